@@ -1,0 +1,2 @@
+add_subdirectory(mtcc)
+add_subdirectory(mttrace)

@@ -1,0 +1,87 @@
+/* A module with its builder and common types, and small helpers for LLVM-C. */
+#ifndef PASSLIB_IR_H
+#define PASSLIB_IR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+
+struct ir {
+	LLVMContextRef context;
+	LLVMModuleRef module;
+	LLVMBuilderRef builder;
+	LLVMTargetDataRef layout;
+	LLVMTypeRef void_type, i1, i8, i16, i32, i64, ptr;
+	unsigned own_kind; /* The metadata that marks mtcc's instructions. */
+};
+
+#define FOR_FUNCTIONS(f, module)                                       \
+	for (LLVMValueRef f = LLVMGetFirstFunction(module); f != NULL; \
+	    f = LLVMGetNextFunction(f))
+#define FOR_BLOCKS(b, function)                                      \
+	for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); \
+	    b != NULL; b = LLVMGetNextBasicBlock(b))
+#define FOR_INSTRUCTIONS(i, block)                                       \
+	for (LLVMValueRef i = LLVMGetFirstInstruction(block); i != NULL; \
+	    i = LLVMGetNextInstruction(i))
+
+void ir_init(struct ir *, LLVMModuleRef);
+void ir_dispose(struct ir *);
+
+/* These place the builder, and borrow the instruction's source location. */
+void ir_before(struct ir *, LLVMValueRef instruction);
+void ir_after(struct ir *, LLVMValueRef instruction);
+
+/* The first instruction that is neither a phi nor a landing pad. */
+LLVMValueRef ir_block_start(LLVMBasicBlockRef);
+
+/* Marks a value, if an instruction, as mtcc's own: not to be traced. */
+LLVMValueRef ir_own(struct ir *, LLVMValueRef);
+bool ir_is_own(const struct ir *, LLVMValueRef instruction);
+
+LLVMValueRef ir_i32(const struct ir *, uint32_t);
+LLVMValueRef ir_i64(const struct ir *, uint64_t);
+
+/* An integer or a pointer, as an i64 with zeros above it. */
+LLVMValueRef ir_to_i64(struct ir *, LLVMValueRef);
+
+/* `base` plus so many bytes. */
+LLVMValueRef ir_offset(struct ir *, LLVMValueRef base, uint64_t bytes);
+
+const char *ir_name(LLVMValueRef);
+const char *ir_opcode_name(LLVMOpcode);
+
+/* Whether it is a call or an invoke. */
+bool ir_is_call(LLVMValueRef instruction);
+
+/* The name of the function that a call names, or "" for any other value. */
+const char *ir_callee_name(LLVMValueRef instruction);
+
+/* Whether a function, or a call or its callee, has a function attribute. */
+bool ir_has_attribute(LLVMValueRef, const char *name);
+void ir_add_attribute(struct ir *, LLVMValueRef, const char *name);
+void ir_remove_attribute(LLVMValueRef, const char *name);
+
+/* Declares a function of the runtime, which never throws. */
+LLVMValueRef ir_declare(struct ir *, const char *name, LLVMTypeRef result,
+    LLVMTypeRef *parameters, unsigned count);
+
+/* Builds a call of mtcc's own, in the function's calling convention. */
+LLVMValueRef ir_call(
+    struct ir *, LLVMValueRef function, LLVMValueRef *arguments);
+
+/*
+ * Adds an empty function that ir_inline_helpers() will inline and delete.
+ * That is how a block is split: by hand, its debug records would be displaced.
+ */
+LLVMValueRef ir_add_helper(
+    struct ir *, LLVMTypeRef result, LLVMTypeRef *parameters, unsigned count);
+void ir_inline_helpers(struct ir *);
+
+/* Branches to `rare` if `condition` holds, and keeps that way out of line. */
+void ir_branch_rarely(struct ir *, LLVMValueRef condition,
+    LLVMBasicBlockRef rare, LLVMBasicBlockRef usual);
+
+#endif

@@ -1,0 +1,32 @@
+/* Source positions, from debug information where there is any. */
+#ifndef PASSLIB_POSITION_H
+#define PASSLIB_POSITION_H
+
+#include <llvm-c/Types.h>
+
+/* Interned: equal positions are one object, which lasts as its table does. */
+struct position {
+	const char *symbol;   /* Of the function that it was written in. */
+	const char *function; /* Demangled. */
+	const char *file, *directory;
+	unsigned line, column;
+	const struct position *inlined_at;
+};
+
+struct positions;
+
+struct positions *positions_new(LLVMModuleRef);
+void positions_free(struct positions *);
+
+const struct position *position_of_function(struct positions *, LLVMValueRef);
+
+/* An instruction with no location has its function's, with line 0. */
+const struct position *position_of(struct positions *, LLVMValueRef);
+
+/* The first position in a block that has a line, else its function's. */
+const struct position *position_of_block(struct positions *, LLVMBasicBlockRef);
+
+/* The demangled form of a symbol, or else the symbol. The table owns it. */
+const char *positions_demangle(struct positions *, const char *symbol);
+
+#endif

@@ -1,0 +1,36 @@
+/* The rules of mtcc-rules(5): parsed, and matched against code. */
+#ifndef PASSLIB_RULES_H
+#define PASSLIB_RULES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <glib.h>
+
+#include "position.h"
+
+struct rules;
+
+struct rules *rules_new(void);
+void rules_free(struct rules *);
+
+/* On a mistake adds nothing, and puts "ORIGIN:LINE: cause" in `error`. */
+bool rules_parse(struct rules *, const char *origin, const char *text,
+    size_t size, GString *error);
+
+/* Whether any rule can make code record, whatever --mt-trace says. */
+bool rules_add_recording(const struct rules *);
+
+/*
+ * What to record at a position, as enum mt_trace_kind, where --mt-trace asks
+ * for `kinds`. `opcode` is NULL for a function's entry and exits.
+ */
+unsigned rules_kinds(struct rules *, const struct position *,
+    const char *opcode, unsigned kinds);
+
+/* Positions do not outlive their module, so neither may answers about them. */
+void rules_forget_positions(struct rules *);
+
+void rules_explain(const struct rules *, GString *lines);
+
+#endif

@@ -1,0 +1,49 @@
+/* What a traced program can say to mtcc, and hear from it: see mtcc(3). */
+#ifndef MTCC_H
+#define MTCC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A place in the program. There is one for each, so its address is a key. */
+struct mtcc_site {
+	const char *function, *file;
+	const char *block; /* Branch sites: the block's name. */
+	unsigned line, column;
+	unsigned size; /* Access sites: bytes, or 0 if they vary. */
+	bool is_write;
+};
+
+enum mtcc_exit { MTCC_RETURN, MTCC_UNWIND, MTCC_LONGJMP, MTCC_NORETURN };
+
+/* `slot` is one word per call, for enter to fill and leave to read. */
+typedef void mtcc_enter_hook(const struct mtcc_site *function, uint64_t *slot);
+typedef void mtcc_leave_hook(
+    const struct mtcc_site *function, enum mtcc_exit how, uint64_t *slot);
+typedef void mtcc_access_hook(
+    const void *address, const struct mtcc_site *site, size_t size);
+typedef void mtcc_branch_hook(
+    const struct mtcc_site *from, const struct mtcc_site *to);
+
+#ifdef __MTCC__
+const void *mtcc_site_pc(const struct mtcc_site *site);
+void mtcc_pause(void);
+void mtcc_resume(void);
+void mtcc_mark(const char *label);
+#else
+#define mtcc_site_pc(site) ((void)(site), (const void *)0)
+#define mtcc_pause() ((void)0)
+#define mtcc_resume() ((void)0)
+#define mtcc_mark(label) ((void)(label))
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,302 @@
+/*
+ * libmttrace: reads traces back as events. See mttrace(3).
+ *
+ * The reader owns all that it returns. Descriptions of the program last until
+ * mt_close(), and a batch until the next call of mt_next(). No string is NULL:
+ * an unknown one is empty.
+ */
+#ifndef MTTRACE_H
+#define MTTRACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What code was built to record: the words of --mt-trace, and `operands`. */
+enum mt_trace_kind {
+	MT_TRACE_MEM = 1 << 0,
+	MT_TRACE_LIBC = 1 << 1,
+	MT_TRACE_BRANCH = 1 << 2,
+	MT_TRACE_SELECT = 1 << 3,
+	MT_TRACE_CALL = 1 << 4,
+	MT_TRACE_ALLOC = 1 << 5,
+	MT_TRACE_VALUE = 1 << 6,
+	MT_TRACE_TIME = 1 << 7,
+	MT_TRACE_PC = 1 << 8,
+	MT_TRACE_COUNTS = 1 << 9,
+	MT_TRACE_OPERANDS = 1 << 10
+};
+
+enum mt_kind {
+	MT_LOAD,
+	MT_STORE,
+	MT_BRANCH,
+	MT_ENTER,
+	MT_LEAVE,
+	MT_ALLOC,
+	MT_FREE,
+	MT_OP,
+	MT_SELECT,
+	MT_SIGNAL,
+	MT_MARK,
+	MT_GAP,
+	/* An edge that was the only way on, or led to a landing pad. */
+	MT_JUMP,
+	/*
+	 * A frame joins or leaves the call stack with no entry or exit to
+	 * show: at a switch of coroutines, around a gap, or in code built
+	 * without `call`.
+	 */
+	MT_PUSH,
+	MT_POP,
+	/* A kind of site only: where a call is made. */
+	MT_CALL
+};
+
+#define MT_WANT(kind) (1u << (kind))
+#define MT_WANT_ACCESSES (MT_WANT(MT_LOAD) | MT_WANT(MT_STORE))
+#define MT_WANT_STACK \
+	(MT_WANT(MT_ENTER) | MT_WANT(MT_LEAVE) | MT_WANT(MT_PUSH) | MT_WANT(MT_POP))
+#define MT_WANT_ALL (~0u)
+
+enum mt_how { MT_RETURN, MT_UNWIND, MT_LONGJMP, MT_NORETURN };
+
+enum mt_why {
+	MT_GAP_PAUSED,	   /* The program asked for it. */
+	MT_GAP_RING,	   /* The ring wrapped. */
+	MT_GAP_LIMIT,	   /* The size limit was reached. */
+	MT_GAP_UNWRITABLE, /* The recorder could not write. */
+	MT_GAP_DAMAGED,	   /* Bytes are missing or make no sense. */
+	MT_GAP_MISMATCH	   /* A logged address and a computed one differ. */
+};
+
+enum mt_flag {
+	MT_ATOMIC = 1 << 0,
+	MT_UNCERTAIN = 1 << 1, /* The program may have died first. */
+	MT_FAULTED = 1 << 2,   /* The access at which it died. */
+	MT_HAS_DATA = 1 << 3,  /* Values were recorded. */
+	MT_HAS_TIME = 1 << 4,
+	MT_HAS_ADDRESS = 1 << 5 /* Of a signal: it was a fault. */
+};
+
+/* The program, as described by the compiler. */
+
+struct mt_position {
+	const char *function; /* Demangled; the one that it was written in. */
+	const char *symbol;
+	const char *file;      /* As the compiler was given it. */
+	const char *directory; /* What a relative `file` starts from. */
+	unsigned line, column;
+	const struct mt_position *inlined_at; /* The call, or NULL. */
+};
+
+struct mt_member {
+	const char *name; /* Empty for a base class or an anonymous member. */
+	uint64_t offset, size;
+	const struct mt_type *type; /* NULL for a scalar. */
+};
+
+/* A structure, union or array. Known for code built with -g; never cyclic. */
+struct mt_type {
+	const char *name;
+	uint64_t size;
+	uint64_t stride;	       /* Not 0 for an array. */
+	const struct mt_type *element; /* NULL for an array of scalars. */
+	const struct mt_member *members;
+	size_t member_count;
+};
+
+struct mt_variable {
+	const char *name;
+	uint64_t size;
+	const struct mt_type *type; /* NULL if scalar or unknown. */
+};
+
+struct mt_block {
+	const char *name;		    /* Unique in its function. */
+	const struct mt_position *position; /* Of its first line. */
+	const struct mt_position *const *lines; /* One for each that it has. */
+	size_t line_count;
+};
+
+struct mt_edge {
+	const struct mt_block *from, *to;
+	const char *label; /* "true", "case 1, 2", "unwind" and so on. */
+	uint32_t site;
+};
+
+/* A function as compiled, with all that was inlined into it. */
+struct mt_function {
+	const struct mt_position *position;
+	uint32_t index; /* Into mt_program.functions. */
+	uint32_t site;	/* Of its MT_ENTER events. */
+	unsigned kinds; /* enum mt_trace_kind. */
+	const struct mt_block *blocks; /* The entry block is first. */
+	const struct mt_edge *edges;
+	const struct mt_variable *locals;
+	size_t block_count, edge_count, local_count;
+};
+
+/* What makes events. Site 0 stands for no place, and has no owner. */
+struct mt_site {
+	const struct mt_position *position;
+	const struct mt_function *owner;
+	const struct mt_block *block;
+	const struct mt_edge *edge; /* MT_BRANCH and MT_JUMP. */
+	enum mt_kind kind;
+	const char *name; /* The opcode, or the function that is called. */
+	const char *text; /* MT_OP: the instruction. */
+	/* If known: an access here is `type_offset` bytes into a `type`. */
+	const struct mt_type *type;
+	uint64_t type_offset;
+};
+
+struct mt_global {
+	struct mt_variable variable;
+	uint64_t address;
+};
+
+/* One process image, which is one trace. */
+struct mt_process {
+	const char *path;
+	const char *command; /* Its arguments, joined by spaces. */
+	uint32_t index;	     /* Into mt_program.processes. */
+	uint32_t pid, parent_pid;
+	uint32_t threads;
+	uint64_t bytes;
+	uint64_t start_time, end_time;
+	int signal; /* What killed it, if that was seen, or 0. */
+	bool complete; /* Reading may yet find damage, and clear this. */
+	/* Those that the functions which ran refer to, sorted by address. */
+	const struct mt_global *globals;
+	size_t global_count;
+};
+
+/*
+ * All the traces together. Processes share the description of a translation
+ * unit that they have in common. Units in which nothing ran are absent.
+ */
+struct mt_program {
+	const struct mt_process *const *processes; /* In order of starting. */
+	const struct mt_function *const *functions;
+	const struct mt_site *const *sites;
+	size_t process_count, function_count, site_count;
+	unsigned kinds; /* Of all functions. */
+};
+
+/* Events. Times are nanoseconds of the machine's monotonic clock. */
+
+struct mt_event {
+	/*
+	 * Accesses, MT_ALLOC, MT_FREE and MT_SIGNAL: the address. MT_ENTER and
+	 * MT_PUSH: the frame, for mt_local_address(), or 0. MT_SELECT: the
+	 * condition, with a bit for each lane of a vector.
+	 */
+	uint64_t address;
+	union {
+		uint64_t size; /* Accesses and MT_ALLOC. */
+		uint64_t time; /* With MT_HAS_TIME. */
+	};
+	uint32_t site;	 /* Into mt_program.sites. */
+	uint32_t caller; /* MT_ENTER and MT_PUSH: the MT_CALL site, or 0. */
+	uint32_t data;	 /* For the functions below. */
+	uint8_t kind;	 /* enum mt_kind. */
+	uint8_t flags;	 /* enum mt_flag. */
+	uint8_t code;	 /* enum mt_how, enum mt_why, or a signal's number. */
+};
+
+/*
+ * Consecutive events of one thread. Processes come one after another, and
+ * the batches of a process in order of `time`. Signal handlers have a call
+ * stack of their own, so frames nest within each `stream`.
+ */
+struct mt_batch {
+	const struct mt_process *process;
+	uint32_t thread; /* From 1, in each process. */
+	uint32_t stream; /* From 0, in each process. */
+	uint64_t time;	 /* No event here is earlier. */
+	const struct mt_event *events;
+	size_t count;
+};
+
+enum mt_class { MT_INTEGER, MT_POINTER, MT_FLOAT, MT_OTHER };
+
+struct mt_value {
+	const char *type; /* As LLVM writes it. */
+	enum mt_class element_class;
+	size_t element_size; /* Less than `size` in a vector. */
+	const uint8_t *bytes; /* Little-endian. */
+	size_t size;
+};
+
+struct mt_reader;
+
+/* Returns NULL if there is no memory. */
+struct mt_reader *mt_open(void);
+void mt_close(struct mt_reader *);
+
+/* Why the last call failed: the file, the cause and the remedy. */
+const char *mt_error(const struct mt_reader *);
+
+/* Adds a trace, before any reading. */
+bool mt_add(struct mt_reader *, const char *path);
+const struct mt_program *mt_program(const struct mt_reader *);
+
+/*
+ * Goes to the start, and chooses the kinds of event to read: the fewer, the
+ * faster. A new reader is at the start, and reads all kinds.
+ */
+void mt_start(struct mt_reader *, unsigned wanted);
+
+/* Returns 1 with a batch that is not empty, 0 at the end, or -1 on error. */
+int mt_next(struct mt_reader *, const struct mt_batch **);
+
+/*
+ * Adds to counts[site] the number of events at each site, in one thread of
+ * each process, or in all if `thread` is 0. This is faster than reading, and
+ * also serves code built with `counts`. Call mt_start() before reading again.
+ */
+bool mt_tally(struct mt_reader *, uint32_t thread, uint64_t *counts);
+
+/* The share of the traces that has been read, from 0 to 1. */
+double mt_progress(const struct mt_reader *);
+
+/* What is missing from a trace that is not complete, as a phrase. */
+const char *mt_shortfall(const struct mt_process *);
+
+/* What was loaded, stored, returned or computed. False if not recorded. */
+bool mt_result(
+    const struct mt_batch *, const struct mt_event *, struct mt_value *);
+
+/* The nth argument of MT_ENTER or operand of MT_OP. False past the last. */
+bool mt_operand(const struct mt_batch *, const struct mt_event *, size_t n,
+    struct mt_value *);
+
+/* What the nth operand of MT_OP points to. False if it was not readable. */
+bool mt_pointee(const struct mt_batch *, const struct mt_event *, size_t n,
+    struct mt_value *);
+
+/* The label of MT_MARK. */
+const char *mt_label(const struct mt_batch *, const struct mt_event *);
+
+/* The address of the instruction that made an access, or 0 if unknown. */
+uint64_t mt_pc(const struct mt_batch *, const struct mt_event *);
+
+/* Where the nth local is in the frame of MT_ENTER or MT_PUSH, or 0. */
+uint64_t mt_local_address(
+    const struct mt_batch *, const struct mt_event *, size_t n);
+
+/* The words that mttrace(1) prints. */
+const char *mt_kind_name(enum mt_kind);
+const char *mt_how_name(enum mt_how);
+const char *mt_why_name(enum mt_why);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
