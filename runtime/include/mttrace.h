@@ -153,6 +153,12 @@ struct mt_site {
 	/* If known: an access here is `type_offset` bytes into a `type`. */
 	const struct mt_type *type;
 	uint64_t type_offset;
+	/*
+	 * The MT_LOAD site in the same function that gave the base pointer of
+	 * an access, or of a call: the called pointer, else its first pointer
+	 * argument. 0 for an argument, a result of a call, or one of several.
+	 */
+	uint32_t address_from;
 };
 
 struct mt_global {
