@@ -1,0 +1,37 @@
+/*
+ * Reads the arguments of options. Each function ends the process on a bad
+ * one, with a message that names `option`, which is given without dashes.
+ */
+#ifndef CLI_ARGUMENT_H
+#define CLI_ARGUMENT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Decimal, or hexadecimal after 0x. */
+uint64_t argument_number(
+    const char *option, const char *text, uint64_t least, uint64_t most);
+
+/* Bytes, with an optional unit as in 32K, 8m or 1GiB. */
+uint64_t argument_size(const char *option, const char *text);
+
+/* From 0 to 100. */
+double argument_percent(const char *option, const char *text);
+
+/* The index of `text` among `words`, which end in NULL. */
+size_t argument_word(
+    const char *option, const char *text, const char *const *words);
+
+/* Words joined by commas, as a set with a bit for each index. */
+unsigned argument_words(
+    const char *option, const char *text, const char *const *words);
+
+/* Addresses from `first` to `last`, both included. */
+struct address_range {
+	uint64_t first, last;
+};
+
+/* A, A-B or A+LENGTH. */
+struct address_range argument_range(const char *option, const char *text);
+
+#endif

@@ -1,0 +1,6 @@
+/*
+ * The commands, in the order of --help. COMMAND(x) stands for `x_command`,
+ * which commands/x.c defines.
+ */
+COMMAND(record)
+COMMAND(stats)

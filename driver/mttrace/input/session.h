@@ -1,0 +1,66 @@
+/*
+ * The traces that a request names, read through its filters. Errors end the
+ * process. A command's loop is:
+ *
+ *	session_start(session, MT_WANT_ACCESSES);
+ *	while (session_next(session, &span))
+ *		for (size_t i = 0; i < span.count; i++)
+ *			if (span.passes[span.events[i].site])
+ *				count(&span.events[i]);
+ */
+#ifndef INPUT_SESSION_H
+#define INPUT_SESSION_H
+
+#include "cli/command.h"
+#include "mttrace.h"
+
+struct session {
+	const struct request *request;
+	struct mt_reader *reader;
+	const struct mt_program *program;
+	const bool *site_passes; /* By --fn and --file alone. */
+	struct filter *filter;
+};
+
+/*
+ * Part of a batch, all on one side of the marks of --between. Events that the
+ * filters reject are still here, since a model has to see them all.
+ */
+struct span {
+	const struct mt_batch *batch; /* For its thread, and mt_result(). */
+	const struct mt_event *events;
+	size_t count;
+	bool selected;	    /* By --thread and --between. */
+	const bool *passes; /* By site, for all the filters together. */
+};
+
+/* Opens the operands, the newest trace here, or a run of `-- PROGRAM`. */
+struct session *session_open(const struct request *);
+
+/* Opens one file or directory, whatever the operands. */
+struct session *session_open_path(const struct request *, const char *path);
+
+/* Warns of incomplete traces. Descriptions of the program go with it. */
+void session_close(struct session *);
+
+/* Goes to the start. May be called again, for another pass. */
+void session_start(struct session *, unsigned wanted);
+
+/* Returns false at the end. A span is never empty. */
+bool session_next(struct session *, struct span *);
+
+/*
+ * The number of events at each site in the thread and between the marks that
+ * were asked for, whatever --fn and --file say. Serves `counts` code too.
+ * The caller frees it with g_free().
+ */
+uint64_t *session_tally(struct session *);
+
+/*
+ * Says on stderr why there are no `things` ("accesses") to show, and what to
+ * do: rebuild with the `needed` kinds (enum mt_trace_kind), or mend a filter.
+ */
+void session_explain_empty(
+    const struct session *, const char *things, unsigned needed);
+
+#endif

@@ -1,0 +1,18 @@
+/* What mttrace says on stderr. Control characters are shown as escapes. */
+#ifndef OUTPUT_MESSAGE_H
+#define OUTPUT_MESSAGE_H
+
+#define EXIT_TROUBLE 2
+
+/* Prints "mttrace: " and one line. */
+__attribute__((format(printf, 1, 2))) void notice(const char *format, ...);
+
+/* The same, then exits with EXIT_TROUBLE. Temporary files are removed. */
+__attribute__((format(printf, 1, 2), noreturn)) void fail(
+    const char *format, ...);
+
+/* Shows a share from 0 to 1, on a terminal, once a job has proved slow. */
+void progress_show(double share);
+void progress_clear(void);
+
+#endif

@@ -1,0 +1,40 @@
+/*
+ * Appends text and numbers to a string. Text from a trace may hold any bytes:
+ * each function here gives valid UTF-8 that stays text where it is going.
+ */
+#ifndef OUTPUT_TEXT_H
+#define OUTPUT_TEXT_H
+
+#include <glib.h>
+#include <stdint.h>
+
+#include "mttrace.h"
+
+/* For a terminal: control characters become escapes such as \x1b. */
+void text_plain(GString *, const char *text);
+
+/* With its quotes. */
+void text_json(GString *, const char *text);
+
+/* Quoted if it needs to be. */
+void text_csv(GString *, const char *text);
+
+/* The columns that valid UTF-8 takes on a terminal. */
+size_t text_width(const char *text);
+
+void text_decimal(GString *, uint64_t);	    /* 1234567 */
+void text_hex(GString *, uint64_t);	    /* 0x12d687 */
+void text_count(GString *, uint64_t);	    /* 1,234,567 */
+void text_bytes(GString *, uint64_t);	    /* 1.2 MiB */
+void text_duration(GString *, uint64_t ns); /* 1.23 ms */
+
+/* FILE:LINE, for a terminal. */
+void text_place(GString *, const struct mt_position *);
+
+/* A recorded value for people: floats as floats, vectors by lane. */
+void text_value(GString *, const struct mt_value *);
+
+/* A recorded value's bytes as one little-endian integer: 0x2a. */
+void text_value_hex(GString *, const struct mt_value *);
+
+#endif
