@@ -1,0 +1,28 @@
+# The driver finds its other parts in lib/mtcc, from its own place in bin.
+set(private_dir "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/mtcc")
+configure_file(files/ccache-marker "${private_dir}/ccache-marker" COPYONLY)
+configure_file(files/exports.list "${private_dir}/exports.list" COPYONLY)
+configure_file("${PROJECT_SOURCE_DIR}/runtime/include/mtcc.h"
+	"${private_dir}/include/mtcc.h" COPYONLY)
+
+add_library(mtcc_pass MODULE pass/plugin.c)
+target_link_libraries(mtcc_pass PRIVATE mtpass llvm PkgConfig::GLIB)
+target_link_options(mtcc_pass PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,defs)
+set_target_properties(mtcc_pass PROPERTIES PREFIX "" OUTPUT_NAME pass
+	LIBRARY_OUTPUT_DIRECTORY "${private_dir}" INSTALL_RPATH "${LLVM_LIBDIR}")
+
+llvm_query(host_triple "${MTCC_CLANG}" -print-effective-triple)
+add_executable(mtcc
+	ccache.c cleanup.c compile.c files.c job.c link.c listing.c main.c
+	options.c pass/load.c process.c run.c stages.c words.c)
+target_compile_definitions(mtcc PRIVATE MTCC_CLANG="${MTCC_CLANG}"
+	MTCC_HOST_TRIPLE="${host_triple}" MTCC_LLVM_VERSION="${LLVM_VERSION}")
+target_include_directories(mtcc PRIVATE
+	"${PROJECT_SOURCE_DIR}/passlib/include")
+target_include_directories(mtcc SYSTEM PRIVATE "${LLVM_INCLUDEDIR}")
+target_link_libraries(mtcc PRIVATE
+	PkgConfig::BSD PkgConfig::GLIB "${IBERTY_ARCHIVE}" ${CMAKE_DL_LIBS})
+add_dependencies(mtcc mtcc_pass)
+add_custom_command(TARGET mtcc POST_BUILD
+	COMMAND "${CMAKE_COMMAND}" -E create_symlink mtcc
+		"$<TARGET_FILE_DIR:mtcc>/mtc++")

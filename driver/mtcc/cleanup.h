@@ -1,0 +1,21 @@
+/* What must not outlast the driver, whether it exits or a signal ends it. */
+#ifndef MTCC_CLEANUP_H
+#define MTCC_CLEANUP_H
+
+#include <sys/types.h>
+
+void cleanup_install(void);
+
+/* A private directory for plain files, or NULL if TMPDIR allows none. */
+const char *cleanup_directory(void);
+
+void cleanup_add_child(pid_t);
+void cleanup_forget_child(pid_t);
+
+/* Names the file that is being written now, or NULL. */
+void cleanup_set_output(const char *path);
+
+/* In a new process: none of the above is its to remove. */
+void cleanup_disown(void);
+
+#endif

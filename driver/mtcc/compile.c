@@ -1,0 +1,250 @@
+/*
+ * One compiler job becomes a line of stages, with the pass between each two:
+ *
+ *	front (and optimiser) -> pass -> back
+ *	front -> early pass -> optimiser -> pass -> back
+ *
+ * All start at once, and LLVM is loaded meanwhile, so that on a small file
+ * their start-up times overlap. A later stage waits on its standard input.
+ *
+ * Only the first stage can put a message at its place in the source. So the
+ * stages' messages are held back, and if a later one has any, the original job
+ * is rehearsed and the user gets what that says instead.
+ */
+#include "compile.h"
+
+#include <sys/socket.h>
+
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "files.h"
+#include "job.h"
+#include "pass/load.h"
+#include "process.h"
+#include "stages.h"
+#include "words.h"
+
+#define MAX_STAGES 3
+
+struct stage {
+	pid_t process;	     /* 0 once it has ended. */
+	int socket;	     /* Leads to its standard input. */
+	enum pass_step step; /* What the pass does to that input. */
+	int result;	     /* The IR that it writes. */
+};
+
+struct compilation {
+	const struct options *options;
+	GPtrArray *job;
+	const char *spooled_input; /* Standard input, kept for a rehearsal. */
+	int first_messages, later_messages;
+	struct stage stages[MAX_STAGES];
+	unsigned stage_count;
+};
+
+bool
+compile_is_traced(const struct options *options, const GPtrArray *job)
+{
+	/* A ThinLTO back end gets IR that has been through the pass. */
+	return job_code_action(job) != 0 && !job_is_probe(job) &&
+	    !words_have(job, "-fthinlto-index=*") && pass_has_work(options) &&
+	    pass_supports(options, words_value(job, "-triple"));
+}
+
+static const char *
+input_path(const struct compilation *c)
+{
+	return c->spooled_input != NULL ? c->spooled_input : job_input(c->job);
+}
+
+/* Starts a job that reads the user's input. */
+static pid_t
+start_on_input(
+    const struct compilation *c, GPtrArray *job, int output, int errors)
+{
+	struct surroundings surroundings = {.output = output, .errors = errors};
+	pid_t process;
+
+	if (c->spooled_input != NULL)
+		surroundings.input =
+		    memfile_holding(file_read(c->spooled_input));
+	process = process_start(job, surroundings);
+	if (surroundings.input != 0)
+		close(surroundings.input);
+	return process;
+}
+
+/*
+ * Clang trusts the IR that it is given, and crashes on some. The check has a
+ * process of its own because LLVM's bitcode reader can crash too.
+ */
+static bool
+input_is_sound(const struct compilation *c)
+{
+	const char *source = job_input(c->job);
+	const struct pass *pass;
+	pid_t checker;
+	int status;
+
+	if (!job_reads_ir(c->job) || !file_is_regular(input_path(c)))
+		return true;
+	pass = pass_load(c->options);
+	if ((checker = process_fork()) == 0)
+		_exit(!pass->accepts(source, input_path(c)));
+	if ((status = process_wait(checker)) < 0)
+		warnx("%s: damaged IR, or IR from an LLVM newer than %s",
+		    source, MTCC_LLVM_VERSION);
+	return status == 0;
+}
+
+static void
+start_later_stage(
+    struct compilation *c, enum pass_step step, GPtrArray *job, int result)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == -1)
+		err(EXIT_FAILURE, "cannot make a socket");
+	c->stages[c->stage_count++] = (struct stage){
+	    .process = process_start(job,
+		(struct surroundings){
+		    .input = ends[0], .errors = c->later_messages}),
+	    .socket = ends[1],
+	    .step = step,
+	    .result = result,
+	};
+	close(ends[0]);
+}
+
+static void
+start_stages(struct compilation *c, enum pass_step main_step)
+{
+	bool early = pass_has_early_work(c->options);
+	int result = memfile_new();
+	GPtrArray *front = stage_front(c->job, !early, memfile_path(result));
+
+	c->stages[c->stage_count++] = (struct stage){
+	    .process = start_on_input(c, front, 0, c->first_messages),
+	    .result = result,
+	};
+	if (early) {
+		result = memfile_new();
+		start_later_stage(c, PASS_EARLY,
+		    stage_optimiser(c->job, memfile_path(result)), result);
+	}
+	start_later_stage(c, main_step, stage_back(c->job), 0);
+}
+
+static int
+finish_stage(struct stage *stage)
+{
+	int status = process_wait(stage->process);
+
+	stage->process = 0;
+	return status;
+}
+
+static int
+run_stages(struct compilation *c)
+{
+	const struct pass *pass = pass_load(c->options);
+	int status = finish_stage(&c->stages[0]);
+
+	for (unsigned i = 1; i < c->stage_count && status == 0; i++) {
+		struct stage *stage = &c->stages[i];
+
+		if (!pass->run(stage->step, job_input(c->job),
+			memfile_path(stage[-1].result), stage->socket))
+			return EXIT_FAILURE;
+		status = finish_stage(stage);
+	}
+	return status;
+}
+
+static void
+release_stages(struct compilation *c)
+{
+	for (unsigned i = 0; i < c->stage_count; i++) {
+		struct stage *stage = &c->stages[i];
+
+		if (stage->process != 0)
+			process_cancel(stage->process);
+		if (stage->socket != 0)
+			close(stage->socket);
+		if (stage->result != 0)
+			close(stage->result);
+	}
+}
+
+static int
+rehearse(const struct compilation *c)
+{
+	int unwanted_output = memfile_new();
+	int status = process_wait(
+	    start_on_input(c, stage_rehearsal(c->job), unwanted_output, 0));
+
+	close(unwanted_output);
+	return status;
+}
+
+/* Gives the messages of a compilation, and returns its final status. */
+static int
+report(const struct compilation *c, int status)
+{
+	bool later_stage_ran = c->stages[1].process == 0;
+	int original_status;
+
+	if (!later_stage_ran || !file_is_regular(input_path(c)) ||
+	    (memfile_is_empty(c->later_messages) &&
+		!stage_needs_rehearsal(c->job))) {
+		memfile_print(c->first_messages);
+		if (later_stage_ran)
+			memfile_print(c->later_messages);
+		return status;
+	}
+	if ((original_status = rehearse(c)) != 0)
+		return original_status;
+	if (status != 0) {
+		memfile_print(c->later_messages);
+		warnx("%s: compiles only without tracing; exempt the code at "
+		      "fault with --mt-rule='skip fn=NAME'",
+		    job_input(c->job));
+	}
+	return status;
+}
+
+/* With no debug information, the back end names its input in this report. */
+static void
+name_source_in_stack_usage(const GPtrArray *job)
+{
+	const char *path = words_value(job, "-stack-usage-file");
+
+	if (file_is_regular(path) && strcmp(job_input(job), "-") != 0)
+		file_replace_text(path, "<stdin>", job_input(job));
+}
+
+int
+compile_traced(const struct options *options, GPtrArray *job, bool from_source)
+{
+	struct compilation c = {.options = options, .job = job};
+	bool strip = from_source && !stage_wants_debug_info(job);
+	int status;
+
+	if (strcmp(job_input(job), "-") == 0)
+		c.spooled_input = memfile_path(memfile_holding(file_read("-")));
+	if (!from_source && !input_is_sound(&c))
+		return EXIT_FAILURE;
+	c.first_messages = memfile_new();
+	c.later_messages = memfile_new();
+	start_stages(&c, strip ? PASS_MAIN_AND_STRIP : PASS_MAIN);
+	status = report(&c, run_stages(&c));
+	release_stages(&c);
+	close(c.first_messages);
+	close(c.later_messages);
+	if (status == 0)
+		name_source_in_stack_usage(job);
+	return status;
+}

@@ -1,0 +1,31 @@
+/* What one of clang's jobs is, as far as its words tell. */
+#ifndef MTCC_JOB_H
+#define MTCC_JOB_H
+
+#include <stdbool.h>
+
+#include <glib.h>
+
+bool job_is_clang(const GPtrArray *);	 /* The compiler or its assembler. */
+bool job_is_compiler(const GPtrArray *); /* clang -cc1 */
+bool job_is_linker(const GPtrArray *);
+
+/* NULL if it names none. */
+const char *job_output(const GPtrArray *);
+
+/* Whether it is part of a test that a build system makes of the compiler. */
+bool job_is_probe(const GPtrArray *);
+
+/* The rest apply to the compiler, whose last words are "-x LANGUAGE INPUT". */
+const char *job_input(const GPtrArray *);
+bool job_reads_ir(const GPtrArray *);
+
+/* The index of the flag that asks for code or for IR, or 0 if none does. */
+unsigned job_code_action(const GPtrArray *);
+
+void job_set_action(GPtrArray *, const char *action);
+void job_set_output(GPtrArray *, const char *path);
+void job_set_ir_input(GPtrArray *, const char *path);
+void job_add(GPtrArray *, const char *const *flags);
+
+#endif

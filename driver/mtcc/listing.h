@@ -1,0 +1,31 @@
+/*
+ * Clang's own driver reads the command line, answers its questions, prints its
+ * complaints, and lists the jobs that it would run. mtcc runs them.
+ */
+#ifndef MTCC_LISTING_H
+#define MTCC_LISTING_H
+
+#include <sys/types.h>
+
+#include <stdbool.h>
+
+#include "options.h"
+
+struct listing {
+	GPtrArray *jobs; /* Each an array of words. */
+	bool verbose;	 /* Clang would print each job before running it. */
+
+	pid_t clang;
+	int log, errors;
+};
+
+/* Two steps, so that the caller can work while clang starts. */
+void listing_start(struct listing *, const struct options *);
+
+/* Returns clang's status. Unless that is 0, no job should run. */
+int listing_finish(struct listing *, const struct options *);
+
+/* Prints a job as "clang -v" does, for the build tools that read that. */
+void listing_print_job(const GPtrArray *job);
+
+#endif

@@ -1,0 +1,267 @@
+#include "options.h"
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <libiberty/libiberty.h>
+
+#include "files.h"
+#include "words.h"
+
+#define PREFIX "--mt-"
+#define MAX_RESPONSE_DEPTH 32
+
+static void
+take_trace(struct options *options, const char *list)
+{
+	words_add(options->trace_lists, LIST(list));
+}
+
+static void
+add_rule_text(struct options *options, const char *origin, GString *text)
+{
+	struct rule_text rules = {origin, text};
+
+	g_ptr_array_add(options->rule_texts, g_memdup2(&rules, sizeof(rules)));
+}
+
+static void
+take_rules(struct options *options, const char *path)
+{
+	add_rule_text(options, path, file_read(path));
+	if (file_is_regular(path))
+		words_add(options->rule_files, LIST(path));
+}
+
+static void
+take_rule(struct options *options, const char *rule)
+{
+	add_rule_text(options, PREFIX "rule", g_string_new(rule));
+}
+
+static void
+take_hooks(struct options *options, const char *path)
+{
+	if (!g_ptr_array_find_with_equal_func(
+		options->hook_files, path, g_str_equal, NULL))
+		words_add(options->hook_files, LIST(path));
+}
+
+static void
+set_explain(struct options *options)
+{
+	options->explain = true;
+}
+
+static void
+set_static_runtime(struct options *options)
+{
+	options->static_runtime = true;
+}
+
+static void
+set_print_libs(struct options *options)
+{
+	options->print_libs = true;
+}
+
+static void
+set_plain(struct options *options)
+{
+	options->logging = MTPASS_PLAIN;
+}
+
+static void
+set_check(struct options *options)
+{
+	options->logging = MTPASS_CHECKED;
+}
+
+static void
+print_version(G_GNUC_UNUSED struct options *options)
+{
+	printf("mtcc %s (LLVM %s, %s)\n", MTCC_VERSION, MTCC_LLVM_VERSION,
+	    MTCC_CLANG);
+	exit(EXIT_SUCCESS);
+}
+
+static void print_help(struct options *);
+
+static const struct own_option {
+	const char *name;
+	const char *value; /* What `take` is given. Without one, `set` runs. */
+	const char *help;
+	void (*take)(struct options *, const char *value);
+	void (*set)(struct options *);
+} own_options[] = {
+    {"trace", "LIST", "what to record; +KIND adds to the default",
+	.take = take_trace},
+    {"rules", "FILE", "read rules; see mtcc-rules(5)", .take = take_rules},
+    {"rule", "RULE", "add one rule", .take = take_rule},
+    {"explain", NULL, "say what each rule matched", .set = set_explain},
+    {"hooks", "FILE", "link in the hooks' source, object or library",
+	.take = take_hooks},
+    {"static-runtime", NULL, "make an executable that runs without mtcc",
+	.set = set_static_runtime},
+    {"print-libs", NULL, "print the arguments that another linker needs",
+	.set = set_print_libs},
+    {"plain", NULL, "log every address, and recompute none", .set = set_plain},
+    {"check", NULL, "log every address, to check those recomputed",
+	.set = set_check},
+    {"version", NULL, "print mtcc's version", .set = print_version},
+    {"help", NULL, "print this text", .set = print_help},
+};
+
+static char *
+option_synopsis(const struct own_option *option)
+{
+	return g_strconcat(PREFIX, option->name,
+	    option->value != NULL ? "=" : NULL, option->value, NULL);
+}
+
+static void
+print_help(G_GNUC_UNUSED struct options *options)
+{
+	printf("usage: %s [" PREFIX "OPTION]... [CLANG-ARGUMENT]...\n\n"
+	       "Compiles and links as clang does. The program writes a trace "
+	       "of itself,\nwhich mttrace reads.\n\n",
+	    getprogname());
+	for (size_t i = 0; i < G_N_ELEMENTS(own_options); i++)
+		printf("  %-21s %s\n", option_synopsis(&own_options[i]),
+		    own_options[i].help);
+	puts("\nKinds: mem, libc, branch, call and alloc by default; also "
+	     "select, value,\ntime and pc; or counts, or none.\n"
+	     "MTCC_FLAGS holds more such options. See mtcc(1).");
+	exit(EXIT_SUCCESS);
+}
+
+static const struct own_option *
+find_option(const char *word)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(own_options); i++) {
+		const char *name = word + strlen(PREFIX);
+		size_t length = strlen(own_options[i].name);
+
+		if (strcspn(name, "=") == length &&
+		    strncmp(name, own_options[i].name, length) == 0)
+			return &own_options[i];
+	}
+	errx(EXIT_FAILURE, "%s: unknown option; " PREFIX "help lists them all",
+	    word);
+}
+
+static void
+apply_option(struct options *options, const char *word)
+{
+	const struct own_option *option = find_option(word);
+	const char *equals = strchr(word, '=');
+
+	if (option->value == NULL && equals == NULL)
+		option->set(options);
+	else if (option->value != NULL && equals != NULL && equals[1] != '\0')
+		option->take(options, equals + 1);
+	else
+		errx(EXIT_FAILURE, "%s: %s value; write %s", word,
+		    option->value != NULL ? "needs a" : "takes no",
+		    option_synopsis(option));
+}
+
+static void
+read_variable(struct options *options)
+{
+	const char *flags = getenv("MTCC_FLAGS");
+	GError *error = NULL;
+	char **words;
+
+	if (flags == NULL)
+		return;
+	if (!g_shell_parse_argv(flags, NULL, &words, &error)) {
+		if (error->code == G_SHELL_ERROR_EMPTY_STRING)
+			return;
+		errx(EXIT_FAILURE, "MTCC_FLAGS: a quotation does not end");
+	}
+	for (; *words != NULL; words++) {
+		if (!g_str_has_prefix(*words, PREFIX))
+			errx(EXIT_FAILURE,
+			    "MTCC_FLAGS: %s: only " PREFIX "options go here; "
+			    "quote a value that holds spaces",
+			    *words);
+		apply_option(options, *words);
+	}
+}
+
+static bool read_words(struct options *, char **words, GPtrArray *, int depth);
+
+/*
+ * Clang reads a response file itself, unless it holds options of mtcc's or is
+ * a pipe that has now been drained: then it gets a copy of what is left.
+ */
+static const char *
+read_response_file(struct options *options, const char *word, int depth)
+{
+	const char *path = word + 1;
+	GPtrArray *rest = g_ptr_array_new();
+	const char *text;
+
+	if (depth == MAX_RESPONSE_DEPTH || access(path, R_OK) != 0 ||
+	    g_file_test(path, G_FILE_TEST_IS_DIR))
+		return word;
+	text = g_strstrip(file_read(path)->str);
+	if (g_str_has_prefix(text, "\xef\xbb\xbf"))
+		text += 3;
+	if (*text != '\0' &&
+	    read_words(options, buildargv(text), rest, depth + 1))
+		return words_to_response_file(words_list(rest));
+	return file_is_regular(path) ? word :
+				       words_to_response_file(words_list(rest));
+}
+
+/* Adds clang's words to `rest`, and says whether they differ from `words`. */
+static bool
+read_words(struct options *options, char **words, GPtrArray *rest, int depth)
+{
+	bool changed = false;
+
+	for (; *words != NULL; words++) {
+		const char *word = *words;
+
+		if (g_str_has_prefix(word, PREFIX)) {
+			apply_option(options, word);
+			changed = true;
+			continue;
+		}
+		if (word[0] == '@')
+			word = read_response_file(options, word, depth);
+		else
+			words_add(options->expanded, LIST(word));
+		words_add(rest, LIST(word));
+		changed |= word != *words;
+	}
+	return changed;
+}
+
+struct options *
+options_read(char **argv)
+{
+	struct options *options = g_new0(struct options, 1);
+	bool is_cxx = strstr(getprogname(), "++") != NULL;
+
+	options->clang = words_new(LIST(is_cxx ? MTCC_CLANG "++" : MTCC_CLANG));
+	options->expanded = words_copy(options->clang);
+	options->trace_lists = g_ptr_array_new();
+	options->rule_texts = g_ptr_array_new();
+	options->rule_files = g_ptr_array_new();
+	options->hook_files = g_ptr_array_new();
+	read_variable(options);
+	read_words(options, argv + 1, options->clang, 0);
+	return options;
+}
+
+bool
+options_guide_pass(const struct options *options)
+{
+	return options->trace_lists->len > 0 || options->rule_texts->len > 0;
+}

@@ -1,0 +1,34 @@
+/* mtcc's own options, parted from the arguments that are clang's. */
+#ifndef MTCC_OPTIONS_H
+#define MTCC_OPTIONS_H
+
+#include <stdbool.h>
+
+#include <glib.h>
+
+#include <mtpass.h>
+
+struct rule_text {
+	const char *origin;
+	GString *text;
+};
+
+struct options {
+	GPtrArray *clang;    /* The command that the user meant for clang. */
+	GPtrArray *expanded; /* The same, with its response files read. */
+
+	GPtrArray *trace_lists;
+	GPtrArray *rule_texts; /* Of struct rule_text, in order. */
+	GPtrArray *rule_files;
+	GPtrArray *hook_files;
+	enum mtpass_logging logging;
+	bool explain, static_runtime, print_libs;
+};
+
+/* Exits on a mistake, and after --mt-help or --mt-version. */
+struct options *options_read(char **argv);
+
+/* Whether any option tells the pass what to record or to hook. */
+bool options_guide_pass(const struct options *);
+
+#endif

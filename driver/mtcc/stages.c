@@ -1,0 +1,144 @@
+#include "stages.h"
+
+#include "job.h"
+#include "words.h"
+
+static const char *const fat_lto[] = {
+    "-ffat-lto-objects", "-flto", "-flto=*", "-flto-unit", NULL};
+
+bool
+stage_wants_debug_info(const GPtrArray *job)
+{
+	return words_have(job, "-debug-info-kind=*");
+}
+
+void
+stage_keep_positions(GPtrArray *job)
+{
+	words_drop(job, LIST("-discard-value-names"));
+	if (!stage_wants_debug_info(job))
+		job_add(job, LIST("-debug-info-kind=line-tables-only"));
+	/* Line tables alone would lack the functions' linkage names. */
+	if (words_have(job, "-debug-info-kind=line-*"))
+		job_add(job, LIST("-fdebug-info-for-profiling"));
+}
+
+/* A fat object's second copy of the code would be one that the pass missed. */
+static GPtrArray *
+copy_without_fat_lto(GPtrArray *job)
+{
+	GPtrArray *stage = words_copy(job);
+
+	if (words_have(job, "-ffat-lto-objects") &&
+	    !g_str_has_prefix(word_at(job, job_code_action(job)), "-emit-llvm"))
+		words_drop(stage, fat_lto);
+	return stage;
+}
+
+static void
+write_ir(GPtrArray *stage, const char *output)
+{
+	/* As bitcode a split unit is two modules, which LLVM-C cannot read. */
+	job_set_action(stage,
+	    words_have(stage, "-fsplit-lto-unit") ? "-emit-llvm" :
+						    "-emit-llvm-bc");
+	job_set_output(stage, output);
+	words_drop(stage,
+	    LIST("-discard-value-names", "-fembed-bitcode=*",
+		"-fembed-offload-object=*"));
+}
+
+/*
+ * The first stage writes the reports. Whether a warning is an error is for the
+ * rehearsal to say, so that a frame that tracing enlarged fails no build.
+ */
+static void
+read_ir(GPtrArray *stage)
+{
+	job_set_ir_input(stage, "-");
+	words_drop(stage,
+	    LIST("-Werror", "-Werror=*", "-verify", "-verify=*",
+		"-ftime-trace=*"));
+	words_drop_with_values(stage,
+	    LIST("-opt-record-file", "-serialize-diagnostic-file",
+		"-diagnostic-log-file", "-mlink-bitcode-file",
+		"-mlink-builtin-bitcode"));
+}
+
+GPtrArray *
+stage_front(GPtrArray *job, bool optimise, const char *output)
+{
+	GPtrArray *stage = copy_without_fat_lto(job);
+
+	write_ir(stage, output);
+	if (!job_reads_ir(stage))
+		stage_keep_positions(stage);
+	if (!optimise)
+		job_add(stage, LIST("-disable-llvm-passes"));
+	return stage;
+}
+
+GPtrArray *
+stage_optimiser(GPtrArray *job, const char *output)
+{
+	GPtrArray *stage = copy_without_fat_lto(job);
+
+	write_ir(stage, output);
+	read_ir(stage);
+	return stage;
+}
+
+/*
+ * -disable-llvm-passes would drop the summary that ThinLTO needs. A job at -O0
+ * keeps it, and adds nothing as long as it is asked for nothing else.
+ */
+static GPtrArray *
+lto_writer(GPtrArray *job)
+{
+	GPtrArray *stage = words_new(
+	    LIST(word_at(job, 0), "-cc1", word_at(job, job_code_action(job)),
+		"-triple", words_value(job, "-triple"), "-O0"));
+
+	for (unsigned i = 2; i + 1 < job->len; i++) {
+		const char *word = word_at(job, i);
+
+		if (word_matches(word,
+			LIST("-flto", "-flto=*", "-f*lto-unit", "-funified-lto",
+			    "-fthin-link-bitcode=*", "-discard-value-names",
+			    "-disable-llvm-verifier", "-fno-temp-file")))
+			words_add(stage, LIST(word));
+	}
+	words_add(stage, LIST("-o", job_output(job), "-x", "ir", "-"));
+	return stage;
+}
+
+GPtrArray *
+stage_back(GPtrArray *job)
+{
+	GPtrArray *stage = copy_without_fat_lto(job);
+
+	if (words_have(stage, "-flto=thin") &&
+	    g_str_has_prefix(word_at(job, job_code_action(job)), "-emit-llvm"))
+		return lto_writer(stage);
+	read_ir(stage);
+	job_add(stage, LIST("-disable-llvm-passes"));
+	return stage;
+}
+
+GPtrArray *
+stage_rehearsal(GPtrArray *job)
+{
+	GPtrArray *stage = words_copy(job);
+
+	job_set_output(stage, "/dev/null");
+	words_drop(stage, LIST("-fthin-link-bitcode=*"));
+	words_drop_with_values(
+	    stage, LIST("-split-dwarf-output", "-stack-usage-file"));
+	return stage;
+}
+
+bool
+stage_needs_rehearsal(const GPtrArray *job)
+{
+	return words_have(job, "-opt-record-file");
+}
