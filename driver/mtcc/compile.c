@@ -179,12 +179,13 @@ release_stages(struct compilation *c)
 	}
 }
 
+/* After a failure there is no output to spare, and it may be the cause. */
 static int
-rehearse(const struct compilation *c)
+rehearse(const struct compilation *c, bool failed)
 {
 	int unwanted_output = memfile_new();
-	int status = process_wait(
-	    start_on_input(c, stage_rehearsal(c->job), unwanted_output, 0));
+	int status = process_wait(start_on_input(
+	    c, failed ? c->job : stage_rehearsal(c->job), unwanted_output, 0));
 
 	close(unwanted_output);
 	return status;
@@ -205,7 +206,7 @@ report(const struct compilation *c, int status)
 			memfile_print(c->later_messages);
 		return status;
 	}
-	if ((original_status = rehearse(c)) != 0)
+	if ((original_status = rehearse(c, status != 0)) != 0)
 		return original_status;
 	if (status != 0) {
 		memfile_print(c->later_messages);
@@ -214,16 +215,6 @@ report(const struct compilation *c, int status)
 		    job_input(c->job));
 	}
 	return status;
-}
-
-/* With no debug information, the back end names its input in this report. */
-static void
-name_source_in_stack_usage(const GPtrArray *job)
-{
-	const char *path = words_value(job, "-stack-usage-file");
-
-	if (file_is_regular(path) && strcmp(job_input(job), "-") != 0)
-		file_replace_text(path, "<stdin>", job_input(job));
 }
 
 int
@@ -244,7 +235,5 @@ compile_traced(const struct options *options, GPtrArray *job, bool from_source)
 	release_stages(&c);
 	close(c.first_messages);
 	close(c.later_messages);
-	if (status == 0)
-		name_source_in_stack_usage(job);
 	return status;
 }

@@ -6,10 +6,12 @@
 static const char *const fat_lto[] = {
     "-ffat-lto-objects", "-flto", "-flto=*", "-flto-unit", NULL};
 
+/* For -fstack-usage clang keeps positions, but writes none into the object. */
 bool
 stage_wants_debug_info(const GPtrArray *job)
 {
-	return words_have(job, "-debug-info-kind=*");
+	return words_find(
+		   job, LIST("-debug-info-kind=*", "-stack-usage-file")) != 0;
 }
 
 void
@@ -19,7 +21,8 @@ stage_keep_positions(GPtrArray *job)
 	if (!stage_wants_debug_info(job))
 		job_add(job, LIST("-debug-info-kind=line-tables-only"));
 	/* Line tables alone would lack the functions' linkage names. */
-	if (words_have(job, "-debug-info-kind=line-*"))
+	if (words_have(job, "-debug-info-kind=line-*") ||
+	    !words_have(job, "-debug-info-kind=*"))
 		job_add(job, LIST("-fdebug-info-for-profiling"));
 }
 
@@ -57,7 +60,7 @@ read_ir(GPtrArray *stage)
 {
 	job_set_ir_input(stage, "-");
 	words_drop(stage,
-	    LIST("-Werror", "-Werror=*", "-verify", "-verify=*",
+	    LIST("-Werror", "-Werror=*", "-v", "-verify", "-verify=*",
 		"-ftime-trace=*"));
 	words_drop_with_values(stage,
 	    LIST("-opt-record-file", "-serialize-diagnostic-file",
@@ -89,7 +92,7 @@ stage_optimiser(GPtrArray *job, const char *output)
 }
 
 /*
- * -disable-llvm-passes would drop the summary that ThinLTO needs. A job at -O0
+ * -disable-llvm-passes would drop the summary that LTO reads. A job at -O0
  * keeps it, and adds nothing as long as it is asked for nothing else.
  */
 static GPtrArray *
@@ -117,7 +120,7 @@ stage_back(GPtrArray *job)
 {
 	GPtrArray *stage = copy_without_fat_lto(job);
 
-	if (words_have(stage, "-flto=thin") &&
+	if (words_have(stage, "-flto=*") &&
 	    g_str_has_prefix(word_at(job, job_code_action(job)), "-emit-llvm"))
 		return lto_writer(stage);
 	read_ir(stage);
