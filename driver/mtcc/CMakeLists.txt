@@ -1,3 +1,7 @@
+if(NOT TARGET mtpass)
+	return()
+endif()
+
 # The driver finds its other parts in lib/mtcc, from its own place in bin.
 set(private_dir "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/mtcc")
 configure_file(files/ccache-marker "${private_dir}/ccache-marker" COPYONLY)
