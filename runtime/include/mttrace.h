@@ -180,6 +180,8 @@ struct mt_process {
 	/* Those that the functions which ran refer to, sorted by address. */
 	const struct mt_global *globals;
 	size_t global_count;
+	/* The main stack is below this; argv and the environment are above. */
+	uint64_t stack_start;
 };
 
 /*
