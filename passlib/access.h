@@ -29,6 +29,9 @@ struct access {
 
 #define ACCESS_MAX 2
 
+/* Whether a sanitizer or a coverage tool added the instruction. */
+bool access_is_foreign(const struct ir *, LLVMValueRef instruction);
+
 /*
  * Describes the accesses of an instruction in order, and returns how many it
  * makes. Calls of memcpy() and its kin count; the rest of libc does not. May

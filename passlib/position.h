@@ -20,7 +20,7 @@ void positions_free(struct positions *);
 
 const struct position *position_of_function(struct positions *, LLVMValueRef);
 
-/* An instruction with no location has its function's, with line 0. */
+/* One that optimisation left with no line gets a neighbour's. */
 const struct position *position_of(struct positions *, LLVMValueRef);
 
 /* The first position in a block that has a line, else its function's. */

@@ -1,0 +1,330 @@
+#include <string.h>
+
+#include <glib.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include "ir.h"
+
+#define HELPER_NAME "mtcc.helper"
+#define OWN_METADATA "mtcc"
+
+void
+ir_init(struct ir *ir, LLVMModuleRef module)
+{
+	LLVMContextRef context = LLVMGetModuleContext(module);
+
+	*ir = (struct ir){
+	    .context = context,
+	    .module = module,
+	    .builder = LLVMCreateBuilderInContext(context),
+	    .layout = LLVMGetModuleDataLayout(module),
+	    .void_type = LLVMVoidTypeInContext(context),
+	    .i1 = LLVMInt1TypeInContext(context),
+	    .i8 = LLVMInt8TypeInContext(context),
+	    .i16 = LLVMInt16TypeInContext(context),
+	    .i32 = LLVMInt32TypeInContext(context),
+	    .i64 = LLVMInt64TypeInContext(context),
+	    .ptr = LLVMPointerTypeInContext(context, 0),
+	    .own_kind = LLVMGetMDKindIDInContext(
+		context, OWN_METADATA, strlen(OWN_METADATA)),
+	};
+}
+
+void
+ir_dispose(struct ir *ir)
+{
+	LLVMDisposeBuilder(ir->builder);
+}
+
+/* A call in a function with debug information must have some location. */
+static void
+borrow_location(struct ir *ir, LLVMValueRef instruction)
+{
+	LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+
+	if (location == NULL) {
+		LLVMMetadataRef scope = LLVMGetSubprogram(LLVMGetBasicBlockParent(
+		    LLVMGetInstructionParent(instruction)));
+
+		if (scope != NULL)
+			location = LLVMDIBuilderCreateDebugLocation(
+			    ir->context, 0, 0, scope, NULL);
+	}
+	LLVMSetCurrentDebugLocation2(ir->builder, location);
+}
+
+void
+ir_before(struct ir *ir, LLVMValueRef instruction)
+{
+	LLVMPositionBuilderBefore(ir->builder, instruction);
+	borrow_location(ir, instruction);
+}
+
+void
+ir_after(struct ir *ir, LLVMValueRef instruction)
+{
+	LLVMValueRef next;
+
+	if (LLVMIsAInvokeInst(instruction) || LLVMIsACallBrInst(instruction))
+		next = ir_block_start(LLVMGetSuccessor(instruction, 0));
+	else if (LLVMIsAPHINode(instruction))
+		next = ir_block_start(LLVMGetInstructionParent(instruction));
+	else
+		next = LLVMGetNextInstruction(instruction);
+	LLVMPositionBuilderBefore(ir->builder, next);
+	borrow_location(ir, instruction);
+}
+
+LLVMValueRef
+ir_block_start(LLVMBasicBlockRef block)
+{
+	LLVMValueRef first = LLVMGetFirstInstruction(block);
+
+	while (LLVMIsAPHINode(first) || LLVMIsALandingPadInst(first))
+		first = LLVMGetNextInstruction(first);
+	return first;
+}
+
+LLVMValueRef
+ir_own(struct ir *ir, LLVMValueRef value)
+{
+	if (LLVMIsAInstruction(value))
+		LLVMSetMetadata(value, ir->own_kind,
+		    LLVMMetadataAsValue(ir->context,
+			LLVMMDNodeInContext2(ir->context, NULL, 0)));
+	return value;
+}
+
+bool
+ir_is_own(const struct ir *ir, LLVMValueRef instruction)
+{
+	return LLVMGetMetadata(instruction, ir->own_kind) != NULL;
+}
+
+LLVMValueRef
+ir_i32(const struct ir *ir, uint32_t number)
+{
+	return LLVMConstInt(ir->i32, number, false);
+}
+
+LLVMValueRef
+ir_i64(const struct ir *ir, uint64_t number)
+{
+	return LLVMConstInt(ir->i64, number, false);
+}
+
+LLVMValueRef
+ir_to_i64(struct ir *ir, LLVMValueRef value)
+{
+	LLVMTypeRef type = LLVMTypeOf(value);
+
+	if (type == ir->i64)
+		return value;
+	if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+		return ir_own(
+		    ir, LLVMBuildPtrToInt(ir->builder, value, ir->i64, ""));
+	return ir_own(
+	    ir, LLVMBuildIntCast2(ir->builder, value, ir->i64, false, ""));
+}
+
+LLVMValueRef
+ir_offset(struct ir *ir, LLVMValueRef base, uint64_t bytes)
+{
+	LLVMValueRef index = ir_i64(ir, bytes);
+
+	if (bytes == 0)
+		return base;
+	return ir_own(
+	    ir, LLVMBuildGEP2(ir->builder, ir->i8, base, &index, 1, ""));
+}
+
+const char *
+ir_name(LLVMValueRef value)
+{
+	size_t length;
+	const char *name = LLVMGetValueName2(value, &length);
+
+	return length == 0 ? "" : name;
+}
+
+const char *
+ir_opcode_name(LLVMOpcode opcode)
+{
+	static const char *const names[] = {
+	    [LLVMRet] = "ret", [LLVMBr] = "br", [LLVMSwitch] = "switch",
+	    [LLVMIndirectBr] = "indirectbr", [LLVMInvoke] = "invoke",
+	    [LLVMUnreachable] = "unreachable", [LLVMCallBr] = "callbr",
+	    [LLVMFNeg] = "fneg", [LLVMAdd] = "add", [LLVMFAdd] = "fadd",
+	    [LLVMSub] = "sub", [LLVMFSub] = "fsub", [LLVMMul] = "mul",
+	    [LLVMFMul] = "fmul", [LLVMUDiv] = "udiv", [LLVMSDiv] = "sdiv",
+	    [LLVMFDiv] = "fdiv", [LLVMURem] = "urem", [LLVMSRem] = "srem",
+	    [LLVMFRem] = "frem", [LLVMShl] = "shl", [LLVMLShr] = "lshr",
+	    [LLVMAShr] = "ashr", [LLVMAnd] = "and", [LLVMOr] = "or",
+	    [LLVMXor] = "xor", [LLVMAlloca] = "alloca", [LLVMLoad] = "load",
+	    [LLVMStore] = "store", [LLVMGetElementPtr] = "getelementptr",
+	    [LLVMTrunc] = "trunc", [LLVMZExt] = "zext", [LLVMSExt] = "sext",
+	    [LLVMFPToUI] = "fptoui", [LLVMFPToSI] = "fptosi",
+	    [LLVMUIToFP] = "uitofp", [LLVMSIToFP] = "sitofp",
+	    [LLVMFPTrunc] = "fptrunc", [LLVMFPExt] = "fpext",
+	    [LLVMPtrToInt] = "ptrtoint", [LLVMIntToPtr] = "inttoptr",
+	    [LLVMBitCast] = "bitcast", [LLVMAddrSpaceCast] = "addrspacecast",
+	    [LLVMICmp] = "icmp", [LLVMFCmp] = "fcmp", [LLVMPHI] = "phi",
+	    [LLVMCall] = "call", [LLVMSelect] = "select",
+	    [LLVMVAArg] = "va_arg", [LLVMExtractElement] = "extractelement",
+	    [LLVMInsertElement] = "insertelement",
+	    [LLVMShuffleVector] = "shufflevector",
+	    [LLVMExtractValue] = "extractvalue",
+	    [LLVMInsertValue] = "insertvalue", [LLVMFreeze] = "freeze",
+	    [LLVMFence] = "fence", [LLVMAtomicCmpXchg] = "cmpxchg",
+	    [LLVMAtomicRMW] = "atomicrmw", [LLVMResume] = "resume",
+	    [LLVMLandingPad] = "landingpad",
+	};
+
+	return opcode < G_N_ELEMENTS(names) && names[opcode] != NULL ?
+	    names[opcode] : "";
+}
+
+bool
+ir_is_call(LLVMValueRef instruction)
+{
+	return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
+}
+
+const char *
+ir_callee_name(LLVMValueRef instruction)
+{
+	if (!ir_is_call(instruction))
+		return "";
+	LLVMValueRef callee = LLVMGetCalledValue(instruction);
+
+	return LLVMIsAGlobalValue(callee) ? ir_name(callee) : "";
+}
+
+static unsigned
+attribute_kind(const char *name)
+{
+	return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+bool
+ir_has_attribute(LLVMValueRef value, const char *name)
+{
+	unsigned kind = attribute_kind(name);
+
+	if (!LLVMIsAFunction(value)) {
+		if (LLVMGetCallSiteEnumAttribute(
+			value, LLVMAttributeFunctionIndex, kind) != NULL)
+			return true;
+		value = LLVMGetCalledValue(value);
+	}
+	return LLVMIsAFunction(value) &&
+	    LLVMGetEnumAttributeAtIndex(
+		value, LLVMAttributeFunctionIndex, kind) != NULL;
+}
+
+void
+ir_add_attribute(struct ir *ir, LLVMValueRef value, const char *name)
+{
+	LLVMAttributeRef attribute =
+	    LLVMCreateEnumAttribute(ir->context, attribute_kind(name), 0);
+
+	if (LLVMIsAFunction(value))
+		LLVMAddAttributeAtIndex(
+		    value, LLVMAttributeFunctionIndex, attribute);
+	else
+		LLVMAddCallSiteAttribute(
+		    value, LLVMAttributeFunctionIndex, attribute);
+}
+
+void
+ir_remove_attribute(LLVMValueRef value, const char *name)
+{
+	if (LLVMIsAFunction(value))
+		LLVMRemoveEnumAttributeAtIndex(
+		    value, LLVMAttributeFunctionIndex, attribute_kind(name));
+	else
+		LLVMRemoveCallSiteEnumAttribute(
+		    value, LLVMAttributeFunctionIndex, attribute_kind(name));
+}
+
+LLVMValueRef
+ir_declare(struct ir *ir, const char *name, LLVMTypeRef result,
+    LLVMTypeRef *parameters, unsigned count)
+{
+	LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
+
+	if (function != NULL)
+		return function;
+	function = LLVMAddFunction(ir->module, name,
+	    LLVMFunctionType(result, parameters, count, false));
+	ir_add_attribute(ir, function, "nounwind");
+	/* Lazy binding would clobber registers, and use the program's stack. */
+	ir_add_attribute(ir, function, "nonlazybind");
+	return function;
+}
+
+LLVMValueRef
+ir_call(struct ir *ir, LLVMValueRef function, LLVMValueRef *arguments)
+{
+	LLVMTypeRef type = LLVMGlobalGetValueType(function);
+	LLVMValueRef call = LLVMBuildCall2(ir->builder, type, function,
+	    arguments, LLVMCountParamTypes(type), "");
+
+	LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+	return ir_own(ir, call);
+}
+
+LLVMValueRef
+ir_add_helper(
+    struct ir *ir, LLVMTypeRef result, LLVMTypeRef *parameters, unsigned count)
+{
+	LLVMValueRef helper = LLVMAddFunction(ir->module, HELPER_NAME,
+	    LLVMFunctionType(result, parameters, count, false));
+
+	LLVMSetLinkage(helper, LLVMInternalLinkage);
+	ir_add_attribute(ir, helper, "alwaysinline");
+	ir_add_attribute(ir, helper, "nounwind");
+	return helper;
+}
+
+void
+ir_inline_helpers(struct ir *ir)
+{
+	bool any = false;
+
+	FOR_FUNCTIONS (function, ir->module) {
+		if (!g_str_has_prefix(ir_name(function), HELPER_NAME))
+			continue;
+		any = true;
+		FOR_BLOCKS (block, function)
+			FOR_INSTRUCTIONS (instruction, block)
+				ir_own(ir, instruction);
+	}
+	if (!any)
+		return;
+	LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+
+	/* Only a misspelt pipeline can fail. */
+	LLVMConsumeError(
+	    LLVMRunPasses(ir->module, "always-inline", NULL, options));
+	LLVMDisposePassBuilderOptions(options);
+}
+
+void
+ir_branch_rarely(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef rare,
+    LLVMBasicBlockRef usual)
+{
+	static const char label[] = "branch_weights", kind[] = "prof";
+	LLVMMetadataRef weights[] = {
+	    LLVMMDStringInContext2(ir->context, label, strlen(label)),
+	    LLVMValueAsMetadata(ir_i32(ir, 1)),
+	    LLVMValueAsMetadata(ir_i32(ir, 1 << 20)),
+	};
+	LLVMMetadataRef node =
+	    LLVMMDNodeInContext2(ir->context, weights, G_N_ELEMENTS(weights));
+
+	LLVMSetMetadata(LLVMBuildCondBr(ir->builder, condition, rare, usual),
+	    LLVMGetMDKindIDInContext(ir->context, kind, strlen(kind)),
+	    LLVMMetadataAsValue(ir->context, node));
+}

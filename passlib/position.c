@@ -1,0 +1,276 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include <glib.h>
+#include <libiberty/demangle.h>
+#include <llvm-c/DebugInfo.h>
+
+#include "ir.h"
+#include "position.h"
+
+/* Operands of debug scopes, which LLVM-C has no accessors for. */
+enum { SCOPE_PARENT = 1, SCOPE_NAME = 2, SCOPE_LINKAGE_NAME = 3 };
+
+/* How far to look for a line that an instruction can borrow. */
+#define NEIGHBOURS 8
+
+struct positions {
+	LLVMModuleRef module;
+	GStringChunk *strings;
+	GHashTable *interned;	 /* Owns the positions. */
+	GHashTable *by_metadata; /* Locations and subprograms. */
+	GHashTable *demangled;
+};
+
+static guint
+position_hash(gconstpointer key)
+{
+	const struct position *position = key;
+
+	return (g_direct_hash(position->symbol) * 31 +
+		   g_direct_hash(position->inlined_at)) * 65599 +
+	    position->line * 257 + position->column;
+}
+
+/* Strings are interned, so equal positions are equal bytes. */
+static gboolean
+position_equal(gconstpointer a, gconstpointer b)
+{
+	const struct position *x = a, *y = b;
+
+	return x->symbol == y->symbol && x->file == y->file &&
+	    x->directory == y->directory && x->line == y->line &&
+	    x->column == y->column && x->inlined_at == y->inlined_at;
+}
+
+struct positions *
+positions_new(LLVMModuleRef module)
+{
+	struct positions *table = g_new(struct positions, 1);
+
+	*table = (struct positions){
+	    .module = module,
+	    .strings = g_string_chunk_new(4096),
+	    .interned = g_hash_table_new_full(
+		position_hash, position_equal, g_free, NULL),
+	    .by_metadata = g_hash_table_new(NULL, NULL),
+	    .demangled = g_hash_table_new(NULL, NULL),
+	};
+	return table;
+}
+
+void
+positions_free(struct positions *table)
+{
+	g_hash_table_destroy(table->demangled);
+	g_hash_table_destroy(table->by_metadata);
+	g_hash_table_destroy(table->interned);
+	g_string_chunk_free(table->strings);
+	g_free(table);
+}
+
+static const char *
+intern_text(struct positions *table, const char *text, size_t length)
+{
+	g_autofree char *copy = g_strndup(length == 0 ? "" : text, length);
+
+	return g_string_chunk_insert_const(table->strings, copy);
+}
+
+const char *
+positions_demangle(struct positions *table, const char *symbol)
+{
+	char *key = g_string_chunk_insert_const(table->strings, symbol);
+	char *name = g_hash_table_lookup(table->demangled, key);
+
+	if (name == NULL) {
+		char *text = cplus_demangle(key, DMGL_PARAMS | DMGL_ANSI);
+
+		name = text == NULL ?
+		    key : g_string_chunk_insert_const(table->strings, text);
+		free(text);
+		g_hash_table_insert(table->demangled, key, name);
+	}
+	return name;
+}
+
+static const struct position *
+intern(struct positions *table, struct position position)
+{
+	struct position *known = g_hash_table_lookup(table->interned, &position);
+
+	if (known == NULL) {
+		position.function = positions_demangle(table, position.symbol);
+		known = g_memdup2(&position, sizeof(position));
+		g_hash_table_add(table->interned, known);
+	}
+	return known;
+}
+
+static LLVMValueRef
+scope_operand(struct positions *table, LLVMMetadataRef scope, unsigned index)
+{
+	return LLVMGetOperand(
+	    LLVMMetadataAsValue(LLVMGetModuleContext(table->module), scope),
+	    index);
+}
+
+static LLVMMetadataRef
+subprogram_around(struct positions *table, LLVMMetadataRef scope)
+{
+	while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
+		scope = LLVMValueAsMetadata(
+		    scope_operand(table, scope, SCOPE_PARENT));
+	return scope;
+}
+
+static const char *
+subprogram_symbol(struct positions *table, LLVMMetadataRef subprogram)
+{
+	LLVMValueRef name = scope_operand(table, subprogram, SCOPE_LINKAGE_NAME);
+	unsigned length = 0;
+
+	if (name == NULL)
+		name = scope_operand(table, subprogram, SCOPE_NAME);
+	const char *text = name == NULL ? "" : LLVMGetMDString(name, &length);
+
+	return intern_text(table, text, length);
+}
+
+/* The function and file of a scope, with its function's first line. */
+static struct position
+scope_position(struct positions *table, LLVMMetadataRef scope)
+{
+	LLVMMetadataRef subprogram = subprogram_around(table, scope);
+	LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
+	unsigned name_length = 0, directory_length = 0;
+	const char *name = NULL, *directory = NULL;
+
+	if (file != NULL) {
+		name = LLVMDIFileGetFilename(file, &name_length);
+		directory = LLVMDIFileGetDirectory(file, &directory_length);
+	}
+	return (struct position){
+	    .symbol = subprogram_symbol(table, subprogram),
+	    .file = intern_text(table, name, name_length),
+	    .directory = intern_text(table, directory, directory_length),
+	    .line = LLVMDISubprogramGetLine(subprogram),
+	};
+}
+
+static const struct position *
+position_of_location(struct positions *table, LLVMMetadataRef location)
+{
+	if (location == NULL)
+		return NULL;
+	const struct position *known =
+	    g_hash_table_lookup(table->by_metadata, location);
+
+	if (known != NULL)
+		return known;
+	struct position position =
+	    scope_position(table, LLVMDILocationGetScope(location));
+
+	if (LLVMDILocationGetLine(location) != 0) {
+		position.line = LLVMDILocationGetLine(location);
+		position.column = LLVMDILocationGetColumn(location);
+	}
+	position.inlined_at =
+	    position_of_location(table, LLVMDILocationGetInlinedAt(location));
+	known = intern(table, position);
+	g_hash_table_insert(table->by_metadata, location, (void *)known);
+	return known;
+}
+
+const struct position *
+position_of_function(struct positions *table, LLVMValueRef function)
+{
+	LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+	const char *name = ir_name(function);
+	size_t length;
+
+	if (subprogram != NULL && !LLVMIsDeclaration(function)) {
+		const struct position *known =
+		    g_hash_table_lookup(table->by_metadata, subprogram);
+
+		if (known == NULL) {
+			known = intern(table, scope_position(table, subprogram));
+			g_hash_table_insert(
+			    table->by_metadata, subprogram, (void *)known);
+		}
+		return known;
+	}
+	const char *file = LLVMGetSourceFileName(table->module, &length);
+
+	return intern(table, (struct position){
+	    .symbol = intern_text(table, name, strlen(name)),
+	    .file = intern_text(table, file, length),
+	    .directory = intern_text(table, "", 0),
+	});
+}
+
+/* NULL unless the instruction has a line of its own. */
+static const struct position *
+stated_position(struct positions *table, LLVMValueRef instruction)
+{
+	LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+
+	if (location == NULL || LLVMDILocationGetLine(location) == 0)
+		return NULL;
+	return position_of_location(table, location);
+}
+
+/* The nearest line in the function of `scope`, or in any if that is NULL. */
+static const struct position *
+neighbour_position(struct positions *table, LLVMValueRef instruction,
+    const struct position *scope, LLVMValueRef (*step)(LLVMValueRef))
+{
+	for (int i = 0; i < NEIGHBOURS; i++) {
+		if ((instruction = step(instruction)) == NULL)
+			break;
+		const struct position *near = stated_position(table, instruction);
+
+		if (near != NULL &&
+		    (scope == NULL || (near->symbol == scope->symbol &&
+			near->inlined_at == scope->inlined_at)))
+			return near;
+	}
+	return NULL;
+}
+
+const struct position *
+position_of(struct positions *table, LLVMValueRef instruction)
+{
+	const struct position *found = stated_position(table, instruction);
+
+	if (found != NULL)
+		return found;
+	LLVMValueRef function =
+	    LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+	const struct position *scope = position_of_location(
+	    table, LLVMInstructionGetDebugLoc(instruction));
+
+	/* Unoptimised code saves its arguments with no location. */
+	if (scope == NULL && LLVMIsAStoreInst(instruction) &&
+	    LLVMIsAArgument(LLVMGetOperand(instruction, 0)))
+		return position_of_function(table, function);
+	if ((found = neighbour_position(
+		 table, instruction, scope, LLVMGetNextInstruction)) != NULL ||
+	    (found = neighbour_position(
+		 table, instruction, scope, LLVMGetPreviousInstruction)) != NULL)
+		return found;
+	return scope != NULL ? scope : position_of_function(table, function);
+}
+
+const struct position *
+position_of_block(struct positions *table, LLVMBasicBlockRef block)
+{
+	for (LLVMValueRef at = ir_block_start(block); at != NULL;
+	    at = LLVMGetNextInstruction(at)) {
+		const struct position *found = stated_position(table, at);
+
+		if (found != NULL)
+			return found;
+	}
+	return position_of_function(table, LLVMGetBasicBlockParent(block));
+}
