@@ -1,0 +1,10 @@
+add_library(mtpass STATIC
+	access.c
+	foreign.c
+	ir.c
+	position.c
+)
+target_include_directories(mtpass PUBLIC include PRIVATE .)
+target_link_libraries(mtpass
+	PUBLIC llvm
+	PRIVATE mtformat mtnames PkgConfig::GLIB PkgConfig::ZSTD ${IBERTY_ARCHIVE})

@@ -91,7 +91,8 @@ flat_address(struct ir *ir, LLVMValueRef pointer)
 
 	if (space == SPACE_FS) {
 		LLVMValueRef base = ir_own(ir,
-		    LLVMBuildLoad2(ir->builder, ir->i64, LLVMConstNull(type), ""));
+		    LLVMBuildLoad2(
+			ir->builder, ir->i64, LLVMConstNull(type), ""));
 
 		address =
 		    ir_own(ir, LLVMBuildAdd(ir->builder, base, address, ""));
@@ -113,8 +114,9 @@ static struct access
 plain_access(struct ir *ir, LLVMValueRef instruction, unsigned pointer,
     LLVMValueRef value, bool is_write)
 {
-	struct access access = range_of(ir, LLVMGetOperand(instruction, pointer),
-	    size_of(ir, LLVMTypeOf(value)), is_write);
+	struct access access =
+	    range_of(ir, LLVMGetOperand(instruction, pointer),
+		size_of(ir, LLVMTypeOf(value)), is_write);
 
 	access.value = value;
 	access.is_atomic = LLVMIsAAtomicCmpXchgInst(instruction) ||
@@ -157,18 +159,24 @@ modified_value(struct ir *ir, LLVMValueRef old)
 		return operand;
 	if (operation == LLVMAtomicRMWBinOpFMax ||
 	    operation == LLVMAtomicRMWBinOpFMin)
-		return pick(ir, LLVMBuildFCmp(builder,
-		    operation == LLVMAtomicRMWBinOpFMax ? LLVMRealOGT : LLVMRealOLT,
-		    old, operand, ""), old, operand);
+		return pick(ir,
+		    LLVMBuildFCmp(builder,
+			operation == LLVMAtomicRMWBinOpFMax ? LLVMRealOGT :
+							      LLVMRealOLT,
+			old, operand, ""),
+		    old, operand);
 	if (operation < G_N_ELEMENTS(keeps_old) && keeps_old[operation] != 0)
-		return pick(ir, LLVMBuildICmp(builder, keeps_old[operation],
-		    old, operand, ""), old, operand);
+		return pick(ir,
+		    LLVMBuildICmp(
+			builder, keeps_old[operation], old, operand, ""),
+		    old, operand);
 	if (operation >= G_N_ELEMENTS(arithmetic) || arithmetic[operation] == 0)
 		return NULL;
 	result = ir_own(ir,
 	    LLVMBuildBinOp(builder, arithmetic[operation], old, operand, ""));
 	return operation == LLVMAtomicRMWBinOpNand ?
-	    ir_own(ir, LLVMBuildNot(builder, result, "")) : result;
+	    ir_own(ir, LLVMBuildNot(builder, result, "")) :
+	    result;
 }
 
 static unsigned
@@ -194,8 +202,8 @@ describe_exchange(struct ir *ir, LLVMValueRef instruction, bool with_value,
 	accesses[0].is_write = false;
 	ir_after(ir, instruction);
 	if (with_value)
-		accesses[0].value = ir_own(ir,
-		    LLVMBuildExtractValue(ir->builder, instruction, 0, ""));
+		accesses[0].value = ir_own(
+		    ir, LLVMBuildExtractValue(ir->builder, instruction, 0, ""));
 	accesses[1].is_late = true;
 	accesses[1].size =
 	    pick(ir, LLVMBuildExtractValue(ir->builder, instruction, 1, ""),
@@ -217,7 +225,8 @@ describe_block_move(struct ir *ir, LLVMValueRef call,
 	LLVMValueRef from =
 	    move->from == NONE ? NULL : LLVMGetOperand(call, move->from);
 	LLVMValueRef size = move->size == NONE ?
-	    ir_i64(ir, VA_LIST_SIZE) : LLVMGetOperand(call, move->size);
+	    ir_i64(ir, VA_LIST_SIZE) :
+	    LLVMGetOperand(call, move->size);
 
 	if (!is_pointer(to) || (from != NULL && !is_pointer(from)) ||
 	    LLVMGetTypeKind(LLVMTypeOf(size)) != LLVMIntegerTypeKind)
@@ -237,8 +246,9 @@ first_lanes(struct ir *ir, LLVMValueRef vector, unsigned count)
 
 	for (unsigned i = 0; i < count; i++)
 		lanes[i] = ir_i32(ir, i);
-	return ir_own(ir, LLVMBuildShuffleVector(ir->builder, vector, vector,
-	    LLVMConstVector(lanes, count), ""));
+	return ir_own(ir,
+	    LLVMBuildShuffleVector(ir->builder, vector, vector,
+		LLVMConstVector(lanes, count), ""));
 }
 
 /* In x86's own intrinsics, a lane is on if its sign bit is. */
@@ -256,16 +266,19 @@ lane_mask(struct ir *ir, LLVMValueRef call, const struct vector_move *move)
 	}
 	LLVMValueRef mask = LLVMGetOperand(call, move->mask);
 	LLVMTypeRef lane = LLVMGetElementType(LLVMTypeOf(mask));
-	LLVMTypeRef integers = LLVMVectorType(
-	    LLVMIntTypeInContext(ir->context, LLVMSizeOfTypeInBits(ir->layout, lane)),
-	    lane_count(mask));
+	LLVMTypeRef integers =
+	    LLVMVectorType(LLVMIntTypeInContext(ir->context,
+			       LLVMSizeOfTypeInBits(ir->layout, lane)),
+		lane_count(mask));
 
 	if (lane == ir->i1)
 		return mask;
 	if (integers != LLVMTypeOf(mask))
-		mask = ir_own(ir, LLVMBuildBitCast(ir->builder, mask, integers, ""));
-	return ir_own(ir, LLVMBuildICmp(
-	    ir->builder, LLVMIntSLT, mask, LLVMConstNull(integers), ""));
+		mask = ir_own(
+		    ir, LLVMBuildBitCast(ir->builder, mask, integers, ""));
+	return ir_own(ir,
+	    LLVMBuildICmp(
+		ir->builder, LLVMIntSLT, mask, LLVMConstNull(integers), ""));
 }
 
 static void
@@ -273,14 +286,16 @@ apply_indices(struct ir *ir, LLVMValueRef call, const struct vector_move *move,
     struct access *access)
 {
 	LLVMValueRef indices = LLVMGetOperand(call, move->index);
-	LLVMValueRef scale = LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1);
+	LLVMValueRef scale =
+	    LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1);
 	unsigned count = MIN(lane_count(indices), lane_count(access->value));
 
 	indices = first_lanes(ir, indices, count);
 	access->mask = first_lanes(ir, access->mask, count);
-	access->address = ir_own(ir, LLVMBuildGEP2(ir->builder,
-	    LLVMArrayType2(ir->i8, LLVMConstIntGetZExtValue(scale)),
-	    access->address, &indices, 1, ""));
+	access->address = ir_own(ir,
+	    LLVMBuildGEP2(ir->builder,
+		LLVMArrayType2(ir->i8, LLVMConstIntGetZExtValue(scale)),
+		access->address, &indices, 1, ""));
 }
 
 static unsigned
@@ -297,7 +312,8 @@ describe_vector_move(struct ir *ir, LLVMValueRef call,
 	*access = (struct access){
 	    .shape = move->shape,
 	    .is_write = move->value != RESULT,
-	    .address = is_pointer(pointer) ? flat_address(ir, pointer) : pointer,
+	    .address =
+		is_pointer(pointer) ? flat_address(ir, pointer) : pointer,
 	    .size = size_of(ir,
 		move->shape == ACCESS_RANGE ? type : LLVMGetElementType(type)),
 	    .value = value,
@@ -337,7 +353,8 @@ describe(struct ir *ir, LLVMValueRef instruction, bool with_value,
 {
 	switch (LLVMGetInstructionOpcode(instruction)) {
 	case LLVMLoad:
-		*accesses = plain_access(ir, instruction, 0, instruction, false);
+		*accesses =
+		    plain_access(ir, instruction, 0, instruction, false);
 		return 1;
 	case LLVMStore:
 		*accesses = plain_access(

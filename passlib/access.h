@@ -16,7 +16,7 @@ enum access_shape {
 struct access {
 	enum access_shape shape;
 	bool is_write, is_atomic;
-	bool is_late; /* `size` is only known after the instruction. */
+	bool is_late;	      /* `size` is only known after the instruction. */
 	LLVMValueRef address; /* In address space 0. */
 	LLVMValueRef size;    /* An i64: of the range, or of one lane. */
 	LLVMValueRef mask;    /* A vector of i1; NULL for a range. */

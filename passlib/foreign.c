@@ -33,7 +33,8 @@ is_tool_address(LLVMValueRef value, unsigned depth)
 	    (!LLVMIsAInstruction(value) && !LLVMIsAConstantExpr(value)))
 		return false;
 	LLVMOpcode opcode = LLVMIsAInstruction(value) ?
-	    LLVMGetInstructionOpcode(value) : LLVMGetConstOpcode(value);
+	    LLVMGetInstructionOpcode(value) :
+	    LLVMGetConstOpcode(value);
 
 	switch (opcode) {
 	case LLVMAdd:
@@ -44,7 +45,8 @@ is_tool_address(LLVMValueRef value, unsigned depth)
 		if (LLVMIsAConstantInt(term) &&
 		    LLVMGetIntTypeWidth(LLVMTypeOf(term)) == 64 &&
 		    LLVMConstIntGetZExtValue(term) ==
-			(opcode == LLVMXor ? MSAN_SHADOW_MASK : ASAN_SHADOW_OFFSET))
+			(opcode == LLVMXor ? MSAN_SHADOW_MASK :
+					     ASAN_SHADOW_OFFSET))
 			return true;
 		break;
 	}
@@ -71,7 +73,9 @@ access_is_foreign(const struct ir *ir, LLVMValueRef instruction)
 		LLVMGetMDKindIDInContext(ir->context, mark, strlen(mark))))
 		return true;
 	if (LLVMIsAStoreInst(instruction))
-		return is_tool_address(LLVMGetOperand(instruction, 1), SEARCH_DEPTH);
-	return (LLVMIsALoadInst(instruction) || LLVMIsAAtomicRMWInst(instruction)) &&
+		return is_tool_address(
+		    LLVMGetOperand(instruction, 1), SEARCH_DEPTH);
+	return (LLVMIsALoadInst(instruction) ||
+		   LLVMIsAAtomicRMWInst(instruction)) &&
 	    is_tool_address(LLVMGetOperand(instruction, 0), SEARCH_DEPTH);
 }

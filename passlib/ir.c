@@ -44,8 +44,9 @@ borrow_location(struct ir *ir, LLVMValueRef instruction)
 	LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
 
 	if (location == NULL) {
-		LLVMMetadataRef scope = LLVMGetSubprogram(LLVMGetBasicBlockParent(
-		    LLVMGetInstructionParent(instruction)));
+		LLVMMetadataRef scope =
+		    LLVMGetSubprogram(LLVMGetBasicBlockParent(
+			LLVMGetInstructionParent(instruction)));
 
 		if (scope != NULL)
 			location = LLVMDIBuilderCreateDebugLocation(
@@ -152,37 +153,71 @@ const char *
 ir_opcode_name(LLVMOpcode opcode)
 {
 	static const char *const names[] = {
-	    [LLVMRet] = "ret", [LLVMBr] = "br", [LLVMSwitch] = "switch",
-	    [LLVMIndirectBr] = "indirectbr", [LLVMInvoke] = "invoke",
-	    [LLVMUnreachable] = "unreachable", [LLVMCallBr] = "callbr",
-	    [LLVMFNeg] = "fneg", [LLVMAdd] = "add", [LLVMFAdd] = "fadd",
-	    [LLVMSub] = "sub", [LLVMFSub] = "fsub", [LLVMMul] = "mul",
-	    [LLVMFMul] = "fmul", [LLVMUDiv] = "udiv", [LLVMSDiv] = "sdiv",
-	    [LLVMFDiv] = "fdiv", [LLVMURem] = "urem", [LLVMSRem] = "srem",
-	    [LLVMFRem] = "frem", [LLVMShl] = "shl", [LLVMLShr] = "lshr",
-	    [LLVMAShr] = "ashr", [LLVMAnd] = "and", [LLVMOr] = "or",
-	    [LLVMXor] = "xor", [LLVMAlloca] = "alloca", [LLVMLoad] = "load",
-	    [LLVMStore] = "store", [LLVMGetElementPtr] = "getelementptr",
-	    [LLVMTrunc] = "trunc", [LLVMZExt] = "zext", [LLVMSExt] = "sext",
-	    [LLVMFPToUI] = "fptoui", [LLVMFPToSI] = "fptosi",
-	    [LLVMUIToFP] = "uitofp", [LLVMSIToFP] = "sitofp",
-	    [LLVMFPTrunc] = "fptrunc", [LLVMFPExt] = "fpext",
-	    [LLVMPtrToInt] = "ptrtoint", [LLVMIntToPtr] = "inttoptr",
-	    [LLVMBitCast] = "bitcast", [LLVMAddrSpaceCast] = "addrspacecast",
-	    [LLVMICmp] = "icmp", [LLVMFCmp] = "fcmp", [LLVMPHI] = "phi",
-	    [LLVMCall] = "call", [LLVMSelect] = "select",
-	    [LLVMVAArg] = "va_arg", [LLVMExtractElement] = "extractelement",
+	    [LLVMRet] = "ret",
+	    [LLVMBr] = "br",
+	    [LLVMSwitch] = "switch",
+	    [LLVMIndirectBr] = "indirectbr",
+	    [LLVMInvoke] = "invoke",
+	    [LLVMUnreachable] = "unreachable",
+	    [LLVMCallBr] = "callbr",
+	    [LLVMFNeg] = "fneg",
+	    [LLVMAdd] = "add",
+	    [LLVMFAdd] = "fadd",
+	    [LLVMSub] = "sub",
+	    [LLVMFSub] = "fsub",
+	    [LLVMMul] = "mul",
+	    [LLVMFMul] = "fmul",
+	    [LLVMUDiv] = "udiv",
+	    [LLVMSDiv] = "sdiv",
+	    [LLVMFDiv] = "fdiv",
+	    [LLVMURem] = "urem",
+	    [LLVMSRem] = "srem",
+	    [LLVMFRem] = "frem",
+	    [LLVMShl] = "shl",
+	    [LLVMLShr] = "lshr",
+	    [LLVMAShr] = "ashr",
+	    [LLVMAnd] = "and",
+	    [LLVMOr] = "or",
+	    [LLVMXor] = "xor",
+	    [LLVMAlloca] = "alloca",
+	    [LLVMLoad] = "load",
+	    [LLVMStore] = "store",
+	    [LLVMGetElementPtr] = "getelementptr",
+	    [LLVMTrunc] = "trunc",
+	    [LLVMZExt] = "zext",
+	    [LLVMSExt] = "sext",
+	    [LLVMFPToUI] = "fptoui",
+	    [LLVMFPToSI] = "fptosi",
+	    [LLVMUIToFP] = "uitofp",
+	    [LLVMSIToFP] = "sitofp",
+	    [LLVMFPTrunc] = "fptrunc",
+	    [LLVMFPExt] = "fpext",
+	    [LLVMPtrToInt] = "ptrtoint",
+	    [LLVMIntToPtr] = "inttoptr",
+	    [LLVMBitCast] = "bitcast",
+	    [LLVMAddrSpaceCast] = "addrspacecast",
+	    [LLVMICmp] = "icmp",
+	    [LLVMFCmp] = "fcmp",
+	    [LLVMPHI] = "phi",
+	    [LLVMCall] = "call",
+	    [LLVMSelect] = "select",
+	    [LLVMVAArg] = "va_arg",
+	    [LLVMExtractElement] = "extractelement",
 	    [LLVMInsertElement] = "insertelement",
 	    [LLVMShuffleVector] = "shufflevector",
 	    [LLVMExtractValue] = "extractvalue",
-	    [LLVMInsertValue] = "insertvalue", [LLVMFreeze] = "freeze",
-	    [LLVMFence] = "fence", [LLVMAtomicCmpXchg] = "cmpxchg",
-	    [LLVMAtomicRMW] = "atomicrmw", [LLVMResume] = "resume",
+	    [LLVMInsertValue] = "insertvalue",
+	    [LLVMFreeze] = "freeze",
+	    [LLVMFence] = "fence",
+	    [LLVMAtomicCmpXchg] = "cmpxchg",
+	    [LLVMAtomicRMW] = "atomicrmw",
+	    [LLVMResume] = "resume",
 	    [LLVMLandingPad] = "landingpad",
 	};
 
 	return opcode < G_N_ELEMENTS(names) && names[opcode] != NULL ?
-	    names[opcode] : "";
+	    names[opcode] :
+	    "";
 }
 
 bool

@@ -28,7 +28,8 @@ position_hash(gconstpointer key)
 	const struct position *position = key;
 
 	return (g_direct_hash(position->symbol) * 31 +
-		   g_direct_hash(position->inlined_at)) * 65599 +
+		   g_direct_hash(position->inlined_at)) *
+	    65599 +
 	    position->line * 257 + position->column;
 }
 
@@ -87,7 +88,8 @@ positions_demangle(struct positions *table, const char *symbol)
 		char *text = cplus_demangle(key, DMGL_PARAMS | DMGL_ANSI);
 
 		name = text == NULL ?
-		    key : g_string_chunk_insert_const(table->strings, text);
+		    key :
+		    g_string_chunk_insert_const(table->strings, text);
 		free(text);
 		g_hash_table_insert(table->demangled, key, name);
 	}
@@ -97,7 +99,8 @@ positions_demangle(struct positions *table, const char *symbol)
 static const struct position *
 intern(struct positions *table, struct position position)
 {
-	struct position *known = g_hash_table_lookup(table->interned, &position);
+	struct position *known =
+	    g_hash_table_lookup(table->interned, &position);
 
 	if (known == NULL) {
 		position.function = positions_demangle(table, position.symbol);
@@ -127,7 +130,8 @@ subprogram_around(struct positions *table, LLVMMetadataRef scope)
 static const char *
 subprogram_symbol(struct positions *table, LLVMMetadataRef subprogram)
 {
-	LLVMValueRef name = scope_operand(table, subprogram, SCOPE_LINKAGE_NAME);
+	LLVMValueRef name =
+	    scope_operand(table, subprogram, SCOPE_LINKAGE_NAME);
 	unsigned length = 0;
 
 	if (name == NULL)
@@ -194,7 +198,8 @@ position_of_function(struct positions *table, LLVMValueRef function)
 		    g_hash_table_lookup(table->by_metadata, subprogram);
 
 		if (known == NULL) {
-			known = intern(table, scope_position(table, subprogram));
+			known =
+			    intern(table, scope_position(table, subprogram));
 			g_hash_table_insert(
 			    table->by_metadata, subprogram, (void *)known);
 		}
@@ -202,11 +207,12 @@ position_of_function(struct positions *table, LLVMValueRef function)
 	}
 	const char *file = LLVMGetSourceFileName(table->module, &length);
 
-	return intern(table, (struct position){
-	    .symbol = intern_text(table, name, strlen(name)),
-	    .file = intern_text(table, file, length),
-	    .directory = intern_text(table, "", 0),
-	});
+	return intern(table,
+	    (struct position){
+		.symbol = intern_text(table, name, strlen(name)),
+		.file = intern_text(table, file, length),
+		.directory = intern_text(table, "", 0),
+	    });
 }
 
 /* NULL unless the instruction has a line of its own. */
@@ -228,11 +234,13 @@ neighbour_position(struct positions *table, LLVMValueRef instruction,
 	for (int i = 0; i < NEIGHBOURS; i++) {
 		if ((instruction = step(instruction)) == NULL)
 			break;
-		const struct position *near = stated_position(table, instruction);
+		const struct position *near =
+		    stated_position(table, instruction);
 
 		if (near != NULL &&
-		    (scope == NULL || (near->symbol == scope->symbol &&
-			near->inlined_at == scope->inlined_at)))
+		    (scope == NULL ||
+			(near->symbol == scope->symbol &&
+			    near->inlined_at == scope->inlined_at)))
 			return near;
 	}
 	return NULL;
@@ -256,8 +264,8 @@ position_of(struct positions *table, LLVMValueRef instruction)
 		return position_of_function(table, function);
 	if ((found = neighbour_position(
 		 table, instruction, scope, LLVMGetNextInstruction)) != NULL ||
-	    (found = neighbour_position(
-		 table, instruction, scope, LLVMGetPreviousInstruction)) != NULL)
+	    (found = neighbour_position(table, instruction, scope,
+		 LLVMGetPreviousInstruction)) != NULL)
 		return found;
 	return scope != NULL ? scope : position_of_function(table, function);
 }

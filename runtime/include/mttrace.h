@@ -59,8 +59,9 @@ enum mt_kind {
 
 #define MT_WANT(kind) (1u << (kind))
 #define MT_WANT_ACCESSES (MT_WANT(MT_LOAD) | MT_WANT(MT_STORE))
-#define MT_WANT_STACK \
-	(MT_WANT(MT_ENTER) | MT_WANT(MT_LEAVE) | MT_WANT(MT_PUSH) | MT_WANT(MT_POP))
+#define MT_WANT_STACK                                               \
+	(MT_WANT(MT_ENTER) | MT_WANT(MT_LEAVE) | MT_WANT(MT_PUSH) | \
+	    MT_WANT(MT_POP))
 #define MT_WANT_ALL (~0u)
 
 enum mt_how { MT_RETURN, MT_UNWIND, MT_LONGJMP, MT_NORETURN };
@@ -117,8 +118,8 @@ struct mt_variable {
 };
 
 struct mt_block {
-	const char *name;		    /* Unique in its function. */
-	const struct mt_position *position; /* Of its first line. */
+	const char *name;			/* Unique in its function. */
+	const struct mt_position *position;	/* Of its first line. */
 	const struct mt_position *const *lines; /* One for each that it has. */
 	size_t line_count;
 };
@@ -132,9 +133,9 @@ struct mt_edge {
 /* A function as compiled, with all that was inlined into it. */
 struct mt_function {
 	const struct mt_position *position;
-	uint32_t index; /* Into mt_program.functions. */
-	uint32_t site;	/* Of its MT_ENTER events. */
-	unsigned kinds; /* enum mt_trace_kind. */
+	uint32_t index;		       /* Into mt_program.functions. */
+	uint32_t site;		       /* Of its MT_ENTER events. */
+	unsigned kinds;		       /* enum mt_trace_kind. */
 	const struct mt_block *blocks; /* The entry block is first. */
 	const struct mt_edge *edges;
 	const struct mt_variable *locals;
@@ -175,7 +176,7 @@ struct mt_process {
 	uint32_t threads;
 	uint64_t bytes;
 	uint64_t start_time, end_time;
-	int signal; /* What killed it, if that was seen, or 0. */
+	int signal;    /* What killed it, if that was seen, or 0. */
 	bool complete; /* Reading may yet find damage, and clear this. */
 	/* Those that the functions which ran refer to, sorted by address. */
 	const struct mt_global *globals;
@@ -236,7 +237,7 @@ enum mt_class { MT_INTEGER, MT_POINTER, MT_FLOAT, MT_OTHER };
 struct mt_value {
 	const char *type; /* As LLVM writes it. */
 	enum mt_class element_class;
-	size_t element_size; /* Less than `size` in a vector. */
+	size_t element_size;  /* Less than `size` in a vector. */
 	const uint8_t *bytes; /* Little-endian. */
 	size_t size;
 };

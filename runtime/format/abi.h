@@ -1,0 +1,82 @@
+/* What instrumented code and the recorder expect of each other. */
+#ifndef FORMAT_ABI_H
+#define FORMAT_ABI_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The initial-exec thread-local variable __mtcc_thread. It starts as zeros. */
+struct abi_thread {
+	uint8_t *cursor; /* Up to date only while no traced code is running. */
+	uint8_t *limit;	 /* Any thread may clear it, to force a restart. */
+	uint64_t token;	 /* Of the innermost frame that has one. */
+	uint32_t *stack; /* Entry words, by depth modulo ABI_STACK_SIZE. */
+	uint64_t *counters;
+	uint32_t first_word;  /* Lower entry words are not in this trace. */
+	uint32_t counter_end; /* Counters from here on are not mapped. */
+};
+
+#define ABI_STACK_SIZE 65536
+
+/* Code writes no more than this past the limit, a restart's values included. */
+#define ABI_SLACK 8192
+
+/* One for each translation unit. */
+struct abi_unit {
+	uint32_t id; /* The recorder's; 0 at first. */
+	uint32_t plan_size;
+	const void *plan;
+};
+
+/*
+ * One for each function. The addresses of its globals are followed by
+ * `local_count` int32_t offsets from the frame, which its entry fills in.
+ */
+struct abi_function {
+	uint32_t word; /* The recorder's: what an entry logs; 0 at first. */
+	uint32_t first_counter; /* The recorder's; UINT32_MAX at first. */
+	uint32_t index;		/* In the unit's plan. */
+	uint32_t counter_count, global_count, local_count;
+	struct abi_unit *unit;
+	const void *globals[];
+};
+
+/* A point is a group's number above these flags. */
+enum abi_point {
+	POINT_HAS_TOKEN = 1, /* `frame` points to it. */
+	POINT_JUMPED_TO = 2, /* A landing pad, or a second return. */
+	POINT_SHIFT = 2
+};
+
+enum abi_notice {
+	NOTICE_SPAWN, /* A new process may run traced code next. */
+	NOTICE_EXIT,  /* The image may end with no destructors. */
+	NOTICE_EXEC
+};
+
+/*
+ * These three keep every register but %rax and %r11.
+ *
+ * The first logs a restart and returns where its values go. The second logs
+ * the time if there are other threads, and returns the new cursor. The third
+ * maps the function's counters for this thread, and returns them.
+ */
+uint8_t *__mtcc_restart(
+    uint8_t *cursor, struct abi_function *, uint32_t point, uint64_t *frame);
+uint8_t *__mtcc_stamp(uint8_t *cursor);
+uint64_t *__mtcc_counters(struct abi_function *);
+
+void __mtcc_notice(enum abi_notice);
+
+/* The bytes of a string with its NUL, up to `limit`. 0 for NULL. */
+size_t __mtcc_string_size(const char *, size_t limit);
+
+/* How many bytes of each string a comparison reads, up to `limit`. */
+size_t __mtcc_compared_size(
+    const char *, const char *, size_t limit, size_t ignores_case);
+
+/* Copies `size` bytes to `to` + 1 and sets to[0], if they can be read. */
+void __mtcc_peek(uint8_t *to, const void *from, size_t size);
+
+#endif

@@ -1,0 +1,108 @@
+/* A trace file: a header, then chunks. See mtt(5). */
+#ifndef FORMAT_FILE_H
+#define FORMAT_FILE_H
+
+#include <assert.h>
+#include <stdint.h>
+
+#define XXH_INLINE_ALL
+#define XXH_NO_STDLIB
+#include <xxhash.h>
+
+#define FILE_MAGIC "\x89MTT\r\n\x1a\n"
+#define FILE_MAGIC_SIZE 8
+#define FILE_VERSION 1
+
+enum file_state {
+	FILE_EXITED = 1 << 0,
+	FILE_EXECUTED = 1 << 1,
+	FILE_AT_LIMIT = 1 << 2,
+	FILE_UNWRITABLE = 1 << 3,
+	FILE_IS_RING = 1 << 4,
+	FILE_FAULTED = 1 << 5, /* `fault_address` is known. */
+	FILE_LOST_EVENTS = 1 << 6
+};
+
+/* One moment, by the processor's counter and by the monotonic clock. */
+struct file_clock {
+	uint64_t ticks, nanoseconds;
+};
+
+/* The recorder keeps this up to date through a shared mapping. */
+struct file_header {
+	char magic[FILE_MAGIC_SIZE];
+	uint32_t version;
+	uint32_t state; /* enum file_state. */
+	uint64_t size;	/* Of all that has been written. */
+	struct file_clock start, latest;
+	uint32_t pid, parent_pid;
+	uint32_t signal, signal_stream, signal_thread;
+	uint32_t threads;
+	uint64_t fault_address;
+	char command[936];
+};
+
+static_assert(sizeof(struct file_header) == 1024, "fixed by the format");
+
+#define CHUNK_MAGIC 0x4b43f5c1u
+#define CHUNK_ALIGNMENT 8
+#define CHUNK_LOG_MAX (1u << 20)
+
+enum chunk_type {
+	CHUNK_LOG,	/* A finished part of stream `id`. */
+	CHUNK_LIVE,	/* A buffer, mapped and reused. No body checksum. */
+	CHUNK_UNIT,	/* The plan of unit `id`. */
+	CHUNK_FUNCTION, /* struct chunk_function for function `id`. */
+	CHUNK_COUNTERS	/* Mapped: counters from number `id` on. */
+};
+
+enum chunk_codec { CODEC_NONE, CODEC_LZ4, CODEC_ZSTD };
+
+enum chunk_flag {
+	CHUNK_FINAL = 1 << 0 /* Its thread has ended. */
+};
+
+struct chunk {
+	uint32_t magic;
+	uint8_t type, codec;
+	uint16_t flags;
+	uint32_t size; /* Of the body, which is padded to the alignment. */
+	uint32_t frame_checksum; /* Of the fields above. */
+
+	uint32_t id, thread;
+	uint32_t sequence; /* In its stream, from 1; 0 in an idle buffer. */
+	uint32_t log_size; /* When decompressed. */
+	uint32_t settled;  /* The log up to here is known to be whole groups. */
+	uint32_t checksum; /* Of the body and the five fields above. */
+};
+
+static_assert(sizeof(struct chunk) == 40, "fixed by the format");
+
+/* The addresses of its globals and its locals' int32_t offsets follow. */
+struct chunk_function {
+	uint32_t unit, index;
+	uint32_t first_counter, unused;
+};
+
+static inline uint64_t
+chunk_extent(uint64_t body_size)
+{
+	return (sizeof(struct chunk) + body_size + CHUNK_ALIGNMENT - 1) &
+	    ~(uint64_t)(CHUNK_ALIGNMENT - 1);
+}
+
+static inline uint32_t
+chunk_frame_checksum(const struct chunk *chunk)
+{
+	return XXH3_64bits(chunk, offsetof(struct chunk, frame_checksum));
+}
+
+static inline uint32_t
+chunk_checksum(const struct chunk *chunk, const void *body)
+{
+	return XXH3_64bits(body, chunk->size) ^
+	    XXH3_64bits(&chunk->id,
+		offsetof(struct chunk, checksum) - offsetof(struct chunk, id));
+}
+
+#endif

@@ -1,0 +1,79 @@
+/*
+ * The log: what instrumented code and the recorder write to a thread's buffer.
+ * See mtt(5). Numbers are little-endian and nothing is aligned.
+ *
+ * Code writes groups: a tag, then data at places that the plan fixes. The tag
+ * is overwritten as the code advances, so it names the furthest node reached
+ * in a tree of branches. The recorder writes control records between groups.
+ * A buffer starts as zeros and no tag is zero, so its end can be found.
+ */
+#ifndef FORMAT_LOG_H
+#define FORMAT_LOG_H
+
+#include <stdint.h>
+
+enum log_tag {
+	TAG_NODE = 1,	 /* Up to TAG_ENTRY: a node of the expected group. */
+	TAG_ENTRY = 192, /* Up to TAG_RESTART: a node of an entry group. */
+	TAG_RESTART = 248,
+	TAG_STAMP,
+	TAG_STACK,
+	TAG_MARK,
+	TAG_GAP
+};
+
+/*
+ * An entry group starts with a word that has its function's id above the tag.
+ * A named group has its own number there.
+ */
+#define LOG_NAME_SHIFT 8
+#define LOG_NAME_MAX 0xffffffu
+#define LOG_NAMED_SIZE 4
+
+/*
+ * A token identifies a frame that makes calls: an epoch above a depth. Every
+ * restart begins a new epoch, so each frame below it restarts when resumed.
+ */
+#define TOKEN_DEPTH_BITS 24
+#define TOKEN_DEPTH(token) ((uint32_t)(token) & ((1u << TOKEN_DEPTH_BITS) - 1))
+
+/*
+ * Where reading can begin afresh. The group's live values follow. Group 0 is
+ * the entry group: it has none, and there is no frame yet.
+ */
+struct __attribute__((packed)) log_restart {
+	uint8_t tag;
+	uint32_t function, group;
+	uint64_t frame;
+	uint64_t old_token; /* 0 if the frame has none. */
+	uint64_t token;
+	uint64_t ticks;
+};
+
+struct __attribute__((packed)) log_stamp {
+	uint8_t tag;
+	uint64_t ticks;
+};
+
+/* `count` entry words follow: the frames down to `depth`, outermost first. */
+struct __attribute__((packed)) log_stack {
+	uint8_t tag;
+	uint16_t count;
+	uint32_t depth;
+};
+
+/* `size` bytes follow: the label and a NUL. */
+struct __attribute__((packed)) log_mark {
+	uint8_t tag;
+	uint16_t size;
+};
+
+struct __attribute__((packed)) log_gap {
+	uint8_t tag;
+	uint8_t why; /* enum mt_why. */
+};
+
+#define LOG_STACK_MAX 256
+#define LOG_LABEL_MAX 1024
+
+#endif

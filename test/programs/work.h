@@ -1,0 +1,1 @@
+../stress/programs/work.h
