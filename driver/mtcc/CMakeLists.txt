@@ -17,8 +17,8 @@ set_target_properties(mtcc_pass PROPERTIES PREFIX "" OUTPUT_NAME pass
 
 llvm_query(host_triple "${MTCC_CLANG}" -print-effective-triple)
 add_executable(mtcc
-	ccache.c cleanup.c compile.c files.c job.c link.c listing.c main.c
-	options.c pass/load.c process.c run.c stages.c words.c)
+	ccache.c cleanup.c compile.c files.c hooks.c job.c link.c linker.c
+	listing.c main.c options.c pass/load.c process.c run.c stages.c words.c)
 target_compile_definitions(mtcc PRIVATE MTCC_CLANG="${MTCC_CLANG}"
 	MTCC_HOST_TRIPLE="${host_triple}" MTCC_LLVM_VERSION="${LLVM_VERSION}")
 target_include_directories(mtcc PRIVATE

@@ -8,47 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "files.h"
+#include "hooks.h"
 #include "job.h"
+#include "linker.h"
 #include "pass/load.h"
 #include "process.h"
 #include "words.h"
-
-static const char *const libc_names[] = {"-lc", "--library=c", "-l:libc.*",
-    "libc.a", "*/libc.a", "*/libc.so", "*/libc.so.*", NULL};
-
-static bool
-is_partial(const GPtrArray *job)
-{
-	return words_find(job, LIST("-r", "-i", "-Ur", "-*relocatable")) != 0;
-}
-
-static bool
-is_library(const GPtrArray *job)
-{
-	return words_find(job, LIST("-shared", "--shared", "-Bshareable")) != 0;
-}
-
-static bool
-is_static(const GPtrArray *job)
-{
-	return !words_have(job, "-dynamic-linker") ||
-	    words_find(job, LIST("--no-dynamic-linker")) != 0;
-}
-
-/* An executable with no C library, and no shared one that might bring it. */
-static bool
-is_bare(const GPtrArray *job)
-{
-	GPtrArray *inputs = words_copy((GPtrArray *)job);
-
-	words_drop_with_values(
-	    inputs, LIST("-dynamic-linker", "-plugin", "-o"));
-	return !is_library(job) && words_find(inputs, libc_names) == 0 &&
-	    words_find(inputs, LIST("*.so", "*.so.*")) == 0;
-}
 
 static const char *
 ask_triple(const struct options *options)
@@ -100,85 +67,20 @@ shared_arguments(bool always)
 	    installed_path("libmtccrt.so"), "--pop-state"));
 }
 
-static const char *
-run_path_argument(const char *path)
-{
-	return g_strconcat("-rpath=", path, NULL);
-}
-
-/* It goes last, so that it changes the search for none of the user's files. */
-static void
-add_run_path(GPtrArray *job)
-{
-	const char *implied = getenv("LD_RUN_PATH");
-
-	/* The linker reads that variable only while no -rpath is given. */
-	if (implied != NULL && *implied != '\0' &&
-	    words_find(job, LIST("-*rpath", "-*rpath=*", "-R*")) == 0)
-		words_add(job, LIST(run_path_argument(implied)));
-	words_add(job, LIST(run_path_argument(installed_path("."))));
-}
-
-static void
-insert_before_libc(GPtrArray *job, GPtrArray *words)
-{
-	unsigned libc = words_find(job, libc_names);
-
-	words_insert(job, libc != 0 ? libc : job->len, words_list(words));
-}
-
 static void
 add_runtime(const struct options *options, GPtrArray *job)
 {
-	if (!is_library(job) && (is_static(job) || options->static_runtime)) {
-		insert_before_libc(job, archive_arguments(!is_static(job)));
+	bool is_static = linker_is_static(job);
+
+	if (is_static ||
+	    (options->static_runtime && !linker_makes_library(job))) {
+		linker_add_before_libc(
+		    job, words_list(archive_arguments(!is_static)));
 	} else {
-		insert_before_libc(job, shared_arguments(!job_is_probe(job)));
-		add_run_path(job);
+		linker_add_before_libc(
+		    job, words_list(shared_arguments(!job_is_probe(job))));
+		linker_add_run_path(job, installed_path("."));
 	}
-}
-
-static const char *
-script_entry(const char *path)
-{
-	g_autoptr(GRegex) command = g_regex_new(
-	    "\\bENTRY\\s*\\(\\s*\"?([^\\s\")]+)", G_REGEX_RAW, 0, NULL);
-	GMatchInfo *match;
-
-	if (file_is_regular(path) &&
-	    g_regex_match(command, file_read(path)->str, 0, &match))
-		return g_match_info_fetch(match, 1);
-	return NULL;
-}
-
-/* The value of a linker's option, in any of its spellings. */
-static const char *
-linker_value(const GPtrArray *job, const char *letter, const char *name)
-{
-	g_autofree char *joined = g_strconcat(name, "=*", NULL);
-	unsigned at = words_find_last(job, LIST(letter, name, joined));
-	const char *equals = strchr(word_at(job, at), '=');
-
-	if (at == 0)
-		return NULL;
-	if (equals != NULL)
-		return equals + 1;
-	return at + 1 < job->len ? word_at(job, at + 1) : NULL;
-}
-
-static const char *
-entry_point(const GPtrArray *job)
-{
-	const char *entry = linker_value(job, "-e", "-*entry");
-	unsigned joined = words_find_last(job, LIST("-e_*"));
-
-	if (entry == NULL && joined != 0)
-		entry = word_at(job, joined) + strlen("-e");
-	if (entry == NULL)
-		entry = script_entry(linker_value(job, "-T", "--script"));
-	if (entry == NULL && (joined = words_find_last(job, LIST("-T?*"))) != 0)
-		entry = script_entry(word_at(job, joined) + strlen("-T"));
-	return entry != NULL ? entry : "_start";
 }
 
 /*
@@ -188,6 +90,7 @@ entry_point(const GPtrArray *job)
 static int
 link_bare(GPtrArray *job)
 {
+	const char *entry = linker_entry_point(job);
 	int errors = memfile_new();
 	int status = process_run(job, (struct surroundings){.errors = errors});
 
@@ -196,9 +99,8 @@ link_bare(GPtrArray *job)
 		return status;
 	}
 	words_add(job,
-	    LIST(g_strconcat(
-		     "--defsym=__mtcc_bare_entry=", entry_point(job), NULL),
-		"-u", entry_point(job), "-e", "__mtcc_bare_start",
+	    LIST(g_strconcat("--defsym=__mtcc_bare_entry=", entry, NULL), "-u",
+		entry, "-e", "__mtcc_bare_start",
 		installed_path("libmtccrt-bare.a")));
 	return process_run(job, (struct surroundings){0});
 }
@@ -208,7 +110,7 @@ link_traced(const struct options *options, GPtrArray *job)
 {
 	const char *target;
 
-	if (is_partial(job))
+	if (linker_is_partial(job))
 		return process_run(job, (struct surroundings){0});
 	if ((target = unsupported_target(options, job)) != NULL) {
 		if (!job_is_probe(job))
@@ -216,9 +118,11 @@ link_traced(const struct options *options, GPtrArray *job)
 			      "is not traced; mtcc supports x86-64 Linux with "
 			      "glibc",
 			    target);
-	} else if (is_bare(job)) {
+	} else if (linker_is_bare(job)) {
 		return link_bare(job);
 	} else {
+		if (!job_is_probe(job) && !hooks_add(options, job))
+			return EXIT_FAILURE;
 		add_runtime(options, job);
 	}
 	return process_run(job, (struct surroundings){0});
@@ -235,7 +139,7 @@ link_print_libraries(const struct options *options)
 		words = archive_arguments(!is_static);
 	} else {
 		words = shared_arguments(true);
-		words_add(words, LIST(run_path_argument(installed_path("."))));
+		words_add(words, LIST("-rpath", installed_path(".")));
 	}
 	/* As one word, which no build tool will reorder or split. */
 	printf("-Wl,%s\n", g_strjoinv(",", (char **)words_list(words)));

@@ -43,8 +43,13 @@ take_rule(struct options *options, const char *rule)
 }
 
 static void
-take_hooks(struct options *options, const char *path)
+take_hooks(struct options *options, const char *given)
 {
+	/* Its full name is what tells one set of hooks from another. */
+	const char *path = g_canonicalize_filename(given, NULL);
+
+	if (access(path, R_OK) != 0)
+		err(EXIT_FAILURE, PREFIX "hooks=%s", given);
 	if (!g_ptr_array_find_with_equal_func(
 		options->hook_files, path, g_str_equal, NULL))
 		words_add(options->hook_files, LIST(path));

@@ -8,6 +8,10 @@
 
 #include <mtpass.h>
 
+/* What every compilation gets: a macro, and the place of <mtcc.h>. */
+#define TRACING_MACRO "-D__MTCC__=1"
+#define HEADER_DIRECTORY "mtcc/include"
+
 struct rule_text {
 	const char *origin;
 	GString *text;

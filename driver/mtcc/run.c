@@ -22,8 +22,8 @@ static void
 add_preprocessor_flags(const struct options *options, GPtrArray *job)
 {
 	/* First, so that -U can undo it. */
-	words_insert(job, 2, LIST("-D__MTCC__=1"));
-	job_add(job, LIST("-idirafter", installed_path("mtcc/include")));
+	words_insert(job, 2, LIST(TRACING_MACRO));
+	job_add(job, LIST("-idirafter", installed_path(HEADER_DIRECTORY)));
 	for (unsigned i = 0; i < options->rule_files->len; i++)
 		job_add(job,
 		    LIST(g_strconcat("-fdepfile-entry=",
