@@ -8,6 +8,7 @@
 #include <glib.h>
 
 #include "position.h"
+#include "rule.h"
 
 struct rules;
 
@@ -27,6 +28,21 @@ bool rules_add_recording(const struct rules *);
  */
 unsigned rules_kinds(struct rules *, const struct position *,
     const char *opcode, unsigned kinds);
+
+bool rules_have_hook(const struct rules *, enum hook_type);
+
+/*
+ * The rules, in order, that put a hook of a type at a position. HOOK_ENTER
+ * stands for HOOK_LEAVE too. The caller frees the array, but not the rules.
+ */
+GPtrArray *rules_hooks(struct rules *, const struct position *,
+    const char *opcode, enum hook_type);
+
+/*
+ * Likewise those that wrap a call to a function with no body. `call` has the
+ * callee's names and the caller's file and line, and need not be interned.
+ */
+GPtrArray *rules_wrappers(struct rules *, const struct position *call);
 
 /* Positions do not outlive their module, so neither may answers about them. */
 void rules_forget_positions(struct rules *);

@@ -27,7 +27,7 @@ static const struct {
 } synonyms[] = {
     {"std::__cxx11::", "std::"},
     {"std::basic_string<char,std::char_traits<char>,std::allocator<char>>",
-	"std::string"},
+	"std::string "},
     {"unsigned int", "unsigned"},
     {"(void)", "()"},
 };
