@@ -31,8 +31,8 @@ rule_append_printable(GString *out, const char *text)
 		g_string_append_c(out, g_ascii_iscntrl(*text) ? ' ' : *text);
 }
 
-static G_GNUC_PRINTF(2, 3) bool
-fail(struct parser *parser, const char *format, ...)
+static G_GNUC_PRINTF(2, 3) bool fail(
+    struct parser *parser, const char *format, ...)
 {
 	va_list arguments;
 
@@ -152,8 +152,8 @@ refuse_key(struct parser *parser, const char *name)
 	    actions[parser->rule->action]);
 	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
 		if (takes_key(parser->rule, &keys[i]))
-			g_string_append_printf(parser->cause, "%s %s=",
-			    i == 0 ? "" : ",", keys[i].name);
+			g_string_append_printf(parser->cause,
+			    "%s %s=", i == 0 ? "" : ",", keys[i].name);
 	return false;
 }
 

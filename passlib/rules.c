@@ -24,9 +24,10 @@ struct candidate {
 	bool is_noted;
 };
 
-#define FOR_CANDIDATES(c, array)                           \
-	for (struct candidate *c = (void *)(array)->data; \
-	    c != NULL && c < (struct candidate *)(array)->data + (array)->len; c++)
+#define FOR_CANDIDATES(c, array)                                               \
+	for (struct candidate *c = (void *)(array)->data;                      \
+	    c != NULL && c < (struct candidate *)(array)->data + (array)->len; \
+	    c++)
 
 struct rules *
 rules_new(void)
@@ -74,9 +75,11 @@ rules_parse(struct rules *rules, const char *origin, const char *text,
 
 		rules->add_recording |= records(rule);
 		for (int type = 0; type < HOOK_TYPES; type++)
-			rules->hook_types |= (rule->hooks[type] != NULL) << type;
+			rules->hook_types |= (rule->hooks[type] != NULL)
+			    << type;
 		g_ptr_array_add(rules->matches,
-		    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL));
+		    g_hash_table_new_full(
+			g_str_hash, g_str_equal, g_free, NULL));
 	}
 	g_ptr_array_extend_and_steal(rules->rules, added);
 	rules_forget_positions(rules);
@@ -106,7 +109,8 @@ static bool
 globs_match(const struct rule *rule, const struct position *at)
 {
 	return (rule->function == NULL ||
-		   function_matches(rule->function, at->symbol, at->function)) &&
+		   function_matches(
+		       rule->function, at->symbol, at->function)) &&
 	    (rule->file == NULL ||
 		file_matches(rule->file, at->directory, at->file));
 }
@@ -189,7 +193,8 @@ rules_kinds(struct rules *rules, const struct position *at, const char *opcode,
 		return kinds;
 	GArray *candidates = position_candidates(rules, at);
 
-	FOR_CANDIDATES (candidate, candidates) {
+	FOR_CANDIDATES(candidate, candidates)
+	{
 		const struct rule *rule = candidate->rule;
 
 		if (rule->action == RULE_HOOK ||
@@ -221,7 +226,8 @@ rules_hooks(struct rules *rules, const struct position *at, const char *opcode,
 	GArray *candidates = position_candidates(rules, at);
 	GPtrArray *found = g_ptr_array_new();
 
-	FOR_CANDIDATES (candidate, candidates) {
+	FOR_CANDIDATES(candidate, candidates)
+	{
 		if (has_hook(candidate->rule, type) &&
 		    selects(candidate->rule, at->line, opcode)) {
 			note_match(candidate, "", at->function);
@@ -244,7 +250,8 @@ rules_wrappers(struct rules *rules, const struct position *call)
 	GArray *candidates = place_candidates(rules, call, 'c');
 	GPtrArray *found = g_ptr_array_new();
 
-	FOR_CANDIDATES (candidate, candidates) {
+	FOR_CANDIDATES(candidate, candidates)
+	{
 		if (has_hook(candidate->rule, HOOK_ENTER) &&
 		    names_function(candidate->rule) &&
 		    selects(candidate->rule, call->line, NULL)) {
