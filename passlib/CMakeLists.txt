@@ -2,7 +2,10 @@ add_library(mtpass STATIC
 	access.c
 	foreign.c
 	ir.c
+	kinds.c
 	position.c
+	rule.c
+	rules.c
 )
 target_include_directories(mtpass PUBLIC include PRIVATE .)
 target_link_libraries(mtpass

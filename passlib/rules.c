@@ -193,8 +193,7 @@ rules_kinds(struct rules *rules, const struct position *at, const char *opcode,
 		return kinds;
 	GArray *candidates = position_candidates(rules, at);
 
-	FOR_CANDIDATES(candidate, candidates)
-	{
+	FOR_CANDIDATES (candidate, candidates) {
 		const struct rule *rule = candidate->rule;
 
 		if (rule->action == RULE_HOOK ||
@@ -226,8 +225,7 @@ rules_hooks(struct rules *rules, const struct position *at, const char *opcode,
 	GArray *candidates = position_candidates(rules, at);
 	GPtrArray *found = g_ptr_array_new();
 
-	FOR_CANDIDATES(candidate, candidates)
-	{
+	FOR_CANDIDATES (candidate, candidates) {
 		if (has_hook(candidate->rule, type) &&
 		    selects(candidate->rule, at->line, opcode)) {
 			note_match(candidate, "", at->function);
@@ -250,8 +248,7 @@ rules_wrappers(struct rules *rules, const struct position *call)
 	GArray *candidates = place_candidates(rules, call, 'c');
 	GPtrArray *found = g_ptr_array_new();
 
-	FOR_CANDIDATES(candidate, candidates)
-	{
+	FOR_CANDIDATES (candidate, candidates) {
 		if (has_hook(candidate->rule, HOOK_ENTER) &&
 		    names_function(candidate->rule) &&
 		    selects(candidate->rule, call->line, NULL)) {
