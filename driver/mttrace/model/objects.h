@@ -33,8 +33,7 @@ struct place {
 };
 
 /* The events that the map must be given. */
-#define OBJECT_MAP_WANTS \
-	(MT_WANT_STACK | MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE))
+#define OBJECT_MAP_WANTS (MT_WANT_STACK | MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE))
 
 struct object_map *object_map_new(const struct mt_program *);
 void object_map_free(struct object_map *);

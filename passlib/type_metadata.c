@@ -1,0 +1,257 @@
+#include "type_metadata.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DW_OP_DEREF 0x06
+
+struct collector {
+	struct ir *ir;
+	GArray *bindings;
+	LLVMValueRef function;
+	/* Expressions cannot be read, but equal ones are the same node. */
+	LLVMMetadataRef identity, dereference;
+};
+
+bool
+metadata_is(LLVMMetadataRef node, LLVMMetadataKind kind)
+{
+	return node != NULL && LLVMGetMetadataKind(node) == kind;
+}
+
+/* LLVM-C gives operands only all at once, and wrapped as values. */
+static LLVMValueRef *
+wrapped_operands(struct ir *ir, LLVMMetadataRef node, unsigned *count)
+{
+	*count = 0;
+	if (node == NULL)
+		return NULL;
+
+	LLVMValueRef wrapped = LLVMMetadataAsValue(ir->context, node);
+
+	if (LLVMIsAMDNode(wrapped) == NULL)
+		return NULL;
+	*count = LLVMGetMDNodeNumOperands(wrapped);
+
+	LLVMValueRef *operands = g_new(LLVMValueRef, *count + 1);
+
+	LLVMGetMDNodeOperands(wrapped, operands);
+	return operands;
+}
+
+static LLVMValueRef
+wrapped_operand(struct ir *ir, LLVMMetadataRef node, unsigned n)
+{
+	unsigned count;
+	g_autofree LLVMValueRef *operands = wrapped_operands(ir, node, &count);
+
+	return n < count ? operands[n] : NULL;
+}
+
+static LLVMMetadataRef
+unwrap(LLVMValueRef wrapped)
+{
+	return wrapped != NULL ? LLVMValueAsMetadata(wrapped) : NULL;
+}
+
+LLVMMetadataRef
+metadata_operand(struct ir *ir, LLVMMetadataRef node, unsigned n)
+{
+	return unwrap(wrapped_operand(ir, node, n));
+}
+
+const char *
+metadata_string(struct ir *ir, LLVMMetadataRef node, unsigned n)
+{
+	LLVMValueRef operand = wrapped_operand(ir, node, n);
+	unsigned length;
+	const char *text =
+	    operand != NULL ? LLVMGetMDString(operand, &length) : NULL;
+
+	return text != NULL ? text : "";
+}
+
+bool
+metadata_number(
+    struct ir *ir, LLVMMetadataRef node, unsigned n, uint64_t *number)
+{
+	LLVMValueRef operand = wrapped_operand(ir, node, n);
+
+	if (LLVMIsAConstantInt(operand) == NULL ||
+	    LLVMGetIntTypeWidth(LLVMTypeOf(operand)) > 64)
+		return false;
+	*number = LLVMConstIntGetZExtValue(operand);
+	return true;
+}
+
+GPtrArray *
+metadata_operands(struct ir *ir, LLVMMetadataRef node)
+{
+	unsigned count;
+	g_autofree LLVMValueRef *operands = wrapped_operands(ir, node, &count);
+	GPtrArray *nodes = g_ptr_array_sized_new(count);
+
+	for (unsigned i = 0; i < count; i++)
+		g_ptr_array_add(nodes, unwrap(operands[i]));
+	return nodes;
+}
+
+LLVMMetadataRef
+metadata_signature(struct ir *ir, LLVMValueRef function)
+{
+	LLVMMetadataRef type =
+	    metadata_operand(ir, LLVMGetSubprogram(function), SUBPROGRAM_TYPE);
+
+	return metadata_operand(ir, type, TYPE_BASE);
+}
+
+LLVMMetadataRef
+metadata_of_global(LLVMValueRef global)
+{
+	size_t count;
+	LLVMValueMetadataEntry *entries =
+	    LLVMGlobalCopyAllMetadata(global, &count);
+	LLVMMetadataRef found = NULL;
+
+	for (unsigned i = 0; i < count && found == NULL; i++) {
+		LLVMMetadataRef node =
+		    LLVMValueMetadataEntriesGetMetadata(entries, i);
+
+		if (metadata_is(
+			node, LLVMDIGlobalVariableExpressionMetadataKind))
+			found = node;
+	}
+	LLVMDisposeValueMetadataEntries(entries);
+	return found;
+}
+
+bool
+metadata_fragment(struct ir *ir, LLVMMetadataRef expression, uint64_t *offset)
+{
+	static const char operation[] = "DW_OP_LLVM_fragment, ";
+
+	if (expression == NULL)
+		return false;
+
+	char *text = LLVMPrintValueToString(
+	    LLVMMetadataAsValue(ir->context, expression));
+	const char *found = strstr(text, operation);
+
+	if (found != NULL)
+		*offset = strtoull(found + strlen(operation), NULL, 10) / 8;
+	LLVMDisposeMessage(text);
+	return found != NULL;
+}
+
+static void
+collect(struct collector *c, enum binding_kind kind, LLVMMetadataRef variable,
+    LLVMMetadataRef expression, LLVMValueRef value)
+{
+	if (kind == BINDING_VALUE && expression == c->dereference)
+		kind = BINDING_ADDRESS;
+	else if (expression != c->identity)
+		return;
+
+	struct binding binding = {kind, variable, c->function, value};
+
+	g_array_append_val(c->bindings, binding);
+}
+
+#if LLVM_VERSION_MAJOR >= 22
+
+static void
+collect_at(struct collector *c, LLVMValueRef instruction)
+{
+	static const enum binding_kind kinds[] = {
+	    [LLVMDbgRecordDeclare] = BINDING_ADDRESS,
+	    [LLVMDbgRecordValue] = BINDING_VALUE,
+	    [LLVMDbgRecordAssign] = BINDING_SLOT};
+
+	for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction);
+	    record != NULL; record = LLVMGetNextDbgRecord(record)) {
+		LLVMDbgRecordKind kind = LLVMDbgRecordGetKind(record);
+
+		if (kind == LLVMDbgRecordLabel)
+			continue;
+
+		LLVMMetadataRef expression =
+		    LLVMDbgVariableRecordGetExpression(record);
+
+		/* Other expressions may have no operand to ask for. */
+		if (expression == c->identity || expression == c->dereference)
+			collect(c, kinds[kind],
+			    LLVMDbgVariableRecordGetVariable(record),
+			    expression,
+			    LLVMDbgVariableRecordGetValue(record, 0));
+	}
+}
+
+#else
+
+static void
+collect_at(struct collector *c, LLVMValueRef call)
+{
+	if (LLVMIsADbgVariableIntrinsic(call) == NULL)
+		return;
+
+	LLVMValueRef location = LLVMGetOperand(call, 0), value = NULL;
+	enum binding_kind kind = BINDING_VALUE;
+
+	if (LLVMIsADbgDeclareInst(call) != NULL)
+		kind = BINDING_ADDRESS;
+	else if (strcmp(ir_callee_name(call), "llvm.dbg.assign") == 0)
+		kind = BINDING_SLOT;
+	if (LLVMIsAValueAsMetadata(location) != NULL)
+		LLVMGetMDNodeOperands(location, &value);
+	collect(c, kind, unwrap(LLVMGetOperand(call, 1)),
+	    unwrap(LLVMGetOperand(call, 2)), value);
+}
+
+#endif
+
+static void
+collect_all(struct collector *c)
+{
+	FOR_FUNCTIONS (function, c->ir->module) {
+		c->function = function;
+		FOR_BLOCKS (block, function)
+			FOR_INSTRUCTIONS (instruction, block)
+				collect_at(c, instruction);
+	}
+}
+
+/* Before 22 a record is opaque, but until 21 it can be made a call. */
+static void
+collect_from_calls(struct collector *c)
+{
+	LLVMModuleRef module = c->ir->module;
+	LLVMValueRef last = LLVMGetLastFunction(module);
+
+	LLVMSetIsNewDbgInfoFormat(module, false);
+	collect_all(c);
+	LLVMSetIsNewDbgInfoFormat(module, true);
+	/* The conversion declared the intrinsics. */
+	while (LLVMGetLastFunction(module) != last)
+		LLVMDeleteFunction(LLVMGetLastFunction(module));
+}
+
+GArray *
+metadata_bindings(struct ir *ir)
+{
+	LLVMDIBuilderRef builder = LLVMCreateDIBuilder(ir->module);
+	uint64_t dereference = DW_OP_DEREF;
+	struct collector c = {
+	    .ir = ir,
+	    .bindings = g_array_new(false, false, sizeof(struct binding)),
+	    .identity = LLVMDIBuilderCreateExpression(builder, NULL, 0),
+	    .dereference =
+		LLVMDIBuilderCreateExpression(builder, &dereference, 1),
+	};
+
+	LLVMDisposeDIBuilder(builder);
+	if (LLVM_VERSION_MAJOR < 21 && LLVMIsNewDbgInfoFormat(ir->module))
+		collect_from_calls(&c);
+	else
+		collect_all(&c);
+	return c.bindings;
+}

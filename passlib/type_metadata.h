@@ -1,0 +1,59 @@
+/* The parts of debug information that LLVM-C has no getters for. */
+#ifndef PASSLIB_TYPE_METADATA_H
+#define PASSLIB_TYPE_METADATA_H
+
+#include <glib.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm/Config/llvm-config.h>
+
+#include "ir.h"
+
+/* From LLVM 21, a type's size and offset are operands too. */
+#define TYPE_OPERANDS (LLVM_VERSION_MAJOR >= 21 ? 5 : 3)
+
+/* Positions among a node's operands. */
+enum {
+	VARIABLE_NAME = 1,
+	VARIABLE_TYPE = 3,
+	SUBPROGRAM_TYPE = 4,
+	UNIT_RETAINED_TYPES = 5,
+	TYPE_BASE = TYPE_OPERANDS, /* Of a function's type, its signature. */
+	TYPE_ELEMENTS = TYPE_OPERANDS + 1,
+	TYPE_IDENTIFIER = TYPE_OPERANDS + 4
+};
+
+/* These take NULL, or any metadata, and then give nothing. */
+bool metadata_is(LLVMMetadataRef, LLVMMetadataKind);
+LLVMMetadataRef metadata_operand(struct ir *, LLVMMetadataRef, unsigned n);
+const char *metadata_string(struct ir *, LLVMMetadataRef, unsigned n);
+bool metadata_number(struct ir *, LLVMMetadataRef, unsigned n, uint64_t *);
+
+/* Its operands, some of them NULL. Free with g_ptr_array_unref(). */
+GPtrArray *metadata_operands(struct ir *, LLVMMetadataRef);
+
+/* A function's result type and then its parameters', as a tuple, or NULL. */
+LLVMMetadataRef metadata_signature(struct ir *, LLVMValueRef function);
+
+/* A global's DIGlobalVariableExpression, or NULL. */
+LLVMMetadataRef metadata_of_global(LLVMValueRef global);
+
+/* Where a piece that was split off a variable began in it, in bytes. */
+bool metadata_fragment(struct ir *, LLVMMetadataRef expression, uint64_t *);
+
+enum binding_kind {
+	BINDING_VALUE,	 /* The variable has this value. */
+	BINDING_ADDRESS, /* The variable lives at this address. */
+	BINDING_SLOT	 /* It may live in an alloca, which is not named. */
+};
+
+/* What a debug record says about the whole of a variable. */
+struct binding {
+	enum binding_kind kind;
+	LLVMMetadataRef variable;
+	LLVMValueRef function, value;
+};
+
+/* All of the module's, function by function. Free with g_array_unref(). */
+GArray *metadata_bindings(struct ir *);
+
+#endif

@@ -1,0 +1,379 @@
+/*
+ * LLVM's pointers have no types, so they are inferred. Debug variables and
+ * signatures say what some point to. Address arithmetic, loads of pointer
+ * fields, phis and selects carry that forward. Typed GEPs and TBAA tags name
+ * a record outright, and overrule an inference that has no room for it.
+ */
+#include "type_pointers.h"
+
+#include <string.h>
+
+#include "type_metadata.h"
+
+enum { TBAA_BASE, TBAA_ACCESS, TBAA_OFFSET };
+
+struct pointee {
+	struct spot spot;
+	/* An index was taken as 0, which is sound only inside an array. */
+	bool is_indexed;
+	/* It left the shape: for the next of an array, or for who knows what.
+	 */
+	bool has_strayed;
+};
+
+struct pointers {
+	struct ir *ir;
+	struct shapes *shapes;
+	GHashTable *declared; /* Values to shapes. */
+	GHashTable *inferred; /* Instructions to struct pointee. */
+	unsigned tbaa_kind;
+};
+
+static const struct pointee unknown;
+
+static struct pointee pointee_of(struct pointers *, LLVMValueRef);
+
+struct pointers *
+pointers_new(struct ir *ir, struct shapes *shapes)
+{
+	struct pointers *pointers = g_new(struct pointers, 1);
+
+	*pointers = (struct pointers){ir, shapes, g_hash_table_new(NULL, NULL),
+	    g_hash_table_new_full(NULL, NULL, NULL, g_free),
+	    LLVMGetMDKindIDInContext(ir->context, "tbaa", strlen("tbaa"))};
+	return pointers;
+}
+
+void
+pointers_free(struct pointers *pointers)
+{
+	g_hash_table_unref(pointers->declared);
+	g_hash_table_unref(pointers->inferred);
+	g_free(pointers);
+}
+
+static struct pointee
+start_of(const struct shape *shape)
+{
+	return (struct pointee){.spot.shape = shape};
+}
+
+void
+pointers_declare(
+    struct pointers *pointers, LLVMValueRef value, const struct shape *shape)
+{
+	const struct shape *known =
+	    g_hash_table_lookup(pointers->declared, value);
+
+	if (shape == NULL || shape->kind == SHAPE_SCALAR)
+		return;
+	/* A pointer to a record is also one to its base, or first member. */
+	if (known == NULL || shape->type.size > known->type.size)
+		g_hash_table_insert(pointers->declared, value, (void *)shape);
+}
+
+/* Keeps an inference, which knows the surroundings, if it fits a fact. */
+static struct pointee
+reconcile(struct pointee inferred, struct spot fact)
+{
+	if (fact.shape == NULL)
+		return inferred;
+	if (!spot_encloses(inferred.spot, fact))
+		return (struct pointee){.spot = fact};
+	if (fact.shape == inferred.spot.shape)
+		inferred.is_indexed = false;
+	inferred.has_strayed = false;
+	return inferred;
+}
+
+/* The innermost shape at a spot, and whether an array lies on the way. */
+static struct spot
+leaf_of(struct spot spot, bool *is_in_array)
+{
+	*is_in_array = false;
+	do
+		*is_in_array |= spot.shape->kind == SHAPE_ARRAY;
+	while (spot_descend(&spot));
+	return spot;
+}
+
+static void
+advance(struct pointee *pointee, uint64_t bytes)
+{
+	struct spot *spot = &pointee->spot;
+	const struct shape *shape = spot->shape;
+
+	if (shape->kind == SHAPE_ARRAY) {
+		spot->shape = shape = shape->target;
+		spot->offset %= shape->type.size;
+	}
+
+	int64_t size = (int64_t)shape->type.size;
+	int64_t offset = (int64_t)(spot->offset + bytes);
+
+	if (offset >= 0 && (offset < size || shape->is_open)) {
+		spot->offset = offset;
+	} else if (size > 0 && !shape->is_open) {
+		spot->offset = (offset % size + size) % size;
+		pointee->has_strayed = true;
+	} else {
+		*pointee = unknown;
+	}
+}
+
+/* Applies an index into elements of `type`. */
+static void
+step(struct pointers *pointers, struct pointee *pointee, LLVMTypeRef type,
+    LLVMValueRef index)
+{
+	if (LLVMGetTypeKind(type) == LLVMScalableVectorTypeKind)
+		*pointee = unknown;
+	if (pointee->spot.shape == NULL)
+		return;
+
+	uint64_t stride = LLVMABISizeOfType(pointers->ir->layout, type);
+	const struct type *whole = &pointee->spot.shape->type;
+	uint64_t period = whole->stride != 0 ? whole->stride : whole->size;
+
+	if (LLVMIsAConstantInt(index) != NULL &&
+	    LLVMGetIntTypeWidth(LLVMTypeOf(index)) <= 64)
+		advance(pointee, stride * LLVMConstIntGetSExtValue(index));
+	else if (period == 0 || stride % period != 0)
+		pointee->is_indexed = true;
+}
+
+/* Makes the pointee agree with an LLVM type that a GEP takes it for. */
+static void
+regard_as(struct pointers *pointers, struct pointee *pointee, LLVMTypeRef type)
+{
+	*pointee = reconcile(*pointee,
+	    (struct spot){shapes_by_structure(pointers->shapes, type), 0});
+}
+
+static struct pointee
+follow_gep(struct pointers *pointers, LLVMValueRef gep)
+{
+	struct pointee pointee = pointee_of(pointers, LLVMGetOperand(gep, 0));
+	LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+	int count = LLVMGetNumOperands(gep);
+
+	regard_as(pointers, &pointee, type);
+	if (count > 1)
+		step(pointers, &pointee, type, LLVMGetOperand(gep, 1));
+	for (int n = 2; n < count; n++) {
+		LLVMValueRef index = LLVMGetOperand(gep, n);
+
+		if (LLVMGetTypeKind(type) != LLVMStructTypeKind) {
+			type = LLVMGetElementType(type);
+			regard_as(pointers, &pointee, type);
+			step(pointers, &pointee, type, index);
+			continue;
+		}
+		if (LLVMIsAConstantInt(index) == NULL)
+			return unknown;
+
+		unsigned field = LLVMConstIntGetZExtValue(index);
+
+		regard_as(pointers, &pointee, type);
+		if (pointee.spot.shape != NULL)
+			advance(&pointee,
+			    LLVMOffsetOfElement(
+				pointers->ir->layout, type, field));
+		type = LLVMStructGetTypeAtIndex(type, field);
+	}
+	return pointee;
+}
+
+static struct pointee
+pointee_of(struct pointers *pointers, LLVMValueRef value)
+{
+	const struct pointee *inferred =
+	    g_hash_table_lookup(pointers->inferred, value);
+
+	if (inferred != NULL)
+		return *inferred;
+	if (LLVMIsAConstantExpr(value) != NULL &&
+	    LLVMGetConstOpcode(value) == LLVMGetElementPtr)
+		return follow_gep(pointers, value);
+	return start_of(g_hash_table_lookup(pointers->declared, value));
+}
+
+/* The type that a load or a store moves; NULL for any other instruction. */
+static LLVMTypeRef
+moved_type(LLVMValueRef instruction)
+{
+	if (LLVMIsALoadInst(instruction) != NULL)
+		return LLVMTypeOf(instruction);
+	if (LLVMIsAStoreInst(instruction) != NULL)
+		return LLVMTypeOf(LLVMGetOperand(instruction, 0));
+	return NULL;
+}
+
+static struct spot
+tagged_spot(struct pointers *pointers, LLVMValueRef instruction)
+{
+	struct ir *ir = pointers->ir;
+	LLVMValueRef wrapped =
+	    LLVMGetMetadata(instruction, pointers->tbaa_kind);
+	struct spot spot = {0};
+
+	if (wrapped == NULL || moved_type(instruction) == NULL)
+		return spot;
+
+	LLVMMetadataRef tag = LLVMValueAsMetadata(wrapped);
+	LLVMMetadataRef base = metadata_operand(ir, tag, TBAA_BASE);
+
+	if (base != metadata_operand(ir, tag, TBAA_ACCESS) &&
+	    metadata_number(ir, tag, TBAA_OFFSET, &spot.offset))
+		spot.shape = shapes_tagged(pointers->shapes, base);
+	return spot;
+}
+
+struct spot
+pointers_access(
+    struct pointers *pointers, LLVMValueRef instruction, LLVMValueRef pointer)
+{
+	struct pointee pointee = reconcile(
+	    pointee_of(pointers, pointer), tagged_spot(pointers, instruction));
+
+	if (pointee.spot.shape == NULL)
+		return unknown.spot;
+
+	bool is_in_array;
+	struct spot leaf = leaf_of(pointee.spot, &is_in_array);
+	LLVMTypeRef moved = moved_type(instruction);
+	bool fits_leaf = leaf.offset == 0 && moved != NULL &&
+	    LLVMGetTypeKind(moved) != LLVMScalableVectorTypeKind &&
+	    LLVMABISizeOfType(pointers->ir->layout, moved) ==
+		leaf.shape->type.size;
+
+	if ((pointee.is_indexed && !is_in_array) ||
+	    (pointee.has_strayed && !fits_leaf))
+		return unknown.spot;
+	return pointee.spot;
+}
+
+static struct pointee
+target_of(const struct shape *shape)
+{
+	bool is_useful = shape != NULL && shape->kind == SHAPE_POINTER &&
+	    shape->target != NULL && shape->target->kind != SHAPE_SCALAR;
+
+	return is_useful ? start_of(shape->target) : unknown;
+}
+
+static struct pointee
+follow_load(struct pointers *pointers, LLVMValueRef load)
+{
+	struct spot spot =
+	    pointers_access(pointers, load, LLVMGetOperand(load, 0));
+	bool is_in_array;
+
+	if (spot.shape == NULL)
+		return unknown;
+	return target_of(leaf_of(spot, &is_in_array).shape);
+}
+
+static struct pointee
+follow_call(struct pointers *pointers, LLVMValueRef call)
+{
+	struct ir *ir = pointers->ir;
+	LLVMValueRef callee = LLVMGetCalledValue(call);
+
+	if (strncmp(ir_callee_name(call), "llvm.threadlocal.address",
+		strlen("llvm.threadlocal.address")) == 0)
+		return pointee_of(pointers, LLVMGetOperand(call, 0));
+	if (LLVMIsAFunction(callee) == NULL)
+		return unknown;
+	return target_of(shapes_add(pointers->shapes,
+	    metadata_operand(ir, metadata_signature(ir, callee), 0)));
+}
+
+/* Whether two spots are one, or are the same part of one array's elements. */
+static bool
+spots_agree(struct spot a, struct spot b)
+{
+	while (a.shape == b.shape && a.offset != b.offset) {
+		struct spot was_a = a, was_b = b;
+
+		if (!spot_descend(&a) || !spot_descend(&b))
+			return false;
+		if (was_a.shape->kind == SHAPE_RECORD &&
+		    was_a.offset - a.offset != was_b.offset - b.offset)
+			return false;
+	}
+	return a.shape == b.shape;
+}
+
+/* What the operands of a phi or a select, from `first` on, have in common. */
+static struct pointee
+follow_choice(struct pointers *pointers, LLVMValueRef choice, int first)
+{
+	struct pointee common = unknown;
+
+	for (int n = first; n < LLVMGetNumOperands(choice); n++) {
+		struct pointee other =
+		    pointee_of(pointers, LLVMGetOperand(choice, n));
+
+		if (other.spot.shape == NULL)
+			continue;
+		if (common.spot.shape == NULL ||
+		    spot_encloses(common.spot, other.spot))
+			common.spot = other.spot;
+		else if (!spot_encloses(other.spot, common.spot) &&
+		    !spots_agree(common.spot, other.spot))
+			return unknown;
+		common.is_indexed |= other.is_indexed;
+	}
+	return common;
+}
+
+static struct pointee
+follow(struct pointers *pointers, LLVMValueRef instruction)
+{
+	switch (LLVMGetInstructionOpcode(instruction)) {
+	case LLVMGetElementPtr:
+		return follow_gep(pointers, instruction);
+	case LLVMLoad:
+		return follow_load(pointers, instruction);
+	case LLVMCall:
+	case LLVMInvoke:
+		return follow_call(pointers, instruction);
+	case LLVMPHI:
+	case LLVMFreeze:
+		return follow_choice(pointers, instruction, 0);
+	case LLVMSelect:
+		return follow_choice(pointers, instruction, 1);
+	default:
+		return unknown;
+	}
+}
+
+static void
+infer(struct pointers *pointers, LLVMValueRef instruction)
+{
+	if (LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMPointerTypeKind &&
+	    LLVMIsAGetElementPtrInst(instruction) == NULL)
+		return;
+
+	struct spot declared = {
+	    g_hash_table_lookup(pointers->declared, instruction), 0};
+	struct pointee pointee =
+	    reconcile(follow(pointers, instruction), declared);
+
+	if (pointee.spot.shape == NULL)
+		g_hash_table_remove(pointers->inferred, instruction);
+	else
+		g_hash_table_insert(pointers->inferred, instruction,
+		    g_memdup2(&pointee, sizeof pointee));
+}
+
+/* The second sweep sees what comes round a loop, or from a later block. */
+void
+pointers_infer(struct pointers *pointers, LLVMValueRef function)
+{
+	for (int sweep = 0; sweep < 2; sweep++)
+		FOR_BLOCKS (block, function)
+			FOR_INSTRUCTIONS (instruction, block)
+				infer(pointers, instruction);
+}

@@ -1,0 +1,444 @@
+#include "type_shapes.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "type_metadata.h"
+
+enum dwarf_tag {
+	TAG_ARRAY = 0x01,
+	TAG_CLASS = 0x02,
+	TAG_MEMBER = 0x0d,
+	TAG_POINTER = 0x0f,
+	TAG_REFERENCE = 0x10,
+	TAG_STRUCTURE = 0x13,
+	TAG_TYPEDEF = 0x16,
+	TAG_UNION = 0x17,
+	TAG_INHERITANCE = 0x1c,
+	TAG_CONST = 0x26,
+	TAG_VOLATILE = 0x35,
+	TAG_RESTRICT = 0x37,
+	TAG_RVALUE_REFERENCE = 0x42,
+	TAG_ATOMIC = 0x47
+};
+
+struct shapes {
+	struct ir *ir;
+	GHashTable *by_node;
+	GHashTable *by_key; /* NULL for a key that several records have. */
+	GPtrArray *memory;
+	GQueue pointers; /* Nodes whose pointees are yet to be converted. */
+};
+
+struct part {
+	struct member member;
+	struct shape *shape;
+	bool is_bit_field, is_base;
+};
+
+static struct shape *convert(struct shapes *, LLVMMetadataRef);
+
+struct shapes *
+shapes_new(struct ir *ir)
+{
+	struct shapes *shapes = g_new0(struct shapes, 1);
+
+	shapes->ir = ir;
+	shapes->by_node = g_hash_table_new(NULL, NULL);
+	shapes->by_key =
+	    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	shapes->memory = g_ptr_array_new_with_free_func(g_free);
+	return shapes;
+}
+
+void
+shapes_free(struct shapes *shapes)
+{
+	g_hash_table_unref(shapes->by_node);
+	g_hash_table_unref(shapes->by_key);
+	g_ptr_array_unref(shapes->memory);
+	g_free(shapes);
+}
+
+static void *
+keep(struct shapes *shapes, void *memory)
+{
+	g_ptr_array_add(shapes->memory, memory);
+	return memory;
+}
+
+static const char *
+name_of(struct shapes *shapes, LLVMMetadataRef node)
+{
+	size_t length;
+	const char *name = LLVMDITypeGetName(node, &length);
+
+	return length > 0 ? keep(shapes, g_strndup(name, length)) : "";
+}
+
+static struct shape *
+shape_new(struct shapes *shapes, enum shape_kind kind, LLVMMetadataRef node)
+{
+	struct shape *shape = keep(shapes, g_new0(struct shape, 1));
+
+	shape->kind = kind;
+	shape->type.name = "";
+	shape->type.size = LLVMDITypeGetSizeInBits(node) / 8;
+	return shape;
+}
+
+/* Takes the key. */
+static void
+register_key(struct shapes *shapes, char *key, struct shape *shape)
+{
+	bool is_taken = g_hash_table_contains(shapes->by_key, key);
+
+	g_hash_table_insert(shapes->by_key, key, is_taken ? NULL : shape);
+}
+
+/* LLVM names a structure with no template arguments, so size must tell. */
+static char *
+structure_key(const char *name, uint64_t size)
+{
+	return g_strdup_printf(
+	    "%.*s %" PRIu64, (int)strcspn(name, "<."), name, size);
+}
+
+static void
+name_record(struct shapes *shapes, struct shape *record, const char *name)
+{
+	record->type.name = name;
+	if (*name != '\0')
+		register_key(
+		    shapes, structure_key(name, record->type.size), record);
+}
+
+static struct shape *
+convert_base(struct shapes *shapes, LLVMMetadataRef node)
+{
+	return convert(shapes, metadata_operand(shapes->ir, node, TYPE_BASE));
+}
+
+static struct shape *
+convert_typedef(struct shapes *shapes, LLVMMetadataRef node)
+{
+	struct shape *shape = convert_base(shapes, node);
+
+	if (shape != NULL && shape->kind == SHAPE_RECORD &&
+	    *shape->type.name == '\0')
+		name_record(shapes, shape, name_of(shapes, node));
+	return shape;
+}
+
+/* All of an array's dimensions become one. */
+static struct shape *
+convert_array(struct shapes *shapes, LLVMMetadataRef node)
+{
+	const struct shape *element = convert_base(shapes, node);
+
+	if (element != NULL && element->kind == SHAPE_ARRAY)
+		element = element->target;
+	if (element == NULL || element->type.size == 0)
+		return shape_new(shapes, SHAPE_SCALAR, node);
+
+	struct shape *array = shape_new(shapes, SHAPE_ARRAY, node);
+
+	array->target = element;
+	array->type.stride = element->type.size;
+	array->type.element = shape_type(element);
+	array->is_open = array->type.size == 0;
+	return array;
+}
+
+/* Returns false for an element that takes no fixed bytes of its record. */
+static bool
+convert_part(struct shapes *shapes, LLVMMetadataRef node, struct part *part)
+{
+	if (!metadata_is(node, LLVMDIDerivedTypeMetadataKind))
+		return false;
+
+	unsigned tag = LLVMGetDINodeTag(node), flags = LLVMDITypeGetFlags(node);
+
+	if ((tag != TAG_MEMBER && tag != TAG_INHERITANCE) ||
+	    (flags & (LLVMDIFlagStaticMember | LLVMDIFlagVirtual)) != 0)
+		return false;
+
+	struct shape *shape = convert_base(shapes, node);
+	uint64_t bit = LLVMDITypeGetOffsetInBits(node);
+
+	if (shape == NULL ||
+	    (shape->kind == SHAPE_RECORD && shape->type.member_count == 0 &&
+		shape->type.size <= 1))
+		return false;
+	*part = (struct part){{name_of(shapes, node), bit / 8, shape->type.size,
+				  shape_type(shape)},
+	    shape, (flags & LLVMDIFlagBitField) != 0, tag == TAG_INHERITANCE};
+	if (part->is_bit_field)
+		part->member.size =
+		    (bit % 8 + LLVMDITypeGetSizeInBits(node) + 7) / 8;
+	return true;
+}
+
+static int
+compare_parts(const void *left, const void *right)
+{
+	uint64_t a = ((const struct part *)left)->member.offset;
+	uint64_t b = ((const struct part *)right)->member.offset;
+
+	return (a > b) - (a < b);
+}
+
+/* Bit-fields that share a byte are accessed together: give them one extent. */
+static void
+join_bit_fields(struct part *parts, size_t count)
+{
+	for (size_t first = 0, next; first < count; first = next) {
+		uint64_t start = parts[first].member.offset;
+		uint64_t end = start + parts[first].member.size;
+
+		for (next = first + 1;
+		    next < count && parts[first].is_bit_field &&
+		    parts[next].is_bit_field && parts[next].member.offset < end;
+		    next++)
+			end = MAX(end,
+			    parts[next].member.offset +
+				parts[next].member.size);
+		for (size_t i = first; i < next; i++) {
+			parts[i].member.offset = start;
+			parts[i].member.size = end - start;
+		}
+	}
+}
+
+static void
+set_parts(struct shapes *shapes, struct shape *record, struct part *parts,
+    size_t count)
+{
+	struct member *members = keep(shapes, g_new(struct member, count));
+
+	record->parts = keep(shapes, g_new(const struct shape *, count));
+	for (size_t i = 0; i < count; i++) {
+		members[i] = parts[i].member;
+		record->parts[i] = parts[i].shape;
+		record->is_open = parts[i].shape->is_open;
+		/* What follows a base class may lie in its padding. */
+		if (parts[i].is_base && i + 1 < count)
+			members[i].size = MIN(members[i].size,
+			    parts[i + 1].member.offset - members[i].offset);
+	}
+	record->type.members = members;
+	record->type.member_count = count;
+}
+
+static struct shape *
+convert_record(struct shapes *shapes, LLVMMetadataRef node)
+{
+	struct ir *ir = shapes->ir;
+	struct shape *record = shape_new(shapes, SHAPE_RECORD, node);
+	g_autoptr(GPtrArray) elements =
+	    metadata_operands(ir, metadata_operand(ir, node, TYPE_ELEMENTS));
+	g_autoptr(GArray) parts =
+	    g_array_new(false, false, sizeof(struct part));
+	struct part part;
+
+	for (unsigned i = 0; i < elements->len; i++)
+		if (convert_part(shapes, elements->pdata[i], &part))
+			g_array_append_val(parts, part);
+	g_array_sort(parts, compare_parts);
+	join_bit_fields((struct part *)parts->data, parts->len);
+	set_parts(shapes, record, (struct part *)parts->data, parts->len);
+	if (record->type.size == 0 && parts->len == 0)
+		return NULL;
+	name_record(shapes, record, name_of(shapes, node));
+
+	const char *tag = metadata_string(ir, node, TYPE_IDENTIFIER);
+
+	if (*tag == '\0')
+		tag = record->type.name;
+	if (*tag != '\0')
+		register_key(shapes, g_strdup(tag), record);
+	return record;
+}
+
+static struct shape *
+convert_by_tag(struct shapes *shapes, LLVMMetadataRef node)
+{
+	switch (LLVMGetDINodeTag(node)) {
+	case TAG_TYPEDEF:
+		return convert_typedef(shapes, node);
+	case TAG_CONST:
+	case TAG_VOLATILE:
+	case TAG_RESTRICT:
+	case TAG_ATOMIC:
+		return convert_base(shapes, node);
+	case TAG_POINTER:
+	case TAG_REFERENCE:
+	case TAG_RVALUE_REFERENCE:
+		g_queue_push_tail(&shapes->pointers, node);
+		return shape_new(shapes, SHAPE_POINTER, node);
+	case TAG_ARRAY:
+		return convert_array(shapes, node);
+	case TAG_STRUCTURE:
+	case TAG_CLASS:
+	case TAG_UNION:
+		return convert_record(shapes, node);
+	default:
+		return shape_new(shapes, SHAPE_SCALAR, node);
+	}
+}
+
+static struct shape *
+convert(struct shapes *shapes, LLVMMetadataRef node)
+{
+	void *shape;
+
+	if (!metadata_is(node, LLVMDIBasicTypeMetadataKind) &&
+	    !metadata_is(node, LLVMDIDerivedTypeMetadataKind) &&
+	    !metadata_is(node, LLVMDICompositeTypeMetadataKind))
+		return NULL;
+	if (g_hash_table_lookup_extended(shapes->by_node, node, NULL, &shape))
+		return shape;
+	/* A malformed type that contains itself finds this. */
+	g_hash_table_insert(shapes->by_node, node, NULL);
+	shape = convert_by_tag(shapes, node);
+	g_hash_table_insert(shapes->by_node, node, shape);
+	return shape;
+}
+
+const struct shape *
+shapes_add(struct shapes *shapes, LLVMMetadataRef type)
+{
+	const struct shape *shape = convert(shapes, type);
+	LLVMMetadataRef pointer;
+
+	while ((pointer = g_queue_pop_head(&shapes->pointers)) != NULL)
+		convert(shapes, pointer)->target =
+		    convert_base(shapes, pointer);
+	return shape;
+}
+
+const struct shape *
+shapes_tagged(struct shapes *shapes, LLVMMetadataRef node)
+{
+	void *shape;
+
+	/* Reading the name takes time for each member, so do it once. */
+	if (!g_hash_table_lookup_extended(
+		shapes->by_node, node, NULL, &shape)) {
+		shape = g_hash_table_lookup(
+		    shapes->by_key, metadata_string(shapes->ir, node, 0));
+		g_hash_table_insert(shapes->by_node, node, shape);
+	}
+	return shape;
+}
+
+const struct shape *
+shapes_by_structure(struct shapes *shapes, LLVMTypeRef type)
+{
+	if (LLVMGetTypeKind(type) != LLVMStructTypeKind ||
+	    !LLVMTypeIsSized(type) || LLVMGetStructName(type) == NULL)
+		return NULL;
+
+	/* As in "class.space::name.12". */
+	const char *name = LLVMGetStructName(type);
+	const char *end = strrchr(name, ':');
+
+	if (end == NULL && (end = strchr(name, '.')) == NULL)
+		return NULL;
+
+	g_autofree char *key =
+	    structure_key(end + 1, LLVMABISizeOfType(shapes->ir->layout, type));
+
+	return g_hash_table_lookup(shapes->by_key, key);
+}
+
+/* How many of a record's members start at or before `offset`. */
+static size_t
+members_through(const struct type *record, uint64_t offset)
+{
+	size_t low = 0, high = record->member_count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (record->members[middle].offset <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct type *
+shapes_piece(struct shapes *shapes, struct spot spot, uint64_t size)
+{
+	const struct type *whole = &spot.shape->type;
+
+	if (spot.shape->kind == SHAPE_ARRAY) {
+		spot_descend(&spot);
+		return shapes_piece(shapes, spot, size);
+	}
+
+	size_t count = members_through(whole, spot.offset);
+
+	if (count == 0)
+		return NULL;
+
+	struct type *piece = keep(shapes, g_new(struct type, 1));
+	struct member *member = keep(shapes, g_new(struct member, 1));
+	struct spot inner = {spot.shape->parts[count - 1],
+	    spot.offset - whole->members[count - 1].offset};
+
+	*member = (struct member){whole->members[count - 1].name, 0, size,
+	    shapes_piece(shapes, inner, size)};
+	*piece = (struct type){.name = whole->name,
+	    .size = size,
+	    .members = member,
+	    .member_count = 1};
+	return piece;
+}
+
+const struct type *
+shape_type(const struct shape *shape)
+{
+	return shape != NULL && shape->kind >= SHAPE_ARRAY ? &shape->type :
+							     NULL;
+}
+
+bool
+spot_descend(struct spot *spot)
+{
+	const struct shape *shape = spot->shape;
+
+	if (shape->kind == SHAPE_ARRAY) {
+		*spot = (struct spot){
+		    shape->target, spot->offset % shape->type.stride};
+		return true;
+	}
+
+	size_t count = members_through(&shape->type, spot->offset);
+
+	if (count == 0)
+		return false;
+
+	const struct member *member = &shape->type.members[count - 1];
+	struct spot inner = {
+	    shape->parts[count - 1], spot->offset - member->offset};
+
+	if ((count > 1 && member[-1].offset + member[-1].size > spot->offset) ||
+	    (inner.offset >= member->size && !inner.shape->is_open))
+		return false;
+	*spot = inner;
+	return true;
+}
+
+bool
+spot_encloses(struct spot outer, struct spot inner)
+{
+	if (outer.shape == NULL)
+		return false;
+	while (outer.shape != inner.shape)
+		if (!spot_descend(&outer))
+			return false;
+	return outer.offset == inner.offset;
+}
