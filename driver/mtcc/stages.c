@@ -14,15 +14,23 @@ stage_wants_debug_info(const GPtrArray *job)
 		   job, LIST("-debug-info-kind=*", "-stack-usage-file")) != 0;
 }
 
+/* Line tables have none, except for gcov, whose counts the cure would change.
+ */
+static bool
+lacks_linkage_names(const GPtrArray *job)
+{
+	return !words_have(job, "-coverage-*-file=*") &&
+	    (words_have(job, "-debug-info-kind=line-*") ||
+		!words_have(job, "-debug-info-kind=*"));
+}
+
 void
 stage_keep_positions(GPtrArray *job)
 {
 	words_drop(job, LIST("-discard-value-names"));
 	if (!stage_wants_debug_info(job))
 		job_add(job, LIST("-debug-info-kind=line-tables-only"));
-	/* Line tables alone would lack the functions' linkage names. */
-	if (words_have(job, "-debug-info-kind=line-*") ||
-	    !words_have(job, "-debug-info-kind=*"))
+	if (lacks_linkage_names(job))
 		job_add(job, LIST("-fdebug-info-for-profiling"));
 }
 

@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# mtcc as others get it: from a clone, as a package, and on another LLVM.
+
+load ../driver
+
+# build_clone [CMAKE-ARGUMENT...]: the last commit, in ./clone/build.
+build_clone() {
+	git clone -q "file://$ROOT" clone
+	env -u CC cmake -G Ninja -S clone -B clone/build "$@"
+	cmake --build clone/build -j"${JOBS:-$(nproc)}"
+}
+
+# expect_main_job PREFIX
+expect_main_job() {
+	local PATH=$1/bin:/usr/bin:/bin
+
+	build client.c "$PROGRAMS/library.c"
+	same "run path" "$(dynamic_entries RUNPATH a.out)" "$(realpath "$1/lib")"
+	expect_client_traced
+	MANPATH=$1/share/man man mtcc | grep -q MTCC_FLAGS
+}
+
+@test "an installed clone and its Debian package work once the clone is gone" {
+	build_clone
+	cmake --install clone/build --prefix "$PWD/installed"
+	cpack --config clone/build/CPackConfig.cmake
+	rm -rf clone
+	expect_main_job "$PWD/installed"
+
+	apt-get install --simulate ./mtcc_*.deb
+	depends=$(dpkg-deb --field mtcc_*.deb Depends)
+	for package in clang- libllvm libglib libbsd; do
+		[[ $depends == *"$package"* ]]
+	done
+	dpkg-deb --extract mtcc_*.deb unpacked
+	expect_main_job "$PWD/unpacked/usr"
+}
+
+@test "LLVM 22 builds mtcc, and passes the suites" {
+	build_clone -DLLVM_CONFIG="$(command -v llvm-config-22)"
+	# A Bats within Bats must not see the outer one's programs or variables.
+	env -i HOME="$HOME" PATH="$PWD/clone/build/bin:/usr/bin:/bin" \
+		REFERENCE_CC=clang-22 bats clone/test clone/test/stress
+}
