@@ -1,7 +1,3 @@
-if(NOT TARGET mtpass)
-	return()
-endif()
-
 # The driver finds its other parts in lib/mtcc, from its own place in bin.
 set(private_dir "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/mtcc")
 configure_file(files/ccache-marker "${private_dir}/ccache-marker" COPYONLY)
@@ -11,7 +7,7 @@ configure_file("${PROJECT_SOURCE_DIR}/runtime/include/mtcc.h"
 
 add_library(mtcc_pass MODULE pass/plugin.c)
 target_link_libraries(mtcc_pass PRIVATE mtpass llvm PkgConfig::GLIB)
-target_link_options(mtcc_pass PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,defs)
+target_link_options(mtcc_pass PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(mtcc_pass PROPERTIES PREFIX "" OUTPUT_NAME pass
 	LIBRARY_OUTPUT_DIRECTORY "${private_dir}" INSTALL_RPATH "${LLVM_LIBDIR}")
 

@@ -18,12 +18,9 @@ static const char *const other_actions[] = {"-E", "-Eonly", "-fsyntax-only",
     "-emit-codegen-only", "-extract-api", "-rewrite-*", "-fixit", "-fixit=*",
     NULL};
 
-static const char *const probe_files[] = {"conftest.*",
-    "*/conftest.*",			    /* Autoconf */
-    "conftest", "*/conftest",		    /* Its programs */
-    "cmTC_*", "*/cmTC_*.dir/*",		    /* CMake */
-    "sanitycheckc*", "*/sanitycheckc*.exe", /* Meson */
-    NULL};
+/* The sources, objects and programs of Autoconf, CMake and Meson. */
+static const char *const probe_names[] = {"conftest", "conftest.*", "cmTC_*",
+    "sanitycheckc.*", "sanitycheckcpp.*", NULL};
 
 bool
 job_is_clang(const GPtrArray *job)
@@ -57,7 +54,9 @@ job_output(const GPtrArray *job)
 static bool
 is_probe_file(const char *path)
 {
-	return path != NULL && word_matches(path, probe_files);
+	return path != NULL &&
+	    (word_matches(basename(path), probe_names) ||
+		word_matches(path, LIST("*/cmTC_*.dir/*")));
 }
 
 bool

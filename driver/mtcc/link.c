@@ -43,9 +43,10 @@ unsupported_target(const struct options *options, const GPtrArray *job)
 }
 
 static GPtrArray *
-archive_arguments(bool dynamic)
+archive_arguments(bool always, bool dynamic)
 {
-	GPtrArray *words = words_new(LIST("--push-state", "--whole-archive",
+	GPtrArray *words = words_new(LIST("--push-state",
+	    always ? "--whole-archive" : "--no-whole-archive",
 	    installed_path("libmtccrt.a"), "--pop-state"));
 
 	if (dynamic)
@@ -55,10 +56,6 @@ archive_arguments(bool dynamic)
 	return words;
 }
 
-/*
- * An executable takes the runtime even if none of its own code is traced: only
- * then does the runtime come before libc, whose signal functions it wraps.
- */
 static GPtrArray *
 shared_arguments(bool always)
 {
@@ -71,14 +68,19 @@ static void
 add_runtime(const struct options *options, GPtrArray *job)
 {
 	bool is_static = linker_is_static(job);
+	/*
+	 * Even with no traced code of its own, an executable must load the
+	 * runtime before libc, whose signal functions it wraps.
+	 */
+	bool always = !job_is_probe(job);
 
 	if (is_static ||
 	    (options->static_runtime && !linker_makes_library(job))) {
 		linker_add_before_libc(
-		    job, words_list(archive_arguments(!is_static)));
+		    job, words_list(archive_arguments(always, !is_static)));
 	} else {
 		linker_add_before_libc(
-		    job, words_list(shared_arguments(!job_is_probe(job))));
+		    job, words_list(shared_arguments(always)));
 		linker_add_run_path(job, installed_path("."));
 	}
 }
@@ -136,7 +138,7 @@ link_print_libraries(const struct options *options)
 	GPtrArray *words;
 
 	if (is_static || options->static_runtime) {
-		words = archive_arguments(!is_static);
+		words = archive_arguments(true, !is_static);
 	} else {
 		words = shared_arguments(true);
 		words_add(words, LIST("-rpath", installed_path(".")));

@@ -25,6 +25,7 @@ process_fork(void)
 		err(EXIT_FAILURE, "cannot start a process");
 	if (child == 0) {
 		cleanup_disown();
+		signal(SIGTERM, SIG_DFL);
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	} else {
 		cleanup_add_child(child);
