@@ -1,6 +1,7 @@
 add_library(mtpass STATIC
 	access.c
 	foreign.c
+	function.c
 	ir.c
 	kinds.c
 	position.c

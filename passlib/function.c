@@ -1,0 +1,125 @@
+#include <string.h>
+
+#include "function.h"
+
+static LLVMAttributeRef
+find_attribute(LLVMValueRef function, const char *name)
+{
+	return LLVMGetStringAttributeAtIndex(
+	    function, LLVMAttributeFunctionIndex, name, strlen(name));
+}
+
+char *
+function_attribute(LLVMValueRef function, const char *name)
+{
+	LLVMAttributeRef attribute = find_attribute(function, name);
+	unsigned length;
+
+	if (attribute == NULL)
+		return NULL;
+	const char *value = LLVMGetStringAttributeValue(attribute, &length);
+
+	return g_strndup(length == 0 ? "" : value, length);
+}
+
+bool
+function_has_mark(LLVMValueRef function, const char *mark)
+{
+	return find_attribute(function, mark) != NULL;
+}
+
+void
+function_mark(struct ir *ir, LLVMValueRef function, const char *mark)
+{
+	LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+	    LLVMCreateStringAttribute(ir->context, mark, strlen(mark), "", 0));
+}
+
+static bool
+is_resolver(LLVMValueRef function)
+{
+	for (LLVMUseRef use = LLVMGetFirstUse(function); use != NULL;
+	    use = LLVMGetNextUse(use))
+		if (LLVMIsAGlobalIFunc(LLVMGetUser(use)))
+			return true;
+	return false;
+}
+
+GPtrArray *
+functions_claim(struct ir *ir, const char *mark)
+{
+	GPtrArray *functions = g_ptr_array_new();
+
+	FOR_FUNCTIONS (function, ir->module) {
+		if (LLVMIsDeclaration(function) || is_resolver(function) ||
+		    ir_has_attribute(function, "naked") ||
+		    function_has_mark(function, MARK_OWN) ||
+		    function_has_mark(function, mark))
+			continue;
+		function_mark(ir, function, mark);
+		g_ptr_array_add(functions, function);
+	}
+	return functions;
+}
+
+void
+function_forbid_inlining(struct ir *ir, LLVMValueRef function)
+{
+	ir_remove_attribute(function, "alwaysinline");
+	ir_add_attribute(ir, function, "noinline");
+}
+
+void
+function_name_blocks(LLVMValueRef function)
+{
+	unsigned index = 0;
+
+	FOR_BLOCKS (block, function) {
+		g_autofree char *name = g_strdup_printf("bb%u", index++);
+
+		if (*ir_name(LLVMBasicBlockAsValue(block)) == '\0')
+			LLVMSetValueName2(
+			    LLVMBasicBlockAsValue(block), name, strlen(name));
+	}
+}
+
+LLVMValueRef
+function_start(LLVMValueRef function)
+{
+	LLVMValueRef start =
+	    LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
+
+	while (LLVMIsAAllocaInst(start))
+		start = LLVMGetNextInstruction(start);
+	return start;
+}
+
+void
+function_begin_body(struct ir *ir, LLVMValueRef function)
+{
+	LLVMPositionBuilderAtEnd(ir->builder,
+	    LLVMAppendBasicBlockInContext(ir->context, function, ""));
+	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+}
+
+GPtrArray *
+block_predecessors(LLVMBasicBlockRef block)
+{
+	GPtrArray *blocks = g_ptr_array_new();
+
+	for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
+	    use != NULL; use = LLVMGetNextUse(use))
+		if (LLVMIsAInstruction(LLVMGetUser(use)))
+			g_ptr_array_add(
+			    blocks, LLVMGetInstructionParent(LLVMGetUser(use)));
+	return blocks;
+}
+
+LLVMValueRef
+block_add_phi(struct ir *ir, LLVMBasicBlockRef block, LLVMTypeRef type)
+{
+	LLVMPositionBuilderBeforeInstrAndDbgRecords(
+	    ir->builder, LLVMGetFirstInstruction(block));
+	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+	return ir_own(ir, LLVMBuildPhi(ir->builder, type, ""));
+}

@@ -1,0 +1,43 @@
+/* Questions about functions and their blocks that every stage asks alike. */
+#ifndef PASSLIB_FUNCTION_H
+#define PASSLIB_FUNCTION_H
+
+#include <glib.h>
+
+#include "ir.h"
+
+/* The value of a function's string attribute, or NULL. The caller frees it. */
+char *function_attribute(LLVMValueRef function, const char *name);
+
+/* Marks are string attributes, so they survive in bitcode and in text. */
+bool function_has_mark(LLVMValueRef function, const char *mark);
+void function_mark(struct ir *, LLVMValueRef function, const char *mark);
+
+/* On functions that mtcc wrote. */
+#define MARK_OWN "mtcc-own"
+
+/*
+ * The functions that lack `mark` and can take new code, which get the mark.
+ * Left out are mtcc's own, naked ones, and ifunc resolvers, which run before
+ * there is thread-local storage.
+ */
+GPtrArray *functions_claim(struct ir *, const char *mark);
+
+void function_forbid_inlining(struct ir *, LLVMValueRef function);
+
+/* Names each block that has no name, by its place in the function. */
+void function_name_blocks(LLVMValueRef function);
+
+/* The first instruction after the entry block's allocas. */
+LLVMValueRef function_start(LLVMValueRef function);
+
+/* Gives an empty function a block, and puts the builder there. */
+void function_begin_body(struct ir *, LLVMValueRef function);
+
+/* Once for each edge, as a phi lists them. */
+GPtrArray *block_predecessors(LLVMBasicBlockRef);
+
+/* A phi of mtcc's own, with no values yet. Moves the builder. */
+LLVMValueRef block_add_phi(struct ir *, LLVMBasicBlockRef, LLVMTypeRef);
+
+#endif
