@@ -124,13 +124,6 @@ plain_access(struct ir *ir, LLVMValueRef instruction, unsigned pointer,
 	return access;
 }
 
-static LLVMValueRef
-pick(struct ir *ir, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no)
-{
-	return ir_own(ir,
-	    LLVMBuildSelect(ir->builder, ir_own(ir, condition), yes, no, ""));
-}
-
 /* What an atomicrmw stored, or NULL for the few operations not known here. */
 static LLVMValueRef
 modified_value(struct ir *ir, LLVMValueRef old)
@@ -159,14 +152,14 @@ modified_value(struct ir *ir, LLVMValueRef old)
 		return operand;
 	if (operation == LLVMAtomicRMWBinOpFMax ||
 	    operation == LLVMAtomicRMWBinOpFMin)
-		return pick(ir,
+		return ir_select(ir,
 		    LLVMBuildFCmp(builder,
 			operation == LLVMAtomicRMWBinOpFMax ? LLVMRealOGT :
 							      LLVMRealOLT,
 			old, operand, ""),
 		    old, operand);
 	if (operation < G_N_ELEMENTS(keeps_old) && keeps_old[operation] != 0)
-		return pick(ir,
+		return ir_select(ir,
 		    LLVMBuildICmp(
 			builder, keeps_old[operation], old, operand, ""),
 		    old, operand);
@@ -206,7 +199,7 @@ describe_exchange(struct ir *ir, LLVMValueRef instruction, bool with_value,
 		    ir, LLVMBuildExtractValue(ir->builder, instruction, 0, ""));
 	accesses[1].is_late = true;
 	accesses[1].size =
-	    pick(ir, LLVMBuildExtractValue(ir->builder, instruction, 1, ""),
+	    ir_select(ir, LLVMBuildExtractValue(ir->builder, instruction, 1, ""),
 		accesses[1].size, ir_i64(ir, 0));
 	return 2;
 }

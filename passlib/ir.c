@@ -130,6 +130,20 @@ ir_to_i64(struct ir *ir, LLVMValueRef value)
 }
 
 LLVMValueRef
+ir_select(struct ir *ir, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no)
+{
+	return ir_own(ir, LLVMBuildSelect(ir->builder, ir_own(ir, condition), yes, no, ""));
+}
+
+bool
+ir_is_fixed_alloca(LLVMValueRef instruction)
+{
+	return LLVMIsAAllocaInst(instruction) &&
+	    LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) &&
+	    LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(instruction)) == NULL;
+}
+
+LLVMValueRef
 ir_offset(struct ir *ir, LLVMValueRef base, uint64_t bytes)
 {
 	LLVMValueRef index = ir_i64(ir, bytes);

@@ -47,6 +47,12 @@ LLVMValueRef ir_i64(const struct ir *, uint64_t);
 /* An integer or a pointer, as an i64 with zeros above it. */
 LLVMValueRef ir_to_i64(struct ir *, LLVMValueRef);
 
+/* Builds a select of mtcc's own, and marks its new condition so too. */
+LLVMValueRef ir_select(struct ir *, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no);
+
+/* Whether it is an alloca of constant size in the entry block. */
+bool ir_is_fixed_alloca(LLVMValueRef instruction);
+
 /* `base` plus so many bytes. */
 LLVMValueRef ir_offset(struct ir *, LLVMValueRef base, uint64_t bytes);
 

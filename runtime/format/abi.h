@@ -72,6 +72,9 @@ void __mtcc_notice(enum abi_notice);
 /* The bytes of a string with its NUL, up to `limit`. 0 for NULL. */
 size_t __mtcc_string_size(const char *, size_t limit);
 
+/* As strnlen(), which the program may have replaced. */
+size_t __mtcc_string_length(const char *, size_t limit);
+
 /* How many bytes of each string a comparison reads, up to `limit`. */
 size_t __mtcc_compared_size(
     const char *, const char *, size_t limit, size_t ignores_case);

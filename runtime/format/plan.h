@@ -219,7 +219,7 @@ enum { SLOT_ZERO, SLOT_FRAME, SLOT_FIRST };
 
 /*
  * The sum of a slot, an offset, and a symbol's value if there is one. Symbols
- * are the function's globals and then its locals, which are offsets.
+ * are the function's locals, which are offsets, and then its globals.
  */
 struct plan_operand {
 	uint64_t offset;

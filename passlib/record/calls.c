@@ -1,0 +1,187 @@
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include <glib.h>
+
+#include "abi.h"
+#include "calls.h"
+#include "plan.h"
+
+#define NOTICE_SYMBOL "__mtcc_notice"
+#define GLOB_SIZE_MAX 64
+
+/* The runtime's functions that leave the log alone. */
+static const char quiet[] =
+    "__mtcc_string_* __mtcc_compared_size __mtcc_peek " NOTICE_SYMBOL;
+
+/* Intrinsics that may become calls of a libm, which could itself be traced. */
+static const char lowered_to_calls[] =
+    "llvm.sin* llvm.cos* llvm.tan* llvm.asin* llvm.acos* llvm.atan* llvm.pow* "
+    "llvm.exp.* llvm.exp2.* llvm.exp10.* llvm.log* llvm.ldexp.* llvm.frexp.* "
+    "llvm.modf.* llvm.fma.* llvm.floor.* llvm.ceil.* llvm.trunc.* llvm.*rint.* "
+    "llvm.*round.* llvm.roundeven.* llvm.nearbyint.* llvm.eh.sjlj.*jmp";
+
+static const char synchronising[] =
+    "pthread_*lock* pthread_*wait pthread_*join* pthread_once pthread_create "
+    "sem_*wait mtx_*lock cnd_*wait thrd_* call_once *sleep sched_yield pause "
+    "sigsuspend sig*wait* wait waitpid waitid wait4 poll ppoll select pselect "
+    "epoll_*wait* accept accept4 read readv recv recvfrom recvmsg __read_chk "
+    "__recv_chk syscall __cxa_guard_acquire __atomic_* __kmpc_* GOMP_* "
+    "omp_*lock MPI_* _ZNSt*thread4join* _ZNSt*condition_variable*wait* "
+    "_ZNSt*futex* _ZNSt*mutex*lock* _ZNSt*atomic_wait*";
+
+bool
+name_is_among(const char *name, const char *globs)
+{
+	for (size_t length; *globs != '\0'; globs += length + (globs[length] == ' ')) {
+		char glob[GLOB_SIZE_MAX];
+		size_t literal = strcspn(globs, "* ");
+
+		length = strcspn(globs, " ");
+		if (strncmp(name, globs, literal) != 0)
+			continue;
+		g_strlcpy(glob, globs, MIN(length + 1, sizeof(glob)));
+		if (fnmatch(glob, name, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Whether the instruction is inline assembly that mentions `word`. */
+static bool
+assembly_has(LLVMValueRef instruction, const char *word)
+{
+	LLVMValueRef callee = LLVMGetCalledValue(instruction);
+	size_t length;
+
+	if (!LLVMIsAInlineAsm(callee))
+		return false;
+	const char *text = LLVMGetInlineAsmAsmString(callee, &length);
+
+	return memmem(text, length, word, strlen(word)) != NULL;
+}
+
+bool
+call_yields(LLVMValueRef instruction)
+{
+	if (LLVMIsAInvokeInst(instruction))
+		return true;
+	if (!LLVMIsACallInst(instruction))
+		return false;
+	const char *name = ir_callee_name(instruction);
+
+	if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
+		return assembly_has(instruction, "call") ||
+		    assembly_has(instruction, "jmp") ||
+		    assembly_has(instruction, "ret");
+	if (g_str_has_prefix(name, "llvm."))
+		return call_never_returns(instruction) ||
+		    name_is_among(name, lowered_to_calls);
+	return !name_is_among(name, quiet);
+}
+
+bool
+call_returns_twice(LLVMValueRef call)
+{
+	return ir_has_attribute(call, "returns_twice") ||
+	    strcmp(ir_callee_name(call), "llvm.eh.sjlj.setjmp") == 0;
+}
+
+bool
+call_never_returns(LLVMValueRef call)
+{
+	return ir_has_attribute(call, "noreturn");
+}
+
+bool
+call_synchronises(LLVMValueRef call)
+{
+	return name_is_among(ir_callee_name(call), synchronising) ||
+	    assembly_has(call, "syscall");
+}
+
+bool
+call_is_to_libc(LLVMValueRef call)
+{
+	LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+
+	return callee != NULL && LLVMIsDeclaration(callee) &&
+	    (call_synchronises(call) || ir_has_attribute(callee, "nofree") ||
+		(ir_has_attribute(callee, "nounwind") &&
+		    !g_str_has_prefix(ir_name(callee), "_Z")));
+}
+
+unsigned
+call_site_flags(LLVMValueRef call)
+{
+	const char *name = ir_callee_name(call);
+
+	if (name_is_among(name, "*longjmp*"))
+		return SITE_JUMPS;
+	if (name_is_among(name, "__cxa_*throw* _Unwind_* _ZSt*throw_*"))
+		return SITE_THROWS;
+	if (name_is_among(name, "*context *switch* *swap* *transfer* *yield*") ||
+	    LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
+		return SITE_SWITCHES;
+	return 0;
+}
+
+/* Returns -1 if there is nothing to tell. */
+static int
+notice_of_system_call(LLVMValueRef call)
+{
+	LLVMValueRef number =
+	    LLVMGetNumArgOperands(call) == 0 ? NULL : LLVMGetOperand(call, 0);
+
+	if (number == NULL || !LLVMIsAConstantInt(number) ||
+	    LLVMGetIntTypeWidth(LLVMTypeOf(number)) > 64)
+		return NOTICE_SPAWN;
+	switch (LLVMConstIntGetZExtValue(number)) {
+	case SYS_fork:
+	case SYS_vfork:
+	case SYS_clone:
+	case SYS_clone3:
+		return NOTICE_SPAWN;
+	case SYS_exit_group:
+		return NOTICE_EXIT;
+	case SYS_execve:
+	case SYS_execveat:
+		return NOTICE_EXEC;
+	default:
+		return -1;
+	}
+}
+
+static int
+notice_of(LLVMValueRef call)
+{
+	const char *name = ir_callee_name(call);
+
+	if (name_is_among(name, "fork _Fork vfork clone __clone forkpty"))
+		return NOTICE_SPAWN;
+	if (name_is_among(name, "_exit _Exit quick_exit daemon"))
+		return NOTICE_EXIT;
+	if (name_is_among(name,
+		"execl execle execlp execv execve execveat execvp execvpe fexecve"))
+		return NOTICE_EXEC;
+	if (strcmp(name, "syscall") == 0 || assembly_has(call, "syscall"))
+		return notice_of_system_call(call);
+	return -1;
+}
+
+void
+calls_add_notices(struct ir *ir, LLVMValueRef function)
+{
+	FOR_BLOCKS (block, function) {
+		FOR_INSTRUCTIONS (call, block) {
+			int notice = ir_is_call(call) ? notice_of(call) : -1;
+
+			if (notice == -1)
+				continue;
+			ir_before(ir, call);
+			ir_call(ir, ir_declare(ir, NOTICE_SYMBOL, ir->void_type, &ir->i32, 1),
+			    &(LLVMValueRef){ir_i32(ir, notice)});
+		}
+	}
+}

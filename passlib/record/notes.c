@@ -1,0 +1,182 @@
+#include "notes.h"
+
+/* With the other limits in layout.c, this keeps a group within ABI_SLACK. */
+#define SITE_DATA_MAX 2048
+
+void
+note_free(void *data)
+{
+	struct note *note = data;
+
+	g_array_unref(note->actions);
+	g_free(note);
+}
+
+struct note *
+note_find(const struct subject *subject, LLVMValueRef instruction)
+{
+	return g_hash_table_lookup(subject->notes, instruction);
+}
+
+struct note *
+note_at(struct subject *subject, LLVMValueRef instruction)
+{
+	struct note *note = note_find(subject, instruction);
+
+	if (note == NULL) {
+		note = g_new(struct note, 1);
+		*note = (struct note){
+		    .actions = g_array_new(false, false, sizeof(struct action)),
+		    .tail_jump = PLAN_NONE,
+		};
+		g_hash_table_insert(subject->notes, instruction, note);
+	}
+	return note;
+}
+
+void
+note_action(struct subject *subject, LLVMValueRef before, struct action action)
+{
+	g_array_append_val(note_at(subject, before)->actions, action);
+}
+
+uint32_t
+note_event(struct subject *subject, LLVMValueRef before,
+    const struct plan_site *row, LLVMValueRef a, LLVMValueRef b)
+{
+	uint32_t site = plan_add(subject->plan, PLAN_SITES, row);
+
+	note_action(subject, before, (struct action){
+	    .kind = ACTION_EVENT,
+	    .op = OP_EVENT,
+	    .site = site,
+	    .uses = {{.value = a}, {.value = b}},
+	});
+	return site;
+}
+
+static enum mt_class
+class_of(LLVMTypeRef type)
+{
+	switch (LLVMGetTypeKind(type)) {
+	case LLVMIntegerTypeKind:
+		return MT_INTEGER;
+	case LLVMPointerTypeKind:
+		return MT_POINTER;
+	case LLVMHalfTypeKind:
+	case LLVMFloatTypeKind:
+	case LLVMDoubleTypeKind:
+	case LLVMX86_FP80TypeKind:
+	case LLVMFP128TypeKind:
+		return MT_FLOAT;
+	default:
+		return MT_OTHER;
+	}
+}
+
+static uint64_t
+data_size(struct ir *ir, LLVMTypeRef type)
+{
+	LLVMTypeKind kind = LLVMGetTypeKind(type);
+
+	if (!LLVMTypeIsSized(type) || kind == LLVMScalableVectorTypeKind ||
+	    kind == LLVMX86_AMXTypeKind || kind == LLVMTargetExtTypeKind)
+		return 0;
+	return LLVMStoreSizeOfType(ir->layout, type);
+}
+
+static struct plan_field
+describe_field(struct subject *subject, enum plan_role role, LLVMTypeRef type)
+{
+	LLVMTypeRef element = type;
+	char *name = LLVMPrintTypeToString(type);
+
+	if (LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
+	    LLVMSizeOfTypeInBits(subject->ir->layout, LLVMGetElementType(type)) % 8 == 0)
+		element = LLVMGetElementType(type);
+	struct plan_field field = {
+	    .role = role,
+	    .size = MIN(data_size(subject->ir, type), UINT32_MAX),
+	    .type = plan_string(subject->plan, name),
+	    .element_class = class_of(element),
+	    .element_size = MIN(data_size(subject->ir, element), UINT32_MAX),
+	};
+
+	LLVMDisposeMessage(name);
+	return field;
+}
+
+static void
+add_field(struct subject *subject, LLVMValueRef before, uint32_t site,
+    struct plan_field field, struct action action)
+{
+	struct plan_site *row = plan_row(subject->plan, PLAN_SITES, site);
+	uint64_t total = field.size;
+
+	if (row->field_count == 0)
+		row->first_field = plan_count(subject->plan, PLAN_FIELDS);
+	for (uint32_t i = 0; i < row->field_count && total <= SITE_DATA_MAX; i++)
+		total += 1 + ((struct plan_field *)plan_row(
+		    subject->plan, PLAN_FIELDS, row->first_field + i))->size;
+	if (total > SITE_DATA_MAX)
+		field.size = field.element_size = 0;
+	row->field_count++;
+	action.field = plan_add(subject->plan, PLAN_FIELDS, &field);
+	note_action(subject, before, action);
+}
+
+void
+note_field(struct subject *subject, LLVMValueRef before, uint32_t site,
+    enum plan_role role, LLVMValueRef value)
+{
+	add_field(subject, before, site,
+	    describe_field(subject, role, LLVMTypeOf(value)),
+	    (struct action){.kind = ACTION_VALUE, .value = value});
+}
+
+void
+note_pointee(struct subject *subject, LLVMValueRef before, uint32_t site,
+    LLVMValueRef pointer, LLVMTypeRef type)
+{
+	add_field(subject, before, site, describe_field(subject, ROLE_POINTEE, type),
+	    (struct action){.kind = ACTION_PEEK, .value = pointer});
+}
+
+void
+note_ticks(struct subject *subject, LLVMValueRef before, uint32_t site)
+{
+	add_field(subject, before, site,
+	    describe_field(subject, ROLE_TICKS, subject->ir->i64),
+	    (struct action){.kind = ACTION_TICKS});
+}
+
+LLVMValueRef
+function_start(LLVMValueRef function)
+{
+	LLVMValueRef first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
+
+	while (ir_is_fixed_alloca(first))
+		first = LLVMGetNextInstruction(first);
+	return first;
+}
+
+static bool
+type_fits(LLVMValueRef value, char letter)
+{
+	LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
+
+	return letter == '?' ||
+	    kind == (letter == 'p' ? LLVMPointerTypeKind : LLVMIntegerTypeKind);
+}
+
+bool
+call_fits(LLVMValueRef call, const char *signature)
+{
+	const char *arguments = signature + 2;
+
+	for (unsigned i = 0; arguments[i] != '\0'; i++)
+		if (i == LLVMGetNumArgOperands(call) ||
+		    !type_fits(LLVMGetOperand(call, i), arguments[i]))
+			return false;
+	return type_fits(call, signature[0]);
+}

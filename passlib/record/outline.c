@@ -1,0 +1,164 @@
+/* The control-flow graph as users see it: named blocks and labelled edges. */
+#include <inttypes.h>
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm/Config/llvm-config.h>
+
+#include "subject.h"
+
+#define LABEL_LENGTH_MAX 80
+
+static guint
+line_hash(gconstpointer key)
+{
+	const struct position *position = key;
+
+	return g_direct_hash(position->file) + position->line;
+}
+
+static gboolean
+line_equal(gconstpointer a, gconstpointer b)
+{
+	const struct position *x = a, *y = b;
+
+	return x->file == y->file && x->line == y->line &&
+	    x->inlined_at == y->inlined_at;
+}
+
+/* A line with a call on it has run when the code inlined from that call has. */
+static void
+write_lines(struct subject *subject, const struct block *block)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(line_hash, line_equal);
+
+	FOR_INSTRUCTIONS (instruction, block->ref) {
+		LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+
+		if (location == NULL || LLVMDILocationGetLine(location) == 0 ||
+		    ir_is_own(subject->ir, instruction))
+			continue;
+		for (const struct position *position =
+			 position_of(subject->unit->positions, instruction);
+		    position != NULL && g_hash_table_add(seen, (void *)position);
+		    position = position->inlined_at)
+			plan_add(subject->plan, PLAN_LINES,
+			    &(uint32_t){plan_position(subject->plan, position)});
+	}
+}
+
+static void
+write_block(struct subject *subject, const struct block *block)
+{
+	const char *name = LLVMGetBasicBlockName(block->ref);
+	g_autofree char *numbered = g_strdup_printf("%%%" PRIu32, block->number);
+	struct plan_block row = {
+	    .name = plan_string(subject->plan, *name != '\0' ? name : numbered),
+	    .first_line = plan_count(subject->plan, PLAN_LINES),
+	};
+
+	row.position = plan_position(subject->plan,
+	    position_of_block(subject->unit->positions, block->ref));
+	write_lines(subject, block);
+	row.line_count = plan_count(subject->plan, PLAN_LINES) - row.first_line;
+	plan_add(subject->plan, PLAN_BLOCKS, &row);
+}
+
+static LLVMValueRef
+case_value(LLVMValueRef terminator, unsigned successor)
+{
+#if LLVM_VERSION_MAJOR >= 22
+	return LLVMGetSwitchCaseValue(terminator, successor);
+#else
+	return LLVMGetOperand(terminator, 2 * successor);
+#endif
+}
+
+static void
+extend_label(GString *label, LLVMValueRef terminator, unsigned successor)
+{
+	if (LLVMIsAInvokeInst(terminator)) {
+		g_string_assign(label, successor == 0 ? "" : "unwind");
+	} else if (LLVMIsABranchInst(terminator)) {
+		g_string_assign(label, successor == 0 ? "true" : "false");
+	} else if (!LLVMIsASwitchInst(terminator)) {
+		g_string_assign(label, "goto");
+	} else if (successor == 0) {
+		g_string_assign(label, "default");
+	} else if (label->len < LABEL_LENGTH_MAX) {
+		LLVMValueRef value = case_value(terminator, successor);
+
+		g_string_append(label, label->len == 0 ? "case " : ", ");
+		if (LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64)
+			g_string_append_printf(
+			    label, "%lld", LLVMConstIntGetSExtValue(value));
+	} else if (!g_str_has_suffix(label->str, "...")) {
+		g_string_append(label, ", ...");
+	}
+}
+
+static void
+label_free(void *label)
+{
+	g_string_free(label, true);
+}
+
+/* Maps each successor to the words for the ways that lead to it. */
+static GHashTable *
+label_exits(const struct block *block)
+{
+	GHashTable *labels = g_hash_table_new_full(NULL, NULL, NULL, label_free);
+	LLVMValueRef terminator = block_terminator(block);
+
+	for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
+		LLVMBasicBlockRef to = LLVMGetSuccessor(terminator, i);
+		GString *label = g_hash_table_lookup(labels, to);
+
+		if (label == NULL)
+			g_hash_table_insert(labels, to, label = g_string_new(""));
+		if (block->exits->len > 1)
+			extend_label(label, terminator, i);
+	}
+	return labels;
+}
+
+static void
+write_edges(struct subject *subject, const struct block *block)
+{
+	LLVMValueRef terminator = block_terminator(block);
+	bool is_own = ir_is_own(subject->ir, terminator);
+	unsigned kinds =
+	    is_own ? subject->kinds : unit_kinds_of(subject->unit, terminator);
+	bool chooses = !is_own && !LLVMIsAInvokeInst(terminator) &&
+	    (LLVMGetNumSuccessors(terminator) > 1 ||
+		LLVMIsAIndirectBrInst(terminator));
+
+	if ((kinds & (MT_TRACE_BRANCH | MT_TRACE_COUNTS)) == 0)
+		return;
+	g_autoptr(GHashTable) labels = label_exits(block);
+	struct plan_site site =
+	    subject_site(subject, chooses ? MT_BRANCH : MT_JUMP, terminator);
+
+	FOR_EACH (struct edge, edge, block->exits) {
+		GString *label = g_hash_table_lookup(labels, edge->to->ref);
+
+		site.edge = plan_count(subject->plan, PLAN_EDGES);
+		edge->site = plan_add(subject->plan, PLAN_SITES, &site);
+		plan_add(subject->plan, PLAN_EDGES,
+		    &(struct plan_edge){block->number, edge->to->number,
+			plan_string(subject->plan, label->str), edge->site});
+	}
+}
+
+void
+outline_write(struct subject *subject)
+{
+	struct plan_site entry = subject_site(subject, MT_ENTER, NULL);
+
+	if ((subject->kinds & (MT_TRACE_CALL | MT_TRACE_COUNTS)) == 0)
+		entry.flags = SITE_SILENT;
+	plan_add(subject->plan, PLAN_SITES, &entry);
+	FOR_EACH (struct block, block, subject->flow.blocks) {
+		write_block(subject, block);
+		write_edges(subject, block);
+	}
+}

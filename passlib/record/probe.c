@@ -1,0 +1,199 @@
+/* Walks a function, noting its entry, calls and exits and all between. */
+#include <string.h>
+
+#include "access.h"
+#include "calls.h"
+#include "notes.h"
+
+static bool
+is_scalar(LLVMValueRef value)
+{
+	LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
+
+	return kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind;
+}
+
+static bool
+records_values_of_calls(const struct subject *subject)
+{
+	return (subject->kinds & MT_TRACE_CALL) && (subject->kinds & MT_TRACE_VALUE);
+}
+
+/* The entry's fields are the first actions of its first instruction. */
+static void
+probe_entry(struct subject *subject)
+{
+	LLVMValueRef start = function_start(subject->function);
+
+	if (subject->kinds & MT_TRACE_TIME)
+		note_ticks(subject, start, 0);
+	for (LLVMValueRef argument = LLVMGetFirstParam(subject->function);
+	    argument != NULL && records_values_of_calls(subject);
+	    argument = LLVMGetNextParam(argument))
+		if (is_scalar(argument))
+			note_field(subject, start, 0, ROLE_OPERAND, argument);
+	/* OpenMP's threads wait in its library, and come straight here. */
+	if (strstr(ir_name(subject->function), "omp_") != NULL)
+		note_action(subject, start, (struct action){.kind = ACTION_STAMP});
+}
+
+static void
+probe_exit(struct subject *subject, LLVMValueRef instruction)
+{
+	struct plan_site row = subject_site(subject, MT_LEAVE, instruction);
+	const struct position *position =
+	    position_of(subject->unit->positions, instruction);
+
+	/* The exit is this function's, even from code that was inlined. */
+	while (position->inlined_at != NULL)
+		position = position->inlined_at;
+	row.position = plan_position(subject->plan, position);
+	row.flags = subject->kinds & MT_TRACE_CALL ? 0 : SITE_SILENT;
+	uint32_t site = plan_add(subject->plan, PLAN_SITES, &row);
+
+	note_at(subject, instruction)->exit_site = site;
+	note_action(subject, instruction,
+	    (struct action){.kind = ACTION_EXIT, .site = site});
+	if (LLVMIsAReturnInst(instruction) && LLVMGetNumOperands(instruction) > 0 &&
+	    records_values_of_calls(subject))
+		note_field(subject, instruction, site, ROLE_RESULT,
+		    LLVMGetOperand(instruction, 0));
+	if (subject->kinds & MT_TRACE_TIME)
+		note_ticks(subject, instruction, site);
+}
+
+static void
+probe_call(struct subject *subject, const struct block *block, LLVMValueRef call)
+{
+	struct plan_site row = subject_site(subject, MT_CALL, call);
+	struct note *note = note_at(subject, call);
+
+	row.flags = call_site_flags(call);
+	row.name = plan_string(subject->plan, ir_callee_name(call));
+	if (LLVMIsAInvokeInst(call)) {
+		uint32_t site = ((struct edge *)block->exits->pdata[1])->site;
+
+		if (site != PLAN_NONE)
+			row.edge = ((struct plan_site *)plan_row(
+			    subject->plan, PLAN_SITES, site))->edge;
+	}
+	note->call_site = plan_add(subject->plan, PLAN_SITES, &row);
+	note->stamps |= call_synchronises(call);
+	subject->has_token |= !note->is_tail_call;
+}
+
+/* The pointer that an instruction goes through, if any. */
+static LLVMValueRef
+pointer_used(LLVMValueRef instruction, const struct plan_site *site)
+{
+	if (!ir_is_call(instruction))
+		return LLVMGetOperand(instruction, LLVMIsAStoreInst(instruction) != NULL);
+	if (site->kind == MT_CALL && LLVMIsAInstruction(LLVMGetCalledValue(instruction)))
+		return LLVMGetCalledValue(instruction);
+	for (unsigned i = 0; i < LLVMGetNumArgOperands(instruction); i++)
+		if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(instruction, i))) ==
+		    LLVMPointerTypeKind)
+			return LLVMGetOperand(instruction, i);
+	return NULL;
+}
+
+/* Definitions come before uses, so `loads` has the site of any base there is. */
+static void
+link_to_bases(struct subject *subject, LLVMValueRef instruction, uint32_t site,
+    GHashTable *loads)
+{
+	for (; site < plan_count(subject->plan, PLAN_SITES); site++) {
+		struct plan_site *row = plan_row(subject->plan, PLAN_SITES, site);
+
+		if (row->kind != MT_LOAD && row->kind != MT_STORE && row->kind != MT_CALL)
+			continue;
+		LLVMValueRef base = pointer_used(instruction, row);
+
+		while (base != NULL &&
+		    (LLVMIsAGetElementPtrInst(base) || LLVMIsACastInst(base)))
+			base = LLVMGetOperand(base, 0);
+		if (g_hash_table_contains(loads, base))
+			row->address_from = GPOINTER_TO_UINT(g_hash_table_lookup(loads, base));
+		if (LLVMIsALoadInst(instruction))
+			g_hash_table_insert(loads, instruction, GUINT_TO_POINTER(site));
+	}
+}
+
+static void
+probe_instruction(const struct probe *probe, const struct block *block)
+{
+	struct subject *subject = probe->subject;
+	LLVMValueRef instruction = probe->instruction;
+	const struct note *note = note_find(subject, instruction);
+	bool is_tail_call = note != NULL && note->is_tail_call;
+
+	if (probe->kinds != 0 && !access_is_foreign(probe->ir, instruction)) {
+		probe_operands(probe);
+		probe_accesses(probe);
+		probe_libc(probe);
+		probe_allocation(probe);
+		probe_select(probe);
+	}
+	if (is_tail_call || call_yields(instruction))
+		probe_call(subject, block, instruction);
+	if (is_tail_call || LLVMIsAReturnInst(instruction) ||
+	    LLVMIsAResumeInst(instruction))
+		probe_exit(subject, instruction);
+}
+
+static LLVMValueRef
+place_after(const struct subject *subject, LLVMValueRef instruction)
+{
+	const struct note *note = note_find(subject, instruction);
+	LLVMValueRef next = LLVMGetNextInstruction(instruction);
+
+	if (note != NULL && note->is_tail_call)
+		return NULL;
+	if (ir_is_call(instruction) && call_never_returns(instruction))
+		return NULL;
+	if (LLVMIsAInvokeInst(instruction))
+		return ir_block_start(LLVMGetNormalDest(instruction));
+	if (LLVMIsAPHINode(instruction))
+		return ir_block_start(LLVMGetInstructionParent(instruction));
+	return next;
+}
+
+/* Lists the program's instructions, before probing builds others among them. */
+static GArray *
+list_probes(struct subject *subject)
+{
+	GArray *probes = g_array_new(false, false, sizeof(struct probe));
+	LLVMValueRef start = function_start(subject->function);
+
+	FOR_EACH (struct block, block, subject->flow.order) {
+		FOR_INSTRUCTIONS (instruction, block->ref) {
+			struct probe probe = {subject, subject->ir, instruction,
+			    place_after(subject, instruction),
+			    unit_kinds_of(subject->unit, instruction)};
+
+			if (block->rank == 0 && ir_is_fixed_alloca(instruction))
+				probe.next = start;
+			g_array_append_val(probes, probe);
+			if (probe.next == NULL)
+				break;
+		}
+	}
+	return probes;
+}
+
+void
+probe_function(struct subject *subject)
+{
+	g_autoptr(GArray) probes = list_probes(subject);
+	g_autoptr(GHashTable) loads = g_hash_table_new(NULL, NULL);
+
+	probe_entry(subject);
+	for (unsigned i = 0; i < probes->len; i++) {
+		const struct probe *probe = &g_array_index(probes, struct probe, i);
+		uint32_t first_site = plan_count(subject->plan, PLAN_SITES);
+
+		probe_instruction(probe, flow_block(&subject->flow,
+		    LLVMGetInstructionParent(probe->instruction)));
+		link_to_bases(subject, probe->instruction, first_site, loads);
+	}
+}

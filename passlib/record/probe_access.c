@@ -1,0 +1,118 @@
+/* The `mem` and `value` kinds. */
+#include "access.h"
+#include "notes.h"
+
+static struct plan_site
+access_site(const struct probe *probe, const struct access *access)
+{
+	struct plan_site site = subject_site(probe->subject,
+	    access->is_write ? MT_STORE : MT_LOAD, probe->instruction);
+	const struct access_type *type =
+	    g_hash_table_lookup(probe->subject->access_types, probe->instruction);
+
+	site.flags = access->is_atomic ? SITE_ATOMIC : 0;
+	if (type != NULL) {
+		site.type = type->type;
+		site.type_offset = type->offset;
+	}
+	return site;
+}
+
+/* Lanes `first` on, as many as one step takes. */
+static LLVMValueRef
+some_lanes(struct ir *ir, LLVMValueRef vector, unsigned first, unsigned count)
+{
+	LLVMValueRef lanes[PLAN_LANES_MAX];
+
+	if (count == LLVMGetVectorSize(LLVMTypeOf(vector)))
+		return vector;
+	for (unsigned i = 0; i < count; i++)
+		lanes[i] = ir_i32(ir, first + i);
+	return ir_own(ir, LLVMBuildShuffleVector(
+	    ir->builder, vector, vector, LLVMConstVector(lanes, count), ""));
+}
+
+static void
+note_lanes(const struct probe *probe, const struct access *access,
+    unsigned first, unsigned count)
+{
+	static const enum plan_op ops[] = {
+	    [ACCESS_MASKED] = OP_MASKED,
+	    [ACCESS_SCATTERED] = OP_SCATTERED,
+	    [ACCESS_PACKED] = OP_PACKED,
+	};
+	struct subject *subject = probe->subject;
+	struct ir *ir = probe->ir;
+	struct plan_site row = access_site(probe, access);
+	struct action event = {
+	    .kind = ACTION_EVENT,
+	    .op = ops[access->shape],
+	    .site = plan_add(subject->plan, PLAN_SITES, &row),
+	    .lanes = count,
+	    .uses[1].value = access->size,
+	};
+
+	ir_before(ir, probe->instruction);
+	event.uses[2].value = ir_own(ir, LLVMBuildBitCast(ir->builder,
+	    some_lanes(ir, access->mask, first, count),
+	    LLVMIntTypeInContext(ir->context, count), ""));
+	if (access->shape != ACCESS_SCATTERED)
+		event.uses[0].value = ir_offset(ir, access->address,
+		    first * LLVMConstIntGetZExtValue(access->size));
+	note_action(subject, probe->instruction, event);
+	if (access->shape == ACCESS_SCATTERED)
+		note_field(subject, probe->instruction, event.site, ROLE_POINTERS,
+		    some_lanes(ir, access->address, first, count));
+	if (access->value == NULL || probe->next == NULL)
+		return;
+	ir_before(ir, probe->next);
+	note_field(subject, probe->next, event.site, ROLE_RESULT,
+	    some_lanes(ir, access->value, first, count));
+}
+
+/* The event comes first if it can, so that an access that faults is seen. */
+static void
+note_range(const struct probe *probe, const struct access *access)
+{
+	struct plan_site row = access_site(probe, access);
+	uint32_t site = note_event(probe->subject,
+	    access->is_late ? probe->next : probe->instruction, &row,
+	    access->address, access->size);
+
+	if (access->value != NULL)
+		note_field(probe->subject,
+		    LLVMIsAStoreInst(probe->instruction) ? probe->instruction : probe->next,
+		    site, ROLE_RESULT, access->value);
+}
+
+static bool
+acquires(LLVMValueRef instruction)
+{
+	return LLVMIsAAtomicRMWInst(instruction) ||
+	    LLVMIsAAtomicCmpXchgInst(instruction) ||
+	    LLVMIsAFenceInst(instruction) ||
+	    ((LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+		LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic);
+}
+
+void
+probe_accesses(const struct probe *probe)
+{
+	struct access accesses[ACCESS_MAX];
+	unsigned count = (probe->kinds & MT_TRACE_MEM) == 0 ? 0 :
+	    access_describe(probe->ir, probe->instruction,
+		probe->kinds & MT_TRACE_VALUE, accesses);
+
+	for (const struct access *access = accesses; access < accesses + count; access++) {
+		if (access->shape == ACCESS_RANGE) {
+			note_range(probe, access);
+			continue;
+		}
+		unsigned lanes = LLVMGetVectorSize(LLVMTypeOf(access->mask));
+
+		for (unsigned first = 0; first < lanes; first += PLAN_LANES_MAX)
+			note_lanes(probe, access, first, MIN(lanes - first, PLAN_LANES_MAX));
+	}
+	if (acquires(probe->instruction))
+		note_action(probe->subject, probe->next, (struct action){.kind = ACTION_STAMP});
+}

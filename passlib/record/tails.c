@@ -1,0 +1,125 @@
+/*
+ * A call in tail position must stay one, or mutual recursion would overflow
+ * the stack. So nothing is put between it and its return: the function logs
+ * its exit first.
+ */
+#include "calls.h"
+#include "notes.h"
+
+/* Code generation looks past these. */
+static LLVMValueRef
+skip_hints(LLVMValueRef instruction)
+{
+	while (name_is_among(ir_callee_name(instruction),
+	    "llvm.lifetime.end* llvm.dbg.* llvm.assume llvm.experimental.noalias.*"))
+		instruction = LLVMGetNextInstruction(instruction);
+	return instruction;
+}
+
+static bool
+returns_only(LLVMValueRef value, LLVMValueRef call)
+{
+	return value == NULL || value == call || LLVMIsUndef(value);
+}
+
+static LLVMValueRef
+returned_value(LLVMValueRef ret)
+{
+	return LLVMGetNumOperands(ret) == 0 ? NULL : LLVMGetOperand(ret, 0);
+}
+
+/* Whether a plain jump leads only to a return of the call's result. */
+static bool
+jumps_to_return(const struct block *block, LLVMValueRef call)
+{
+	const struct edge *edge = block->exits->pdata[0];
+	LLVMValueRef ret = skip_hints(ir_block_start(edge->to->ref));
+
+	if (!LLVMIsAReturnInst(ret))
+		return false;
+	LLVMValueRef value = returned_value(ret);
+
+	if (value != NULL && LLVMIsAPHINode(value) &&
+	    LLVMGetInstructionParent(value) == edge->to->ref)
+		value = edge_incoming(edge, value);
+	return returns_only(value, call);
+}
+
+/* The C library adds one frame at most, so its calls may be made ordinary. */
+static bool
+must_return_here(const struct subject *subject, LLVMValueRef call)
+{
+	unsigned kinds = unit_kinds_of(subject->unit, call);
+
+	return call_returns_twice(call) ||
+	    ((kinds & MT_TRACE_LIBC) && libc_is_probed(call)) ||
+	    ((kinds & MT_TRACE_ALLOC) && allocation_is_probed(call)) ||
+	    (call_is_to_libc(call) &&
+		(call_synchronises(call) ||
+		    ((kinds | subject->kinds) &
+			(MT_TRACE_VALUE | MT_TRACE_TIME | MT_TRACE_OPERANDS))));
+}
+
+static bool
+is_tail_call(
+    const struct subject *subject, const struct block *block, LLVMValueRef call)
+{
+	if (!LLVMIsACallInst(call) || !LLVMIsTailCall(call))
+		return false;
+	if (LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail)
+		return true;
+	LLVMValueRef next = skip_hints(LLVMGetNextInstruction(call));
+
+	if (next != block_terminator(block) || LLVMIsAIntrinsicInst(call) ||
+	    LLVMIsAInlineAsm(LLVMGetCalledValue(call)) ||
+	    must_return_here(subject, call))
+		return false;
+	if (LLVMIsAReturnInst(next))
+		return returns_only(returned_value(next), call);
+	return LLVMIsABranchInst(next) && !LLVMIsConditional(next) &&
+	    jumps_to_return(block, call);
+}
+
+/* The block on the old edge is left unreachable, to keep the phis whole. */
+static void
+return_in_place(struct subject *subject, struct block *block, LLVMValueRef call)
+{
+	struct ir *ir = subject->ir;
+	LLVMValueRef jump = block_terminator(block);
+	LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(subject->function));
+
+	note_at(subject, call)->tail_jump = ((struct edge *)block->exits->pdata[0])->site;
+	ir_before(ir, jump);
+	if (type == ir->void_type)
+		LLVMBuildRetVoid(ir->builder);
+	else
+		LLVMBuildRet(ir->builder,
+		    LLVMTypeOf(call) == type ? call : LLVMGetUndef(type));
+	LLVMInstructionEraseFromParent(jump);
+	g_ptr_array_set_size(block->exits, 0);
+}
+
+void
+tails_prepare(struct subject *subject)
+{
+	g_autoptr(GPtrArray) jumping = g_ptr_array_new();
+
+	FOR_EACH (struct block, block, subject->flow.order) {
+		FOR_INSTRUCTIONS (call, block->ref) {
+			if (!is_tail_call(subject, block, call))
+				continue;
+			note_at(subject, call)->is_tail_call = true;
+			if (block->exits->len > 0) {
+				((struct edge *)block->exits->pdata[0])->is_diverted = true;
+				g_ptr_array_add(jumping, call);
+			}
+		}
+	}
+	if (jumping->len == 0)
+		return;
+	flow_divert(&subject->flow, subject->ir);
+	FOR_EACH (struct LLVMOpaqueValue, call, jumping)
+		return_in_place(subject,
+		    flow_block(&subject->flow, LLVMGetInstructionParent(call)), call);
+	flow_measure(&subject->flow);
+}
