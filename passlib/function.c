@@ -75,7 +75,7 @@ function_name_blocks(LLVMValueRef function)
 	unsigned index = 0;
 
 	FOR_BLOCKS (block, function) {
-		g_autofree char *name = g_strdup_printf("bb%u", index++);
+		g_autofree char *name = g_strdup_printf("%%%u", index++);
 
 		if (*ir_name(LLVMBasicBlockAsValue(block)) == '\0')
 			LLVMSetValueName2(

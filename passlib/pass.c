@@ -2,8 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hooks/hooks.h"
 #include "kinds.h"
 #include "mtpass.h"
+#include "pc.h"
 #include "record/record.h"
 #include "rules.h"
 
@@ -69,25 +71,25 @@ records(const struct mtpass *pass)
 	    rules_add_recording(pass->rules);
 }
 
+static bool
+has_hooks(const struct mtpass *pass)
+{
+	return mtpass_has_early_work(pass) ||
+	    rules_have_hook(pass->rules, HOOK_ACCESS) ||
+	    rules_have_hook(pass->rules, HOOK_BRANCH);
+}
+
 bool
 mtpass_has_work(const struct mtpass *pass)
 {
-	return records(pass);
+	return records(pass) || has_hooks(pass);
 }
 
 bool
 mtpass_has_early_work(const struct mtpass *pass)
 {
-	(void)pass;
-	return false;
-}
-
-bool
-mtpass_run_early(struct mtpass *pass, LLVMModuleRef module)
-{
-	(void)pass;
-	(void)module;
-	return true;
+	return rules_have_hook(pass->rules, HOOK_ENTER) ||
+	    rules_have_hook(pass->rules, HOOK_LEAVE);
 }
 
 bool
@@ -98,26 +100,62 @@ mtpass_supports(const char *triple)
 		g_str_has_suffix(triple, "-linux"));
 }
 
-bool
-mtpass_run(struct mtpass *pass, LLVMModuleRef module)
+typedef bool stage(struct mtpass *, struct ir *, struct positions *);
+
+static bool
+early_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
+{
+	return !mtpass_has_early_work(pass) ||
+	    hooks_add_early(ir, positions, pass->rules, pass->error);
+}
+
+/* Hooks add no blocks until the end, so the plan has the program's own. */
+static bool
+main_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
+{
+	struct record_options options = {
+	    pass->kinds, pass->logging, pass->rules};
+
+	if (has_hooks(pass) &&
+	    !hooks_add_late(
+		ir, positions, pass->rules, pass->kinds, pass->error))
+		return false;
+	if (records(pass) &&
+	    !record_module(ir, positions, &options, pass->error))
+		return false;
+	ir_inline_helpers(ir);
+	pc_pin_labels(ir);
+	return true;
+}
+
+static bool
+run_stage(struct mtpass *pass, LLVMModuleRef module, stage *run)
 {
 	struct ir ir;
-	bool done = true;
 
+	g_string_truncate(pass->error, 0);
 	if (!mtpass_supports(LLVMGetTarget(module)))
 		return true;
 	ir_init(&ir, module);
 	struct positions *positions = positions_new(module);
+	bool done = run(pass, &ir, positions);
 
-	if (records(pass))
-		done = record_module(&ir, positions,
-		    &(struct record_options){
-			pass->kinds, pass->logging, pass->rules},
-		    g_string_truncate(pass->error, 0));
 	rules_forget_positions(pass->rules);
 	positions_free(positions);
 	ir_dispose(&ir);
 	return done;
+}
+
+bool
+mtpass_run_early(struct mtpass *pass, LLVMModuleRef module)
+{
+	return run_stage(pass, module, early_stage);
+}
+
+bool
+mtpass_run(struct mtpass *pass, LLVMModuleRef module)
+{
+	return run_stage(pass, module, main_stage);
 }
 
 char *

@@ -1,0 +1,239 @@
+/*
+ * Enter and leave hooks, in a function's body or around the calls to it. Only
+ * returns are handled here: exits.c has the other ways out.
+ */
+#include <inttypes.h>
+#include <string.h>
+
+#include "hook_abi.h"
+#include "hooker.h"
+
+/* By the demangled name, which a constructor shares with its aliases. */
+static uint64_t
+key_of(const struct rule *rule, const struct position *callee)
+{
+	const char *enter = rule->hooks[HOOK_ENTER];
+	const char *leave = rule->hooks[HOOK_LEAVE];
+	g_autofree char *text = g_strjoin(" ", enter != NULL ? enter : "",
+	    leave != NULL ? leave : "", callee->function, NULL);
+	g_autofree char *sum =
+	    g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+
+	sum[2 * sizeof(uint64_t)] = '\0';
+	return g_ascii_strtoull(sum, NULL, 16);
+}
+
+/*
+ * Returns the token, or NULL if there is no leave hook. The frame stands in
+ * for the real one until inlining is over: see exits_finish().
+ */
+static LLVMValueRef
+build_enter(struct hooker *hooker, const struct rule *rule, LLVMValueRef site,
+    uint64_t key)
+{
+	struct ir *ir = hooker->ir;
+	bool leaves = rule->hooks[HOOK_LEAVE] != NULL;
+	LLVMValueRef fields[] = {site,
+	    data_hook(hooker, rule->hooks[HOOK_ENTER]),
+	    data_hook(hooker, rule->hooks[HOOK_LEAVE]), ir_i64(ir, key)};
+	LLVMValueRef arguments[] = {
+	    data_variable(hooker, fields, G_N_ELEMENTS(fields)),
+	    leaves ? site : LLVMConstNull(ir->ptr)};
+	LLVMValueRef token = call_runtime(hooker, "__mtcc_hook_enter", ir->i64,
+	    arguments, G_N_ELEMENTS(arguments));
+
+	return leaves ? token : NULL;
+}
+
+/* Returns the tokens, in the order of leaving. */
+static GSList *
+build_enters(struct hooker *hooker, const GPtrArray *rules, LLVMValueRef site,
+    const struct position *wrapped)
+{
+	GSList *tokens = NULL;
+
+	for (unsigned i = 0; i < rules->len; i++) {
+		const struct rule *rule = rules->pdata[i];
+		LLVMValueRef token = build_enter(hooker, rule, site,
+		    wrapped != NULL ? key_of(rule, wrapped) : KEY_APPLIES);
+
+		if (token != NULL)
+			tokens = g_slist_prepend(tokens, token);
+	}
+	return tokens;
+}
+
+static void
+build_leaves(struct hooker *hooker, GSList *tokens)
+{
+	for (; tokens != NULL; tokens = tokens->next)
+		call_runtime(hooker, "__mtcc_hook_leave", hooker->ir->void_type,
+		    &(LLVMValueRef){tokens->data}, 1);
+}
+
+static bool
+is_forced_tail_call(LLVMValueRef instruction)
+{
+	return instruction != NULL && LLVMIsACallInst(instruction) &&
+	    LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail;
+}
+
+/* Every unit has a copy of an inline function, yet it is one place. */
+static LLVMValueRef
+function_site(
+    struct hooker *hooker, LLVMValueRef function, const struct position *at)
+{
+	LLVMValueRef site =
+	    data_site(hooker, (struct site){.position = at}, NULL);
+	LLVMLinkage linkage = LLVMGetLinkage(function);
+
+	if (linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
+	    linkage != LLVMWeakAnyLinkage) {
+		g_autofree char *name =
+		    g_strconcat("__mtcc_site.", ir_name(function), NULL);
+
+		LLVMSetValueName2(site, name, strlen(name));
+		data_share(hooker, site);
+	}
+	return site;
+}
+
+static void
+note_keys(struct hooker *hooker, LLVMValueRef function, const GPtrArray *rules,
+    const struct position *at)
+{
+	LLVMLinkage linkage = LLVMGetLinkage(function);
+
+	if (linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage ||
+	    linkage == LLVMAvailableExternallyLinkage)
+		return;
+	for (unsigned i = 0; i < rules->len; i++)
+		g_string_append_printf(hooker->keys, ".quad 0x%" PRIx64 "\n",
+		    key_of(rules->pdata[i], at));
+}
+
+void
+calls_hook_body(struct hooker *hooker, LLVMValueRef function)
+{
+	const struct position *at =
+	    position_of_function(hooker->positions, function);
+	g_autoptr(GPtrArray) rules =
+	    rules_hooks(hooker->rules, at, NULL, HOOK_ENTER);
+
+	if (rules->len == 0)
+		return;
+	ir_before(hooker->ir, function_start(function));
+	g_autoptr(GSList) tokens = build_enters(
+	    hooker, rules, function_site(hooker, function, at), NULL);
+
+	FOR_BLOCKS (block, function) {
+		LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+		LLVMValueRef last = LLVMGetPreviousInstruction(end);
+
+		if (!LLVMIsAReturnInst(end))
+			continue;
+		ir_before(hooker->ir, is_forced_tail_call(last) ? last : end);
+		build_leaves(hooker, tokens);
+	}
+	admit_side_effects(function);
+	note_keys(hooker, function, rules, at);
+}
+
+/* An inline copy of a library's function may or may not be what runs. */
+static bool
+has_body_here(LLVMValueRef function)
+{
+	return !LLVMIsDeclaration(function) &&
+	    (LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage ||
+		ir_has_attribute(function, "alwaysinline"));
+}
+
+static bool
+can_wrap(const struct ir *ir, LLVMValueRef call)
+{
+	LLVMValueRef callee =
+	    ir_is_call(call) ? LLVMGetCalledValue(call) : NULL;
+
+	return callee != NULL && LLVMIsAFunction(callee) &&
+	    !has_body_here(callee) && LLVMGetIntrinsicID(callee) == 0 &&
+	    !is_forced_tail_call(call) && !ir_is_own(ir, call);
+}
+
+/* Other blocks may lead where an invoke does, and they bring no token. */
+static LLVMValueRef
+token_after(struct ir *ir, LLVMValueRef invoke, LLVMValueRef token)
+{
+	LLVMBasicBlockRef next = LLVMGetNormalDest(invoke);
+	g_autoptr(GPtrArray) sources = block_predecessors(next);
+	LLVMValueRef phi = block_add_phi(ir, next, ir->i64);
+
+	for (unsigned i = 0; i < sources->len; i++) {
+		LLVMBasicBlockRef from = sources->pdata[i];
+		LLVMValueRef value = from == LLVMGetInstructionParent(invoke) ?
+		    token :
+		    ir_i64(ir, 0);
+
+		LLVMAddIncoming(phi, &value, &from, 1);
+	}
+	return phi;
+}
+
+static void
+wrap_call(struct hooker *hooker, LLVMValueRef call, const struct position *at)
+{
+	struct ir *ir = hooker->ir;
+	g_autoptr(GPtrArray) rules = rules_wrappers(hooker->rules, at);
+
+	if (rules->len == 0)
+		return;
+	ir_before(ir, call);
+	g_autoptr(GSList) tokens = build_enters(hooker, rules,
+	    data_site(hooker, (struct site){.position = at}, NULL), at);
+
+	if (LLVMIsAInvokeInst(call))
+		for (GSList *token = tokens; token != NULL; token = token->next)
+			token->data = token_after(ir, call, token->data);
+	ir_after(ir, call);
+	build_leaves(hooker, tokens);
+	/* An inline copy would bring hooks of its own. */
+	if (!LLVMIsDeclaration(LLVMGetCalledValue(call)))
+		ir_add_attribute(ir, call, "noinline");
+}
+
+void
+calls_wrap(struct hooker *hooker, LLVMValueRef function)
+{
+	FOR_BLOCKS (block, function) {
+		FOR_INSTRUCTIONS (call, block) {
+			if (!can_wrap(hooker->ir, call))
+				continue;
+			struct position at =
+			    *position_of(hooker->positions, call);
+			const char *callee = ir_callee_name(call);
+
+			/* A fortified header's wrapper has its callee's name.
+			 */
+			if (strcmp(at.symbol, callee) == 0)
+				continue;
+			at.symbol = callee;
+			at.function =
+			    positions_demangle(hooker->positions, callee);
+			wrap_call(hooker, call, &at);
+		}
+	}
+}
+
+void
+calls_write_note(struct hooker *hooker)
+{
+	if (hooker->keys->len == 0)
+		return;
+	g_autofree char *text =
+	    g_strdup_printf(".pushsection .note.mtcc, \"a\", @note\n"
+			    ".balign 4\n.long %zu, 2f - 1f, %d\n.asciz \"%s\"\n"
+			    ".balign 4\n1:\n%s2:\n.popsection\n",
+		sizeof(HOOK_NOTE_NAME), HOOK_NOTE_TYPE, HOOK_NOTE_NAME,
+		hooker->keys->str);
+
+	LLVMAppendModuleInlineAsm(hooker->ir->module, text, strlen(text));
+}

@@ -1,0 +1,132 @@
+/* The static data of hook_abi.h, as LLVM constants. */
+#include <string.h>
+
+#include <llvm-c/Comdat.h>
+
+#include "hooker.h"
+
+static LLVMValueRef
+add_private(struct ir *ir, LLVMValueRef value, const char *name)
+{
+	LLVMValueRef global =
+	    LLVMAddGlobal(ir->module, LLVMTypeOf(value), name);
+
+	LLVMSetInitializer(global, value);
+	LLVMSetLinkage(global, LLVMPrivateLinkage);
+	return global;
+}
+
+static LLVMValueRef
+data_string(struct hooker *hooker, const char *text)
+{
+	struct ir *ir = hooker->ir;
+	LLVMValueRef global;
+
+	if (text == NULL)
+		return LLVMConstNull(ir->ptr);
+	if ((global = g_hash_table_lookup(hooker->strings, text)) != NULL)
+		return global;
+	global = add_private(ir,
+	    LLVMConstStringInContext2(ir->context, text, strlen(text), false),
+	    "__mtcc_text");
+	LLVMSetGlobalConstant(global, true);
+	LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
+	LLVMSetAlignment(global, 1);
+	g_hash_table_insert(hooker->strings, g_strdup(text), global);
+	return global;
+}
+
+LLVMValueRef
+data_variable(struct hooker *hooker, LLVMValueRef *fields, unsigned count)
+{
+	struct ir *ir = hooker->ir;
+	LLVMValueRef global = add_private(ir,
+	    LLVMConstStructInContext(ir->context, fields, count, false),
+	    "__mtcc_hook_data");
+
+	/* AddressSanitizer pads no variable that has a section of this kind. */
+	LLVMSetSection(global, "mtcc_hooks");
+	LLVMSetAlignment(global, sizeof(void *));
+	return global;
+}
+
+LLVMValueRef
+data_site(struct hooker *hooker, struct site site, LLVMValueRef owner)
+{
+	struct ir *ir = hooker->ir;
+	LLVMValueRef fields[] = {
+	    data_string(hooker, site.position->function),
+	    data_string(hooker, site.position->file),
+	    data_string(hooker, site.block != NULL ? site.block : ""),
+	    ir_i32(ir, site.position->line),
+	    ir_i32(ir, site.position->column),
+	    ir_i32(ir, site.size),
+	    LLVMConstInt(ir->i8, site.is_write, false),
+	    site.pc != NULL ? site.pc : LLVMConstNull(ir->ptr),
+	};
+	LLVMValueRef global =
+	    data_variable(hooker, fields, G_N_ELEMENTS(fields));
+
+	if (owner != NULL) {
+		g_autofree char *section = g_strdup_printf(
+		    ".data.mtcc_sites.%x", g_str_hash(ir_name(owner)));
+
+		LLVMSetSection(global, section);
+		LLVMSetComdat(global, LLVMGetComdat(owner));
+	}
+	return global;
+}
+
+void
+data_share(struct hooker *hooker, LLVMValueRef global)
+{
+	LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
+	LLVMSetVisibility(global, LLVMHiddenVisibility);
+	LLVMSetComdat(
+	    global, LLVMGetOrInsertComdat(hooker->ir->module, ir_name(global)));
+}
+
+LLVMValueRef
+data_weak_function(struct hooker *hooker, const char *name)
+{
+	struct ir *ir = hooker->ir;
+	LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
+
+	if (function == NULL)
+		function =
+		    LLVMGetNamedGlobalAlias(ir->module, name, strlen(name));
+	if (function != NULL)
+		return function;
+	function = LLVMAddFunction(
+	    ir->module, name, LLVMFunctionType(ir->void_type, NULL, 0, false));
+	LLVMSetLinkage(function, LLVMExternalWeakLinkage);
+	return function;
+}
+
+/* The optimiser gives a static function whatever parameters it likes. */
+static bool
+is_unusable(const struct ir *ir, const char *name)
+{
+	LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
+
+	return LLVMGetNamedGlobal(ir->module, name) != NULL ||
+	    (function != NULL &&
+		LLVMGetFunctionCallConv(function) != LLVMCCallConv);
+}
+
+LLVMValueRef
+data_hook(struct hooker *hooker, const char *name)
+{
+	struct ir *ir = hooker->ir;
+	LLVMValueRef fields[] = {
+	    LLVMConstNull(ir->ptr), data_string(hooker, name)};
+
+	if (name != NULL && is_unusable(ir, name))
+		g_string_printf(hooker->error,
+		    "'%s' cannot be a hook: it is a variable or a static function here",
+		    name);
+	else if (name != NULL)
+		fields[0] = data_weak_function(hooker, name);
+	return LLVMConstStructInContext(
+	    ir->context, fields, G_N_ELEMENTS(fields), false);
+}

@@ -1,0 +1,230 @@
+/*
+ * Shows the runtime the ways out of a function other than its returns, with no
+ * change to any flow graph.
+ *
+ * A frame that holds hooked calls gets a personality routine of ours, which
+ * sees each exception that leaves it. A landing pad ends the hooked calls that
+ * were inlined beneath it, and setjmp() those that a jump passed over.
+ */
+#include <string.h>
+
+#include "hooker.h"
+
+#define ENTER "__mtcc_hook_enter"
+#define MARK "__mtcc_hook_mark"
+#define CAUGHT "__mtcc_hook_caught"
+
+/* The value of the attribute memory(inaccessiblemem: read). */
+#define READS_ONLY_HIDDEN_MEMORY (1 << 2)
+
+static const char *const jumps[] = {
+    "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", NULL};
+static const char *const exits[] = {
+    "exit", "_exit", "_Exit", "quick_exit", NULL};
+static const char *const landings[] = {"setjmp", "_setjmp", "sigsetjmp",
+    "__sigsetjmp", "llvm.eh.sjlj.setjmp", NULL};
+
+static bool
+calls(LLVMValueRef instruction, const char *name)
+{
+	return strcmp(ir_callee_name(instruction), name) == 0;
+}
+
+static LLVMValueRef
+build_mark(struct hooker *hooker)
+{
+	return call_runtime(hooker, MARK, hooker->ir->i64, NULL, 0);
+}
+
+/* The optimiser may delete it, should the landing pads go. */
+static LLVMValueRef
+build_entry_mark(struct hooker *hooker, LLVMValueRef function)
+{
+	static const char memory[] = "memory";
+	struct ir *ir = hooker->ir;
+	LLVMValueRef start = function_start(function), mark;
+
+	/* The function's own hooks have no key; those of a call may follow. */
+	while (calls(start, ENTER) &&
+	    LLVMIsNull(LLVMGetAggregateElement(
+		LLVMGetInitializer(LLVMGetOperand(start, 0)), 3)))
+		start = LLVMGetNextInstruction(start);
+	ir_before(ir, start);
+	mark = build_mark(hooker);
+	ir_add_attribute(ir, mark, "willreturn");
+	LLVMAddCallSiteAttribute(mark, LLVMAttributeFunctionIndex,
+	    LLVMCreateEnumAttribute(ir->context,
+		LLVMGetEnumAttributeKindForName(memory, strlen(memory)),
+		READS_ONLY_HIDDEN_MEMORY));
+	return mark;
+}
+
+static bool
+is_pad(LLVMBasicBlockRef block)
+{
+	LLVMValueRef head = LLVMGetPreviousInstruction(ir_block_start(block));
+
+	return head != NULL && LLVMIsALandingPadInst(head);
+}
+
+void
+exits_watch_pads(struct hooker *hooker, LLVMValueRef function)
+{
+	struct ir *ir = hooker->ir;
+	LLVMValueRef arguments[] = {NULL, LLVMConstNull(ir->ptr)};
+
+	/* A coroutine would keep its mark from one resumption to the next. */
+	if (LLVMGetNamedFunction(ir->module, ENTER) == NULL ||
+	    ir_has_attribute(function, "presplitcoroutine") ||
+	    !rules_have_hook(hooker->rules, HOOK_LEAVE))
+		return;
+	FOR_BLOCKS (block, function) {
+		if (!is_pad(block))
+			continue;
+		if (arguments[0] == NULL)
+			arguments[0] = build_entry_mark(hooker, function);
+		ir_before(ir, ir_block_start(block));
+		call_runtime(hooker, CAUGHT, ir->void_type, arguments, 2);
+	}
+}
+
+static LLVMValueRef
+build_frame_address(struct hooker *hooker)
+{
+	return call_runtime(hooker, "llvm.frameaddress.p0", hooker->ir->ptr,
+	    &(LLVMValueRef){ir_i32(hooker->ir, 0)}, 1);
+}
+
+/* Passes the runtime what only the program's own link can supply. */
+static LLVMValueRef
+personality_around(struct hooker *hooker, LLVMValueRef original)
+{
+	struct ir *ir = hooker->ir;
+	g_autofree char *name =
+	    g_strconcat("__mtcc_personality.", ir_name(original), NULL);
+	LLVMValueRef routine = LLVMGetNamedFunction(ir->module, name);
+	LLVMTypeRef parameters[] = {
+	    ir->i32, ir->i32, ir->i64, ir->ptr, ir->ptr};
+	LLVMValueRef arguments[] = {
+	    [5] = original, [6] = data_weak_function(hooker, "_Unwind_GetGR")};
+
+	if (routine != NULL)
+		return routine;
+	routine = LLVMAddFunction(ir->module, name,
+	    LLVMFunctionType(
+		ir->i32, parameters, G_N_ELEMENTS(parameters), false));
+	data_share(hooker, routine);
+	function_mark(ir, routine, MARK_OWN);
+	LLVMGetParams(routine, arguments);
+	function_begin_body(ir, routine);
+	LLVMBuildRet(ir->builder,
+	    call_runtime(hooker, "__mtcc_hook_unwind", ir->i32, arguments,
+		G_N_ELEMENTS(arguments)));
+	return routine;
+}
+
+static void
+watch_unwinding(struct hooker *hooker, LLVMValueRef function)
+{
+	LLVMValueRef original = LLVMConstNull(hooker->ir->ptr);
+
+	FOR_BLOCKS (block, function)
+		if (is_pad(block))
+			original = LLVMGetPersonalityFn(function);
+	LLVMSetPersonalityFn(function, personality_around(hooker, original));
+	/* Link-time inlining would move its calls into an unwatched frame. */
+	function_forbid_inlining(hooker->ir, function);
+}
+
+/* Also when only access hooks run: a jump out of one must reopen the gate. */
+static void
+watch_landing(struct hooker *hooker, LLVMValueRef call)
+{
+	LLVMValueRef arguments[2];
+
+	if (!LLVMIsACallInst(call))
+		return;
+	arguments[0] = build_mark(hooker);
+	ir_after(hooker->ir, call);
+	arguments[1] = build_frame_address(hooker);
+	call_runtime(
+	    hooker, "__mtcc_hook_landed", hooker->ir->void_type, arguments, 2);
+}
+
+static void
+watch_library_call(struct hooker *hooker, LLVMValueRef call)
+{
+	struct ir *ir = hooker->ir;
+	const char *name = ir_callee_name(call);
+
+	if (g_strv_contains(landings, name))
+		watch_landing(hooker, call);
+	if (!rules_have_hook(hooker->rules, HOOK_LEAVE) ||
+	    !ir_has_attribute(call, "noreturn"))
+		return;
+	if (g_strv_contains(exits, name))
+		call_runtime(hooker, "__mtcc_hook_exit", ir->void_type,
+		    &(LLVMValueRef){ir_i32(ir, strcmp(name, "exit") != 0)}, 1);
+	else if (g_strv_contains(jumps, name) &&
+	    LLVMTypeOf(LLVMGetOperand(call, 0)) == ir->ptr)
+		call_runtime(hooker, "__mtcc_hook_jump", ir->void_type,
+		    &(LLVMValueRef){LLVMGetOperand(call, 0)}, 1);
+}
+
+static bool
+opens_frame(LLVMValueRef call)
+{
+	return calls(call, ENTER) && !LLVMIsNull(LLVMGetOperand(call, 1));
+}
+
+/* The optimiser may have dropped the marks, or merged what had them. */
+static void
+own_again(struct ir *ir, LLVMValueRef call)
+{
+	ir_own(ir, call);
+	ir_remove_attribute(call, "memory");
+	if (LLVMGetTailCallKind(call) == LLVMTailCallKindTail)
+		LLVMSetTailCall(call, false);
+}
+
+static void
+forget_pad(LLVMValueRef caught, GPtrArray *marks)
+{
+	LLVMValueRef mark = LLVMGetOperand(caught, 0);
+
+	LLVMInstructionEraseFromParent(caught);
+	if (LLVMIsACallInst(mark) && LLVMGetFirstUse(mark) == NULL)
+		g_ptr_array_add(marks, mark);
+}
+
+void
+exits_finish(struct hooker *hooker, LLVMValueRef function)
+{
+	g_autoptr(GPtrArray) all = g_ptr_array_new();
+	g_autoptr(GPtrArray) unused = g_ptr_array_new_with_free_func(
+	    (GDestroyNotify)LLVMInstructionEraseFromParent);
+	bool has_frames = false;
+
+	FOR_BLOCKS (block, function) {
+		FOR_INSTRUCTIONS (call, block) {
+			if (ir_is_call(call))
+				g_ptr_array_add(all, call);
+			has_frames |= opens_frame(call);
+		}
+	}
+	for (unsigned i = 0; i < all->len; i++) {
+		LLVMValueRef call = all->pdata[i];
+
+		ir_before(hooker->ir, call);
+		if (g_str_has_prefix(ir_callee_name(call), "__mtcc_hook_"))
+			own_again(hooker->ir, call);
+		if (calls(call, CAUGHT) && !has_frames)
+			forget_pad(call, unused);
+		else if (calls(call, CAUGHT) || opens_frame(call))
+			LLVMSetOperand(call, 1, build_frame_address(hooker));
+		else
+			watch_library_call(hooker, call);
+	}
+	if (has_frames)
+		watch_unwinding(hooker, function);
+}

@@ -1,0 +1,124 @@
+/*
+ * Code generation moves, folds and copies instructions, so a label beside an
+ * access may end up beside something else. Here the access itself becomes one
+ * instruction of inline assembly, with the label inside: see pin.c.
+ *
+ * A label is a local assembler symbol, set to 0 at the top of the file and to
+ * its place when that is reached. Data comes last, and sees the final value.
+ */
+#include <string.h>
+
+#include "function.h"
+#include "pc.h"
+#include "pin.h"
+
+#define LABEL_PREFIX ".Lmtcc_pc."
+
+static unsigned
+label_kind(const struct ir *ir, bool is_write)
+{
+	const char *name = is_write ? "mtcc.store.pc" : "mtcc.load.pc";
+
+	return LLVMGetMDKindIDInContext(ir->context, name, strlen(name));
+}
+
+static LLVMValueRef
+find_label(const struct ir *ir, LLVMValueRef instruction, bool is_write)
+{
+	LLVMValueRef node =
+	    LLVMGetMetadata(instruction, label_kind(ir, is_write));
+
+	return node == NULL ? NULL : LLVMGetOperand(node, 0);
+}
+
+/* Link-time optimisation joins modules, so names must differ between them. */
+static LLVMValueRef
+add_label(struct ir *ir, LLVMValueRef function)
+{
+	size_t length;
+	g_autofree char *name = g_strdup_printf(LABEL_PREFIX "%x.%x",
+	    g_str_hash(LLVMGetSourceFileName(ir->module, &length)),
+	    g_str_hash(ir_name(function)));
+	LLVMValueRef label = LLVMAddGlobal(ir->module, ir->i8, name);
+
+	LLVMSetUnnamedAddress(label, LLVMGlobalUnnamedAddr);
+	return label;
+}
+
+LLVMValueRef
+pc_label(struct ir *ir, LLVMValueRef instruction, bool is_write)
+{
+	LLVMValueRef label = find_label(ir, instruction, is_write);
+
+	if (label != NULL || !pin_is_possible(ir, instruction))
+		return label;
+	label = add_label(
+	    ir, LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)));
+	LLVMSetMetadata(instruction, label_kind(ir, is_write),
+	    LLVMMetadataAsValue(ir->context,
+		LLVMMDNodeInContext2(ir->context,
+		    &(LLVMMetadataRef){LLVMValueAsMetadata(label)}, 1)));
+	return label;
+}
+
+/* Should the instruction be copied after all, no one address is right. */
+static char *
+label_assembly(LLVMValueRef label)
+{
+	const char *name = label == NULL ? NULL : ir_name(label);
+
+	if (name == NULL)
+		return g_strdup("");
+	return g_strdup_printf(".ifdef %1$s.seen\n.set %1$s, 0\n.else\n"
+			       ".set %1$s.seen, 1\n.set %1$s, .\n.endif\n",
+	    name);
+}
+
+static bool
+pin_if_labelled(struct ir *ir, LLVMValueRef instruction)
+{
+	LLVMValueRef load = find_label(ir, instruction, false);
+	LLVMValueRef store = find_label(ir, instruction, true);
+
+	if (load == NULL && store == NULL)
+		return false;
+	g_autofree char *before_load = label_assembly(load);
+	g_autofree char *before_store = label_assembly(store);
+
+	pin_replace(ir, instruction, before_load, before_store);
+	return true;
+}
+
+static void
+pin_function(struct ir *ir, LLVMValueRef function)
+{
+	bool has_labels = false;
+
+	FOR_BLOCKS (block, function) {
+		LLVMValueRef next = LLVMGetFirstInstruction(block), instruction;
+
+		while ((instruction = next) != NULL) {
+			next = LLVMGetNextInstruction(instruction);
+			has_labels |= pin_if_labelled(ir, instruction);
+		}
+	}
+	if (has_labels)
+		function_forbid_inlining(ir, function);
+}
+
+void
+pc_pin_labels(struct ir *ir)
+{
+	g_autoptr(GString) defaults = g_string_new(NULL);
+
+	for (LLVMValueRef global = LLVMGetFirstGlobal(ir->module);
+	    global != NULL; global = LLVMGetNextGlobal(global))
+		if (g_str_has_prefix(ir_name(global), LABEL_PREFIX))
+			g_string_append_printf(
+			    defaults, ".set %s, 0\n", ir_name(global));
+	if (defaults->len == 0)
+		return;
+	LLVMAppendModuleInlineAsm(ir->module, defaults->str, defaults->len);
+	FOR_FUNCTIONS (function, ir->module)
+		pin_function(ir, function);
+}

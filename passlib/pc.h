@@ -1,0 +1,17 @@
+/* The address of the machine instruction that makes an access. */
+#ifndef PASSLIB_PC_H
+#define PASSLIB_PC_H
+
+#include "ir.h"
+
+/*
+ * A constant that will be the address, or NULL if that cannot be known. It may
+ * yet turn out to be a null pointer. Only static data may refer to it, and that
+ * data must be in the COMDAT of the instruction's function.
+ */
+LLVMValueRef pc_label(struct ir *, LLVMValueRef instruction, bool is_write);
+
+/* Replaces the instructions that have labels. Nothing may change them later. */
+void pc_pin_labels(struct ir *);
+
+#endif

@@ -1,0 +1,420 @@
+/*
+ * A value that fits a register is moved by one instruction. Any other is taken
+ * as a vector of bytes and moved in pieces, from the lowest address up.
+ */
+#include <string.h>
+
+#include "function.h"
+#include "pin.h"
+
+enum { WORD = 8, VALUE_MAX = 1024, COPY_MAX = 64 };
+
+/* How wide a vector register the function may use; WORD if none. */
+struct pinner {
+	struct ir *ir;
+	unsigned widest;
+};
+
+static unsigned
+widest_register(LLVMValueRef function)
+{
+	g_autofree char *text = function_attribute(function, "target-features");
+	g_autofree char *legal =
+	    function_attribute(function, "min-legal-vector-width");
+	g_auto(GStrv) list = g_strsplit(text == NULL ? "" : text, ",", -1);
+	const char **features = (const char **)list;
+
+	if (g_strv_contains(features, "-sse2") ||
+	    g_strv_contains(features, "-sse") ||
+	    g_strv_contains(features, "+soft-float"))
+		return WORD;
+	if (g_strv_contains(features, "+avx512f") &&
+	    (legal == NULL || g_ascii_strtoull(legal, NULL, 10) >= 512))
+		return 64;
+	return g_strv_contains(features, "+avx") ? 32 : 16;
+}
+
+static bool
+is_kind(LLVMTypeRef type, LLVMTypeKind kind)
+{
+	return LLVMGetTypeKind(type) == kind;
+}
+
+static unsigned
+size_of(const struct ir *ir, LLVMTypeRef type)
+{
+	return LLVMStoreSizeOfType(ir->layout, type);
+}
+
+static LLVMTypeRef
+integer_type(const struct ir *ir, unsigned bits)
+{
+	return LLVMIntTypeInContext(ir->context, bits);
+}
+
+static LLVMTypeRef
+lane_type(LLVMTypeRef type)
+{
+	return is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) :
+						   type;
+}
+
+/* The same shape, with integers in place of pointers. */
+static LLVMTypeRef
+without_pointers(const struct ir *ir, LLVMTypeRef type)
+{
+	if (!is_kind(lane_type(type), LLVMPointerTypeKind))
+		return type;
+	return type == lane_type(type) ?
+	    ir->i64 :
+	    LLVMVectorType(ir->i64, LLVMGetVectorSize(type));
+}
+
+/* Gives a value another type that is stored in as many bytes. */
+static LLVMValueRef
+reinterpret(struct ir *ir, LLVMValueRef value, LLVMTypeRef to)
+{
+	LLVMBuilderRef builder = ir->builder;
+	LLVMTypeRef from = LLVMTypeOf(value), plain = without_pointers(ir, to);
+	unsigned from_bits = LLVMSizeOfTypeInBits(ir->layout, from);
+	unsigned to_bits = LLVMSizeOfTypeInBits(ir->layout, to);
+
+	if (from == to)
+		return value;
+	if (without_pointers(ir, from) != from)
+		value = LLVMBuildPtrToInt(
+		    builder, value, without_pointers(ir, from), "");
+	if (from_bits != to_bits)
+		value = LLVMBuildIntCast2(builder,
+		    LLVMBuildBitCast(
+			builder, value, integer_type(ir, from_bits), ""),
+		    integer_type(ir, to_bits), false, "");
+	value = LLVMBuildBitCast(builder, value, plain, "");
+	return plain == to ? value : LLVMBuildIntToPtr(builder, value, to, "");
+}
+
+/* The first argument is the memory operand, of type `accessed`. */
+static LLVMValueRef
+build_assembly(struct ir *ir, const char *label, const char *instruction,
+    const char *operands, LLVMTypeRef result, LLVMValueRef *arguments,
+    unsigned count, LLVMTypeRef accessed)
+{
+	static const char element[] = "elementtype";
+	g_autofree char *text = g_strconcat(label, instruction, NULL);
+	g_autofree char *constraints =
+	    g_strconcat(operands, ",~{memory}", NULL);
+	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count);
+
+	for (unsigned i = 0; i < count; i++)
+		types[i] = LLVMTypeOf(arguments[i]);
+	LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+	LLVMValueRef call = LLVMBuildCall2(ir->builder, type,
+	    LLVMGetInlineAsm(type, text, strlen(text), constraints,
+		strlen(constraints), true, false, LLVMInlineAsmDialectATT,
+		false),
+	    arguments, count, "");
+
+	LLVMAddCallSiteAttribute(call, 1,
+	    LLVMCreateTypeAttribute(ir->context,
+		LLVMGetEnumAttributeKindForName(element, strlen(element)),
+		accessed));
+	ir_add_attribute(ir, call, "nounwind");
+	/* The first stops the optimiser from copying it, the second the back
+	 * end. */
+	ir_add_attribute(ir, call, "noduplicate");
+	ir_add_attribute(ir, call, "convergent");
+	return ir_own(ir, call);
+}
+
+/* One instruction's share of a value. */
+struct piece {
+	unsigned size;
+	LLVMTypeRef type;
+	const char *mnemonic; /* Has a "v" for AVX, which SSE goes without. */
+};
+
+static struct piece
+next_piece(const struct pinner *pinner, LLVMTypeRef whole, unsigned offset)
+{
+	const struct ir *ir = pinner->ir;
+	unsigned left = size_of(ir, whole) - offset;
+	unsigned size = MIN(1u << (g_bit_storage(left) - 1), pinner->widest);
+	LLVMTypeRef single = LLVMFloatTypeInContext(ir->context);
+	LLVMTypeRef twice = LLVMDoubleTypeInContext(ir->context);
+	bool skip_v = pinner->widest < 32;
+
+	if (size > WORD)
+		return (struct piece){
+		    size, LLVMVectorType(single, size / 4), &"vmovups"[skip_v]};
+	if (pinner->widest > WORD && whole == single)
+		return (struct piece){size, single, &"vmovss"[skip_v]};
+	if (pinner->widest > WORD && size == WORD &&
+	    (whole == twice || is_kind(whole, LLVMVectorTypeKind)))
+		return (struct piece){size, twice, &"vmovsd"[skip_v]};
+	return (struct piece){size, integer_type(ir, 8 * size), "mov"};
+}
+
+static bool
+is_general(struct piece piece)
+{
+	return is_kind(piece.type, LLVMIntegerTypeKind);
+}
+
+/* Takes `count` bytes from `first` on, of the two vectors end to end. */
+static LLVMValueRef
+shuffle(struct ir *ir, LLVMValueRef a, LLVMValueRef b, unsigned first,
+    unsigned count)
+{
+	g_autofree LLVMValueRef *lanes = g_new(LLVMValueRef, count);
+	unsigned available = 2 * LLVMGetVectorSize(LLVMTypeOf(a));
+
+	for (unsigned i = 0; i < count; i++)
+		lanes[i] = first + i < available ? ir_i32(ir, first + i) :
+						   LLVMGetPoison(ir->i32);
+	return LLVMBuildShuffleVector(
+	    ir->builder, a, b, LLVMConstVector(lanes, count), "");
+}
+
+/* Pieces never grow, so the tail is no longer than the head. */
+static LLVMValueRef
+concatenate(struct ir *ir, LLVMValueRef head, LLVMValueRef tail)
+{
+	unsigned head_size = size_of(ir, LLVMTypeOf(head));
+	unsigned tail_size = size_of(ir, LLVMTypeOf(tail));
+
+	return shuffle(ir, head, shuffle(ir, tail, tail, 0, head_size), 0,
+	    head_size + tail_size);
+}
+
+static LLVMValueRef
+build_load(const struct pinner *pinner, LLVMValueRef address, LLVMTypeRef type,
+    const char *label)
+{
+	struct ir *ir = pinner->ir;
+	unsigned size = size_of(ir, type);
+	LLVMValueRef bytes = NULL;
+
+	for (unsigned offset = 0; offset < size; label = "") {
+		struct piece piece = next_piece(pinner, type, offset);
+		g_autofree char *text =
+		    g_strconcat(piece.mnemonic, " $1, $0", NULL);
+		LLVMValueRef part = build_assembly(ir, label, text,
+		    is_general(piece) ? "=r,*m" : "=x,*m", piece.type,
+		    &(LLVMValueRef){ir_offset(ir, address, offset)}, 1,
+		    piece.type);
+
+		if (piece.size == size)
+			return reinterpret(ir, part, type);
+		part =
+		    reinterpret(ir, part, LLVMVectorType(ir->i8, piece.size));
+		bytes = bytes == NULL ? part : concatenate(ir, bytes, part);
+		offset += piece.size;
+	}
+	return reinterpret(ir, bytes, type);
+}
+
+static void
+build_store(const struct pinner *pinner, LLVMValueRef address,
+    LLVMValueRef value, const char *label)
+{
+	struct ir *ir = pinner->ir;
+	LLVMTypeRef type = LLVMTypeOf(value);
+	unsigned size = size_of(ir, type);
+
+	for (unsigned offset = 0; offset < size; label = "") {
+		struct piece piece = next_piece(pinner, type, offset);
+		g_autofree char *text =
+		    g_strconcat(piece.mnemonic, " $1, $0", NULL);
+		LLVMValueRef part = value;
+
+		if (piece.size != size) {
+			part = reinterpret(
+			    ir, value, LLVMVectorType(ir->i8, size));
+			part = shuffle(ir, part, part, offset, piece.size);
+		}
+		build_assembly(ir, label, text,
+		    is_general(piece) ? "=*m,r" : "=*m,x", ir->void_type,
+		    (LLVMValueRef[]){ir_offset(ir, address, offset),
+			reinterpret(ir, part, piece.type)},
+		    2, piece.type);
+		offset += piece.size;
+	}
+}
+
+/* `mnemonic` exchanges a register with memory; returns what was there. */
+static LLVMValueRef
+build_exchange(struct ir *ir, const char *mnemonic, LLVMValueRef address,
+    LLVMValueRef value, const char *label)
+{
+	LLVMTypeRef type = LLVMTypeOf(value);
+	LLVMTypeRef word = integer_type(ir, 8 * size_of(ir, type));
+	g_autofree char *text = g_strconcat(mnemonic, " $0, $1", NULL);
+
+	return reinterpret(ir,
+	    build_assembly(ir, label, text, "=r,=*m,0,~{flags}", word,
+		(LLVMValueRef[]){address, reinterpret(ir, value, word)}, 2,
+		word),
+	    type);
+}
+
+static LLVMValueRef
+build_modify(struct ir *ir, LLVMValueRef modify, const char *label)
+{
+	LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(modify);
+	LLVMValueRef value = LLVMGetOperand(modify, 1);
+
+	if (operation == LLVMAtomicRMWBinOpSub)
+		value = LLVMBuildNeg(ir->builder, value, "");
+	return build_exchange(ir,
+	    operation == LLVMAtomicRMWBinOpXchg ? "xchg" : "lock xadd",
+	    LLVMGetOperand(modify, 0), value, label);
+}
+
+static LLVMValueRef
+build_compare(struct ir *ir, LLVMValueRef compare, const char *label)
+{
+	LLVMBuilderRef builder = ir->builder;
+	LLVMValueRef expected = LLVMGetOperand(compare, 1);
+	LLVMTypeRef type = LLVMTypeOf(expected);
+	LLVMValueRef old = build_assembly(ir, label, "lock cmpxchg $2, $1",
+	    "={ax},=*m,r,0,~{flags}", type,
+	    (LLVMValueRef[]){LLVMGetOperand(compare, 0),
+		LLVMGetOperand(compare, 2), expected},
+	    3, type);
+
+	return LLVMBuildInsertValue(builder,
+	    LLVMBuildInsertValue(
+		builder, LLVMGetPoison(LLVMTypeOf(compare)), old, 0, ""),
+	    LLVMBuildICmp(builder, LLVMIntEQ, old, expected, ""), 1, "");
+}
+
+static bool
+is_fill(LLVMValueRef call)
+{
+	return g_str_has_prefix(ir_callee_name(call), "llvm.memset.p0.");
+}
+
+/* All is loaded before anything is stored, so the ranges may overlap. */
+static void
+build_copy(const struct pinner *pinner, LLVMValueRef call,
+    const char *before_load, const char *before_store)
+{
+	struct ir *ir = pinner->ir;
+	LLVMTypeRef type = LLVMVectorType(
+	    ir->i8, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2)));
+	LLVMValueRef from = LLVMGetOperand(call, 1), bytes;
+
+	if (is_fill(call))
+		bytes = LLVMBuildShuffleVector(ir->builder,
+		    LLVMBuildInsertElement(ir->builder, LLVMGetPoison(type),
+			from, ir_i32(ir, 0), ""),
+		    LLVMGetPoison(type),
+		    LLVMConstNull(
+			LLVMVectorType(ir->i32, LLVMGetVectorSize(type))),
+		    "");
+	else
+		bytes = build_load(pinner, from, type, before_load);
+	build_store(pinner, LLVMGetOperand(call, 0), bytes, before_store);
+}
+
+void
+pin_replace(struct ir *ir, LLVMValueRef instruction, const char *before_load,
+    const char *before_store)
+{
+	struct pinner pinner = {ir,
+	    widest_register(LLVMGetBasicBlockParent(
+		LLVMGetInstructionParent(instruction)))};
+	g_autofree char *before_both =
+	    g_strconcat(before_load, before_store, NULL);
+	LLVMValueRef first = LLVMGetOperand(instruction, 0), result = NULL;
+
+	ir_before(ir, instruction);
+	if (LLVMIsALoadInst(instruction))
+		result = build_load(
+		    &pinner, first, LLVMTypeOf(instruction), before_load);
+	else if (LLVMIsAAtomicRMWInst(instruction))
+		result = build_modify(ir, instruction, before_both);
+	else if (LLVMIsAAtomicCmpXchgInst(instruction))
+		result = build_compare(ir, instruction, before_both);
+	else if (LLVMIsACallInst(instruction))
+		build_copy(&pinner, instruction, before_load, before_store);
+	else if (LLVMGetOrdering(instruction) ==
+	    LLVMAtomicOrderingSequentiallyConsistent)
+		build_exchange(ir, "xchg", LLVMGetOperand(instruction, 1),
+		    first, before_store);
+	else
+		build_store(&pinner, LLVMGetOperand(instruction, 1), first,
+		    before_store);
+	if (result != NULL)
+		LLVMReplaceAllUsesWith(instruction, result);
+	LLVMInstructionEraseFromParent(instruction);
+}
+
+static bool
+can_move(const struct ir *ir, LLVMValueRef address, LLVMValueRef value,
+    bool is_atomic)
+{
+	LLVMTypeRef type = LLVMTypeOf(value), lane = lane_type(type);
+
+	switch (LLVMGetTypeKind(lane)) {
+	case LLVMStructTypeKind:
+	case LLVMArrayTypeKind:
+	case LLVMScalableVectorTypeKind:
+	case LLVMX86_AMXTypeKind:
+	case LLVMTargetExtTypeKind:
+		return false;
+	default:
+		return LLVMTypeOf(address) == ir->ptr &&
+		    (lane == ir->ptr || !is_kind(lane, LLVMPointerTypeKind)) &&
+		    size_of(ir, type) <= (is_atomic ? WORD : VALUE_MAX);
+	}
+}
+
+static bool
+is_short_copy(LLVMValueRef call)
+{
+	const char *name = ir_callee_name(call);
+
+	if (!is_fill(call) && !g_str_has_prefix(name, "llvm.memcpy.p0.p0.") &&
+	    !g_str_has_prefix(name, "llvm.memmove.p0.p0."))
+		return false;
+	LLVMValueRef size = LLVMGetOperand(call, 2);
+
+	return LLVMIsAConstantInt(size) && !LLVMIsNull(size) &&
+	    LLVMConstIntGetZExtValue(size) <= COPY_MAX;
+}
+
+static bool
+is_one_instruction(LLVMAtomicRMWBinOp operation)
+{
+	return operation == LLVMAtomicRMWBinOpXchg ||
+	    operation == LLVMAtomicRMWBinOpAdd ||
+	    operation == LLVMAtomicRMWBinOpSub;
+}
+
+bool
+pin_is_possible(const struct ir *ir, LLVMValueRef instruction)
+{
+	LLVMValueRef first = LLVMGetOperand(instruction, 0);
+
+	switch (LLVMGetInstructionOpcode(instruction)) {
+	case LLVMLoad:
+		return can_move(ir, first, instruction,
+		    LLVMGetOrdering(instruction) !=
+			LLVMAtomicOrderingNotAtomic);
+	case LLVMStore:
+		return can_move(ir, LLVMGetOperand(instruction, 1), first,
+		    LLVMGetOrdering(instruction) !=
+			LLVMAtomicOrderingNotAtomic);
+	case LLVMAtomicRMW:
+		return is_one_instruction(LLVMGetAtomicRMWBinOp(instruction)) &&
+		    can_move(ir, first, instruction, true);
+	case LLVMAtomicCmpXchg:
+		return can_move(
+		    ir, first, LLVMGetOperand(instruction, 1), true);
+	case LLVMCall:
+		return is_short_copy(instruction);
+	default:
+		return false;
+	}
+}
