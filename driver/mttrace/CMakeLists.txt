@@ -1,0 +1,13 @@
+file(GLOB sources CONFIGURE_DEPENDS
+	main.c cli/*.c commands/*.c input/*.c model/*.c output/*.c)
+
+add_library(mttrace_objects OBJECT ${sources})
+target_include_directories(mttrace_objects PRIVATE .
+	"${PROJECT_SOURCE_DIR}/runtime" "${PROJECT_SOURCE_DIR}/runtime/include")
+target_link_libraries(mttrace_objects PUBLIC
+	mtnames PkgConfig::BSD PkgConfig::GLIB PkgConfig::JSON Threads::Threads m)
+
+if(TARGET mttrace_static)
+	add_executable(mttrace)
+	target_link_libraries(mttrace PRIVATE mttrace_objects mttrace_static)
+endif()

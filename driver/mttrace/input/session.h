@@ -20,6 +20,7 @@ struct session {
 	const struct mt_program *program;
 	const bool *site_passes; /* By --fn and --file alone. */
 	struct filter *filter;
+	size_t unreadable; /* Files in a directory that were passed over. */
 };
 
 /*
@@ -33,6 +34,12 @@ struct span {
 	bool selected;	    /* By --thread and --between. */
 	const bool *passes; /* By site, for all the filters together. */
 };
+
+/* Whether --fn and --file let a position through. */
+bool position_passes(const struct request *, const struct mt_position *);
+
+/* The words of --mt-trace for a set of enum mt_trace_kind. Never freed. */
+const char *trace_kind_names(unsigned kinds);
 
 /* Opens the operands, the newest trace here, or a run of `-- PROGRAM`. */
 struct session *session_open(const struct request *);
@@ -59,6 +66,7 @@ uint64_t *session_tally(struct session *);
 /*
  * Says on stderr why there are no `things` ("accesses") to show, and what to
  * do: rebuild with the `needed` kinds (enum mt_trace_kind), or mend a filter.
+ * MT_TRACE_COUNTS among them means that counts would do as well.
  */
 void session_explain_empty(
     const struct session *, const char *things, unsigned needed);

@@ -5,7 +5,7 @@
 #include "mttrace.h"
 
 struct source {
-	char **lines; /* From line 1. UTF-8, with tabs expanded and no ends. */
+	char **lines; /* Line 1 first; fit to print, with tabs expanded. */
 	size_t line_count;
 };
 

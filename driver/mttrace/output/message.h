@@ -14,5 +14,6 @@ __attribute__((format(printf, 1, 2), noreturn)) void fail(
 /* Shows a share from 0 to 1, on a terminal, once a job has proved slow. */
 void progress_show(double share);
 void progress_clear(void);
+void progress_silence(void);
 
 #endif

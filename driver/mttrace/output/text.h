@@ -7,8 +7,24 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "mttrace.h"
+
+/* Appends bytes as they are; inline, since a dump does little else. */
+static inline void
+text_append(GString *out, const char *bytes, size_t size)
+{
+	if (out->len + size >= out->allocated_len) {
+		g_string_append_len(out, bytes, size);
+		return;
+	}
+	memcpy(out->str + out->len, bytes, size);
+	out->str[out->len += size] = 0;
+}
+
+#define text_literal(out, literal) \
+	text_append(out, literal, sizeof(literal) - 1)
 
 /* For a terminal: control characters become escapes such as \x1b. */
 void text_plain(GString *, const char *text);
@@ -21,6 +37,9 @@ void text_csv(GString *, const char *text);
 
 /* The columns that valid UTF-8 takes on a terminal. */
 size_t text_width(const char *text);
+
+/* Padding: nothing if `count` is negative. */
+void text_spaces(GString *, ptrdiff_t count);
 
 void text_decimal(GString *, uint64_t);	    /* 1234567 */
 void text_hex(GString *, uint64_t);	    /* 0x12d687 */

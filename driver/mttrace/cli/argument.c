@@ -1,0 +1,119 @@
+#include "cli/argument.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/message.h"
+
+/* Returns what follows the number, or NULL if there is none or it is huge. */
+static const char *
+scan_number(const char *text, uint64_t *number)
+{
+	bool hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
+	char *end;
+
+	if (!g_ascii_isdigit(*text))
+		return NULL;
+	errno = 0;
+	*number = strtoull(text, &end, hex ? 16 : 10);
+	return errno == 0 ? end : NULL;
+}
+
+uint64_t
+argument_number(
+    const char *option, const char *text, uint64_t least, uint64_t most)
+{
+	uint64_t number;
+	const char *end = scan_number(text, &number);
+
+	if (end != NULL && *end == '\0' && number >= least && number <= most)
+		return number;
+	if (most >= UINT32_MAX)
+		fail("--%s=%s: expected a whole number, from %ju", option, text,
+		    (uintmax_t)least);
+	fail("--%s=%s: expected a whole number from %ju to %ju", option, text,
+	    (uintmax_t)least, (uintmax_t)most);
+}
+
+uint64_t
+argument_size(const char *option, const char *text)
+{
+	static const char units[] = "kmgt";
+	uint64_t number;
+	const char *end = scan_number(text, &number), *unit = NULL;
+	unsigned shift = 0;
+
+	if (end != NULL && *end != '\0')
+		unit = strchr(units, g_ascii_tolower(*end));
+	if (unit != NULL) {
+		shift = 10 * (unit - units + 1);
+		end += end[1] == 'i' ? 2 : 1;
+	}
+	if (end == NULL ||
+	    (*end != '\0' && g_ascii_strcasecmp(end, "b") != 0) ||
+	    number > UINT64_MAX >> shift)
+		fail("--%s: '%s' is not a size, such as 64, 32K or 8MiB",
+		    option, text);
+	return number << shift;
+}
+
+double
+argument_percent(const char *option, const char *text)
+{
+	char *end;
+	double percent = g_ascii_strtod(text, &end);
+
+	if (end == text || (*end != '\0' && strcmp(end, "%") != 0) ||
+	    !(percent >= 0 && percent <= 100))
+		fail("--%s=%s: expected a number from 0 to 100", option, text);
+	return percent;
+}
+
+size_t
+argument_word(const char *option, const char *text, const char *const *words)
+{
+	for (size_t i = 0; words[i] != NULL; i++)
+		if (strcmp(text, words[i]) == 0)
+			return i;
+	fail("--%s: '%s' is not one of %s", option, text,
+	    g_strjoinv(", ", (char **)words));
+}
+
+unsigned
+argument_words(const char *option, const char *text, const char *const *words)
+{
+	g_auto(GStrv) given = g_strsplit(text, ",", -1);
+	unsigned set = 0;
+
+	if (given[0] == NULL)
+		argument_word(option, text, words);
+	for (char **word = given; *word != NULL; word++)
+		set |= 1u << argument_word(option, *word, words);
+	return set;
+}
+
+struct address_range
+argument_range(const char *option, const char *text)
+{
+	struct address_range range = {0};
+	const char *end = scan_number(text, &range.first);
+	uint64_t length = 0;
+
+	range.last = range.first;
+	if (end != NULL && *end == '-') {
+		end = scan_number(end + 1, &range.last);
+	} else if (end != NULL && *end == '+') {
+		end = scan_number(end + 1, &length);
+		range.last = range.first + length - 1;
+		if (length == 0)
+			end = NULL;
+	}
+	if (end == NULL || *end != '\0' || range.last < range.first)
+		fail("--%s=%s: expected an address such as 0x1000, or a range "
+		     "such as 0x1000-0x103f or 0x1000+64",
+		    option, text);
+	return range;
+}

@@ -1,0 +1,81 @@
+/* mttrace record: the traces of a whole tree of processes, in one place. */
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "input/program.h"
+#include "input/traces.h"
+#include "output/message.h"
+#include "output/text.h"
+
+struct contents {
+	size_t traces;
+	uint64_t bytes;
+};
+
+static struct contents
+contents_of(const char *directory)
+{
+	g_autoptr(GPtrArray) paths = traces_in(directory);
+	struct contents contents = {.traces = paths->len};
+
+	for (size_t i = 0; i < paths->len; i++) {
+		struct stat file;
+
+		if (stat(paths->pdata[i], &file) == 0)
+			contents.bytes += file.st_size;
+	}
+	return contents;
+}
+
+static void
+report(const struct request *request, struct contents before)
+{
+	struct contents after = contents_of(request->output);
+	g_autoptr(GString) size = g_string_new(NULL);
+	g_autofree char *quoted = g_shell_quote(request->output);
+	size_t added;
+
+	if (after.traces <= before.traces) {
+		notice("%s wrote no trace; build what it runs with mtcc",
+		    request->program[0]);
+		return;
+	}
+	added = after.traces - before.traces;
+	text_bytes(size, after.bytes - MIN(before.bytes, after.bytes));
+	if (before.traces != 0)
+		g_string_append_printf(
+		    size, ", beside %zu older", before.traces);
+	notice("recorded %zu trace%s (%s); next: mttrace stats %s", added,
+	    added == 1 ? "" : "s", size->str, quoted);
+}
+
+static int
+run_record(const struct request *request)
+{
+	const char *directory = request->output;
+	struct contents before;
+	int status;
+
+	if (directory == NULL || request->program == NULL ||
+	    request->traces[0] != NULL)
+		fail("usage: mttrace record -o DIR -- PROGRAM [ARG...]");
+	if (g_mkdir_with_parents(directory, ACCESSPERMS) == -1 ||
+	    access(directory, W_OK | X_OK) == -1)
+		fail("%s: cannot record into it: %s; give -o a directory that "
+		     "you can write",
+		    directory, strerror(errno));
+	before = contents_of(directory);
+	status = program_record(request->program, directory, STDOUT_FILENO);
+	report(request, before);
+	return status;
+}
+
+const struct command record_command = {
+    .name = "record",
+    .summary = "Run a command, and keep the trace of each of its processes.",
+    .records = true,
+    .run = run_record,
+};

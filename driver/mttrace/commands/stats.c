@@ -1,0 +1,220 @@
+/* mttrace stats, and bare mttrace: what is in these traces? */
+#include "commands/stats.h"
+
+#include <string.h>
+
+#include "model/totals.h"
+#include "output/table.h"
+
+#define BUSIEST_FUNCTIONS 5
+
+static void
+count_if_any(struct table *table, const struct request *request, uint64_t n)
+{
+	if (n == 0 && request->format == FORMAT_TEXT)
+		table_blank(table);
+	else
+		table_number(table, n);
+}
+
+static void
+print_facts(struct answer *answer, const struct session *session,
+    const struct totals *totals)
+{
+	static const struct column columns[] = {
+	    {"command", "command", COLUMN_TEXT},
+	    {"kinds", "recorded", COLUMN_TEXT},
+	    {"processes", "processes", COLUMN_COUNT},
+	    {"threads", "threads", COLUMN_COUNT},
+	    {"loads", "loads", COLUMN_COUNT},
+	    {"stores", "stores", COLUMN_COUNT},
+	    {"branches", "branches", COLUMN_COUNT},
+	    {"calls", "calls", COLUMN_COUNT},
+	    {"allocs", "allocations", COLUMN_COUNT},
+	    {"frees", "frees", COLUMN_COUNT},
+	    {"selects", "selects", COLUMN_COUNT},
+	    {"ops", "operations", COLUMN_COUNT},
+	    {"duration_ns", "duration", COLUMN_DURATION},
+	    {"bytes", "size", COLUMN_BYTES},
+	    {"complete", "complete", COLUMN_BOOLEAN},
+	    {"signal", NULL, COLUMN_NUMBER},
+	    {NULL, "killed by", COLUMN_TEXT},
+	};
+	const struct mt_program *program = session->program;
+	const uint64_t *events = totals->events.of;
+	struct table *facts = table_new(columns, G_N_ELEMENTS(columns));
+
+	table_text(facts, program->processes[0]->command);
+	table_text(facts, trace_kind_names(program->kinds));
+	table_number(facts, program->process_count);
+	table_number(facts, totals->threads);
+	table_number(facts, events[MT_LOAD]);
+	table_number(facts, events[MT_STORE]);
+	table_number(facts, events[MT_BRANCH]);
+	table_number(facts, events[MT_ENTER]);
+	count_if_any(facts, session->request, events[MT_ALLOC]);
+	count_if_any(facts, session->request, events[MT_FREE]);
+	count_if_any(facts, session->request, events[MT_SELECT]);
+	count_if_any(facts, session->request, events[MT_OP]);
+	count_if_any(facts, session->request, totals->duration);
+	table_number(facts, totals->bytes);
+	table_number(facts, totals->complete);
+	if (totals->killed != NULL) {
+		table_number(facts, totals->killed->signal);
+		table_text(facts, strsignal(totals->killed->signal));
+	} else {
+		table_blank(facts);
+		table_blank(facts);
+	}
+	answer_facts(answer, facts);
+	table_free(facts);
+}
+
+static void
+print_processes(struct answer *answer, const struct mt_program *program)
+{
+	static const struct column columns[] = {
+	    {"pid", "pid", COLUMN_NUMBER},
+	    {"parent", "parent", COLUMN_NUMBER},
+	    {"threads", "threads", COLUMN_COUNT},
+	    {"bytes", "size", COLUMN_BYTES},
+	    {"complete", "complete", COLUMN_BOOLEAN},
+	    {"path", NULL, COLUMN_TEXT},
+	    {"command", "command", COLUMN_TEXT},
+	};
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+	for (size_t i = 0; i < program->process_count; i++) {
+		const struct mt_process *process = program->processes[i];
+
+		table_number(table, process->pid);
+		table_number(table, process->parent_pid);
+		table_number(table, process->threads);
+		table_number(table, process->bytes);
+		table_number(table, process->complete);
+		table_text(table, process->path);
+		table_text(table, process->command);
+	}
+	answer_table(answer, "traces", NULL, table);
+	table_free(table);
+}
+
+static uint64_t
+events_in(const struct event_counts *events)
+{
+	return events->of[MT_LOAD] + events->of[MT_STORE] +
+	    events->of[MT_BRANCH] + events->of[MT_ENTER] +
+	    events->of[MT_ALLOC] + events->of[MT_SELECT] + events->of[MT_OP];
+}
+
+static void
+print_functions(struct answer *answer, const struct totals *totals)
+{
+	static const struct column columns[] = {
+	    {"events", NULL, COLUMN_COUNT},
+	    {"loads", "loads", COLUMN_COUNT},
+	    {"stores", "stores", COLUMN_COUNT},
+	    {"branches", "branches", COLUMN_COUNT},
+	    {"calls", "calls", COLUMN_COUNT},
+	    {"function", "busiest functions", COLUMN_TEXT},
+	    {"file", "file", COLUMN_TEXT},
+	};
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+	for (size_t i = 0; i < totals->functions->count; i++) {
+		const struct event_counts *events = &totals->by_function[i];
+
+		if (events_in(events) == 0)
+			continue;
+		table_number(table, events_in(events));
+		table_number(table, events->of[MT_LOAD]);
+		table_number(table, events->of[MT_STORE]);
+		table_number(table, events->of[MT_BRANCH]);
+		table_number(table, events->of[MT_ENTER]);
+		table_text(table, totals->functions->positions[i]->function);
+		table_text(table, totals->functions->positions[i]->file);
+	}
+	table_sort(table, "events");
+	answer_table(answer, "functions", NULL, table);
+	table_free(table);
+}
+
+static void
+print_suggestions(struct answer *answer, const struct mt_program *program,
+    const struct totals *totals)
+{
+	static const struct column columns[] = {
+	    {NULL, "to find out", COLUMN_TEXT}, {NULL, "run", COLUMN_TEXT}};
+	bool accesses = program->kinds & MT_TRACE_MEM;
+	bool counts = program->kinds & MT_TRACE_COUNTS;
+	const struct {
+		bool apt;
+		const char *question, *command;
+	} suggestions[] = {
+	    {accesses && totals->killed != NULL, "why it crashed",
+		"mttrace history --crash"},
+	    {accesses, "what misses the cache",
+		"mttrace cache --by=line,field"},
+	    {accesses && totals->threads > program->process_count,
+		"what threads fight over", "mttrace sharing"},
+	    {accesses, "which data is used most", "mttrace objects"},
+	    {counts || program->kinds & MT_TRACE_CALL, "what is called most",
+		"mttrace calls"},
+	    {counts || program->kinds & MT_TRACE_BRANCH,
+		"which way branches go", "mttrace edges"},
+	    {true, "how often each line runs", "mttrace annotate"},
+	    {program->kinds != MT_TRACE_COUNTS, "what happened last",
+		"mttrace dump --tail=20"},
+	    {accesses, "the most, on one page",
+		"mttrace report -o report.html"},
+	};
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+	for (size_t i = 0; i < G_N_ELEMENTS(suggestions); i++) {
+		if (suggestions[i].apt) {
+			table_text(table, suggestions[i].question);
+			table_text(table, suggestions[i].command);
+		}
+	}
+	answer_whole_table(answer, "suggestions", NULL, table);
+	table_free(table);
+}
+
+static int
+run_stats(const struct request *request)
+{
+	struct session *session = session_open(request);
+	g_autofree uint64_t *tally = session_tally(session);
+	struct totals *totals = totals_new(session, tally);
+	struct answer *answer = answer_begin(request);
+	bool for_people = request->format == FORMAT_TEXT;
+
+	print_facts(answer, session, totals);
+	if (!for_people || session->program->process_count > 1)
+		print_processes(answer, session->program);
+	print_functions(answer, totals);
+	if (for_people && request->command == &summary_command)
+		print_suggestions(answer, session->program, totals);
+	answer_end(answer);
+	if (events_in(&totals->events) == 0)
+		session_explain_empty(session, "events", 0);
+	totals_free(totals);
+	session_close(session);
+	return 0;
+}
+
+const struct command stats_command = {
+    .name = "stats",
+    .summary = "What is in this trace?",
+    .formats = FORMATS_TABLE,
+    .top = BUSIEST_FUNCTIONS,
+    .run = run_stats,
+};
+
+const struct command summary_command = {
+    .name = "stats",
+    .summary = "What is in this trace, and what is worth asking next?",
+    .formats = FORMATS_TABLE,
+    .top = BUSIEST_FUNCTIONS,
+    .run = run_stats,
+};
