@@ -39,7 +39,8 @@ struct file_header {
 	uint32_t signal, signal_stream, signal_thread;
 	uint32_t threads;
 	uint64_t fault_address;
-	char command[936];
+	uint64_t stack_start;
+	char command[928]; /* Ends in a NUL. */
 };
 
 static_assert(sizeof(struct file_header) == 1024, "fixed by the format");
@@ -58,14 +59,10 @@ enum chunk_type {
 
 enum chunk_codec { CODEC_NONE, CODEC_LZ4, CODEC_ZSTD };
 
-enum chunk_flag {
-	CHUNK_FINAL = 1 << 0 /* Its thread has ended. */
-};
-
 struct chunk {
 	uint32_t magic;
 	uint8_t type, codec;
-	uint16_t flags;
+	uint16_t unused;
 	uint32_t size; /* Of the body, which is padded to the alignment. */
 	uint32_t frame_checksum; /* Of the fields above. */
 

@@ -19,7 +19,8 @@ enum log_tag {
 	TAG_STAMP,
 	TAG_STACK,
 	TAG_MARK,
-	TAG_GAP
+	TAG_GAP,
+	TAG_LEAVE
 };
 
 /*
@@ -31,8 +32,9 @@ enum log_tag {
 #define LOG_NAMED_SIZE 4
 
 /*
- * A token identifies a frame that makes calls: an epoch above a depth. Every
- * restart begins a new epoch, so each frame below it restarts when resumed.
+ * A token identifies a frame that makes calls: an epoch above a depth. A new
+ * buffer or a jump begins a new epoch, so each older frame restarts when it is
+ * resumed.
  */
 #define TOKEN_DEPTH_BITS 24
 #define TOKEN_DEPTH(token) ((uint32_t)(token) & ((1u << TOKEN_DEPTH_BITS) - 1))
@@ -71,6 +73,12 @@ struct __attribute__((packed)) log_mark {
 struct __attribute__((packed)) log_gap {
 	uint8_t tag;
 	uint8_t why; /* enum mt_why. */
+};
+
+/* All of the stream's frames are left: its thread ended, or jumped away. */
+struct __attribute__((packed)) log_leave {
+	uint8_t tag;
+	uint8_t how; /* enum mt_how. */
 };
 
 #define LOG_STACK_MAX 256
