@@ -14,6 +14,8 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Werror)
+# Valgrind 3.19 gives up on a program whose libraries have clang's DWARF 5.
+add_compile_options(-fdebug-default-version=4)
 add_compile_definitions(_GNU_SOURCE MTCC_VERSION="${PROJECT_VERSION}")
 
 # The build tree has the layout of an installed one, so that one rule finds

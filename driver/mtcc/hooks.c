@@ -57,7 +57,7 @@ compile_source(const struct options *options, const char *source)
 	GPtrArray *command = clang_for_hooks(options);
 
 	words_add(command,
-	    LIST("-O2", "-g", "-fPIC", TRACING_MACRO, "-idirafter",
+	    LIST("-O2", "-gdwarf-4", "-fPIC", TRACING_MACRO, "-idirafter",
 		installed_path(HEADER_DIRECTORY), "-fno-temp-file", "-c",
 		source, "-o", object));
 	return succeeds(command) ? object : NULL;
