@@ -1,0 +1,59 @@
+# Loaded by the suites for rules, hooks, values and instruction addresses.
+# shellcheck disable=SC2034
+
+load helpers
+
+OWN_PROGRAMS=$PROGRAMS/hooks
+
+# take FILE...: copies programs here, so that their names are short.
+take() { (cd "$OWN_PROGRAMS" && cp "$@" "$OLDPWD"); }
+
+# hooks_from FILE RULE...: later builds run these hooks, and record nothing
+# unless they ask to. The hooks are compiled once for a whole suite.
+hooks_from() {
+	local object=$BATS_FILE_TMPDIR/${1%.c}.o
+
+	[ -e "$object" ] ||
+		mtcc --mt-trace=none -O2 -fPIC -c "$OWN_PROGRAMS/$1" -o "$object"
+	printf '%s\n' "${@:2}" >hook.rules
+	export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+	export MTCC_FLAGS="--mt-trace=none --mt-rules=hook.rules --mt-hooks='$object'"
+}
+
+# expect_output COMMAND WORD...: its lines, or its words, are these.
+expect_output() {
+	local output
+
+	# shellcheck disable=SC2086 # The command has arguments.
+	output=$(launch $1)
+	same "$1" "${output//$'\n'/ }" "${*:2}"
+}
+
+# line_of TEXT FILE
+line_of() { grep -nF "$1" "$2" | cut -d: -f1; }
+
+# expect_lackey_agrees OURS LACKEY: OURS has a line for each access, with the
+# addresses of its instruction and its data, in hexadecimal. Lackey must have
+# seen those instructions make the same accesses in the same order, and no
+# others. It counts an atomic as up to two, so repeats are dropped from both.
+expect_lackey_agrees() {
+	# shellcheck disable=SC2016 # The dollars are awk's.
+	local bare='function bare(n) { sub(/^0*x?0*/, "", n); return n }'
+
+	awk "$bare"' bare($1) != "" { print bare($1), bare($2) }' "$1" |
+		uniq >claimed
+	awk -F '[ ,]+' "$bare"'
+		NR == FNR { ours[$1]; next }
+		$1 == "I" { pc = bare($2) }
+		$1 == "" && pc in ours { print pc, bare($3) }' claimed "$2" |
+		uniq >observed
+	[ -s claimed ]
+	cmp claimed observed
+}
+
+# lackey COMMAND...: writes ./lackey.txt. Valgrind's optimiser would drop loads
+# whose values are not used.
+lackey() {
+	valgrind -q --tool=lackey --trace-mem=yes --basic-counts=no \
+		--vex-iropt-level=0 --log-file=lackey.txt "$@" 3>&-
+}

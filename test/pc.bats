@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# `pc` gives the very instruction that makes an access, or else none.
+
+load hooks
+
+log_pcs() {
+	hooks_from pc_log.c 'hook access=on_access'
+	MTCC_FLAGS+=' --mt-trace=none,pc'
+	take pc_types.c
+}
+
+# expect_objdump_agrees FILE: each address in pcs.txt is that of an instruction
+# in FILE, which moves data to memory if it stores, and from memory if it loads.
+expect_objdump_agrees() {
+	objdump -d --no-show-raw-insn "$1" >listing
+	same "wrong addresses" "$(awk -v file="$1" '
+		NR == FNR { sub(/ *#.*/, ""); code[$1] = $0; next }
+		{ text = code[$4 ":"] }
+		$3 != file { print; next }
+		text ~ /\t(xchg|lock) .*\(/ { next }
+		$5 == "load" && text ~ /\tv?mov.*\),%[a-z0-9]+$/ { next }
+		$5 == "store" && text ~ /\tv?mov.*\)$/ { next }
+		{ print $0, text }' listing pcs.txt | head)" ""
+	[ -s pcs.txt ]
+}
+
+@test "each address is a load or a store to objdump, and results are unchanged" {
+	log_pcs
+	"$REFERENCE_CC" pc_types.c -o plain
+	for flags in -O0 -O2 '-O2 -march=native' '-O2 -fno-integrated-as' \
+		'-O2 -flto -fuse-ld=lld' '-O2 -ffunction-sections -Wl,--gc-sections'; do
+		# shellcheck disable=SC2086
+		mtcc $flags pc_types.c
+		expect_output ./a.out "$(./plain)"
+		expect_objdump_agrees ./a.out
+	done
+}
+
+@test "addresses are right in a shared library" {
+	log_pcs
+	mtcc -O2 -fPIC -shared pc_types.c -o whole.so
+	mtcc ./whole.so
+	launch ./a.out
+	expect_objdump_agrees ./whole.so
+}
+
+@test "Lackey sees the same instructions make the same accesses as hooks do" {
+	log_pcs
+	mtcc -O2 pc_types.c
+	lackey ./a.out
+	expect_lackey_agrees pcs.txt lackey.txt
+}
+
+@test "an access that is not one instruction has no address, nor any without pc" {
+	log_pcs
+	take accesses.c
+	mtcc -O2 accesses.c
+	launch ./a.out
+	# The copy is of a length that only the run knows.
+	same unknown "$(awk '$3 == "unknown" { print $5 }' pcs.txt | xargs)" "load store"
+	mtcc -O2 accesses.c --mt-trace=none
+	launch ./a.out
+	same addresses "$(cut -d' ' -f1 pcs.txt | uniq)" 0
+}
