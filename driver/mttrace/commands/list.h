@@ -4,3 +4,4 @@
  */
 COMMAND(record)
 COMMAND(stats)
+COMMAND(dump)

@@ -66,6 +66,7 @@ filter_start(struct filter *filter, unsigned wanted)
 {
 	filter->batch = NULL;
 	filter->process = NULL;
+	filter->openings = 0;
 	filter->wants_marks = wanted & MT_WANT(MT_MARK);
 	if (filter->request->first_mark != NULL)
 		wanted |= MT_WANT(MT_MARK);
@@ -80,7 +81,7 @@ filter_feed(struct filter *filter, const struct mt_batch *batch)
 	if (batch->process != filter->process) {
 		filter->process = batch->process;
 		filter->open = first_mark == NULL || *first_mark == '\0';
-		filter->ever_opened |= filter->open;
+		filter->openings += filter->open;
 	}
 	filter->batch = batch;
 	filter->next = 0;
@@ -95,7 +96,7 @@ pass_mark(struct filter *filter, const char *label)
 
 	if (*awaited != '\0' && strcmp(label, awaited) == 0) {
 		filter->open = !filter->open;
-		filter->ever_opened = true;
+		filter->openings += filter->open;
 	}
 }
 
@@ -122,7 +123,7 @@ cut_span(struct filter *filter, struct span *span)
 	filter->next += count;
 	inside &= request->thread == 0 || request->thread == batch->thread;
 	*span = (struct span){batch, events, count, inside,
-	    inside ? filter->site_passes : filter->none};
+	    inside ? filter->site_passes : filter->none, filter->openings};
 	return wanted;
 }
 

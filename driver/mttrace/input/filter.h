@@ -12,7 +12,8 @@ struct filter {
 	const struct mt_batch *batch; /* Being cut into spans, or NULL. */
 	size_t next;		      /* Its first event not yet given. */
 	const struct mt_process *process;
-	bool open, ever_opened; /* By the first mark. */
+	bool open;
+	size_t openings; /* In this pass. */
 };
 
 struct filter *filter_new(const struct request *, const struct mt_program *);

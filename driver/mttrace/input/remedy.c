@@ -83,7 +83,7 @@ remedy(const struct session *session, unsigned needed)
 		return g_strdup_printf(
 		    "--thread=%u is past the last thread, %u", request->thread,
 		    most_threads(session->program));
-	if (request->first_mark != NULL && !session->filter->ever_opened)
+	if (request->first_mark != NULL && session->filter->openings == 0)
 		return g_strdup_printf("there is no mark '%s'; 'mttrace dump "
 				       "--kind=mark' lists them",
 		    request->first_mark);

@@ -33,6 +33,7 @@ struct span {
 	size_t count;
 	bool selected;	    /* By --thread and --between. */
 	const bool *passes; /* By site, for all the filters together. */
+	size_t stretch; /* How often the first mark has opened the filter. */
 };
 
 /* Whether --fn and --file let a position through. */

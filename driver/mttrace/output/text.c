@@ -18,8 +18,15 @@ needs_escape(gunichar c)
 void
 text_plain(GString *out, const char *text)
 {
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	g_autofree char *valid = NULL;
+	size_t simple = 0;
 
+	while (g_ascii_isprint(text[simple]))
+		simple++;
+	text_append(out, text, simple);
+	if (text[simple] == '\0')
+		return;
+	valid = g_utf8_make_valid(text + simple, -1);
 	for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at)) {
 		gunichar c = g_utf8_get_char(at);
 
@@ -80,10 +87,11 @@ text_width(const char *text)
 void
 text_spaces(GString *out, ptrdiff_t count)
 {
-	if (count <= 0)
-		return;
-	g_string_set_size(out, out->len + count);
-	memset(out->str + out->len - count, ' ', count);
+	static const char spaces[] = "                                ";
+	const ptrdiff_t most = sizeof(spaces) - 1;
+
+	for (; count > 0; count -= most)
+		text_append(out, spaces, MIN(count, most));
 }
 
 /* Dumps print numbers by the hundred million, which printf is too slow for. */
@@ -275,4 +283,17 @@ text_value(GString *out, const struct mt_value *value)
 		append_lane(out, value, value->bytes + at, lane);
 	}
 	g_string_append_c(out, '>');
+}
+
+void
+text_arguments(
+    GString *out, const struct mt_batch *batch, const struct mt_event *event)
+{
+	struct mt_value value;
+
+	for (size_t n = 0; mt_operand(batch, event, n, &value); n++) {
+		if (n != 0)
+			text_literal(out, ", ");
+		text_value(out, &value);
+	}
 }

@@ -53,6 +53,10 @@ void text_place(GString *, const struct mt_position *);
 /* A recorded value for people: floats as floats, vectors by lane. */
 void text_value(GString *, const struct mt_value *);
 
+/* The recorded arguments of MT_ENTER, for people: "1, 2.5". */
+void text_arguments(
+    GString *, const struct mt_batch *, const struct mt_event *);
+
 /* A recorded value's bytes as one little-endian integer: 0x2a. */
 void text_value_hex(GString *, const struct mt_value *);
 

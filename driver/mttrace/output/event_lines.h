@@ -1,0 +1,22 @@
+/* Events for people to read: a line for each, indented by the calls shown. */
+#ifndef OUTPUT_EVENT_LINES_H
+#define OUTPUT_EVENT_LINES_H
+
+#include <glib.h>
+
+#include "input/session.h"
+#include "model/objects.h"
+
+/* What must be read, whether or not it is shown. */
+#define EVENT_LINES_WANTS OBJECT_MAP_WANTS
+
+/* `kinds` are those to be shown. With `source`, lines of source go between. */
+struct event_lines *event_lines_new(
+    const struct session *, unsigned kinds, bool source, GString *out);
+void event_lines_free(struct event_lines *);
+
+/* Call for each span, and then for each of its events. */
+void event_lines_begin(struct event_lines *, const struct span *);
+void event_lines_add(struct event_lines *, const struct mt_event *, bool shown);
+
+#endif

@@ -1,0 +1,381 @@
+#include "output/event_records.h"
+
+#include "output/text.h"
+
+/* In the order of CSV's columns, which is the order of writing. */
+#define FIELDS(X)                                                           \
+	X(KIND, kind)                                                       \
+	X(PID, pid) X(THREAD, thread) X(FUNCTION, function) X(FILE, file)   \
+	    X(LINE, line) X(INLINED_IN, inlined_in)                         \
+		X(INLINED_FILE, inlined_file) X(INLINED_LINE, inlined_line) \
+		    X(ADDRESS, address) X(SIZE, size) X(VALUE, value)       \
+			X(PC, pc) X(ATOMIC, atomic) X(UNCERTAIN, uncertain) \
+			    X(FROM, from) X(TO, to) X(TO_LINE, to_line)     \
+				X(TIME, time) X(ARGS, args) X(HOW, how)     \
+				    X(OPCODE, opcode) X(OPERANDS, operands) \
+					X(SIGNAL, signal) X(LABEL, label)   \
+					    X(WHY, why)
+
+enum field {
+#define FIELD_ENUM(upper, lower) FIELD_##upper,
+	FIELDS(FIELD_ENUM) FIELD_COUNT
+};
+
+/* What comes before a field's value in JSON, unless it is the first. */
+static const struct key {
+	const char *text;
+	size_t size;
+} keys[] = {
+#define FIELD_KEY(upper, lower) {",\"" #lower "\":", sizeof(#lower) + 3},
+    FIELDS(FIELD_KEY)};
+
+/* A record being written. */
+struct record {
+	GString *out;
+	bool json;
+	enum field last;
+};
+
+/* Consecutive fields that are the same in many records, written once. */
+struct run {
+	GString *text;
+	enum field last;
+};
+
+struct event_records {
+	const struct mt_program *program;
+	GString *out;
+	bool json;
+	const struct mt_process *process;
+	uint32_t thread;
+	struct run openings[MT_CALL]; /* By kind, for that thread. */
+	struct run *places, *edges;   /* By site. */
+};
+
+static inline GString *
+begin_field(struct record *record, enum field field)
+{
+	static const char commas[] = ",,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,";
+
+	_Static_assert(sizeof(commas) > FIELD_COUNT, "a comma for each field");
+	if (record->json)
+		text_append(record->out, keys[field].text, keys[field].size);
+	else
+		text_append(record->out, commas, field - record->last);
+	record->last = field;
+	return record->out;
+}
+
+static void
+put_text(struct record *record, enum field field, const char *text)
+{
+	(record->json ? text_json : text_csv)(begin_field(record, field), text);
+}
+
+static void
+put_number(struct record *record, enum field field, uint64_t number)
+{
+	text_decimal(begin_field(record, field), number);
+}
+
+static void
+put_quote(struct record *record)
+{
+	if (record->json)
+		text_literal(record->out, "\"");
+}
+
+/* For text that needs no escapes. */
+static void
+put_word(struct record *record, enum field field, const char *word)
+{
+	begin_field(record, field);
+	put_quote(record);
+	text_append(record->out, word, strlen(word));
+	put_quote(record);
+}
+
+static void
+put_hex(struct record *record, enum field field, uint64_t number)
+{
+	begin_field(record, field);
+	put_quote(record);
+	text_hex(record->out, number);
+	put_quote(record);
+}
+
+static void
+put_flag(struct record *record, enum field field, bool flag)
+{
+	if (flag)
+		text_literal(begin_field(record, field), "true");
+}
+
+/* CSV has no lists, so there a cell holds the JSON. */
+static void
+put_list(struct record *record, enum field field, const GString *json)
+{
+	if (record->json)
+		text_append(begin_field(record, field), json->str, json->len);
+	else
+		put_text(record, field, json->str);
+}
+
+static void
+put_run(struct record *record, const struct run *run)
+{
+	text_append(record->out, run->text->str, run->text->len);
+	record->last = run->last;
+}
+
+/* Makes a run of what has been written since `start`. */
+static void
+keep_run(struct run *run, const struct record *record, size_t start)
+{
+	run->text = g_string_new_len(
+	    record->out->str + start, record->out->len - start);
+	run->last = record->last;
+}
+
+static void
+clear_runs(struct run *runs, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (runs[i].text != NULL)
+			g_string_free(runs[i].text, true);
+		runs[i].text = NULL;
+	}
+}
+
+static void
+put_opening(struct record *record, struct run *run,
+    const struct mt_batch *batch, enum mt_kind kind)
+{
+	size_t start = record->out->len;
+
+	if (run->text != NULL) {
+		put_run(record, run);
+		return;
+	}
+	g_string_append_printf(record->out,
+	    record->json ? "{\"kind\":\"%s\"" : "%s", mt_kind_name(kind));
+	put_number(record, FIELD_PID, batch->process->pid);
+	put_number(record, FIELD_THREAD, batch->thread);
+	keep_run(run, record, start);
+}
+
+static void
+put_place(struct record *record, struct run *run, const struct mt_position *at)
+{
+	size_t start = record->out->len;
+
+	if (run->text != NULL) {
+		put_run(record, run);
+		return;
+	}
+	put_text(record, FIELD_FUNCTION, at->function);
+	put_text(record, FIELD_FILE, at->file);
+	put_number(record, FIELD_LINE, at->line);
+	if (at->inlined_at != NULL) {
+		while (at->inlined_at != NULL)
+			at = at->inlined_at;
+		put_text(record, FIELD_INLINED_IN, at->function);
+		put_text(record, FIELD_INLINED_FILE, at->file);
+		put_number(record, FIELD_INLINED_LINE, at->line);
+	}
+	keep_run(run, record, start);
+}
+
+static void
+put_edge(struct record *record, struct run *run, const struct mt_edge *edge)
+{
+	size_t start = record->out->len;
+
+	if (run->text != NULL) {
+		put_run(record, run);
+	} else if (edge != NULL) {
+		put_text(record, FIELD_FROM, edge->from->name);
+		put_text(record, FIELD_TO, edge->to->name);
+		put_number(record, FIELD_TO_LINE, edge->to->position->line);
+		keep_run(run, record, start);
+	}
+}
+
+static void
+put_result(struct record *record, const struct mt_batch *batch,
+    const struct mt_event *event)
+{
+	struct mt_value value;
+
+	if (mt_result(batch, event, &value)) {
+		begin_field(record, FIELD_VALUE);
+		put_quote(record);
+		text_value_hex(record->out, &value);
+		put_quote(record);
+	}
+}
+
+static void
+put_time(struct record *record, const struct mt_event *event)
+{
+	if (event->flags & MT_HAS_TIME)
+		put_number(record, FIELD_TIME, event->time);
+}
+
+static void
+append_json_value(
+    GString *out, const char *before, const struct mt_value *value)
+{
+	g_string_append(out, before);
+	text_literal(out, "\"");
+	text_value_hex(out, value);
+	text_literal(out, "\"");
+}
+
+static void
+put_arguments(struct record *record, const struct mt_batch *batch,
+    const struct mt_event *event)
+{
+	g_autoptr(GString) list = g_string_new("[");
+	struct mt_value value;
+
+	for (size_t n = 0; mt_operand(batch, event, n, &value); n++)
+		append_json_value(list, n == 0 ? "" : ",", &value);
+	put_list(record, FIELD_ARGS, g_string_append_c(list, ']'));
+}
+
+static void
+put_operands(struct record *record, const struct mt_batch *batch,
+    const struct mt_event *event)
+{
+	g_autoptr(GString) list = g_string_new("[");
+	struct mt_value value;
+
+	for (size_t n = 0; mt_operand(batch, event, n, &value); n++) {
+		g_string_append(list, n == 0 ? "{\"type\":" : ",{\"type\":");
+		text_json(list, value.type);
+		append_json_value(list, ",\"value\":", &value);
+		if (mt_pointee(batch, event, n, &value))
+			append_json_value(list, ",\"pointee\":", &value);
+		text_literal(list, "}");
+	}
+	put_list(record, FIELD_OPERANDS, g_string_append_c(list, ']'));
+}
+
+static void
+put_access(struct record *record, const struct mt_batch *batch,
+    const struct mt_event *event)
+{
+	uint64_t pc = mt_pc(batch, event);
+
+	put_hex(record, FIELD_ADDRESS, event->address);
+	put_number(record, FIELD_SIZE, event->size);
+	put_result(record, batch, event);
+	if (pc != 0)
+		put_hex(record, FIELD_PC, pc);
+	put_flag(record, FIELD_ATOMIC, event->flags & MT_ATOMIC);
+	put_flag(record, FIELD_UNCERTAIN, event->flags & MT_UNCERTAIN);
+}
+
+static void
+put_details(struct event_records *records, struct record *record,
+    const struct mt_batch *batch, const struct mt_event *event)
+{
+	const struct mt_site *site = records->program->sites[event->site];
+
+	switch (event->kind) {
+	case MT_LOAD:
+	case MT_STORE:
+		put_access(record, batch, event);
+		break;
+	case MT_BRANCH:
+		put_edge(record, &records->edges[event->site], site->edge);
+		break;
+	case MT_ENTER:
+		put_time(record, event);
+		if (event->flags & MT_HAS_DATA)
+			put_arguments(record, batch, event);
+		break;
+	case MT_LEAVE:
+		put_result(record, batch, event);
+		put_time(record, event);
+		put_word(record, FIELD_HOW, mt_how_name(event->code));
+		break;
+	case MT_ALLOC:
+		put_hex(record, FIELD_ADDRESS, event->address);
+		put_number(record, FIELD_SIZE, event->size);
+		break;
+	case MT_FREE:
+		put_hex(record, FIELD_ADDRESS, event->address);
+		break;
+	case MT_OP:
+		put_result(record, batch, event);
+		put_text(record, FIELD_OPCODE, site->name);
+		put_operands(record, batch, event);
+		break;
+	case MT_SELECT:
+		put_hex(record, FIELD_VALUE, event->address);
+		break;
+	case MT_SIGNAL:
+		if (event->flags & MT_HAS_ADDRESS)
+			put_hex(record, FIELD_ADDRESS, event->address);
+		put_number(record, FIELD_SIGNAL, event->code);
+		break;
+	case MT_MARK:
+		put_text(record, FIELD_LABEL, mt_label(batch, event));
+		break;
+	default:
+		put_word(record, FIELD_WHY, mt_why_name(event->code));
+	}
+}
+
+void
+event_records_add(struct event_records *records, const struct mt_batch *batch,
+    const struct mt_event *event)
+{
+	struct record record = {records->out, records->json, FIELD_KIND};
+
+	if (batch->thread != records->thread ||
+	    batch->process != records->process) {
+		clear_runs(records->openings, G_N_ELEMENTS(records->openings));
+		records->process = batch->process;
+		records->thread = batch->thread;
+	}
+	put_opening(
+	    &record, &records->openings[event->kind], batch, event->kind);
+	put_place(&record, &records->places[event->site],
+	    records->program->sites[event->site]->position);
+	put_details(records, &record, batch, event);
+	if (record.json)
+		text_literal(record.out, "}\n");
+	else
+		text_literal(begin_field(&record, FIELD_COUNT - 1), "\n");
+}
+
+struct event_records *
+event_records_new(const struct mt_program *program, bool json, GString *out)
+{
+#define FIELD_TITLE(upper, lower) "," #lower
+	static const char header[] = FIELDS(FIELD_TITLE) "\n";
+	struct event_records *records = g_new(struct event_records, 1);
+
+	*records = (struct event_records){.program = program,
+	    .out = out,
+	    .json = json,
+	    .places = g_new0(struct run, program->site_count),
+	    .edges = g_new0(struct run, program->site_count)};
+	if (!json)
+		g_string_append(out, &header[1]);
+	return records;
+}
+
+void
+event_records_free(struct event_records *records)
+{
+	clear_runs(records->openings, G_N_ELEMENTS(records->openings));
+	clear_runs(records->places, records->program->site_count);
+	clear_runs(records->edges, records->program->site_count);
+	g_free(records->places);
+	g_free(records->edges);
+	g_free(records);
+}
