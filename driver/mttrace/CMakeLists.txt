@@ -11,3 +11,9 @@ if(TARGET mttrace_static)
 	add_executable(mttrace)
 	target_link_libraries(mttrace PRIVATE mttrace_objects mttrace_static)
 endif()
+
+set(assets_dir "${PROJECT_SOURCE_DIR}/share/report")
+file(GLOB assets CONFIGURE_DEPENDS "${assets_dir}/*")
+set_source_files_properties(output/page.c PROPERTIES
+	COMPILE_DEFINITIONS "REPORT_ASSETS=\"${assets_dir}\""
+	OBJECT_DEPENDS "${assets}")

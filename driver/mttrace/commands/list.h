@@ -5,3 +5,5 @@
 COMMAND(record)
 COMMAND(stats)
 COMMAND(dump)
+COMMAND(history)
+COMMAND(diff)

@@ -15,6 +15,8 @@ struct answer {
 	GString *out;
 	GString *csv_facts; /* Printed at the end, unless there were rows. */
 	bool started, had_rows;
+	bool is_streaming;
+	uint64_t streamed_rows;
 };
 
 /* Text. */
@@ -215,14 +217,34 @@ write_row(GString *out, enum notation notation, const char *separator,
 }
 
 static void
+write_csv_line(
+    GString *out, enum notation notation, const struct table *table, size_t row)
+{
+	write_row(out, notation, ",", table, row);
+	g_string_append_c(out, '\n');
+}
+
+static void
 write_csv(GString *out, const struct table *table)
 {
-	write_row(out, CSV_HEADER, ",", table, 0);
-	g_string_append_c(out, '\n');
-	for (size_t row = 0; row < table_rows(table); row++) {
-		write_row(out, CSV, ",", table, row);
-		g_string_append_c(out, '\n');
-	}
+	write_csv_line(out, CSV_HEADER, table, 0);
+	for (size_t row = 0; row < table_rows(table); row++)
+		write_csv_line(out, CSV, table, row);
+}
+
+static void
+write_json_row(
+    GString *out, const struct table *table, size_t row, bool is_first)
+{
+	g_string_append(out, is_first ? "\n    {" : ",\n    {");
+	write_row(out, JSON, ", ", table, row);
+	g_string_append_c(out, '}');
+}
+
+static void
+end_json_rows(GString *out, uint64_t rows)
+{
+	g_string_append(out, rows == 0 ? "]" : "\n  ]");
 }
 
 void
@@ -231,12 +253,9 @@ table_json(const struct table *table, size_t top, GString *out)
 	size_t rows = MIN(top, table_rows(table));
 
 	g_string_append_c(out, '[');
-	for (size_t row = 0; row < rows; row++) {
-		g_string_append(out, row == 0 ? "\n    {" : ",\n    {");
-		write_row(out, JSON, ", ", table, row);
-		g_string_append_c(out, '}');
-	}
-	g_string_append(out, rows == 0 ? "]" : "\n  ]");
+	for (size_t row = 0; row < rows; row++)
+		write_json_row(out, table, row, row == 0);
+	end_json_rows(out, rows);
 }
 
 /* Answers. */
@@ -255,6 +274,8 @@ answer_begin(const struct request *request)
 void
 answer_end(struct answer *answer)
 {
+	if (answer->request->format == FORMAT_JSON && answer->is_streaming)
+		end_json_rows(answer->out, answer->streamed_rows);
 	if (answer->request->format == FORMAT_JSON)
 		text_literal(answer->out, "\n}\n");
 	output_write(answer->out);
@@ -326,6 +347,27 @@ answer_whole_table(struct answer *answer, const char *key, const char *heading,
     const struct table *table)
 {
 	add_table(answer, key, heading, table, SIZE_MAX);
+}
+
+void
+answer_stream(struct answer *answer, struct table *table)
+{
+	bool json = answer->request->format == FORMAT_JSON;
+
+	if (!answer->is_streaming && json)
+		g_string_append(begin_part(answer), "\"rows\": [");
+	else if (!answer->is_streaming)
+		write_csv_line(answer->out, CSV_HEADER, table, 0);
+	answer->is_streaming = answer->had_rows = true;
+	for (size_t row = 0; row < table_rows(table); row++) {
+		if (json)
+			write_json_row(answer->out, table, row, answer->streamed_rows++ == 0);
+		else
+			write_csv_line(answer->out, CSV, table, row);
+	}
+	g_array_set_size(table->cells, 0);
+	g_string_chunk_clear(table->strings);
+	output_write(answer->out);
 }
 
 void

@@ -71,6 +71,12 @@ void answer_table(struct answer *, const char *key, const char *heading,
 void answer_whole_table(struct answer *, const char *key, const char *heading,
     const struct table *);
 
+/*
+ * For "rows" of any length, in CSV and JSON: prints the table's rows and
+ * empties it. Call it at least once, and give the answer no later part.
+ */
+void answer_stream(struct answer *, struct table *);
+
 /* A paragraph of one line, in text only. */
 __attribute__((format(printf, 2, 3))) void answer_note(
     struct answer *, const char *format, ...);

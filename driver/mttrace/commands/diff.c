@@ -1,0 +1,214 @@
+/* mttrace diff: where do two runs first differ? */
+#include "model/comparison.h"
+#include "output/file.h"
+#include "output/message.h"
+#include "output/sighting.h"
+#include "output/text.h"
+
+#define EXIT_DIFFERENT 1
+
+enum verdict { VERDICT_SAME, VERDICT_DIFFERENT, VERDICT_UNKNOWN, VERDICT_EMPTY };
+
+static const char *const difference_names[] = {
+    [DIFFERENCE_PATH] = "path",
+    [DIFFERENCE_SELECT] = "select",
+    [DIFFERENCE_ADDRESS] = "address",
+};
+
+struct diff {
+	const char *names[2];
+	unsigned kinds; /* Those of STEP_KINDS that both runs recorded. */
+	struct comparison comparison;
+	enum verdict verdict;
+};
+
+static enum verdict
+verdict_of(const struct comparison *comparison)
+{
+	if (comparison->difference != DIFFERENCE_NONE)
+		return VERDICT_DIFFERENT;
+	if (!comparison->is_whole[0] || !comparison->is_whole[1] ||
+	    comparison->unmatched_threads != 0)
+		return VERDICT_UNKNOWN;
+	return comparison->equal_steps == 0 ? VERDICT_EMPTY : VERDICT_SAME;
+}
+
+static void
+append_events(GString *out, uint64_t count, const char *adjective)
+{
+	text_count(out, count);
+	g_string_append_printf(
+	    out, " %sevent%s", adjective, count == 1 ? "" : "s");
+}
+
+static void
+show_difference(GString *out, const struct diff *diff)
+{
+	const struct comparison *comparison = &diff->comparison;
+
+	g_string_append_printf(out, "The runs differ in %s, after ",
+	    difference_names[comparison->difference]);
+	append_events(out, comparison->equal_steps, "equal ");
+	g_string_append(out, ".\n");
+	for (int i = 0; i < 2; i++) {
+		const struct sighting *at = &comparison->at[i];
+
+		g_string_append_c(out, '\n');
+		text_plain(out, diff->names[i]);
+		g_string_append(out, ":\n  ");
+		if (at->process == NULL) {
+			g_string_append(out, "nothing more in that thread\n");
+			continue;
+		}
+		text_sighting(out, at);
+		g_string_append_c(out, '\n');
+		text_call_stack(out, at);
+	}
+	if (comparison->unmatched_threads > 1)
+		g_string_append_printf(out,
+		    "\n%zu threads have no equal in the other run; --thread "
+		    "chooses one.\n",
+		    comparison->unmatched_threads);
+	if (comparison->after_pause)
+		g_string_append(
+		    out, "\nThey may have parted earlier, during a pause.\n");
+}
+
+static void
+show_agreement(GString *out, const struct diff *diff)
+{
+	unsigned missing = STEP_KINDS & ~diff->kinds;
+
+	g_string_append(out, "The runs are the same: ");
+	append_events(out, diff->comparison.equal_steps, "");
+	g_string_append_printf(
+	    out, " compared (%s).\n", trace_kind_names(diff->kinds));
+	if (missing != 0)
+		g_string_append_printf(out,
+		    "To compare more, rebuild with --mt-trace=+%s.\n",
+		    trace_kind_names(missing));
+}
+
+static void
+show_doubt(GString *out, const struct diff *diff)
+{
+	const bool *is_whole = diff->comparison.is_whole;
+
+	g_string_append(out, "Cannot tell: there is a gap in ");
+	text_plain(out, diff->names[is_whole[0] ? 1 : 0]);
+	if (!is_whole[0] && !is_whole[1]) {
+		g_string_append(out, " and in ");
+		text_plain(out, diff->names[1]);
+	}
+	g_string_append(out, ".\nThe runs had not parted in the ");
+	append_events(out, diff->comparison.equal_steps, "");
+	g_string_append(out, " that could be compared.\n");
+}
+
+static void
+print_text(const struct diff *diff)
+{
+	g_autoptr(GString) out = g_string_new(NULL);
+
+	if (diff->verdict == VERDICT_DIFFERENT)
+		show_difference(out, diff);
+	else if (diff->verdict == VERDICT_SAME)
+		show_agreement(out, diff);
+	else if (diff->verdict == VERDICT_UNKNOWN)
+		show_doubt(out, diff);
+	output_write(out);
+}
+
+static void
+print_tables(const struct diff *diff, const struct request *request)
+{
+	static const char *const verdicts[] = {
+	    "same", "different", "unknown", "empty"};
+	static const struct column fact_columns[] = {
+	    {"verdict", NULL, COLUMN_TEXT},
+	    {"difference", NULL, COLUMN_TEXT},
+	    {"equal_events", NULL, COLUMN_COUNT},
+	    {"kinds", NULL, COLUMN_TEXT},
+	};
+	static const struct column run_column = {"run", NULL, COLUMN_TEXT};
+	struct table *facts = table_new(fact_columns, G_N_ELEMENTS(fact_columns));
+	struct table *rows = sighting_table_new(&run_column, 1);
+	struct answer *answer = answer_begin(request);
+
+	table_text(facts, verdicts[diff->verdict]);
+	table_text(facts, difference_names[diff->comparison.difference]);
+	table_number(facts, diff->comparison.equal_steps);
+	table_text(facts, trace_kind_names(diff->kinds));
+	for (int i = 0; i < 2 && diff->verdict == VERDICT_DIFFERENT; i++) {
+		table_text(rows, diff->names[i]);
+		table_sighting(rows, &diff->comparison.at[i]);
+	}
+	answer_facts(answer, facts);
+	answer_table(answer, "rows", NULL, rows);
+	answer_end(answer);
+	table_free(facts);
+	table_free(rows);
+}
+
+/* Two traces or directories, or one and a program to run. */
+static void
+open_runs(const struct request *request, struct request *second,
+    struct session *sessions[2], struct diff *diff)
+{
+	char **traces = request->traces;
+
+	if (g_strv_length(traces) + (request->program != NULL) != 2)
+		fail("diff needs two runs: 'mttrace diff A.mtt B.mtt', or "
+		     "'mttrace diff A.mtt -- PROGRAM'");
+	*second = *request;
+	second->traces++;
+	sessions[0] = session_open_path(request, traces[0]);
+	sessions[1] = session_open(second);
+	diff->names[0] = traces[0];
+	diff->names[1] = traces[1] != NULL ? traces[1] : request->program[0];
+	diff->kinds = STEP_KINDS & sessions[0]->program->kinds &
+	    sessions[1]->program->kinds;
+}
+
+static int
+run_diff(const struct request *request)
+{
+	static const int statuses[] = {
+	    [VERDICT_DIFFERENT] = EXIT_DIFFERENT,
+	    [VERDICT_UNKNOWN] = EXIT_TROUBLE,
+	    [VERDICT_EMPTY] = 0,
+	};
+	struct session *sessions[2];
+	struct steps *runs[2];
+	struct request second;
+	struct diff diff;
+
+	open_runs(request, &second, sessions, &diff);
+	if (diff.kinds == 0)
+		fail("%s and %s record no kind of event in common; rebuild both "
+		     "with --mt-trace=+select",
+		    diff.names[0], diff.names[1]);
+	for (int i = 0; i < 2; i++)
+		runs[i] = steps_new(sessions[i], sessions[1 - i]->program);
+	compare_runs(runs, &diff.comparison);
+	progress_clear();
+	diff.verdict = verdict_of(&diff.comparison);
+	if (request->format == FORMAT_TEXT)
+		print_text(&diff);
+	else
+		print_tables(&diff, request);
+	if (diff.verdict == VERDICT_EMPTY)
+		session_explain_empty(sessions[0], "events to compare", 0);
+	for (int i = 0; i < 2; i++) {
+		steps_free(runs[i]);
+		session_close(sessions[i]);
+	}
+	return statuses[diff.verdict];
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .summary = "Where do two runs first differ?",
+    .formats = FORMATS_TABLE,
+    .run = run_diff,
+};

@@ -1,0 +1,91 @@
+// Builds elements. A string only ever becomes a text node or the value of an
+// attribute, which is what keeps names from the trace from becoming markup.
+"use strict";
+
+const TIP_OFFSET = 14;
+
+/** @param {string} id */
+function byId(id) {
+	return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+function element(tag, className, children = []) {
+	const made = document.createElement(tag);
+
+	if (className !== "")
+		made.className = className;
+	for (const child of children)
+		made.append(child);
+	return made;
+}
+
+/**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+function shape(tag, attributes, children = []) {
+	const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+
+	for (const [name, value] of Object.entries(attributes))
+		made.setAttribute(name, String(value));
+	made.append(...children);
+	return made;
+}
+
+/** @param {string} text */
+function note(text) {
+	return element("p", "note", [text]);
+}
+
+/**
+ * @param {[title: string, className: string][]} columns
+ * @param {HTMLElement[]} rows
+ */
+function table(columns, rows) {
+	const titles = columns.map(([title, name]) => element("th", name, [title]));
+
+	return element("table", "", [
+		element("thead", "", [element("tr", "", titles)]),
+		element("tbody", "", rows),
+	]);
+}
+
+/**
+ * A count over a bar of its share.
+ * @param {?number} count
+ * @param {number} total
+ */
+function barCell(count, total) {
+	const cell = element("td", "count bar", [count ? whole(count) : ""]);
+
+	cell.style.setProperty("--share", `${100 * (count ?? 0) / (total || 1)}%`);
+	return cell;
+}
+
+/**
+ * @param {GlobalEventHandlers} target
+ * @param {(event: MouseEvent) => string[]} describe Gives the tip's lines.
+ */
+function addTip(target, describe) {
+	const tip = byId("tip");
+
+	target.addEventListener("mousemove", event => {
+		const page = document.documentElement;
+
+		tip.textContent = describe(event).filter(Boolean).join("\n");
+		tip.hidden = tip.textContent === "";
+		tip.style.left = "0";
+		tip.style.left = `${Math.min(event.clientX + TIP_OFFSET,
+			page.clientWidth - tip.offsetWidth - TIP_OFFSET)}px`;
+		tip.style.top = `${Math.min(event.clientY + TIP_OFFSET,
+			page.clientHeight - tip.offsetHeight)}px`;
+	});
+	target.addEventListener("mouseleave", () => { tip.hidden = true; });
+}

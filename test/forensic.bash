@@ -1,0 +1,45 @@
+# Loaded by the suites of history, diff and report.
+# shellcheck disable=SC2034
+
+load helpers
+
+PROGRAMS=$PROGRAMS/forensic
+LEVELS=(-O0 -O2)
+
+# compile SOURCE [ARG...]: makes ./a.out, once for all the tests of a suite.
+compile() {
+	local compiler=$CC made
+	made=$BATS_FILE_TMPDIR/$(cksum <<<"$*" | tr ' ' -)
+	[[ $1 != *.cc ]] || compiler=$CXX
+	[ -e "$made" ] || "$compiler" -g -pthread -o "$made" "$@"
+	cp "$made" a.out
+	SOURCE=$1
+}
+
+# trace NAME [ARG...]: runs ./a.out, which may crash, into NAME.mtt.
+trace() {
+	rm -f "$1.mtt"
+	(MTCC_OUT=$1.mtt launch ./a.out "${@:2}" || true) >"$1.out" 2>&1
+	[ -s "$1.mtt" ]
+}
+
+# line TEXT: the number of the one line of the program that holds TEXT.
+line() { grep -nF -- "$1" "$SOURCE" | cut -d: -f1; }
+
+# place TEXT: that line as FILE:LINE.
+place() { echo "${SOURCE##*/}:$(line "$1")"; }
+
+# shows PART...: the last output has these parts, in this order.
+shows() {
+	local part rest=${output?}
+	for part; do
+		if [[ $rest != *"$part"* ]]; then
+			printf 'missing: %s\nfrom:\n%s\n' "$part" "$output" >&2
+			return 1
+		fi
+		rest=${rest#*"$part"}
+	done
+}
+
+# holds FILTER EXPECTED: what a jq filter makes of the last output.
+holds() { same "$1" "$(jq -cr "$1" <<<"${output?}")" "$2"; }
