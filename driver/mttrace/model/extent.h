@@ -21,14 +21,17 @@ is_access(const struct mt_event *event)
 	return event->kind <= MT_STORE;
 }
 
+/* Says, once, that such an access was cut short. Returns 1. */
+uint64_t extent_cut(const struct mt_event *access);
+
 /* The bytes that models follow: only the first, if the length is absurd. */
 static inline uint64_t
 extent_bytes(const struct mt_event *access)
 {
-	bool is_sound = access->size - 1 < EXTENT_LIMIT - 1 &&
+	bool is_sound = access->size < EXTENT_LIMIT &&
 	    access->address + access->size > access->address;
 
-	return is_sound ? access->size : 1;
+	return is_sound ? access->size : extent_cut(access);
 }
 
 /* Lines have 2^shift bytes, and `shift` is at least 1. */

@@ -1,0 +1,184 @@
+/* mttrace cache: where do the cache misses fall? */
+#include "cli/argument.h"
+#include "cli/geometry.h"
+#include "input/source.h"
+#include "model/misses.h"
+#include "output/advice.h"
+#include "output/table.h"
+
+/* In the order of enum miss_key. */
+static const char *const key_words[] = {
+    "line", "function", "object", "field", NULL};
+
+static const struct {
+	const char *name, *option;
+} levels[CACHE_LEVELS] = {{"L1", "l1"}, {"L2", "l2"}, {"LLC", "llc"}};
+
+static const char *by = "line", *geometries[CACHE_LEVELS];
+
+static const struct command_option options[] = {
+    {"by", "LIST", "line (default), function, object, field, or several", &by},
+    {"l1", "SIZE,WAYS,LINE", "each thread's first level, such as 32K,8,64",
+	&geometries[CACHE_L1]},
+    {"l2", "SIZE,WAYS,LINE", "each thread's second level",
+	&geometries[CACHE_L2]},
+    {"llc", "SIZE,WAYS,LINE", "the level that threads share",
+	&geometries[CACHE_LLC]},
+    {0}};
+
+static struct table *
+level_table(const struct cache_geometry *geometry, const struct miss_counts *total)
+{
+	static const struct column columns[] = {{"name", "cache", COLUMN_TEXT},
+	    {"size", "size", COLUMN_BYTES}, {"ways", "ways", COLUMN_NUMBER},
+	    {"line_size", NULL, COLUMN_BYTES}, {"reads", "reads", COLUMN_COUNT},
+	    {"writes", "writes", COLUMN_COUNT},
+	    {"read_misses", "read misses", COLUMN_COUNT},
+	    {"write_misses", "write misses", COLUMN_COUNT},
+	    {"miss_ratio", "missed", COLUMN_SHARE}};
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+	for (unsigned n = 0; n < CACHE_LEVELS; n++) {
+		const uint64_t *seen =
+		    n == CACHE_L1 ? total->accesses : total->misses[n - 1];
+
+		table_text(table, levels[n].name);
+		table_number(table, geometry[n].size);
+		table_number(table, geometry[n].ways);
+		table_number(table, geometry[n].line);
+		table_number(table, seen[MT_LOAD]);
+		table_number(table, seen[MT_STORE]);
+		table_number(table, total->misses[n][MT_LOAD]);
+		table_number(table, total->misses[n][MT_STORE]);
+		table_ratio(table, miss_count(total, n), seen[MT_LOAD] + seen[MT_STORE]);
+	}
+	return table;
+}
+
+/* A column's key or title, if it is to be shown. */
+static const char *
+name_if(bool is_shown, const char *title)
+{
+	return is_shown ? title : NULL;
+}
+
+/* Every row has every cell. The keys decide which columns are left out. */
+static struct table *
+new_row_table(unsigned keys)
+{
+	bool code = keys & MISS_BY_CODE, line = keys & MISS_BY_LINE;
+	bool object = keys & MISS_BY_OBJECT, field = keys & MISS_BY_FIELD;
+	bool all = (keys & MISS_BY_DATA) == 0;
+	const struct column columns[] = {{"misses", "L1 misses", COLUMN_COUNT},
+	    {"share", "share", COLUMN_SHARE}, {"l2_misses", "L2", COLUMN_COUNT},
+	    {"llc_misses", "LLC", COLUMN_COUNT},
+	    {"read_misses", NULL, COLUMN_COUNT},
+	    {"write_misses", NULL, COLUMN_COUNT},
+	    {name_if(all, "reads"), NULL, COLUMN_COUNT},
+	    {name_if(all, "writes"), NULL, COLUMN_COUNT},
+	    {name_if(all, "miss_ratio"), name_if(all, "missed"), COLUMN_SHARE},
+	    {name_if(field, "field"), name_if(field, "field"), COLUMN_TEXT},
+	    {name_if(line, ""), name_if(line, "line"), COLUMN_PLACE},
+	    {name_if(code && !line, "file"), NULL, COLUMN_TEXT},
+	    {name_if(code, "function"),
+		name_if(keys & MISS_BY_FUNCTION, "function"), COLUMN_TEXT},
+	    {name_if(object, "kind"), name_if(object, "kind"), COLUMN_TEXT},
+	    {name_if(object, "object"), name_if(object, "object"), COLUMN_TEXT},
+	    {NULL, name_if(line && !object, "source"), COLUMN_TEXT}};
+
+	return table_new(columns, G_N_ELEMENTS(columns));
+}
+
+static void
+add_row(struct table *table, const struct miss_row *row, uint64_t all_misses)
+{
+	const struct miss_counts *counts = &row->counts;
+	const struct mt_position *at = row->position;
+	uint64_t misses = miss_count(counts, CACHE_L1);
+
+	table_number(table, misses);
+	table_ratio(table, misses, all_misses);
+	table_number(table, miss_count(counts, CACHE_L2));
+	table_number(table, miss_count(counts, CACHE_LLC));
+	table_number(table, counts->misses[CACHE_L1][MT_LOAD]);
+	table_number(table, counts->misses[CACHE_L1][MT_STORE]);
+	table_number(table, counts->accesses[MT_LOAD]);
+	table_number(table, counts->accesses[MT_STORE]);
+	table_ratio(
+	    table, misses, counts->accesses[MT_LOAD] + counts->accesses[MT_STORE]);
+	table_text(table, row->field != NULL ? row->field : "");
+	table_place(table, at);
+	table_text(table, at != NULL ? at->file : "");
+	table_text(table, at != NULL ? at->function : "");
+	table_text(
+	    table, row->object != NULL ? object_kind_name(row->object->kind) : "");
+	table_text(table, row->object != NULL ? row->object->name : "");
+	table_text(table, at != NULL ? source_line(at) : "");
+}
+
+static void
+print_answer(const struct request *request, const struct misses *misses,
+    const struct cache_geometry *geometry, unsigned keys)
+{
+	struct miss_counts total = misses_total(misses);
+	g_autoptr(GArray) rows = misses_rows(misses, keys);
+	struct table *summary = level_table(geometry, &total);
+	struct table *table = new_row_table(keys);
+	struct answer *answer = answer_begin(request);
+
+	for (unsigned n = 0; n < rows->len; n++)
+		add_row(table, &g_array_index(rows, struct miss_row, n),
+		    miss_count(&total, CACHE_L1));
+	answer_whole_table(answer, "levels", NULL, summary);
+	answer_table(answer, "rows", NULL, table);
+	answer_end(answer);
+	table_free(summary);
+	table_free(table);
+}
+
+static void
+advise(const struct session *session, const struct misses *misses, unsigned keys)
+{
+	struct miss_counts total = misses_total(misses);
+
+	if (total.accesses[MT_LOAD] + total.accesses[MT_STORE] == 0) {
+		session_explain_empty(session, "accesses", MT_TRACE_MEM);
+		return;
+	}
+	if ((keys & MISS_BY_DATA) != 0)
+		advise_on_objects(session->program);
+	if ((keys & MISS_BY_FIELD) != 0)
+		advise_on_fields(session->program);
+}
+
+static int
+run(const struct request *request)
+{
+	unsigned keys = argument_words("by", by, key_words);
+	struct cache_geometry geometry[CACHE_LEVELS];
+
+	cache_geometry_of_host(geometry);
+	for (unsigned n = 0; n < CACHE_LEVELS; n++)
+		if (geometries[n] != NULL)
+			geometry[n] = argument_geometry(levels[n].option, geometries[n]);
+
+	struct session *session = session_open(request);
+	struct misses *misses = misses_new(session->program, geometry, keys);
+	struct span span;
+
+	session_start(session, misses_wanted(misses));
+	while (session_next(session, &span))
+		misses_add(misses, &span);
+	print_answer(request, misses, geometry, keys);
+	advise(session, misses, keys);
+	misses_free(misses);
+	session_close(session);
+	return 0;
+}
+
+const struct command cache_command = {.name = "cache",
+    .summary = "cache misses by line, function, object or field",
+    .options = options,
+    .formats = FORMATS_TABLE,
+    .top = DEFAULT_TOP,
+    .run = run};

@@ -1,0 +1,140 @@
+#include "model/cache.h"
+
+#include <glib.h>
+
+#define HOST_CACHES "/sys/devices/system/cpu/cpu0/cache"
+#define MOST_LINES (UINT64_C(1) << 26)
+
+struct caches {
+	struct cache_geometry geometry[CACHE_LEVELS];
+	const struct mt_process *process;
+	GHashTable *by_thread;
+	struct cache_level shared;
+};
+
+static bool
+is_power_of_two(uint64_t n)
+{
+	return n != 0 && (n & (n - 1)) == 0;
+}
+
+const char *
+cache_geometry_fault(const struct cache_geometry *geometry)
+{
+	if (geometry->line < 2 || !is_power_of_two(geometry->line))
+		return "the line size must be a power of two, from 2";
+
+	uint64_t lines = geometry->size / geometry->line;
+
+	if (lines == 0 || geometry->size % geometry->line != 0 ||
+	    geometry->ways == 0 || lines % geometry->ways != 0)
+		return "the size must be a multiple of ways times line size";
+	if (lines > MOST_LINES)
+		return "a cache can have at most 2^26 lines";
+	return NULL;
+}
+
+/* A file's text, or "". */
+static char *
+host_fact(unsigned index, const char *name)
+{
+	g_autofree char *path =
+	    g_strdup_printf(HOST_CACHES "/index%u/%s", index, name);
+	char *text;
+
+	return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+static uint64_t
+host_number(unsigned index, const char *name)
+{
+	g_autofree char *text = host_fact(index, name);
+
+	return g_ascii_strtoull(text, NULL, 10);
+}
+
+/* The kernel is asked, since sysconf() is wrong under many hypervisors. */
+void
+cache_geometry_of_host(struct cache_geometry geometry[CACHE_LEVELS])
+{
+	uint64_t level;
+
+	geometry[CACHE_L1] = (struct cache_geometry){32 << 10, 8, 64};
+	geometry[CACHE_L2] = (struct cache_geometry){1 << 20, 16, 64};
+	geometry[CACHE_LLC] = (struct cache_geometry){8 << 20, 16, 64};
+	for (unsigned n = 0; (level = host_number(n, "level")) != 0; n++) {
+		g_autofree char *type = host_fact(n, "type");
+		struct cache_geometry found = {host_number(n, "size") << 10,
+		    host_number(n, "ways_of_associativity"),
+		    host_number(n, "coherency_line_size")};
+
+		if (level <= CACHE_LEVELS && !g_str_has_prefix(type, "Instruction") &&
+		    cache_geometry_fault(&found) == NULL)
+			geometry[level - 1] = found;
+	}
+}
+
+static struct cache_level
+level_new(const struct cache_geometry *geometry)
+{
+	uint64_t lines = geometry->size / geometry->line;
+	uint64_t sets = lines / geometry->ways;
+
+	return (struct cache_level){.tags = g_new0(uint64_t, lines),
+	    .sets = sets,
+	    .ways = geometry->ways,
+	    .set_mask = is_power_of_two(sets) ? sets - 1 : 0,
+	    .shift = __builtin_ctzll(geometry->line)};
+}
+
+static void
+free_private_levels(void *data)
+{
+	struct cache *cache = data;
+
+	g_free(cache->levels[CACHE_L1].tags);
+	g_free(cache->levels[CACHE_L2].tags);
+	g_free(cache);
+}
+
+struct caches *
+caches_new(const struct cache_geometry geometry[CACHE_LEVELS])
+{
+	struct caches *caches = g_new0(struct caches, 1);
+
+	for (int n = 0; n < CACHE_LEVELS; n++)
+		caches->geometry[n] = geometry[n];
+	caches->by_thread =
+	    g_hash_table_new_full(NULL, NULL, NULL, free_private_levels);
+	return caches;
+}
+
+void
+caches_free(struct caches *caches)
+{
+	g_hash_table_unref(caches->by_thread);
+	g_free(caches->shared.tags);
+	g_free(caches);
+}
+
+const struct cache *
+caches_find(struct caches *caches, const struct mt_batch *batch)
+{
+	if (batch->process != caches->process) {
+		caches->process = batch->process;
+		g_hash_table_remove_all(caches->by_thread);
+		g_free(caches->shared.tags);
+		caches->shared = level_new(&caches->geometry[CACHE_LLC]);
+	}
+
+	void *thread = GUINT_TO_POINTER(batch->thread);
+	struct cache *cache = g_hash_table_lookup(caches->by_thread, thread);
+
+	if (cache == NULL) {
+		cache = g_new(struct cache, 1);
+		*cache = (struct cache){{level_new(&caches->geometry[CACHE_L1]),
+		    level_new(&caches->geometry[CACHE_L2]), caches->shared}};
+		g_hash_table_insert(caches->by_thread, thread, cache);
+	}
+	return cache;
+}
