@@ -2,6 +2,8 @@
 #ifndef MODEL_MISSES_H
 #define MODEL_MISSES_H
 
+#include <glib.h>
+
 #include "input/session.h"
 #include "model/cache.h"
 #include "model/groups.h"

@@ -1,0 +1,97 @@
+/*
+ * usage: neighbours PATTERN
+ * Two threads use memory in one of several patterns, in step or in turn.
+ */
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINE = 64, ROUNDS = 20, STEPS = 20000 };
+
+struct slot {
+	volatile long count;
+};
+
+struct settings {
+	alignas(LINE) volatile long limit;
+	volatile long progress;
+} settings;
+
+static const char *pattern;
+static struct slot *slots;
+static pthread_barrier_t barrier;
+
+static void
+use_slot(long self)
+{
+	slots[self].count++;
+}
+
+static void
+only_read(long self)
+{
+	(void)self;
+	(void)settings.limit;
+}
+
+static void
+read_beside_writer(long self)
+{
+	if (self == 0)
+		settings.progress++;
+	else
+		(void)settings.limit;
+}
+
+static void
+use_own_memory(long self)
+{
+	volatile long local = self;
+	struct slot *own = calloc(1, sizeof *own);
+
+	own->count += local;
+	free(own);
+}
+
+static void *
+work(void *argument)
+{
+	void (*step)(long) = use_slot;
+
+	if (strcmp(pattern, "readers") == 0)
+		step = only_read;
+	else if (strcmp(pattern, "reader-and-writer") == 0)
+		step = read_beside_writer;
+	else if (strcmp(pattern, "own-in-turn") == 0)
+		step = use_own_memory;
+	for (int round = 0; round < ROUNDS; round++) {
+		for (int n = 0; n < STEPS; n++)
+			step((long)argument);
+		pthread_barrier_wait(&barrier);
+	}
+	return NULL;
+}
+
+int
+main(int argc, char **argv)
+{
+	pthread_t threads[2];
+
+	pattern = argv[argc - 1];
+
+	int in_turn = strstr(pattern, "in-turn") != NULL;
+
+	slots = aligned_alloc(LINE, LINE);
+	memset(slots, 0, LINE);
+	settings.limit = 1;
+	pthread_barrier_init(&barrier, NULL, in_turn ? 1 : 2);
+	for (long n = 0; n < 2; n++) {
+		pthread_create(&threads[n], NULL, work, (void *)n);
+		if (in_turn)
+			pthread_join(threads[n], NULL);
+	}
+	for (long n = 0; n < 2 && !in_turn; n++)
+		pthread_join(threads[n], NULL);
+	return slots[0].count != slots[1].count;
+}
