@@ -20,7 +20,7 @@ struct counters {
 #ifdef FIXED
 	alignas(LINE)
 #endif
-	volatile long received;
+	    volatile long received;
 	alignas(LINE) atomic_long total;
 };
 

@@ -21,7 +21,7 @@ struct account {
 	long balance;
 };
 
-static struct plan basic = { 5 };
+static struct plan basic = {5};
 static struct account *accounts[ACCOUNTS];
 
 static __attribute__((noinline)) void

@@ -11,8 +11,8 @@ argument_geometry(const char *option, const char *text)
 	g_auto(GStrv) parts = g_strsplit(text, ",", 0);
 
 	if (g_strv_length(parts) != 3)
-		fail("--%s=%s: expected SIZE,WAYS,LINE, such as 32K,8,64", option,
-		    text);
+		fail("--%s=%s: expected SIZE,WAYS,LINE, such as 32K,8,64",
+		    option, text);
 
 	struct cache_geometry geometry;
 

@@ -27,7 +27,8 @@ static const struct command_option options[] = {
     {0}};
 
 static struct table *
-level_table(const struct cache_geometry *geometry, const struct miss_counts *total)
+level_table(
+    const struct cache_geometry *geometry, const struct miss_counts *total)
 {
 	static const struct column columns[] = {{"name", "cache", COLUMN_TEXT},
 	    {"size", "size", COLUMN_BYTES}, {"ways", "ways", COLUMN_NUMBER},
@@ -50,7 +51,8 @@ level_table(const struct cache_geometry *geometry, const struct miss_counts *tot
 		table_number(table, seen[MT_STORE]);
 		table_number(table, total->misses[n][MT_LOAD]);
 		table_number(table, total->misses[n][MT_STORE]);
-		table_ratio(table, miss_count(total, n), seen[MT_LOAD] + seen[MT_STORE]);
+		table_ratio(table, miss_count(total, n),
+		    seen[MT_LOAD] + seen[MT_STORE]);
 	}
 	return table;
 }
@@ -104,14 +106,14 @@ add_row(struct table *table, const struct miss_row *row, uint64_t all_misses)
 	table_number(table, counts->misses[CACHE_L1][MT_STORE]);
 	table_number(table, counts->accesses[MT_LOAD]);
 	table_number(table, counts->accesses[MT_STORE]);
-	table_ratio(
-	    table, misses, counts->accesses[MT_LOAD] + counts->accesses[MT_STORE]);
+	table_ratio(table, misses,
+	    counts->accesses[MT_LOAD] + counts->accesses[MT_STORE]);
 	table_text(table, row->field != NULL ? row->field : "");
 	table_place(table, at);
 	table_text(table, at != NULL ? at->file : "");
 	table_text(table, at != NULL ? at->function : "");
-	table_text(
-	    table, row->object != NULL ? object_kind_name(row->object->kind) : "");
+	table_text(table,
+	    row->object != NULL ? object_kind_name(row->object->kind) : "");
 	table_text(table, row->object != NULL ? row->object->name : "");
 	table_text(table, at != NULL ? source_line(at) : "");
 }
@@ -137,7 +139,8 @@ print_answer(const struct request *request, const struct misses *misses,
 }
 
 static void
-advise(const struct session *session, const struct misses *misses, unsigned keys)
+advise(
+    const struct session *session, const struct misses *misses, unsigned keys)
 {
 	struct miss_counts total = misses_total(misses);
 
@@ -160,7 +163,8 @@ run(const struct request *request)
 	cache_geometry_of_host(geometry);
 	for (unsigned n = 0; n < CACHE_LEVELS; n++)
 		if (geometries[n] != NULL)
-			geometry[n] = argument_geometry(levels[n].option, geometries[n]);
+			geometry[n] =
+			    argument_geometry(levels[n].option, geometries[n]);
 
 	struct session *session = session_open(request);
 	struct misses *misses = misses_new(session->program, geometry, keys);

@@ -7,7 +7,12 @@
 
 #define EXIT_DIFFERENT 1
 
-enum verdict { VERDICT_SAME, VERDICT_DIFFERENT, VERDICT_UNKNOWN, VERDICT_EMPTY };
+enum verdict {
+	VERDICT_SAME,
+	VERDICT_DIFFERENT,
+	VERDICT_UNKNOWN,
+	VERDICT_EMPTY
+};
 
 static const char *const difference_names[] = {
     [DIFFERENCE_PATH] = "path",
@@ -131,7 +136,8 @@ print_tables(const struct diff *diff, const struct request *request)
 	    {"kinds", NULL, COLUMN_TEXT},
 	};
 	static const struct column run_column = {"run", NULL, COLUMN_TEXT};
-	struct table *facts = table_new(fact_columns, G_N_ELEMENTS(fact_columns));
+	struct table *facts =
+	    table_new(fact_columns, G_N_ELEMENTS(fact_columns));
 	struct table *rows = sighting_table_new(&run_column, 1);
 	struct answer *answer = answer_begin(request);
 
@@ -185,8 +191,9 @@ run_diff(const struct request *request)
 
 	open_runs(request, &second, sessions, &diff);
 	if (diff.kinds == 0)
-		fail("%s and %s record no kind of event in common; rebuild both "
-		     "with --mt-trace=+select",
+		fail(
+		    "%s and %s record no kind of event in common; rebuild both "
+		    "with --mt-trace=+select",
 		    diff.names[0], diff.names[1]);
 	for (int i = 0; i < 2; i++)
 		runs[i] = steps_new(sessions[i], sessions[1 - i]->program);

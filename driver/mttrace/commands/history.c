@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <string.h>
 
+#include "model/crash.h"
 #include "model/globals.h"
 #include "model/last_reads.h"
-#include "model/origin.h"
 #include "model/shadow.h"
 #include "output/chronicle.h"
 #include "output/message.h"
@@ -117,15 +117,16 @@ tell_global(struct inquiry *inquiry)
 	    g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 
 	for (size_t i = 0; i < count; i++) {
-		GArray *named =
-		    globals_named(inquiry->program->processes[i], global_option);
+		GArray *named = globals_named(
+		    inquiry->program->processes[i], global_option);
 
 		g_ptr_array_add(found, named);
 		most = MAX(most, named->len);
 	}
 	if (most == 0)
-		fail("--global=%s: the traced code that ran uses no such global%s; "
-		     "'mttrace objects' lists them",
+		fail(
+		    "--global=%s: the traced code that ran uses no such global%s; "
+		    "'mttrace objects' lists them",
 		    global_option,
 		    strpbrk(global_option, ".[") ? " (its parts need -g)" : "");
 	for (size_t n = 0; n < most; n++) {
@@ -162,7 +163,7 @@ tell_line(struct inquiry *inquiry, const char *file, unsigned line,
 
 /* Follows a bad value back, from copy to copy. */
 static void
-tell_origin(struct inquiry *inquiry, struct origin origin)
+tell_origin(struct inquiry *inquiry, struct lead origin)
 {
 	const char *what = origin.is_index ? "The index came from" :
 	    origin.is_guess		   ? "The pointer may have come from" :
@@ -181,7 +182,8 @@ tell_origin(struct inquiry *inquiry, struct origin origin)
 		what = origin.is_guess ? "That may have been copied from" :
 					 "That was copied from";
 	}
-	notice("following no more than %d copies; go on with --at", MOST_COPIES);
+	notice(
+	    "following no more than %d copies; go on with --at", MOST_COPIES);
 }
 
 static const char *
@@ -203,7 +205,8 @@ advice_on(const struct crash *crash, size_t origins, bool is_guess)
 }
 
 static void
-tell_death(struct inquiry *inquiry, const struct crash *crash, const char *advice)
+tell_death(
+    struct inquiry *inquiry, const struct crash *crash, const char *advice)
 {
 	const struct sighting *signal = &crash->signal;
 	const char *name = sigabbrev_np(signal->event.code);
@@ -212,7 +215,8 @@ tell_death(struct inquiry *inquiry, const struct crash *crash, const char *advic
 	struct entry entry = {ENTRY_FAULT, crash->culprit};
 
 	text_plain(heading, signal->process->command);
-	g_string_append_printf(heading, " (pid %u) died of ", signal->process->pid);
+	g_string_append_printf(
+	    heading, " (pid %u) died of ", signal->process->pid);
 	g_string_append_printf(heading, "SIG%s", name != NULL ? name : "RT");
 	if (crash->has_address && signal->event.code != SIGABRT) {
 		g_string_append(heading, " at address ");
@@ -249,7 +253,7 @@ static void
 tell_crash(struct inquiry *inquiry, const struct crash *crash)
 {
 	const struct mt_position *at = sighting_site(&crash->signal)->position;
-	struct origin origins[MOST_ORIGINS];
+	struct lead origins[MOST_ORIGINS];
 	size_t count = 0;
 
 	if (!crash->overflowed_stack)

@@ -68,15 +68,21 @@ sum_by_object(const struct tally *by_field)
 	return by_object;
 }
 
-#define TRAFFIC_COLUMNS                                                    \
-	{"accesses", "accesses", COLUMN_COUNT}, {"share", "share", COLUMN_SHARE}, \
-	    {"reads", "reads", COLUMN_COUNT}, {"writes", "writes", COLUMN_COUNT}, \
-	    {"bytes_read", NULL, COLUMN_BYTES}, {"bytes_written", NULL, COLUMN_BYTES}
+#define TRAFFIC_COLUMNS                             \
+	{"accesses", "accesses", COLUMN_COUNT},     \
+	    {"share", "share", COLUMN_SHARE},       \
+	    {"reads", "reads", COLUMN_COUNT},       \
+	    {"writes", "writes", COLUMN_COUNT},     \
+	    {"bytes_read", NULL, COLUMN_BYTES},     \
+	{                                           \
+		"bytes_written", NULL, COLUMN_BYTES \
+	}
 
 static void
 add_traffic(struct table *table, const struct traffic *traffic, uint64_t total)
 {
-	uint64_t accesses = traffic->accesses[MT_LOAD] + traffic->accesses[MT_STORE];
+	uint64_t accesses =
+	    traffic->accesses[MT_LOAD] + traffic->accesses[MT_STORE];
 
 	table_number(table, accesses);
 	table_ratio(table, accesses, total);
@@ -99,7 +105,8 @@ static struct table *
 object_table(const struct census *census)
 {
 	static const struct column columns[] = {TRAFFIC_COLUMNS,
-	    {"size", "size", COLUMN_BYTES}, {"allocations", "blocks", COLUMN_COUNT},
+	    {"size", "size", COLUMN_BYTES},
+	    {"allocations", "blocks", COLUMN_COUNT},
 	    {"kind", "kind", COLUMN_TEXT}, {"object", "object", COLUMN_TEXT},
 	    {"", NULL, COLUMN_PLACE}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
@@ -110,8 +117,10 @@ object_table(const struct census *census)
 		const struct object *object = traffic->key.object;
 
 		add_traffic(table, traffic, census->accesses);
-		add_number_if(table, object->kind != OBJECT_UNKNOWN, object->bytes);
-		add_number_if(table, object->kind == OBJECT_HEAP, object->allocations);
+		add_number_if(
+		    table, object->kind != OBJECT_UNKNOWN, object->bytes);
+		add_number_if(
+		    table, object->kind == OBJECT_HEAP, object->allocations);
 		table_text(table, object_kind_name(object->kind));
 		table_text(table, object->name);
 		table_place(table, object->position);
@@ -152,7 +161,8 @@ static void
 print_answer(const struct request *request, const struct census *census)
 {
 	struct table *objects = object_table(census);
-	struct table *fields = field_table(census, request->format == FORMAT_TEXT);
+	struct table *fields =
+	    field_table(census, request->format == FORMAT_TEXT);
 	struct answer *answer = answer_begin(request);
 
 	answer_table(answer, "objects", NULL, objects);
@@ -168,8 +178,8 @@ run(const struct request *request)
 	struct session *session = session_open(request);
 	const struct mt_program *program = session->program;
 	struct census census = {object_map_new(program),
-	    tally_new(sizeof(struct traffic)), g_new0(void *, program->site_count),
-	    0};
+	    tally_new(sizeof(struct traffic)),
+	    g_new0(void *, program->site_count), 0};
 	struct span span;
 
 	session_start(session, MT_WANT_ACCESSES | OBJECT_MAP_WANTS);

@@ -37,8 +37,8 @@ curve_table(const struct reuse *reuse, uint64_t line_size)
 {
 	static const struct column columns[] = {
 	    {"min_distance", "distance", COLUMN_COUNT},
-	    {"max_distance", "to", COLUMN_COUNT}, {"count", "reuses", COLUMN_COUNT},
-	    {"share", "share", COLUMN_SHARE},
+	    {"max_distance", "to", COLUMN_COUNT},
+	    {"count", "reuses", COLUMN_COUNT}, {"share", "share", COLUMN_SHARE},
 	    {"cache_size", "cache size", COLUMN_BYTES},
 	    {"misses", "misses", COLUMN_COUNT},
 	    {"miss_ratio", "miss ratio", COLUMN_SHARE}};
@@ -70,8 +70,9 @@ static struct table *
 window_table(const struct reuse *reuse, uint64_t line_size)
 {
 	static const struct column columns[] = {
-	    {"start", "from touch", COLUMN_COUNT}, {"touches", NULL, COLUMN_COUNT},
-	    {"lines", "lines", COLUMN_COUNT}, {"bytes", "working set", COLUMN_BYTES},
+	    {"start", "from touch", COLUMN_COUNT},
+	    {"touches", NULL, COLUMN_COUNT}, {"lines", "lines", COLUMN_COUNT},
+	    {"bytes", "working set", COLUMN_BYTES},
 	    {"new_bytes", "new", COLUMN_BYTES}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 	struct reuse_window windows[REUSE_WINDOWS];
@@ -88,8 +89,8 @@ window_table(const struct reuse *reuse, uint64_t line_size)
 }
 
 static void
-print_answer(
-    const struct request *request, const struct reuse *reuse, uint64_t line_size)
+print_answer(const struct request *request, const struct reuse *reuse,
+    uint64_t line_size)
 {
 	struct table *facts = fact_table(reuse, line_size);
 	struct table *curve = curve_table(reuse, line_size);

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/sharing.h"
 #include "cli/geometry.h"
+#include "model/sharing.h"
 #include "output/advice.h"
 #include "output/message.h"
 #include "output/table.h"
@@ -16,7 +16,8 @@ enum { THREADS, FIELDS, PLACES, OBJECTS, LISTS };
 struct row {
 	bool is_true, is_interleaved;
 	uint64_t accesses, cache_lines;
-	uint64_t address, worst; /* The line with most accesses, and how many. */
+	uint64_t address,
+	    worst; /* The line with most accesses, and how many. */
 	GPtrArray *lists[LISTS]; /* Of interned strings, busiest first. */
 };
 
@@ -51,8 +52,8 @@ add_once(GPtrArray *list, const char *text)
 }
 
 static void
-add_party(
-    struct row *row, const struct mt_program *program, const struct party *party)
+add_party(struct row *row, const struct mt_program *program,
+    const struct party *party)
 {
 	const struct mt_position *at = program->sites[party->site]->position;
 	g_autofree char *thread = g_strdup_printf("%u", party->thread);
@@ -106,7 +107,8 @@ find_row(struct rows *rows, const struct contention *contention)
 	struct row *known = g_hash_table_lookup(rows->by_text, text->str);
 
 	if (known == NULL) {
-		g_hash_table_insert(rows->by_text, g_string_free(text, false), row);
+		g_hash_table_insert(
+		    rows->by_text, g_string_free(text, false), row);
 		g_ptr_array_add(rows->in_order, row);
 		return row;
 	}
@@ -134,13 +136,15 @@ add_contention(const struct contention *contention, void *rows)
 static struct table *
 row_table(const struct rows *rows, size_t most_items)
 {
-	static const struct column columns[] = {{"sharing", "sharing", COLUMN_TEXT},
+	static const struct column columns[] = {
+	    {"sharing", "sharing", COLUMN_TEXT},
 	    {"accesses", "accesses", COLUMN_COUNT},
 	    {"interleaved", "interleaved", COLUMN_BOOLEAN},
 	    {"address", "cache line", COLUMN_ADDRESS},
 	    {"cache_lines", "lines", COLUMN_COUNT},
-	    {"threads", "threads", COLUMN_TEXT}, {"fields", "fields", COLUMN_TEXT},
-	    {"places", "at", COLUMN_TEXT}, {"objects", "in", COLUMN_TEXT}};
+	    {"threads", "threads", COLUMN_TEXT},
+	    {"fields", "fields", COLUMN_TEXT}, {"places", "at", COLUMN_TEXT},
+	    {"objects", "in", COLUMN_TEXT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 
 	for (unsigned n = 0; n < rows->in_order->len; n++) {
@@ -152,7 +156,8 @@ row_table(const struct rows *rows, size_t most_items)
 		table_number(table, row->address);
 		table_number(table, row->cache_lines);
 		for (int list = 0; list < LISTS; list++) {
-			g_autofree char *items = join(row->lists[list], most_items);
+			g_autofree char *items =
+			    join(row->lists[list], most_items);
 
 			table_text(table, items);
 		}
@@ -164,8 +169,8 @@ row_table(const struct rows *rows, size_t most_items)
 static void
 print_answer(const struct request *request, const struct rows *rows)
 {
-	struct table *table =
-	    row_table(rows, request->format == FORMAT_TEXT ? MOST_SHOWN : SIZE_MAX);
+	struct table *table = row_table(
+	    rows, request->format == FORMAT_TEXT ? MOST_SHOWN : SIZE_MAX);
 	struct answer *answer = answer_begin(request);
 
 	answer_table(answer, "rows", NULL, table);
@@ -190,13 +195,15 @@ run(const struct request *request)
 	struct rows rows = {session->program,
 	    g_ptr_array_new_with_free_func(free_row),
 	    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-	bool has_accesses = sharing_find(session, line_size, add_contention, &rows);
+	bool has_accesses =
+	    sharing_find(session, line_size, add_contention, &rows);
 
 	print_answer(request, &rows);
 	if (!has_accesses)
 		session_explain_empty(session, "accesses", MT_TRACE_MEM);
 	else if (!has_threads(session->program))
-		notice("only one thread ran traced code; trace a run with several");
+		notice(
+		    "only one thread ran traced code; trace a run with several");
 	else if (rows.in_order->len == 0)
 		notice("the threads contend for no cache line");
 	else

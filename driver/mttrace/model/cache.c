@@ -42,7 +42,8 @@ host_fact(unsigned index, const char *name)
 	    g_strdup_printf(HOST_CACHES "/index%u/%s", index, name);
 	char *text;
 
-	return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+	return g_file_get_contents(path, &text, NULL, NULL) ? text :
+							      g_strdup("");
 }
 
 static uint64_t
@@ -68,7 +69,8 @@ cache_geometry_of_host(struct cache_geometry geometry[CACHE_LEVELS])
 		    host_number(n, "ways_of_associativity"),
 		    host_number(n, "coherency_line_size")};
 
-		if (level <= CACHE_LEVELS && !g_str_has_prefix(type, "Instruction") &&
+		if (level <= CACHE_LEVELS &&
+		    !g_str_has_prefix(type, "Instruction") &&
 		    cache_geometry_fault(&found) == NULL)
 			geometry[level - 1] = found;
 	}

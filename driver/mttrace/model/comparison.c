@@ -93,7 +93,8 @@ pair_equals(GPtrArray *digests[2])
 		struct digest *theirs = digests[1]->pdata[i];
 
 		if (!g_hash_table_contains(waiting, &theirs->hash))
-			g_hash_table_insert(waiting, &theirs->hash, g_queue_new());
+			g_hash_table_insert(
+			    waiting, &theirs->hash, g_queue_new());
 		g_queue_push_tail(
 		    g_hash_table_lookup(waiting, &theirs->hash), theirs);
 	}
@@ -282,7 +283,8 @@ compare_runs(struct steps *runs[2], struct comparison *result)
 	result->equal_steps = pair_equals(digests);
 	result->unmatched_threads =
 	    MAX(count_unpaired(digests[0]), count_unpaired(digests[1]));
-	for (size_t n = 0; n < MIN(result->unmatched_threads, MOST_PAIRS); n++) {
+	for (size_t n = 0; n < MIN(result->unmatched_threads, MOST_PAIRS);
+	    n++) {
 		const struct digest *pair[2];
 		struct comparison found;
 

@@ -66,10 +66,12 @@ opposition(const GPtrArray *parties, const struct party *party,
 	for (unsigned n = 0; n < MIN(parties->len, MOST_RIVALS); n++) {
 		const struct party *other = parties->pdata[n];
 
-		if (((party->bytes & other->bytes) != 0) == contention->is_true &&
+		if (((party->bytes & other->bytes) != 0) ==
+			contention->is_true &&
 		    are_rivals(party, other)) {
 			accesses += other->accesses;
-			contention->is_interleaved |= are_interleaved(party, other);
+			contention->is_interleaved |=
+			    are_interleaved(party, other);
 		}
 	}
 	return accesses;
@@ -87,13 +89,15 @@ contention_judge(GPtrArray *parties, uint64_t address,
 
 		for (unsigned n = 0; n < parties->len; n++) {
 			struct party *party = parties->pdata[n];
-			uint64_t against = opposition(parties, party, &contention);
+			uint64_t against =
+			    opposition(parties, party, &contention);
 
 			if (against > 0)
 				g_ptr_array_add(involved, party);
 			contention.accesses += MIN(party->passed, against);
 		}
-		contention.parties = (const struct party *const *)involved->pdata;
+		contention.parties =
+		    (const struct party *const *)involved->pdata;
 		contention.party_count = involved->len;
 		if (contention.accesses > 0)
 			handler(&contention, context);

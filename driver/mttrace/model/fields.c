@@ -11,7 +11,7 @@
 enum {
 	MEMO_BITS = 12,
 	MOST_WORDS = 32,
-	DEEPEST = 32,	    /* Levels of nesting that are followed. */
+	DEEPEST = 32,	      /* Levels of nesting that are followed. */
 	LONGEST_TEMPLATE = 24 /* A longer name loses its arguments. */
 };
 
@@ -61,7 +61,8 @@ fields_new(void)
 {
 	struct fields *fields = g_new0(struct fields, 1);
 
-	fields->names = g_hash_table_new_full(hash_path, paths_equal, g_free, NULL);
+	fields->names =
+	    g_hash_table_new_full(hash_path, paths_equal, g_free, NULL);
 	return fields;
 }
 
@@ -122,8 +123,8 @@ encloses(const struct mt_type *type, uint64_t offset,
 		const struct mt_member *member = &type->members[i];
 
 		if (member_holds(type, member, offset) &&
-		    encloses(
-			member->type, offset - member->offset, inner, depth + 1))
+		    encloses(member->type, offset - member->offset, inner,
+			depth + 1))
 			return true;
 	}
 	return false;
@@ -166,7 +167,9 @@ rate_member(const struct question *q, const struct mt_member *member)
 		return 1;
 	if (q->seen_as != NULL && encloses(member->type, offset, q->seen_as, 0))
 		return 4;
-	return is_scalar_of(member->type, member->size, offset, q->size, 0) ? 3 : 2;
+	return is_scalar_of(member->type, member->size, offset, q->size, 0) ?
+	    3 :
+	    2;
 }
 
 /* The members that explain the bytes best. Only a union has rivals. */
@@ -210,8 +213,9 @@ member_name(const struct mt_member *member, bool at_end)
 {
 	while (*member->name == '\0' && member->type != NULL &&
 	    member->type->member_count > 0)
-		member = &member->type
-			      ->members[at_end ? member->type->member_count - 1 : 0];
+		member =
+		    &member->type
+			 ->members[at_end ? member->type->member_count - 1 : 0];
 	if (*member->name == '\0' && member->type != NULL)
 		return member->type->name;
 	return member->name;
@@ -236,8 +240,7 @@ enter_member(struct path *path, struct question *q)
 	bool is_whole = q->offset == 0 && q->size >= q->type->size &&
 	    choice.count == q->type->member_count;
 
-	if (choice.count > 1 &&
-	    !(is_whole && choice.last->offset > 0))
+	if (choice.count > 1 && !(is_whole && choice.last->offset > 0))
 		add_several(path, choice);
 	if (choice.count != 1)
 		return false;
@@ -338,8 +341,9 @@ answer(struct fields *fields, struct question q)
 
 	uint64_t hash = (uintptr_t)q.type + 3 * (uintptr_t)q.seen_as +
 	    (uintptr_t)q.variable + q.offset + (q.size << 20);
-	struct memo *memo = &fields->memos[hash * UINT64_C(0x9e3779b97f4a7c15) >>
-	    (64 - MEMO_BITS)];
+	struct memo *memo =
+	    &fields->memos[hash * UINT64_C(0x9e3779b97f4a7c15) >>
+		(64 - MEMO_BITS)];
 
 	if (memcmp(&memo->question, &q, sizeof q) != 0)
 		*memo = (struct memo){q, work_out(fields, &q)};
@@ -397,8 +401,8 @@ learn(struct layout *layout, uint64_t size, struct field_query query)
 }
 
 static const char *
-field_of_layout(
-    struct fields *fields, const struct layout *layout, struct field_query query)
+field_of_layout(struct fields *fields, const struct layout *layout,
+    struct field_query query)
 {
 	const struct mt_type *type = layout->type;
 

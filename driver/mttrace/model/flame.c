@@ -43,7 +43,8 @@ node_hash(const void *key)
 {
 	const struct node *node = key;
 
-	return g_direct_hash(node->parent) * 31 + g_direct_hash(node->frame.name);
+	return g_direct_hash(node->parent) * 31 +
+	    g_direct_hash(node->frame.name);
 }
 
 static int
@@ -70,7 +71,8 @@ flame_new(const struct mt_program *program)
 	flame->unit = flame_unit(program);
 	flame->stacks = stacks_new();
 	flame->root.frame.name = "all";
-	flame->nodes = g_hash_table_new_full(node_hash, node_equal, node_free, NULL);
+	flame->nodes =
+	    g_hash_table_new_full(node_hash, node_equal, node_free, NULL);
 	flame->routes = g_new0(struct route, program->site_count);
 	return flame;
 }
@@ -119,8 +121,9 @@ node_at(struct flame *flame, struct node *from, uint32_t site)
 	struct route *route = &flame->routes[site];
 
 	if (route->from != from)
-		*route = (struct route){
-		    from, descend(flame, from, flame->program->sites[site]->position)};
+		*route = (struct route){from,
+		    descend(
+			flame, from, flame->program->sites[site]->position)};
 	return route->to;
 }
 
@@ -138,28 +141,33 @@ charge_time(const struct frame *top, const struct span *span, uint64_t now)
 	uint64_t since = top->slot[SLOT_CHARGED_UNTIL];
 
 	if (since != 0 && since < now && span->passes[top->site])
-		((struct node *)top->slot[SLOT_NODE])->frame.weight += now - since;
+		((struct node *)top->slot[SLOT_NODE])->frame.weight +=
+		    now - since;
 }
 
 static void
 move_stack(struct flame *flame, struct stack *stack, const struct span *span,
     const struct mt_event *event)
 {
-	bool is_timed = flame->unit == FLAME_NANOSECONDS && event->flags & MT_HAS_TIME;
+	bool is_timed =
+	    flame->unit == FLAME_NANOSECONDS && event->flags & MT_HAS_TIME;
 	struct node *node = top_node(flame, stack);
 	struct frame *frame;
 
 	if (is_timed && stack->depth != 0)
-		charge_time(&stack->frames[stack->depth - 1], span, event->time);
+		charge_time(
+		    &stack->frames[stack->depth - 1], span, event->time);
 	frame = stack_apply(stack, event);
 	if (event->kind == MT_ENTER || event->kind == MT_PUSH) {
-		node = node_at(flame, node_at(flame, node, event->caller), event->site);
+		node = node_at(
+		    flame, node_at(flame, node, event->caller), event->site);
 		frame->slot[SLOT_NODE] = (uint64_t)node;
 		if (flame->unit == FLAME_CALLS && event->kind == MT_ENTER)
 			node->frame.weight += span->passes[event->site];
 	}
 	if (is_timed && stack->depth != 0)
-		stack->frames[stack->depth - 1].slot[SLOT_CHARGED_UNTIL] = event->time;
+		stack->frames[stack->depth - 1].slot[SLOT_CHARGED_UNTIL] =
+		    event->time;
 }
 
 void
@@ -173,7 +181,8 @@ flame_add(struct flame *flame, const struct span *span)
 
 		if (is_access(event)) {
 			if (span->passes[event->site])
-				node_at(flame, top, event->site)->frame.weight++;
+				node_at(flame, top, event->site)
+				    ->frame.weight++;
 		} else if (MT_WANT(event->kind) & MT_WANT_STACK) {
 			move_stack(flame, stack, span, event);
 			top = top_node(flame, stack);
@@ -186,7 +195,8 @@ heavier_first(const void *first, const void *second)
 {
 	const struct node *a = first, *b = second;
 
-	return (a->frame.weight < b->frame.weight) - (a->frame.weight > b->frame.weight);
+	return (a->frame.weight < b->frame.weight) -
+	    (a->frame.weight > b->frame.weight);
 }
 
 static uint64_t

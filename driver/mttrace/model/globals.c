@@ -19,9 +19,8 @@ enter_member(struct part *part, const char *name, size_t length)
 		struct part inner = {
 		    part->address + member->offset, member->size, member->type};
 
-		if (*member->name == '\0' ?
-			enter_member(&inner, name, length) :
-			strlen(member->name) == length &&
+		if (*member->name == '\0' ? enter_member(&inner, name, length) :
+					    strlen(member->name) == length &&
 			    strncmp(member->name, name, length) == 0) {
 			*part = inner;
 			return true;
@@ -78,7 +77,8 @@ add_matches(GArray *ranges, const struct mt_process *process,
 		const struct mt_global *global = &process->globals[i];
 		const char *name = global->variable.name;
 
-		for (; name != NULL; name = whole_name ? NULL : inner_name(name)) {
+		for (; name != NULL;
+		    name = whole_name ? NULL : inner_name(name)) {
 			struct part part = {global->address,
 			    global->variable.size, global->variable.type};
 
@@ -97,7 +97,8 @@ add_matches(GArray *ranges, const struct mt_process *process,
 GArray *
 globals_named(const struct mt_process *process, const char *expression)
 {
-	GArray *ranges = g_array_new(false, false, sizeof(struct address_range));
+	GArray *ranges =
+	    g_array_new(false, false, sizeof(struct address_range));
 
 	add_matches(ranges, process, expression, true);
 	if (ranges->len == 0)

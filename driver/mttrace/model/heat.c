@@ -122,7 +122,8 @@ merge_rows(struct heat *heat)
 	for (size_t n = rows->len; n-- > 0;) {
 		struct heat_row *row = rows->pdata[n];
 		void *number = (void *)(row->number /= 2);
-		struct heat_row *twin = g_hash_table_lookup(heat->by_number, number);
+		struct heat_row *twin =
+		    g_hash_table_lookup(heat->by_number, number);
 
 		if (twin == NULL) {
 			g_hash_table_insert(heat->by_number, number, row);
@@ -148,7 +149,8 @@ static __attribute__((noinline)) struct heat_row *
 find_row(struct heat *heat, uint64_t address)
 {
 	uint64_t number = address >> heat->grid->row_shift;
-	struct heat_row *row = g_hash_table_lookup(heat->by_number, (void *)number);
+	struct heat_row *row =
+	    g_hash_table_lookup(heat->by_number, (void *)number);
 
 	if (row == NULL && heat->grid->rows->len == HEAT_ROWS) {
 		merge_rows(heat);
@@ -166,16 +168,19 @@ find_row(struct heat *heat, uint64_t address)
 
 /* The intervals are random, so as not to keep in step with a loop. */
 static __attribute__((noinline)) void
-cast_votes(struct heat *heat, struct heat_row *row, uint64_t address, uint32_t site)
+cast_votes(
+    struct heat *heat, struct heat_row *row, uint64_t address, uint32_t site)
 {
 	struct heat_grid *grid = heat->grid;
 	const char *function = heat->program->sites[site]->position->function;
-	uint64_t weight = MAX(1, UINT64_C(1) << grid->column_shift >> VOTES_SHIFT);
+	uint64_t weight =
+	    MAX(1, UINT64_C(1) << grid->column_shift >> VOTES_SHIFT);
 
 	vote_add(&row->object, (struct vote){object_at(heat, address), weight});
 	vote_add(&grid->functions[grid->touches >> grid->column_shift],
 	    (struct vote){g_intern_string(function), weight});
-	heat->next_vote = grid->touches + 1 + g_rand_int(heat->random) % (2 * weight - 1);
+	heat->next_vote =
+	    grid->touches + 1 + g_rand_int(heat->random) % (2 * weight - 1);
 }
 
 static inline void
@@ -210,7 +215,8 @@ heat_add(struct heat *heat, const struct span *span)
 
 			touch(heat, event->address, event->site);
 			while (extent.first++ < extent.last)
-				touch(heat, extent.first << LINE_SHIFT, event->site);
+				touch(heat, extent.first << LINE_SHIFT,
+				    event->site);
 		}
 	}
 }

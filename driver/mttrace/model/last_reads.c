@@ -29,8 +29,8 @@ load_sites(const struct mt_program *program, const char *file, unsigned line,
 	for (size_t i = 1; i < program->site_count; i++) {
 		const struct mt_site *site = program->sites[i];
 
-		chosen[i] =
-		    site->kind == MT_LOAD && matches(site->position, file, line);
+		chosen[i] = site->kind == MT_LOAD &&
+		    matches(site->position, file, line);
 		any |= chosen[i];
 	}
 	return any ? g_steal_pointer(&chosen) : NULL;
@@ -95,7 +95,8 @@ last_reads(struct cursor *cursor, const bool *sites, const struct sighting *end)
 	GArray *reads = g_array_new(false, false, sizeof(struct sighting));
 
 	cursor_rewind(cursor);
-	while (end != NULL ? cursor_approach(cursor, end) : cursor_next(cursor)) {
+	while (
+	    end != NULL ? cursor_approach(cursor, end) : cursor_next(cursor)) {
 		const struct mt_event *event = cursor->event;
 
 		if (event->kind == MT_LOAD && sites[event->site] &&

@@ -22,10 +22,12 @@ lines_free(struct lines *lines)
 struct line_page *
 lines_page(struct lines *lines, uint64_t number)
 {
-	struct line_page *page = g_hash_table_lookup(lines->index, (void *)number);
+	struct line_page *page =
+	    g_hash_table_lookup(lines->index, (void *)number);
 
 	if (page == NULL) {
-		page = g_malloc0(sizeof *page + LINES_PER_PAGE * lines->record_size);
+		page = g_malloc0(
+		    sizeof *page + LINES_PER_PAGE * lines->record_size);
 		page->number = number;
 		g_hash_table_insert(lines->index, (void *)number, page);
 		g_ptr_array_add(lines->pages, page);

@@ -1,4 +1,5 @@
-/* A zeroed record for each cache line that is touched, found in constant time. */
+/* A zeroed record for each cache line that is touched, found in constant time.
+ */
 #ifndef MODEL_LINES_H
 #define MODEL_LINES_H
 
@@ -33,7 +34,8 @@ lines_find(struct lines *lines, uint64_t line)
 
 	if (page == NULL || page->number != number)
 		page = lines_page(lines, number);
-	return (char *)page->records + line % LINES_PER_PAGE * lines->record_size;
+	return (char *)page->records +
+	    line % LINES_PER_PAGE * lines->record_size;
 }
 
 /* The records, with some that are untouched, can be visited by index. */

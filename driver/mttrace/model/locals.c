@@ -41,8 +41,8 @@ locals_push(struct locals *locals, const struct mt_batch *batch,
 		uint64_t base = mt_local_address(batch, event, n);
 
 		if (base != 0 && variable->size != 0)
-			locals->ranges[locals->count++] = (struct range){
-			    base, variable->size, serial, object, variable, {0}};
+			locals->ranges[locals->count++] = (struct range){base,
+			    variable->size, serial, object, variable, {0}};
 	}
 	sort_locals(&locals->ranges[first], locals->count - first);
 }
@@ -68,6 +68,7 @@ locals_find(const struct locals *locals, uint64_t address)
 		else
 			low = middle + 1;
 	}
-	return range_holds(&locals->ranges[low], address) ? &locals->ranges[low] :
-							    NULL;
+	return range_holds(&locals->ranges[low], address) ?
+	    &locals->ranges[low] :
+	    NULL;
 }

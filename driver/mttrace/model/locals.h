@@ -6,7 +6,8 @@
 
 /* It starts as zeros. Leaving a frame is setting `count` back. */
 struct locals {
-	struct range *ranges; /* Outermost frame first; highest address first. */
+	struct range
+	    *ranges; /* Outermost frame first; highest address first. */
 	size_t count, capacity;
 };
 

@@ -5,7 +5,8 @@
  *  - an allocation, known as the nth that a thread made from its call stack;
  *  - the arguments and the environment, which count as a single address, since
  *    each string moves with the length of the others;
- *  - the frame above it on the main stack, which ASLR moves by less than a page;
+ *  - the frame above it on the main stack, which ASLR moves by less than a
+ * page;
  *  - its page, known as the nth such page that the thread touched.
  */
 #include "model/location.h"
@@ -58,7 +59,8 @@ add_common_globals(struct locator *locator, const struct mt_program *program,
 		const struct mt_process *process = other->processes[i];
 
 		for (size_t n = 0; n < process->global_count; n++)
-			insert(theirs, global_key(&process->globals[n].variable), 1);
+			insert(theirs,
+			    global_key(&process->globals[n].variable), 1);
 	}
 	for (size_t i = 0; i < program->process_count; i++) {
 		const struct mt_process *process = program->processes[i];
@@ -81,8 +83,10 @@ add_locals(struct locator *locator, const struct mt_program *program)
 		const struct mt_function *function = program->functions[i];
 
 		for (size_t n = 0; n < function->local_count; n++)
-			insert(locator->variables, (uint64_t)&function->locals[n],
-			    fingerprint_number(fingerprint_function(function), n));
+			insert(locator->variables,
+			    (uint64_t)&function->locals[n],
+			    fingerprint_number(
+				fingerprint_function(function), n));
 	}
 }
 
@@ -154,7 +158,8 @@ stack_key(const struct locator *locator)
 	for (; known < stack->depth; known++) {
 		struct frame *frame = &stack->frames[known];
 
-		key = fingerprint_number(key, locator->site_keys[frame->caller]);
+		key =
+		    fingerprint_number(key, locator->site_keys[frame->caller]);
 		key = fingerprint_number(key, locator->site_keys[frame->site]);
 		frame->slot[0] = key;
 	}
@@ -191,7 +196,8 @@ find_on_main_stack(const struct locator *locator, uint64_t address)
 		const struct frame *frame = &stack->frames[i];
 
 		if (frame->address >= address && frame->address <= start)
-			return (struct location){locator->site_keys[frame->site],
+			return (struct location){
+			    locator->site_keys[frame->site],
 			    frame->address - address};
 	}
 	return (struct location){ANCHOR_STACK, start - address};

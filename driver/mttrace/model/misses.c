@@ -66,8 +66,8 @@ counts_of_data(struct misses *misses, const struct mt_event *access)
 	    misses->program->sites[access->site], place.object, NULL};
 
 	if ((misses->keys & MISS_BY_FIELD) != 0)
-		key.field =
-		    object_map_field(misses->map, &place, access->size, access->site);
+		key.field = object_map_field(
+		    misses->map, &place, access->size, access->site);
 
 	struct record *record = tally_find_near(
 	    misses->by_data, key, &misses->last_by_site[access->site]);
@@ -95,7 +95,8 @@ miss(struct misses *misses, const struct span *span, const struct cache *cache,
 		return;
 	count_miss(&misses->by_site[access->site], access->kind, found_at);
 	if (misses->map != NULL)
-		count_miss(counts_of_data(misses, access), access->kind, found_at);
+		count_miss(
+		    counts_of_data(misses, access), access->kind, found_at);
 }
 
 static __attribute__((noinline)) void
@@ -117,7 +118,8 @@ void
 misses_add(struct misses *misses, const struct span *span)
 {
 	const struct cache *cache = caches_find(misses->caches, span->batch);
-	/* Copies, which no store to a tag or a count can be thought to change. */
+	/* Copies, which no store to a tag or a count can be thought to change.
+	 */
 	const struct cache_level first = cache->levels[CACHE_L1];
 	const struct mt_event *end = span->events + span->count;
 	struct miss_counts *by_site = misses->by_site;
@@ -126,7 +128,8 @@ misses_add(struct misses *misses, const struct span *span)
 
 	if (misses->map != NULL)
 		object_map_begin(misses->map, span->batch);
-	for (const struct mt_event *event = span->events; event < end; event++) {
+	for (const struct mt_event *event = span->events; event < end;
+	    event++) {
 		uint64_t line = event->address >> first.shift;
 
 		if (!is_access(event)) {
@@ -178,7 +181,8 @@ merge(struct tally *rows, unsigned keys, const struct record *record)
 
 	if ((keys & MISS_BY_CODE) != 0)
 		key.code = position_key(site->position,
-		    (keys & MISS_BY_LINE) != 0 ? GROUP_BY_LINE : GROUP_BY_FUNCTION);
+		    (keys & MISS_BY_LINE) != 0 ? GROUP_BY_LINE :
+						 GROUP_BY_FUNCTION);
 	if ((keys & MISS_BY_OBJECT) != 0)
 		key.object = record->key.object;
 	if ((keys & MISS_BY_FIELD) != 0)
@@ -214,8 +218,8 @@ static void
 merge_sites(const struct misses *misses, struct tally *rows, unsigned keys)
 {
 	for (size_t site = 0; site < misses->program->site_count; site++) {
-		struct record record = {
-		    {.code = misses->program->sites[site]}, misses->by_site[site]};
+		struct record record = {{.code = misses->program->sites[site]},
+		    misses->by_site[site]};
 
 		if (record.counts.accesses[MT_LOAD] != 0 ||
 		    record.counts.accesses[MT_STORE] != 0)

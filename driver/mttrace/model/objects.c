@@ -19,7 +19,8 @@ struct object_map {
 	const struct mt_process *process;
 	struct ranges *ranges[RANGE_SETS];
 	GHashTable *locals_by_stream;
-	GPtrArray *waiting; /* The other streams' locals, where they have any. */
+	GPtrArray
+	    *waiting; /* The other streams' locals, where they have any. */
 
 	/* Of the batch. */
 	const struct mt_batch *batch;
@@ -78,7 +79,8 @@ static void
 add_global(struct object_map *map, const struct mt_global *global)
 {
 	const struct mt_variable *variable = &global->variable;
-	struct range *range = ranges_find(map->ranges[GLOBALS], global->address);
+	struct range *range =
+	    ranges_find(map->ranges[GLOBALS], global->address);
 
 	/* Several units may describe it, and a linker overlaps strings. */
 	if (range != NULL) {
@@ -87,7 +89,8 @@ add_global(struct object_map *map, const struct mt_global *global)
 			range->variable = variable;
 		return;
 	}
-	range = ranges_add(map->ranges[GLOBALS], global->address, variable->size);
+	range =
+	    ranges_add(map->ranges[GLOBALS], global->address, variable->size);
 	if (range != NULL) {
 		range->variable = variable;
 		range->object =
@@ -115,7 +118,8 @@ object_map_begin(struct object_map *map, const struct mt_batch *batch)
 	map->stack = stacks_find(map->stacks, batch);
 
 	void *stream = GUINT_TO_POINTER(batch->stream);
-	struct locals *locals = g_hash_table_lookup(map->locals_by_stream, stream);
+	struct locals *locals =
+	    g_hash_table_lookup(map->locals_by_stream, stream);
 
 	if (locals == NULL) {
 		locals = g_new0(struct locals, 1);
@@ -137,13 +141,14 @@ allocate(struct object_map *map, const struct mt_event *event)
 		return;
 
 	const char *callee = map->program->sites[event->site]->name;
-	bool is_mapping = g_str_has_prefix(callee, "mmap") ||
-	    strcmp(callee, "mremap") == 0;
+	bool is_mapping =
+	    g_str_has_prefix(callee, "mmap") || strcmp(callee, "mremap") == 0;
 	struct object *object =
 	    origin_of_allocation(map->origins, map->stack, event->site);
 	const struct origin *origin = (const struct origin *)object;
-	struct range *range = ranges_add(map->ranges[is_mapping ? MAPPINGS : BLOCKS],
-	    event->address, event->size);
+	struct range *range =
+	    ranges_add(map->ranges[is_mapping ? MAPPINGS : BLOCKS],
+		event->address, event->size);
 
 	object->allocations++;
 	object->bytes += event->size;
@@ -215,17 +220,20 @@ object_map_find(struct object_map *map, uint64_t address, struct place *place)
 	struct range *range = find_range(map, address);
 
 	if (range == NULL)
-		*place = (struct place){.object = &nowhere.object, .offset = address};
+		*place = (struct place){
+		    .object = &nowhere.object, .offset = address};
 	else
-		*place = (struct place){range->object, range->variable, range->base,
-		    range->size, address - range->base, range->serial, range};
+		*place = (struct place){range->object, range->variable,
+		    range->base, range->size, address - range->base,
+		    range->serial, range};
 }
 
 const char *
 object_map_field(struct object_map *map, const struct place *place,
     uint64_t size, uint32_t site)
 {
-	struct field_query query = {place->offset, size, map->program->sites[site]};
+	struct field_query query = {
+	    place->offset, size, map->program->sites[site]};
 	struct range *range = place->range;
 
 	if (range == NULL)
@@ -233,8 +241,8 @@ object_map_field(struct object_map *map, const struct place *place,
 	if (range->variable != NULL)
 		return field_of_variable(map->fields, range->variable, query);
 
-	const char *name =
-	    field_of_allocation(map->fields, &range->layout, range->size, query);
+	const char *name = field_of_allocation(
+	    map->fields, &range->layout, range->size, query);
 
 	if (query.site->type != NULL) {
 		struct origin *origin = (struct origin *)range->object;

@@ -16,7 +16,8 @@ struct object {
 	const char *name;
 	/* Of the function, or of the allocating call; else NULL. */
 	const struct mt_position *position;
-	uint64_t allocations, bytes; /* So far; or a global's or a frame's size. */
+	uint64_t allocations,
+	    bytes; /* So far; or a global's or a frame's size. */
 };
 
 /* One global, local variable or allocation, and an address within it. */

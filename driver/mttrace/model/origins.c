@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-	/* Calls in a name. Without a limit, recursion would make endless names. */
+	/* Calls in a name. Without a limit, recursion would make endless names.
+	 */
 	MOST_CALLS = 8,
 	BRIEF_CALLS = 2,
 	MOST_FRAMES_SEARCHED = 64
@@ -46,7 +47,8 @@ origins_new(const struct mt_program *program)
 	*origins = (struct origins){program,
 	    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
 	    g_hash_table_new_full(hash_chain, chains_equal, g_free, NULL),
-	    g_new0(struct object *, program->function_count), g_new0(uint8_t, program->site_count)};
+	    g_new0(struct object *, program->function_count),
+	    g_new0(uint8_t, program->site_count)};
 	return origins;
 }
 
@@ -82,8 +84,8 @@ find_origin(struct origins *origins, struct object object, const char *brief)
 static struct origin *
 find_global(struct origins *origins, const char *name)
 {
-	return find_origin(
-	    origins, (struct object){.kind = OBJECT_GLOBAL, .name = name}, name);
+	return find_origin(origins,
+	    (struct object){.kind = OBJECT_GLOBAL, .name = name}, name);
 }
 
 /* Statics may share a name: the second in a process is "name#2". */
@@ -115,7 +117,8 @@ origin_of_frame(struct origins *origins, const struct mt_function *function)
 		struct object object = {.kind = OBJECT_STACK,
 		    .name = function->position->function,
 		    .position = function->position};
-		g_autofree char *brief = g_strconcat("stack of ", object.name, NULL);
+		g_autofree char *brief =
+		    g_strconcat("stack of ", object.name, NULL);
 
 		for (size_t n = 0; n < function->local_count; n++)
 			object.bytes += function->locals[n].size;
@@ -188,7 +191,8 @@ expand(const struct origins *origins, const struct chain *chain,
 
 	calls[0] = sites[chain->sites[0]]->position;
 	for (size_t n = 0; n < MOST_CALLS && chain->sites[n] != 0; n++)
-		for (const struct mt_position *at = sites[chain->sites[n]]->position;
+		for (const struct mt_position *at =
+			 sites[chain->sites[n]]->position;
 		    at != NULL && count < MOST_CALLS; at = at->inlined_at)
 			if (!is_library(at))
 				calls[count++] = at;

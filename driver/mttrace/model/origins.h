@@ -13,7 +13,8 @@ struct origin {
 	/* The last allocation to learn a type, which the next may well have. */
 	struct layout layout;
 	uint64_t layout_size;
-	/* Of a global: the last process, from 1, and how many it had so named. */
+	/* Of a global: the last process, from 1, and how many it had so named.
+	 */
 	uint32_t last_process, namesakes;
 };
 

@@ -92,7 +92,8 @@ take_range(struct ranges *ranges)
 	struct range *range = g_new(struct range, 1);
 
 	g_ptr_array_add(ranges->all, range);
-	if ((size_t)ranges->all->len * GRAIN_HINTS_PER_RANGE > ranges->grain_mask)
+	if ((size_t)ranges->all->len * GRAIN_HINTS_PER_RANGE >
+	    ranges->grain_mask)
 		set_grain_hints(ranges, 2 * (ranges->grain_mask + 1));
 	return range;
 }

@@ -77,7 +77,8 @@ recency_after(const struct recency *recency, uint64_t stamp)
 
 	if (word < recency->settled)
 		return recency->count - sum_before(recency, word) -
-		    population(recency->bits[word] << (WORD - 1 - stamp % WORD));
+		    population(
+			recency->bits[word] << (WORD - 1 - stamp % WORD));
 
 	uint64_t count = population(recency->bits[word] >> stamp % WORD) - 1;
 

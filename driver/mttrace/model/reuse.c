@@ -8,7 +8,8 @@
 
 enum {
 	FEWEST_SPARE_STAMPS = 1 << 16,
-	/* Renumbering visits each record, and is spread over this many touches. */
+	/* Renumbering visits each record, and is spread over this many touches.
+	 */
 	SPARE_STAMPS_PER_RECORD = 8
 };
 
@@ -178,7 +179,8 @@ reuse_count(const struct reuse *reuse, uint64_t least, uint64_t limit)
 {
 	uint64_t count = 0;
 
-	for (uint64_t n = least; n < MIN(limit, reuse->totals.distance_limit); n++)
+	for (uint64_t n = least; n < MIN(limit, reuse->totals.distance_limit);
+	    n++)
 		count += reuse->by_distance[n];
 	return count;
 }
@@ -196,7 +198,8 @@ reuse_windows(
 	uint64_t length = UINT64_C(1) << reuse->window_shift;
 	size_t count = 0;
 
-	for (uint64_t start = 0; start < reuse->totals.touches; start += length) {
+	for (uint64_t start = 0; start < reuse->totals.touches;
+	    start += length) {
 		const uint64_t *arrivals = reuse->arrivals[count];
 		struct reuse_window *window = &windows[count++];
 

@@ -48,7 +48,8 @@ shadow_apply(struct shadow *shadow, const struct mt_batch *batch,
 	if (shadow->cells == NULL || (!known && event->kind == MT_LOAD))
 		return false;
 	for (uint64_t i = 0; i <= last - first; i++) {
-		uint16_t *cell = &shadow->cells[first - shadow->range.first + i];
+		uint16_t *cell =
+		    &shadow->cells[first - shadow->range.first + i];
 		uint16_t now =
 		    known ? value.bytes[first - event->address + i] + 1 : 0;
 

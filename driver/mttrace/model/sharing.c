@@ -43,7 +43,8 @@ add_suspect(struct sharing *sharing, uint64_t line)
 }
 
 static void
-screen_line(struct sharing *sharing, uint64_t line, uint32_t thread, bool is_write)
+screen_line(
+    struct sharing *sharing, uint64_t line, uint32_t thread, bool is_write)
 {
 	struct usage *usage = lines_find(sharing->lines, line);
 
@@ -57,8 +58,8 @@ screen_line(struct sharing *sharing, uint64_t line, uint32_t thread, bool is_wri
 	usage->is_written |= is_write;
 	if (usage->handovers == 0 || !usage->is_written)
 		return;
-	usage->is_suspect = usage->accesses >=
-	    2 * (usage->handovers == FEWEST_HANDOVERS ? FEWEST_INTERLEAVED :
+	usage->is_suspect = usage->accesses >= 2 *
+		(usage->handovers == FEWEST_HANDOVERS ? FEWEST_INTERLEAVED :
 							FEWEST_IN_TURN);
 	if (usage->is_suspect)
 		add_suspect(sharing, line);
@@ -82,8 +83,8 @@ screen_span(struct sharing *sharing, const struct span *span)
 
 		sharing->has_passed |= span->passes[event->site];
 		for (uint64_t line = extent.first; line <= extent.last; line++)
-			screen_line(
-			    sharing, line, span->batch->thread, event->kind == MT_STORE);
+			screen_line(sharing, line, span->batch->thread,
+			    event->kind == MT_STORE);
 	}
 }
 
@@ -92,7 +93,8 @@ hash_party(const void *data)
 {
 	const struct party *party = data;
 
-	return ((party->line * 1000003 + party->thread) * 1000003 + party->site) ^
+	return ((party->line * 1000003 + party->thread) * 1000003 +
+		   party->site) ^
 	    g_direct_hash(party->field);
 }
 
@@ -174,8 +176,8 @@ judge_process(struct sharing *sharing)
 		uint64_t line = g_array_index(suspects, uint64_t, n);
 		GPtrArray **parties = lines_find(sharing->lines, line);
 
-		contention_judge(*parties, line << sharing->shift, sharing->handler,
-		    sharing->context);
+		contention_judge(*parties, line << sharing->shift,
+		    sharing->handler, sharing->context);
 		g_ptr_array_unref(*parties);
 	}
 	g_hash_table_remove_all(sharing->parties);
@@ -194,8 +196,8 @@ begin_process(struct sharing *sharing, const struct mt_process *process)
 	sharing->last_by_site =
 	    g_new0(struct party *, sharing->session->program->site_count);
 	for (unsigned n = 0; n < suspects->len; n++) {
-		GPtrArray **parties =
-		    lines_find(sharing->lines, g_array_index(suspects, uint64_t, n));
+		GPtrArray **parties = lines_find(
+		    sharing->lines, g_array_index(suspects, uint64_t, n));
 
 		*parties = g_ptr_array_new();
 	}
@@ -218,7 +220,8 @@ examine_span(struct sharing *sharing, const struct span *span)
 
 		struct extent extent = extent_of(event, sharing->shift);
 
-		for (uint64_t line = extent.first; line <= extent.last; line++) {
+		for (uint64_t line = extent.first; line <= extent.last;
+		    line++) {
 			GPtrArray **parties = lines_find(sharing->lines, line);
 
 			if (*parties != NULL)

@@ -7,7 +7,8 @@ hash_key(const void *data)
 {
 	const struct tally_key *key = data;
 
-	return (g_direct_hash(key->code) * 1000003 + g_direct_hash(key->object)) *
+	return (g_direct_hash(key->code) * 1000003 +
+		   g_direct_hash(key->object)) *
 	    1000003 +
 	    g_direct_hash(key->field);
 }

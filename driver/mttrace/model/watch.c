@@ -56,8 +56,9 @@ find_writers(const struct watch *watch, struct session *session)
 
 		if (*writer != batch->stream &&
 		    span_writes(&span, range_in(watch, batch->process)))
-			*writer = *writer == NO_WRITER ? (int64_t)batch->stream :
-							 MANY_WRITERS;
+			*writer = *writer == NO_WRITER ?
+			    (int64_t)batch->stream :
+			    MANY_WRITERS;
 	}
 	return writers;
 }
@@ -110,7 +111,8 @@ touches(const struct watcher *watcher)
 	struct place place;
 
 	if (event.kind == MT_FREE) {
-		object_map_find(watcher->cursor->objects, event.address, &place);
+		object_map_find(
+		    watcher->cursor->objects, event.address, &place);
 		event.size = place.size - MIN(place.offset, place.size);
 	} else if (event.kind > MT_STORE && event.kind != MT_ALLOC) {
 		return false;

@@ -22,7 +22,8 @@ has_types(const struct mt_program *program)
 				return true;
 	for (size_t n = 0; n < program->process_count; n++)
 		for (size_t i = 0; i < program->processes[n]->global_count; i++)
-			if (program->processes[n]->globals[i].variable.type != NULL)
+			if (program->processes[n]->globals[i].variable.type !=
+			    NULL)
 				return true;
 	return false;
 }
@@ -31,6 +32,7 @@ void
 advise_on_fields(const struct mt_program *program)
 {
 	if (!has_types(program))
-		notice("the trace describes no structures; to name their fields, "
-		       "build with -g");
+		notice(
+		    "the trace describes no structures; to name their fields, "
+		    "build with -g");
 }

@@ -361,7 +361,8 @@ answer_stream(struct answer *answer, struct table *table)
 	answer->is_streaming = answer->had_rows = true;
 	for (size_t row = 0; row < table_rows(table); row++) {
 		if (json)
-			write_json_row(answer->out, table, row, answer->streamed_rows++ == 0);
+			write_json_row(answer->out, table, row,
+			    answer->streamed_rows++ == 0);
 		else
 			write_csv_line(answer->out, CSV, table, row);
 	}

@@ -4,14 +4,18 @@
 #include "output/text.h"
 
 /* Defines a string that holds some files, one after another. */
-#define EMBED(name, files) \
+#define EMBED(name, files)        \
 	extern const char name[]; \
-	__asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection")
+	__asm__(                  \
+	    ".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection")
 #define ASSET(file) ".incbin \"" REPORT_ASSETS "/" file "\"\n"
 
 EMBED(page_html, ASSET("page.html"));
 EMBED(page_style, ASSET("style.css"));
-EMBED(page_script, ASSET("data.js") ASSET("format.js") ASSET("dom.js") ASSET("summary.js") ASSET("heat.js") ASSET("curve.js") ASSET("hottest.js") ASSET("flame.js") ASSET("source.js") ASSET("main.js"));
+EMBED(page_script,
+    ASSET("data.js") ASSET("format.js") ASSET("dom.js") ASSET("summary.js")
+	ASSET("heat.js") ASSET("curve.js") ASSET("hottest.js") ASSET("flame.js")
+	    ASSET("source.js") ASSET("main.js"));
 
 void
 page_print(const GString *data)

@@ -105,7 +105,8 @@ threads(long number)
 	pthread_t thread[THREADS];
 
 	for (long i = 0; i < THREADS; i++)
-		pthread_create(&thread[i], NULL, work, (void *)(number * (i / 3)));
+		pthread_create(
+		    &thread[i], NULL, work, (void *)(number * (i / 3)));
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(thread[i], NULL);
 	return 0;
@@ -150,11 +151,11 @@ sweep(long odd)
 int
 main(int argc, char **argv)
 {
-	static const struct scene scenes[] = {{"path", path}, {"choice", choice},
-	    {"heap", on_heap}, {"stack", on_stack}, {"global", in_global},
-	    {"block", in_block}, {"everywhere", everywhere},
-	    {"threads", threads}, {"child", child}, {"paused", paused},
-	    {"marked", marked}, {"sweep", sweep}};
+	static const struct scene scenes[] = {{"path", path},
+	    {"choice", choice}, {"heap", on_heap}, {"stack", on_stack},
+	    {"global", in_global}, {"block", in_block},
+	    {"everywhere", everywhere}, {"threads", threads}, {"child", child},
+	    {"paused", paused}, {"marked", marked}, {"sweep", sweep}};
 
 	return play(scenes, argc, argv);
 }

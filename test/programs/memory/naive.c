@@ -108,8 +108,9 @@ model_cache(char **geometries)
 		    !hits(&levels[1], touch.thread, &touch))
 			hits(&levels[2], 0, &touch);
 	for (int n = 0; n < LEVELS; n++)
-		printf("[%lu,%lu,%lu,%lu]\n", levels[n].seen[0], levels[n].seen[1],
-		    levels[n].missed[0], levels[n].missed[1]);
+		printf("[%lu,%lu,%lu,%lu]\n", levels[n].seen[0],
+		    levels[n].seen[1], levels[n].missed[0],
+		    levels[n].missed[1]);
 }
 
 /* Returns the line's place in the order, or -1 if it is new. */

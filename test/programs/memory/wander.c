@@ -66,7 +66,8 @@ main(int argc, char **argv)
 
 	steps = strtol(argv[2], NULL, 10);
 	for (long n = 0; n < count; n++)
-		pthread_create(&threads[n], NULL, wander, (void *)(seed + n + 1));
+		pthread_create(
+		    &threads[n], NULL, wander, (void *)(seed + n + 1));
 	wander((void *)seed);
 	for (long n = 0; n < count; n++)
 		pthread_join(threads[n], NULL);

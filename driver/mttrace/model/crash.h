@@ -2,8 +2,8 @@
  * Works backwards from a crash. A trace has no registers, so the load behind
  * a pointer is found from what the compiler said of the site, or by its value.
  */
-#ifndef MODEL_ORIGIN_H
-#define MODEL_ORIGIN_H
+#ifndef MODEL_CRASH_H
+#define MODEL_CRASH_H
 
 #include "cli/argument.h"
 #include "model/cursor.h"
@@ -20,7 +20,7 @@ struct crash {
 };
 
 /* A load, and those of its bytes that went on to do harm. */
-struct origin {
+struct lead {
 	struct sighting load;
 	struct address_range range;
 	bool is_index; /* The pointer was sound, and this was added to it. */
@@ -32,10 +32,10 @@ bool crash_find(struct cursor *, const struct mt_process *, struct crash *);
 
 /* Returns how many it found. Only guesses come several at a time. */
 size_t origins_of_crash(
-    struct cursor *, const struct crash *, struct origin[MOST_ORIGINS]);
+    struct cursor *, const struct crash *, struct lead[MOST_ORIGINS]);
 
 /* Where a store got the bytes that it put in `range`. False if not known. */
 bool origin_of_store(struct cursor *, const struct sighting *store,
-    struct address_range range, struct origin *);
+    struct address_range range, struct lead *);
 
 #endif

@@ -1,4 +1,4 @@
-#include "model/origin.h"
+#include "model/crash.h"
 
 #include <signal.h>
 #include <string.h>
@@ -12,7 +12,8 @@
 #define FIELD_REACH 4096
 #define HEADER_REACH 64
 
-/* So many of the last integers loaded are tried as indexes, of elements up to this size. */
+/* So many of the last integers loaded are tried as indexes, of elements up to
+ * this size. */
 #define RECENT_INTEGERS 8
 #define LARGEST_ELEMENT 256
 
@@ -67,8 +68,8 @@ note_signal(struct cursor *cursor, struct crash *crash)
 }
 
 bool
-crash_find(
-    struct cursor *cursor, const struct mt_process *process, struct crash *crash)
+crash_find(struct cursor *cursor, const struct mt_process *process,
+    struct crash *crash)
 {
 	*crash = (struct crash){0};
 	cursor_rewind(cursor);
@@ -157,7 +158,8 @@ consider(
 	size_t depth = cursor->stack->depth;
 	struct mt_value value;
 
-	if (load->site == sighting_site(use)->address_from && depth == use->depth)
+	if (load->site == sighting_site(use)->address_from &&
+	    depth == use->depth)
 		cursor_sight(cursor, &suspects->base);
 	if (load->site == argument_site(use) && depth + 1 == use->depth)
 		cursor_sight(cursor, &suspects->argument);
@@ -182,7 +184,8 @@ index_explains(struct cursor *cursor, uint64_t index, uint64_t address)
 	for (uint64_t size = 1; size <= LARGEST_ELEMENT; size++) {
 		struct place place;
 
-		object_map_find(cursor->objects, address - index * size, &place);
+		object_map_find(
+		    cursor->objects, address - index * size, &place);
 		if (place.object->kind != OBJECT_UNKNOWN &&
 		    place.offset < LARGEST_ELEMENT)
 			return true;
@@ -216,18 +219,18 @@ find_index(const struct suspects *suspects, struct cursor *cursor,
 }
 
 static size_t
-add_origin(struct origin *origin, const struct sighting *load, bool is_guess)
+add_origin(struct lead *origin, const struct sighting *load, bool is_guess)
 {
 	if (load->process == NULL)
 		return 0;
-	*origin = (struct origin){.load = *load,
+	*origin = (struct lead){.load = *load,
 	    .range = range_of(&load->event),
 	    .is_guess = is_guess};
 	return 1;
 }
 
 static size_t
-guess_origins(const struct suspects *suspects, struct origin *origins)
+guess_origins(const struct suspects *suspects, struct lead *origins)
 {
 	const struct sighting *argument = &suspects->argument;
 	size_t count = 0;
@@ -241,7 +244,7 @@ guess_origins(const struct suspects *suspects, struct origin *origins)
 
 size_t
 origins_of_crash(struct cursor *cursor, const struct crash *crash,
-    struct origin origins[MOST_ORIGINS])
+    struct lead origins[MOST_ORIGINS])
 {
 	struct suspects suspects = {0};
 	const struct sighting *index;
@@ -281,7 +284,8 @@ is_spill(const struct sighting *store)
 {
 	const struct mt_site *site = sighting_site(store);
 
-	return store->local != 0 && store->path != NULL && site->owner != NULL &&
+	return store->local != 0 && store->path != NULL &&
+	    site->owner != NULL &&
 	    site->position->line <= site->owner->position->line;
 }
 
@@ -302,11 +306,11 @@ is_adjacent(const struct sighting *load, const struct sighting *store)
 
 static bool
 origin_by_value(struct cursor *cursor, const struct sighting *store,
-    uint64_t word, size_t size, struct origin *origin)
+    uint64_t word, size_t size, struct lead *origin)
 {
 	struct mt_value value;
 
-	*origin = (struct origin){0};
+	*origin = (struct lead){0};
 	while (cursor_approach(cursor, store)) {
 		const struct mt_event *load = cursor->event;
 
@@ -328,15 +332,16 @@ origin_by_value(struct cursor *cursor, const struct sighting *store,
 
 static bool
 origin_of_copy(struct cursor *cursor, const struct sighting *store,
-    struct address_range range, struct origin *origin)
+    struct address_range range, struct lead *origin)
 {
 	const struct mt_event *load = &origin->load.event;
 
-	*origin = (struct origin){0};
+	*origin = (struct lead){0};
 	while (cursor_approach(cursor, store))
 		if (cursor->ordinal + 1 == store->ordinal)
 			cursor_sight(cursor, &origin->load);
-	origin->range.first = range.first - store->event.address + load->address;
+	origin->range.first =
+	    range.first - store->event.address + load->address;
 	origin->range.last = range.last - store->event.address + load->address;
 	return origin->load.process != NULL && load->kind == MT_LOAD &&
 	    load->size == store->event.size;
@@ -345,7 +350,7 @@ origin_of_copy(struct cursor *cursor, const struct sighting *store,
 /* Without values, sees through the variables of unoptimised code. */
 static bool
 origin_by_line(
-    struct cursor *cursor, const struct sighting *store, struct origin *origin)
+    struct cursor *cursor, const struct sighting *store, struct lead *origin)
 {
 	uint32_t site = is_spill(store) ? argument_site(store) : 0;
 	struct sighting load = {0};
@@ -360,12 +365,13 @@ origin_by_line(
 		else if (!is_spill(store) || event->site == site)
 			cursor_sight(cursor, &load);
 	}
-	return add_origin(origin, &load, true) != 0 && is_adjacent(&load, store);
+	return add_origin(origin, &load, true) != 0 &&
+	    is_adjacent(&load, store);
 }
 
 bool
 origin_of_store(struct cursor *cursor, const struct sighting *store,
-    struct address_range range, struct origin *origin)
+    struct address_range range, struct lead *origin)
 {
 	const char *name = sighting_site(store)->name;
 	size_t size = range.last - range.first + 1;
