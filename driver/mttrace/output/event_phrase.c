@@ -4,7 +4,7 @@
 #include "output/text.h"
 
 #define KIND_WIDTH 7
-#define SIZE_WIDTH 3
+#define SIZE_COLUMNS 3
 
 struct event_phrases {
 	const struct mt_program *program;
@@ -137,7 +137,7 @@ static void
 append_extent(GString *out, const struct mt_event *event)
 {
 	text_hex(out, event->address);
-	text_spaces(out, event->size < 10 ? SIZE_WIDTH : SIZE_WIDTH - 1);
+	text_spaces(out, event->size < 10 ? SIZE_COLUMNS : SIZE_COLUMNS - 1);
 	text_decimal(out, event->size);
 	text_literal(out, " B");
 }
