@@ -162,6 +162,19 @@ scope_position(struct positions *table, LLVMMetadataRef scope)
 	};
 }
 
+/* Under _FORTIFY_SOURCE, glibc's headers put one around each checked call. */
+static bool
+is_checking_wrapper(const struct position *position)
+{
+	static const char *const headers[] = {"socket2.h", "stdio2.h",
+	    "stdlib.h", "string_fortified.h", "strings_fortified.h", "unistd.h",
+	    NULL};
+	const char *directory = g_strrstr(position->file, "/bits/");
+
+	return directory != NULL &&
+	    g_strv_contains(headers, directory + strlen("/bits/"));
+}
+
 static const struct position *
 position_of_location(struct positions *table, LLVMMetadataRef location)
 {
@@ -181,7 +194,9 @@ position_of_location(struct positions *table, LLVMMetadataRef location)
 	}
 	position.inlined_at =
 	    position_of_location(table, LLVMDILocationGetInlinedAt(location));
-	known = intern(table, position);
+	known = position.inlined_at != NULL && is_checking_wrapper(&position) ?
+	    position.inlined_at :
+	    intern(table, position);
 	g_hash_table_insert(table->by_metadata, location, (void *)known);
 	return known;
 }

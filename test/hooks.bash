@@ -57,3 +57,26 @@ lackey() {
 	valgrind -q --tool=lackey --trace-mem=yes --basic-counts=no \
 		--vex-iropt-level=0 --log-file=lackey.txt "$@" 3>&-
 }
+
+# expect_annotations FILE WORDS: the words are those that follow each "=>" in
+# the comments of FILE, in order.
+expect_annotations() {
+	diff -u <(sed -n 's|.*/\* => \(.*\) \*/.*|\1|p' "$1" | xargs -n1) \
+		<(xargs -n1 <<<"$2")
+}
+
+# watched_events KINDS FILTER: the last trace's events in the region whose
+# address its program printed, through a jq filter. `.at` is an event's offset.
+watched_events() {
+	query '*' "$1" "map(select(.address) |
+		.at = (.address | number) - (\"$(<watched)\" | number) |
+		select(.at >= 0 and .at < 256) | $2) | join(\" \")"
+}
+
+# trace_program MTCC-ARGUMENT...: builds and runs ./a.out, with its output in
+# ./watched and its trace alone here.
+trace_program() {
+	forget_traces
+	mtcc "$@"
+	launch ./a.out >watched
+}

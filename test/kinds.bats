@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+# Values, operands, selects, libc and allocations, against what is known ahead.
+
+load hooks
+
+DIRECTION='if .kind == "load" then "R" else "W" end'
+
+@test "each libc call reads and writes the ranges that its arguments imply" {
+	take libc.c
+	for flags in -O0 -O2 '-O2 -D_FORTIFY_SOURCE=3'; do
+		# shellcheck disable=SC2086
+		trace_program $flags libc.c
+		expect_annotations libc.c "$(watched_events 'load|store' \
+			"\"\\($DIRECTION)\\(.at)/\\(.size)\"")"
+		same files "$(watched_events 'load|store' .file | xargs -n1 | uniq)" libc.c
+	done
+	trace_program --mt-trace=mem libc.c
+	same "without libc" "$(watched_events 'load|store' .at)" ""
+}
+
+@test "each allocation is recorded once, and none that fails" {
+	take allocations.cc
+	for level in -O0 -O2; do
+		trace_program $level allocations.cc -lstdc++
+		# shellcheck disable=SC2016 # The variable is jq's.
+		expect_annotations allocations.cc "$(query '*' 'alloc|free' '
+			foreach .[] as $event ({}; .[$event.address] |= ($event.size // .);
+				(if $event.size then "+" else "-" end) + "\(.[$event.address])")')"
+	done
+}
+
+expect_values() {
+	expect_annotations "$1" "$(watched_events 'load|store' \
+		"\"\\($DIRECTION)\\(.size)=\\(.value // \"\" | unpadded | .[2:])\"")"
+}
+
+@test "values of each C type are recorded, and so are arguments and results" {
+	take values.c
+	for level in -O0 -O2; do
+		trace_program $level --mt-trace=+value values.c
+		expect_values values.c
+		expect_query scale 'enter|leave' '.[0].args + [.[1].value] | map(unpadded)' \
+			'["0xff","0x3","0x3fe0000000000000","0x0","0x4000000000000000"]'
+	done
+}
+
+@test "so are odd widths, aggregates and single lanes" {
+	take values.ll
+	trace_program --mt-trace=+value values.ll
+	expect_values values.ll
+}
+
+@test "an operands rule records operands, pointees and results" {
+	take operands.c
+	for level in -O0 -O2; do
+		trace_program $level --mt-trace=none operands.c \
+			--mt-rule='operands fn=*_cell op=add,load,store' \
+			--mt-rule='operands fn=halve op=fmul' \
+			--mt-rule='operands fn=is_same op=icmp'
+		expect_query add_cell op '.[-1] | [.opcode, (.operands |
+			map("\(.type) \(.value | number)") | sort), (.value | number)]' \
+			'["add",["i32 2","i32 41"],43]'
+		expect_query add_cell op 'map(select(.value and (.value | number) == 41) |
+			[.opcode, (.operands[] | .type, (.pointee | number))])' \
+			'[["load","ptr",41]]'
+		expect_query put_cell op '.[-1] | [.opcode, .value, (.operands |
+			.[0].value, .[1].pointee | number)]' '["store",null,7,41]'
+		expect_query is_same op 'map(.operands[0].pointee | . and number == 9)' \
+			'[true,false,false,false,false,false,false]'
+		expect_stat loads 0
+		run -0 mttrace dump --fn=halve ./*.mtt
+		[[ $output == *'= fmul double '*'(3'*', 0.5) = 1.5' ]]
+	done
+}
+
+@test "a select's condition is recorded when asked for" {
+	take operands.c
+	for level in -O0 -O2; do
+		trace_program $level --mt-trace=select operands.c
+		expect_query choose '' 'map("\(.kind) \(.value | number)")' \
+			'["select 0","select 1"]'
+	done
+}
