@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS
-	main.c cli/*.c commands/*.c input/*.c model/*.c output/*.c)
+	main.c cli/*.c commands/*.c export/*.c input/*.c model/*.c output/*.c)
 
 add_library(mttrace_objects OBJECT ${sources})
 target_include_directories(mttrace_objects PRIVATE .

@@ -1,7 +1,7 @@
 /*
  * mttrace: answers questions about traces. A request (cli/) picks a command
  * (commands/), which reads events through a session (input/), feeds them to
- * models (model/) and prints what these hold (output/).
+ * models (model/) and prints what these hold (output/, export/).
  */
 #include <glib.h>
 #include <stdio.h>

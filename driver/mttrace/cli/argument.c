@@ -95,6 +95,16 @@ argument_words(const char *option, const char *text, const char *const *words)
 	return set;
 }
 
+unsigned
+argument_kinds(const char *option, const char *text)
+{
+	const char *names[MT_GAP + 2] = {0};
+
+	for (enum mt_kind kind = 0; kind <= MT_GAP; kind++)
+		names[kind] = mt_kind_name(kind);
+	return argument_words(option, text, names);
+}
+
 struct address_range
 argument_range(const char *option, const char *text)
 {

@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "mttrace.h"
+
 /* Decimal, or hexadecimal after 0x. */
 uint64_t argument_number(
     const char *option, const char *text, uint64_t least, uint64_t most);
@@ -25,6 +27,12 @@ size_t argument_word(
 /* Words joined by commas, as a set with a bit for each index. */
 unsigned argument_words(
     const char *option, const char *text, const char *const *words);
+
+/* The kinds of event that users see. */
+#define NAMED_KINDS (MT_WANT(MT_GAP + 1) - 1)
+
+/* Their names joined by commas, as a set for MT_WANT(). */
+unsigned argument_kinds(const char *option, const char *text);
 
 /* Addresses from `first` to `last`, both included. */
 struct address_range {

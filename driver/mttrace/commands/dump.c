@@ -4,8 +4,6 @@
 #include "output/event_records.h"
 #include "output/file.h"
 
-#define DUMPED_KINDS (MT_WANT(MT_GAP + 1) - 1)
-
 static struct {
 	const char *kinds, *address, *head, *tail, *source;
 } given;
@@ -19,24 +17,14 @@ struct choice {
 	uint64_t tail;
 };
 
-static unsigned
-kinds_named(const char *list)
-{
-	const char *names[MT_GAP + 2] = {0};
-
-	for (enum mt_kind kind = 0; kind <= MT_GAP; kind++)
-		names[kind] = mt_kind_name(kind);
-	return argument_words("kind", list, names);
-}
-
 static struct choice
 choice_from_options(void)
 {
 	struct choice choice = {
-	    .kinds = DUMPED_KINDS, .end = UINT64_MAX, .tail = UINT64_MAX};
+	    .kinds = NAMED_KINDS, .end = UINT64_MAX, .tail = UINT64_MAX};
 
 	if (given.kinds != NULL)
-		choice.kinds = kinds_named(given.kinds);
+		choice.kinds = argument_kinds("kind", given.kinds);
 	if (given.address != NULL) {
 		choice.by_address = true;
 		choice.range = argument_range("address", given.address);
@@ -137,29 +125,6 @@ print_records(
 	}
 	event_records_free(records);
 	return count;
-}
-
-/* What code must be built with, for there to be events of these kinds. */
-static unsigned
-trace_kinds_for(unsigned kinds)
-{
-	static const unsigned needs[] = {[MT_LOAD] = MT_TRACE_MEM,
-	    [MT_STORE] = MT_TRACE_MEM,
-	    [MT_BRANCH] = MT_TRACE_BRANCH,
-	    [MT_ENTER] = MT_TRACE_CALL,
-	    [MT_LEAVE] = MT_TRACE_CALL,
-	    [MT_ALLOC] = MT_TRACE_ALLOC,
-	    [MT_FREE] = MT_TRACE_ALLOC,
-	    [MT_OP] = MT_TRACE_OPERANDS,
-	    [MT_SELECT] = MT_TRACE_SELECT};
-	unsigned needed = 0;
-
-	if (kinds == DUMPED_KINDS)
-		return MT_TRACE_MEM | MT_TRACE_BRANCH | MT_TRACE_CALL;
-	for (size_t kind = 0; kind < G_N_ELEMENTS(needs); kind++)
-		if (kinds & MT_WANT(kind))
-			needed |= needs[kind];
-	return needed;
 }
 
 static int

@@ -1,6 +1,7 @@
 /* Works out why an answer is empty. */
 #include <glib.h>
 
+#include "cli/argument.h"
 #include "input/filter.h"
 #include "output/message.h"
 
@@ -16,6 +17,28 @@ trace_kind_names(unsigned kinds)
 			g_string_append_printf(
 			    list, "%s%s", list->len != 0 ? "," : "", names[i]);
 	return g_intern_string(list->str);
+}
+
+unsigned
+trace_kinds_for(unsigned wanted)
+{
+	static const unsigned needs[] = {[MT_LOAD] = MT_TRACE_MEM,
+	    [MT_STORE] = MT_TRACE_MEM,
+	    [MT_BRANCH] = MT_TRACE_BRANCH,
+	    [MT_ENTER] = MT_TRACE_CALL,
+	    [MT_LEAVE] = MT_TRACE_CALL,
+	    [MT_ALLOC] = MT_TRACE_ALLOC,
+	    [MT_FREE] = MT_TRACE_ALLOC,
+	    [MT_OP] = MT_TRACE_OPERANDS,
+	    [MT_SELECT] = MT_TRACE_SELECT};
+	unsigned needed = 0;
+
+	if (wanted == NAMED_KINDS)
+		return MT_TRACE_MEM | MT_TRACE_BRANCH | MT_TRACE_CALL;
+	for (size_t kind = 0; kind < G_N_ELEMENTS(needs); kind++)
+		if (wanted & MT_WANT(kind))
+			needed |= needs[kind];
+	return needed;
 }
 
 static uint32_t

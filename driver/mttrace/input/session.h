@@ -42,6 +42,9 @@ bool position_passes(const struct request *, const struct mt_position *);
 /* The words of --mt-trace for a set of enum mt_trace_kind. Never freed. */
 const char *trace_kind_names(unsigned kinds);
 
+/* What code must be built with, for there to be events of a set of kinds. */
+unsigned trace_kinds_for(unsigned wanted);
+
 /* Opens the operands, the newest trace here, or a run of `-- PROGRAM`. */
 struct session *session_open(const struct request *);
 

@@ -13,7 +13,7 @@
 
 /* A trace can name any path, a device or a pipe among them. */
 static char *
-read_text(const char *path)
+read_text(const char *path, time_t *modified)
 {
 	struct stat file;
 	char *bytes, *text;
@@ -23,6 +23,7 @@ read_text(const char *path)
 	    file.st_size == 0 || file.st_size > LARGEST_SOURCE ||
 	    !g_file_get_contents(path, &bytes, &size, NULL))
 		return NULL;
+	*modified = file.st_mtime;
 	text = g_utf8_make_valid(bytes, (gssize)size);
 	g_free(bytes);
 	return text;
@@ -48,7 +49,7 @@ clean_line(char *line)
 }
 
 static struct source *
-source_new(char *text)
+source_new(char *text, time_t modified)
 {
 	struct source *source = g_new(struct source, 1);
 	GPtrArray *lines = g_ptr_array_new();
@@ -63,6 +64,7 @@ source_new(char *text)
 		*end = '\0';
 		g_ptr_array_add(lines, clean_line(g_strchomp(line)));
 	}
+	source->modified = modified;
 	source->line_count = lines->len;
 	source->lines = (char **)g_ptr_array_free(lines, false);
 	return source;
@@ -75,17 +77,27 @@ source_of(const struct mt_position *position)
 	const char *path = position_path(position);
 	g_autofree char *text = NULL;
 	void *source = NULL;
+	time_t modified;
 
 	if (sources == NULL)
 		sources = g_hash_table_new(NULL, NULL);
 	if (g_hash_table_lookup_extended(sources, path, NULL, &source))
 		return source;
 	/* A tree that has moved is found from its root. */
-	if ((text = read_text(path)) != NULL ||
-	    (text = read_text(position->file)) != NULL)
-		source = source_new(text);
+	if ((text = read_text(path, &modified)) != NULL ||
+	    (text = read_text(position->file, &modified)) != NULL)
+		source = source_new(text, modified);
 	g_hash_table_insert(sources, (void *)path, source);
 	return source;
+}
+
+bool
+source_is_newer(const struct source *source, const struct mt_program *program)
+{
+	struct stat trace;
+
+	return stat(program->processes[0]->path, &trace) == 0 &&
+	    source->modified > trace.st_mtime;
 }
 
 const char *

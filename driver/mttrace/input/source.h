@@ -2,15 +2,21 @@
 #ifndef INPUT_SOURCE_H
 #define INPUT_SOURCE_H
 
+#include <time.h>
+
 #include "mttrace.h"
 
 struct source {
 	char **lines; /* Line 1 first; fit to print, with tabs expanded. */
 	size_t line_count;
+	time_t modified;
 };
 
 /* The position's file, or NULL. It is read once, and kept until exit. */
 const struct source *source_of(const struct mt_position *);
+
+/* Whether it was written after the first of the traces. */
+bool source_is_newer(const struct source *, const struct mt_program *);
 
 /* The position's line without its indentation, or "". */
 const char *source_line(const struct mt_position *);

@@ -78,6 +78,12 @@ flame_new(const struct mt_program *program)
 }
 
 void
+flame_weigh(struct flame *flame, enum flame_unit unit)
+{
+	flame->unit = unit;
+}
+
+void
 flame_free(struct flame *flame)
 {
 	stacks_free(flame->stacks);

@@ -27,6 +27,9 @@ enum flame_unit flame_unit(const struct mt_program *);
 struct flame *flame_new(const struct mt_program *);
 void flame_free(struct flame *);
 
+/* Chooses another unit than flame_unit()'s, before anything is added. */
+void flame_weigh(struct flame *, enum flame_unit);
+
 void flame_add(struct flame *, const struct span *);
 
 /*

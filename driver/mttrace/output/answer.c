@@ -224,8 +224,8 @@ write_csv_line(
 	g_string_append_c(out, '\n');
 }
 
-static void
-write_csv(GString *out, const struct table *table)
+void
+table_csv(const struct table *table, GString *out)
 {
 	write_csv_line(out, CSV_HEADER, table, 0);
 	for (size_t row = 0; row < table_rows(table); row++)
@@ -306,7 +306,7 @@ answer_facts(struct answer *answer, const struct table *table)
 	else if (answer->request->format != FORMAT_CSV)
 		show_facts(begin_part(answer), table);
 	else if (answer->csv_facts->len == 0)
-		write_csv(answer->csv_facts, table);
+		table_csv(table, answer->csv_facts);
 	output_write(answer->out);
 }
 
@@ -321,7 +321,7 @@ add_table(struct answer *answer, const char *key, const char *heading,
 		table_json(table, SIZE_MAX, out);
 	} else if (answer->request->format == FORMAT_CSV) {
 		if (strcmp(key, "rows") == 0) {
-			write_csv(out, table);
+			table_csv(table, out);
 			answer->had_rows = true;
 		}
 	} else if (table_rows(table) != 0) {

@@ -50,6 +50,9 @@ size_t table_rows(const struct table *);
 /* Greatest first, by the numbers under `key`. Equal rows keep their order. */
 void table_sort(struct table *, const char *key);
 
+/* Appends a header and every row. */
+void table_csv(const struct table *, GString *);
+
 /* Appends an array of at most `top` objects. */
 void table_json(const struct table *, size_t top, GString *);
 

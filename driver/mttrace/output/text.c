@@ -123,6 +123,14 @@ text_hex(GString *out, uint64_t number)
 }
 
 void
+text_hex_digits(GString *out, uint64_t number, unsigned least)
+{
+	while (least > 1 && number >> 4 * --least == 0)
+		text_literal(out, "0");
+	append_digits(out, number, 16, false);
+}
+
+void
 text_count(GString *out, uint64_t number)
 {
 	append_digits(out, number, 10, true);

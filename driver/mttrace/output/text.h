@@ -47,6 +47,9 @@ void text_count(GString *, uint64_t);	    /* 1,234,567 */
 void text_bytes(GString *, uint64_t);	    /* 1.2 MiB */
 void text_duration(GString *, uint64_t ns); /* 1.23 ms */
 
+/* Hexadecimal with no 0x, padded with zeros to `least` digits. */
+void text_hex_digits(GString *, uint64_t, unsigned least);
+
 /* FILE:LINE, for a terminal. */
 void text_place(GString *, const struct mt_position *);
 

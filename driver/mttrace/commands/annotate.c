@@ -1,0 +1,280 @@
+/* mttrace annotate: the source, with counts beside each line. */
+#include "cli/argument.h"
+#include "input/source.h"
+#include "model/line_counts.h"
+#include "output/message.h"
+#include "output/table.h"
+#include "output/text.h"
+
+#define DEFAULT_CONTEXT 3
+#define MOST_FORKS 2 /* Shown in text, on one line. */
+#define WIDEST_WAY 12
+#define MOST_WARNINGS 5
+
+static const char *context_given;
+
+static const struct column columns[] = {
+    {"file", NULL, COLUMN_TEXT},
+    {"function", NULL, COLUMN_TEXT},
+    {"executions", "runs", COLUMN_COUNT},
+    {"loads", "loads", COLUMN_COUNT},
+    {"stores", "stores", COLUMN_COUNT},
+    {"branches", NULL, COLUMN_COUNT},
+    {"bias", NULL, COLUMN_SHARE},
+    {NULL, "branches go", COLUMN_TEXT},
+    {"line", "line", COLUMN_NUMBER},
+    {"source", "source", COLUMN_TEXT},
+};
+
+#define COUNT_COLUMNS 7 /* From `function` to the forks. */
+
+/* "100%" means always. */
+static void
+append_fork(GString *out, const struct fork *fork)
+{
+	double percent =
+	    100.0 * (double)fork->usual_count / (double)fork->count;
+
+	if (fork->usual_count != fork->count && percent > 99)
+		percent = 99;
+	g_string_append_printf(out, "%s%3.0f%% %.*s%s",
+	    out->len != 0 ? "," : "", percent, WIDEST_WAY, fork->usual,
+	    strlen(fork->usual) > WIDEST_WAY ? ".." : "");
+}
+
+static void
+add_forks(struct table *table, const struct line_counts *line)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	uint64_t usual = 0;
+
+	for (size_t i = 0; line->forks != NULL && i < line->forks->len; i++) {
+		const struct fork *fork =
+		    &g_array_index(line->forks, struct fork, i);
+
+		usual += fork->usual_count;
+		if (i < MOST_FORKS)
+			append_fork(text, fork);
+		else if (i == MOST_FORKS)
+			text_literal(text, ",..");
+	}
+	table_ratio(table, usual, line->branches);
+	table_text(table, text->str);
+}
+
+static void
+add_count(struct table *table, uint64_t count, bool shows_zero)
+{
+	if (count != 0 || shows_zero)
+		table_number(table, count);
+	else
+		table_blank(table);
+}
+
+/* `line` is NULL if there is no code on it. */
+static void
+add_row(struct table *table, const struct file_counts *file, unsigned number,
+    const struct line_counts *line, bool for_people)
+{
+	const struct source *source = source_of(file->position);
+
+	table_text(table, file->position->file);
+	if (line == NULL) {
+		for (size_t i = 0; i < COUNT_COLUMNS; i++)
+			table_blank(table);
+	} else {
+		table_text(table, line->function);
+		add_count(table, line->runs, line->knows_runs);
+		add_count(table, line->loads, !for_people);
+		add_count(table, line->stores, !for_people);
+		table_number(table, line->branches);
+		add_forks(table, line);
+	}
+	add_count(table, number, !for_people);
+	if (number == 0)
+		table_text(table, for_people ? "(code with no line)" : NULL);
+	else if (source != NULL && number <= source->line_count)
+		table_text(table, source->lines[number - 1]);
+	else
+		table_blank(table);
+}
+
+static void
+add_ellipsis(struct table *table)
+{
+	for (size_t i = 1; i < G_N_ELEMENTS(columns); i++)
+		table_blank(table);
+	table_text(table, "...");
+}
+
+/* A listing of one file, which grows towards its end. */
+struct listing {
+	struct table *table;
+	const struct file_counts *file;
+	size_t next;	 /* Among the lines with code. */
+	uint64_t listed; /* The last line so far. */
+};
+
+static void
+list_lines(struct listing *listing, uint64_t first, uint64_t last)
+{
+	const GPtrArray *lines = listing->file->lines;
+
+	if (listing->listed != 0 && first > listing->listed + 2)
+		add_ellipsis(listing->table);
+	else if (listing->listed != 0)
+		first = listing->listed + 1;
+	for (uint64_t number = first; number <= last; number++) {
+		const struct line_counts *line = NULL;
+
+		while (listing->next < lines->len &&
+		    (line = lines->pdata[listing->next])->line < number)
+			listing->next++;
+		add_row(listing->table, listing->file, number,
+		    line != NULL && line->line == number ? line : NULL, true);
+		listing->listed = number;
+	}
+}
+
+/* With `chosen`, only those lines. */
+static void
+print_listing(struct answer *answer, const struct file_counts *file,
+    GHashTable *chosen, uint64_t context)
+{
+	const struct source *source = source_of(file->position);
+	struct listing listing = {
+	    .table = table_new(columns, G_N_ELEMENTS(columns)), .file = file};
+
+	for (size_t i = 0; i < file->lines->len; i++) {
+		const struct line_counts *line = file->lines->pdata[i];
+		uint64_t at = line->line;
+
+		if (chosen != NULL && !g_hash_table_contains(chosen, line))
+			continue;
+		if (at == 0 && line_weight(line) != 0)
+			add_row(listing.table, file, 0, line, true);
+		else if (at != 0 && (source == NULL || at > source->line_count))
+			list_lines(&listing, at, at);
+		else if (at != 0)
+			list_lines(&listing, at - MIN(context, at - 1),
+			    MIN(at + context, source->line_count));
+	}
+	answer_whole_table(answer, "rows", file->position->file, listing.table);
+	table_free(listing.table);
+}
+
+static int
+busier_first(const void *first, const void *second)
+{
+	uint64_t a = line_weight(*(void *const *)first),
+		 b = line_weight(*(void *const *)second);
+
+	return (a < b) - (a > b);
+}
+
+static GHashTable *
+busiest_lines(const GPtrArray *files, size_t count)
+{
+	g_autoptr(GPtrArray) lines = g_ptr_array_new();
+	GHashTable *busiest = g_hash_table_new(NULL, NULL);
+
+	for (size_t i = 0; i < files->len; i++)
+		g_ptr_array_extend(lines,
+		    ((struct file_counts *)files->pdata[i])->lines, NULL, NULL);
+	g_ptr_array_sort(lines, busier_first);
+	for (size_t i = 0; i < MIN(count, lines->len); i++)
+		g_hash_table_add(busiest, lines->pdata[i]);
+	return busiest;
+}
+
+static void
+print_listings(
+    struct answer *answer, const GPtrArray *files, size_t top, uint64_t context)
+{
+	g_autoptr(GHashTable) chosen =
+	    top == SIZE_MAX ? NULL : busiest_lines(files, top);
+
+	for (size_t i = 0; i < files->len; i++)
+		print_listing(answer, files->pdata[i], chosen, context);
+}
+
+static void
+print_rows(struct answer *answer, const GPtrArray *files)
+{
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+	for (size_t i = 0; i < files->len; i++) {
+		const struct file_counts *file = files->pdata[i];
+
+		for (size_t j = 0; j < file->lines->len; j++) {
+			const struct line_counts *line = file->lines->pdata[j];
+
+			add_row(table, file, line->line, line, false);
+		}
+	}
+	answer_whole_table(answer, "rows", NULL, table);
+	table_free(table);
+}
+
+static void
+warn_of_sources(const struct mt_program *program, const GPtrArray *files)
+{
+	size_t warnings = 0;
+
+	for (size_t i = 0; i < files->len && warnings < MOST_WARNINGS; i++) {
+		const struct mt_position *at =
+		    ((struct file_counts *)files->pdata[i])->position;
+		const struct source *source = source_of(at);
+
+		if (source == NULL)
+			notice(
+			    "warning: cannot read %s; run mttrace where that path leads to it",
+			    at->file);
+		else if (source_is_newer(source, program))
+			notice(
+			    "warning: %s is newer than the trace, so its lines may have moved; rebuild and run again",
+			    at->file);
+		else
+			continue;
+		warnings++;
+	}
+}
+
+static int
+run_annotate(const struct request *request)
+{
+	uint64_t context = context_given == NULL ?
+	    DEFAULT_CONTEXT :
+	    argument_number("context", context_given, 0, UINT32_MAX);
+	struct session *session = session_open(request);
+	g_autofree uint64_t *tally = session_tally(session);
+	g_autoptr(GPtrArray) files = line_counts_new(session, tally);
+	struct answer *answer = answer_begin(request);
+
+	if (request->format == FORMAT_TEXT)
+		print_listings(answer, files, request->top, context);
+	else
+		print_rows(answer, files);
+	answer_end(answer);
+	warn_of_sources(session->program, files);
+	if (files->len == 0)
+		session_explain_empty(session, "lines that ran",
+		    MT_TRACE_BRANCH | MT_TRACE_COUNTS);
+	session_close(session);
+	return 0;
+}
+
+const struct command annotate_command = {
+    .name = "annotate",
+    .summary = "The source, with counts beside each line.",
+    .options =
+	(const struct command_option[]){
+	    {"context", "N",
+		"lines to show around those with code (default " G_STRINGIFY(
+		    DEFAULT_CONTEXT) ")",
+		&context_given},
+	    {0}},
+    .formats = FORMATS_TABLE,
+    .top = SIZE_MAX,
+    .run = run_annotate,
+};

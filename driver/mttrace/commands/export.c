@@ -1,0 +1,143 @@
+/* mttrace export: the trace in another tool's format. */
+#include <unistd.h>
+
+#include "cli/argument.h"
+#include "export/export.h"
+#include "output/message.h"
+
+enum target { TO_PERFETTO, TO_FOLDED, TO_CALLGRIND, TO_LACKEY, TO_DIN, TO_BIN };
+
+static const char *const target_names[] = {
+    "perfetto", "folded", "callgrind", "lackey", "din", "bin", NULL};
+
+#define TARGET_LIST "perfetto, folded, callgrind, lackey, din, bin"
+
+static const char *const weight_names[] = {[FLAME_ACCESSES] = "accesses",
+    [FLAME_NANOSECONDS] = "time",
+    [FLAME_CALLS] = "calls",
+    NULL};
+
+static struct {
+	const char *to, *weight, *kinds, *split;
+} given;
+
+struct choice {
+	enum target target;
+	enum flame_unit weight; /* If it was given. */
+	unsigned kinds;
+	uint64_t split;
+};
+
+static void
+check_applies(
+    const char *value, const char *option, bool applies, const char *targets)
+{
+	if (value != NULL && !applies)
+		fail("--%s is only for --to=%s", option, targets);
+}
+
+static struct choice
+choice_from_options(void)
+{
+	struct choice choice = {.kinds = MT_WANT_ACCESSES};
+
+	if (given.to == NULL)
+		fail("export needs --to=FORMAT, one of " TARGET_LIST);
+	choice.target = argument_word("to", given.to, target_names);
+	check_applies(
+	    given.weight, "weight", choice.target == TO_FOLDED, "folded");
+	check_applies(given.kinds, "kind", choice.target == TO_BIN, "bin");
+	check_applies(given.split, "split", choice.target >= TO_LACKEY,
+	    "lackey, din or bin");
+	if (given.weight != NULL)
+		choice.weight =
+		    argument_word("weight", given.weight, weight_names);
+	if (given.kinds != NULL)
+		choice.kinds = argument_kinds("kind", given.kinds);
+	if (given.split != NULL) {
+		choice.split = argument_size("split", given.split);
+		if (__builtin_popcountll(choice.split) != 1)
+			fail("--split=%s: expected a power of two, such as 64",
+			    given.split);
+	}
+	if (choice.target == TO_BIN && isatty(STDOUT_FILENO))
+		fail("--to=bin is not for a terminal; give -o FILE");
+	return choice;
+}
+
+static void
+run_folded(struct session *session, enum flame_unit weight)
+{
+	static const unsigned needs[] = {[FLAME_ACCESSES] = MT_TRACE_MEM,
+	    [FLAME_NANOSECONDS] = MT_TRACE_TIME,
+	    [FLAME_CALLS] = MT_TRACE_CALL};
+
+	if (given.weight == NULL)
+		weight = session->program->kinds & MT_TRACE_TIME ?
+		    FLAME_NANOSECONDS :
+		    flame_unit(session->program);
+	if (!export_folded(session, weight))
+		session_explain_empty(session, "stacks", needs[weight]);
+	else if (given.weight == NULL && weight != FLAME_NANOSECONDS)
+		notice(
+		    "the weights are %s; for time, rebuild with --mt-trace=+time",
+		    weight_names[weight]);
+}
+
+static void
+run_records(struct session *session, enum record_format format,
+    const struct choice *choice)
+{
+	if (!export_records(session, format, choice->kinds, choice->split))
+		session_explain_empty(session,
+		    given.kinds != NULL ? "such events" : "accesses",
+		    trace_kinds_for(choice->kinds));
+}
+
+static int
+run_export(const struct request *request)
+{
+	struct choice choice = choice_from_options();
+	struct session *session = session_open(request);
+
+	switch (choice.target) {
+	case TO_PERFETTO:
+		if (!export_perfetto(session))
+			session_explain_empty(session, "calls", MT_TRACE_TIME);
+		break;
+	case TO_FOLDED:
+		run_folded(session, choice.weight);
+		break;
+	case TO_CALLGRIND:
+		if (!export_callgrind(session))
+			session_explain_empty(
+			    session, "costs", MT_TRACE_CALL | MT_TRACE_COUNTS);
+		break;
+	case TO_LACKEY:
+		run_records(session, RECORDS_LACKEY, &choice);
+		break;
+	case TO_DIN:
+		run_records(session, RECORDS_DIN, &choice);
+		break;
+	case TO_BIN:
+		run_records(session, RECORDS_BIN, &choice);
+		break;
+	}
+	session_close(session);
+	return 0;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .summary = "The trace in another tool's format.",
+    .options = (const struct command_option[]){{"to", "FORMAT", TARGET_LIST,
+						   &given.to},
+	{"weight", "UNIT", "of folded stacks: time, accesses or calls",
+	    &given.weight},
+	{"split", "BYTES", "cut accesses at multiples of this, such as 64",
+	    &given.split},
+	{"kind", "LIST", "the events of bin (default load,store)",
+	    &given.kinds},
+	{0}},
+    .run = run_export,
+};
