@@ -119,8 +119,7 @@ build_assembly(struct ir *ir, const char *label, const char *instruction,
 		LLVMGetEnumAttributeKindForName(element, strlen(element)),
 		accessed));
 	ir_add_attribute(ir, call, "nounwind");
-	/* The first stops the optimiser from copying it, the second the back
-	 * end. */
+	/* These stop the optimiser and the back end from copying it. */
 	ir_add_attribute(ir, call, "noduplicate");
 	ir_add_attribute(ir, call, "convergent");
 	return ir_own(ir, call);

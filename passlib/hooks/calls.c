@@ -112,9 +112,18 @@ note_keys(struct hooker *hooker, LLVMValueRef function, const GPtrArray *rules,
 		    key_of(rules->pdata[i], at));
 }
 
+/* Clang makes one for each co_await, and names it after the coroutine. */
+static bool
+is_await_wrapper(LLVMValueRef function)
+{
+	return strstr(ir_name(function), ".__await_suspend_wrapper") != NULL;
+}
+
 void
 calls_hook_body(struct hooker *hooker, LLVMValueRef function)
 {
+	if (is_await_wrapper(function))
+		return;
 	const struct position *at =
 	    position_of_function(hooker->positions, function);
 	g_autoptr(GPtrArray) rules =
@@ -211,8 +220,7 @@ calls_wrap(struct hooker *hooker, LLVMValueRef function)
 			    *position_of(hooker->positions, call);
 			const char *callee = ir_callee_name(call);
 
-			/* A fortified header's wrapper has its callee's name.
-			 */
+			/* Fortified wrappers have their callees' names. */
 			if (strcmp(at.symbol, callee) == 0)
 				continue;
 			at.symbol = callee;

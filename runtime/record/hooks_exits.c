@@ -180,8 +180,7 @@ __mtcc_hook_unwind(int version, _Unwind_Action actions,
 	    _URC_CONTINUE_UNWIND :
 	    original(version, actions, class, exception, context);
 
-	/* Only pthread_exit() and cancellation force it, and both end the
-	 * thread. */
+	/* Only pthread_exit() and cancellation force it. */
 	if ((actions & _UA_FORCE_UNWIND) != 0) {
 		leave_passed((struct passed){0, 0, UINTPTR_MAX}, MTCC_NORETURN);
 	} else if ((actions & _UA_CLEANUP_PHASE) != 0 &&
