@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS
-	main.c cli/*.c commands/*.c export/*.c input/*.c model/*.c output/*.c)
+	main.c cli/*.c commands/*.c export/*.c input/*.c model/*.c output/*.c
+	report/*.c)
 
 add_library(mttrace_objects OBJECT ${sources})
 target_include_directories(mttrace_objects PRIVATE .
@@ -14,6 +15,6 @@ endif()
 
 set(assets_dir "${PROJECT_SOURCE_DIR}/share/report")
 file(GLOB assets CONFIGURE_DEPENDS "${assets_dir}/*")
-set_source_files_properties(output/page.c PROPERTIES
+set_source_files_properties(report/page.c PROPERTIES
 	COMPILE_DEFINITIONS "REPORT_ASSETS=\"${assets_dir}\""
 	OBJECT_DEPENDS "${assets}")

@@ -34,8 +34,10 @@
  * @typedef {object} Level
  * @property {string} name
  * @property {number} size
- * @property {number} accesses
- * @property {number} misses
+ * @property {number} reads
+ * @property {number} writes
+ * @property {number} read_misses
+ * @property {number} write_misses
  */
 
 /**
@@ -76,6 +78,7 @@
  * @typedef {object} Listing
  * @property {string} path
  * @property {boolean} found
+ * @property {boolean} changed Since the run.
  * @property {SourceLine[]} lines
  */
 
@@ -83,11 +86,21 @@
  * @typedef {object} SourceLine
  * @property {number} line
  * @property {string} text
- * @property {?number} runs
+ * @property {number} runs
  * @property {number} loads
  * @property {number} stores
  * @property {number} misses
  */
+
+/** @param {Level} level */
+function accessesOf(level) {
+	return level.reads + level.writes;
+}
+
+/** @param {Level} level */
+function missesOf(level) {
+	return level.read_misses + level.write_misses;
+}
 
 /** @returns {Report} */
 function readReport() {

@@ -59,13 +59,13 @@ function table(columns, rows) {
 
 /**
  * A count over a bar of its share.
- * @param {?number} count
+ * @param {number} count
  * @param {number} total
  */
 function barCell(count, total) {
 	const cell = element("td", "count bar", [count ? whole(count) : ""]);
 
-	cell.style.setProperty("--share", `${100 * (count ?? 0) / (total || 1)}%`);
+	cell.style.setProperty("--share", `${100 * count / (total || 1)}%`);
 	return cell;
 }
 

@@ -35,8 +35,8 @@ function drawLines({lines, sources, levels: [first]}) {
 		table([["misses", "count"], ["accesses", "count"], ["line", "place"],
 			["function", "place"], ["source", ""]],
 		lines.map(hot => element("tr", "", [
-			barCell(hot.misses, first.misses),
-			barCell(hot.accesses, first.accesses),
+			barCell(hot.misses, missesOf(first)),
+			barCell(hot.accesses, accessesOf(first)),
 			placeCell(hot, sources),
 			textCell("", hot.function),
 			textCell("code", hot.text),
@@ -49,7 +49,9 @@ function drawFields({fields, levels: [first]}) {
 	return [
 		note("Fields have names in code that was built with -g."),
 		table([["misses", "count"], ["field", ""]],
-			fields.map(({field, misses}) => element("tr", "",
-				[barCell(misses, first.misses), textCell("code", field)]))),
+			fields.map(({field, misses}) => element("tr", "", [
+				barCell(misses, missesOf(first)),
+				textCell("code", field),
+			]))),
 	];
 }

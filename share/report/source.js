@@ -25,7 +25,7 @@ function foldRow() {
  */
 function listingTable({lines}, chosen) {
 	const most = LINE_COUNTS.map(
-		key => lines.reduce((a, row) => Math.max(a, row[key] ?? 0), 0));
+		key => lines.reduce((a, row) => Math.max(a, row[key]), 0));
 	const rows = lines.flatMap((row, i) => {
 		const ran = LINE_COUNTS.some(key => row[key]);
 		const made = element("tr", row.line === chosen ? "chosen" : "", [
@@ -42,10 +42,17 @@ function listingTable({lines}, chosen) {
 		["L1 misses", "count"], ["line", "number"], ["", ""]], rows);
 }
 
+/** @param {Listing} listing */
+function listingTitle({path, found, changed}) {
+	if (!found)
+		return `${path} (not found)`;
+	return changed ? `${path} (changed since the run)` : path;
+}
+
 /** @param {Report} report */
 function drawSource({sources}) {
-	const chooser = element("select", "", sources.map(({path, found}) =>
-		element("option", "", [found ? path : `${path} (not found)`])));
+	const chooser = element("select", "",
+		sources.map(listing => element("option", "", [listingTitle(listing)])));
 	const view = element("div", "scroll");
 
 	/** @param {number} line */

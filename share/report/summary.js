@@ -15,10 +15,12 @@ function figure(title, value, detail) {
 }
 
 /** @param {Level} level */
-function missFigure({name, size, accesses, misses}) {
-	return figure(`${name} miss rate`, percent(misses / accesses),
+function missFigure(level) {
+	const accesses = accessesOf(level), misses = missesOf(level);
+
+	return figure(`${level.name} miss rate`, percent(misses / accesses),
 		`${whole(misses)} of the ${whole(accesses)} accesses that reach ` +
-		`this cache of ${byteSize(size)}`);
+		`this cache of ${byteSize(level.size)}`);
 }
 
 /** @param {Report} report */
@@ -44,5 +46,5 @@ function showSummary({facts: [facts], warnings, levels}) {
 		byId("summary").append(figure("footprint", byteSize(facts.footprint),
 			"The size of all the cache lines that were touched"));
 	byId("summary").append(
-		...levels.filter(level => level.accesses > 0).map(missFigure));
+		...levels.filter(level => accessesOf(level) > 0).map(missFigure));
 }

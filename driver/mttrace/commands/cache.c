@@ -4,17 +4,15 @@
 #include "input/source.h"
 #include "model/misses.h"
 #include "output/advice.h"
-#include "output/table.h"
+#include "output/levels.h"
 
 /* In the order of enum miss_key. */
 static const char *const key_words[] = {
     "line", "function", "object", "field", NULL};
 
-static const struct {
-	const char *name, *option;
-} levels[CACHE_LEVELS] = {{"L1", "l1"}, {"L2", "l2"}, {"LLC", "llc"}};
-
 static const char *by = "line", *geometries[CACHE_LEVELS];
+
+enum { FIRST_LEVEL_OPTION = 1 };
 
 static const struct command_option options[] = {
     {"by", "LIST", "line (default), function, object, field, or several", &by},
@@ -25,37 +23,6 @@ static const struct command_option options[] = {
     {"llc", "SIZE,WAYS,LINE", "the level that threads share",
 	&geometries[CACHE_LLC]},
     {0}};
-
-static struct table *
-level_table(
-    const struct cache_geometry *geometry, const struct miss_counts *total)
-{
-	static const struct column columns[] = {{"name", "cache", COLUMN_TEXT},
-	    {"size", "size", COLUMN_BYTES}, {"ways", "ways", COLUMN_NUMBER},
-	    {"line_size", NULL, COLUMN_BYTES}, {"reads", "reads", COLUMN_COUNT},
-	    {"writes", "writes", COLUMN_COUNT},
-	    {"read_misses", "read misses", COLUMN_COUNT},
-	    {"write_misses", "write misses", COLUMN_COUNT},
-	    {"miss_ratio", "missed", COLUMN_SHARE}};
-	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-
-	for (unsigned n = 0; n < CACHE_LEVELS; n++) {
-		const uint64_t *seen =
-		    n == CACHE_L1 ? total->accesses : total->misses[n - 1];
-
-		table_text(table, levels[n].name);
-		table_number(table, geometry[n].size);
-		table_number(table, geometry[n].ways);
-		table_number(table, geometry[n].line);
-		table_number(table, seen[MT_LOAD]);
-		table_number(table, seen[MT_STORE]);
-		table_number(table, total->misses[n][MT_LOAD]);
-		table_number(table, total->misses[n][MT_STORE]);
-		table_ratio(table, miss_count(total, n),
-		    seen[MT_LOAD] + seen[MT_STORE]);
-	}
-	return table;
-}
 
 /* A column's key or title, if it is to be shown. */
 static const char *
@@ -164,7 +131,7 @@ run(const struct request *request)
 	for (unsigned n = 0; n < CACHE_LEVELS; n++)
 		if (geometries[n] != NULL)
 			geometry[n] =
-			    argument_geometry(levels[n].option, geometries[n]);
+			    argument_geometry(options[FIRST_LEVEL_OPTION + n].name, geometries[n]);
 
 	struct session *session = session_open(request);
 	struct misses *misses = misses_new(session->program, geometry, keys);
@@ -181,7 +148,7 @@ run(const struct request *request)
 }
 
 const struct command cache_command = {.name = "cache",
-    .summary = "cache misses by line, function, object or field",
+    .summary = "Which lines, functions, objects or fields miss the cache?",
     .options = options,
     .formats = FORMATS_TABLE,
     .top = DEFAULT_TOP,

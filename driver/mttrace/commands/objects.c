@@ -200,7 +200,7 @@ run(const struct request *request)
 }
 
 const struct command objects_command = {.name = "objects",
-    .summary = "accesses per global, stack frame, allocation and field",
+    .summary = "Which globals, frames, allocations and fields are used most?",
     .options = (const struct command_option[]){{0}},
     .formats = FORMATS_TABLE,
     .top = DEFAULT_TOP,

@@ -18,16 +18,11 @@ fact_table(const struct reuse *reuse, uint64_t line_size)
 	    {"cold", "for the first time", COLUMN_COUNT},
 	    {"footprint", "footprint", COLUMN_BYTES}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	struct reuse_window windows[REUSE_WINDOWS];
-	size_t count = reuse_windows(reuse, windows);
-	uint64_t lines = 0;
 
-	for (size_t n = 0; n < count; n++)
-		lines += windows[n].fresh;
 	table_number(table, line_size);
 	table_number(table, reuse_totals(reuse).touches);
 	table_number(table, reuse_totals(reuse).cold);
-	table_number(table, lines * line_size);
+	table_number(table, reuse_footprint(reuse));
 	return table;
 }
 
@@ -127,7 +122,7 @@ run(const struct request *request)
 }
 
 const struct command reuse_command = {.name = "reuse",
-    .summary = "reuse distances, the miss-ratio curve and the working set",
+    .summary = "How much cache does the program need?",
     .options = options,
     .formats = FORMATS_TABLE,
     .top = REUSE_WINDOWS,

@@ -215,7 +215,7 @@ run(const struct request *request)
 }
 
 const struct command sharing_command = {.name = "sharing",
-    .summary = "cache lines that threads contend for",
+    .summary = "Which cache lines do threads fight over?",
     .options = options,
     .formats = FORMATS_TABLE,
     .top = DEFAULT_TOP,

@@ -99,14 +99,6 @@ print_processes(struct answer *answer, const struct mt_program *program)
 	table_free(table);
 }
 
-static uint64_t
-events_in(const struct event_counts *events)
-{
-	return events->of[MT_LOAD] + events->of[MT_STORE] +
-	    events->of[MT_BRANCH] + events->of[MT_ENTER] +
-	    events->of[MT_ALLOC] + events->of[MT_SELECT] + events->of[MT_OP];
-}
-
 static void
 print_functions(struct answer *answer, const struct totals *totals)
 {

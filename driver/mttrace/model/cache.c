@@ -5,10 +5,21 @@
 #define HOST_CACHES "/sys/devices/system/cpu/cpu0/cache"
 #define MOST_LINES (UINT64_C(1) << 26)
 
+/* A trace does not say when a thread ends, so the longest idle gives way. */
+#define MOST_CORES 1024
+
+/* Two levels that a thread has to itself. */
+struct core {
+	struct cache cache;
+	uint32_t thread;
+	GList link; /* In `by_use`. */
+};
+
 struct caches {
 	struct cache_geometry geometry[CACHE_LEVELS];
 	const struct mt_process *process;
-	GHashTable *by_thread;
+	GHashTable *by_thread; /* Owns the cores. */
+	GQueue by_use;	       /* Most recent first. */
 	struct cache_level shared;
 };
 
@@ -90,13 +101,13 @@ level_new(const struct cache_geometry *geometry)
 }
 
 static void
-free_private_levels(void *data)
+core_free(void *data)
 {
-	struct cache *cache = data;
+	struct core *core = data;
 
-	g_free(cache->levels[CACHE_L1].tags);
-	g_free(cache->levels[CACHE_L2].tags);
-	g_free(cache);
+	g_free(core->cache.levels[CACHE_L1].tags);
+	g_free(core->cache.levels[CACHE_L2].tags);
+	g_free(core);
 }
 
 struct caches *
@@ -107,7 +118,7 @@ caches_new(const struct cache_geometry geometry[CACHE_LEVELS])
 	for (int n = 0; n < CACHE_LEVELS; n++)
 		caches->geometry[n] = geometry[n];
 	caches->by_thread =
-	    g_hash_table_new_full(NULL, NULL, NULL, free_private_levels);
+	    g_hash_table_new_full(NULL, NULL, NULL, core_free);
 	return caches;
 }
 
@@ -119,24 +130,48 @@ caches_free(struct caches *caches)
 	g_free(caches);
 }
 
+static void
+begin_process(struct caches *caches, const struct mt_process *process)
+{
+	caches->process = process;
+	g_hash_table_remove_all(caches->by_thread);
+	g_queue_init(&caches->by_use);
+	g_free(caches->shared.tags);
+	caches->shared = level_new(&caches->geometry[CACHE_LLC]);
+}
+
+static struct core *
+add_core(struct caches *caches, uint32_t thread)
+{
+	struct core *core = g_new(struct core, 1);
+
+	if (caches->by_use.length == MOST_CORES) {
+		struct core *idle = g_queue_pop_tail_link(&caches->by_use)->data;
+
+		g_hash_table_remove(caches->by_thread, GUINT_TO_POINTER(idle->thread));
+	}
+	*core = (struct core){
+	    .cache = {{level_new(&caches->geometry[CACHE_L1]),
+		level_new(&caches->geometry[CACHE_L2]), caches->shared}},
+	    .thread = thread,
+	    .link.data = core,
+	};
+	g_hash_table_insert(caches->by_thread, GUINT_TO_POINTER(thread), core);
+	return core;
+}
+
 const struct cache *
 caches_find(struct caches *caches, const struct mt_batch *batch)
 {
-	if (batch->process != caches->process) {
-		caches->process = batch->process;
-		g_hash_table_remove_all(caches->by_thread);
-		g_free(caches->shared.tags);
-		caches->shared = level_new(&caches->geometry[CACHE_LLC]);
-	}
+	struct core *core;
 
-	void *thread = GUINT_TO_POINTER(batch->thread);
-	struct cache *cache = g_hash_table_lookup(caches->by_thread, thread);
-
-	if (cache == NULL) {
-		cache = g_new(struct cache, 1);
-		*cache = (struct cache){{level_new(&caches->geometry[CACHE_L1]),
-		    level_new(&caches->geometry[CACHE_L2]), caches->shared}};
-		g_hash_table_insert(caches->by_thread, thread, cache);
-	}
-	return cache;
+	if (batch->process != caches->process)
+		begin_process(caches, batch->process);
+	core = g_hash_table_lookup(caches->by_thread, GUINT_TO_POINTER(batch->thread));
+	if (core == NULL)
+		core = add_core(caches, batch->thread);
+	else
+		g_queue_unlink(&caches->by_use, &core->link);
+	g_queue_push_head_link(&caches->by_use, &core->link);
+	return &core->cache;
 }

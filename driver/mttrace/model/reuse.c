@@ -186,9 +186,13 @@ reuse_count(const struct reuse *reuse, uint64_t least, uint64_t limit)
 }
 
 uint64_t
-reuse_misses(const struct reuse *reuse, uint64_t lines)
+reuse_footprint(const struct reuse *reuse)
 {
-	return reuse->totals.cold + reuse_count(reuse, lines, UINT64_MAX);
+	uint64_t lines = 0;
+
+	for (size_t window = 0; window < REUSE_WINDOWS; window++)
+		lines += reuse->arrivals[window][0];
+	return lines << reuse->shift;
 }
 
 size_t

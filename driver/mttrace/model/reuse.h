@@ -38,8 +38,8 @@ struct reuse_totals reuse_totals(const struct reuse *);
 /* The touches whose distance is at least `least` and less than `limit`. */
 uint64_t reuse_count(const struct reuse *, uint64_t least, uint64_t limit);
 
-/* The misses of a cache of so many lines, cold ones included. */
-uint64_t reuse_misses(const struct reuse *, uint64_t lines);
+/* The bytes in all the lines that counted touches reached. */
+uint64_t reuse_footprint(const struct reuse *);
 
 /* Cuts the counted touches into equal windows, and returns how many. */
 size_t reuse_windows(const struct reuse *, struct reuse_window[REUSE_WINDOWS]);

@@ -51,3 +51,11 @@ totals_free(struct totals *totals)
 	g_free(totals->by_function);
 	g_free(totals);
 }
+
+uint64_t
+events_in(const struct event_counts *events)
+{
+	return events->of[MT_LOAD] + events->of[MT_STORE] +
+	    events->of[MT_BRANCH] + events->of[MT_ENTER] +
+	    events->of[MT_ALLOC] + events->of[MT_SELECT] + events->of[MT_OP];
+}

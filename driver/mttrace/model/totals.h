@@ -10,6 +10,9 @@ struct event_counts {
 	uint64_t of[MT_CALL + 1];
 };
 
+/* Those that stand for work: no exits, frees or jumps. */
+uint64_t events_in(const struct event_counts *);
+
 struct totals {
 	struct event_counts events;
 	struct groups *functions;

@@ -1,6 +1,6 @@
 /* The report's page, made of the files of share/report, which are built in. */
-#ifndef OUTPUT_PAGE_H
-#define OUTPUT_PAGE_H
+#ifndef REPORT_PAGE_H
+#define REPORT_PAGE_H
 
 #include <glib.h>
 

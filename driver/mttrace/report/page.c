@@ -1,4 +1,4 @@
-#include "output/page.h"
+#include "report/page.h"
 
 #include "output/file.h"
 #include "output/text.h"

@@ -1,0 +1,43 @@
+/* mttrace report: the most that can be said, on one HTML page. */
+#include <unistd.h>
+
+#include "model/survey.h"
+#include "output/file.h"
+#include "output/message.h"
+#include "report/data.h"
+#include "report/page.h"
+
+#define DEFAULT_PATH "mttrace-report.html"
+#define HOTTEST_ROWS 10
+
+static int
+run_report(const struct request *request)
+{
+	bool needs_file = request->output == NULL && isatty(STDOUT_FILENO);
+	g_autoptr(GString) data = g_string_new(NULL);
+	struct session *session;
+	struct survey *survey;
+
+	if (needs_file)
+		output_redirect(DEFAULT_PATH);
+	session = session_open(request);
+	survey = survey_take(session);
+	report_data(data, survey);
+	page_print(data);
+	if (events_in(&survey->totals->events) == 0)
+		session_explain_empty(session, "events", 0);
+	survey_free(survey);
+	session_close(session);
+	if (needs_file) {
+		output_finish();
+		notice("wrote " DEFAULT_PATH);
+	}
+	return 0;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .summary = "One HTML page: heat map, cache misses, flame graph, source.",
+    .top = HOTTEST_ROWS,
+    .run = run_report,
+};

@@ -1,0 +1,56 @@
+/* The cache's totals, and the lines and fields that miss it most. */
+#include "input/source.h"
+#include "output/levels.h"
+#include "report/parts.h"
+
+void
+report_levels(GString *out, const struct survey *survey)
+{
+	struct miss_counts total = misses_total(survey->misses);
+
+	report_table(out, level_table(survey->geometry, &total), SIZE_MAX);
+}
+
+void
+report_lines(GString *out, const struct survey *survey)
+{
+	static const struct column columns[] = {
+	    {"function", NULL, COLUMN_TEXT},
+	    {"path", NULL, COLUMN_TEXT},
+	    {"line", NULL, COLUMN_NUMBER},
+	    {"text", NULL, COLUMN_TEXT},
+	    {"accesses", NULL, COLUMN_COUNT},
+	    {"misses", NULL, COLUMN_COUNT},
+	};
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+	g_autoptr(GArray) rows = misses_rows(survey->misses, MISS_BY_LINE);
+
+	for (size_t i = 0; i < MIN(rows->len, survey->session->request->top); i++) {
+		const struct miss_row *row = &g_array_index(rows, struct miss_row, i);
+
+		table_text(table, row->position->function);
+		table_text(table, position_path(row->position));
+		table_number(table, row->position->line);
+		table_text(table, source_line(row->position));
+		table_number(table, row->counts.accesses[MT_LOAD] + row->counts.accesses[MT_STORE]);
+		table_number(table, miss_count(&row->counts, CACHE_L1));
+	}
+	report_table(out, table, SIZE_MAX);
+}
+
+void
+report_fields(GString *out, const struct survey *survey)
+{
+	static const struct column columns[] = {
+	    {"field", NULL, COLUMN_TEXT}, {"misses", NULL, COLUMN_COUNT}};
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+	g_autoptr(GArray) rows = misses_rows(survey->misses, MISS_BY_FIELD);
+
+	for (size_t i = 0; i < rows->len; i++) {
+		const struct miss_row *row = &g_array_index(rows, struct miss_row, i);
+
+		table_text(table, row->field);
+		table_number(table, miss_count(&row->counts, CACHE_L1));
+	}
+	report_table(out, table, survey->session->request->top);
+}

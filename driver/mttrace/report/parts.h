@@ -1,0 +1,23 @@
+/* The members of the report's data. Each appends one JSON value. */
+#ifndef REPORT_PARTS_H
+#define REPORT_PARTS_H
+
+#include "model/survey.h"
+#include "output/table.h"
+
+typedef void report_part(GString *, const struct survey *);
+
+report_part report_facts, report_warnings;		    /* summary.c */
+report_part report_levels, report_lines, report_fields; /* hottest.c */
+report_part report_heat, report_curve, report_flame;	    /* charts.c */
+report_part report_sources;				    /* sources.c */
+
+/* Appends at most `top` rows, and frees the table. */
+static inline void
+report_table(GString *out, struct table *table, size_t top)
+{
+	table_json(table, top, out);
+	table_free(table);
+}
+
+#endif

@@ -1,0 +1,105 @@
+/* What ran, its totals, and what a reader of them should be warned of. */
+#include <string.h>
+
+#include "report/parts.h"
+
+#define MOST_WARNINGS 5
+
+static void
+append_globs(GString *out, const char *option, char *const *globs)
+{
+	for (; globs != NULL && *globs != NULL; globs++)
+		g_string_append_printf(out, " --%s=%s", option, *globs);
+}
+
+static void
+table_filters(struct table *table, const struct request *request)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	append_globs(text, "fn", request->functions);
+	append_globs(text, "file", request->files);
+	if (request->thread != 0)
+		g_string_append_printf(text, " --thread=%u", request->thread);
+	if (request->first_mark != NULL)
+		g_string_append_printf(text, " --between=%s,%s", request->first_mark, request->last_mark);
+	table_text(table, g_strchug(text->str));
+}
+
+void
+report_facts(GString *out, const struct survey *survey)
+{
+	static const struct column columns[] = {
+	    {"command", NULL, COLUMN_TEXT},
+	    {"kinds", NULL, COLUMN_TEXT},
+	    {"filters", NULL, COLUMN_TEXT},
+	    {"processes", NULL, COLUMN_COUNT},
+	    {"threads", NULL, COLUMN_COUNT},
+	    {"loads", NULL, COLUMN_COUNT},
+	    {"stores", NULL, COLUMN_COUNT},
+	    {"branches", NULL, COLUMN_COUNT},
+	    {"calls", NULL, COLUMN_COUNT},
+	    {"allocs", NULL, COLUMN_COUNT},
+	    {"footprint", NULL, COLUMN_BYTES},
+	    {"bytes", NULL, COLUMN_BYTES},
+	};
+	const struct mt_program *program = survey->session->program;
+	const uint64_t *events = survey->totals->events.of;
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+	table_text(table, program->processes[0]->command);
+	table_text(table, trace_kind_names(program->kinds));
+	table_filters(table, survey->session->request);
+	table_number(table, program->process_count);
+	table_number(table, survey->totals->threads);
+	table_number(table, events[MT_LOAD]);
+	table_number(table, events[MT_STORE]);
+	table_number(table, events[MT_BRANCH]);
+	table_number(table, events[MT_ENTER]);
+	table_number(table, events[MT_ALLOC]);
+	table_number(table, reuse_footprint(survey->reuse));
+	table_number(table, survey->totals->bytes);
+	report_table(out, table, SIZE_MAX);
+}
+
+static __attribute__((format(printf, 2, 3))) void
+add_warning(struct table *table, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	table_text(table, text);
+}
+
+static void
+warn_of_process(struct table *table, const struct mt_process *process)
+{
+	if (process->signal != 0)
+		add_warning(table, "Process %u was killed: %s. 'mttrace history --crash' looks for the cause.", process->pid, strsignal(process->signal));
+	if (!process->complete)
+		add_warning(table, "The trace of process %u is incomplete: %s.", process->pid, mt_shortfall(process));
+}
+
+void
+report_warnings(GString *out, const struct survey *survey)
+{
+	static const struct column column = {"text", NULL, COLUMN_TEXT};
+	const struct session *session = survey->session;
+	struct table *table = table_new(&column, 1);
+	size_t troubled = 0;
+
+	for (size_t i = 0; i < session->program->process_count; i++) {
+		const struct mt_process *process = session->program->processes[i];
+
+		if ((process->signal != 0 || !process->complete) && troubled++ < MOST_WARNINGS)
+			warn_of_process(table, process);
+	}
+	if (troubled > MOST_WARNINGS)
+		add_warning(table, "Other processes that were killed or are incomplete: %zu.", troubled - MOST_WARNINGS);
+	if (session->unreadable != 0)
+		add_warning(table, "Traces that could not be read: %zu.", session->unreadable);
+	report_table(out, table, SIZE_MAX);
+}
