@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # mttrace history, on faults whose causes are known.
+# shellcheck disable=SC2317
 
 load forensic
 

@@ -130,8 +130,9 @@ run(const struct request *request)
 	cache_geometry_of_host(geometry);
 	for (unsigned n = 0; n < CACHE_LEVELS; n++)
 		if (geometries[n] != NULL)
-			geometry[n] =
-			    argument_geometry(options[FIRST_LEVEL_OPTION + n].name, geometries[n]);
+			geometry[n] = argument_geometry(
+			    options[FIRST_LEVEL_OPTION + n].name,
+			    geometries[n]);
 
 	struct session *session = session_open(request);
 	struct misses *misses = misses_new(session->program, geometry, keys);

@@ -117,8 +117,7 @@ caches_new(const struct cache_geometry geometry[CACHE_LEVELS])
 
 	for (int n = 0; n < CACHE_LEVELS; n++)
 		caches->geometry[n] = geometry[n];
-	caches->by_thread =
-	    g_hash_table_new_full(NULL, NULL, NULL, core_free);
+	caches->by_thread = g_hash_table_new_full(NULL, NULL, NULL, core_free);
 	return caches;
 }
 
@@ -146,9 +145,11 @@ add_core(struct caches *caches, uint32_t thread)
 	struct core *core = g_new(struct core, 1);
 
 	if (caches->by_use.length == MOST_CORES) {
-		struct core *idle = g_queue_pop_tail_link(&caches->by_use)->data;
+		struct core *idle =
+		    g_queue_pop_tail_link(&caches->by_use)->data;
 
-		g_hash_table_remove(caches->by_thread, GUINT_TO_POINTER(idle->thread));
+		g_hash_table_remove(
+		    caches->by_thread, GUINT_TO_POINTER(idle->thread));
 	}
 	*core = (struct core){
 	    .cache = {{level_new(&caches->geometry[CACHE_L1]),
@@ -167,7 +168,8 @@ caches_find(struct caches *caches, const struct mt_batch *batch)
 
 	if (batch->process != caches->process)
 		begin_process(caches, batch->process);
-	core = g_hash_table_lookup(caches->by_thread, GUINT_TO_POINTER(batch->thread));
+	core = g_hash_table_lookup(
+	    caches->by_thread, GUINT_TO_POINTER(batch->thread));
 	if (core == NULL)
 		core = add_core(caches, batch->thread);
 	else

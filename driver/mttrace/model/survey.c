@@ -5,7 +5,8 @@ read_events(struct survey *survey, struct session *session)
 {
 	struct span span;
 
-	session_start(session, misses_wanted(survey->misses) | HEAT_WANTS | FLAME_WANTS);
+	session_start(
+	    session, misses_wanted(survey->misses) | HEAT_WANTS | FLAME_WANTS);
 	while (session_next(session, &span)) {
 		misses_add(survey->misses, &span);
 		reuse_add(survey->reuse, &span);

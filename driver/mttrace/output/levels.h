@@ -6,6 +6,7 @@
 #include "output/table.h"
 
 /* A row for each level, L1 first. */
-struct table *level_table(const struct cache_geometry *, const struct miss_counts *total);
+struct table *level_table(
+    const struct cache_geometry *, const struct miss_counts *total);
 
 #endif

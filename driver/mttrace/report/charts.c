@@ -11,7 +11,8 @@
 #define LEAST_FRAME_SHARE 1e-4
 
 static void
-append_heat_row(GString *out, const struct heat_grid *grid, const struct heat_row *row)
+append_heat_row(
+    GString *out, const struct heat_grid *grid, const struct heat_row *row)
 {
 	const struct object *object = row->object.leader;
 
@@ -73,10 +74,13 @@ report_curve(GString *out, const struct survey *survey)
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 	struct reuse_totals totals = reuse_totals(survey->reuse);
 	uint64_t line_size = survey->geometry[CACHE_L1].line;
-	uint64_t most = MAX(2 * totals.distance_limit, LEAST_GREATEST_CACHE / line_size);
+	uint64_t most =
+	    MAX(2 * totals.distance_limit, LEAST_GREATEST_CACHE / line_size);
 	uint64_t misses = totals.touches, counted = 0;
 
-	for (uint64_t lines = MAX(1, LEAST_CACHE / line_size); totals.touches != 0 && lines <= most; lines = next_cache_size(lines)) {
+	for (uint64_t lines = MAX(1, LEAST_CACHE / line_size);
+	    totals.touches != 0 && lines <= most;
+	    lines = next_cache_size(lines)) {
 		misses -= reuse_count(survey->reuse, counted, lines);
 		counted = lines;
 		table_number(table, lines * line_size);
@@ -96,16 +100,19 @@ report_flame(GString *out, const struct survey *survey)
 	static const struct column columns[] = {{"name", NULL, COLUMN_TEXT},
 	    {"depth", NULL, COLUMN_NUMBER}, {"weight", NULL, COLUMN_COUNT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	g_autoptr(GArray) frames = flame_frames(survey->flame, LEAST_FRAME_SHARE);
+	g_autoptr(GArray) frames =
+	    flame_frames(survey->flame, LEAST_FRAME_SHARE);
 
 	for (size_t i = 0; i < frames->len; i++) {
-		const struct flame_frame *frame = &g_array_index(frames, struct flame_frame, i);
+		const struct flame_frame *frame =
+		    &g_array_index(frames, struct flame_frame, i);
 
 		table_text(table, frame->name);
 		table_number(table, frame->depth);
 		table_number(table, frame->weight);
 	}
-	g_string_append_printf(out, "{\"unit\": \"%s\", \"frames\": ", units[flame_unit(survey->session->program)]);
+	g_string_append_printf(out, "{\"unit\": \"%s\", \"frames\": ",
+	    units[flame_unit(survey->session->program)]);
 	report_table(out, table, SIZE_MAX);
 	g_string_append_c(out, '}');
 }

@@ -21,7 +21,8 @@ void
 report_data(GString *out, const struct survey *survey)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-		g_string_append_printf(out, "%s\n  \"%s\": ", i == 0 ? "{" : ",", parts[i].key);
+		g_string_append_printf(
+		    out, "%s\n  \"%s\": ", i == 0 ? "{" : ",", parts[i].key);
 		parts[i].append(out, survey);
 	}
 	g_string_append(out, "\n}");

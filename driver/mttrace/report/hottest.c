@@ -25,14 +25,18 @@ report_lines(GString *out, const struct survey *survey)
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 	g_autoptr(GArray) rows = misses_rows(survey->misses, MISS_BY_LINE);
 
-	for (size_t i = 0; i < MIN(rows->len, survey->session->request->top); i++) {
-		const struct miss_row *row = &g_array_index(rows, struct miss_row, i);
+	for (size_t i = 0; i < MIN(rows->len, survey->session->request->top);
+	    i++) {
+		const struct miss_row *row =
+		    &g_array_index(rows, struct miss_row, i);
 
 		table_text(table, row->position->function);
 		table_text(table, position_path(row->position));
 		table_number(table, row->position->line);
 		table_text(table, source_line(row->position));
-		table_number(table, row->counts.accesses[MT_LOAD] + row->counts.accesses[MT_STORE]);
+		table_number(table,
+		    row->counts.accesses[MT_LOAD] +
+			row->counts.accesses[MT_STORE]);
 		table_number(table, miss_count(&row->counts, CACHE_L1));
 	}
 	report_table(out, table, SIZE_MAX);
@@ -47,7 +51,8 @@ report_fields(GString *out, const struct survey *survey)
 	g_autoptr(GArray) rows = misses_rows(survey->misses, MISS_BY_FIELD);
 
 	for (size_t i = 0; i < rows->len; i++) {
-		const struct miss_row *row = &g_array_index(rows, struct miss_row, i);
+		const struct miss_row *row =
+		    &g_array_index(rows, struct miss_row, i);
 
 		table_text(table, row->field);
 		table_number(table, miss_count(&row->counts, CACHE_L1));

@@ -7,10 +7,10 @@
 
 typedef void report_part(GString *, const struct survey *);
 
-report_part report_facts, report_warnings;		    /* summary.c */
+report_part report_facts, report_warnings;		/* summary.c */
 report_part report_levels, report_lines, report_fields; /* hottest.c */
-report_part report_heat, report_curve, report_flame;	    /* charts.c */
-report_part report_sources;				    /* sources.c */
+report_part report_heat, report_curve, report_flame;	/* charts.c */
+report_part report_sources;				/* sources.c */
 
 /* Appends at most `top` rows, and frees the table. */
 static inline void

@@ -19,11 +19,13 @@ struct listing {
 static GHashTable *
 misses_by_path(const struct misses *misses)
 {
-	GHashTable *paths = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+	GHashTable *paths = g_hash_table_new_full(
+	    NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
 	g_autoptr(GArray) rows = misses_rows(misses, MISS_BY_LINE);
 
 	for (size_t i = 0; i < rows->len; i++) {
-		const struct miss_row *row = &g_array_index(rows, struct miss_row, i);
+		const struct miss_row *row =
+		    &g_array_index(rows, struct miss_row, i);
 		void *path = (void *)position_path(row->position);
 		void *line = GUINT_TO_POINTER(row->position->line);
 		GHashTable *lines = g_hash_table_lookup(paths, path);
@@ -33,7 +35,9 @@ misses_by_path(const struct misses *misses)
 			g_hash_table_insert(paths, path, lines);
 		}
 		g_hash_table_insert(lines, line,
-		    GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(lines, line)) + miss_count(&row->counts, CACHE_L1)));
+		    GSIZE_TO_POINTER(
+			GPOINTER_TO_SIZE(g_hash_table_lookup(lines, line)) +
+			miss_count(&row->counts, CACHE_L1)));
 	}
 	return paths;
 }
@@ -62,17 +66,25 @@ add_line(struct listing *listing, uint64_t number)
 	struct table *table = listing->table;
 
 	table_number(table, number);
-	table_text(table, source != NULL && number <= source->line_count ? source->lines[number - 1] : "");
+	table_text(table,
+	    source != NULL && number <= source->line_count ?
+		source->lines[number - 1] :
+		"");
 	table_number(table, counts->runs);
 	table_number(table, counts->loads);
 	table_number(table, counts->stores);
-	table_number(table, listing->misses == NULL ? 0 : GPOINTER_TO_SIZE(g_hash_table_lookup(listing->misses, GSIZE_TO_POINTER(number))));
+	table_number(table,
+	    listing->misses == NULL ?
+		0 :
+		GPOINTER_TO_SIZE(g_hash_table_lookup(
+		    listing->misses, GSIZE_TO_POINTER(number))));
 }
 
 static void
 add_lines(struct listing *listing)
 {
-	uint64_t length = listing->source != NULL ? listing->source->line_count : 0;
+	uint64_t length =
+	    listing->source != NULL ? listing->source->line_count : 0;
 	uint64_t listed = 0;
 
 	for (size_t i = 0; i < listing->file->lines->len; i++) {
@@ -85,7 +97,8 @@ add_lines(struct listing *listing)
 			first -= MIN(first, CONTEXT_LINES);
 			last = MIN(last + CONTEXT_LINES, length);
 		}
-		for (uint64_t number = MAX(first, listed + 1); number <= last; number++)
+		for (uint64_t number = MAX(first, listed + 1); number <= last;
+		    number++)
 			add_line(listing, number);
 		listed = last;
 	}
@@ -106,15 +119,19 @@ append_listing(GString *out, const struct mt_program *program,
 	};
 	const char *path = position_path(file->position);
 	const struct source *source = source_of(file->position);
-	struct listing listing = {file, source, g_hash_table_lookup(misses, path), table_new(columns, G_N_ELEMENTS(columns)), 0};
+	struct listing listing = {file, source,
+	    g_hash_table_lookup(misses, path),
+	    table_new(columns, G_N_ELEMENTS(columns)), 0};
 
 	add_lines(&listing);
 	room = MIN(room, table_rows(listing.table));
 	text_literal(out, "\n  {\"path\": ");
 	text_json(out, path);
-	g_string_append_printf(out, ", \"found\": %s, \"changed\": %s, \"lines\": ",
+	g_string_append_printf(out,
+	    ", \"found\": %s, \"changed\": %s, \"lines\": ",
 	    source != NULL ? "true" : "false",
-	    source != NULL && source_is_newer(source, program) ? "true" : "false");
+	    source != NULL && source_is_newer(source, program) ? "true" :
+								 "false");
 	report_table(out, listing.table, room);
 	g_string_append_c(out, '}');
 	return room;
@@ -123,14 +140,16 @@ append_listing(GString *out, const struct mt_program *program,
 void
 report_sources(GString *out, const struct survey *survey)
 {
-	g_autoptr(GPtrArray) files = line_counts_new(survey->session, survey->tally);
+	g_autoptr(GPtrArray) files =
+	    line_counts_new(survey->session, survey->tally);
 	g_autoptr(GHashTable) misses = misses_by_path(survey->misses);
 	size_t room = MOST_LINES;
 
 	g_string_append_c(out, '[');
 	for (size_t i = 0; i < files->len && room > 0; i++) {
 		g_string_append(out, i == 0 ? "" : ",");
-		room -= append_listing(out, survey->session->program, files->pdata[i], misses, room);
+		room -= append_listing(out, survey->session->program,
+		    files->pdata[i], misses, room);
 	}
 	g_string_append_c(out, ']');
 }

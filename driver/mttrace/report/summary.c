@@ -22,7 +22,8 @@ table_filters(struct table *table, const struct request *request)
 	if (request->thread != 0)
 		g_string_append_printf(text, " --thread=%u", request->thread);
 	if (request->first_mark != NULL)
-		g_string_append_printf(text, " --between=%s,%s", request->first_mark, request->last_mark);
+		g_string_append_printf(text, " --between=%s,%s",
+		    request->first_mark, request->last_mark);
 	table_text(table, g_strchug(text->str));
 }
 
@@ -78,9 +79,12 @@ static void
 warn_of_process(struct table *table, const struct mt_process *process)
 {
 	if (process->signal != 0)
-		add_warning(table, "Process %u was killed: %s. 'mttrace history --crash' looks for the cause.", process->pid, strsignal(process->signal));
+		add_warning(table,
+		    "Process %u was killed: %s. 'mttrace history --crash' looks for the cause.",
+		    process->pid, strsignal(process->signal));
 	if (!process->complete)
-		add_warning(table, "The trace of process %u is incomplete: %s.", process->pid, mt_shortfall(process));
+		add_warning(table, "The trace of process %u is incomplete: %s.",
+		    process->pid, mt_shortfall(process));
 }
 
 void
@@ -92,14 +96,19 @@ report_warnings(GString *out, const struct survey *survey)
 	size_t troubled = 0;
 
 	for (size_t i = 0; i < session->program->process_count; i++) {
-		const struct mt_process *process = session->program->processes[i];
+		const struct mt_process *process =
+		    session->program->processes[i];
 
-		if ((process->signal != 0 || !process->complete) && troubled++ < MOST_WARNINGS)
+		if ((process->signal != 0 || !process->complete) &&
+		    troubled++ < MOST_WARNINGS)
 			warn_of_process(table, process);
 	}
 	if (troubled > MOST_WARNINGS)
-		add_warning(table, "Other processes that were killed or are incomplete: %zu.", troubled - MOST_WARNINGS);
+		add_warning(table,
+		    "Other processes that were killed or are incomplete: %zu.",
+		    troubled - MOST_WARNINGS);
 	if (session->unreadable != 0)
-		add_warning(table, "Traces that could not be read: %zu.", session->unreadable);
+		add_warning(table, "Traces that could not be read: %zu.",
+		    session->unreadable);
 	report_table(out, table, SIZE_MAX);
 }
