@@ -1,0 +1,205 @@
+/* Builds the instructions that write the log. */
+#include <string.h>
+
+#include "abi.h"
+#include "function.h"
+#include "layout.h"
+#include "log.h"
+
+struct emitter {
+	const struct layout *layout;
+	struct ir *ir;
+	LLVMValueRef descriptor;
+};
+
+static LLVMValueRef
+place_of(struct ir *ir, const struct write *write)
+{
+	return ir_offset(ir, write->group->cursor, write->offset);
+}
+
+static void
+store_tag(struct ir *ir, const struct group *group, unsigned tag)
+{
+	volatile_store(ir, LLVMConstInt(ir->i8, tag, false), group->cursor);
+}
+
+static LLVMValueRef
+step_token(struct ir *ir, int64_t change)
+{
+	LLVMValueRef field = THREAD_FIELD(ir, token);
+	LLVMValueRef token = ir_own(ir, LLVMBuildAdd(ir->builder,
+	    volatile_load(ir, ir->i64, field), ir_i64(ir, change), ""));
+
+	volatile_store(ir, token, field);
+	return token;
+}
+
+static void
+push_frame(const struct emitter *emitter, LLVMValueRef word)
+{
+	struct ir *ir = emitter->ir;
+	LLVMValueRef token = step_token(ir, 1);
+	LLVMValueRef depth = ir_own(ir,
+	    LLVMBuildAnd(ir->builder, token, ir_i64(ir, ABI_STACK_SIZE - 1), ""));
+	LLVMValueRef stack = volatile_load(ir, ir->ptr, THREAD_FIELD(ir, stack));
+
+	volatile_store(ir, token, emitter->layout->frame);
+	volatile_store(ir, word,
+	    ir_own(ir, LLVMBuildGEP2(ir->builder, ir->i32, stack, &depth, 1, "")));
+}
+
+static void
+emit_entry(const struct emitter *emitter, struct group *group)
+{
+	struct ir *ir = emitter->ir;
+
+	group->cursor = restart_at_entry(emitter->layout, emitter->descriptor,
+	    volatile_load(ir, ir->ptr, THREAD_FIELD(ir, cursor)));
+	LLVMValueRef word = volatile_load(ir, ir->i32, emitter->descriptor);
+
+	volatile_store(ir, word, group->cursor);
+	if (emitter->layout->subject->has_token)
+		push_frame(emitter, word);
+}
+
+static LLVMValueRef
+find_cursor(struct ir *ir, const struct write *write)
+{
+	if (write->next->origin == ORIGIN_PREVIOUS)
+		return place_of(ir, write);
+	if (write->next->origin == ORIGIN_THREAD)
+		return volatile_load(ir, ir->ptr, THREAD_FIELD(ir, cursor));
+	write->next->phi = block_add_phi(ir, LLVMGetInstructionParent(write->before), ir->ptr);
+	ir_before(ir, write->before);
+	return write->next->phi;
+}
+
+static void
+emit_head(const struct emitter *emitter, const struct write *write)
+{
+	struct ir *ir = emitter->ir;
+	struct group *group = write->next;
+	LLVMValueRef cursor = find_cursor(ir, write);
+
+	if (group->stamps)
+		cursor = ir_call(
+		    ir, declare_preserving(ir, "__mtcc_stamp", &ir->ptr, 1), &cursor);
+	if (group->checks)
+		cursor = restart_in_body(
+		    emitter->layout, emitter->descriptor, cursor, group);
+	group->cursor = cursor;
+	if (group->flags & GROUP_NAMED)
+		volatile_store(ir, ir_i32(ir, group->index << LOG_NAME_SHIFT | TAG_NODE), cursor);
+	else
+		store_tag(ir, group, TAG_NODE);
+}
+
+/* A store leaves the spare bits of an odd-sized value undefined. */
+static LLVMValueRef
+whole_bytes(struct ir *ir, LLVMValueRef value, unsigned size)
+{
+	unsigned long long bits = LLVMSizeOfTypeInBits(ir->layout, LLVMTypeOf(value));
+
+	if (bits % 8 == 0)
+		return value;
+	return build_number(ir,
+	    LLVMBuildBitCast(ir->builder, value, LLVMIntTypeInContext(ir->context, bits), ""),
+	    size);
+}
+
+static void
+emit_peek(struct ir *ir, const struct write *write)
+{
+	LLVMTypeRef types[] = {ir->ptr, ir->ptr, ir->i64};
+
+	ir_call(ir, ir_declare(ir, "__mtcc_peek", ir->void_type, types, G_N_ELEMENTS(types)),
+	    (LLVMValueRef[]){place_of(ir, write), write->value, ir_i64(ir, write->size)});
+}
+
+static LLVMValueRef
+read_ticks(struct ir *ir)
+{
+	static const char name[] = "llvm.readcyclecounter";
+
+	return ir_call(ir, LLVMGetIntrinsicDeclaration(
+	    ir->module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0), NULL);
+}
+
+static void
+emit_pass(struct ir *ir, const struct write *write)
+{
+	if (write->next->incoming == NULL)
+		write->next->incoming = g_hash_table_new(NULL, NULL);
+	g_hash_table_insert(write->next->incoming,
+	    LLVMGetInstructionParent(write->before), place_of(ir, write));
+}
+
+static void
+emit_write(const struct emitter *emitter, const struct write *write)
+{
+	struct ir *ir = emitter->ir;
+
+	ir_before(ir, write->before);
+	switch (write->kind) {
+	case WRITE_HEAD:
+		if (write->next->origin == ORIGIN_ENTRY)
+			emit_entry(emitter, write->next);
+		else
+			emit_head(emitter, write);
+		break;
+	case WRITE_TAG:
+		store_tag(ir, write->group, write->size);
+		break;
+	case WRITE_NUMBER:
+		volatile_store(ir,
+		    build_number(ir, write->value, write->size > 4 ? 8 : write->size),
+		    place_of(ir, write));
+		break;
+	case WRITE_VALUE:
+		volatile_store(ir, whole_bytes(ir, write->value, write->size), place_of(ir, write));
+		break;
+	case WRITE_PEEK:
+		emit_peek(ir, write);
+		break;
+	case WRITE_TICKS:
+		volatile_store(ir, read_ticks(ir), place_of(ir, write));
+		break;
+	case WRITE_PASS:
+		emit_pass(ir, write);
+		break;
+	case WRITE_YIELD:
+	case WRITE_LEAVE:
+		volatile_store(ir, place_of(ir, write), THREAD_FIELD(ir, cursor));
+		if (write->kind == WRITE_LEAVE && emitter->layout->subject->has_token)
+			step_token(ir, -1);
+		break;
+	}
+}
+
+/* A predecessor that cannot be reached has passed no cursor. */
+static void
+complete_phi(struct ir *ir, const struct group *group)
+{
+	g_autoptr(GPtrArray) blocks = block_predecessors(LLVMGetInstructionParent(group->phi));
+
+	FOR_EACH (struct LLVMOpaqueBasicBlock, block, blocks) {
+		LLVMValueRef cursor = g_hash_table_lookup(group->incoming, block);
+
+		if (cursor == NULL)
+			cursor = LLVMGetPoison(ir->ptr);
+		LLVMAddIncoming(group->phi, &cursor, &block, 1);
+	}
+}
+
+void
+emit_writes(const struct layout *layout, LLVMValueRef descriptor)
+{
+	struct emitter emitter = {layout, layout->subject->ir, descriptor};
+
+	for (unsigned i = 0; i < layout->writes->len; i++)
+		emit_write(&emitter, &g_array_index(layout->writes, struct write, i));
+	FOR_EACH (struct group, group, layout->groups)
+		if (group->phi != NULL)
+			complete_phi(emitter.ir, group);
+}

@@ -1,0 +1,26 @@
+/* The cheapest way to part a network's source from its sink. */
+#ifndef RECORD_MINCUT_H
+#define RECORD_MINCUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { NETWORK_SOURCE, NETWORK_SINK };
+
+#define CAPACITY_UNLIMITED (UINT64_MAX / 2)
+
+struct network;
+
+struct network *network_new(void);
+void network_free(struct network *);
+
+uint32_t network_add_vertex(struct network *);
+void network_link(
+    struct network *, uint32_t from, uint32_t to, uint64_t capacity);
+
+/* Gives up, with false, rather than take much more than linear time. */
+bool network_cut(struct network *);
+
+bool network_is_past_cut(const struct network *, uint32_t vertex);
+
+#endif

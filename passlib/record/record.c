@@ -1,0 +1,272 @@
+/* Chooses the functions to record, and takes each through the stages. */
+#include "calls.h"
+#include "function.h"
+#include "layout.h"
+#include "notes.h"
+
+#define MARK_RECORDED "mtcc-recorded"
+
+/* These kinds need to know where variables are. */
+#define KINDS_WITH_ADDRESSES (MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC | MT_TRACE_OPERANDS)
+
+/* Code generation calls these unannounced, while the cursor is in a register. */
+static const char called_implicitly[] =
+    "memcpy memmove memset __*ti3 __*ti2 __*tf3 __*tf2 __*hf2 __*bf2 __fix* __float* "
+    "__pow?i?f2 fmod fmodf fmodl __tls_get_addr __stack_chk_fail __morestack "
+    "mcount __fentry__";
+
+static void
+add_local_callees(GHashTable *set, GPtrArray *pending, LLVMValueRef function)
+{
+	FOR_BLOCKS (block, function) {
+		FOR_INSTRUCTIONS (call, block) {
+			LLVMValueRef callee = ir_is_call(call) ?
+			    LLVMIsAFunction(LLVMGetCalledValue(call)) :
+			    NULL;
+
+			if (callee != NULL && g_hash_table_add(set, callee))
+				g_ptr_array_add(pending, callee);
+		}
+	}
+}
+
+/* What ifunc resolvers call may run before there is thread-local storage. */
+static GHashTable *
+find_early_functions(struct ir *ir)
+{
+	GHashTable *set = g_hash_table_new(NULL, NULL);
+	g_autoptr(GPtrArray) pending = g_ptr_array_new();
+
+	for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(ir->module);
+	    ifunc != NULL; ifunc = LLVMGetNextGlobalIFunc(ifunc))
+		if (LLVMIsAFunction(LLVMGetGlobalIFuncResolver(ifunc)))
+			g_ptr_array_add(pending, LLVMGetGlobalIFuncResolver(ifunc));
+	for (unsigned i = 0; i < pending->len; i++)
+		add_local_callees(set, pending, pending->pdata[i]);
+	return set;
+}
+
+static bool
+can_record(LLVMValueRef function)
+{
+	return LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage &&
+	    LLVMGetFunctionCallConv(function) != LLVMX86INTRCallConv &&
+	    !name_is_among(ir_name(function), called_implicitly);
+}
+
+static unsigned
+kinds_of_entry(const struct unit *unit, LLVMValueRef function)
+{
+	return rules_kinds(unit->options->rules,
+	    position_of_function(unit->positions, function), "", unit->options->kinds);
+}
+
+static unsigned
+kinds_within(const struct unit *unit, LLVMValueRef function)
+{
+	unsigned kinds = 0;
+
+	FOR_BLOCKS (block, function)
+		FOR_INSTRUCTIONS (instruction, block)
+			kinds |= unit_kinds_of(unit, instruction);
+	return kinds;
+}
+
+/* A frame with a token is measured from that, and others from a local. */
+static LLVMValueRef
+choose_frame(struct subject *subject)
+{
+	struct ir *ir = subject->ir;
+
+	if (!subject->has_token)
+		return subject->locals->len > 0 ? subject->locals->pdata[0] : NULL;
+	LLVMPositionBuilderBefore(ir->builder,
+	    LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(subject->function)));
+	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+	return ir_own(ir, LLVMBuildAlloca(ir->builder, ir->i64, ""));
+}
+
+static bool
+try_layout(struct layout *layout, enum mtpass_logging logging)
+{
+	layout_clear(layout);
+	layout->is_checked = logging == MTPASS_CHECKED;
+	layout->slot_count = slice_choose(layout->terms, logging);
+	layout_build(layout);
+	return layout->slot_count <= PLAN_SLOTS_MAX && liveness_find(layout);
+}
+
+/* Returns the number of slots. */
+static uint32_t
+log_instrument(struct subject *subject)
+{
+	struct terms terms;
+	struct layout layout = {subject, &terms};
+
+	routes_prepare(subject);
+	probe_function(subject);
+	layout.frame = choose_frame(subject);
+	terms_init(&terms, subject);
+	/* Plain logging has no limits to meet. */
+	if (!try_layout(&layout, subject->unit->options->logging))
+		try_layout(&layout, MTPASS_PLAIN);
+	tables_write(&layout);
+	emit_writes(&layout, descriptor_add(subject, 0));
+	layout_clear(&layout);
+	terms_dispose(&terms);
+	return layout.slot_count;
+}
+
+static void
+subject_init(struct subject *subject, struct unit *unit, LLVMValueRef function)
+{
+	*subject = (struct subject){
+	    .unit = unit,
+	    .ir = unit->ir,
+	    .plan = unit->plan,
+	    .function = function,
+	    .kinds = kinds_of_entry(unit, function),
+	    .locals = g_ptr_array_new(),
+	    .globals = g_ptr_array_new(),
+	    .symbols = g_hash_table_new(NULL, NULL),
+	    .access_types = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+	    .notes = g_hash_table_new_full(NULL, NULL, NULL, note_free),
+	};
+	flow_init(&subject->flow, function);
+}
+
+static void
+subject_dispose(struct subject *subject)
+{
+	flow_dispose(&subject->flow);
+	g_ptr_array_unref(subject->locals);
+	g_ptr_array_unref(subject->globals);
+	g_hash_table_destroy(subject->symbols);
+	g_hash_table_destroy(subject->access_types);
+	g_hash_table_destroy(subject->notes);
+}
+
+static void
+record_function(struct unit *unit, LLVMValueRef function, unsigned kinds)
+{
+	struct subject subject;
+	struct plan_function row = {
+	    .symbol = plan_string(unit->plan, ir_name(function)),
+	    .position = plan_position(unit->plan, position_of_function(unit->positions, function)),
+	    .kinds = kinds,
+	    .slot_count = SLOT_FIRST,
+	};
+
+	subject_init(&subject, unit, function);
+	function_gather_allocas(unit->ir, function);
+	if (kinds & KINDS_WITH_ADDRESSES)
+		symbols_find(&subject);
+	outline_write(&subject);
+	tails_prepare(&subject);
+	if ((kinds & ~MT_TRACE_PC) == MT_TRACE_COUNTS)
+		counts_instrument(&subject);
+	else
+		row.slot_count = log_instrument(&subject);
+	row.has_token = subject.has_token;
+	plan_end_function(unit->plan, row);
+	subject_dispose(&subject);
+	/* At link time, a copy would have other offsets for its locals. */
+	function_forbid_inlining(unit->ir, function);
+	ir_add_attribute(unit->ir, function, "noduplicate");
+}
+
+static void
+forget_purity(LLVMValueRef value)
+{
+	ir_remove_attribute(value, "memory");
+	ir_remove_attribute(value, "speculatable");
+}
+
+/* Any function may now write the log, so none may be merged or dropped. */
+static void
+allow_for_logging(struct ir *ir, LLVMValueRef function)
+{
+	if (LLVMGetIntrinsicID(function) != 0)
+		return;
+	forget_purity(function);
+	if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
+		function_forbid_inlining(ir, function);
+	FOR_BLOCKS (block, function)
+		FOR_INSTRUCTIONS (call, block)
+			if (ir_is_call(call) && !LLVMIsAIntrinsicInst(call) &&
+			    !LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
+				forget_purity(call);
+}
+
+/* Bitcode that was never optimised still has its coroutines in one piece. */
+static void
+split_coroutines(struct ir *ir)
+{
+	bool any = false;
+
+	FOR_FUNCTIONS (function, ir->module)
+		any |= ir_has_attribute(function, "presplitcoroutine");
+	if (any)
+		ir_run_passes(ir, "coro-early,cgscc(coro-split),coro-cleanup");
+}
+
+static bool
+finish_unit(struct unit *unit, GString *error)
+{
+	if (unit->descriptor == NULL)
+		return true;
+	g_autoptr(GBytes) plan = plan_pack(unit->plan);
+
+	if (plan == NULL) {
+		g_string_assign(error,
+		    "its description passes the limit of 1 GiB; split the file, "
+		    "or leave functions out with a rule");
+		return false;
+	}
+	descriptor_finish_unit(unit, plan);
+	return true;
+}
+
+static void
+record_functions(struct unit *unit)
+{
+	g_autoptr(GHashTable) early = find_early_functions(unit->ir);
+	g_autoptr(GPtrArray) functions = functions_claim(unit->ir, MARK_RECORDED);
+
+	FOR_EACH (struct LLVMOpaqueValue, function, functions) {
+		if (!can_record(function) || g_hash_table_contains(early, function))
+			continue;
+		unsigned kinds = kinds_of_entry(unit, function) | kinds_within(unit, function);
+
+		if ((kinds & ~MT_TRACE_PC) != 0)
+			record_function(unit, function, kinds);
+		calls_add_notices(unit->ir, function);
+	}
+}
+
+bool
+record_module(struct ir *ir, struct positions *positions,
+    const struct record_options *options, GString *error)
+{
+	split_coroutines(ir);
+	struct unit unit = {
+	    .ir = ir,
+	    .positions = positions,
+	    .types = types_new(ir),
+	    .options = options,
+	    .plan = plan_writer_new(),
+	    .globals = g_hash_table_new(NULL, NULL),
+	    .helpers = g_hash_table_new(NULL, NULL),
+	};
+
+	record_functions(&unit);
+	FOR_FUNCTIONS (function, ir->module)
+		allow_for_logging(ir, function);
+	bool done = finish_unit(&unit, error);
+
+	g_hash_table_destroy(unit.helpers);
+	g_hash_table_destroy(unit.globals);
+	plan_writer_free(unit.plan);
+	types_free(unit.types);
+	return done;
+}

@@ -1,0 +1,229 @@
+/* The checks of the cursor, and the rare ways through __mtcc_restart(). */
+#include "abi.h"
+#include "function.h"
+#include "layout.h"
+
+enum check {
+	CHECK_ROOM,
+	CHECK_ROOM_AND_TOKEN,
+	CHECK_NOTHING, /* Always restarts. */
+	CHECK_COUNT
+};
+
+/* A helper's parameters. Those of __mtcc_restart() come first. */
+enum { CURSOR, DESCRIPTOR, POINT, FRAME, FIRST_EXTRA };
+
+struct helper {
+	struct ir *ir;
+	LLVMValueRef function;
+	LLVMBasicBlockRef rare;
+};
+
+LLVMValueRef
+build_number(struct ir *ir, LLVMValueRef value, unsigned bytes)
+{
+	LLVMTypeRef type = LLVMIntTypeInContext(ir->context, 8 * bytes);
+
+	if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
+		value = ir_to_i64(ir, value);
+	if (LLVMTypeOf(value) == type)
+		return value;
+	return ir_own(ir, LLVMBuildIntCast2(ir->builder, value, type, false, ""));
+}
+
+unsigned
+live_bytes(LLVMValueRef value)
+{
+	LLVMTypeRef type = LLVMTypeOf(value);
+	unsigned bytes = 1;
+
+	if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
+		return sizeof(uint64_t);
+	while (bytes < sizeof(uint64_t) && 8 * bytes < LLVMGetIntTypeWidth(type))
+		bytes *= 2;
+	return bytes;
+}
+
+static LLVMValueRef
+parameter(const struct helper *helper, unsigned n)
+{
+	return LLVMGetParam(helper->function, n);
+}
+
+static struct helper
+begin_helper(struct ir *ir, LLVMTypeRef *types, unsigned count)
+{
+	struct helper helper = {ir, ir_add_helper(ir, ir->ptr, types, count), NULL};
+
+	function_begin_body(ir, helper.function);
+	helper.rare = LLVMAppendBasicBlockInContext(ir->context, helper.function, "");
+	return helper;
+}
+
+static void
+restart_if(const struct helper *helper, LLVMIntPredicate predicate,
+    LLVMValueRef a, LLVMValueRef b)
+{
+	struct ir *ir = helper->ir;
+	LLVMBasicBlockRef usual =
+	    LLVMInsertBasicBlockInContext(ir->context, helper->rare, "");
+
+	ir_branch_rarely(ir, LLVMBuildICmp(ir->builder, predicate, a, b, ""),
+	    helper->rare, usual);
+	LLVMPositionBuilderAtEnd(ir->builder, usual);
+}
+
+static void
+restart_if_full(const struct helper *helper)
+{
+	struct ir *ir = helper->ir;
+
+	restart_if(helper, LLVMIntUGE, parameter(helper, CURSOR),
+	    volatile_load(ir, ir->ptr, THREAD_FIELD(ir, limit)));
+}
+
+static void
+begin_rare_way(const struct helper *helper)
+{
+	LLVMBuildRet(helper->ir->builder, parameter(helper, CURSOR));
+	LLVMPositionBuilderAtEnd(helper->ir->builder, helper->rare);
+}
+
+static LLVMValueRef
+call_restart(const struct helper *helper)
+{
+	struct ir *ir = helper->ir;
+	LLVMTypeRef types[FIRST_EXTRA];
+	LLVMValueRef arguments[FIRST_EXTRA];
+
+	for (unsigned i = 0; i < FIRST_EXTRA; i++) {
+		arguments[i] = parameter(helper, i);
+		types[i] = LLVMTypeOf(arguments[i]);
+	}
+	return ir_call(ir,
+	    declare_preserving(ir, "__mtcc_restart", types, FIRST_EXTRA), arguments);
+}
+
+/* The extra parameters are where to put the locals' offsets, and the locals. */
+static void
+build_entry_check(const struct helper *helper)
+{
+	struct ir *ir = helper->ir;
+
+	restart_if_full(helper);
+	restart_if(helper, LLVMIntULT,
+	    volatile_load(ir, ir->i32, parameter(helper, DESCRIPTOR)),
+	    volatile_load(ir, ir->i32, THREAD_FIELD(ir, first_word)));
+	begin_rare_way(helper);
+	for (unsigned i = FIRST_EXTRA + 1; i < LLVMCountParams(helper->function); i++)
+		volatile_store(ir,
+		    LLVMBuildSub(ir->builder,
+			build_number(ir, parameter(helper, i), sizeof(int32_t)),
+			build_number(ir, parameter(helper, FRAME), sizeof(int32_t)), ""),
+		    ir_offset(ir, parameter(helper, FIRST_EXTRA),
+			(i - FIRST_EXTRA - 1) * sizeof(int32_t)));
+	LLVMBuildRet(ir->builder, call_restart(helper));
+}
+
+/* The extra parameters are the live values. */
+static void
+build_body_check(const struct helper *helper, enum check check)
+{
+	struct ir *ir = helper->ir;
+
+	if (check == CHECK_ROOM_AND_TOKEN)
+		restart_if(helper, LLVMIntNE,
+		    volatile_load(ir, ir->i64, THREAD_FIELD(ir, token)),
+		    volatile_load(ir, ir->i64, parameter(helper, FRAME)));
+	if (check == CHECK_NOTHING) {
+		LLVMDeleteBasicBlock(helper->rare);
+	} else {
+		restart_if_full(helper);
+		begin_rare_way(helper);
+	}
+	LLVMValueRef cursor = call_restart(helper);
+	uint64_t size = 0;
+
+	for (unsigned i = FIRST_EXTRA; i < LLVMCountParams(helper->function); i++) {
+		LLVMValueRef value = parameter(helper, i);
+
+		volatile_store(ir, build_number(ir, value, live_bytes(value)),
+		    ir_offset(ir, cursor, size));
+		size += live_bytes(value);
+	}
+	LLVMBuildRet(ir->builder, ir_offset(ir, cursor, size));
+}
+
+/* CHECK_COUNT stands for the entry's. One helper serves each signature. */
+static LLVMValueRef
+call_check(const struct layout *layout, enum check check, GPtrArray *arguments)
+{
+	struct unit *unit = layout->subject->unit;
+	struct ir *ir = unit->ir;
+	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, arguments->len + 1);
+
+	for (unsigned i = 0; i < arguments->len; i++)
+		types[i] = LLVMTypeOf(arguments->pdata[i]);
+	types[arguments->len] = LLVMArrayType2(ir->i8, check);
+	LLVMTypeRef key =
+	    LLVMStructTypeInContext(ir->context, types, arguments->len + 1, false);
+	LLVMValueRef function = g_hash_table_lookup(unit->helpers, key);
+
+	if (function == NULL) {
+		struct ir aside = *ir;
+
+		aside.builder = LLVMCreateBuilderInContext(ir->context);
+		struct helper helper = begin_helper(&aside, types, arguments->len);
+
+		if (check == CHECK_COUNT)
+			build_entry_check(&helper);
+		else
+			build_body_check(&helper, check);
+		ir_dispose(&aside);
+		g_hash_table_insert(unit->helpers, key, function = helper.function);
+	}
+	return ir_call(ir, function, (LLVMValueRef *)arguments->pdata);
+}
+
+static GPtrArray *
+list_arguments(const struct layout *layout, LLVMValueRef descriptor,
+    LLVMValueRef cursor, uint32_t point)
+{
+	struct ir *ir = layout->subject->ir;
+	GPtrArray *arguments = g_ptr_array_new();
+
+	g_ptr_array_add(arguments, cursor);
+	g_ptr_array_add(arguments, descriptor);
+	g_ptr_array_add(arguments, ir_i32(ir, point));
+	g_ptr_array_add(arguments,
+	    layout->frame != NULL ? layout->frame : LLVMConstNull(ir->ptr));
+	return arguments;
+}
+
+LLVMValueRef
+restart_at_entry(
+    const struct layout *layout, LLVMValueRef descriptor, LLVMValueRef cursor)
+{
+	g_autoptr(GPtrArray) arguments = list_arguments(layout, descriptor, cursor, 0);
+
+	g_ptr_array_add(arguments, descriptor_local_offsets(layout->subject, descriptor));
+	g_ptr_array_extend(arguments, layout->subject->locals, NULL, NULL);
+	return call_check(layout, CHECK_COUNT, arguments);
+}
+
+LLVMValueRef
+restart_in_body(const struct layout *layout, LLVMValueRef descriptor,
+    LLVMValueRef cursor, const struct group *group)
+{
+	bool is_jumped_to = group->flags & (GROUP_LANDING | GROUP_RETURNS_TWICE);
+	g_autoptr(GPtrArray) arguments = list_arguments(layout, descriptor, cursor,
+	    group->index << POINT_SHIFT | (is_jumped_to ? POINT_JUMPED_TO : 0) |
+		(layout->subject->has_token ? POINT_HAS_TOKEN : 0));
+
+	FOR_EACH (struct term, term, group->lives)
+		g_ptr_array_add(arguments, term->value);
+	if (is_jumped_to)
+		return call_check(layout, CHECK_NOTHING, arguments);
+	return call_check(layout,
+	    group->origin == ORIGIN_THREAD ? CHECK_ROOM_AND_TOKEN : CHECK_ROOM, arguments);
+}

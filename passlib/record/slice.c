@@ -1,0 +1,172 @@
+/*
+ * Knowledge flows from opaque values, through arithmetic, to the events that
+ * use it, and must cross into the log somewhere on each way. The cheapest
+ * places are a minimum cut. Each term is two vertices: cutting between them
+ * logs it, and a cut before both has it computed.
+ */
+#include "slice.h"
+
+#include "mincut.h"
+#include "notes.h"
+
+/* Costs are in bytes for each call of the function, times this. */
+#define COST_SCALE 1e5
+
+/* A result compresses less well than its inputs. */
+#define RESULT_COST 1.25
+
+/* The reader's time for a step. */
+#define STEP_COST 0.03
+
+struct demand {
+	struct use *use;
+	struct sum sum;
+	double frequency;
+};
+
+static uint64_t
+cost(double bytes, double frequency)
+{
+	return 1 + (uint64_t)(bytes * frequency * COST_SCALE);
+}
+
+static void
+add_demands(GArray *demands, struct terms *terms, const struct note *note,
+    double frequency)
+{
+	for (unsigned i = 0; note != NULL && i < note->actions->len; i++) {
+		struct action *action =
+		    &g_array_index(note->actions, struct action, i);
+
+		for (size_t n = 0; n < G_N_ELEMENTS(action->uses); n++) {
+			struct use *use = &action->uses[n];
+			struct demand demand = {
+			    use, terms_sum(terms, use->value), frequency};
+
+			use->is_logged = !sum_is_number(demand.sum);
+			if (use->is_logged)
+				g_array_append_val(demands, demand);
+		}
+	}
+}
+
+/* Leaves every use logged. */
+static GArray *
+list_demands(struct terms *terms)
+{
+	GArray *demands = g_array_new(false, false, sizeof(struct demand));
+
+	FOR_EACH (struct block, block, terms->subject->flow.order)
+		FOR_INSTRUCTIONS (instruction, block->ref)
+			add_demands(demands, terms,
+			    note_find(terms->subject, instruction),
+			    block->frequency);
+	return demands;
+}
+
+/* Returns the vertex at which the term is known. */
+static uint32_t
+known_vertex(struct network *network, struct term *term, GPtrArray *met)
+{
+	if (term->vertex != 0)
+		return term->vertex + 1;
+	bool is_opaque = term_operand_count(term) == 0;
+	bool can_log = term->value != NULL && term->kind != TERM_UNPLACED;
+	double frequency = term->block->frequency;
+	double bytes = sum_bytes((struct sum){.term = term});
+
+	term->vertex = network_add_vertex(network);
+	network_link(network, term->vertex, network_add_vertex(network),
+	    can_log ? cost(is_opaque ? bytes : bytes * RESULT_COST, frequency) :
+		      CAPACITY_UNLIMITED);
+	network_link(network, NETWORK_SOURCE, term->vertex,
+	    is_opaque ? CAPACITY_UNLIMITED : cost(STEP_COST, frequency));
+	g_ptr_array_add(met, term);
+	return term->vertex + 1;
+}
+
+static void
+build_network(struct network *network, struct terms *terms, GArray *demands)
+{
+	g_autoptr(GPtrArray) met = g_ptr_array_new();
+
+	for (unsigned i = 0; i < demands->len; i++) {
+		const struct demand *demand =
+		    &g_array_index(demands, struct demand, i);
+
+		if (demand->sum.term != NULL)
+			network_link(network,
+			    known_vertex(network, demand->sum.term, met),
+			    NETWORK_SINK,
+			    cost(sum_bytes(demand->sum) * RESULT_COST,
+				demand->frequency));
+	}
+	for (unsigned i = 0; i < met->len; i++) {
+		const struct term *term = met->pdata[i];
+
+		for (unsigned n = 0; n < term_operand_count(term); n++) {
+			struct term *from = term_operand(terms, term, n).term;
+
+			if (from != NULL)
+				network_link(network,
+				    known_vertex(network, from, met),
+				    term->vertex, CAPACITY_UNLIMITED);
+		}
+	}
+}
+
+static void
+require(const struct network *network, struct term *term, GPtrArray *needed)
+{
+	if (term == NULL || term->fate != FATE_UNUSED)
+		return;
+	term->fate = network_is_past_cut(network, term->vertex) ?
+	    FATE_COMPUTED :
+	    FATE_LOGGED;
+	term->slot = SLOT_FIRST_TERM + needed->len;
+	g_ptr_array_add(needed, term);
+}
+
+static uint32_t
+follow_cut(const struct network *network, struct terms *terms, GArray *demands)
+{
+	g_autoptr(GPtrArray) needed = g_ptr_array_new();
+
+	for (unsigned i = 0; i < demands->len; i++) {
+		const struct demand *demand =
+		    &g_array_index(demands, struct demand, i);
+		struct term *term = demand->sum.term;
+
+		demand->use->is_logged = term != NULL &&
+		    !network_is_past_cut(network, term->vertex + 1);
+		if (!demand->use->is_logged)
+			require(network, term, needed);
+	}
+	for (unsigned i = 0; i < needed->len; i++) {
+		const struct term *term = needed->pdata[i];
+
+		for (unsigned n = 0;
+		    term->fate == FATE_COMPUTED && n < term_operand_count(term); n++)
+			require(network, term_operand(terms, term, n).term, needed);
+	}
+	return needed->len;
+}
+
+uint32_t
+slice_choose(struct terms *terms, enum mtpass_logging logging)
+{
+	g_autoptr(GArray) demands = list_demands(terms);
+	uint32_t count = 0;
+
+	FOR_EACH (struct term, term, terms->all)
+		term->fate = FATE_UNUSED;
+	if (logging == MTPASS_PLAIN)
+		return SLOT_FIRST_TERM;
+	struct network *network = network_new();
+
+	build_network(network, terms, demands);
+	if (network_cut(network))
+		count = follow_cut(network, terms, demands);
+	network_free(network);
+	return SLOT_FIRST_TERM + count;
+}

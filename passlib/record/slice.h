@@ -1,0 +1,17 @@
+/* Chooses which values to log, and which the reader is to compute. */
+#ifndef RECORD_SLICE_H
+#define RECORD_SLICE_H
+
+#include "terms.h"
+
+/* Slots for values that are logged where they are used, and for swapping. */
+#define SLOT_SCRATCH SLOT_FIRST
+#define SLOT_FIRST_TERM (SLOT_SCRATCH + 3)
+
+/*
+ * Sets each term's fate and slot, and each use's `is_logged`. Returns the
+ * number of slots.
+ */
+uint32_t slice_choose(struct terms *, enum mtpass_logging);
+
+#endif

@@ -1,0 +1,397 @@
+#include "terms.h"
+
+static const struct sum zero, one = {.offset = 1};
+
+/* 0 for what does not fit a slot. */
+static unsigned
+bits_of(LLVMValueRef value)
+{
+	LLVMTypeRef type = LLVMTypeOf(value);
+
+	if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+		return LLVMGetPointerAddressSpace(type) == 0 ? 64 : 0;
+	if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
+		return 0;
+	return LLVMGetIntTypeWidth(type) <= 64 ? LLVMGetIntTypeWidth(type) : 0;
+}
+
+bool
+sum_is_number(struct sum sum)
+{
+	return sum.term == NULL && sum.symbol == NULL;
+}
+
+static unsigned
+sum_bits(struct sum sum)
+{
+	if (sum_is_number(sum))
+		return g_bit_storage(sum.offset);
+	return sum.symbol != NULL || sum.offset != 0 ? 64 : sum.term->used_bits;
+}
+
+unsigned
+sum_bytes(struct sum sum)
+{
+	unsigned bytes = 1;
+
+	while (8 * bytes < sum_bits(sum))
+		bytes *= 2;
+	return bytes;
+}
+
+static unsigned
+linear_bits(const struct term *term)
+{
+	unsigned a = sum_bits(term->operands[0]);
+	unsigned b = sum_bits(term->operands[1]);
+	struct sum scale = term->operands[2];
+
+	if (b >= term->from_bits && term->from_bits < term->bits)
+		return term->bits;
+	b += sum_is_number(scale) ? g_bit_storage(scale.offset) - 1 +
+		((scale.offset & (scale.offset - 1)) != 0) :
+				    sum_bits(scale);
+	return MAX(a, b) + 1;
+}
+
+static unsigned
+step_bits(const struct term *term)
+{
+	unsigned a = sum_bits(term->operands[0]);
+	unsigned b = sum_bits(term->operands[1]);
+	struct sum count = term->operands[1];
+
+	switch (term->op) {
+	case OP_LINEAR:
+		return linear_bits(term);
+	case OP_LSHR:
+		return sum_is_number(count) && count.offset < a ?
+		    a - count.offset :
+		    a;
+	case OP_UDIV:
+		return a;
+	case OP_AND:
+	case OP_UREM:
+	case OP_UMIN:
+		return MIN(a, b);
+	case OP_OR:
+	case OP_XOR:
+	case OP_UMAX:
+		return MAX(a, b);
+	case OP_SELECT:
+		return MAX(b, sum_bits(term->operands[2]));
+	default:
+		return term->bits;
+	}
+}
+
+static struct sum
+add_term(struct terms *terms, struct term term)
+{
+	unsigned bits = term.value == NULL ? 0 : bits_of(term.value);
+
+	term.bits = bits == 0 ? 64 : bits;
+	term.used_bits =
+	    term.kind == TERM_STEP ? MIN(step_bits(&term), term.bits) : term.bits;
+	g_ptr_array_add(terms->all, g_memdup2(&term, sizeof(term)));
+	return (struct sum){.term = terms->all->pdata[terms->all->len - 1]};
+}
+
+static struct sum
+add_opaque(struct terms *terms, LLVMValueRef value)
+{
+	bool has_place = !LLVMIsAConstant(value) && !LLVMIsACallBrInst(value);
+
+	return add_term(terms,
+	    (struct term){has_place ? TERM_OPAQUE : TERM_UNPLACED, value});
+}
+
+static struct sum
+add_step(struct terms *terms, LLVMValueRef value, enum plan_op op,
+    unsigned from_bits, const struct sum operands[static 3])
+{
+	if (LLVMIsAConstant(value))
+		return add_opaque(terms, value);
+	return add_term(terms,
+	    (struct term){TERM_STEP, value, .op = op, .from_bits = from_bits,
+		.operands = {operands[0], operands[1], operands[2]}});
+}
+
+static struct sum
+operand_sum(struct terms *terms, LLVMValueRef value, unsigned n)
+{
+	return terms_sum(terms, LLVMGetOperand(value, n));
+}
+
+/* a + b * c. An operand holds a whole word plus a number with no step. */
+static struct sum
+add_linear(struct terms *terms, LLVMValueRef value, struct sum a, struct sum b,
+    struct sum c)
+{
+	if (bits_of(value) == 64 && sum_is_number(b) && sum_is_number(c)) {
+		a.offset += b.offset * c.offset;
+		return a;
+	}
+	return add_step(terms, value, OP_LINEAR, 64, (struct sum[]){a, b, c});
+}
+
+/* Adds one variable index to an address. */
+static struct sum
+add_index(struct terms *terms, struct sum base, struct term *earlier,
+    LLVMValueRef index, uint64_t stride)
+{
+	if (LLVMIsASExtInst(index))
+		index = LLVMGetOperand(index, 0);
+	return add_term(terms,
+	    (struct term){TERM_STEP, .earlier = earlier, .op = OP_LINEAR,
+		.from_bits = bits_of(index),
+		.operands = {base, terms_sum(terms, index), {.offset = stride}}});
+}
+
+static struct sum
+address_sum(struct terms *terms, LLVMValueRef address)
+{
+	LLVMTargetDataRef layout = terms->subject->ir->layout;
+	LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
+	struct sum sum = operand_sum(terms, address, 0);
+	struct term *last = NULL;
+	uint64_t offset = 0;
+
+	for (int i = 1; i < LLVMGetNumOperands(address); i++) {
+		LLVMValueRef index = LLVMGetOperand(address, i);
+
+		if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+			unsigned member = LLVMConstIntGetZExtValue(index);
+
+			offset += LLVMOffsetOfElement(layout, type, member);
+			type = LLVMStructGetTypeAtIndex(type, member);
+			continue;
+		}
+		type = i > 1 ? LLVMGetElementType(type) : type;
+		uint64_t stride = LLVMABISizeOfType(layout, type);
+
+		if (LLVMIsAConstantInt(index))
+			offset += stride * LLVMConstIntGetSExtValue(index);
+		else if (LLVMIsAConstant(address))
+			return add_opaque(terms, address);
+		else
+			last = (sum = add_index(terms, sum, last, index, stride)).term;
+	}
+	if (last == NULL) {
+		sum.offset += offset;
+		return sum;
+	}
+	last->operands[0].offset += offset;
+	last->used_bits = 64;
+	last->value = address;
+	return sum;
+}
+
+static struct sum
+comparison_sum(struct terms *terms, LLVMValueRef comparison)
+{
+	static const struct {
+		enum plan_op op;
+		bool swaps;
+	} ways[] = {
+	    [LLVMIntEQ] = {OP_EQ, false},
+	    [LLVMIntNE] = {OP_NE, false},
+	    [LLVMIntUGT] = {OP_ULT, true},
+	    [LLVMIntUGE] = {OP_ULE, true},
+	    [LLVMIntULT] = {OP_ULT, false},
+	    [LLVMIntULE] = {OP_ULE, false},
+	    [LLVMIntSGT] = {OP_SLT, true},
+	    [LLVMIntSGE] = {OP_SLE, true},
+	    [LLVMIntSLT] = {OP_SLT, false},
+	    [LLVMIntSLE] = {OP_SLE, false},
+	};
+	LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
+	bool swaps = ways[predicate].swaps;
+
+	return add_step(terms, comparison, ways[predicate].op,
+	    bits_of(LLVMGetOperand(comparison, 0)),
+	    (struct sum[]){operand_sum(terms, comparison, swaps),
+		operand_sum(terms, comparison, !swaps), zero});
+}
+
+/* The step that takes the same operands, or OP_INPUT if there is none. */
+static enum plan_op
+matching_op(LLVMValueRef value, LLVMOpcode opcode)
+{
+	static const uint8_t ops[] = {[LLVMShl] = OP_SHL, [LLVMLShr] = OP_LSHR,
+	    [LLVMAShr] = OP_ASHR, [LLVMAnd] = OP_AND, [LLVMOr] = OP_OR,
+	    [LLVMXor] = OP_XOR, [LLVMUDiv] = OP_UDIV, [LLVMSDiv] = OP_SDIV,
+	    [LLVMURem] = OP_UREM, [LLVMSRem] = OP_SREM, [LLVMSelect] = OP_SELECT};
+	static const char *const intrinsics[] = {
+	    "llvm.umin.", "llvm.umax.", "llvm.smin.", "llvm.smax."};
+
+	for (size_t i = 0; opcode == LLVMCall && i < G_N_ELEMENTS(intrinsics); i++)
+		if (g_str_has_prefix(ir_callee_name(value), intrinsics[i]))
+			return OP_UMIN + i;
+	return opcode < G_N_ELEMENTS(ops) ? ops[opcode] : OP_INPUT;
+}
+
+static struct sum
+matching_sum(struct terms *terms, LLVMValueRef value, LLVMOpcode opcode)
+{
+	enum plan_op op = matching_op(value, opcode);
+
+	if (op == OP_INPUT)
+		return add_opaque(terms, value);
+	return add_step(terms, value, op, bits_of(value),
+	    (struct sum[]){operand_sum(terms, value, 0),
+		operand_sum(terms, value, 1),
+		op == OP_SELECT ? operand_sum(terms, value, 2) : zero});
+}
+
+static struct sum
+cast_sum(struct terms *terms, LLVMValueRef cast, bool is_signed)
+{
+	unsigned from_bits = bits_of(LLVMGetOperand(cast, 0));
+	struct sum from = operand_sum(terms, cast, 0);
+
+	if (!is_signed && from_bits <= bits_of(cast))
+		return from;
+	return add_step(
+	    terms, cast, OP_LINEAR, from_bits, (struct sum[]){zero, from, one});
+}
+
+static bool
+operands_fit(LLVMValueRef value)
+{
+	for (int i = 0; i < LLVMGetNumOperands(value); i++)
+		if (bits_of(LLVMGetOperand(value, i)) == 0)
+			return false;
+	return true;
+}
+
+static struct sum
+operation_sum(struct terms *terms, LLVMValueRef value, LLVMOpcode opcode)
+{
+	if (bits_of(value) == 0 || !operands_fit(value))
+		return add_opaque(terms, value);
+	switch (opcode) {
+	case LLVMAdd:
+	case LLVMSub:
+		return add_linear(terms, value, operand_sum(terms, value, 0),
+		    operand_sum(terms, value, 1),
+		    (struct sum){.offset = opcode == LLVMAdd ? 1 : -1});
+	case LLVMMul:
+		return add_linear(terms, value, zero,
+		    operand_sum(terms, value, 0), operand_sum(terms, value, 1));
+	case LLVMGetElementPtr:
+		return address_sum(terms, value);
+	case LLVMICmp:
+		return comparison_sum(terms, value);
+	case LLVMTrunc:
+	case LLVMZExt:
+	case LLVMSExt:
+	case LLVMPtrToInt:
+	case LLVMIntToPtr:
+	case LLVMBitCast:
+		return cast_sum(terms, value, opcode == LLVMSExt);
+	default:
+		return matching_sum(terms, value, opcode);
+	}
+}
+
+static struct sum
+phi_sum(struct terms *terms, LLVMValueRef phi)
+{
+	const struct block *block =
+	    flow_block(&terms->subject->flow, LLVMGetInstructionParent(phi));
+
+	/* The reader does not follow the edge into a landing pad. */
+	if (bits_of(phi) == 0 || block_is_landing_pad(block))
+		return add_opaque(terms, phi);
+	return add_term(terms, (struct term){TERM_PHI, phi});
+}
+
+static struct sum
+find_sum(struct terms *terms, LLVMValueRef value)
+{
+	if (symbol_is_known(terms->subject, value))
+		return (struct sum){.symbol = value};
+	if (LLVMIsAConstantInt(value) && bits_of(value) != 0)
+		return (struct sum){.offset = LLVMConstIntGetZExtValue(value)};
+	if (LLVMIsAConstantPointerNull(value) || LLVMIsUndef(value))
+		return zero;
+	if (LLVMIsAConstantExpr(value))
+		return operation_sum(terms, value, LLVMGetConstOpcode(value));
+	if (LLVMIsAPHINode(value))
+		return phi_sum(terms, value);
+	if (LLVMIsAInstruction(value))
+		return operation_sum(
+		    terms, value, LLVMGetInstructionOpcode(value));
+	return add_opaque(terms, value);
+}
+
+struct sum
+terms_sum(struct terms *terms, LLVMValueRef value)
+{
+	if (value == NULL)
+		return zero;
+	const struct sum *known = g_hash_table_lookup(terms->sums, value);
+
+	if (known != NULL)
+		return *known;
+	struct sum sum = find_sum(terms, value);
+	struct flow *flow = &terms->subject->flow;
+
+	if (sum.term != NULL && sum.term->value == value) {
+		const struct block *block = LLVMIsAInstruction(value) ?
+		    flow_block(flow, LLVMGetInstructionParent(value)) :
+		    flow->order->pdata[0];
+
+		for (struct term *part = sum.term; part != NULL; part = part->earlier)
+			part->block = block;
+	}
+	g_hash_table_insert(terms->sums, value, g_memdup2(&sum, sizeof(sum)));
+	return sum;
+}
+
+/* Meeting definitions before their uses keeps the recursion shallow. */
+void
+terms_init(struct terms *terms, struct subject *subject)
+{
+	*terms = (struct terms){subject, g_ptr_array_new_with_free_func(g_free),
+	    g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+	FOR_EACH (struct block, block, subject->flow.order)
+		FOR_INSTRUCTIONS (instruction, block->ref)
+			if (bits_of(instruction) != 0)
+				terms_sum(terms, instruction);
+}
+
+void
+terms_dispose(struct terms *terms)
+{
+	g_hash_table_destroy(terms->sums);
+	g_ptr_array_unref(terms->all);
+}
+
+struct term *
+terms_defined_by(const struct terms *terms, LLVMValueRef value)
+{
+	const struct sum *sum = g_hash_table_lookup(terms->sums, value);
+
+	return sum != NULL && sum->term != NULL && sum->term->value == value ?
+	    sum->term :
+	    NULL;
+}
+
+unsigned
+term_operand_count(const struct term *term)
+{
+	if (term->kind == TERM_PHI)
+		return term->block->entries->len;
+	return term->kind == TERM_STEP ? G_N_ELEMENTS(term->operands) : 0;
+}
+
+struct sum
+term_operand(struct terms *terms, const struct term *term, unsigned n)
+{
+	if (term->kind == TERM_STEP)
+		return term->operands[n];
+	return terms_sum(
+	    terms, edge_incoming(term->block->entries->pdata[n], term->value));
+}

@@ -1,0 +1,61 @@
+/* A function's integers and pointers, as arithmetic that the reader can do. */
+#ifndef RECORD_TERMS_H
+#define RECORD_TERMS_H
+
+#include "subject.h"
+
+/* The sum of a term, a variable's address and an offset. Any may be absent. */
+struct sum {
+	struct term *term;
+	LLVMValueRef symbol;
+	uint64_t offset;
+};
+
+enum term_kind {
+	TERM_OPAQUE,   /* The reader must be told it. */
+	TERM_UNPLACED, /* The same, but there is no place to log it. */
+	TERM_STEP,
+	TERM_PHI
+};
+
+enum term_fate { FATE_UNUSED, FATE_LOGGED, FATE_COMPUTED };
+
+struct term {
+	enum term_kind kind;
+	LLVMValueRef value;	   /* NULL for a part of a longer address. */
+	const struct block *block; /* Where it is defined. */
+	struct term *earlier;	   /* The part to be computed just before. */
+	uint8_t op, bits, from_bits; /* As in struct plan_step. */
+	uint8_t used_bits;	     /* All above these are zero. */
+	struct sum operands[3];
+
+	/* Set by slice.c. */
+	enum term_fate fate;
+	uint32_t vertex, slot;
+};
+
+struct terms {
+	struct subject *subject;
+	GPtrArray *all;
+	GHashTable *sums; /* By value. */
+};
+
+void terms_init(struct terms *, struct subject *);
+void terms_dispose(struct terms *);
+
+/* NULL stands for zero. */
+struct sum terms_sum(struct terms *, LLVMValueRef);
+
+/* The term that a value defines, or NULL if it is a sum of others. */
+struct term *terms_defined_by(const struct terms *, LLVMValueRef);
+
+/* The nth operand of a step, or what a phi takes by its nth entry. */
+unsigned term_operand_count(const struct term *);
+struct sum term_operand(struct terms *, const struct term *, unsigned n);
+
+bool sum_is_number(struct sum);
+
+/* 1, 2, 4 or 8: enough to log it. */
+unsigned sum_bytes(struct sum);
+
+#endif
