@@ -13,6 +13,33 @@ add_library(mtpass STATIC
 	pc.c
 	pin.c
 	position.c
+	record/calls.c
+	record/counts.c
+	record/descriptor.c
+	record/divert.c
+	record/emit.c
+	record/flow.c
+	record/layout.c
+	record/liveness.c
+	record/mincut.c
+	record/notes.c
+	record/outline.c
+	record/plan_writer.c
+	record/probe.c
+	record/probe_access.c
+	record/probe_alloc.c
+	record/probe_libc.c
+	record/probe_operands.c
+	record/record.c
+	record/restart.c
+	record/routes.c
+	record/slice.c
+	record/steps.c
+	record/subject.c
+	record/symbols.c
+	record/tables.c
+	record/tails.c
+	record/terms.c
 	rule.c
 	rules.c
 	type_metadata.c

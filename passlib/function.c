@@ -89,9 +89,27 @@ function_start(LLVMValueRef function)
 	LLVMValueRef start =
 	    LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
 
-	while (LLVMIsAAllocaInst(start))
+	while (ir_is_fixed_alloca(start))
 		start = LLVMGetNextInstruction(start);
 	return start;
+}
+
+void
+function_gather_allocas(struct ir *ir, LLVMValueRef function)
+{
+	LLVMValueRef start = function_start(function), next;
+
+	LLVMPositionBuilderBefore(ir->builder, start);
+	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+	for (LLVMValueRef at = start; at != NULL; at = next) {
+		next = LLVMGetNextInstruction(at);
+		if (!ir_is_fixed_alloca(at))
+			continue;
+		g_autofree char *name = g_strdup(ir_name(at));
+
+		LLVMInstructionRemoveFromParent(at);
+		LLVMInsertIntoBuilderWithName(ir->builder, at, name);
+	}
 }
 
 void

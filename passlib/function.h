@@ -28,7 +28,10 @@ void function_forbid_inlining(struct ir *, LLVMValueRef function);
 /* Names each block that has no name, by its place in the function. */
 void function_name_blocks(LLVMValueRef function);
 
-/* The first instruction after the entry block's allocas. */
+/* Moves the fixed allocas to the top, where splitting leaves them fixed. */
+void function_gather_allocas(struct ir *, LLVMValueRef function);
+
+/* The first instruction after the fixed allocas at the top. */
 LLVMValueRef function_start(LLVMValueRef function);
 
 /* Gives an empty function a block, and puts the builder there. */

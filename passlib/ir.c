@@ -350,13 +350,17 @@ ir_inline_helpers(struct ir *ir)
 			FOR_INSTRUCTIONS (instruction, block)
 				ir_own(ir, instruction);
 	}
-	if (!any)
-		return;
+	if (any)
+		ir_run_passes(ir, "always-inline");
+}
+
+void
+ir_run_passes(struct ir *ir, const char *pipeline)
+{
 	LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
 
 	/* Only a misspelt pipeline can fail. */
-	LLVMConsumeError(
-	    LLVMRunPasses(ir->module, "always-inline", NULL, options));
+	LLVMConsumeError(LLVMRunPasses(ir->module, pipeline, NULL, options));
 	LLVMDisposePassBuilderOptions(options);
 }
 

@@ -86,6 +86,8 @@ LLVMValueRef ir_add_helper(
     struct ir *, LLVMTypeRef result, LLVMTypeRef *parameters, unsigned count);
 void ir_inline_helpers(struct ir *);
 
+void ir_run_passes(struct ir *, const char *pipeline);
+
 /* Branches to `rare` if `condition` holds, and keeps that way out of line. */
 void ir_branch_rarely(struct ir *, LLVMValueRef condition,
     LLVMBasicBlockRef rare, LLVMBasicBlockRef usual);

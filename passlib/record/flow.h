@@ -31,6 +31,7 @@ struct block {
 	unsigned loop_depth;
 	double frequency; /* For each call of the function. */
 	bool is_loop_head;
+	bool is_dynamic, is_named; /* See routes.c. */
 };
 
 struct flow {

@@ -50,7 +50,7 @@ struct group {
 	GPtrArray *lives;   /* The terms that a restart states. */
 
 	/* For emit.c. */
-	LLVMValueRef cursor;
+	LLVMValueRef phi, cursor;
 	GHashTable *incoming; /* Cursors, by predecessor. */
 };
 

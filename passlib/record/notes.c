@@ -150,16 +150,6 @@ note_ticks(struct subject *subject, LLVMValueRef before, uint32_t site)
 	    (struct action){.kind = ACTION_TICKS});
 }
 
-LLVMValueRef
-function_start(LLVMValueRef function)
-{
-	LLVMValueRef first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
-
-	while (ir_is_fixed_alloca(first))
-		first = LLVMGetNextInstruction(first);
-	return first;
-}
-
 static bool
 type_fits(LLVMValueRef value, char letter)
 {

@@ -69,9 +69,6 @@ void note_pointee(struct subject *, LLVMValueRef before, uint32_t site,
     LLVMValueRef pointer, LLVMTypeRef type);
 void note_ticks(struct subject *, LLVMValueRef before, uint32_t site);
 
-/* The first instruction after the fixed allocas. */
-LLVMValueRef function_start(LLVMValueRef function);
-
 /* probe.c: notes all that the function is to record. */
 void probe_function(struct subject *);
 

@@ -3,6 +3,7 @@
 
 #include "access.h"
 #include "calls.h"
+#include "function.h"
 #include "notes.h"
 
 static bool

@@ -101,7 +101,7 @@ static uint32_t
 log_instrument(struct subject *subject)
 {
 	struct terms terms;
-	struct layout layout = {subject, &terms};
+	struct layout layout = {.subject = subject, .terms = &terms};
 
 	routes_prepare(subject);
 	probe_function(subject);

@@ -21,6 +21,7 @@ subject_site(struct subject *subject, enum mt_kind kind, LLVMValueRef instructio
 	    .first_field = plan_count(subject->plan, PLAN_FIELDS),
 	    .type = PLAN_NONE,
 	    .address_from = PLAN_NONE,
+	    .pc = PLAN_NONE,
 	};
 
 	if (instruction == NULL) {

@@ -15,7 +15,7 @@ struct unit {
 	struct plan_writer *plan;
 	GHashTable *globals; /* Rows of PLAN_GLOBALS, plus one. */
 	GHashTable *helpers; /* Those made so far, by type. */
-	LLVMValueRef descriptor;
+	LLVMValueRef descriptor, counter_finder;
 };
 
 struct subject {
@@ -61,6 +61,7 @@ void descriptor_finish_unit(struct unit *, GBytes *plan);
 
 /* The address of the field at `offset` in this thread's struct abi_thread. */
 LLVMValueRef thread_field(struct ir *, size_t offset);
+#define THREAD_FIELD(ir, name) thread_field(ir, offsetof(struct abi_thread, name))
 
 /* Accesses of mtcc's own, which no later pass may move or merge. */
 LLVMValueRef volatile_load(struct ir *, LLVMTypeRef, LLVMValueRef pointer);

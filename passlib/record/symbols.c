@@ -2,6 +2,8 @@
  * The variables whose addresses are told once, and not logged: a function's
  * fixed allocas, and the globals that it names.
  */
+#include <llvm-c/Comdat.h>
+
 #include "access.h"
 #include "subject.h"
 
@@ -134,31 +136,16 @@ add_local(struct subject *subject, LLVMValueRef alloca)
 	number_symbol(subject, subject->locals, alloca);
 }
 
-/* Gathers the fixed allocas at the top, where splitting leaves them fixed. */
+/* SafeStack would move some of them to a second stack. */
 static void
 find_locals(struct subject *subject)
 {
-	LLVMValueRef at = LLVMGetFirstInstruction(
-	    LLVMGetEntryBasicBlock(subject->function));
-	LLVMValueRef first_other = NULL, next;
-	bool has_one_stack = !ir_has_attribute(subject->function, "safestack");
-
-	for (; at != NULL; at = next) {
-		next = LLVMGetNextInstruction(at);
-		if (!ir_is_fixed_alloca(at)) {
-			first_other = first_other == NULL ? at : first_other;
-			continue;
-		}
-		if (first_other != NULL) {
-			g_autofree char *name = g_strdup(ir_name(at));
-
-			LLVMInstructionRemoveFromParent(at);
-			LLVMPositionBuilderBefore(subject->ir->builder, first_other);
-			LLVMInsertIntoBuilderWithName(subject->ir->builder, at, name);
-		}
-		if (has_one_stack && is_plain_pointer(at) && !ir_is_own(subject->ir, at))
+	if (ir_has_attribute(subject->function, "safestack"))
+		return;
+	FOR_INSTRUCTIONS (at, LLVMGetEntryBasicBlock(subject->function))
+		if (ir_is_fixed_alloca(at) && is_plain_pointer(at) &&
+		    !ir_is_own(subject->ir, at))
 			add_local(subject, at);
-	}
 }
 
 void
@@ -166,7 +153,6 @@ symbols_find(struct subject *subject)
 {
 	int effort = CONSTANTS_SEARCHED;
 
-	LLVMSetCurrentDebugLocation2(subject->ir->builder, NULL);
 	find_locals(subject);
 	FOR_EACH (struct block, block, subject->flow.order) {
 		FOR_INSTRUCTIONS (instruction, block->ref) {

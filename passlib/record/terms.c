@@ -103,7 +103,7 @@ add_opaque(struct terms *terms, LLVMValueRef value)
 	bool has_place = !LLVMIsAConstant(value) && !LLVMIsACallBrInst(value);
 
 	return add_term(terms,
-	    (struct term){has_place ? TERM_OPAQUE : TERM_UNPLACED, value});
+	    (struct term){has_place ? TERM_OPAQUE : TERM_UNPLACED, .value = value});
 }
 
 static struct sum
@@ -304,7 +304,7 @@ phi_sum(struct terms *terms, LLVMValueRef phi)
 	/* The reader does not follow the edge into a landing pad. */
 	if (bits_of(phi) == 0 || block_is_landing_pad(block))
 		return add_opaque(terms, phi);
-	return add_term(terms, (struct term){TERM_PHI, phi});
+	return add_term(terms, (struct term){TERM_PHI, .value = phi});
 }
 
 static struct sum

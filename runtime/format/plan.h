@@ -37,7 +37,7 @@
 	X(SITES, struct plan_site)                           \
 	X(FIELDS, struct plan_field)                         \
 	X(LOCALS, struct plan_variable)                      \
-	X(SYMBOLS, uint32_t) /* Globals, as in its table. */ \
+	X(SYMBOLS, uint32_t) /* Globals; PLAN_NONE for code. */ \
 	X(GROUPS, struct plan_group)                         \
 	X(LIVES, struct plan_live)                           \
 	X(NODES, struct plan_node)                           \
@@ -111,6 +111,7 @@ struct plan_site {
 	uint32_t edge; /* Of a branch or a jump; where an invoke unwinds to. */
 	uint32_t first_field, field_count;
 	uint32_t type, type_offset, address_from;
+	uint32_t pc; /* The symbol that is its instruction's address. */
 };
 
 enum plan_role {
