@@ -1,0 +1,30 @@
+/*
+ * A stream's buffers are mapped from the trace, so that they outlive the
+ * process. A closed one is compressed and appended, and only then cleared. In a
+ * ring it stays as it is until its turn comes again.
+ */
+#ifndef RECORD_BUFFER_H
+#define RECORD_BUFFER_H
+
+#include "file.h"
+
+enum buffer_state { BUFFER_IDLE, BUFFER_OPEN, BUFFER_CLOSED };
+
+struct buffer {
+	struct chunk *chunk;
+	uint32_t log_size;
+	enum buffer_state state;
+	struct buffer *next; /* The oldest follows the newest. */
+};
+
+struct buffers {
+	struct buffer *newest;
+	uint64_t capacity, closings;
+};
+
+/* A zeroed buffer, which becomes the newest, or NULL if recording stops. */
+struct chunk *buffers_open(struct buffers *);
+void buffers_close(struct buffers *, uint32_t log_size);
+void buffers_flush(struct buffers *);
+
+#endif

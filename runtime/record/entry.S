@@ -1,0 +1,88 @@
+/* The ways into the recorder that must keep the program's registers. */
+
+/* Calls C code that uses no vector registers, and keeps the others for it. */
+.macro	entry name, function
+	.globl	\name
+	.type	\name, @function
+	.p2align 4
+\name:
+	.cfi_startproc
+	push	%rbp
+	.cfi_def_cfa_offset 16
+	.cfi_offset %rbp, -16
+	mov	%rsp, %rbp
+	.cfi_def_cfa_register %rbp
+	and	$-16, %rsp
+	.irp	register, rax, rdi, rsi, rdx, rcx, r8, r9, r10
+	push	%\register
+	.endr
+	call	\function
+	.irp	register, r10, r9, r8, rcx, rdx, rsi, rdi
+	pop	%\register
+	.endr
+	leave
+	.cfi_def_cfa %rsp, 8
+	ret
+	.cfi_endproc
+	.size	\name, . - \name
+.endm
+
+	.text
+	entry	__mtcc_restart, restart_log
+	entry	__mtcc_stamp, stamp_log
+	entry	__mtcc_counters, counters_find
+
+/* The x87, SSE, AVX and AVX-512 registers, and where XSAVE puts them. */
+#define COMPONENTS 0xe7
+#define AREA_SIZE 2688
+#define AREA_HEADER 512
+
+/* shelter_call(argument, task, stack, has_xsave) */
+	.globl	shelter_call
+	.hidden	shelter_call
+	.type	shelter_call, @function
+shelter_call:
+	.cfi_startproc
+	push	%rbp
+	.cfi_def_cfa_offset 16
+	.cfi_offset %rbp, -16
+	mov	%rsp, %rbp
+	.cfi_def_cfa_register %rbp
+	lea	-AREA_SIZE(%rdx), %rsp
+	test	%cl, %cl
+	jz	1f
+	xor	%edx, %edx
+	.irp	word, 0, 1, 2, 3, 4, 5, 6, 7
+	mov	%rdx, AREA_HEADER + 8 * \word(%rsp)
+	.endr
+	mov	$COMPONENTS, %eax
+	xsave64	(%rsp)
+	call	*%rsi
+	xor	%edx, %edx
+	mov	$COMPONENTS, %eax
+	xrstor64 (%rsp)
+	jmp	2f
+1:	fxsave64 (%rsp)
+	call	*%rsi
+	fxrstor64 (%rsp)
+2:	leave
+	.cfi_def_cfa %rsp, 8
+	ret
+	.cfi_endproc
+	.size	shelter_call, . - shelter_call
+
+/* Debuggers and unwinders know a signal's frame by this name and code. */
+	nop
+	.globl	signal_return
+	.hidden	signal_return
+	.type	__restore_rt, @function
+__restore_rt:
+	movq	$15, %rax
+	syscall
+	.size	__restore_rt, . - __restore_rt
+	.section .data.rel.ro, "aw"
+	.p2align 3
+signal_return:
+	.quad	__restore_rt
+
+	.section .note.GNU-stack, "", @progbits

@@ -1,0 +1,23 @@
+/* What differs between a program with a C library and one without. */
+#ifndef RECORD_HOST_H
+#define RECORD_HOST_H
+
+#include <stdbool.h>
+
+struct launch {
+	char **arguments, **environment; /* Either may be NULL. */
+	const char *path;
+	const void *stack_start;
+	bool is_privileged;
+};
+
+/* Works before any constructor has run. */
+struct launch host_launch(void);
+
+/* Has thread_end() called when this thread ends. Returns false if it cannot. */
+bool host_watch_thread(void);
+
+/* Whether the program's signal handlers are all installed through us. */
+bool host_sees_handlers(void);
+
+#endif

@@ -1,0 +1,20 @@
+/* How much may still be written, by the limit and by the disk. */
+#ifndef RECORD_QUOTA_H
+#define RECORD_QUOTA_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum quota_answer {
+	QUOTA_GRANTED,
+	QUOTA_JUST_SPENT, /* Just one of the processes that share it hears so. */
+	QUOTA_SPENT,
+	QUOTA_DISK_FULL
+};
+
+/* Begins a new file of this size. Fails if others have spent the limit. */
+bool quota_start(uint64_t size);
+
+enum quota_answer quota_take(long fd, uint64_t size);
+
+#endif

@@ -1,0 +1,27 @@
+/* What the user asked for, and what the process was when it started. */
+#ifndef RECORD_SETTINGS_H
+#define RECORD_SETTINGS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "file.h"
+
+struct settings {
+	bool is_off, starts_paused, is_under_valgrind;
+	uint64_t limit, ring;	 /* In bytes; 0 for none. */
+	_Atomic uint64_t *spent; /* Of the limit, by all that share it. */
+	uint64_t stack_start;
+	char name[NAME_MAX / 2];
+	char command[sizeof((struct file_header){0}.command)];
+	char pattern[PATH_MAX];
+	char directory[PATH_MAX]; /* Empty if it is not known. */
+};
+
+extern struct settings settings;
+
+/* Complains of each bad value, and keeps the default in its place. */
+void settings_read(void);
+
+#endif
