@@ -6,6 +6,7 @@
 
 #include "hooks.h"
 #include "sys.h"
+#include "text.h"
 
 enum { WARNINGS_MAX = 64, NOTE_ALIGNMENT = 4 };
 

@@ -31,12 +31,6 @@ static _Atomic(struct open_calls *) all_lists;
 static pthread_key_t thread_end;
 static long process_id; /* A child of vfork() has another, and shares this. */
 
-static void *
-map(size_t size)
-{
-	return MAP(size);
-}
-
 static void
 end_thread(void *list)
 {
@@ -90,7 +84,7 @@ hold_new_list(void)
 		if (list->state == LIST_UNUSED &&
 		    change_state(list, LIST_UNUSED, LIST_HELD))
 			return list;
-	if ((list = map(sizeof(*list))) == NULL)
+	if ((list = sys_map(sizeof(*list))) == NULL)
 		return NULL;
 	list->state = LIST_HELD;
 	list->next_token = ++list_count << TOKEN_RANGE_BITS;
@@ -140,7 +134,7 @@ grow(struct open_calls *list)
 {
 	size_t capacity =
 	    list->capacity == 0 ? FIRST_CAPACITY : 2 * list->capacity;
-	struct open_call *calls = map(capacity * sizeof(*calls));
+	struct open_call *calls = sys_map(capacity * sizeof(*calls));
 	struct open_call *old = list->calls;
 	size_t old_size = list->capacity * sizeof(*calls);
 
