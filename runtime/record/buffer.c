@@ -97,7 +97,8 @@ next_to_reuse(struct buffers *buffers)
 		return add_buffer(buffers, SMALL_SIZE);
 	if (buffer->state == BUFFER_CLOSED && !write_out(buffer))
 		return NULL;
-	if (buffers->capacity > SMALL_SIZE || buffers->closings < SMALL_CLOSINGS)
+	if (buffers->capacity > SMALL_SIZE ||
+	    buffers->closings < SMALL_CLOSINGS)
 		return buffer;
 	*buffers = (struct buffers){0};
 	return add_buffer(buffers, LARGE_SIZE);

@@ -116,7 +116,8 @@ find_loaded(uint32_t id)
 	struct abi_function *function = shelved(id);
 	uint32_t word;
 
-	if (function == NULL || !sys_peek(&word, &function->word, sizeof(word)) ||
+	if (function == NULL ||
+	    !sys_peek(&word, &function->word, sizeof(word)) ||
 	    (uint8_t)word != TAG_ENTRY ||
 	    shelved(word >> LOG_NAME_SHIFT) != function)
 		return NULL;

@@ -68,7 +68,8 @@ number_counters(struct abi_function *function)
 }
 
 static bool
-block_covers(const struct counter_block *block, const struct abi_function *function)
+block_covers(
+    const struct counter_block *block, const struct abi_function *function)
 {
 	return block != NULL &&
 	    (uint64_t)function->first_counter + function->counter_count <=
@@ -93,7 +94,8 @@ counters_find(struct abi_function *function)
 {
 	const struct counter_block *block;
 
-	/* A child of vfork() counts as its parent, but leaves the file alone. */
+	/* A child of vfork() counts as its parent, but leaves the file alone.
+	 */
 	if (self.notices == 0 || !process_is_borrowed())
 		thread_shelter(prepare, function);
 	block = self.thread == NULL ? NULL : self.thread->counters;

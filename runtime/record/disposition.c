@@ -60,10 +60,12 @@ for_kernel(int number, struct sigaction action)
 	if (action.sa_handler == SIG_DFL && fatal_is_watched(number)) {
 		action.sa_sigaction = fatal_handle;
 		action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-	} else if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) {
+	} else if (action.sa_handler != SIG_DFL &&
+	    action.sa_handler != SIG_IGN) {
 		dispositions[number].handler = action.sa_sigaction;
 		action.sa_sigaction = on_signal;
-		action.sa_flags = (action.sa_flags & ~MASKED_FLAGS) | SA_SIGINFO;
+		action.sa_flags =
+		    (action.sa_flags & ~MASKED_FLAGS) | SA_SIGINFO;
 	}
 	return action;
 }
@@ -167,8 +169,9 @@ set_or_hold(int number, sighandler_t handler)
 	if (old.sa_handler == SIG_ERR)
 		return SIG_ERR;
 	set = signal_bit(number);
-	SYSCALL(SYS_rt_sigprocmask, handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK,
-	    &set, &held, sizeof(set));
+	SYSCALL(SYS_rt_sigprocmask,
+	    handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &set, &held,
+	    sizeof(set));
 	return held & set ? SIG_HOLD : old.sa_handler;
 }
 

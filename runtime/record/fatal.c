@@ -62,7 +62,8 @@ fatal_is_watched(int number)
 }
 
 static long
-change_action(int number, const struct kernel_action *new, struct kernel_action *old)
+change_action(
+    int number, const struct kernel_action *new, struct kernel_action *old)
 {
 	return SYSCALL(SYS_rt_sigaction, number, new, old, sizeof(new->mask));
 }

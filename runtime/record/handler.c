@@ -89,7 +89,8 @@ handler_run(signal_handler *handler, int number, siginfo_t *info, void *context)
 
 	suspend(&saved);
 	handler(number, info, context);
-	/* If it forked, the interrupted code is writing to the parent's file. */
+	/* If it forked, the interrupted code is writing to the parent's file.
+	 */
 	if (!unforked.is_current && saved.stream != NULL)
 		thread_shelter(start, NULL);
 	resume(&saved);

@@ -12,7 +12,8 @@ length_of(const char *string, size_t limit)
 	size_t skipped = (uintptr_t)string % sizeof(__m128i), length = 0;
 	const __m128i *block = (const __m128i *)(string - skipped);
 
-	for (; length < limit; length += sizeof(*block) - skipped, skipped = 0) {
+	for (; length < limit;
+	    length += sizeof(*block) - skipped, skipped = 0) {
 		unsigned ends = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(
 				    *block++, _mm_setzero_si128())) >>
 		    skipped;

@@ -129,10 +129,12 @@ write_chunk(long fd, struct chunk *chunk, const void *body)
 	long error;
 
 	for (int count = 2;; count = 0, start = at) {
-		for (; at < end && count < PARTS_MAX; at += parts[count++].iov_len)
+		for (; at < end && count < PARTS_MAX;
+		    at += parts[count++].iov_len)
 			parts[count] =
 			    (struct iovec){zeros, MIN(end - at, sizeof(zeros))};
-		if ((error = write_all(fd, parts, count, start)) < 0 || at == end)
+		if ((error = write_all(fd, parts, count, start)) < 0 ||
+		    at == end)
 			return error;
 	}
 }
@@ -184,7 +186,8 @@ output_map(struct chunk chunk, void *address)
 	if ((address != NULL && !pad_to_match(address)) ||
 	    (fd = append(&chunk, NULL)) < 0)
 		return NULL;
-	if ((mapped = mapping_add(fd, file_size - extent, extent, address)) < 0) {
+	if ((mapped = mapping_add(fd, file_size - extent, extent, address)) <
+	    0) {
 		output_fail(mapped);
 		return NULL;
 	}

@@ -41,8 +41,8 @@ disk_room(long fd)
 	if (SYSCALL(SYS_fstatfs, fd, &disk) < 0 || disk.f_blocks == 0)
 		return UINT64_MAX;
 	available = disk.f_bavail * disk.f_bsize;
-	reserve =
-	    MIN(DISK_RESERVE, disk.f_blocks * disk.f_bsize / DISK_RESERVE_SHARE);
+	reserve = MIN(
+	    DISK_RESERVE, disk.f_blocks * disk.f_bsize / DISK_RESERVE_SHARE);
 	return available - MIN(available, reserve);
 }
 
@@ -55,7 +55,8 @@ disk_take(long fd, uint64_t size)
 
 		if (size > room)
 			return false;
-		disk_allowance = size + MIN((room - size) / 4, DISK_CHECK_INTERVAL);
+		disk_allowance =
+		    size + MIN((room - size) / 4, DISK_CHECK_INTERVAL);
 	}
 	disk_allowance -= size;
 	return true;

@@ -7,7 +7,8 @@
 
 enum quota_answer {
 	QUOTA_GRANTED,
-	QUOTA_JUST_SPENT, /* Just one of the processes that share it hears so. */
+	QUOTA_JUST_SPENT, /* Just one of the processes that share it hears so.
+			   */
 	QUOTA_SPENT,
 	QUOTA_DISK_FULL
 };

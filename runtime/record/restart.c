@@ -246,8 +246,9 @@ restart_log(uint8_t *cursor, struct abi_function *function, uint32_t point,
 		return run_in_scratch(&request, stream, changes);
 	}
 	at = log_records(&request, stream, at);
-	set_limit(process.is_threaded ? MIN(at + STAMP_INTERVAL, stream->limit) :
-					stream->limit,
+	set_limit(process.is_threaded ?
+		MIN(at + STAMP_INTERVAL, stream->limit) :
+		stream->limit,
 	    changes);
 	return at;
 }

@@ -161,7 +161,8 @@ read_command(const struct launch *launch)
 	struct text name = TEXT_IN(settings.name);
 	struct text command = TEXT_IN(settings.command);
 	char **words = launch->arguments;
-	const char *own = words != NULL && *words != NULL ? last_part(*words) : "";
+	const char *own =
+	    words != NULL && *words != NULL ? last_part(*words) : "";
 
 	if (*own == '\0' && launch->path != NULL)
 		own = last_part(launch->path);
@@ -169,7 +170,8 @@ read_command(const struct launch *launch)
 	while (*own == '-')
 		own++;
 	text_add(&name, *own == '\0' ? "program" : own);
-	for (; words != NULL && *words != NULL && !command.overflowed; words++) {
+	for (; words != NULL && *words != NULL && !command.overflowed;
+	    words++) {
 		if (words != launch->arguments)
 			text_add_char(&command, ' ');
 		text_add(&command, *words);

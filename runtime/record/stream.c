@@ -31,7 +31,8 @@ written_size(const struct stream *stream)
 
 	while ((const uint8_t *)end > stream->start && end[-1] == 0)
 		end--;
-	for (last = (const uint8_t *)end; last > stream->start && last[-1] == 0;)
+	for (last = (const uint8_t *)end;
+	    last > stream->start && last[-1] == 0;)
 		last--;
 	return last - stream->start;
 }
@@ -61,7 +62,8 @@ open_buffer(struct stream *stream)
 	chunk->id = stream->id;
 	chunk->thread = stream->thread = self.thread->number;
 	chunk->settled = 0;
-	__atomic_store_n(&chunk->sequence, ++stream->sequence, __ATOMIC_RELEASE);
+	__atomic_store_n(
+	    &chunk->sequence, ++stream->sequence, __ATOMIC_RELEASE);
 	stream->start = stream->parked = (uint8_t *)(chunk + 1);
 	stream->limit = stream->start + chunk->size - ABI_SLACK;
 	stream->needs_stack = true;

@@ -34,7 +34,8 @@ void shelter_call(
 static struct thread_memory *
 memory_of(struct thread *thread)
 {
-	return (void *)((char *)thread - offsetof(struct thread_memory, thread));
+	return (
+	    void *)((char *)thread - offsetof(struct thread_memory, thread));
 }
 
 static bool
@@ -187,7 +188,8 @@ threads_clear_limits(void)
 	for (struct thread *each = threads; each != NULL; each = each->next) {
 		struct abi_thread *abi = each->abi;
 
-		/* The variables of one that ended unseen may have been freed. */
+		/* The variables of one that ended unseen may have been freed.
+		 */
 		if (each != self.thread && abi != NULL && !is_gone(each->tid))
 			__atomic_store_n(&abi->limit, NULL, __ATOMIC_SEQ_CST);
 	}
