@@ -57,7 +57,7 @@ enum chunk_type {
 	CHUNK_COUNTERS	/* Mapped: counters from number `id` on. */
 };
 
-enum chunk_codec { CODEC_NONE, CODEC_LZ4, CODEC_ZSTD };
+enum chunk_codec { CODEC_NONE, CODEC_LZ4, CODEC_ROWS };
 
 struct chunk {
 	uint32_t magic;

@@ -4,7 +4,7 @@ function(add_recorder_objects name)
 	add_library(${name} OBJECT ${ARGN})
 	target_link_libraries(${name} PRIVATE mtformat)
 	target_include_directories(${name} PRIVATE
-		${LZ4_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIRS} ${ZSTD_INCLUDE_DIRS})
+		${LZ4_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIRS})
 	target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden
 		-fno-stack-protector -fno-sanitize=all -fno-lto
 		-fno-profile-instr-generate -U_FORTIFY_SOURCE)
@@ -18,7 +18,7 @@ function(prelink output)
 	endforeach()
 	add_custom_command(OUTPUT ${output}
 		COMMAND ${CMAKE_LINKER} -r -o ${output} ${objects}
-			${LZ4_ARCHIVE} ${ZSTD_ARCHIVE}
+			${LZ4_ARCHIVE}
 		COMMAND ${CMAKE_OBJCOPY} --wildcard
 			--keep-global-symbols=${CMAKE_CURRENT_SOURCE_DIR}/exports.txt
 			${output}
@@ -36,19 +36,21 @@ endfunction()
 
 # The program's vector registers may be live when it calls these.
 add_recorder_objects(record_core
-	buffer.c catalog.c codec.c control.c counters.c entry.S fatal.c
-	handler.c mapping.c output.c place.c process.c quota.c restart.c
-	settings.c stream.c support.c sys.c text.c thread.c)
+	assistant.c buffer.c catalog.c control.c counters.c cpu.c entry.S
+	fatal.c handler.c jobs.c mapping.c output.c place.c process.c quota.c
+	restart.c settings.c stream.c support.c sys.c text.c thread.c)
 target_compile_options(record_core PRIVATE
 	$<$<COMPILE_LANGUAGE:C>:-mgeneral-regs-only -fno-builtin>)
 
-add_recorder_objects(record_measure measure.c)
+add_recorder_objects(record_vector codec.c measure.c patches.c prefix.c)
+set_source_files_properties(patches.c prefix.c PROPERTIES
+	COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt")
 add_recorder_objects(record_libc
 	disposition.c hooks.c hooks_calls.c hooks_exits.c host_libc.c)
 add_recorder_objects(record_bare host_bare.c)
 
-prelink(mtccrt.o record_core record_measure record_libc)
-prelink(mtccrt-bare.o record_core record_measure record_bare)
+prelink(mtccrt.o record_core record_vector record_libc)
+prelink(mtccrt-bare.o record_core record_vector record_bare)
 
 add_recorder(mtccrt SHARED mtccrt mtccrt.o)
 target_link_options(mtccrt PRIVATE -fno-sanitize=all

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "assistant.h"
+#include "jobs.h"
 #include "output.h"
 #include "process.h"
 #include "settings.h"
@@ -14,6 +16,10 @@
 #define LARGE_SIZE (CODEC_LOG_MAX - ABI_SLACK)
 
 enum { SMALL_CLOSINGS = 8, RING_PARTS = 8 };
+
+/* A stream is assisted once so many buffers have each filled in so short a
+ * time. */
+enum { HURRIED_CLOSINGS = 16, HURRIED_TICKS = 1 << 23, ASSISTED_BUFFERS = 6 };
 
 static struct buffer *
 map_buffer(uint32_t capacity)
@@ -56,11 +62,34 @@ clear(struct buffer *buffer)
 	buffer->state = BUFFER_IDLE;
 }
 
+/* Rather than wait for the assistant, it does the jobs that are next in line.
+ */
+static struct packed
+pack(struct buffer *buffer)
+{
+	struct codec *codec = &self.thread->codec;
+	const struct packed *packed = NULL;
+
+	if (buffer->job != NULL) {
+		struct buffer *each = buffer;
+
+		while (!job_is_done(buffer->job)) {
+			if (each->job != NULL)
+				job_try(each->job, codec);
+			if ((each = each->next) == buffer)
+				break;
+		}
+		packed = job_withdraw(buffer->job);
+	}
+	return packed != NULL ?
+	    *packed :
+	    codec_pack(codec, NULL, buffer->chunk, buffer->log_size);
+}
+
 static bool
 write_out(struct buffer *buffer)
 {
-	struct packed packed =
-	    codec_pack(&self.thread->codec, buffer->chunk, buffer->log_size);
+	struct packed packed = pack(buffer);
 	bool is_written;
 
 	process_lock();
@@ -88,20 +117,46 @@ next_in_ring(struct buffers *buffers)
 	return oldest;
 }
 
+static bool
+give_job(struct buffer *buffer)
+{
+	process_lock();
+	buffer->job = job_new();
+	process_unlock();
+	return buffer->job != NULL;
+}
+
+/* The stream has one buffer, which is idle. */
+static void
+begin_assistance(struct buffers *buffers)
+{
+	bool has_job = assistant_is_possible() && give_job(buffers->newest);
+
+	for (int count = 1; has_job && count < ASSISTED_BUFFERS; count++) {
+		struct buffer *buffer = add_buffer(buffers, LARGE_SIZE);
+
+		has_job = buffer != NULL && give_job(buffer);
+	}
+}
+
 static struct buffer *
 next_to_reuse(struct buffers *buffers)
 {
-	struct buffer *buffer = buffers->newest;
+	struct buffer *oldest = buffers->newest ? buffers->newest->next : NULL;
 
-	if (buffer == NULL)
+	if (oldest == NULL)
 		return add_buffer(buffers, SMALL_SIZE);
-	if (buffer->state == BUFFER_CLOSED && !write_out(buffer))
+	if (oldest->state == BUFFER_CLOSED && !write_out(oldest))
 		return NULL;
-	if (buffers->capacity > SMALL_SIZE ||
-	    buffers->closings < SMALL_CLOSINGS)
-		return buffer;
-	*buffers = (struct buffers){0};
-	return add_buffer(buffers, LARGE_SIZE);
+	if (buffers->capacity == SMALL_SIZE &&
+	    buffers->closings >= SMALL_CLOSINGS) {
+		*buffers = (struct buffers){0};
+		return add_buffer(buffers, LARGE_SIZE);
+	}
+	if (buffers->capacity == LARGE_SIZE && buffers->is_hurried &&
+	    ++buffers->hurried_closings == HURRIED_CLOSINGS)
+		begin_assistance(buffers);
+	return oldest;
 }
 
 struct chunk *
@@ -114,16 +169,25 @@ buffers_open(struct buffers *buffers)
 		return NULL;
 	buffer->state = BUFFER_OPEN;
 	buffers->newest = buffer;
+	buffers->opened_at = sys_ticks();
 	return buffer->chunk;
 }
 
 void
 buffers_close(struct buffers *buffers, uint32_t log_size)
 {
-	buffers->newest->log_size = log_size;
-	buffers->newest->state = BUFFER_CLOSED;
+	struct buffer *buffer = buffers->newest;
+
+	buffer->log_size = log_size;
+	buffer->state = BUFFER_CLOSED;
+	buffers->is_hurried = log_size > LARGE_SIZE / 2 &&
+	    sys_ticks() - buffers->opened_at < HURRIED_TICKS;
 	if (log_size > SMALL_SIZE / 2)
 		buffers->closings++;
+	if (buffer->job != NULL && buffers->is_hurried) {
+		job_post(buffer->job, buffer->chunk, log_size);
+		assistant_wake();
+	}
 	if (settings.ring != 0)
 		output_note_time();
 }

@@ -1,10 +1,13 @@
 /*
  * A stream's buffers are mapped from the trace, so that they outlive the
  * process. A closed one is compressed and appended, and only then cleared. In a
- * ring it stays as it is until its turn comes again.
+ * ring it stays as it is until its turn comes again. A busy stream has several,
+ * so that the assistant can compress some while it fills another.
  */
 #ifndef RECORD_BUFFER_H
 #define RECORD_BUFFER_H
+
+#include <stdbool.h>
 
 #include "file.h"
 
@@ -14,12 +17,15 @@ struct buffer {
 	struct chunk *chunk;
 	uint32_t log_size;
 	enum buffer_state state;
+	struct job *job;     /* May be NULL. */
 	struct buffer *next; /* The oldest follows the newest. */
 };
 
 struct buffers {
 	struct buffer *newest;
-	uint64_t capacity, closings;
+	uint64_t capacity, closings, hurried_closings;
+	uint64_t opened_at; /* The newest, in ticks. */
+	bool is_hurried;    /* The last one filled quickly. */
 };
 
 /* A zeroed buffer, which becomes the newest, or NULL if recording stops. */

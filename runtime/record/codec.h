@@ -3,21 +3,29 @@
 #define RECORD_CODEC_H
 
 #include "file.h"
+#include "patches.h"
 
-#define CODEC_LOG_MAX (128 * 1024)
+#define CODEC_LOG_MAX PATCHES_LOG_MAX
+#define CODEC_BODY_MAX PATCHES_BODY_MAX
 
 /* It starts as zeros, and maps its memory when it first needs it. */
 struct codec {
 	struct codec_memory *memory;
 };
 
-/* The body is the buffer's own, or lasts until the codec's next use. */
 struct packed {
 	struct chunk chunk;
 	const void *body;
 };
 
+/* Maps it now. Returns false if there is none. */
+bool codec_reserve(struct codec *);
+
+/*
+ * The body is the buffer's own, or is put in `room`. If that is NULL, it lasts
+ * until the codec's next use.
+ */
 struct packed codec_pack(
-    struct codec *, const struct chunk *live, uint32_t log_size);
+    struct codec *, uint8_t *room, const struct chunk *live, uint32_t log_size);
 
 #endif

@@ -1,4 +1,5 @@
 /* The ways into the recorder that must keep the program's registers. */
+#include <sys/syscall.h>
 
 /* Calls C code that uses no vector registers, and keeps the others for it. */
 .macro	entry name, function
@@ -71,13 +72,34 @@ shelter_call:
 	.cfi_endproc
 	.size	shelter_call, . - shelter_call
 
+/* clone_call(flags, stack, task, cleared): the child runs the task, and exits. */
+	.globl	clone_call
+	.hidden	clone_call
+	.type	clone_call, @function
+clone_call:
+	.cfi_startproc
+	mov	%rdx, %r9
+	mov	%rcx, %r10
+	mov	$SYS_clone, %eax
+	syscall
+	test	%rax, %rax
+	jz	1f
+	ret
+1:	.cfi_undefined %rip
+	call	*%r9
+	xor	%edi, %edi
+	mov	$SYS_exit, %eax
+	syscall
+	.cfi_endproc
+	.size	clone_call, . - clone_call
+
 /* Debuggers and unwinders know a signal's frame by this name and code. */
 	nop
 	.globl	signal_return
 	.hidden	signal_return
 	.type	__restore_rt, @function
 __restore_rt:
-	movq	$15, %rax
+	movq	$SYS_rt_sigreturn, %rax
 	syscall
 	.size	__restore_rt, . - __restore_rt
 	.section .data.rel.ro, "aw"

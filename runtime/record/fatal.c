@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "assistant.h"
 #include "host.h"
 #include "mapping.h"
 #include "output.h"
@@ -130,6 +131,7 @@ note(struct death death)
 		stream_settle(self.stream, __mtcc_thread.cursor);
 	output_set_state(0, FILE_EXITED | FILE_EXECUTED);
 	output_note_time();
+	assistant_dismiss();
 }
 
 /* Someone has cut the trace short, and the program wrote to the lost part. */

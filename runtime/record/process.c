@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
+#include "assistant.h"
 #include "catalog.h"
 #include "counters.h"
 #include "fatal.h"
@@ -65,6 +66,7 @@ process_load(void)
 	arena.at = first_arena;
 	arena.left = sizeof(first_arena);
 	settings_read();
+	assistant_prepare();
 	process.is_paused = settings.starts_paused;
 }
 
@@ -81,6 +83,7 @@ leave_parent(void)
 	unforked.pid = SYSCALL(SYS_getpid);
 	arena.left = 0;
 	output_disown();
+	assistant_forget_parent();
 	threads_forget_parent();
 	process.state = PROCESS_UNSTARTED;
 	process.is_threaded = false;
@@ -181,6 +184,7 @@ process_exit(void)
 		thread_shelter(flush, NULL);
 	output_note_time();
 	output_set_state(FILE_EXITED, 0);
+	assistant_dismiss();
 }
 
 EXPORT void
@@ -194,6 +198,7 @@ __mtcc_notice(enum abi_notice notice)
 		output_note_time();
 		output_set_state(
 		    notice == NOTICE_EXIT ? FILE_EXITED : FILE_EXECUTED, 0);
+		assistant_dismiss();
 	}
 }
 

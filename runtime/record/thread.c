@@ -1,10 +1,10 @@
 #include "thread.h"
 
-#include <cpuid.h>
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
 
+#include "cpu.h"
 #include "host.h"
 #include "mttrace.h"
 #include "output.h"
@@ -89,20 +89,6 @@ claim(void)
 	return thread;
 }
 
-/* Asked once, since a virtual machine is slow to answer. */
-static bool
-has_xsave(void)
-{
-	static _Atomic uint32_t features;
-	uint32_t a, b, c, d;
-
-	if (features == 0) {
-		__cpuid(1, a, b, c, d);
-		features = c | 1;
-	}
-	return features & bit_OSXSAVE;
-}
-
 void
 thread_shelter(void (*task)(void *), void *argument)
 {
@@ -111,7 +97,7 @@ thread_shelter(void (*task)(void *), void *argument)
 	if (self.thread == NULL)
 		self.thread = claim();
 	if (self.thread != NULL)
-		shelter_call(argument, task, self.thread, has_xsave());
+		shelter_call(argument, task, self.thread, cpu_has_xsave());
 	else if (unforked.is_current)
 		output_fail(-ENOMEM);
 	sys_restore_signals(mask);

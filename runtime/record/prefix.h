@@ -1,0 +1,13 @@
+/* Writes one part of a CODEC_ROWS body. It needs AVX2 and BMI2. */
+#ifndef RECORD_PREFIX_H
+#define RECORD_PREFIX_H
+
+#include "rows.h"
+
+/* A part may use this much more than its bytes and its header. */
+#define PREFIX_SLACK 8
+
+/* Returns where the part ends. */
+uint8_t *prefix_pack(uint8_t *to, const uint8_t *bytes, uint32_t count);
+
+#endif
