@@ -71,9 +71,11 @@ codes_assign(const uint8_t *lengths, uint16_t codes[CODE_VALUES])
 	for (unsigned value = 0; value < CODE_VALUES; value++) {
 		unsigned length = code_length(lengths, value);
 
-		codes[value] = __builtin_bitreverse16(next[length]);
+		codes[value] = next[length];
 		next[length] += 1 << (16 - length);
 	}
+	for (unsigned value = 0; value < CODE_VALUES; value++)
+		codes[value] = __builtin_bitreverse16(codes[value]);
 	return used <= 1 << 16;
 }
 

@@ -13,13 +13,17 @@
 
 /* Most streams are short, and each buffer takes its room in the file. */
 #define SMALL_SIZE (8 * KIB)
+#define MEDIUM_SIZE (56 * KIB)
 #define LARGE_SIZE (CODEC_LOG_MAX - ABI_SLACK)
 
-enum { SMALL_CLOSINGS = 8, RING_PARTS = 8 };
+enum { SMALL_CLOSINGS = 8, MEDIUM_CLOSINGS = 32, RING_PARTS = 8 };
 
 /* A stream is assisted once so many buffers have each filled in so short a
  * time. */
-enum { HURRIED_CLOSINGS = 16, HURRIED_TICKS = 1 << 23, ASSISTED_BUFFERS = 6 };
+enum { HURRIED_CLOSINGS = 8, HURRIED_TICKS = 1 << 23, ASSISTED_BUFFERS = 4 };
+
+/* Waking it is slow, in a virtual machine above all. */
+enum { BUFFERS_PER_WAKE = 2 };
 
 static struct buffer *
 map_buffer(uint32_t capacity)
@@ -140,6 +144,13 @@ begin_assistance(struct buffers *buffers)
 }
 
 static struct buffer *
+start_over(struct buffers *buffers, uint32_t capacity)
+{
+	*buffers = (struct buffers){0};
+	return add_buffer(buffers, capacity);
+}
+
+static struct buffer *
 next_to_reuse(struct buffers *buffers)
 {
 	struct buffer *oldest = buffers->newest ? buffers->newest->next : NULL;
@@ -149,10 +160,11 @@ next_to_reuse(struct buffers *buffers)
 	if (oldest->state == BUFFER_CLOSED && !write_out(oldest))
 		return NULL;
 	if (buffers->capacity == SMALL_SIZE &&
-	    buffers->closings >= SMALL_CLOSINGS) {
-		*buffers = (struct buffers){0};
-		return add_buffer(buffers, LARGE_SIZE);
-	}
+	    buffers->closings >= SMALL_CLOSINGS)
+		return start_over(buffers, MEDIUM_SIZE);
+	if (buffers->capacity == MEDIUM_SIZE &&
+	    buffers->closings >= MEDIUM_CLOSINGS)
+		return start_over(buffers, LARGE_SIZE);
 	if (buffers->capacity == LARGE_SIZE && buffers->is_hurried &&
 	    ++buffers->hurried_closings == HURRIED_CLOSINGS)
 		begin_assistance(buffers);
@@ -186,7 +198,8 @@ buffers_close(struct buffers *buffers, uint32_t log_size)
 		buffers->closings++;
 	if (buffer->job != NULL && buffers->is_hurried) {
 		job_post(buffer->job, buffer->chunk, log_size);
-		assistant_wake();
+		if (buffers->closings % BUFFERS_PER_WAKE == 0)
+			assistant_wake();
 	}
 	if (settings.ring != 0)
 		output_note_time();

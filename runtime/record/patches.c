@@ -103,6 +103,13 @@ improve(struct patcher *patcher, const uint8_t *log, size_t at, uint64_t best)
 	return best;
 }
 
+/* How many patches are not worth a search. A loop may have an exact model. */
+static int
+good_enough(size_t row)
+{
+	return row % 64 < 60 ? 5 : 0;
+}
+
 /* Returns where the patches end. */
 static uint8_t *
 match_rows(
@@ -116,11 +123,14 @@ match_rows(
 		size_t last = distance;
 
 		if (mask != 0) {
-			uint64_t best = improve(patcher, log, at,
-			    CHOICE(__builtin_popcount(mask), distance, mask));
+			if (__builtin_popcount(mask) > good_enough(row)) {
+				uint64_t best = improve(patcher, log, at,
+				    CHOICE(__builtin_popcount(mask), distance,
+					mask));
 
-			distance = CHOICE_DISTANCE(best);
-			mask = best;
+				distance = CHOICE_DISTANCE(best);
+				mask = best;
+			}
 			to = put_masked(patcher, to, log + at, mask);
 		}
 		patcher->distances[row] = distance == last ? 0 : distance;

@@ -4,13 +4,13 @@
 
 #include "rows.h"
 
-#define PATCHES_LOG_MAX (128 * 1024)
+#define PATCHES_LOG_MAX (256 * 1024)
 #define PATCHES_BODY_MAX (PATCHES_LOG_MAX + PATCHES_LOG_MAX / 4)
 
 /* So many bytes after the log are read, but make no difference. */
 #define PATCHES_OVERREAD ROW_SIZE
 
-#define PATCHES_HASH_BITS 13
+#define PATCHES_HASH_BITS 12
 #define PATCHES_ROWS_MAX (PATCHES_LOG_MAX / ROW_SIZE + ROW_SIZE)
 
 /* It starts as zeros. */
