@@ -106,6 +106,7 @@ await_job(void)
 static void
 assist(void)
 {
+	sys_block_signals();
 	if (!set_apart()) {
 		assistant.is_impossible = true;
 		return;

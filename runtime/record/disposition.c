@@ -46,7 +46,7 @@ on_signal(int number, siginfo_t *info, void *context)
 {
 	signal_handler *handler = dispositions[number].handler;
 
-	if (!fatal_screen(number, info))
+	if (!fatal_screen(number, info, context))
 		return;
 	if (dispositions[number].flags & SA_RESETHAND)
 		reset(number);

@@ -134,15 +134,24 @@ note(struct death death)
 	assistant_dismiss();
 }
 
-/* Someone has cut the trace short, and the program wrote to the lost part. */
+/* Someone has cut the trace short, or its file system has failed. */
 static bool
 survive_truncation(int number, const siginfo_t *info)
 {
 	if (number != SIGBUS || info->si_code <= 0 ||
-	    !mappings_contain(info->si_addr))
+	    !mappings_drop(info->si_addr))
 		return false;
 	output_fail(-ESTALE);
 	return true;
+}
+
+static void
+send_again(int number, const siginfo_t *info)
+{
+	long pid = SYSCALL(SYS_getpid), tid = SYSCALL(SYS_gettid);
+
+	if (SYSCALL(SYS_rt_tgsigqueueinfo, pid, tid, number, info) < 0)
+		SYSCALL(SYS_tgkill, pid, tid, number);
 }
 
 /* The signal comes again, as it was, the moment that this returns. */
@@ -151,7 +160,6 @@ fatal_handle(int number, siginfo_t *info, void *context)
 {
 	ucontext_t *interrupted = context;
 	struct kernel_action by_default = {0};
-	long pid = SYSCALL(SYS_getpid), tid = SYSCALL(SYS_gettid);
 
 	if (survive_truncation(number, info))
 		return;
@@ -161,15 +169,20 @@ fatal_handle(int number, siginfo_t *info, void *context)
 	note(death_by(number, info));
 	change_action(number, &by_default, NULL);
 	interrupted->uc_sigmask.__val[0] &= ~signal_bit(number);
-	if (SYSCALL(SYS_rt_tgsigqueueinfo, pid, tid, number, info) < 0)
-		SYSCALL(SYS_tgkill, pid, tid, number);
+	send_again(number, info);
 }
 
 bool
-fatal_screen(int number, const siginfo_t *info)
+fatal_screen(int number, const siginfo_t *info, ucontext_t *interrupted)
 {
 	if (survive_truncation(number, info))
 		return false;
+	if (self.is_sheltered) {
+		interrupted->uc_sigmask.__val[0] |= signal_bit(number);
+		sys_block_signals();
+		send_again(number, info);
+		return false;
+	}
 	if (is_fault(number) && info->si_code > 0)
 		handled_fault = death_by(number, info);
 	return true;

@@ -15,8 +15,8 @@ void fatal_watch(void);
 bool fatal_is_watched(int number);
 void fatal_handle(int number, siginfo_t *, void *context);
 
-/* Before the program's own handler. Returns false if it must not be run. */
-bool fatal_screen(int number, const siginfo_t *);
+/* Before the program's own handler. Returns false if it must not be run now. */
+bool fatal_screen(int number, const siginfo_t *, ucontext_t *interrupted);
 
 /* After it: abort() goes on to end the process, unseen. */
 void fatal_expect_abort(int number, const siginfo_t *);

@@ -32,20 +32,23 @@ mapping_add(long fd, uint64_t offset, uint64_t size, void *address)
 	return start + lead;
 }
 
-bool
-mappings_contain(const void *address)
-{
-	for (struct mapping *each = mappings; each != NULL; each = each->next)
-		if ((uintptr_t)address - (uintptr_t)each->start < each->size)
-			return true;
-	return false;
-}
-
 static void
 replace(const struct mapping *mapping)
 {
 	SYSCALL(SYS_mmap, mapping->start, mapping->size, PROT_READ | PROT_WRITE,
 	    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1);
+}
+
+bool
+mappings_drop(const void *address)
+{
+	for (struct mapping *each = mappings; each != NULL; each = each->next) {
+		if ((uintptr_t)address - (uintptr_t)each->start < each->size) {
+			replace(each);
+			return true;
+		}
+	}
+	return false;
 }
 
 void

@@ -14,9 +14,11 @@
  */
 long mapping_add(long fd, uint64_t offset, uint64_t size, void *address);
 
-bool mappings_contain(const void *address);
-
-/* Private zeros take the place of all, or of those that the file has lost. */
+/*
+ * Private zeros take the place of the one that has an address, if any does; of
+ * all; or of those that the file has lost.
+ */
+bool mappings_drop(const void *address);
 void mappings_disown(void);
 void mappings_drop_missing(void);
 

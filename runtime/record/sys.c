@@ -49,12 +49,18 @@ sys_peek(void *to, const void *from, size_t size)
 }
 
 uint64_t
+sys_hold_signals(uint64_t set)
+{
+	uint64_t old = 0;
+
+	SYSCALL(SYS_rt_sigprocmask, SIG_BLOCK, &set, &old, sizeof(set));
+	return old;
+}
+
+uint64_t
 sys_block_signals(void)
 {
-	uint64_t all = UINT64_MAX, old = 0;
-
-	SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &all, &old, sizeof(all));
-	return old;
+	return sys_hold_signals(UINT64_MAX);
 }
 
 void

@@ -54,7 +54,8 @@ void *sys_map(size_t size);
 /* Copies memory that may not be there. */
 bool sys_peek(void *to, const void *from, size_t size);
 
-/* Returns the mask to restore. */
+/* These block a set, or all, and return the mask to restore. */
+uint64_t sys_hold_signals(uint64_t set);
 uint64_t sys_block_signals(void);
 void sys_restore_signals(uint64_t mask);
 

@@ -92,14 +92,17 @@ claim(void)
 void
 thread_shelter(void (*task)(void *), void *argument)
 {
-	uint64_t mask = sys_block_signals();
+	/* A fault in a mapping of the trace must be heard, or it would kill. */
+	uint64_t mask = sys_hold_signals(~signal_bit(SIGBUS));
 
+	self.is_sheltered = true;
 	if (self.thread == NULL)
 		self.thread = claim();
 	if (self.thread != NULL)
 		shelter_call(argument, task, self.thread, cpu_has_xsave());
 	else if (unforked.is_current)
 		output_fail(-ENOMEM);
+	self.is_sheltered = false;
 	sys_restore_signals(mask);
 }
 

@@ -26,6 +26,7 @@ struct self {
 	struct thread *thread;
 	struct stream *stream; /* NULL until this code, or handler, logs. */
 	uint32_t notices;
+	volatile bool is_sheltered;
 };
 
 extern EXPORT THREAD_LOCAL struct abi_thread __mtcc_thread;

@@ -1,0 +1,95 @@
+/* Packs seeded logs of many shapes, and unpacks them whole and damaged. */
+#include "codec.h"
+
+#include "modes.h"
+#include "unpack.h"
+
+enum { ROUNDS = 300, DAMAGES = 8 };
+
+static uint64_t seed = 1;
+
+void *
+sys_map(size_t size)
+{
+	return calloc(1, size);
+}
+
+static uint32_t
+below(uint32_t limit)
+{
+	seed = seed * 6364136223846793005 + 1442695040888963407;
+	return (seed >> 33) % limit;
+}
+
+/* Copies with changes, drawn from an alphabet that may be very uneven. */
+static void
+invent(uint8_t *log, uint32_t size)
+{
+	uint32_t values = 1 + below(256), skew = below(4),
+		 reach = 1 + below(1 << below(18));
+	uint32_t rarity = 1 << below(12), distance = 1;
+
+	for (uint32_t at = 0; at < size; at++) {
+		if (below(200) == 0)
+			distance = 1 + below(reach);
+		if (at >= distance && below(rarity) != 0) {
+			log[at] = log[at - distance];
+			continue;
+		}
+		log[at] = below(values);
+		for (uint32_t i = 0; i < skew; i++)
+			log[at] = below(log[at] + 1);
+	}
+}
+
+/* Each array is of just its size, for the sanitizer to guard. */
+static bool
+unpacks_to(
+    const struct packed *packed, const uint8_t *expected, bool is_damaged)
+{
+	struct chunk chunk = packed->chunk;
+
+	if (is_damaged && below(4) == 0)
+		*(below(2) ? &chunk.size : &chunk.log_size) =
+		    1 + below(chunk.size);
+	uint8_t *body = memcpy(malloc(chunk.size), packed->body, chunk.size);
+	uint8_t *log = malloc(chunk.log_size);
+	uint8_t *scratch = malloc(UNPACK_SCRATCH_SIZE(chunk.log_size));
+
+	if (is_damaged)
+		body[below(1 + below(1 + below(chunk.size)))] ^= 1 << below(8);
+	bool agrees = chunk_unpack(&chunk, body, log, scratch) &&
+	    memcmp(log, expected, chunk.log_size) == 0;
+
+	free(body);
+	free(log);
+	free(scratch);
+	return agrees;
+}
+
+int
+main(void)
+{
+	static struct codec codec;
+	uint64_t before = 0, after = 0;
+
+	for (int round = 0; round < ROUNDS; round++) {
+		uint32_t room = CODEC_LOG_MAX >> below(round % 2 ? 5 : 12);
+		uint32_t size = room - below(64);
+		struct chunk *live = calloc(1, sizeof(*live) + room);
+		uint8_t *log = (uint8_t *)(live + 1);
+
+		live->size = room;
+		invent(log, size);
+		struct packed packed = codec_pack(&codec, NULL, live, size);
+
+		REQUIRE(packed.chunk.size <= size &&
+		    unpacks_to(&packed, log, false));
+		for (int i = 0; i < DAMAGES; i++)
+			unpacks_to(&packed, log, true);
+		before += size;
+		after += packed.chunk.size;
+		free(live);
+	}
+	REQUIRE(after < before / 2);
+}

@@ -1,0 +1,4 @@
+/* A library with one function, which -DNAME names. */
+#include "../work.h"
+
+WORKER(NAME)
