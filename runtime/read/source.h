@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "file.h"
-#include "memory.h"
+#include "pool.h"
 
 typedef VECTOR(uint8_t) byte_vector;
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "memory.h"
+#include "pool.h"
 #include "plan.h"
 
 /* Those of a unit, or the view that one function has of them. */

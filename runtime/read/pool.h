@@ -1,6 +1,6 @@
 /* Allocation that calls fail() when there is no memory. New bytes are zero. */
-#ifndef READ_MEMORY_H
-#define READ_MEMORY_H
+#ifndef READ_POOL_H
+#define READ_POOL_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "memory.h"
+#include "pool.h"
 
 #include <search.h>
 #include <stdalign.h>
