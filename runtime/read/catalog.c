@@ -67,13 +67,15 @@ describe_types(struct unit *unit, struct pool *pool)
 	for (uint32_t i = 0; i < t->count[PLAN_TYPES]; i++) {
 		const struct plan_type *row = &t->types[i];
 
-		unit->types[i] = (struct mt_type){
-		    .name = tables_text(t, row->name),
-		    .size = row->size,
-		    .stride = row->stride,
-		    .element = type_at(unit, row->element),
-		    .members = row->member_count != 0 ? members + row->first_member : NULL,
-		    .member_count = row->member_count};
+		unit->types[i] =
+		    (struct mt_type){.name = tables_text(t, row->name),
+			.size = row->size,
+			.stride = row->stride,
+			.element = type_at(unit, row->element),
+			.members = row->member_count != 0 ?
+			    members + row->first_member :
+			    NULL,
+			.member_count = row->member_count};
 	}
 }
 
@@ -81,7 +83,8 @@ static struct mt_variable *
 describe_variables(const struct unit *unit, struct pool *pool,
     const struct plan_variable *rows, uint32_t count)
 {
-	struct mt_variable *variables = POOL_NEW(pool, struct mt_variable, count);
+	struct mt_variable *variables =
+	    POOL_NEW(pool, struct mt_variable, count);
 
 	for (uint32_t i = 0; i < count; i++)
 		variables[i] =
@@ -105,9 +108,10 @@ describe_blocks(const struct function *function, struct pool *pool)
 		const struct plan_block *row = &t->blocks[i];
 
 		blocks[i] = (struct mt_block){.name = tables_text(t, row->name),
-		    .position = position_at(
-			function->unit, row->position, function->about.position),
-		    .lines = row->line_count != 0 ? lines + row->first_line : NULL,
+		    .position = position_at(function->unit, row->position,
+			function->about.position),
+		    .lines =
+			row->line_count != 0 ? lines + row->first_line : NULL,
 		    .line_count = row->line_count};
 	}
 	return blocks;
@@ -124,8 +128,9 @@ describe_edges(const struct function *function, struct pool *pool)
 	for (uint32_t i = 0; i < t->count[PLAN_EDGES]; i++) {
 		const struct plan_edge *row = &t->edges[i];
 
-		edges[i] = (struct mt_edge){&blocks[row->from], &blocks[row->to],
-		    tables_text(t, row->label), function->about.site + row->site};
+		edges[i] = (struct mt_edge){&blocks[row->from],
+		    &blocks[row->to], tables_text(t, row->label),
+		    function->about.site + row->site};
 	}
 	return edges;
 }
@@ -135,9 +140,11 @@ describe_fields(
     struct site *site, const struct tables *t, const struct plan_site *row)
 {
 	site->field_count = row->field_count;
-	site->fields = row->field_count != 0 ? t->fields + row->first_field : NULL;
+	site->fields =
+	    row->field_count != 0 ? t->fields + row->first_field : NULL;
 	for (uint32_t i = 0; i < row->field_count; i++) {
-		const struct plan_field *field = &t->fields[row->first_field + i];
+		const struct plan_field *field =
+		    &t->fields[row->first_field + i];
 
 		if (field->role == ROLE_TICKS)
 			site->ticks_offset = field->offset;
@@ -152,16 +159,20 @@ describe_site(const struct function *function, const struct plan_site *row)
 	const struct mt_function *owner = &function->about;
 	const struct tables *t = &function->plan;
 	struct site site = {
-	    .about = {.position = position_at(function->unit, row->position, owner->position),
+	    .about = {.position = position_at(
+			  function->unit, row->position, owner->position),
 		.owner = owner,
 		.block = &owner->blocks[row->block],
-		.edge = row->edge != PLAN_NONE ? &owner->edges[row->edge] : NULL,
+		.edge =
+		    row->edge != PLAN_NONE ? &owner->edges[row->edge] : NULL,
 		.kind = row->kind,
 		.name = tables_text(t, row->name),
 		.text = tables_text(t, row->text),
 		.type = type_at(function->unit, row->type),
 		.type_offset = row->type_offset,
-		.address_from = row->address_from != PLAN_NONE ? owner->site + row->address_from : 0},
+		.address_from = row->address_from != PLAN_NONE ?
+		    owner->site + row->address_from :
+		    0},
 	    .flags = row->flags,
 	    .pc = row->pc,
 	    .ticks_offset = PLAN_NONE};
@@ -261,7 +272,8 @@ catalog_add(struct catalog *catalog, const void *plan, size_t size)
 {
 	XXH128_hash_t hash = XXH3_128bits(plan, size);
 	struct unit key = {.hash = {hash.low64, hash.high64}};
-	struct unit **known = (struct unit **)tfind(&key, &catalog->units, compare_units);
+	struct unit **known =
+	    (struct unit **)tfind(&key, &catalog->units, compare_units);
 	struct unit *unit;
 	bool is_sound;
 

@@ -122,7 +122,8 @@ list_steps(struct codebook *book, const struct route *route,
 }
 
 void
-codebook_list_steps(struct codebook *book, const struct path *path, bool with_tail)
+codebook_list_steps(
+    struct codebook *book, const struct path *path, bool with_tail)
 {
 	list_steps(book, path->route, path->node, with_tail);
 }
@@ -153,10 +154,11 @@ assemble(struct codebook *book, const struct translation *job, size_t first,
 }
 
 static bool
-is_way_out(const struct plan_node *nodes, uint32_t i, const struct plan_node *from)
+is_way_out(
+    const struct plan_node *nodes, uint32_t i, const struct plan_node *from)
 {
-	return nodes[i].parent == (uint32_t)(from - nodes) && nodes[i].tag == 0 &&
-	    nodes[i].exit == EXIT_GOTO;
+	return nodes[i].parent == (uint32_t)(from - nodes) &&
+	    nodes[i].tag == 0 && nodes[i].exit == EXIT_GOTO;
 }
 
 static void
@@ -184,7 +186,8 @@ link_exit(struct codebook *book, struct path *path, struct instruction *exit)
 
 	if (node->exit == EXIT_GOTO ||
 	    (node->exit == EXIT_CALL && node->target != PLAN_NONE))
-		path->next = codebook_route(book, path->route->image, node->target);
+		path->next =
+		    codebook_route(book, path->route->image, node->target);
 	if (node->exit == EXIT_GOTO) {
 		exit->run = run_goto;
 		exit->exit.next = path->next->by_tag;
@@ -196,7 +199,8 @@ link_exit(struct codebook *book, struct path *path, struct instruction *exit)
 }
 
 static struct path *
-compile(struct codebook *book, struct route *route, const struct plan_node *node)
+compile(
+    struct codebook *book, struct route *route, const struct plan_node *node)
 {
 	struct translation job = translation_of(book, route->image);
 	struct instruction *exit;

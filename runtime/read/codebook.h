@@ -21,7 +21,7 @@ struct image_code {
 struct codebook {
 	struct pool pool, scratch;
 	unsigned wanted;
-	bool is_tally;	    /* Certain events are left to be counted by hits. */
+	bool is_tally; /* Certain events are left to be counted by hits. */
 	bool may_have_faulted;
 	size_t most_events; /* That one path can make. */
 	struct path *newest;
@@ -37,10 +37,12 @@ struct route *codebook_route(struct codebook *, struct image *, uint32_t group);
 
 /* These return NULL if the plan has no such path. */
 struct path *codebook_compile(struct codebook *, struct route *, uint8_t tag);
-struct path *codebook_way(struct codebook *, const struct path *, uint32_t group);
+struct path *codebook_way(
+    struct codebook *, const struct path *, uint32_t group);
 
 /* Puts a path's steps in `steps`, with or without its tail. */
-void codebook_list_steps(struct codebook *, const struct path *, bool with_tail);
+void codebook_list_steps(
+    struct codebook *, const struct path *, bool with_tail);
 
 /* Compiles some of `steps` to a path that stops, with all accesses in it. */
 struct path *codebook_excerpt(

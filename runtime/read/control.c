@@ -16,7 +16,8 @@ record_size(const uint8_t *at)
 		return sizeof(struct log_stack) +
 		    ((const struct log_stack *)at)->count * sizeof(uint32_t);
 	case TAG_MARK:
-		return sizeof(struct log_mark) + ((const struct log_mark *)at)->size;
+		return sizeof(struct log_mark) +
+		    ((const struct log_mark *)at)->size;
 	case TAG_GAP:
 		return sizeof(struct log_gap);
 	case TAG_LEAVE:
@@ -29,7 +30,8 @@ record_size(const uint8_t *at)
 uint64_t
 feed_first_ticks(const struct feed *feed)
 {
-	for (const uint8_t *at = feed->at; at < feed->end && record_size(at) != 0;
+	for (const uint8_t *at = feed->at;
+	    at < feed->end && record_size(at) != 0;
 	    at += MIN(record_size(at), (size_t)(feed->end - at))) {
 		if (*at == TAG_RESTART)
 			return ((const struct log_restart *)at)->ticks;
@@ -69,9 +71,11 @@ load_live_values(struct stream *stream, const struct route *route)
 	uint64_t *slots = stack_slots(&stream->stack);
 
 	for (uint32_t i = 0; i < route->group->live_count; i++) {
-		const struct plan_live *live = &lives[route->group->first_live + i];
+		const struct plan_live *live =
+		    &lives[route->group->first_live + i];
 
-		slots[live->slot] = log_u64(stream->feed.at) & low_bits(live->size * 8);
+		slots[live->slot] =
+		    log_u64(stream->feed.at) & low_bits(live->size * 8);
 		stream->feed.at += live->size;
 	}
 }
@@ -84,7 +88,8 @@ read_restart(struct stream *stream, const struct log_restart *restart)
 	struct feed *feed = &stream->feed;
 	struct route *route;
 
-	if (image == NULL || restart->group >= image->function->plan.count[PLAN_GROUPS])
+	if (image == NULL ||
+	    restart->group >= image->function->plan.count[PLAN_GROUPS])
 		return false;
 	if (stream->dynamic != NULL && !stream_take_way(stream, restart->group))
 		return false;
@@ -136,10 +141,12 @@ read_mark(struct stream *stream, const struct log_mark *mark)
 	if (!parcel_wants(parcel, MT_MARK))
 		return true;
 	if (top != NULL)
-		event.site = top->call != NULL ? top->call->index
-					       : top->image->function->about.site;
+		event.site = top->call != NULL ?
+		    top->call->index :
+		    top->image->function->about.site;
 	if ((parcel->catalog->kinds & MT_TRACE_TIME) != 0) {
-		event.time = source_nanoseconds(&parcel->trace->source, stream->stack.ticks);
+		event.time = source_nanoseconds(
+		    &parcel->trace->source, stream->stack.ticks);
 		event.flags = MT_HAS_TIME;
 	}
 	event.data = parcel_keep(parcel, 0, label, mark->size);
@@ -181,7 +188,8 @@ stream_read_control(struct stream *stream)
 	if (size == 0)
 		return false;
 	/* A live buffer's end hides the zeros that a last record ends with. */
-	if (size > (size_t)(feed->end - feed->at) + sizeof(struct log_restart)) {
+	if (size >
+	    (size_t)(feed->end - feed->at) + sizeof(struct log_restart)) {
 		feed->at = feed->end;
 		return true;
 	}

@@ -23,13 +23,15 @@ counters_end(const struct piece *piece)
 }
 
 static void
-add_piece(const struct trace *trace, const struct piece *piece, uint64_t *values)
+add_piece(
+    const struct trace *trace, const struct piece *piece, uint64_t *values)
 {
 	uint64_t part[512];
 	uint64_t offset = piece->offset + sizeof(struct chunk);
 
 	for (uint64_t next = piece->chunk.id; next < counters_end(piece);) {
-		size_t size = MIN(sizeof(part), (counters_end(piece) - next) * sizeof(part[0]));
+		size_t size = MIN(sizeof(part),
+		    (counters_end(piece) - next) * sizeof(part[0]));
 
 		if (source_read(&trace->source, offset, part, size) != size)
 			return;
@@ -47,7 +49,8 @@ load_counters(struct trace *trace, struct pool *scratch)
 
 	for (size_t i = 0; i < trace->counters.count; i++)
 		if (counters_end(&pieces[i]) <= COUNTERS_MAX)
-			counters.count = MAX(counters.count, counters_end(&pieces[i]));
+			counters.count =
+			    MAX(counters.count, counters_end(&pieces[i]));
 	counters.values = POOL_NEW(scratch, uint64_t, counters.count);
 	for (size_t i = 0; i < trace->counters.count; i++)
 		if (counters_end(&pieces[i]) <= COUNTERS_MAX)
@@ -101,8 +104,8 @@ peel_from(const struct function *function, uint32_t block,
 		const struct plan_arc *arc = &function->plan.arcs[number];
 		uint64_t excess = junctions[block].excess;
 
-		record_flow(function, arc, arc->from == block ? excess : -excess,
-		    junctions, counts);
+		record_flow(function, arc,
+		    arc->from == block ? excess : -excess, junctions, counts);
 		toggle_unknown(junctions, arc, number, -1);
 		block = arc->from == block ? arc->to : arc->from;
 	}
@@ -123,7 +126,8 @@ solve(const struct image *image, struct counters counters, struct pool *scratch,
 			toggle_unknown(junctions, arc, i, 1);
 		else
 			record_flow(function, arc,
-			    take_counter(counters, (uint64_t)image->first_counter + arc->counter),
+			    take_counter(counters,
+				(uint64_t)image->first_counter + arc->counter),
 			    junctions, counts);
 	}
 	for (uint32_t block = 0; block < blocks; block++)

@@ -3,7 +3,8 @@
 #include <signal.h>
 #include <sys/param.h>
 
-/* The first of a group's steps that are not sure, and not known, to have run. */
+/* The first of a group's steps that are not sure, and not known, to have run.
+ */
 struct progress {
 	size_t unsure, unknown;
 };
@@ -13,13 +14,14 @@ struct progress {
  * sure to have run, and one after the first missing data is not known to have.
  */
 static struct progress
-find_progress(const struct stream *stream, const struct path *path,
-    const uint8_t *group)
+find_progress(
+    const struct stream *stream, const struct path *path, const uint8_t *group)
 {
 	const step_vector *steps = &stream->decoder->book.steps;
 	const struct plan_node *node = path->node;
 	struct progress progress = {
-	    steps->count - node->body_count + node->settled_count, steps->count};
+	    steps->count - node->body_count + node->settled_count,
+	    steps->count};
 
 	for (size_t i = progress.unsure; i < steps->count; i++) {
 		const struct plan_step *step = steps->items[i];
@@ -48,7 +50,8 @@ run_excerpt(struct stream *stream, const struct path *path,
 static bool
 was_struck(const struct stream *stream)
 {
-	const struct file_header *header = &stream->decoder->trace->source.header;
+	const struct file_header *header =
+	    &stream->decoder->trace->source.header;
 
 	return header->signal != 0 && header->signal_stream == stream->id;
 }
@@ -115,8 +118,10 @@ stream_run_unfinished(
 	codebook_list_steps(&decoder->book, path, false);
 	progress = find_progress(stream, path, group);
 	unsure = run_excerpt(stream, path, group, 0, progress.unsure);
-	unknown = run_excerpt(stream, path, group, progress.unsure, progress.unknown);
-	run_excerpt(stream, path, group, progress.unknown, decoder->book.steps.count);
+	unknown =
+	    run_excerpt(stream, path, group, progress.unsure, progress.unknown);
+	run_excerpt(
+	    stream, path, group, progress.unknown, decoder->book.steps.count);
 	fault = find_fault(stream, unsure > first ? unsure - 1 : first);
 	if (fault < parcel->events.count) {
 		parcel->events.items[fault].flags |= MT_FAULTED;
@@ -156,7 +161,8 @@ find_final_gap(const struct stream *stream, enum mt_why *why)
 		*why = MT_GAP_LIMIT;
 	else if ((state & FILE_UNWRITABLE) != 0)
 		*why = MT_GAP_UNWRITABLE;
-	else if (trace->is_cut || (trace->is_damaged && stream->stack.frames.count != 0))
+	else if (trace->is_cut ||
+	    (trace->is_damaged && stream->stack.frames.count != 0))
 		*why = MT_GAP_DAMAGED;
 	else
 		return false;
@@ -189,7 +195,8 @@ decoder_add_signal(struct decoder *decoder)
 	bool has_address = (header->state & FILE_FAULTED) != 0;
 
 	parcel_add(decoder->parcel,
-	    (struct mt_event){.address = has_address ? header->fault_address : 0,
+	    (struct mt_event){
+		.address = has_address ? header->fault_address : 0,
 		.site = decoder->death_site,
 		.kind = MT_SIGNAL,
 		.flags = has_address ? MT_HAS_ADDRESS : 0,

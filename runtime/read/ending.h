@@ -5,7 +5,8 @@
 #include "stream.h"
 
 /* Runs as much as may have happened of a group that was never finished. */
-void stream_run_unfinished(struct stream *, const struct path *, const uint8_t *group);
+void stream_run_unfinished(
+    struct stream *, const struct path *, const uint8_t *group);
 
 /* Adds the events that come after the last of its log. */
 void stream_finish(struct stream *);

@@ -15,9 +15,11 @@ unpack(const struct chunk *chunk, const uint8_t *body, uint8_t *log)
 		return chunk->size == chunk->log_size;
 	case CODEC_LZ4:
 		return LZ4_decompress_safe((const char *)body, (char *)log,
-			   (int)chunk->size, (int)chunk->log_size) == (int)chunk->log_size;
+			   (int)chunk->size,
+			   (int)chunk->log_size) == (int)chunk->log_size;
 	case CODEC_ZSTD:
-		return ZSTD_decompress(log, chunk->log_size, body, chunk->size) == chunk->log_size;
+		return ZSTD_decompress(log, chunk->log_size, body,
+			   chunk->size) == chunk->log_size;
 	default:
 		return false;
 	}
@@ -28,8 +30,10 @@ load_finished(struct feed *feed, const struct piece *piece, byte_vector *packed)
 {
 	const struct chunk *chunk = &piece->chunk;
 
-	if (chunk->log_size > CHUNK_LOG_MAX || chunk->size > 2 * CHUNK_LOG_MAX ||
-	    !source_read_body(&feed->trace->source, piece->offset, chunk, packed) ||
+	if (chunk->log_size > CHUNK_LOG_MAX ||
+	    chunk->size > 2 * CHUNK_LOG_MAX ||
+	    !source_read_body(
+		&feed->trace->source, piece->offset, chunk, packed) ||
 	    chunk_checksum(chunk, packed->items) != chunk->checksum)
 		return false;
 	VECTOR_RESERVE(&feed->log, chunk->log_size + FEED_PADDING);
@@ -47,7 +51,8 @@ load_live(struct feed *feed, const struct piece *piece)
 	if (piece->chunk.size > CHUNK_LOG_MAX)
 		return false;
 	source_read_body(source, piece->offset, &piece->chunk, &feed->log);
-	if (source_read(source, piece->offset, &now, sizeof(now)) != sizeof(now) ||
+	if (source_read(source, piece->offset, &now, sizeof(now)) !=
+		sizeof(now) ||
 	    now.id != piece->chunk.id || now.sequence != piece->chunk.sequence)
 		return false;
 	while (feed->log.count > piece->chunk.settled &&
@@ -82,10 +87,12 @@ feed_advance(struct feed *feed, byte_vector *packed)
 
 		if (piece->chunk.sequence <= reached)
 			continue;
-		if (piece->chunk.type == CHUNK_LOG ? load_finished(feed, piece, packed)
-						   : load_live(feed, piece)) {
+		if (piece->chunk.type == CHUNK_LOG ?
+			load_finished(feed, piece, packed) :
+			load_live(feed, piece)) {
 			begin(feed, &piece->chunk);
-			return feed->sequence == reached + 1 ? FEED_CONTINUES : FEED_SKIPPED;
+			return feed->sequence == reached + 1 ? FEED_CONTINUES :
+							       FEED_SKIPPED;
 		}
 		/* The buffer that it was made from may still be there. */
 		if (feed->next == feed->last ||

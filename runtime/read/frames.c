@@ -63,7 +63,8 @@ push(struct stack *stack, const struct frame *frame)
 static inline void
 pop(struct stack *stack)
 {
-	stack->slots.count = stack->frames.items[--stack->frames.count].first_slot;
+	stack->slots.count =
+	    stack->frames.items[--stack->frames.count].first_slot;
 }
 
 static bool
@@ -107,7 +108,8 @@ static inline void
 note_ticks(struct stack *stack, const struct site *site, const uint8_t *group)
 {
 	if (site->ticks_offset != PLAN_NONE)
-		stack->ticks = MAX(stack->ticks, log_u64(group + site->ticks_offset));
+		stack->ticks =
+		    MAX(stack->ticks, log_u64(group + site->ticks_offset));
 }
 
 /* Announces an entry or an exit. `path` is NULL if the code logged none. */
@@ -119,7 +121,8 @@ announce(struct stack *stack, const struct site *site, struct mt_event event,
 	bool is_silent = (site->flags & SITE_SILENT) != 0;
 
 	if (parcel->tally != NULL) {
-		parcel->tally[site->index] += !is_silent || event.kind == MT_ENTER;
+		parcel->tally[site->index] +=
+		    !is_silent || event.kind == MT_ENTER;
 		return;
 	}
 	event.site = site->index;
@@ -154,8 +157,9 @@ leave_by(struct stack *stack, const struct site *site, enum mt_how how,
 static void
 leave_unlogged(struct stack *stack, enum mt_how how)
 {
-	leave_by(stack, function_unlogged_exit(stack_top(stack)->image->function),
-	    how, NULL, NULL);
+	leave_by(stack,
+	    function_unlogged_exit(stack_top(stack)->image->function), how,
+	    NULL, NULL);
 }
 
 void
@@ -198,7 +202,8 @@ stack_enter(struct stack *stack, const struct path *path, const uint8_t *group)
 	if (function->has_token)
 		frame.token = ++stack->token;
 	if (function->about.local_count != 0)
-		frame.address = log_u64(group + LOG_NAMED_SIZE) & low_bits(FRAME_ADDRESS_BITS);
+		frame.address = log_u64(group + LOG_NAMED_SIZE) &
+		    low_bits(FRAME_ADDRESS_BITS);
 	event.address = frame.address;
 	event.caller = caller_site(stack);
 	if (push(stack, &frame) == NULL)
@@ -238,7 +243,8 @@ bool
 stack_inherit(struct stack *stack, struct image *image, uint32_t depth)
 {
 	return push_unannounced(stack,
-	    &(struct frame){.image = image, .token = depth, .is_inherited = true});
+	    &(struct frame){
+		.image = image, .token = depth, .is_inherited = true});
 }
 
 static void
@@ -274,7 +280,8 @@ static struct parked *
 take_parked(struct parking *parking, uint64_t token)
 {
 	struct parked key = {.token = token};
-	struct parked **found = (struct parked **)tfind(&key, &parking->tree, compare_parked);
+	struct parked **found =
+	    (struct parked **)tfind(&key, &parking->tree, compare_parked);
 	struct parked *parked = found != NULL ? *found : NULL;
 
 	if (parked != NULL)
@@ -331,14 +338,16 @@ abandon_to(struct stack *stack, size_t count, bool is_landing)
 		size_t first = stack->frames.count - 1;
 		bool throws = is_landing || (top->escape & SITE_THROWS) != 0;
 
-		while (first > count && !switches(&stack->frames.items[first - 1]))
+		while (
+		    first > count && !switches(&stack->frames.items[first - 1]))
 			first--;
 		if (switches(top))
 			park(stack, first);
 		else if (top->is_inherited && top->call == NULL && !throws)
 			pop_unannounced(stack);
 		else
-			unwind_to(stack, first, throws ? MT_UNWIND : MT_LONGJMP);
+			unwind_to(
+			    stack, first, throws ? MT_UNWIND : MT_LONGJMP);
 	}
 }
 
@@ -373,7 +382,8 @@ find_restarting(const struct stack *stack, const struct function *function,
     const struct log_restart *restart)
 {
 	for (size_t count = stack->frames.count; count != 0; count--) {
-		if (is_restarting(&stack->frames.items[count - 1], function, restart))
+		if (is_restarting(
+			&stack->frames.items[count - 1], function, restart))
 			return count;
 		/* One with no token makes no calls, so it is on top. */
 		if (restart->old_token == 0)
@@ -393,21 +403,24 @@ drop_inherited(struct stack *stack, const struct log_restart *restart)
 }
 
 static bool
-bring_to_top(struct stack *stack, struct route *route,
-    const struct log_restart *restart)
+bring_to_top(
+    struct stack *stack, struct route *route, const struct log_restart *restart)
 {
 	const struct function *function = route->image->function;
 	size_t count = find_restarting(stack, function, restart);
 	const struct frame *top;
 
 	if (count != 0) {
-		abandon_to(stack, count, (route->group->flags & GROUP_LANDING) != 0);
+		abandon_to(
+		    stack, count, (route->group->flags & GROUP_LANDING) != 0);
 		/* Only now is it known where its locals are. */
-		if (!stack_top(stack)->is_inherited || function->about.local_count == 0)
+		if (!stack_top(stack)->is_inherited ||
+		    function->about.local_count == 0)
 			return true;
 		pop_unannounced(stack);
 	} else if (unpark(stack, restart->old_token) &&
-	    (top = stack_top(stack)) != NULL && top->image->function == function) {
+	    (top = stack_top(stack)) != NULL &&
+	    top->image->function == function) {
 		return true;
 	}
 	drop_inherited(stack, restart);
@@ -418,13 +431,15 @@ bring_to_top(struct stack *stack, struct route *route,
 static void
 take_unwind_edge(struct stack *stack, const struct frame *top)
 {
-	const struct mt_edge *edge = top->call != NULL ? top->call->about.edge : NULL;
+	const struct mt_edge *edge =
+	    top->call != NULL ? top->call->about.edge : NULL;
 
 	if (edge != NULL)
 		parcel_add(stack->parcel,
 		    (struct mt_event){.site = edge->site,
 			.data = top->image->id,
-			.kind = catalog_site(stack->parcel->catalog, edge->site)->about.kind});
+			.kind = catalog_site(stack->parcel->catalog, edge->site)
+			    ->about.kind});
 }
 
 bool

@@ -12,7 +12,7 @@ struct frame {
 	const struct site *exit; /* Not NULL once it has made a tail call. */
 	uint64_t token, address;
 	uint32_t first_slot;
-	uint32_t escape;  /* How its callees may have been left: site flags. */
+	uint32_t escape; /* How its callees may have been left: site flags. */
 	uint8_t tail_calls; /* That led to it, one after another. */
 	bool is_inherited;  /* Entered before a gap: its token is a depth. */
 };
@@ -56,9 +56,9 @@ void stack_forget(struct stack *);
 static inline struct frame *
 stack_top(const struct stack *stack)
 {
-	return stack->frames.count != 0
-	    ? &stack->frames.items[stack->frames.count - 1]
-	    : NULL;
+	return stack->frames.count != 0 ?
+	    &stack->frames.items[stack->frames.count - 1] :
+	    NULL;
 }
 
 static inline uint64_t *

@@ -4,12 +4,14 @@
 
 #include "log.h"
 
-#define HANDLER(name)                                                  \
-	void name(const struct instruction *now, uint64_t *slots,      \
-	    const uint8_t *group, struct mt_event *out, struct machine *machine)
+#define HANDLER(name)                                             \
+	void name(const struct instruction *now, uint64_t *slots, \
+	    const uint8_t *group, struct mt_event *out,           \
+	    struct machine *machine)
 
-#define GO_TO(next) \
-	__attribute__((musttail)) return (next)->run(next, slots, group, out, machine)
+#define GO_TO(next)                                   \
+	__attribute__((musttail)) return (next)->run( \
+	    next, slots, group, out, machine)
 
 static uint64_t
 value_of(const uint64_t *slots, struct term term)
@@ -118,7 +120,8 @@ HANDLER(run_compute)
 	if (now->compute.op == OP_SELECT)
 		result = (a & 1) != 0 ? b : value_of(slots, now->compute.c);
 	else
-		result = compute(now->compute.op, a & width, b & width, spare_bits);
+		result =
+		    compute(now->compute.op, a & width, b & width, spare_bits);
 	slots[now->compute.target] = result & now->compute.mask;
 	GO_TO(now + 1);
 }
@@ -163,7 +166,8 @@ HANDLER(run_checked_event)
 HANDLER(run_lanes)
 {
 	struct mt_event event = make_event(now, slots, machine);
-	uint64_t mask = value_of(slots, now->event.mask) & low_bits(now->event.lanes);
+	uint64_t mask =
+	    value_of(slots, now->event.mask) & low_bits(now->event.lanes);
 	const uint8_t *pointers = group + now->event.pointers;
 
 	for (uint64_t taken = 0; mask != 0; mask &= mask - 1, taken++, out++) {
@@ -172,9 +176,11 @@ HANDLER(run_lanes)
 		*out = event;
 		out->code = lane + 1;
 		if (now->event.op == OP_SCATTERED)
-			out->address = log_u64(pointers + lane * sizeof(uint64_t));
+			out->address =
+			    log_u64(pointers + lane * sizeof(uint64_t));
 		else
-			out->address += event.size * (now->event.op == OP_PACKED ? taken : lane);
+			out->address += event.size *
+			    (now->event.op == OP_PACKED ? taken : lane);
 	}
 	GO_TO(now + 1);
 }
@@ -182,7 +188,8 @@ HANDLER(run_lanes)
 HANDLER(run_check)
 {
 	if (value_of(slots, now->compute.a) != value_of(slots, now->compute.b))
-		*out++ = (struct mt_event){.kind = MT_GAP, .code = MT_GAP_MISMATCH};
+		*out++ =
+		    (struct mt_event){.kind = MT_GAP, .code = MT_GAP_MISMATCH};
 	GO_TO(now + 1);
 }
 
@@ -210,9 +217,11 @@ HANDLER(run_goto)
 	unsigned index = *start - TAG_NODE;
 	const struct path *next;
 
-	if (index >= now->exit.next_count || (next = now->exit.next[index]) == NULL ||
+	if (index >= now->exit.next_count ||
+	    (next = now->exit.next[index]) == NULL ||
 	    start + next->size > machine->whole || out >= machine->full)
-		__attribute__((musttail)) return run_stop(now, slots, group, out, machine);
+	    __attribute__
+		((musttail)) return run_stop(now, slots, group, out, machine);
 	now->exit.path->hits++;
 	group = start;
 	GO_TO(next->code);
@@ -226,8 +235,8 @@ HANDLER(run_dynamic)
 
 	if (*start == 0 || *start >= TAG_ENTRY ||
 	    start + LOG_NAMED_SIZE > machine->whole ||
-	    (way = path_way(now->exit.path, name)->path) == NULL)
-		__attribute__((musttail)) return run_stop(now, slots, group, out, machine);
+	    (way = path_way(now->exit.path, name)->path) == NULL) __attribute__
+		((musttail)) return run_stop(now, slots, group, out, machine);
 	now->exit.path->hits++;
 	group = start;
 	GO_TO(way->code);

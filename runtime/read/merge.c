@@ -16,7 +16,8 @@ sift_down(struct merge *merge, size_t i)
 {
 	struct stream **heap = merge->waiting.items;
 
-	for (size_t child; (child = 2 * i + 1) < merge->waiting.count; i = child) {
+	for (size_t child; (child = 2 * i + 1) < merge->waiting.count;
+	    i = child) {
 		struct stream *parent = heap[i];
 
 		if (child + 1 < merge->waiting.count &&
@@ -30,7 +31,8 @@ sift_down(struct merge *merge, size_t i)
 }
 
 static void
-add_stream(struct merge *merge, const struct piece *first, const struct piece *last)
+add_stream(
+    struct merge *merge, const struct piece *first, const struct piece *last)
 {
 	struct decoder *decoder = &merge->decoder;
 	struct stream stream = {.decoder = decoder,
@@ -105,12 +107,14 @@ merge_close(struct merge *merge)
 }
 
 static void
-label_batch(struct merge *merge, uint32_t thread, uint32_t stream, uint64_t ticks)
+label_batch(
+    struct merge *merge, uint32_t thread, uint32_t stream, uint64_t ticks)
 {
 	const struct trace *trace = merge->decoder.trace;
 	struct parcel *parcel = merge->decoder.parcel;
 
-	merge->latest = MAX(merge->latest, source_nanoseconds(&trace->source, ticks));
+	merge->latest =
+	    MAX(merge->latest, source_nanoseconds(&trace->source, ticks));
 	parcel->batch = (struct mt_batch){.process = &trace->about,
 	    .thread = thread,
 	    .stream = stream,
@@ -138,7 +142,8 @@ decode_earliest(struct merge *merge)
 
 	if (!stream_decode(stream, find_horizon(merge))) {
 		stream_clear(stream);
-		merge->waiting.items[0] = merge->waiting.items[--merge->waiting.count];
+		merge->waiting.items[0] =
+		    merge->waiting.items[--merge->waiting.count];
 	}
 	sift_down(merge, 0);
 	label_batch(merge, stream->thread, stream->index, ticks);
@@ -149,7 +154,8 @@ deliver_signal(struct merge *merge)
 {
 	const struct trace *trace = merge->decoder.trace;
 	const struct file_header *header = &trace->source.header;
-	uint32_t thread = MIN(MAX(header->signal_thread, 1), trace->about.threads);
+	uint32_t thread =
+	    MIN(MAX(header->signal_thread, 1), trace->about.threads);
 	uint32_t index = 0;
 
 	while (index < merge->streams.count &&
@@ -183,6 +189,7 @@ merge_progress(const struct merge *merge)
 	if (merge->decoder.trace == NULL || merge->streams.count == 0)
 		return 0;
 	for (size_t i = 0; i < merge->waiting.count; i++)
-		left += merge->waiting.items[i]->feed.last - merge->waiting.items[i]->feed.next;
+		left += merge->waiting.items[i]->feed.last -
+		    merge->waiting.items[i]->feed.next;
 	return 1 - (double)left / (double)merge->decoder.trace->log.count;
 }

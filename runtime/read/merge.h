@@ -9,12 +9,13 @@ struct merge {
 	struct decoder decoder;
 	VECTOR(struct stream) streams;
 	VECTOR(struct stream *) waiting; /* A heap, with the earliest first. */
-	uint64_t latest; /* The time of the last batch. */
+	uint64_t latest;		 /* The time of the last batch. */
 	bool owes_signal;
 };
 
 /* Reads one thread, or all if `thread` is 0, as the parcel asks. */
-void merge_open(struct merge *, struct trace *, struct parcel *, uint32_t thread);
+void merge_open(
+    struct merge *, struct trace *, struct parcel *, uint32_t thread);
 void merge_close(struct merge *);
 
 /* Fills the parcel, perhaps with nothing. Returns false at the end. */

@@ -27,7 +27,8 @@ struct parcel {
 };
 
 /* Stores a detail, and returns the `data` of the events that use it. */
-uint32_t parcel_keep(struct parcel *, uint32_t image, const void *, size_t size);
+uint32_t parcel_keep(
+    struct parcel *, uint32_t image, const void *, size_t size);
 
 void parcel_empty(struct parcel *);
 void parcel_clear(struct parcel *);

@@ -26,25 +26,25 @@ void pool_clear(struct pool *);
 
 void *array_grow(void *items, size_t *capacity, size_t needed, size_t size);
 
-#define VECTOR_RESERVE(vector, needed)                                      \
-	do {                                                                \
-		if ((needed) > (vector)->capacity)                          \
-			(vector)->items =                                   \
-			    (__typeof__((vector)->items))array_grow(        \
-				(void *)(vector)->items, &(vector)->capacity, \
+#define VECTOR_RESERVE(vector, needed)                                         \
+	do {                                                                   \
+		if ((needed) > (vector)->capacity)                             \
+			(vector)->items =                                      \
+			    (__typeof__((vector)->items))array_grow(           \
+				(void *)(vector)->items, &(vector)->capacity,  \
 				needed, sizeof(__typeof__(*(vector)->items))); \
 	} while (0)
 
-#define VECTOR_PUSH(vector, ...)                                \
-	do {                                                    \
-		VECTOR_RESERVE(vector, (vector)->count + 1);    \
+#define VECTOR_PUSH(vector, ...)                                  \
+	do {                                                      \
+		VECTOR_RESERVE(vector, (vector)->count + 1);      \
 		(vector)->items[(vector)->count++] = __VA_ARGS__; \
 	} while (0)
 
-#define VECTOR_CLEAR(vector)                             \
-	do {                                             \
-		free((void *)(vector)->items);           \
-		(vector)->items = NULL;                  \
+#define VECTOR_CLEAR(vector)                              \
+	do {                                              \
+		free((void *)(vector)->items);            \
+		(vector)->items = NULL;                   \
 		(vector)->count = (vector)->capacity = 0; \
 	} while (0)
 

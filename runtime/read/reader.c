@@ -5,9 +5,10 @@
 #include "failure.h"
 #include "tally.h"
 
-#define TALLIED_KINDS                                                      \
-	(MT_WANT_ACCESSES | MT_WANT(MT_BRANCH) | MT_WANT(MT_JUMP) |        \
-	    MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) | MT_WANT(MT_OP) | MT_WANT(MT_SELECT))
+#define TALLIED_KINDS                                               \
+	(MT_WANT_ACCESSES | MT_WANT(MT_BRANCH) | MT_WANT(MT_JUMP) | \
+	    MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) | MT_WANT(MT_OP) | \
+	    MT_WANT(MT_SELECT))
 
 struct mt_reader {
 	struct mt_program program;
@@ -32,7 +33,8 @@ publish_program(struct mt_reader *reader)
 	const struct catalog *catalog = &reader->catalog;
 
 	reader->program = (struct mt_program){
-	    .processes = (const struct mt_process *const *)reader->processes.items,
+	    .processes =
+		(const struct mt_process *const *)reader->processes.items,
 	    .functions = catalog->functions.items,
 	    .sites = catalog->sites.items,
 	    .process_count = reader->processes.count,
@@ -168,7 +170,8 @@ find_batch(void *argument)
 		if (merge->decoder.trace == NULL) {
 			if (reader->next_trace == reader->processes.count)
 				return;
-			merge_open(merge, trace_at(reader, reader->next_trace++),
+			merge_open(merge,
+			    trace_at(reader, reader->next_trace++),
 			    &reader->parcel, 0);
 		}
 		if (merge_next(merge)) {
@@ -199,7 +202,8 @@ tally_all(void *argument)
 	while (reader->next_trace < reader->processes.count) {
 		struct trace *trace = trace_at(reader, reader->next_trace++);
 
-		tally_trace(&reader->merge, trace, &reader->parcel, reader->thread);
+		tally_trace(
+		    &reader->merge, trace, &reader->parcel, reader->thread);
 		reader->bytes_done += trace->about.bytes;
 	}
 }
@@ -225,6 +229,7 @@ mt_progress(const struct mt_reader *reader)
 	double done = (double)reader->bytes_done;
 
 	if (trace != NULL)
-		done += merge_progress(&reader->merge) * (double)trace->about.bytes;
+		done +=
+		    merge_progress(&reader->merge) * (double)trace->about.bytes;
 	return reader->bytes != 0 ? done / (double)reader->bytes : 1;
 }

@@ -23,7 +23,8 @@ read_frame(const struct source *source, struct window *window, uint64_t offset,
 		if (window->size < sizeof(*chunk))
 			return false;
 	}
-	memcpy(chunk, window->bytes + (offset - window->offset), sizeof(*chunk));
+	memcpy(
+	    chunk, window->bytes + (offset - window->offset), sizeof(*chunk));
 	return true;
 }
 
@@ -100,7 +101,8 @@ trace_scan(struct trace *trace)
 			uint64_t end = piece.offset + sizeof(piece.chunk) +
 			    piece.chunk.size;
 
-			if (end <= source->size || piece.chunk.type == CHUNK_LIVE)
+			if (end <= source->size ||
+			    piece.chunk.type == CHUNK_LIVE)
 				add_piece(trace, piece);
 			piece.offset += chunk_extent(piece.chunk.size);
 			continue;

@@ -239,8 +239,8 @@ arc_is_sound(const struct tables *t, uint32_t row)
 }
 
 static bool
-step_is_sound(const struct tables *t, const struct plan_step *step,
-    uint32_t slot_count)
+step_is_sound(
+    const struct tables *t, const struct plan_step *step, uint32_t slot_count)
 {
 	if (step->op >= OP_COUNT || step->bits > 64 || step->from_bits > 64)
 		return false;
@@ -288,7 +288,8 @@ runs_are_apart(const struct tables *t)
 	for (uint32_t i = 0; i < t->count[PLAN_GROUPS]; i++)
 		nodes += t->groups[i].node_count;
 	for (uint32_t i = 0; i < t->count[PLAN_NODES]; i++)
-		steps += (uint64_t)t->nodes[i].body_count + t->nodes[i].tail_count;
+		steps +=
+		    (uint64_t)t->nodes[i].body_count + t->nodes[i].tail_count;
 	return fields <= t->count[PLAN_FIELDS] &&
 	    nodes <= t->count[PLAN_NODES] && steps <= t->count[PLAN_STEPS];
 }
@@ -299,15 +300,17 @@ function_is_sound(const struct tables *t, const struct plan_function *function)
 	return is_text(t, function->symbol) &&
 	    may_be_row(t, PLAN_POSITIONS, function->position) &&
 	    function->slot_count <= PLAN_SLOTS_MAX &&
-	    (t->count[PLAN_GROUPS] == 0 || function->slot_count >= SLOT_FIRST) &&
+	    (t->count[PLAN_GROUPS] == 0 ||
+		function->slot_count >= SLOT_FIRST) &&
 	    t->count[PLAN_SITES] != 0 && runs_are_apart(t) &&
-	    EVERY(t, BLOCKS, block_is_sound) && EVERY(t, LINES, line_is_sound) &&
-	    EVERY(t, EDGES, edge_is_sound) && EVERY(t, SITES, site_is_sound) &&
+	    EVERY(t, BLOCKS, block_is_sound) &&
+	    EVERY(t, LINES, line_is_sound) && EVERY(t, EDGES, edge_is_sound) &&
+	    EVERY(t, SITES, site_is_sound) &&
 	    EVERY(t, FIELDS, field_is_sound) &&
 	    EVERY(t, LOCALS, local_is_sound) &&
 	    EVERY(t, SYMBOLS, symbol_is_sound) &&
-	    EVERY(t, GROUPS, group_is_sound) && EVERY(t, NODES, node_is_sound) &&
-	    EVERY(t, ARCS, arc_is_sound) &&
+	    EVERY(t, GROUPS, group_is_sound) &&
+	    EVERY(t, NODES, node_is_sound) && EVERY(t, ARCS, arc_is_sound) &&
 	    slots_are_sound(t, function->slot_count);
 }
 

@@ -26,7 +26,8 @@ source_read(
 		if (got > 0)
 			done += got;
 		else if (errno != EINTR)
-			fail("%s: cannot read: %s; check the disk that it is on",
+			fail(
+			    "%s: cannot read: %s; check the disk that it is on",
 			    source->path, strerror(errno));
 	}
 	return done;
@@ -37,9 +38,8 @@ source_read_body(const struct source *source, uint64_t offset,
     const struct chunk *chunk, byte_vector *body)
 {
 	offset += sizeof(*chunk);
-	body->count = offset < source->size
-	    ? MIN(chunk->size, source->size - offset)
-	    : 0;
+	body->count =
+	    offset < source->size ? MIN(chunk->size, source->size - offset) : 0;
 	VECTOR_RESERVE(body, body->count + 1);
 	body->count = source_read(source, offset, body->items, body->count);
 	return body->count == chunk->size;
@@ -66,7 +66,8 @@ read_header(const struct source *source, struct file_header *header)
 	size_t size = source_read(source, 0, header, sizeof(*header));
 
 	if (size == 0)
-		fail("%s: not a trace: the file is empty; " REMEDY, source->path);
+		fail("%s: not a trace: the file is empty; " REMEDY,
+		    source->path);
 	if (memcmp(header->magic, FILE_MAGIC, MIN(size, FILE_MAGIC_SIZE)) != 0)
 		fail("%s: not a trace; " REMEDY, source->path);
 	if (size < sizeof(*header))
@@ -74,9 +75,10 @@ read_header(const struct source *source, struct file_header *header)
 		     "copy or record it again",
 		    source->path);
 	if (header->version != FILE_VERSION)
-		fail("%s: the trace has format version %u, and this reader "
-		     "knows version %d; use the mttrace that came with the mtcc "
-		     "that built the program, or a later one",
+		fail(
+		    "%s: the trace has format version %u, and this reader "
+		    "knows version %d; use the mttrace that came with the mtcc "
+		    "that built the program, or a later one",
 		    source->path, header->version, FILE_VERSION);
 }
 

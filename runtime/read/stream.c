@@ -41,8 +41,8 @@ static const struct path *
 enter_function(struct stream *stream, const uint8_t *group)
 {
 	struct decoder *decoder = stream->decoder;
-	struct image *image =
-	    trace_image(decoder->trace, (uint32_t)log_u64(group) >> LOG_NAME_SHIFT);
+	struct image *image = trace_image(
+	    decoder->trace, (uint32_t)log_u64(group) >> LOG_NAME_SHIFT);
 	const struct path *path;
 
 	if (image == NULL || image->function->plan.count[PLAN_GROUPS] == 0)
@@ -51,7 +51,8 @@ enter_function(struct stream *stream, const uint8_t *group)
 	    &decoder->book, codebook_route(&decoder->book, image, 0), *group);
 	stream->dynamic = NULL;
 	stream->is_closed = false;
-	return path != NULL && stack_enter(&stream->stack, path, group) ? path : NULL;
+	return path != NULL && stack_enter(&stream->stack, path, group) ? path :
+									  NULL;
 }
 
 static const struct path *
@@ -60,7 +61,8 @@ continue_function(struct stream *stream, const uint8_t *group)
 	struct frame *top;
 
 	if (stream->dynamic != NULL &&
-	    !stream_take_way(stream, (uint32_t)log_u64(group) >> LOG_NAME_SHIFT))
+	    !stream_take_way(
+		stream, (uint32_t)log_u64(group) >> LOG_NAME_SHIFT))
 		return NULL;
 	top = stack_top(&stream->stack);
 	if (top != NULL && top->exit != NULL) {
@@ -78,9 +80,9 @@ static bool
 read_group(struct stream *stream)
 {
 	struct feed *feed = &stream->feed;
-	const struct path *path = *feed->at >= TAG_ENTRY
-	    ? enter_function(stream, feed->at)
-	    : continue_function(stream, feed->at);
+	const struct path *path = *feed->at >= TAG_ENTRY ?
+	    enter_function(stream, feed->at) :
+	    continue_function(stream, feed->at);
 	struct machine machine;
 
 	if (path == NULL)
@@ -92,7 +94,8 @@ read_group(struct stream *stream)
 		return true;
 	}
 	machine = stream_run(stream, path, feed->at);
-	/* A way out of a dynamic exit has no bytes, so this is after its group. */
+	/* A way out of a dynamic exit has no bytes, so this is after its group.
+	 */
 	feed->at = machine.group + machine.path->size;
 	take_exit(stream, machine.path, machine.group);
 	return true;
@@ -111,10 +114,12 @@ static bool
 next_chunk(struct stream *stream)
 {
 	const struct trace *trace = stream->decoder->trace;
-	enum feed_result result = feed_advance(&stream->feed, &stream->decoder->packed);
+	enum feed_result result =
+	    feed_advance(&stream->feed, &stream->decoder->packed);
 
 	if (result == FEED_SKIPPED)
-		stream_add_gap(stream, trace->has_wrapped ? MT_GAP_RING : MT_GAP_DAMAGED);
+		stream_add_gap(
+		    stream, trace->has_wrapped ? MT_GAP_RING : MT_GAP_DAMAGED);
 	return result != FEED_ENDED;
 }
 
@@ -123,14 +128,16 @@ stream_decode(struct stream *stream, uint64_t horizon)
 {
 	struct feed *feed = &stream->feed;
 
-	while (!parcel_is_full(stream->decoder->parcel) && stream->time <= horizon) {
+	while (!parcel_is_full(stream->decoder->parcel) &&
+	    stream->time <= horizon) {
 		if (feed->at == feed->end) {
 			if (next_chunk(stream))
 				continue;
 			stream_finish(stream);
 			return false;
 		}
-		if (!(*feed->at >= TAG_RESTART ? stream_read_control(stream) : read_group(stream)))
+		if (!(*feed->at >= TAG_RESTART ? stream_read_control(stream) :
+						 read_group(stream)))
 			skip_damage(stream);
 	}
 	return true;

@@ -19,10 +19,11 @@ struct stream {
 	struct decoder *decoder;
 	struct feed feed;
 	struct stack stack;
-	const struct path *dynamic; /* An exit whose way out is not yet known. */
+	const struct path
+	    *dynamic; /* An exit whose way out is not yet known. */
 	uint32_t id, thread, index;
-	uint64_t time; /* In ticks: of its latest restart or stamp. */
-	bool is_lost;  /* There is a gap just behind. */
+	uint64_t time;	/* In ticks: of its latest restart or stamp. */
+	bool is_lost;	/* There is a gap just behind. */
 	bool is_closed; /* The log has said that no frames are left. */
 };
 
@@ -46,11 +47,13 @@ stream_run(struct stream *stream, const struct path *path, const uint8_t *group)
 {
 	struct decoder *decoder = stream->decoder;
 	struct parcel *parcel = decoder->parcel;
-	struct machine machine = {.parcel = parcel, .whole = stream->feed.whole};
+	struct machine machine = {
+	    .parcel = parcel, .whole = stream->feed.whole};
 
 	/* A dynamic exit runs one more path before it looks at the room. */
 	VECTOR_RESERVE(&parcel->events,
-	    parcel->events.count + PARCEL_EVENTS + 2 * decoder->book.most_events + 1);
+	    parcel->events.count + PARCEL_EVENTS +
+		2 * decoder->book.most_events + 1);
 	machine.full = parcel->events.items + PARCEL_EVENTS;
 	path->code->run(path->code, stack_slots(&stream->stack), group,
 	    parcel->events.items + parcel->events.count, &machine);

@@ -11,13 +11,14 @@ header_fits(const struct plan_header *header, size_t size)
 	uint64_t expected = sizeof(*header);
 
 	for (int table = 0; table < PLAN_TABLE_COUNT; table++)
-		expected += (uint64_t)header->rows[table] * plan_row_size(table);
+		expected +=
+		    (uint64_t)header->rows[table] * plan_row_size(table);
 	return header->version == PLAN_VERSION && expected == size;
 }
 
 static bool
-split(struct tables *tables, struct pool *pool, const uint8_t *bytes,
-    size_t size)
+split(
+    struct tables *tables, struct pool *pool, const uint8_t *bytes, size_t size)
 {
 	struct plan_header header;
 
@@ -49,7 +50,8 @@ tables_load(struct tables *tables, struct pool *pool, struct pool *scratch,
 		return false;
 	bytes = pool_array(scratch, size, 1);
 	return ZSTD_decompress(bytes, size, plan, plan_size) == size &&
-	    split(tables, pool, bytes, size) && tables_are_sound(tables, scratch);
+	    split(tables, pool, bytes, size) &&
+	    tables_are_sound(tables, scratch);
 }
 
 struct tables

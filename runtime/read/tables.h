@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "pool.h"
 #include "plan.h"
+#include "pool.h"
 
 /* Those of a unit, or the view that one function has of them. */
 struct tables {

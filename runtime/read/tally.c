@@ -6,7 +6,8 @@
 static void
 count_certain_events(struct codebook *book, uint64_t *counts)
 {
-	for (const struct path *path = book->newest; path != NULL; path = path->older) {
+	for (const struct path *path = book->newest; path != NULL;
+	    path = path->older) {
 		const struct image *image = path->route->image;
 
 		codebook_list_steps(book, path, true);
@@ -15,7 +16,8 @@ count_certain_events(struct codebook *book, uint64_t *counts)
 
 			/* Entries are counted as their frames are pushed. */
 			if (step_is_certain(image, step) && step->target != 0)
-				counts[image->function->about.site + step->target] += path->hits;
+				counts[image->function->about.site +
+				    step->target] += path->hits;
 		}
 	}
 }

@@ -5,6 +5,7 @@
 #include "merge.h"
 
 /* Adds one trace to the parcel's tally, using a merge that is closed. */
-void tally_trace(struct merge *, struct trace *, struct parcel *, uint32_t thread);
+void tally_trace(
+    struct merge *, struct trace *, struct parcel *, uint32_t thread);
 
 #endif

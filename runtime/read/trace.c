@@ -63,14 +63,16 @@ find_function(struct unit_list units, const struct chunk_function *head)
 	const struct loaded_unit *found = bsearch(&head->unit, units.items,
 	    units.count, sizeof(*found), compare_unit_ids);
 
-	if (found == NULL || head->index >= found->unit->plan.count[PLAN_FUNCTIONS])
+	if (found == NULL ||
+	    head->index >= found->unit->plan.count[PLAN_FUNCTIONS])
 		return NULL;
 	return &found->unit->functions[head->index];
 }
 
 /* The file has the globals first; a plan numbers the locals first. */
 static const uint64_t *
-load_symbols(struct trace *trace, const struct tables *plan, const uint8_t *bytes)
+load_symbols(
+    struct trace *trace, const struct tables *plan, const uint8_t *bytes)
 {
 	uint32_t locals = plan->count[PLAN_LOCALS];
 	size_t globals_size = plan->count[PLAN_SYMBOLS] * sizeof(uint64_t);
@@ -89,7 +91,8 @@ load_symbols(struct trace *trace, const struct tables *plan, const uint8_t *byte
 }
 
 static struct image *
-load_image(struct trace *trace, struct unit_list units, const struct piece *piece)
+load_image(
+    struct trace *trace, struct unit_list units, const struct piece *piece)
 {
 	const struct function *function;
 	struct chunk_function head;
@@ -125,7 +128,8 @@ add_globals(struct trace *trace, const struct image *image)
 		if (plan->symbols[i] != PLAN_NONE && address != 0)
 			VECTOR_PUSH(&trace->globals,
 			    (struct mt_global){
-				function->unit->globals[plan->symbols[i]], address});
+				function->unit->globals[plan->symbols[i]],
+				address});
 	}
 }
 
@@ -146,7 +150,8 @@ load_images(struct trace *trace, struct unit_list units)
 	    pieces->items[pieces->count - 1].chunk.id - trace->first_id + 1;
 	trace->images = POOL_NEW(&trace->pool, struct image *, trace->id_count);
 	for (size_t i = 0; i < pieces->count; i++) {
-		struct image *image = load_image(trace, units, &pieces->items[i]);
+		struct image *image =
+		    load_image(trace, units, &pieces->items[i]);
 
 		if (image == NULL) {
 			trace->is_damaged = true;
@@ -182,7 +187,8 @@ sort_globals(struct trace *trace)
 		return;
 	qsort(globals, trace->globals.count, sizeof(*globals), compare_globals);
 	for (size_t i = 0; i < trace->globals.count; i++)
-		if (kept == 0 || globals[i].address != globals[kept - 1].address)
+		if (kept == 0 ||
+		    globals[i].address != globals[kept - 1].address)
 			globals[kept++] = globals[i];
 	trace->about.globals = globals;
 	trace->about.global_count = kept;
@@ -195,9 +201,10 @@ find_missing_pieces(struct trace *trace)
 		const struct chunk *chunk = &trace->log.items[i].chunk;
 		const struct chunk *previous =
 		    i != 0 ? &trace->log.items[i - 1].chunk : NULL;
-		uint32_t reached = previous != NULL && previous->id == chunk->id
-		    ? previous->sequence
-		    : 0;
+		uint32_t reached =
+		    previous != NULL && previous->id == chunk->id ?
+		    previous->sequence :
+		    0;
 
 		if (chunk->sequence - reached <= 1)
 			continue;
@@ -222,11 +229,13 @@ describe_process(struct trace *trace)
 	process->threads = MAX(header->threads, 1);
 	process->bytes = trace->source.size;
 	process->start_time = header->start.nanoseconds;
-	process->end_time = MAX(header->latest.nanoseconds, process->start_time);
+	process->end_time =
+	    MAX(header->latest.nanoseconds, process->start_time);
 	process->signal = (uint8_t)header->signal;
 	process->stack_start = header->stack_start;
 	process->complete = (trace_has_exited(trace) || process->signal != 0) &&
-	    (header->state & (FILE_AT_LIMIT | FILE_UNWRITABLE | FILE_LOST_EVENTS)) == 0 &&
+	    (header->state &
+		(FILE_AT_LIMIT | FILE_UNWRITABLE | FILE_LOST_EVENTS)) == 0 &&
 	    !trace->is_cut && !trace->is_damaged && !trace->has_wrapped;
 }
 
@@ -243,7 +252,8 @@ void
 trace_open(struct trace *trace, struct catalog *catalog, const char *path)
 {
 	trace->source.fd = -1;
-	source_open(&trace->source, pool_string(&trace->pool, path, strlen(path)));
+	source_open(
+	    &trace->source, pool_string(&trace->pool, path, strlen(path)));
 	trace_scan(trace);
 	load_images(trace, load_units(trace, catalog));
 	sort_globals(trace);

@@ -54,7 +54,8 @@ trace_image(const struct trace *trace, uint32_t id)
 static inline bool
 trace_has_exited(const struct trace *trace)
 {
-	return (trace->source.header.state & (FILE_EXITED | FILE_EXECUTED)) != 0;
+	return (trace->source.header.state & (FILE_EXITED | FILE_EXECUTED)) !=
+	    0;
 }
 
 #endif

@@ -3,7 +3,8 @@
 static struct term
 term_of(const struct image *image, uint32_t row)
 {
-	const struct plan_operand *operand = &image->function->plan.operands[row];
+	const struct plan_operand *operand =
+	    &image->function->plan.operands[row];
 	struct term term = {operand->offset, operand->slot};
 
 	if (operand->symbol != PLAN_NONE)
@@ -78,7 +79,8 @@ find_needed_slots(
 	    POOL_NEW(scratch, uint32_t, function->slot_count), 0};
 	/* Chains of the steps that set each slot, numbered from 1. */
 	uint32_t *last = POOL_NEW(scratch, uint32_t, function->slot_count);
-	uint32_t *earlier = POOL_NEW(scratch, uint32_t, plan->count[PLAN_STEPS]);
+	uint32_t *earlier =
+	    POOL_NEW(scratch, uint32_t, plan->count[PLAN_STEPS]);
 
 	for (uint32_t i = 0; i < plan->count[PLAN_STEPS]; i++) {
 		const struct plan_step *step = &plan->steps[i];
@@ -103,7 +105,8 @@ choose_linear(struct instruction *code)
 	unsigned spare_bits = code->compute.spare_bits;
 	uint64_t b;
 
-	if (code->compute.b.slot != SLOT_ZERO || code->compute.c.slot != SLOT_ZERO)
+	if (code->compute.b.slot != SLOT_ZERO ||
+	    code->compute.c.slot != SLOT_ZERO)
 		return run_linear;
 	b = (int64_t)(code->compute.b.offset << spare_bits) >> spare_bits;
 	code->compute.a.offset += b * code->compute.c.offset;
@@ -148,13 +151,15 @@ translate_event(const struct image *image, const struct plan_step *step)
 	struct term address = term_of(image, step->a);
 	struct term size = term_of(image, step->b);
 	struct instruction code = {.run = run_event,
-	    .event = {.model = {.address = address.offset,
-			  .size = size.offset,
-			  .site = site->index,
-			  .data = image->id,
-			  .kind = site->about.kind,
-			  .flags = ((site->flags & SITE_ATOMIC) != 0 ? MT_ATOMIC : 0) |
-			      (site->has_data ? MT_HAS_DATA : 0)},
+	    .event = {
+		.model = {.address = address.offset,
+		    .size = size.offset,
+		    .site = site->index,
+		    .data = image->id,
+		    .kind = site->about.kind,
+		    .flags =
+			((site->flags & SITE_ATOMIC) != 0 ? MT_ATOMIC : 0) |
+			(site->has_data ? MT_HAS_DATA : 0)},
 		.address = address.slot,
 		.size = size.slot,
 		.mask = term_of(image, step->c),
@@ -182,15 +187,16 @@ translate(const struct translation *job, const struct plan_step *const *steps,
 	for (size_t i = 0; i < count; i++) {
 		const struct plan_step *step = steps[i];
 
-		if (step->op < OP_FIRST_EVENT ? !job->needed[step->target]
-					      : !is_wanted_event(job, step))
+		if (step->op < OP_FIRST_EVENT ? !job->needed[step->target] :
+						!is_wanted_event(job, step))
 			continue;
 		most_events += step->op >= OP_FIRST_EVENT;
 		if (!makes_events(step)) {
 			VECTOR_PUSH(code, translate_computation(image, step));
 			continue;
 		}
-		if (image->function->sites[step->target].has_data && !has_detail) {
+		if (image->function->sites[step->target].has_data &&
+		    !has_detail) {
 			VECTOR_PUSH(code,
 			    (struct instruction){.run = run_detail,
 				.detail = {image->id, job->group_size}});

@@ -1,4 +1,5 @@
-/* Turns steps into instructions, leaving out those that no wanted event needs. */
+/* Turns steps into instructions, leaving out those that no wanted event needs.
+ */
 #ifndef READ_TRANSLATE_H
 #define READ_TRANSLATE_H
 
@@ -23,7 +24,7 @@ const bool *find_needed_slots(
     const struct translation *, struct pool *, struct pool *scratch);
 
 /* Appends instructions, and returns the most events that they can make. */
-size_t translate(const struct translation *, const struct plan_step *const *steps,
-    size_t count, instruction_vector *);
+size_t translate(const struct translation *,
+    const struct plan_step *const *steps, size_t count, instruction_vector *);
 
 #endif

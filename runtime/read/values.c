@@ -57,11 +57,13 @@ read_field(const struct mt_batch *batch, const struct mt_event *event,
 	    (flag_size != 0 && group[field->offset] == 0))
 		return false;
 	*value = (struct mt_value){
-	    .type = tables_text(&owner_of(site_of(batch, event))->plan, field->type),
+	    .type = tables_text(
+		&owner_of(site_of(batch, event))->plan, field->type),
 	    .element_class = field->element_class,
-	    .element_size = field->element_size != 0 && field->element_size <= field->size
-		? field->element_size
-		: field->size,
+	    .element_size =
+		field->element_size != 0 && field->element_size <= field->size ?
+		field->element_size :
+		field->size,
 	    .bytes = group + field->offset + flag_size,
 	    .size = field->size};
 	return true;
@@ -103,7 +105,8 @@ mt_pointee(const struct mt_batch *batch, const struct mt_event *event, size_t n,
 	const struct site *site = site_of(batch, event);
 	const struct plan_field *operand = find_field(site, ROLE_OPERAND, n);
 
-	return operand != NULL && operand + 1 < site->fields + site->field_count &&
+	return operand != NULL &&
+	    operand + 1 < site->fields + site->field_count &&
 	    operand[1].role == ROLE_POINTEE &&
 	    read_field(batch, event, operand + 1, value);
 }
