@@ -1,7 +1,7 @@
 # Loaded by the suites for rules, hooks, values and instruction addresses.
 # shellcheck disable=SC2034
 
-load helpers
+load "${BASH_SOURCE[0]%/*}/helpers"
 
 OWN_PROGRAMS=$PROGRAMS/hooks
 
@@ -31,6 +31,21 @@ expect_output() {
 
 # line_of TEXT FILE
 line_of() { grep -nF "$1" "$2" | cut -d: -f1; }
+
+# expect_objdump_agrees FILE: each address in pcs.txt is that of an instruction
+# in FILE, which moves data to memory if it stores, and from memory if it loads.
+expect_objdump_agrees() {
+	objdump -d --no-show-raw-insn "$1" >listing
+	same "wrong addresses" "$(awk -v file="$1" '
+		NR == FNR { sub(/ *#.*/, ""); code[$1] = $0; next }
+		{ text = code[$4 ":"] }
+		$3 != file { print; next }
+		text ~ /\t(xchg|lock) .*\(/ { next }
+		$5 == "load" && text ~ /\tv?mov.*\),%[a-z0-9]+$/ { next }
+		$5 == "store" && text ~ /\tv?mov.*\)$/ { next }
+		{ print $0, text }' listing pcs.txt | head)" ""
+	[ -s pcs.txt ]
+}
 
 # expect_lackey_agrees OURS LACKEY: OURS has a line for each access, with the
 # addresses of its instruction and its data, in hexadecimal. Lackey must have

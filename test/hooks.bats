@@ -51,6 +51,13 @@ expect_exit() {
 	done
 }
 
+@test "a C++ coroutine is one call, however often it is resumed" {
+	hooks_from log.c 'hook fn=fill* enter=in leave=out'
+	mtc++ -std=c++20 -O2 "$PROGRAMS/driver/generator.cc"
+	run -0 launch ./a.out
+	same calls "${lines[*]:0:${#lines[@]}-1}" '+fill() -fill()'
+}
+
 @test "a function with no body is wrapped, unless it has the hooks itself" {
 	hooks_from log.c 'hook fn='{send,fill,exit}' enter=in leave=out'
 	take wraps.c

@@ -9,21 +9,6 @@ log_pcs() {
 	take pc_types.c
 }
 
-# expect_objdump_agrees FILE: each address in pcs.txt is that of an instruction
-# in FILE, which moves data to memory if it stores, and from memory if it loads.
-expect_objdump_agrees() {
-	objdump -d --no-show-raw-insn "$1" >listing
-	same "wrong addresses" "$(awk -v file="$1" '
-		NR == FNR { sub(/ *#.*/, ""); code[$1] = $0; next }
-		{ text = code[$4 ":"] }
-		$3 != file { print; next }
-		text ~ /\t(xchg|lock) .*\(/ { next }
-		$5 == "load" && text ~ /\tv?mov.*\),%[a-z0-9]+$/ { next }
-		$5 == "store" && text ~ /\tv?mov.*\)$/ { next }
-		{ print $0, text }' listing pcs.txt | head)" ""
-	[ -s pcs.txt ]
-}
-
 @test "each address is a load or a store to objdump, and results are unchanged" {
 	log_pcs
 	"$REFERENCE_CC" pc_types.c -o plain

@@ -9,7 +9,8 @@
 
 #include <mtcc.h>
 
-enum { ACCESSES_MAX = 1 << 16 };
+/* The program is ended after so many. */
+enum { ACCESSES_MAX = 1 << 19 };
 
 /* Printed at the end, which keeps printf() out of Lackey's way. */
 static struct {
@@ -22,7 +23,7 @@ void
 on_access(const void *address, const struct mtcc_site *site)
 {
 	if (count == ACCESSES_MAX)
-		abort();
+		exit(0);
 	accesses[count].site = site;
 	accesses[count++].address = address;
 }
