@@ -1,29 +1,10 @@
 #include "feed.h"
 
-#include <lz4.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <zstd.h>
 
-static bool
-unpack(const struct chunk *chunk, const uint8_t *body, uint8_t *log)
-{
-	switch (chunk->codec) {
-	case CODEC_NONE:
-		memcpy(log, body, MIN(chunk->size, chunk->log_size));
-		return chunk->size == chunk->log_size;
-	case CODEC_LZ4:
-		return LZ4_decompress_safe((const char *)body, (char *)log,
-			   (int)chunk->size,
-			   (int)chunk->log_size) == (int)chunk->log_size;
-	case CODEC_ZSTD:
-		return ZSTD_decompress(log, chunk->log_size, body,
-			   chunk->size) == chunk->log_size;
-	default:
-		return false;
-	}
-}
+#include "unpack.h"
 
 static bool
 load_finished(struct feed *feed, const struct piece *piece, byte_vector *packed)
@@ -38,7 +19,10 @@ load_finished(struct feed *feed, const struct piece *piece, byte_vector *packed)
 		return false;
 	VECTOR_RESERVE(&feed->log, chunk->log_size + FEED_PADDING);
 	feed->log.count = chunk->log_size;
-	return unpack(chunk, packed->items, feed->log.items);
+	VECTOR_RESERVE(
+	    packed, chunk->size + UNPACK_SCRATCH_SIZE(chunk->log_size));
+	return chunk_unpack(
+	    chunk, packed->items, feed->log.items, packed->items + chunk->size);
 }
 
 /* A process that is still running may have reused the buffer by now. */
