@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# mttrace edges.
+
+load helpers
+load flow
+
+# What Graphviz makes of the picture: applies a jq filter to its JSON.
+drawn() (
+	set -o pipefail
+	mttrace edges --format=dot "${@:2}" . | dot -Tjson | jq -cr "$1"
+)
+
+TEXTS='[.. | .text? // empty]'
+
+@test "edges are named, labelled and counted, with those never taken" {
+	traced_run known.c
+
+	expect_rows '{"case 0":4,"case 1, 2":8,"case 7":0,"default":8}' \
+		"map(select(.line == $(line_of switch))) | sort_by(.label) |
+		map({(.label): .count}) | add" edges
+	expect_rows "[[\"entry\",0,$(line_of never)]]" \
+		'map(select(.label == "case 7") | [.from, .count, .to_line])' edges
+	expect_rows '[["entry","for.cond",1],["for.body","for.inc",10],["for.cond","for.body",10],["for.cond","for.end",1],["for.inc","for.cond",10]]' \
+		'map([.from, .to, .count]) | sort' edges --fn=fill
+	expect_line '^ +8 +40\.0% +case 1, 2 +entry ' mttrace edges --fn=classify .
+}
+
+@test "an inlined edge belongs to the function that it was written in" {
+	traced_run known.c
+
+	expect_rows '[["main",1],["main",1]]' \
+		'map(select(.label != "" and .count > 0) | [.inlined_in, .count])' \
+		edges --fn=bump
+}
+
+@test "a trace and counts give the same edges, and flow is conserved" {
+	local level
+	for level in -O0 -O2; do
+		traced_run known.c "$level"
+		mttrace edges --format=json . >traced.json
+		check '' unbalanced_blocks <traced.json
+		traced_run known.c "$level" --mt-trace=counts
+		check "$(<traced.json)" mttrace edges --format=json .
+	done
+}
+
+@test "on random runs, edges are the branches that dump shows" {
+	local seed
+	traced_run maze.c -O2
+	for seed in 2 3 4; do
+		forget_traces
+		./a.out "$seed"
+		expect_rows "$(query '*' branch '
+			group_by([.inlined_in // .function, .from, .to]) | map(length) | sort')" \
+			'map(select(.label != "" and .count > 0).count) | sort' edges
+	done
+}
+
+@test "threads, processes, runs and binaries combine" {
+	local taken='map(select(.label == "true").count)'
+	traced_run crowd.c
+	expect_rows '[556]' "$taken" edges --fn=work
+
+	mtcc -O0 -pthread --mt-trace=counts -o other crowd.c
+	./other
+	expect_rows '[1112]' "$taken" edges --fn=work
+}
+
+@test "the picture has source, labels and weights" {
+	traced_run known.c
+
+	check '["classify"]' drawn '[.objects[] | select(.nodes).label | split("\\n")[0]]' --fn=classify
+	check true drawn "$TEXTS | contains([\"total += table[n % 10];\", \"case 1, 2\", \"8 (40.0%)\"])"
+	check 2 drawn '[.edges[] | select(.style == "dashed")] | length' --fn=classify
+	check true drawn '[.edges[].penwidth | tonumber] | min < max' --fn=fill
+	check false drawn "$TEXTS | contains([\"unused\"])"
+	check true drawn "$TEXTS | contains([\"unused\"])" --fn=unused
+}
+
+@test "--min-percent leaves out the quiet edges" {
+	traced_run known.c
+
+	expect_rows '[10,10,10]' 'map(.count)' edges --fn=fill --min-percent=11
+	expect_rows 5 length edges --fn=fill --min-percent=10
+	check 3 drawn '.edges | length' --fn=fill --min-percent=11
+}
+
+@test "source and names stay text in the picture" {
+	traced_run awkward.cc
+
+	check "20  $(grep -o 'return Pair.*' awkward.cc)" drawn "${TEXTS}[] | select(startswith(\"20 \"))"
+}

@@ -1,0 +1,153 @@
+#!/usr/bin/env bats
+# What all of mttrace's commands share, and stats and record.
+
+load helpers
+load flow
+
+@test "stats counts a known run" {
+	traced_run known.c -O1
+
+	check '[10,1,1,1,true]' jq -c '[.stores, .calls, .threads, .processes, .complete]' \
+		<(mttrace stats --fn=fill --format=json .)
+	expect_stat bytes "$(stat -c %s ./*.mtt)"
+	expect_line '^complete +yes$' mttrace stats .
+}
+
+@test "filters choose by function, file, thread and marks" {
+	calls() { mttrace stats --format=json "$@" . | jq .calls; }
+
+	traced_run known.c
+	check 38 calls
+	check 35 calls --fn='f?b' --fn=classify
+	check 38 calls --file=known.c
+	check 20 calls --between=start,stop
+	check 2 calls --between=,start
+	check 16 calls --between=stop,
+
+	traced_run crowd.c
+	check 1111 calls --fn=work
+	check 100 calls --fn=work --thread=3
+}
+
+@test "with no operand it reads the newest trace, and says so" {
+	traced_run known.c
+	touch -d yesterday ./*.mtt
+	MTCC_OUT=new.mtt ./a.out
+
+	run -0 --separate-stderr mttrace
+	[[ $stderr == *new.mtt*1* ]]
+	[[ $output == *'mttrace annotate'* ]]
+}
+
+@test "a program after -- prints to stderr and leaves nothing behind" {
+	traced_run maze.c
+	forget_traces
+
+	run -0 --separate-stderr mttrace stats --format=json -- ./a.out
+	same complete "$(jq .complete <<<"$output")" true
+	same stderr "$stderr" "$(<output)"
+	same leftovers "$(find . "$TMPDIR" -name '*.mtt' -o -name 'mttrace-*')" ''
+	expect_notice 0 'exit status 3' stats -- sh -c './a.out; exit 3'
+	expect_notice 2 'build it with mtcc' stats -- true
+	expect_notice 2 'write ./a.out' stats -- a.out
+}
+
+@test "record keeps every process's trace, and gives the program's status" {
+	traced_run crowd.c
+	forget_traces
+
+	expect_notice 5 'recorded 4 traces' record -o '100% kept' -- \
+		sh -c './a.out; ./a.out; exit 5'
+	cd '100% kept'
+	expect_stat processes 4
+	expect_calls work 2222
+}
+
+@test "mistakes are named, with status 2" {
+	echo 'Not a trace at all.' >text.mtt
+
+	expect_notice 2 text.mtt stats text.mtt
+	expect_notice 2 absent.mtt dump absent.mtt
+	expect_notice 2 "'stat' is neither" stat
+	expect_notice 2 "'--tree'" edges --tree
+	expect_notice 2 'not one of text, csv, json' calls --format=dot
+	expect_notice 2 --thread=0 stats --thread=0
+	expect_notice 2 --min-percent=101 edges --min-percent=101
+	expect_notice 2 "'lode' is not one of load" dump --kind=lode
+	expect_notice 2 --to=FORMAT export
+	expect_notice 2 'power of two' export --to=din --split=48
+	expect_notice 2 'only for --to=folded' export --to=din --weight=time
+}
+
+@test "an empty answer names its remedy" {
+	traced_run known.c --mt-trace=call
+	expect_notice 0 --mt-trace=+branch edges .
+	expect_notice 0 --mt-trace=+branch annotate .
+	expect_notice 0 --mt-trace=+mem export --to=din .
+	expect_notice 0 --mt-trace=+time export --to=folded --weight=time .
+	expect_notice 0 'matches --fn' calls --fn=absent .
+	expect_notice 0 "no mark 'begin'" calls --between=begin,stop .
+	expect_notice 0 'past the last thread' calls --thread=2 .
+
+	traced_run known.c --mt-trace=counts
+	expect_notice 0 'records no events' dump .
+	expect_notice 0 'records no events' calls --tree .
+}
+
+@test "-o replaces a file only with a whole answer" {
+	traced_run known.c
+	echo precious >answer
+
+	expect_notice 2 absent.mtt calls -o answer absent.mtt
+	same kept "$(<answer)" precious
+	same drafts "$(find . -name '.mttrace-*')" ''
+	mttrace calls -o answer .
+	same written "$(<answer)" "$(mttrace calls .)"
+	expect_notice 2 "a trace's name" dump -o ./*.mtt
+	device full
+	expect_notice 2 'No space left' dump -o full .
+}
+
+@test "every command reads a trace that was cut short, with a warning" {
+	local command
+	traced_run maze.c --mt-trace=+time
+	truncate -s -100 ./*.mtt
+
+	for command in stats dump edges calls 'calls --tree' annotate \
+		export\ --to={perfetto,folded,callgrind,bin}; do
+		# shellcheck disable=SC2086
+		expect_notice 0 'is incomplete' $command .
+	done
+}
+
+@test "the manual has every command and option that --help shows" {
+	local command option manual
+	manual=$(mandoc -Tascii "$ROOT/man/mttrace.1" | sed 's/.\x08//g')
+
+	for command in $(mttrace --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p'); do
+		expect_line "^ +$command\$" echo "$manual"
+		for option in $(mttrace "$command" --help | grep -o -- '--[a-z][a-z0-9-]*'); do
+			expect_line "$option" echo "$manual"
+		done
+	done
+	[ -n "$option" ]
+}
+
+@test "bash completes commands, options, formats and traces" {
+	completions() {
+		local COMP_LINE=$1 COMP_POINT=${#1} COMP_WORDS COMP_CWORD COMPREPLY
+		read -ra COMP_WORDS <<<"$1"
+		COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+		_mttrace mttrace "${COMP_WORDS[-1]}"
+		echo "${COMPREPLY[*]}"
+	}
+	# shellcheck source=share/completions/mttrace
+	source "$ROOT/share/completions/mttrace"
+	touch run.mtt run.c
+
+	check 'edges export' completions 'mttrace e'
+	check --min-percent= completions 'mttrace edges --m'
+	check dot completions 'mttrace edges --format=d'
+	check perfetto completions 'mttrace export --to=p'
+	check run.mtt completions 'mttrace dump r'
+}
