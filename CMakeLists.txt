@@ -29,3 +29,5 @@ include(Dependencies)
 add_subdirectory(runtime)
 add_subdirectory(passlib)
 add_subdirectory(driver)
+
+include(Install)
