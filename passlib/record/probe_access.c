@@ -1,16 +1,30 @@
 /* The `mem` and `value` kinds. */
 #include "access.h"
 #include "notes.h"
+#include "pc.h"
+
+static uint32_t
+pc_symbol(const struct probe *probe, const struct access *access)
+{
+	if (!(probe->kinds & MT_TRACE_PC))
+		return PLAN_NONE;
+	LLVMValueRef label =
+	    pc_label(probe->ir, probe->instruction, access->is_write);
+
+	return label == NULL ? PLAN_NONE :
+			       symbol_add_label(probe->subject, label);
+}
 
 static struct plan_site
 access_site(const struct probe *probe, const struct access *access)
 {
 	struct plan_site site = subject_site(probe->subject,
 	    access->is_write ? MT_STORE : MT_LOAD, probe->instruction);
-	const struct access_type *type =
-	    g_hash_table_lookup(probe->subject->access_types, probe->instruction);
+	const struct access_type *type = g_hash_table_lookup(
+	    probe->subject->access_types, probe->instruction);
 
 	site.flags = access->is_atomic ? SITE_ATOMIC : 0;
+	site.pc = pc_symbol(probe, access);
 	if (type != NULL) {
 		site.type = type->type;
 		site.type_offset = type->offset;
@@ -28,8 +42,9 @@ some_lanes(struct ir *ir, LLVMValueRef vector, unsigned first, unsigned count)
 		return vector;
 	for (unsigned i = 0; i < count; i++)
 		lanes[i] = ir_i32(ir, first + i);
-	return ir_own(ir, LLVMBuildShuffleVector(
-	    ir->builder, vector, vector, LLVMConstVector(lanes, count), ""));
+	return ir_own(ir,
+	    LLVMBuildShuffleVector(ir->builder, vector, vector,
+		LLVMConstVector(lanes, count), ""));
 }
 
 static void
@@ -53,15 +68,17 @@ note_lanes(const struct probe *probe, const struct access *access,
 	};
 
 	ir_before(ir, probe->instruction);
-	event.uses[2].value = ir_own(ir, LLVMBuildBitCast(ir->builder,
-	    some_lanes(ir, access->mask, first, count),
-	    LLVMIntTypeInContext(ir->context, count), ""));
+	event.uses[2].value = ir_own(ir,
+	    LLVMBuildBitCast(ir->builder,
+		some_lanes(ir, access->mask, first, count),
+		LLVMIntTypeInContext(ir->context, count), ""));
 	if (access->shape != ACCESS_SCATTERED)
 		event.uses[0].value = ir_offset(ir, access->address,
 		    first * LLVMConstIntGetZExtValue(access->size));
 	note_action(subject, probe->instruction, event);
 	if (access->shape == ACCESS_SCATTERED)
-		note_field(subject, probe->instruction, event.site, ROLE_POINTERS,
+		note_field(subject, probe->instruction, event.site,
+		    ROLE_POINTERS,
 		    some_lanes(ir, access->address, first, count));
 	if (access->value == NULL || probe->next == NULL)
 		return;
@@ -81,7 +98,8 @@ note_range(const struct probe *probe, const struct access *access)
 
 	if (access->value != NULL)
 		note_field(probe->subject,
-		    LLVMIsAStoreInst(probe->instruction) ? probe->instruction : probe->next,
+		    LLVMIsAStoreInst(probe->instruction) ? probe->instruction :
+							   probe->next,
 		    site, ROLE_RESULT, access->value);
 }
 
@@ -99,11 +117,13 @@ void
 probe_accesses(const struct probe *probe)
 {
 	struct access accesses[ACCESS_MAX];
-	unsigned count = (probe->kinds & MT_TRACE_MEM) == 0 ? 0 :
+	unsigned count = (probe->kinds & MT_TRACE_MEM) == 0 ?
+	    0 :
 	    access_describe(probe->ir, probe->instruction,
 		probe->kinds & MT_TRACE_VALUE, accesses);
 
-	for (const struct access *access = accesses; access < accesses + count; access++) {
+	for (const struct access *access = accesses; access < accesses + count;
+	    access++) {
 		if (access->shape == ACCESS_RANGE) {
 			note_range(probe, access);
 			continue;
@@ -111,8 +131,10 @@ probe_accesses(const struct probe *probe)
 		unsigned lanes = LLVMGetVectorSize(LLVMTypeOf(access->mask));
 
 		for (unsigned first = 0; first < lanes; first += PLAN_LANES_MAX)
-			note_lanes(probe, access, first, MIN(lanes - first, PLAN_LANES_MAX));
+			note_lanes(probe, access, first,
+			    MIN(lanes - first, PLAN_LANES_MAX));
 	}
 	if (acquires(probe->instruction))
-		note_action(probe->subject, probe->next, (struct action){.kind = ACTION_STAMP});
+		note_action(probe->subject, probe->next,
+		    (struct action){.kind = ACTION_STAMP});
 }

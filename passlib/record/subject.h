@@ -54,14 +54,19 @@ void symbols_find(struct subject *);
 bool symbol_is_known(const struct subject *, LLVMValueRef);
 uint32_t symbol_number(struct subject *, LLVMValueRef);
 
+/* Returns the number of a new symbol, which is a place in the code. */
+uint32_t symbol_add_label(struct subject *, LLVMValueRef label);
+
 /* descriptor.c: the structures of abi.h, in the module. */
 LLVMValueRef descriptor_add(struct subject *, uint32_t counter_count);
-LLVMValueRef descriptor_local_offsets(struct subject *, LLVMValueRef descriptor);
+LLVMValueRef descriptor_local_offsets(
+    struct subject *, LLVMValueRef descriptor);
 void descriptor_finish_unit(struct unit *, GBytes *plan);
 
 /* The address of the field at `offset` in this thread's struct abi_thread. */
 LLVMValueRef thread_field(struct ir *, size_t offset);
-#define THREAD_FIELD(ir, name) thread_field(ir, offsetof(struct abi_thread, name))
+#define THREAD_FIELD(ir, name) \
+	thread_field(ir, offsetof(struct abi_thread, name))
 
 /* Accesses of mtcc's own, which no later pass may move or merge. */
 LLVMValueRef volatile_load(struct ir *, LLVMTypeRef, LLVMValueRef pointer);

@@ -37,15 +37,17 @@ static void
 add_global(struct subject *subject, LLVMValueRef global)
 {
 	struct unit *unit = subject->unit;
-	uint32_t row = GPOINTER_TO_UINT(g_hash_table_lookup(unit->globals, global));
+	uint32_t row =
+	    GPOINTER_TO_UINT(g_hash_table_lookup(unit->globals, global));
 
 	if (row == 0) {
-		struct plan_variable variable = describe_variable(subject, global,
-		    LLVMGlobalGetValueType(global),
+		struct plan_variable variable = describe_variable(subject,
+		    global, LLVMGlobalGetValueType(global),
 		    positions_demangle(unit->positions, ir_name(global)));
 
 		row = plan_add(subject->plan, PLAN_GLOBALS, &variable) + 1;
-		g_hash_table_insert(unit->globals, global, GUINT_TO_POINTER(row));
+		g_hash_table_insert(
+		    unit->globals, global, GUINT_TO_POINTER(row));
 	}
 	plan_add(subject->plan, PLAN_SYMBOLS, &(uint32_t){row - 1});
 	number_symbol(subject, subject->globals, global);
@@ -71,7 +73,16 @@ symbol_number(struct subject *subject, LLVMValueRef value)
 {
 	if (!g_hash_table_contains(subject->symbols, value))
 		add_global(subject, value);
-	return GPOINTER_TO_UINT(g_hash_table_lookup(subject->symbols, value)) - 1;
+	return GPOINTER_TO_UINT(g_hash_table_lookup(subject->symbols, value)) -
+	    1;
+}
+
+uint32_t
+symbol_add_label(struct subject *subject, LLVMValueRef label)
+{
+	plan_add(subject->plan, PLAN_SYMBOLS, &(uint32_t){PLAN_NONE});
+	number_symbol(subject, subject->globals, label);
+	return symbol_number(subject, label);
 }
 
 /* Another unit's copy might point elsewhere, and this one's targets be gone. */
@@ -95,12 +106,16 @@ search_constant(struct subject *subject, LLVMValueRef constant, int *effort)
 			return;
 		add_global(subject, constant);
 		if (has_final_initialiser(constant) && (*effort)-- > 0)
-			search_constant(subject, LLVMGetInitializer(constant), effort);
+			search_constant(
+			    subject, LLVMGetInitializer(constant), effort);
 	} else if (LLVMIsAConstantExpr(constant)) {
 		search_constant(subject, LLVMGetOperand(constant, 0), effort);
-	} else if (LLVMIsAConstantStruct(constant) || LLVMIsAConstantArray(constant)) {
-		for (int i = 0; i < LLVMGetNumOperands(constant) && (*effort)-- > 0; i++)
-			search_constant(subject, LLVMGetOperand(constant, i), effort);
+	} else if (LLVMIsAConstantStruct(constant) ||
+	    LLVMIsAConstantArray(constant)) {
+		for (int i = 0;
+		    i < LLVMGetNumOperands(constant) && (*effort)-- > 0; i++)
+			search_constant(
+			    subject, LLVMGetOperand(constant, i), effort);
 	}
 }
 
@@ -121,8 +136,8 @@ note_access_type(struct subject *subject, LLVMValueRef instruction)
 		return;
 	struct access_type found = {plan_type(subject->plan, type), offset};
 
-	g_hash_table_insert(
-	    subject->access_types, instruction, g_memdup2(&found, sizeof(found)));
+	g_hash_table_insert(subject->access_types, instruction,
+	    g_memdup2(&found, sizeof(found)));
 }
 
 static void
@@ -161,9 +176,10 @@ symbols_find(struct subject *subject)
 			    access_is_foreign(subject->ir, instruction))
 				continue;
 			note_access_type(subject, instruction);
-			for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-				search_constant(
-				    subject, LLVMGetOperand(instruction, i), &effort);
+			for (int i = 0; i < LLVMGetNumOperands(instruction);
+			    i++)
+				search_constant(subject,
+				    LLVMGetOperand(instruction, i), &effort);
 		}
 	}
 }
