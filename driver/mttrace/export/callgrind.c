@@ -74,8 +74,7 @@ entry_at(struct profiler *profiler, uint32_t site, uint32_t callee)
 	return entry;
 }
 
-/* Only the outermost of recursive calls has costs, so that none counts twice.
- */
+/* Of recursive calls only the outermost has costs, so none counts twice. */
 static void
 end_call(void *context, const struct call_step *step)
 {
@@ -154,11 +153,12 @@ write_name(
 }
 
 static void
-write_function(struct writer *writer, const char *file_key, const char *key,
-    const struct mt_position *at)
+begin_function(struct writer *writer, const struct mt_position *at)
 {
-	write_name(writer, file_key, writer->file_ids, position_path(at));
-	write_name(writer, key, writer->function_ids, at->function);
+	writer->file = position_path(at);
+	text_literal(writer->out, "\n");
+	write_name(writer, "fl", writer->file_ids, writer->file);
+	write_name(writer, "fn", writer->function_ids, at->function);
 }
 
 static void
@@ -179,8 +179,7 @@ write_entry(struct writer *writer, const struct entry *entry)
 	const struct mt_position *at =
 	    writer->program->sites[entry->site]->position;
 
-	/* Readers take a call's costs for the caller's own if its count is 0.
-	 */
+	/* Readers take the costs of 0 calls for the caller's own. */
 	if (entry->callee != 0 && entry->calls == 0)
 		return;
 	if (position_path(at) != writer->file)
@@ -190,7 +189,12 @@ write_entry(struct writer *writer, const struct entry *entry)
 		const struct mt_position *callee =
 		    writer->functions->positions[entry->callee - 1];
 
-		write_function(writer, "cfi", "cfn", callee);
+		/* Told of it again, callgrind_annotate sees two files. */
+		if (position_path(callee) != writer->file)
+			write_name(writer, "cfi", writer->file_ids,
+			    position_path(callee));
+		write_name(
+		    writer, "cfn", writer->function_ids, callee->function);
 		g_string_append_printf(writer->out, "calls=%ju %u\n",
 		    (uintmax_t)entry->calls, callee->line);
 	}
@@ -237,14 +241,9 @@ write_profile(const struct mt_program *program, const struct groups *functions,
 	for (size_t i = 0; i < entries->len; last = entries->pdata[i++]) {
 		const struct entry *entry = entries->pdata[i];
 
-		if (last == NULL || last->function != entry->function) {
-			const struct mt_position *at =
-			    program->sites[entry->site]->owner->position;
-
-			text_literal(writer.out, "\n");
-			write_function(&writer, "fl", "fn", at);
-			writer.file = position_path(at);
-		}
+		if (last == NULL || last->function != entry->function)
+			begin_function(&writer,
+			    program->sites[entry->site]->owner->position);
 		write_entry(&writer, entry);
 		output_stream(writer.out);
 	}
