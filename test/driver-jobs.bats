@@ -63,7 +63,7 @@ start_stuck_link() {
 
 @test "-v shows clang's own link line" {
 	use empty.c
-	mtcc -c empty.c
+	"$REFERENCE_CC" -c empty.c
 	like_reference -v empty.o
 }
 

@@ -111,11 +111,10 @@ refused() {
 
 @test "a command that makes no code does not load the pass" {
 	use empty.c
-	mtcc -c empty.c
-	LD_DEBUG=files mtcc -c empty.c 2>&1 | grep -q mtcc/pass.so
+	LD_DEBUG=files mtcc -c empty.c 2>loaded
+	grep -q mtcc/pass.so loaded
 	for arguments in --version '-E empty.c' empty.o; do
-		# shellcheck disable=SC2086
-		LD_DEBUG=files mtcc $arguments >/dev/null 2>loaded
+		LD_DEBUG=files xargs mtcc <<<"$arguments" >/dev/null 2>loaded
 		run -1 grep mtcc/pass.so loaded
 	done
 }

@@ -1,7 +1,8 @@
 # Loaded by the driver's suites, which share the stress suites' programs.
 # shellcheck disable=SC2034
 
-load helpers
+# shellcheck source=test/helpers.bash
+source "$(dirname "${BASH_SOURCE[0]}")/helpers.bash"
 
 OWN_PROGRAMS=$PROGRAMS/driver
 PROGRAMS=$ROOT/test/stress/programs

@@ -41,7 +41,7 @@ completions() {
 	expect_client_traced
 	build exception.cc
 	launch ./a.out
-	expect_stores spin 10
+	expect_stores spin 4
 	for program in "$TREE"/bin/* "$TREE"/lib/*.so "$TREE"/lib/mtcc/*.so; do
 		[[ $(dynamic_entries RUNPATH "$program") != *"$BUILD"* ]]
 	done

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include <dirent.h>
+#include <err.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -93,6 +94,17 @@ cleanup_directory(void)
 	if (directory == NULL)
 		directory = g_dir_make_tmp("mtcc-XXXXXX", NULL);
 	return directory;
+}
+
+const char *
+cleanup_new_file(void)
+{
+	static unsigned count;
+
+	if (cleanup_directory() == NULL)
+		errx(EXIT_FAILURE, "cannot write in %s; set TMPDIR",
+		    g_get_tmp_dir());
+	return g_strdup_printf("%s/mtcc-%u", directory, count++);
 }
 
 static void

@@ -9,6 +9,9 @@ void cleanup_install(void);
 /* A private directory for plain files, or NULL if TMPDIR allows none. */
 const char *cleanup_directory(void);
 
+/* A new name in that directory. Exits if there is no directory. */
+const char *cleanup_new_file(void);
+
 void cleanup_add_child(pid_t);
 void cleanup_forget_child(pid_t);
 

@@ -9,6 +9,7 @@
 #include <err.h>
 #include <string.h>
 
+#include "cleanup.h"
 #include "files.h"
 #include "linker.h"
 #include "process.h"
@@ -53,13 +54,12 @@ clang_for_hooks(const struct options *options)
 static const char *
 compile_source(const struct options *options, const char *source)
 {
-	const char *object = memfile_path(memfile_new());
+	const char *object = cleanup_new_file();
 	GPtrArray *command = clang_for_hooks(options);
 
 	words_add(command,
 	    LIST("-O2", "-gdwarf-4", "-fPIC", TRACING_MACRO, "-idirafter",
-		installed_path(HEADER_DIRECTORY), "-fno-temp-file", "-c",
-		source, "-o", object));
+		installed_path(HEADER_DIRECTORY), "-c", source, "-o", object));
 	return succeeds(command) ? object : NULL;
 }
 
@@ -156,13 +156,13 @@ build_library(
 	char *directory =
 	    g_build_filename(g_get_user_cache_dir(), "mtcc", NULL);
 	char *path = g_build_filename(directory, library_name(hooks), NULL);
-	int library = memfile_new();
+	const char *library = cleanup_new_file();
 	GPtrArray *command = clang_for_hooks(options);
 	GError *error = NULL;
 	GString *bytes;
 
 	words_add(command,
-	    LIST("-shared", "-o", memfile_path(library), "-Wl,-z,nodelete",
+	    LIST("-shared", "-o", library, "-Wl,-z,nodelete",
 		g_strconcat("-Wl,-soname,", library_name(hooks), NULL),
 		"-Wl,--whole-archive"));
 	words_add(command, words_list(hooks->objects));
@@ -173,7 +173,7 @@ build_library(
 		hooks->need_cxx ? cxx_library(options) : NULL));
 	if (!succeeds(command))
 		return false;
-	bytes = memfile_read(library);
+	bytes = file_read(library);
 	g_mkdir_with_parents(directory, 0777);
 	if (!g_file_set_contents(path, bytes->str, bytes->len, &error)) {
 		warnx("%s; set XDG_CACHE_HOME to where hooks may be kept",
@@ -182,6 +182,18 @@ build_library(
 	}
 	add_library(job, path);
 	return true;
+}
+
+/*
+ * A version script might hide an executable's copy from libraries, and gold
+ * gives an executable no library name.
+ */
+static bool
+can_hold_hooks(const GPtrArray *job)
+{
+	return linker_is_static(job) ||
+	    !(linker_makes_library(job) || linker_is_gold(job) ||
+		words_have(job, "-*version-script*"));
 }
 
 bool
@@ -203,9 +215,7 @@ hooks_add(const struct options *options, GPtrArray *job)
 	}
 	if (hooks.objects->len == 0)
 		return true;
-	/* A version script might hide an executable's copy from libraries. */
-	if (linker_makes_library(job) ||
-	    (!linker_is_static(job) && words_have(job, "-*version-script*")))
+	if (!can_hold_hooks(job))
 		return build_library(options, &hooks, job);
 	add_objects(options, &hooks, job);
 	return true;

@@ -124,7 +124,7 @@ link_traced(const struct options *options, GPtrArray *job)
 		return link_bare(job);
 	} else {
 		if (!job_is_probe(job) && !hooks_add(options, job))
-			return EXIT_FAILURE;
+			exit(EXIT_FAILURE);
 		add_runtime(options, job);
 	}
 	return process_run(job, (struct surroundings){0});

@@ -4,7 +4,10 @@
 
 #include "options.h"
 
-/* Runs the linker's job with the runtime added, and returns its status. */
+/*
+ * Runs the linker's job with the runtime added, and returns its status. Exits
+ * if the user's hooks do not build.
+ */
 int link_traced(const struct options *, GPtrArray *job);
 
 /* Prints the arguments that make another compiler driver do the same. */

@@ -17,6 +17,14 @@ is_shared_library_name(const char *path)
 }
 
 bool
+linker_is_gold(const GPtrArray *job)
+{
+	g_autofree char *program = realpath(word_at(job, 0), NULL);
+
+	return program != NULL && g_str_has_suffix(program, "gold");
+}
+
+bool
 linker_is_partial(const GPtrArray *job)
 {
 	return words_find(job,

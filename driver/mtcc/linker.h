@@ -8,6 +8,7 @@
 
 bool is_shared_library_name(const char *path);
 
+bool linker_is_gold(const GPtrArray *);
 bool linker_is_partial(const GPtrArray *job);
 bool linker_makes_library(const GPtrArray *job);
 bool linker_is_static(const GPtrArray *job);
