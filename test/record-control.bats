@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Where and how much a program records: the MTCC_ variables and <mtcc.h>.
+# shellcheck disable=SC2154
 
 load record
 
