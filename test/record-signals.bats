@@ -84,3 +84,18 @@ expect_death() { expect_query '*' signal "map([$1])" "[[$2]]"; }
 		survives_kill "$microseconds"
 	done
 }
+
+@test "handlers that jump, pause or abort in any thread leave no damage" {
+	prepare chaos --mt-check
+	calls=$(launch ./chaos jumps 500)
+	expect_total calls finish "$calls"
+	expect_stat complete true
+	forget_traces
+
+	launch ./chaos pauses 500
+	expect_query '*' gap 'map(.why) | unique' '["paused"]'
+	forget_traces
+
+	MTCC_RING=64k run -134 launch ./chaos aborts 500
+	expect_query '*' 'gap|signal' 'map(.why // .signal) | unique' '[6,"ring"]'
+}
