@@ -1,0 +1,114 @@
+#!/usr/bin/env bats
+# The reader trusts nothing, and opens the traces of every release.
+# shellcheck disable=SC2154
+
+load read
+
+SAMPLES=$ROOT/test/samples
+
+# record_long_run: makes long.mtt, which has many chunks.
+record_long_run() {
+	mtcc -O2 -w "$ROOT/test/bench/sort.c"
+	MTCC_OUT=long.mtt ./a.out 1 >/dev/null
+}
+
+# overwrite FILE OFFSET BYTES
+overwrite() {
+	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+accesses() {
+	mttrace export --to=lackey "$1" 2>/dev/null
+}
+
+@test "the sample traces of each release hold what they always did" {
+	for list in "$SAMPLES"/*/digests; do
+		while read -r name digest; do
+			same "$name" "$("$SAMPLES/digest" "${list%/*}/$name.mtt")" "$digest"
+		done <"$list"
+	done
+}
+
+@test "all ways of reading the samples agree" {
+	for name in default values crash; do
+		[[ $(audit "$SAMPLES/1/$name.mtt") == *" events, 1 gaps, "* ]]
+	done
+}
+
+@test "a file that is no trace is refused, with a remedy" {
+	: >empty.mtt
+	echo 'int main;' >text.mtt
+	head -c 100 "$SAMPLES/1/default.mtt" >stub.mtt
+	mkfifo pipe.mtt
+	for name in empty text stub pipe missing; do
+		run -2 --separate-stderr launch mttrace stats $name.mtt
+		[[ $stderr == "mttrace: $name.mtt: "*"; "* && $output == '' ]]
+	done
+}
+
+@test "a newer format is refused by its number" {
+	cp "$SAMPLES/1/default.mtt" new.mtt
+	overwrite new.mtt 8 '\143'
+	run -2 mttrace stats new.mtt
+	[[ $output == *"format version 99"* ]]
+}
+
+@test "a trace cut anywhere is read up to the cut" {
+	record_long_run
+	accesses long.mtt >whole
+	size=$(stat -c %s long.mtt)
+	RANDOM=1
+	previous=0
+	for step in $(seq 0 11); do
+		head -c $((1024 + (size - 1024) * step / 12 + RANDOM % 1000)) long.mtt >cut.mtt
+		run -0 --separate-stderr mttrace stats --format=json cut.mtt
+		[[ $stderr == *"cut short"* && $(jq .complete <<<"$output") == false ]]
+		accesses cut.mtt >part || true
+		agreed=$(cmp part whole 2>&1 | grep -oE '[0-9]+' | head -n 1 || true)
+		((${agreed:-0} >= previous))
+		previous=${agreed:-0}
+	done
+	((previous * 10 > $(stat -c %s whole) * 7))
+}
+
+@test "a damaged chunk becomes one gap, and reading goes on" {
+	record_long_run
+	accesses long.mtt >whole
+	overwrite long.mtt $(($(stat -c %s long.mtt) * 9 / 10)) 'damage'
+	[[ $(audit long.mtt) == *" events, 1 gaps, "* ]]
+	run -0 mttrace dump --kind=gap long.mtt
+	[[ $output == *damaged* ]]
+	accesses long.mtt >part
+	cmp <(tail -n 1000 part) <(tail -n 1000 whole)
+	(($(wc -l <part) * 10 > $(wc -l <whole) * 8))
+	(($(wc -l <part) < $(wc -l <whole)))
+}
+
+@test "no command crashes or hangs on a trace with wrong bytes and right checksums" {
+	"$REFERENCE_CC" -D_GNU_SOURCE -I"$ROOT"/runtime/{format,read} -o convert \
+		"$ROOT"/{test/fuzz/{convert,loose}.c,runtime/read/unpack.c} -llz4 -lzstd
+	names=(values crash default counts)
+	for seed in $(seq 40); do
+		./convert "$seed" <"$SAMPLES/1/${names[seed % 4]}.mtt" >mutant.mtt
+		for command in stats dump edges 'calls --tree' annotate cache reuse objects \
+			sharing 'history --crash' 'diff mutant.mtt' 'export --to=perfetto' report; do
+			# shellcheck disable=SC2086
+			run launch mttrace $command mutant.mtt
+			((status <= 2)) || same "$command, seed $seed" "$status" "at most 2"
+		done
+	done
+}
+
+@test "the library is clean under sanitizers on seeded mutations" {
+	run -0 "$ROOT/test/fuzz/reader" -seed=1 -runs=2000
+	[[ $output == *"Done 2000 runs"* ]]
+}
+
+@test "the reader's memory does not grow with the length of the trace" {
+	mtcc -O2 -w "$ROOT/test/bench/sort.c"
+	for scale in 1 10; do
+		MTCC_OUT=run.mtt ./a.out $scale >/dev/null
+		/usr/bin/time -f %M -o "peak$scale" mttrace stats run.mtt >/dev/null
+	done
+	(($(<peak10) < $(<peak1) + 1024))
+}
