@@ -261,12 +261,49 @@ neighbour_position(struct positions *table, LLVMValueRef instruction,
 	return NULL;
 }
 
+/* Of the addresses that meet in a phi, the one that `load` itself leads to. */
+static LLVMValueRef
+next_link(LLVMValueRef phi, LLVMValueRef load)
+{
+	for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+		LLVMValueRef link = LLVMGetIncomingValue(phi, i);
+
+		if (LLVMIsAGetElementPtrInst(link) &&
+		    LLVMGetOperand(link, 0) == load)
+			return link;
+	}
+	return phi;
+}
+
+/*
+ * A load that the optimiser has merged or moved loses its line, as does the
+ * one of `p = p->next` in most loops. The sum that is its address keeps one.
+ */
+static const struct position *
+address_position(struct positions *table, LLVMValueRef instruction)
+{
+	if (!LLVMIsALoadInst(instruction))
+		return NULL;
+	LLVMValueRef address = LLVMGetOperand(instruction, 0);
+
+	if (LLVMIsAPHINode(address))
+		address = next_link(address, instruction);
+	else if (!LLVMIsAInstruction(address) ||
+	    LLVMGetInstructionParent(address) !=
+		LLVMGetInstructionParent(instruction))
+		return NULL;
+	return LLVMIsAGetElementPtrInst(address) ?
+	    stated_position(table, address) :
+	    NULL;
+}
+
 const struct position *
 position_of(struct positions *table, LLVMValueRef instruction)
 {
 	const struct position *found = stated_position(table, instruction);
 
-	if (found != NULL)
+	if (found != NULL ||
+	    (found = address_position(table, instruction)) != NULL)
 		return found;
 	LLVMValueRef function =
 	    LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
