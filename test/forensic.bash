@@ -19,7 +19,7 @@ compile() {
 # trace NAME [ARG...]: runs ./a.out, which may crash, into NAME.mtt.
 trace() {
 	rm -f "$1.mtt"
-	(MTCC_OUT=$1.mtt launch ./a.out "${@:2}" || true) >"$1.out" 2>&1
+	(MTCC_OUT=$1.mtt launch ./a.out "${@:2}" || true) >"$1.txt" 2>&1
 	[ -s "$1.mtt" ]
 }
 

@@ -41,7 +41,7 @@ crash_shows() {
 @test "the example's crash is traced to the overflow, long before" {
 	attempt() {
 		trace t
-		blames set_name '*to = '
+		blames set_name "*to = '"
 		shows 'SIGSEGV' 'at charge_fee' 'account.plan' \
 			"$(place 'The fault')" "$(place Amalgamated)"
 	}
@@ -114,7 +114,7 @@ crash_shows() {
 		holds '.rows[0] | [.function, .line, .size, .thread]' \
 			"[\"set_limit\",$(line limiting),4,1]"
 		holds '.rows[0].stack | test("^set_limit .* < limits .* < main ")' true
-		history --address="$(<t.out)+4" --format=json
+		history --address="$(<t.txt)+4" --format=json
 		holds "$values" '0x1 0x2 0x3 0x0'
 		history --at="$(place reading)" --format=json
 		holds "$values" '0x1 0x2 0x3'
@@ -129,7 +129,7 @@ crash_shows() {
 	for seed in 1 7 31; do
 		trace t scatter "$seed"
 		history --global="config.slots[$seed]" --format=json
-		holds '.rows[].value' "$(sed -n "s/^$seed //p" t.out)"
+		holds '.rows[].value' "$(sed -n "s/^$seed //p" t.txt)"
 	done
 }
 

@@ -25,7 +25,7 @@ expect_c_fields() {
 expect_class_fields() {
 	mtc++ -g "$@" -o classes "$PROGRAMS/memory/classes.cc"
 	trace ./classes
-	expect_written heap '*fill*' 'Cage<double>.content' 'Cage<double>.legs' \
+	expect_written heap '*fill' 'Cage<double>.content' 'Cage<double>.legs' \
 		Meal.price
 }
 

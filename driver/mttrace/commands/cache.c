@@ -10,7 +10,7 @@
 static const char *const key_words[] = {
     "line", "function", "object", "field", NULL};
 
-static const char *by = "line", *geometries[CACHE_LEVELS];
+static const char *by, *geometries[CACHE_LEVELS];
 
 enum { FIRST_LEVEL_OPTION = 1 };
 
@@ -124,7 +124,8 @@ advise(
 static int
 run(const struct request *request)
 {
-	unsigned keys = argument_words("by", by, key_words);
+	unsigned keys =
+	    by != NULL ? argument_words("by", by, key_words) : MISS_BY_LINE;
 	struct cache_geometry geometry[CACHE_LEVELS];
 
 	cache_geometry_of_host(geometry);

@@ -238,15 +238,9 @@ tell_death(
 static void
 tell_target(struct inquiry *inquiry, const struct crash *crash)
 {
-	struct sighting end = crash->signal;
-
-	if (crash->culprit.event.flags & MT_FAULTED) {
-		/* Stop short of the access, which never happened. */
-		end.ordinal = crash->culprit.ordinal - 1;
-	}
 	tell_history(inquiry, "History of the address itself:",
-	    (struct watch){
-		.range = {crash->address, crash->address}, .end = &end});
+	    (struct watch){.range = {crash->address, crash->address},
+		.end = &crash->signal});
 }
 
 static void

@@ -47,6 +47,8 @@ count_span(struct census *census, const struct span *span)
 			object_map_apply(census->map, event);
 		else if (span->passes[event->site])
 			count_access(census, event);
+		else
+			object_map_learn(census->map, event);
 	}
 }
 

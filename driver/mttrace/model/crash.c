@@ -56,7 +56,8 @@ note_signal(struct cursor *cursor, struct crash *crash)
 		crash->culprit = (struct sighting){0};
 
 	/* In a copy, the signal knows better where the fault was. */
-	crash->has_address = signal->flags & MT_HAS_ADDRESS;
+	crash->has_address = (signal->flags & MT_HAS_ADDRESS) != 0 &&
+	    (signal->code == SIGSEGV || signal->code == SIGBUS);
 	crash->address = signal->address;
 	if (culprit->process != NULL &&
 	    (signal->address == 0 || culprit->event.kind == MT_FREE)) {

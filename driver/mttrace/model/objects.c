@@ -253,6 +253,18 @@ object_map_field(struct object_map *map, const struct place *place,
 	return name;
 }
 
+void
+object_map_learn(struct object_map *map, const struct mt_event *access)
+{
+	struct place place;
+
+	if (map->program->sites[access->site]->type == NULL)
+		return;
+	object_map_find(map, access->address, &place);
+	if (place.object->kind == OBJECT_HEAP)
+		object_map_field(map, &place, access->size, access->site);
+}
+
 const char *
 object_kind_name(enum object_kind kind)
 {

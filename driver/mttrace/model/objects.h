@@ -57,6 +57,9 @@ void object_map_find(struct object_map *, uint64_t address, struct place *);
 const char *object_map_field(
     struct object_map *, const struct place *, uint64_t size, uint32_t site);
 
+/* Learns as much from an access that need not be named. */
+void object_map_learn(struct object_map *, const struct mt_event *);
+
 /* "unknown", "global", "stack" or "heap". */
 const char *object_kind_name(enum object_kind);
 

@@ -10,6 +10,8 @@
 
 enum { THREADS = 4, STEPS = 1000 };
 
+extern char **environ;
+
 char global[8192];
 _Thread_local char own[64];
 

@@ -103,6 +103,7 @@ KEEP void
 as_bytes(void *bytes, size_t length)
 {
 	memset(bytes, 1, length);
+	escape(bytes);
 }
 
 KEEP void

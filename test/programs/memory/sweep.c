@@ -37,8 +37,10 @@ churn(void)
 int
 main(int argc, char **argv)
 {
+	long rounds = strtol(argv[1], NULL, 10);
+
 	fill();
-	for (long n = strtol(argv[1], NULL, 10); n > 0; n--) {
+	while (rounds-- > 0) {
 		scan();
 		churn();
 	}
