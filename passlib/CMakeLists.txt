@@ -19,6 +19,7 @@ add_library(mtpass STATIC
 	record/divert.c
 	record/emit.c
 	record/flow.c
+	record/ir_text.c
 	record/layout.c
 	record/liveness.c
 	record/mincut.c

@@ -80,12 +80,12 @@ expect_annotations() {
 		<(xargs -n1 <<<"$2")
 }
 
-# watched_events KINDS FILTER: the last trace's events in the region whose
+# watched_events KINDS FILTER [SIZE]: the last trace's events in the region whose
 # address its program printed, through a jq filter. `.at` is an event's offset.
 watched_events() {
 	query '*' "$1" "map(select(.address) |
 		.at = (.address | number) - (\"$(<watched)\" | number) |
-		select(.at >= 0 and .at < 256) | $2) | join(\" \")"
+		select(.at >= 0 and .at < ${3:-256}) | $2) | join(\" \")"
 }
 
 # trace_program MTCC-ARGUMENT...: builds and runs ./a.out, with its output in

@@ -6,16 +6,17 @@ load hooks
 DIRECTION='if .kind == "load" then "R" else "W" end'
 
 @test "each libc call reads and writes the ranges that its arguments imply" {
+	local size=136 # Of the structure that libc.c watches.
 	take libc.c
 	for flags in -O0 -O2 '-O2 -D_FORTIFY_SOURCE=3'; do
 		# shellcheck disable=SC2086
 		trace_program $flags libc.c
 		expect_annotations libc.c "$(watched_events 'load|store' \
-			"\"\\($DIRECTION)\\(.at)/\\(.size)\"")"
-		same files "$(watched_events 'load|store' .file | xargs -n1 | uniq)" libc.c
+			"\"\\($DIRECTION)\\(.at)/\\(.size)\"" $size)"
+		same files "$(watched_events 'load|store' .file $size | xargs -n1 | uniq)" libc.c
 	done
 	trace_program --mt-trace=mem libc.c
-	same "without libc" "$(watched_events 'load|store' .at)" ""
+	same "without libc" "$(watched_events 'load|store' .at $size)" ""
 }
 
 @test "each allocation is recorded once, and none that fails" {
@@ -79,5 +80,20 @@ expect_values() {
 		trace_program $level --mt-trace=select operands.c
 		expect_query choose '' 'map("\(.kind) \(.value | number)")' \
 			'["select 0","select 1"]'
+	done
+}
+
+@test "the dump shows each instruction as clang writes it" {
+	take operands.c
+	for level in -O0 -O2; do
+		"$REFERENCE_CC" $level -S -emit-llvm -fno-discard-value-names operands.c
+		sed -E 's/^ *//; s/(, align |, !| #).*//; s/ to label.*//; s/tail //
+			s/\<(nsw|nuw|nneg|inbounds|volatile|noundef|nonnull|exact|samesign) //g
+			s/^br label.*/br/; s/, label .*//; s/ \[ .*//; s/(alloca .*)/\1, i32 1/' \
+			operands.ll | sort -u >written
+		trace_program $level --mt-trace=none --mt-rule=operands operands.c
+		mttrace dump ./*.mtt | sed -n 's/.* op  *\(.*\)  ; (.*/\1/p' | sort -u >shown
+		(($(wc -l <shown) > 50))
+		same "not clang's" "$(sed 's/inbounds //g' shown | sort | comm -23 - written)" ""
 	done
 }

@@ -42,7 +42,7 @@ expect_stores_under() {
 }
 
 @test "C++ names match as people write them" {
-	local send='Socket::send(char const*, int)' label='label[abi:cxx11]('
+	local send='Socket::send(char const*, int)' tagged='tagged[abi:cxx11](int)'
 	local -A expected=(
 		[_ZN6Socket4sendEPKci]=$send
 		['Socket::send(char const*, int)']=$send
@@ -52,8 +52,10 @@ expect_stores_under() {
 		['*::operator<']='Socket::operator<(Socket const&) const'
 		[twice]='int twice<int>(int)'
 		['twice<int>(int)']='int twice<int>(int)'
-		[label]=$label
-		['std::string label(const std::string &)']=$label
+		[tagged]=$tagged
+		['tagged(int)']=$tagged
+		[$tagged]=$tagged
+		['std::string label(const std::string &)']='label('
 		['hidden(unsigned *)']='(anonymous namespace)::hidden(unsigned int*)'
 		[send]=nothing
 		['twice<long>']=nothing

@@ -1,7 +1,6 @@
 /* The `operands` rule and the `select` kind. */
-#include <string.h>
-
 #include "calls.h"
+#include "ir_text.h"
 #include "notes.h"
 
 #define OPERANDS_MAX 64
@@ -11,68 +10,28 @@ probe_select(const struct probe *probe)
 {
 	struct ir *ir = probe->ir;
 
-	if (!(probe->kinds & MT_TRACE_SELECT) || !LLVMIsASelectInst(probe->instruction))
+	if (!(probe->kinds & MT_TRACE_SELECT) ||
+	    !LLVMIsASelectInst(probe->instruction))
 		return;
 	LLVMValueRef condition = LLVMGetOperand(probe->instruction, 0);
 	LLVMTypeRef type = LLVMTypeOf(condition);
-	struct plan_site site = subject_site(probe->subject, MT_SELECT, probe->instruction);
+	struct plan_site site =
+	    subject_site(probe->subject, MT_SELECT, probe->instruction);
 
 	if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) {
 		ir_before(ir, probe->instruction);
-		condition = ir_to_i64(ir, ir_own(ir, LLVMBuildBitCast(ir->builder, condition,
-		    LLVMIntTypeInContext(ir->context, LLVMGetVectorSize(type)), "")));
+		condition = ir_to_i64(ir,
+		    ir_own(ir,
+			LLVMBuildBitCast(ir->builder, condition,
+			    LLVMIntTypeInContext(
+				ir->context, LLVMGetVectorSize(type)),
+			    "")));
 	}
 	note_event(probe->subject, probe->instruction, &site, condition, NULL);
 }
 
-static void
-append_value(GString *text, LLVMValueRef value)
-{
-	if (LLVMIsAGlobalValue(value)) {
-		g_string_append_printf(text, "@%s", ir_name(value));
-	} else if (LLVMIsAConstantInt(value) &&
-	    LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64) {
-		g_string_append_printf(text, "%lld", LLVMConstIntGetSExtValue(value));
-	} else if (LLVMIsAConstant(value)) {
-		char *printed = LLVMPrintValueToString(value);
-
-		g_string_append(text, printed);
-		LLVMDisposeMessage(printed);
-	} else {
-		g_string_append_printf(text, "%%%s", *ir_name(value) ? ir_name(value) : "_");
-	}
-}
-
-/* LLVM's own printer numbers the whole module for each instruction. */
-static char *
-instruction_text(LLVMValueRef instruction, GPtrArray *operands)
-{
-	GString *text = g_string_new("");
-	const char *separator = " ";
-	bool has_result = LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMVoidTypeKind;
-
-	if (has_result) {
-		append_value(text, instruction);
-		g_string_append(text, " = ");
-	}
-	g_string_append(text, ir_opcode_name(LLVMGetInstructionOpcode(instruction)));
-	if (has_result || operands->len > 0) {
-		char *type = LLVMPrintTypeToString(
-		    LLVMTypeOf(has_result ? instruction : operands->pdata[0]));
-
-		g_string_append_printf(text, " %s", type);
-		LLVMDisposeMessage(type);
-	}
-	if (*ir_callee_name(instruction) != '\0')
-		g_string_append_printf(text, " @%s", ir_callee_name(instruction));
-	FOR_EACH (struct LLVMOpaqueValue, operand, operands) {
-		append_value(g_string_append(text, separator), operand);
-		separator = ", ";
-	}
-	return g_string_free(text, false);
-}
-
-/* A phi's operands are not all defined when it runs, and a switch's are fixed. */
+/* A phi's operands are not all defined when it runs, and a switch's are fixed.
+ */
 static GPtrArray *
 list_operands(LLVMValueRef instruction)
 {
@@ -81,13 +40,15 @@ list_operands(LLVMValueRef instruction)
 
 	if (ir_is_call(instruction) || LLVMIsACallBrInst(instruction))
 		count = LLVMGetNumArgOperands(instruction);
-	else if (LLVMIsAPHINode(instruction) || LLVMIsALandingPadInst(instruction))
+	else if (LLVMIsAPHINode(instruction) ||
+	    LLVMIsALandingPadInst(instruction))
 		count = 0;
 	else if (LLVMIsASwitchInst(instruction))
 		count = 1;
 	for (int i = 0; i < MIN(count, OPERANDS_MAX); i++)
 		if (LLVMTypeIsSized(LLVMTypeOf(LLVMGetOperand(instruction, i))))
-			g_ptr_array_add(operands, LLVMGetOperand(instruction, i));
+			g_ptr_array_add(
+			    operands, LLVMGetOperand(instruction, i));
 	return operands;
 }
 
@@ -97,7 +58,8 @@ pointee_type(const struct probe *probe, unsigned n)
 {
 	LLVMValueRef instruction = probe->instruction;
 
-	if (n == 0 && (LLVMIsALoadInst(instruction) || LLVMIsAAtomicRMWInst(instruction)))
+	if (n == 0 &&
+	    (LLVMIsALoadInst(instruction) || LLVMIsAAtomicRMWInst(instruction)))
 		return LLVMTypeOf(instruction);
 	if (n == 0 && LLVMIsAAtomicCmpXchgInst(instruction))
 		return LLVMTypeOf(LLVMGetOperand(instruction, 1));
@@ -125,13 +87,16 @@ probe_operands(const struct probe *probe)
 
 	if (!(probe->kinds & MT_TRACE_OPERANDS) || is_hint(instruction))
 		return;
-	bool has_result = probe->next != NULL && LLVMTypeIsSized(LLVMTypeOf(instruction));
+	bool has_result =
+	    probe->next != NULL && LLVMTypeIsSized(LLVMTypeOf(instruction));
 	bool waits = has_result &&
 	    (call_yields(instruction) || LLVMIsAPHINode(instruction) ||
-		LLVMIsALandingPadInst(instruction) || ir_is_fixed_alloca(instruction));
+		LLVMIsALandingPadInst(instruction) ||
+		ir_is_fixed_alloca(instruction));
 	LLVMValueRef before = waits ? probe->next : instruction;
 	g_autoptr(GPtrArray) operands = list_operands(instruction);
-	g_autofree char *text = instruction_text(instruction, operands);
+	g_autofree char *text =
+	    ir_text_of(instruction, operands, subject->value_numbers);
 	struct plan_site row = subject_site(subject, MT_OP, instruction);
 
 	row.name = plan_string(subject->plan,
@@ -140,11 +105,13 @@ probe_operands(const struct probe *probe)
 	uint32_t site = note_event(subject, before, &row, NULL, NULL);
 
 	for (unsigned i = 0; i < operands->len; i++) {
-		note_field(subject, before, site, ROLE_OPERAND, operands->pdata[i]);
+		note_field(
+		    subject, before, site, ROLE_OPERAND, operands->pdata[i]);
 		if (LLVMTypeOf(operands->pdata[i]) == probe->ir->ptr)
 			note_pointee(subject, before, site, operands->pdata[i],
 			    pointee_type(probe, i));
 	}
 	if (has_result)
-		note_field(subject, probe->next, site, ROLE_RESULT, instruction);
+		note_field(
+		    subject, probe->next, site, ROLE_RESULT, instruction);
 }

@@ -1,15 +1,18 @@
 /* Chooses the functions to record, and takes each through the stages. */
 #include "calls.h"
 #include "function.h"
+#include "ir_text.h"
 #include "layout.h"
 #include "notes.h"
 
 #define MARK_RECORDED "mtcc-recorded"
 
 /* These kinds need to know where variables are. */
-#define KINDS_WITH_ADDRESSES (MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC | MT_TRACE_OPERANDS)
+#define KINDS_WITH_ADDRESSES \
+	(MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC | MT_TRACE_OPERANDS)
 
-/* Code generation calls these unannounced, while the cursor is in a register. */
+/* Code generation calls these unannounced, while the cursor is in a register.
+ */
 static const char called_implicitly[] =
     "memcpy memmove memset __*ti3 __*ti2 __*tf3 __*tf2 __*hf2 __*bf2 __fix* __float* "
     "__pow?i?f2 fmod fmodf fmodl __tls_get_addr __stack_chk_fail __morestack "
@@ -40,7 +43,8 @@ find_early_functions(struct ir *ir)
 	for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(ir->module);
 	    ifunc != NULL; ifunc = LLVMGetNextGlobalIFunc(ifunc))
 		if (LLVMIsAFunction(LLVMGetGlobalIFuncResolver(ifunc)))
-			g_ptr_array_add(pending, LLVMGetGlobalIFuncResolver(ifunc));
+			g_ptr_array_add(
+			    pending, LLVMGetGlobalIFuncResolver(ifunc));
 	for (unsigned i = 0; i < pending->len; i++)
 		add_local_callees(set, pending, pending->pdata[i]);
 	return set;
@@ -58,7 +62,8 @@ static unsigned
 kinds_of_entry(const struct unit *unit, LLVMValueRef function)
 {
 	return rules_kinds(unit->options->rules,
-	    position_of_function(unit->positions, function), "", unit->options->kinds);
+	    position_of_function(unit->positions, function), "",
+	    unit->options->kinds);
 }
 
 static unsigned
@@ -79,7 +84,8 @@ choose_frame(struct subject *subject)
 	struct ir *ir = subject->ir;
 
 	if (!subject->has_token)
-		return subject->locals->len > 0 ? subject->locals->pdata[0] : NULL;
+		return subject->locals->len > 0 ? subject->locals->pdata[0] :
+						  NULL;
 	LLVMPositionBuilderBefore(ir->builder,
 	    LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(subject->function)));
 	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
@@ -144,6 +150,7 @@ subject_dispose(struct subject *subject)
 	g_hash_table_destroy(subject->symbols);
 	g_hash_table_destroy(subject->access_types);
 	g_hash_table_destroy(subject->notes);
+	g_clear_pointer(&subject->value_numbers, g_hash_table_destroy);
 }
 
 static void
@@ -152,12 +159,15 @@ record_function(struct unit *unit, LLVMValueRef function, unsigned kinds)
 	struct subject subject;
 	struct plan_function row = {
 	    .symbol = plan_string(unit->plan, ir_name(function)),
-	    .position = plan_position(unit->plan, position_of_function(unit->positions, function)),
+	    .position = plan_position(
+		unit->plan, position_of_function(unit->positions, function)),
 	    .kinds = kinds,
 	    .slot_count = SLOT_FIRST,
 	};
 
 	subject_init(&subject, unit, function);
+	if (kinds & MT_TRACE_OPERANDS)
+		subject.value_numbers = ir_text_number(unit->ir, function);
 	function_gather_allocas(unit->ir, function);
 	if (kinds & KINDS_WITH_ADDRESSES)
 		symbols_find(&subject);
@@ -231,12 +241,15 @@ static void
 record_functions(struct unit *unit)
 {
 	g_autoptr(GHashTable) early = find_early_functions(unit->ir);
-	g_autoptr(GPtrArray) functions = functions_claim(unit->ir, MARK_RECORDED);
+	g_autoptr(GPtrArray) functions =
+	    functions_claim(unit->ir, MARK_RECORDED);
 
 	FOR_EACH (struct LLVMOpaqueValue, function, functions) {
-		if (!can_record(function) || g_hash_table_contains(early, function))
+		if (!can_record(function) ||
+		    g_hash_table_contains(early, function))
 			continue;
-		unsigned kinds = kinds_of_entry(unit, function) | kinds_within(unit, function);
+		unsigned kinds = kinds_of_entry(unit, function) |
+		    kinds_within(unit, function);
 
 		if ((kinds & ~MT_TRACE_PC) != 0)
 			record_function(unit, function, kinds);

@@ -27,9 +27,10 @@ struct subject {
 	struct flow flow;
 
 	GPtrArray *locals, *globals;
-	GHashTable *symbols;	  /* Their numbers, plus one. */
-	GHashTable *access_types; /* Instructions, to struct access_type. */
-	GHashTable *notes;	  /* Instructions, to struct note. */
+	GHashTable *symbols;	   /* Their numbers, plus one. */
+	GHashTable *access_types;  /* Instructions, to struct access_type. */
+	GHashTable *notes;	   /* Instructions, to struct note. */
+	GHashTable *value_numbers; /* Only for `operands`: see ir_text.h. */
 	bool has_token;
 };
 

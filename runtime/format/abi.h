@@ -75,6 +75,9 @@ size_t __mtcc_string_size(const char *, size_t limit);
 /* As strnlen(), which the program may have replaced. */
 size_t __mtcc_string_length(const char *, size_t limit);
 
+/* What `place` points to, or NULL if it is NULL. */
+const char *__mtcc_string_at(const char *const *place);
+
 /* How many bytes of each string a comparison reads, up to `limit`. */
 size_t __mtcc_compared_size(
     const char *, const char *, size_t limit, size_t ignores_case);

@@ -40,6 +40,12 @@ __mtcc_string_size(const char *string, size_t limit)
 	return length_of(string, limit - 1) + 1;
 }
 
+EXPORT const char *
+__mtcc_string_at(const char *const *place)
+{
+	return place == NULL ? NULL : *place;
+}
+
 static char
 folded(char c)
 {

@@ -80,6 +80,11 @@ parse(void)
 	USE(strtod(HELLO, &watched.end));      /* => R0/1 W128/8 */
 	USE(strtoul(NUMBER, nowhere, 10));     /* Nothing says how far. */
 	USE(strtok(OUT, NEEDLE));	       /* => R32/3 R64/3 */
+	USE(strcpy(OUT, HELLO));	       /* => R0/6 W64/6 */
+	USE(strtok_r(
+	    OUT, NEEDLE, &watched.end));   /* => R32/3 R64/3 W66/1 W128/8 */
+	USE(strsep(&watched.end, NEEDLE)); /* => R32/3 R67/1 W67/1 W128/8 */
+	USE(strtok_r(NULL, NEEDLE, &watched.end)); /* => R32/3 R68/2 W128/8 */
 }
 
 __attribute__((format(printf, 1, 2))) static void

@@ -42,6 +42,12 @@ label(const std::string &text)
 	return text;
 }
 
+KEEP std::string
+tagged(int)
+{
+	return {};
+}
+
 namespace
 {
 KEEP void

@@ -1,5 +1,6 @@
 /* Small functions, called with values that the compiler cannot know. */
 #include <errno.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/mman.h>
 

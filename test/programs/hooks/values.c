@@ -11,6 +11,10 @@ typedef short shorts __attribute__((vector_size(8)));
 
 _Alignas(64) char watched[256];
 static volatile size_t three = 3;
+/* The optimiser would drop a parameter that is always the same constant. */
+static volatile signed char minus_one = -1;
+static volatile double half = 0.5;
+static const char *volatile nothing;
 
 #define AS(type) (*(type volatile *)watched)
 #define PUT_GET(type, value) (AS(type) = (value), (void)AS(type))
@@ -63,5 +67,5 @@ main(void)
 	move_scalars();
 	move_atomics();
 	memset(watched, 1, three); /* => W3= */
-	return scale(-1, three, 0.5, NULL) != 2;
+	return scale(minus_one, three, half, nothing) != 2;
 }

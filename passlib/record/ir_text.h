@@ -1,0 +1,16 @@
+/* An instruction as LLVM writes it, less flags, alignment and metadata. */
+#ifndef RECORD_IR_TEXT_H
+#define RECORD_IR_TEXT_H
+
+#include <glib.h>
+
+#include "ir.h"
+
+/* Numbers a function's unnamed values, other than mtcc's own. */
+GHashTable *ir_text_number(const struct ir *, LLVMValueRef function);
+
+/* `operands` are those to show. The caller frees the text. */
+char *ir_text_of(
+    LLVMValueRef instruction, const GPtrArray *operands, GHashTable *numbers);
+
+#endif
