@@ -95,3 +95,8 @@ trace_program() {
 	mtcc "$@"
 	launch ./a.out >watched
 }
+
+# traced_pcs: the addresses of each access's instruction, or 0, and of its data.
+traced_pcs() {
+	events '*' 'load|store' | jq -r '"\(.pc // "0x0") \(.address)"'
+}

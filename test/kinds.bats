@@ -19,6 +19,13 @@ DIRECTION='if .kind == "load" then "R" else "W" end'
 	same "without libc" "$(watched_events 'load|store' .at $size)" ""
 }
 
+@test "strdup's block is allocated before it is written" {
+	echo '#include <string.h>
+		int main(int n, char **words) { return *strdup(n ? "abc" : *words) != 97; }' >copy.c
+	trace_program -fno-builtin copy.c
+	expect_query main 'alloc|store' 'map(select(.size == 4) | .kind)[-2:]' '["alloc","store"]'
+}
+
 @test "each allocation is recorded once, and none that fails" {
 	take allocations.cc
 	for level in -O0 -O2; do

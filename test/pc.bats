@@ -29,11 +29,22 @@ log_pcs() {
 	expect_objdump_agrees ./whole.so
 }
 
-@test "Lackey sees the same instructions make the same accesses as hooks do" {
+@test "the trace has the addresses that hooks get" {
 	log_pcs
-	mtcc -O2 pc_types.c
+	for level in -O0 -O2; do
+		trace_program $level --mt-trace=mem,pc pc_types.c
+		traced_pcs >traced.txt
+		cut -d' ' -f1,2 pcs.txt | sed 's/^/0x/' | cmp - traced.txt
+		[ -s traced.txt ]
+	done
+}
+
+@test "Lackey sees those instructions make the accesses that the trace has" {
+	take pc_types.c
+	mtcc -O2 -static --mt-trace=mem,pc pc_types.c
 	lackey ./a.out
-	expect_lackey_agrees pcs.txt lackey.txt
+	traced_pcs >traced.txt
+	expect_lackey_agrees traced.txt lackey.txt
 }
 
 @test "an access that is not one instruction has no address, nor any without pc" {

@@ -17,7 +17,8 @@ is_scalar(LLVMValueRef value)
 static bool
 records_values_of_calls(const struct subject *subject)
 {
-	return (subject->kinds & MT_TRACE_CALL) && (subject->kinds & MT_TRACE_VALUE);
+	return (subject->kinds & MT_TRACE_CALL) &&
+	    (subject->kinds & MT_TRACE_VALUE);
 }
 
 /* The entry's fields are the first actions of its first instruction. */
@@ -35,7 +36,8 @@ probe_entry(struct subject *subject)
 			note_field(subject, start, 0, ROLE_OPERAND, argument);
 	/* OpenMP's threads wait in its library, and come straight here. */
 	if (strstr(ir_name(subject->function), "omp_") != NULL)
-		note_action(subject, start, (struct action){.kind = ACTION_STAMP});
+		note_action(
+		    subject, start, (struct action){.kind = ACTION_STAMP});
 }
 
 static void
@@ -55,7 +57,8 @@ probe_exit(struct subject *subject, LLVMValueRef instruction)
 	note_at(subject, instruction)->exit_site = site;
 	note_action(subject, instruction,
 	    (struct action){.kind = ACTION_EXIT, .site = site});
-	if (LLVMIsAReturnInst(instruction) && LLVMGetNumOperands(instruction) > 0 &&
+	if (LLVMIsAReturnInst(instruction) &&
+	    LLVMGetNumOperands(instruction) > 0 &&
 	    records_values_of_calls(subject))
 		note_field(subject, instruction, site, ROLE_RESULT,
 		    LLVMGetOperand(instruction, 0));
@@ -64,7 +67,8 @@ probe_exit(struct subject *subject, LLVMValueRef instruction)
 }
 
 static void
-probe_call(struct subject *subject, const struct block *block, LLVMValueRef call)
+probe_call(
+    struct subject *subject, const struct block *block, LLVMValueRef call)
 {
 	struct plan_site row = subject_site(subject, MT_CALL, call);
 	struct note *note = note_at(subject, call);
@@ -76,7 +80,8 @@ probe_call(struct subject *subject, const struct block *block, LLVMValueRef call
 
 		if (site != PLAN_NONE)
 			row.edge = ((struct plan_site *)plan_row(
-			    subject->plan, PLAN_SITES, site))->edge;
+					subject->plan, PLAN_SITES, site))
+				       ->edge;
 	}
 	note->call_site = plan_add(subject->plan, PLAN_SITES, &row);
 	note->stamps |= call_synchronises(call);
@@ -88,25 +93,30 @@ static LLVMValueRef
 pointer_used(LLVMValueRef instruction, const struct plan_site *site)
 {
 	if (!ir_is_call(instruction))
-		return LLVMGetOperand(instruction, LLVMIsAStoreInst(instruction) != NULL);
-	if (site->kind == MT_CALL && LLVMIsAInstruction(LLVMGetCalledValue(instruction)))
+		return LLVMGetOperand(
+		    instruction, LLVMIsAStoreInst(instruction) != NULL);
+	if (site->kind == MT_CALL &&
+	    LLVMIsAInstruction(LLVMGetCalledValue(instruction)))
 		return LLVMGetCalledValue(instruction);
 	for (unsigned i = 0; i < LLVMGetNumArgOperands(instruction); i++)
-		if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(instruction, i))) ==
-		    LLVMPointerTypeKind)
+		if (LLVMGetTypeKind(LLVMTypeOf(
+			LLVMGetOperand(instruction, i))) == LLVMPointerTypeKind)
 			return LLVMGetOperand(instruction, i);
 	return NULL;
 }
 
-/* Definitions come before uses, so `loads` has the site of any base there is. */
+/* Definitions come before uses, so `loads` has the site of any base there is.
+ */
 static void
 link_to_bases(struct subject *subject, LLVMValueRef instruction, uint32_t site,
     GHashTable *loads)
 {
 	for (; site < plan_count(subject->plan, PLAN_SITES); site++) {
-		struct plan_site *row = plan_row(subject->plan, PLAN_SITES, site);
+		struct plan_site *row =
+		    plan_row(subject->plan, PLAN_SITES, site);
 
-		if (row->kind != MT_LOAD && row->kind != MT_STORE && row->kind != MT_CALL)
+		if (row->kind != MT_LOAD && row->kind != MT_STORE &&
+		    row->kind != MT_CALL)
 			continue;
 		LLVMValueRef base = pointer_used(instruction, row);
 
@@ -114,9 +124,11 @@ link_to_bases(struct subject *subject, LLVMValueRef instruction, uint32_t site,
 		    (LLVMIsAGetElementPtrInst(base) || LLVMIsACastInst(base)))
 			base = LLVMGetOperand(base, 0);
 		if (g_hash_table_contains(loads, base))
-			row->address_from = GPOINTER_TO_UINT(g_hash_table_lookup(loads, base));
+			row->address_from =
+			    GPOINTER_TO_UINT(g_hash_table_lookup(loads, base));
 		if (LLVMIsALoadInst(instruction))
-			g_hash_table_insert(loads, instruction, GUINT_TO_POINTER(site));
+			g_hash_table_insert(
+			    loads, instruction, GUINT_TO_POINTER(site));
 	}
 }
 
@@ -131,8 +143,9 @@ probe_instruction(const struct probe *probe, const struct block *block)
 	if (probe->kinds != 0 && !access_is_foreign(probe->ir, instruction)) {
 		probe_operands(probe);
 		probe_accesses(probe);
-		probe_libc(probe);
+		/* The block from strdup() exists before it is written. */
 		probe_allocation(probe);
+		probe_libc(probe);
 		probe_select(probe);
 	}
 	if (is_tail_call || call_yields(instruction))
@@ -190,11 +203,13 @@ probe_function(struct subject *subject)
 
 	probe_entry(subject);
 	for (unsigned i = 0; i < probes->len; i++) {
-		const struct probe *probe = &g_array_index(probes, struct probe, i);
+		const struct probe *probe =
+		    &g_array_index(probes, struct probe, i);
 		uint32_t first_site = plan_count(subject->plan, PLAN_SITES);
 
-		probe_instruction(probe, flow_block(&subject->flow,
-		    LLVMGetInstructionParent(probe->instruction)));
+		probe_instruction(probe,
+		    flow_block(&subject->flow,
+			LLVMGetInstructionParent(probe->instruction)));
 		link_to_bases(subject, probe->instruction, first_site, loads);
 	}
 }
