@@ -17,6 +17,11 @@ overwrite() {
 	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
+# log_chunk_offset FILE N: where the Nth finished part of a log starts.
+log_chunk_offset() {
+	LC_ALL=C grep -obUaP '\xc1\xf5CK\x00' "$1" | cut -d : -f 1 | sed -n "$2p"
+}
+
 accesses() {
 	mttrace export --to=lackey "$1" 2>/dev/null
 }
@@ -74,7 +79,7 @@ accesses() {
 @test "a damaged chunk becomes one gap, and reading goes on" {
 	record_long_run
 	accesses long.mtt >whole
-	overwrite long.mtt $(($(stat -c %s long.mtt) * 9 / 10)) 'damage'
+	overwrite long.mtt $(($(log_chunk_offset long.mtt 20) + 100)) 'damage'
 	[[ $(audit long.mtt) == *" events, 1 gaps, "* ]]
 	run -0 mttrace dump --kind=gap long.mtt
 	[[ $output == *damaged* ]]
