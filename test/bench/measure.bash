@@ -104,3 +104,10 @@ trace_cost() {
 		"$(quotient "$accesses" 1000000)"
 	rm trace.mtt
 }
+
+# unpack_binutils: leaves Debian's source of binutils in ./binutils.
+unpack_binutils() {
+	[ ! -d binutils ] || return 0
+	mkdir binutils
+	tar -xf /usr/src/binutils/binutils-*.tar.xz -C binutils --strip-components=1
+}
