@@ -97,5 +97,9 @@ load driver
 	cp client.c conftest.c
 	mtcc conftest.c library.o -o conftest
 	launch ./conftest
+	mkdir meson-private
+	cp "$PROGRAMS/empty.c" meson-private/testfile.c
+	mtcc "$PWD/meson-private/testfile.c" -o "$PWD/meson-private/output.exe"
+	launch meson-private/output.exe
 	expect_no_traces
 }

@@ -56,7 +56,7 @@ is_probe_file(const char *path)
 {
 	return path != NULL &&
 	    (word_matches(basename(path), probe_names) ||
-		word_matches(path, LIST("*/cmTC_*.dir/*")));
+		word_matches(path, LIST("*/cmTC_*.dir/*", "*/meson-private/*")));
 }
 
 bool

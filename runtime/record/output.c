@@ -198,7 +198,6 @@ static long
 start_file(long fd)
 {
 	struct file_header header = {
-	    .magic = FILE_MAGIC,
 	    .version = FILE_VERSION,
 	    .state = settings.ring != 0 ? FILE_IS_RING : 0,
 	    .size = sizeof(header),
@@ -209,6 +208,7 @@ start_file(long fd)
 	};
 	long error;
 
+	memcpy(header.magic, FILE_MAGIC, FILE_MAGIC_SIZE);
 	header.latest = header.start;
 	memcpy(header.command, settings.command, sizeof(header.command));
 	error = write_all(fd, &(struct iovec){&header, sizeof(header)}, 1, 0);

@@ -8,6 +8,8 @@ JOBS=${JOBS:-$(nproc)}
 # note TEXT: a figure for the reader, which no test depends on.
 note() { echo "# $*" >&3; }
 
+totals() { mttrace stats --format=json "$@" | jq -c '{loads, stores, calls, bytes}'; }
+
 unpack_binutils() {
 	mkdir source
 	tar -xf /usr/src/binutils/binutils-*.tar.xz -C source --strip-components=1
@@ -38,7 +40,7 @@ configure_in() {
 		mttrace stats --format=json "$program".*.mtt | jq -e '.calls > 0'
 	done
 	mttrace stats --format=json test-demangle.*.mtt | jq -e .complete
-	note "$(mttrace stats --format=json . | jq -c .)"
+	note "$(totals .)"
 }
 
 @test "binutils builds, and objdump and libbfd write one trace" {
@@ -60,7 +62,7 @@ configure_in() {
 	expect_stat complete true
 	expect_calls main 1
 	expect_calls bfd_openr 1
-	note "$(wc -l <actual) lines; $(mttrace stats --format=json ./*.mtt | jq -c .)"
+	note "$(wc -l <actual) lines; $(totals ./*.mtt)"
 }
 
 @test "googletest builds with CMake and Ninja, and its samples pass" {
