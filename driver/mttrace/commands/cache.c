@@ -136,7 +136,7 @@ run(const struct request *request)
 			    geometries[n]);
 
 	struct session *session = session_open(request);
-	struct misses *misses = misses_new(session->program, geometry, keys);
+	struct misses *misses = misses_new(session, geometry, keys);
 	struct span span;
 
 	session_start(session, misses_wanted(misses));

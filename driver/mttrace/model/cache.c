@@ -3,7 +3,6 @@
 #include <glib.h>
 
 #define HOST_CACHES "/sys/devices/system/cpu/cpu0/cache"
-#define MOST_LINES (UINT64_C(1) << 26)
 
 /* A trace does not say when a thread ends, so the longest idle gives way. */
 #define MOST_CORES 1024
@@ -20,30 +19,8 @@ struct caches {
 	const struct mt_process *process;
 	GHashTable *by_thread; /* Owns the cores. */
 	GQueue by_use;	       /* Most recent first. */
-	struct cache_level shared;
+	struct level shared;
 };
-
-static bool
-is_power_of_two(uint64_t n)
-{
-	return n != 0 && (n & (n - 1)) == 0;
-}
-
-const char *
-cache_geometry_fault(const struct cache_geometry *geometry)
-{
-	if (geometry->line < 2 || !is_power_of_two(geometry->line))
-		return "the line size must be a power of two, from 2";
-
-	uint64_t lines = geometry->size / geometry->line;
-
-	if (lines == 0 || geometry->size % geometry->line != 0 ||
-	    geometry->ways == 0 || lines % geometry->ways != 0)
-		return "the size must be a multiple of ways times line size";
-	if (lines > MOST_LINES)
-		return "a cache can have at most 2^26 lines";
-	return NULL;
-}
 
 /* A file's text, or "". */
 static char *
@@ -87,26 +64,13 @@ cache_geometry_of_host(struct cache_geometry geometry[CACHE_LEVELS])
 	}
 }
 
-static struct cache_level
-level_new(const struct cache_geometry *geometry)
-{
-	uint64_t lines = geometry->size / geometry->line;
-	uint64_t sets = lines / geometry->ways;
-
-	return (struct cache_level){.tags = g_new0(uint64_t, lines),
-	    .sets = sets,
-	    .ways = geometry->ways,
-	    .set_mask = is_power_of_two(sets) ? sets - 1 : 0,
-	    .shift = __builtin_ctzll(geometry->line)};
-}
-
 static void
 core_free(void *data)
 {
 	struct core *core = data;
 
-	g_free(core->cache.levels[CACHE_L1].tags);
-	g_free(core->cache.levels[CACHE_L2].tags);
+	level_clear(&core->cache.levels[CACHE_L1]);
+	level_clear(&core->cache.levels[CACHE_L2]);
 	g_free(core);
 }
 
@@ -125,7 +89,7 @@ void
 caches_free(struct caches *caches)
 {
 	g_hash_table_unref(caches->by_thread);
-	g_free(caches->shared.tags);
+	level_clear(&caches->shared);
 	g_free(caches);
 }
 
@@ -135,7 +99,7 @@ begin_process(struct caches *caches, const struct mt_process *process)
 	caches->process = process;
 	g_hash_table_remove_all(caches->by_thread);
 	g_queue_init(&caches->by_use);
-	g_free(caches->shared.tags);
+	level_clear(&caches->shared);
 	caches->shared = level_new(&caches->geometry[CACHE_LLC]);
 }
 

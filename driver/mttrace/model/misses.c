@@ -1,7 +1,10 @@
 #include "model/misses.h"
 
 #include "model/extent.h"
+#include "model/sieve.h"
 #include "model/tally.h"
+
+enum { MOST_TOUCHES = 4096 };
 
 struct record {
 	struct tally_key key;
@@ -12,22 +15,35 @@ struct misses {
 	const struct mt_program *program;
 	unsigned keys;
 	struct caches *caches;
-	struct miss_counts *by_site;
+	const bool *site_passes;
+	struct miss_counts *by_site;	/* But for the accesses, which are: */
+	uint64_t *touched, *unselected; /* By site, whether or not it passes. */
 
 	/* With MISS_BY_DATA. The code of a record is its struct mt_site. */
 	struct object_map *map;
 	struct tally *by_data;
 	void **last_by_site;
+
+	/* Of the span that is being added. */
+	const struct span *span;
+	const struct cache *cache;
+	size_t applied; /* So many of its events are in the map. */
+	struct touch touches[MOST_TOUCHES];
+	struct miss_counts *of_data[MOST_TOUCHES]; /* By a touch's rank. */
 };
 
 struct misses *
-misses_new(const struct mt_program *program,
+misses_new(const struct session *session,
     const struct cache_geometry geometry[CACHE_LEVELS], unsigned keys)
 {
+	const struct mt_program *program = session->program;
 	struct misses *misses = g_new0(struct misses, 1);
 
 	misses->program = program;
 	misses->keys = keys;
+	misses->site_passes = session->site_passes;
+	misses->touched = g_new0(uint64_t, program->site_count);
+	misses->unselected = g_new0(uint64_t, program->site_count);
 	misses->caches = caches_new(geometry);
 	misses->by_site = g_new0(struct miss_counts, program->site_count);
 	if ((keys & MISS_BY_DATA) != 0) {
@@ -45,6 +61,8 @@ misses_free(struct misses *misses)
 	g_clear_pointer(&misses->by_data, tally_free);
 	g_free(misses->last_by_site);
 	g_free(misses->by_site);
+	g_free(misses->touched);
+	g_free(misses->unselected);
 	caches_free(misses->caches);
 	g_free(misses);
 }
@@ -75,76 +93,123 @@ counts_of_data(struct misses *misses, const struct mt_event *access)
 	return &record->counts;
 }
 
-static inline void
-count_miss(struct miss_counts *counts, unsigned kind, unsigned found_at)
+static void
+apply_before(struct misses *misses, size_t end)
 {
-	for (unsigned level = 0; level < CACHE_LEVELS; level++)
-		counts->misses[level][kind] += level < found_at;
+	const struct mt_event *events = misses->span->events;
+
+	for (size_t i = misses->applied; i < end; i++)
+		if (!is_access(&events[i]))
+			object_map_apply(misses->map, &events[i]);
+	misses->applied = end;
 }
 
-/* What follows a miss in the first level. */
-static __attribute__((noinline)) void
-miss(struct misses *misses, const struct span *span, const struct cache *cache,
-    const struct mt_event *access, uint64_t line)
+static void
+find_data(struct misses *misses, size_t count)
 {
-	uint64_t address =
-	    MAX(access->address, line << cache->levels[CACHE_L1].shift);
-	unsigned found_at = cache_touch(cache, CACHE_L2, address);
+	const struct span *span = misses->span;
 
-	if (!span->passes[access->site])
-		return;
-	count_miss(&misses->by_site[access->site], access->kind, found_at);
-	if (misses->map != NULL)
-		count_miss(
-		    counts_of_data(misses, access), access->kind, found_at);
+	for (size_t i = 0; i < count; i++) {
+		struct touch *touch = &misses->touches[i];
+		const struct mt_event *access = &span->events[touch->event];
+
+		apply_before(misses, touch->event);
+		touch->rank = i;
+		if (span->passes[access->site])
+			misses->of_data[i] = counts_of_data(misses, access);
+	}
 }
 
-static __attribute__((noinline)) void
-add_long_access(struct misses *misses, const struct span *span,
-    const struct cache *cache, const struct mt_event *access)
+static void
+count_misses(struct misses *misses, unsigned level, size_t count)
 {
-	const struct cache_level *first = &cache->levels[CACHE_L1];
-	struct extent extent = extent_of(access, first->shift);
+	const struct span *span = misses->span;
 
-	if (span->passes[access->site])
-		misses->by_site[access->site].accesses[access->kind] +=
-		    extent.last - extent.first + 1;
-	for (uint64_t line = extent.first; line <= extent.last; line++)
-		if (!cache_level_touch(first, line))
-			miss(misses, span, cache, access, line);
+	for (size_t i = 0; i < count; i++) {
+		const struct touch *touch = &misses->touches[i];
+		const struct mt_event *access = &span->events[touch->event];
+
+		if (!span->passes[access->site])
+			continue;
+		misses->by_site[access->site].misses[level][access->kind]++;
+		if (misses->map != NULL)
+			misses->of_data[touch->rank]
+			    ->misses[level][access->kind]++;
+	}
+}
+
+/* Sends the first `count` touches down through the levels. */
+static void
+flush(struct misses *misses, size_t count)
+{
+	for (unsigned level = 0; level < CACHE_LEVELS; level++) {
+		count = level_sift(
+		    &misses->cache->levels[level], misses->touches, count);
+		if (level == CACHE_L1 && misses->map != NULL)
+			find_data(misses, count);
+		count_misses(misses, level, count);
+	}
+}
+
+static void
+add_long_access(struct misses *misses, size_t event, const struct sieve *sieve)
+{
+	const struct mt_event *access = &misses->span->events[event];
+	struct extent extent = extent_of(access, sieve->shift);
+	uint64_t address = access->address;
+
+	sieve->touched[access->site] += extent.last - extent.first + 1;
+	for (uint64_t line = extent.first; line <= extent.last;) {
+		size_t count = 0;
+
+		for (; line <= extent.last && count < MOST_TOUCHES; count++) {
+			misses->touches[count] =
+			    (struct touch){.address = address, .event = event};
+			address = ++line << sieve->shift;
+		}
+		flush(misses, count);
+	}
+}
+
+static void
+add_accesses(struct misses *misses, const struct span *span)
+{
+	struct sieve sieve = {.events = span->events,
+	    .touched = span->selected ? misses->touched : misses->unselected};
+
+	for (size_t first = 0; first < span->count;) {
+		size_t end = MIN(first + MOST_TOUCHES / 2, span->count), count;
+
+		sieve_reset(&sieve, &misses->cache->levels[CACHE_L1]);
+		first = sieve_run(&sieve, first, end, misses->touches, &count);
+		flush(misses, count);
+		if (first < end)
+			add_long_access(misses, first++, &sieve);
+	}
 }
 
 void
 misses_add(struct misses *misses, const struct span *span)
 {
-	const struct cache *cache = caches_find(misses->caches, span->batch);
-	/* Copies, which no store to a tag or a count can be thought to change.
-	 */
-	const struct cache_level first = cache->levels[CACHE_L1];
-	const struct mt_event *end = span->events + span->count;
-	struct miss_counts *by_site = misses->by_site;
-	const bool *passes = span->passes;
-	uint64_t line_size = UINT64_C(1) << first.shift;
-
+	misses->span = span;
+	misses->cache = caches_find(misses->caches, span->batch);
+	misses->applied = 0;
 	if (misses->map != NULL)
 		object_map_begin(misses->map, span->batch);
-	for (const struct mt_event *event = span->events; event < end;
-	    event++) {
-		uint64_t line = event->address >> first.shift;
+	add_accesses(misses, span);
+	if (misses->map != NULL)
+		apply_before(misses, span->count);
+}
 
-		if (!is_access(event)) {
-			if (misses->map != NULL)
-				object_map_apply(misses->map, event);
-		} else if (event->size >
-		    line_size - (event->address & (line_size - 1))) {
-			add_long_access(misses, span, cache, event);
-		} else {
-			by_site[event->site].accesses[event->kind] +=
-			    passes[event->site];
-			if (!cache_level_touch(&first, line))
-				miss(misses, span, cache, event, line);
-		}
-	}
+static struct miss_counts
+counts_of_site(const struct misses *misses, size_t site)
+{
+	struct miss_counts counts = misses->by_site[site];
+
+	if (misses->site_passes[site] && misses->touched[site] != 0)
+		counts.accesses[misses->program->sites[site]->kind] =
+		    misses->touched[site];
+	return counts;
 }
 
 static void
@@ -162,8 +227,11 @@ misses_total(const struct misses *misses)
 {
 	struct miss_counts total = {0};
 
-	for (size_t site = 0; site < misses->program->site_count; site++)
-		add_counts(&total, &misses->by_site[site]);
+	for (size_t site = 0; site < misses->program->site_count; site++) {
+		struct miss_counts counts = counts_of_site(misses, site);
+
+		add_counts(&total, &counts);
+	}
 	return total;
 }
 
@@ -219,7 +287,7 @@ merge_sites(const struct misses *misses, struct tally *rows, unsigned keys)
 {
 	for (size_t site = 0; site < misses->program->site_count; site++) {
 		struct record record = {{.code = misses->program->sites[site]},
-		    misses->by_site[site]};
+		    counts_of_site(misses, site)};
 
 		if (record.counts.accesses[MT_LOAD] != 0 ||
 		    record.counts.accesses[MT_STORE] != 0)

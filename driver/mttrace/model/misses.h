@@ -35,7 +35,7 @@ struct miss_row {
 };
 
 /* `keys` is a set of enum miss_key. */
-struct misses *misses_new(const struct mt_program *,
+struct misses *misses_new(const struct session *,
     const struct cache_geometry[CACHE_LEVELS], unsigned keys);
 void misses_free(struct misses *);
 

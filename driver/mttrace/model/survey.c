@@ -23,7 +23,7 @@ survey_take(struct session *session)
 
 	survey->session = session;
 	cache_geometry_of_host(survey->geometry);
-	survey->misses = misses_new(program, survey->geometry, MISS_BY_FIELD);
+	survey->misses = misses_new(session, survey->geometry, MISS_BY_FIELD);
 	survey->reuse = reuse_new(survey->geometry[CACHE_L1].line);
 	survey->heat = heat_new(program);
 	survey->flame = flame_new(program);
