@@ -70,6 +70,32 @@ load record
 	expect_stat complete false
 }
 
+@test "the end of a child of clone is seen" {
+	prepare lives
+	launch ./lives clone_beside 0
+	expect_total stores other_work $((LONG_RUN / 10))
+	expect_stat complete true
+}
+
+@test "a clone that shares a thread's variables costs a gap and a line" {
+	prepare lives
+	run -0 --separate-stderr launch ./lives clone_beside 1
+	expect_complaint '*clone()*'
+	expect_stores main_work 5
+	expect_stores other_work 0
+	expect_stores last_work 7
+	expect_stat complete false
+}
+
+@test "quick_exit and daemon end a trace properly" {
+	prepare lives
+	launch ./lives end_quickly
+	launch ./lives become_daemon | cat
+	expect_stores main_work 5
+	expect_stores last_work 4
+	expect_stat complete true
+}
+
 @test "libraries that take each other's place keep their own events" {
 	prepare lives
 	for name in even odd; do

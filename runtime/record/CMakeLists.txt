@@ -38,7 +38,8 @@ endfunction()
 add_recorder_objects(record_core
 	assistant.c buffer.c catalog.c control.c counters.c cpu.c entry.S
 	fatal.c handler.c jobs.c mapping.c output.c place.c process.c quota.c
-	restart.c settings.c stream.c support.c sys.c text.c thread.c)
+	restart.c settings.c sharing.c stream.c support.c sys.c text.c
+	thread.c)
 target_compile_options(record_core PRIVATE
 	$<$<COMPILE_LANGUAGE:C>:-mgeneral-regs-only -fno-builtin>)
 
@@ -46,7 +47,7 @@ add_recorder_objects(record_vector codec.c measure.c patches.c prefix.c)
 set_source_files_properties(patches.c prefix.c PROPERTIES
 	COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt")
 add_recorder_objects(record_libc
-	disposition.c hooks.c hooks_calls.c hooks_exits.c host_libc.c)
+	clone.c disposition.c hooks.c hooks_calls.c hooks_exits.c host_libc.c)
 add_recorder_objects(record_bare host_bare.c)
 
 prelink(mtccrt.o record_core record_vector record_libc)

@@ -2,6 +2,7 @@
 
 #include "process.h"
 #include "restart.h"
+#include "sharing.h"
 #include "thread.h"
 
 enum { EARLY_LABELS_SIZE = 4096 };
@@ -116,7 +117,7 @@ mtcc_mark(const char *label)
 
 	process_load();
 	if (process.is_paused || process.state == PROCESS_STOPPED ||
-	    (self.notices != 0 && process_is_borrowed()))
+	    sharing_goes_on() || (self.notices != 0 && process_is_borrowed()))
 		return;
 	if (label == NULL)
 		label = "";

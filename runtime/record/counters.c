@@ -11,6 +11,7 @@
 #include "catalog.h"
 #include "output.h"
 #include "process.h"
+#include "sharing.h"
 #include "thread.h"
 
 enum { FIRST_BLOCK_COUNT = 256, COUNTERS_MAX = 1 << 27 };
@@ -96,7 +97,7 @@ counters_find(struct abi_function *function)
 
 	/* A child of vfork() counts as its parent, but leaves the file alone.
 	 */
-	if (self.notices == 0 || !process_is_borrowed())
+	if (!sharing_goes_on() && (self.notices == 0 || !process_is_borrowed()))
 		thread_shelter(prepare, function);
 	block = self.thread == NULL ? NULL : self.thread->counters;
 	if (!block_covers(block, function))

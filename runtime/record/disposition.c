@@ -11,7 +11,6 @@
 #include "process.h"
 #include "thread.h"
 
-#define STAND_IN EXPORT __attribute__((weak))
 #define STAND_IN_FOR(function) STAND_IN __attribute__((alias(#function)))
 
 #define KERNEL_SA_RESTORER 0x04000000

@@ -1,6 +1,7 @@
 /* The recorder's ties to glibc. */
 #include <limits.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -85,6 +86,7 @@ on_load(int count, char **arguments, char **environment)
 	given_environment = environment;
 	process_load();
 	pthread_atfork(NULL, NULL, process_forked);
+	at_quick_exit(process_exit);
 }
 
 /* In a static link, these come outside all of the program's own. */

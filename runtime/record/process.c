@@ -9,6 +9,7 @@
 #include "fatal.h"
 #include "output.h"
 #include "settings.h"
+#include "sharing.h"
 #include "thread.h"
 
 enum { FIRST_ARENA_SIZE = 512, ARENA_SIZE = 16 * PAGE, CACHE_LINE = 64 };
@@ -180,7 +181,7 @@ process_exit(void)
 {
 	if (!owns_trace())
 		return;
-	if (self.stream != NULL)
+	if (self.stream != NULL && !sharing_goes_on())
 		thread_shelter(flush, NULL);
 	output_note_time();
 	output_set_state(FILE_EXITED, 0);

@@ -7,6 +7,7 @@
 #include "handler.h"
 #include "mttrace.h"
 #include "process.h"
+#include "sharing.h"
 #include "thread.h"
 
 /* Nothing else orders the events of different threads. */
@@ -165,18 +166,6 @@ park(struct stream *stream, uint8_t *cursor)
 }
 
 static void
-begin_pause(struct stream *stream, uint8_t *end)
-{
-	struct log_gap gap = {TAG_GAP, MT_GAP_PAUSED};
-
-	if (!stream->is_in_gap)
-		end = log_put(end, &gap, sizeof(gap));
-	stream->is_in_gap = true;
-	stream->parked = end;
-	stream_settle(stream, end);
-}
-
-static void
 admit_unrecorded(struct abi_function *function)
 {
 	uint32_t unset = 0;
@@ -229,7 +218,8 @@ restart_log(uint8_t *cursor, struct abi_function *function, uint32_t point,
 	struct stream *stream;
 	uint8_t *at;
 
-	if ((self.notices & NOTICED_SPAWN) && process_is_borrowed())
+	if (sharing_goes_on() ||
+	    ((self.notices & NOTICED_SPAWN) && process_is_borrowed()))
 		return run_in_parent_memory(&request);
 	if (!is_routine(&request))
 		thread_shelter(prepare, &request);
@@ -242,7 +232,7 @@ restart_log(uint8_t *cursor, struct abi_function *function, uint32_t point,
 	}
 	__mtcc_thread.first_word = process.first_word;
 	if (process.is_paused) {
-		begin_pause(stream, at);
+		stream_begin_gap(stream, at, MT_GAP_PAUSED);
 		return run_in_scratch(&request, stream, changes);
 	}
 	at = log_records(&request, stream, at);

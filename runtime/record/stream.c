@@ -6,6 +6,7 @@
 #include "mttrace.h"
 #include "output.h"
 #include "process.h"
+#include "restart.h"
 #include "thread.h"
 
 /* Nearly always one for the thread and one for its handlers. */
@@ -81,6 +82,18 @@ stream_make_room(struct stream *stream, uint8_t *cursor)
 	}
 	close_buffer(stream, cursor);
 	return open_buffer(stream);
+}
+
+void
+stream_begin_gap(struct stream *stream, uint8_t *end, int why)
+{
+	struct log_gap gap = {TAG_GAP, why};
+
+	if (!stream->is_in_gap)
+		end = log_put(end, &gap, sizeof(gap));
+	stream->is_in_gap = true;
+	stream->parked = end;
+	stream_settle(stream, end);
 }
 
 void

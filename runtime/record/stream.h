@@ -3,7 +3,8 @@
  * it: the interrupted code has its cursor in a register, out of their reach.
  *
  * A `cursor` argument is where the code says that the log ends. It may be NULL
- * or stale. Call all but the inline functions in the shelter.
+ * or stale. Call all but the inline functions and stream_begin_gap()
+ * in the shelter.
  */
 #ifndef RECORD_STREAM_H
 #define RECORD_STREAM_H
@@ -78,6 +79,9 @@ struct stream *stream_take(void);
  * Fails if the recording has stopped.
  */
 bool stream_make_room(struct stream *, uint8_t *cursor);
+
+/* Parks it after a gap, unless it is in one. `why` is an enum mt_why. */
+void stream_begin_gap(struct stream *, uint8_t *end, int why);
 
 /* Logs that all its frames are left. `how` is an enum mt_how. */
 void stream_leave(struct stream *, uint8_t *cursor, int how);

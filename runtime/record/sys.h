@@ -12,6 +12,7 @@
 #include <sys/syscall.h>
 
 #define EXPORT __attribute__((visibility("default")))
+#define STAND_IN EXPORT __attribute__((weak)) /* For a function of libc. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 #define PAGE 4096

@@ -9,6 +9,7 @@
 #include "mttrace.h"
 #include "output.h"
 #include "process.h"
+#include "sharing.h"
 
 /* The program's own handlers run on the signal stack if they ask for one. */
 enum { SIGNAL_STACK_SIZE = 64 * PAGE, SHELTER_SIZE = 16 * PAGE };
@@ -164,7 +165,7 @@ end(void *unused)
 void
 thread_end(void)
 {
-	if (unforked.is_current && self.thread != NULL)
+	if (unforked.is_current && self.thread != NULL && !sharing_goes_on())
 		thread_shelter(end, NULL);
 }
 

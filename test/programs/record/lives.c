@@ -178,6 +178,48 @@ run_others(void)
 		raise(SIGKILL);
 }
 
+static int
+cloned(void *unused)
+{
+	other_work(LONG_RUN / 10);
+	return 0;
+}
+
+static void
+clone_beside(void)
+{
+	static _Alignas(16) char stack[1 << 16];
+
+	main_work(5);
+	pid_t child = clone(cloned, stack + sizeof(stack),
+	    SIGCHLD | (amount ? CLONE_VM : 0), NULL);
+
+	turn_work(LONG_RUN / 10);
+	await_success(child);
+	last_work(7);
+}
+
+static void
+at_quick_end(void)
+{
+	last_work(2);
+}
+
+static void
+end_quickly(void)
+{
+	at_quick_exit(at_quick_end);
+	quick_exit(0);
+}
+
+static void
+become_daemon(void)
+{
+	main_work(5);
+	REQUIRE(daemon(0, 1) == 0);
+	last_work(2);
+}
+
 static void
 reload(void)
 {
@@ -263,5 +305,6 @@ print_peak_memory(void)
 
 MAIN_OF(MODE(one_by_one), MODE(all_at_once), MODE(cancel), MODE(main_leaves),
     MODE(alternate), MODE(fork_in_thread), MODE(fork_in_handler),
-    MODE(run_others), MODE(reload), MODE(look_around), MODE(lose_assistant),
+    MODE(run_others), MODE(clone_beside), MODE(end_quickly),
+    MODE(become_daemon), MODE(reload), MODE(look_around), MODE(lose_assistant),
     MODE(print_peak_memory))
