@@ -198,9 +198,9 @@ describe_exchange(struct ir *ir, LLVMValueRef instruction, bool with_value,
 		accesses[0].value = ir_own(
 		    ir, LLVMBuildExtractValue(ir->builder, instruction, 0, ""));
 	accesses[1].is_late = true;
-	accesses[1].size =
-	    ir_select(ir, LLVMBuildExtractValue(ir->builder, instruction, 1, ""),
-		accesses[1].size, ir_i64(ir, 0));
+	accesses[1].size = ir_select(ir,
+	    LLVMBuildExtractValue(ir->builder, instruction, 1, ""),
+	    accesses[1].size, ir_i64(ir, 0));
 	return 2;
 }
 

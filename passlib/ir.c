@@ -130,9 +130,11 @@ ir_to_i64(struct ir *ir, LLVMValueRef value)
 }
 
 LLVMValueRef
-ir_select(struct ir *ir, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no)
+ir_select(
+    struct ir *ir, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no)
 {
-	return ir_own(ir, LLVMBuildSelect(ir->builder, ir_own(ir, condition), yes, no, ""));
+	return ir_own(ir,
+	    LLVMBuildSelect(ir->builder, ir_own(ir, condition), yes, no, ""));
 }
 
 bool
@@ -140,7 +142,8 @@ ir_is_fixed_alloca(LLVMValueRef instruction)
 {
 	return LLVMIsAAllocaInst(instruction) &&
 	    LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) &&
-	    LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(instruction)) == NULL;
+	    LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(instruction)) ==
+	    NULL;
 }
 
 LLVMValueRef

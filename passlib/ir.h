@@ -48,7 +48,8 @@ LLVMValueRef ir_i64(const struct ir *, uint64_t);
 LLVMValueRef ir_to_i64(struct ir *, LLVMValueRef);
 
 /* Builds a select of mtcc's own, and marks its new condition so too. */
-LLVMValueRef ir_select(struct ir *, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no);
+LLVMValueRef ir_select(
+    struct ir *, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no);
 
 /* Whether it is an alloca of constant size in the entry block. */
 bool ir_is_fixed_alloca(LLVMValueRef instruction);

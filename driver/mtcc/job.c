@@ -56,7 +56,8 @@ is_probe_file(const char *path)
 {
 	return path != NULL &&
 	    (word_matches(basename(path), probe_names) ||
-		word_matches(path, LIST("*/cmTC_*.dir/*", "*/meson-private/*")));
+		word_matches(
+		    path, LIST("*/cmTC_*.dir/*", "*/meson-private/*")));
 }
 
 bool

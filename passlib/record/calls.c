@@ -34,7 +34,8 @@ static const char synchronising[] =
 bool
 name_is_among(const char *name, const char *globs)
 {
-	for (size_t length; *globs != '\0'; globs += length + (globs[length] == ' ')) {
+	for (size_t length; *globs != '\0';
+	    globs += length + (globs[length] == ' ')) {
 		char glob[GLOB_SIZE_MAX];
 		size_t literal = strcspn(globs, "* ");
 
@@ -121,7 +122,8 @@ call_site_flags(LLVMValueRef call)
 		return SITE_JUMPS;
 	if (name_is_among(name, "__cxa_*throw* _Unwind_* _ZSt*throw_*"))
 		return SITE_THROWS;
-	if (name_is_among(name, "*context *switch* *swap* *transfer* *yield*") ||
+	if (name_is_among(
+		name, "*context *switch* *swap* *transfer* *yield*") ||
 	    LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
 		return SITE_SWITCHES;
 	return 0;
@@ -180,7 +182,9 @@ calls_add_notices(struct ir *ir, LLVMValueRef function)
 			if (notice == -1)
 				continue;
 			ir_before(ir, call);
-			ir_call(ir, ir_declare(ir, NOTICE_SYMBOL, ir->void_type, &ir->i32, 1),
+			ir_call(ir,
+			    ir_declare(
+				ir, NOTICE_SYMBOL, ir->void_type, &ir->i32, 1),
 			    &(LLVMValueRef){ir_i32(ir, notice)});
 		}
 	}

@@ -61,7 +61,8 @@ list_arcs(const struct subject *subject)
 			    NULL, G_MAXDOUBLE);
 		FOR_EACH (struct edge, edge, block->exits)
 			add_arc(arcs,
-			    (struct plan_arc){block->rank, edge->to->rank, edge->site, PLAN_NONE},
+			    (struct plan_arc){block->rank, edge->to->rank,
+				edge->site, PLAN_NONE},
 			    edge, edge->frequency);
 	}
 	return arcs;
@@ -109,36 +110,50 @@ static LLVMValueRef
 add_finder(struct ir *ir)
 {
 	LLVMTypeRef types[] = {ir->ptr, ir->i64};
-	LLVMValueRef helper = ir_add_helper(ir, ir->ptr, types, G_N_ELEMENTS(types));
+	LLVMValueRef helper =
+	    ir_add_helper(ir, ir->ptr, types, G_N_ELEMENTS(types));
 	LLVMValueRef descriptor = LLVMGetParam(helper, 0);
 
 	function_begin_body(ir, helper);
-	LLVMBasicBlockRef usual = LLVMAppendBasicBlockInContext(ir->context, helper, "");
-	LLVMBasicBlockRef rare = LLVMAppendBasicBlockInContext(ir->context, helper, "");
-	LLVMValueRef first = ir_to_i64(ir, volatile_load(ir, ir->i32,
-	    ir_offset(ir, descriptor, offsetof(struct abi_function, first_counter))));
+	LLVMBasicBlockRef usual =
+	    LLVMAppendBasicBlockInContext(ir->context, helper, "");
+	LLVMBasicBlockRef rare =
+	    LLVMAppendBasicBlockInContext(ir->context, helper, "");
+	LLVMValueRef first = ir_to_i64(ir,
+	    volatile_load(ir, ir->i32,
+		ir_offset(ir, descriptor,
+		    offsetof(struct abi_function, first_counter))));
 
 	ir_branch_rarely(ir,
 	    LLVMBuildICmp(ir->builder, LLVMIntUGT,
 		LLVMBuildAdd(ir->builder, first, LLVMGetParam(helper, 1), ""),
-		ir_to_i64(ir, volatile_load(ir, ir->i32, THREAD_FIELD(ir, counter_end))), ""),
+		ir_to_i64(ir,
+		    volatile_load(ir, ir->i32, THREAD_FIELD(ir, counter_end))),
+		""),
 	    rare, usual);
 	LLVMPositionBuilderAtEnd(ir->builder, usual);
-	LLVMBuildRet(ir->builder, LLVMBuildGEP2(ir->builder, ir->i64,
-	    volatile_load(ir, ir->ptr, THREAD_FIELD(ir, counters)), &first, 1, ""));
+	LLVMBuildRet(ir->builder,
+	    LLVMBuildGEP2(ir->builder, ir->i64,
+		volatile_load(ir, ir->ptr, THREAD_FIELD(ir, counters)), &first,
+		1, ""));
 	LLVMPositionBuilderAtEnd(ir->builder, rare);
 	LLVMBuildRet(ir->builder,
-	    ir_call(ir, declare_preserving(ir, "__mtcc_counters", &ir->ptr, 1), &descriptor));
+	    ir_call(ir, declare_preserving(ir, "__mtcc_counters", &ir->ptr, 1),
+		&descriptor));
 	return helper;
 }
 
 static void
-build_increase(struct ir *ir, LLVMValueRef counters, uint32_t counter, LLVMValueRef amount)
+build_increase(
+    struct ir *ir, LLVMValueRef counters, uint32_t counter, LLVMValueRef amount)
 {
-	LLVMValueRef place = ir_offset(ir, counters, counter * sizeof(uint64_t));
+	LLVMValueRef place =
+	    ir_offset(ir, counters, counter * sizeof(uint64_t));
 
 	volatile_store(ir,
-	    ir_own(ir, LLVMBuildAdd(ir->builder, volatile_load(ir, ir->i64, place), amount, "")),
+	    ir_own(ir,
+		LLVMBuildAdd(ir->builder, volatile_load(ir, ir->i64, place),
+		    amount, "")),
 	    place);
 }
 
@@ -150,7 +165,8 @@ place_on(const struct edge *edge)
 
 	if (edge->from->exits->len == 1 && LLVMIsABranchInst(terminator))
 		return terminator;
-	return edge->to->entries->len == 1 ? ir_block_start(edge->to->ref) : NULL;
+	return edge->to->entries->len == 1 ? ir_block_start(edge->to->ref) :
+					     NULL;
 }
 
 /* For edges that can have no block, a phi says which counter to raise. */
@@ -163,21 +179,25 @@ count_by_phi(struct ir *ir, LLVMValueRef counters, const struct block *block,
 	LLVMValueRef index = block_add_phi(ir, block->ref, ir->i64);
 
 	FOR_EACH (struct edge, edge, block->entries)
-		g_hash_table_insert(by_source, edge->from->ref, g_hash_table_lookup(by_edge, edge));
+		g_hash_table_insert(by_source, edge->from->ref,
+		    g_hash_table_lookup(by_edge, edge));
 	FOR_EACH (struct LLVMOpaqueBasicBlock, source, sources) {
 		const struct arc *arc = g_hash_table_lookup(by_source, source);
-		LLVMValueRef counter = ir_i64(ir, arc != NULL ? arc->row.counter : spare);
+		LLVMValueRef counter =
+		    ir_i64(ir, arc != NULL ? arc->row.counter : spare);
 
 		LLVMAddIncoming(index, &counter, &source, 1);
 	}
 	ir_before(ir, ir_block_start(block->ref));
 	build_increase(ir,
-	    ir_own(ir, LLVMBuildGEP2(ir->builder, ir->i64, counters, &index, 1, "")), 0,
-	    ir_i64(ir, 1));
+	    ir_own(ir,
+		LLVMBuildGEP2(ir->builder, ir->i64, counters, &index, 1, "")),
+	    0, ir_i64(ir, 1));
 }
 
 static void
-place_counters(struct subject *subject, GArray *arcs, LLVMValueRef counters, uint32_t spare)
+place_counters(struct subject *subject, GArray *arcs, LLVMValueRef counters,
+    uint32_t spare)
 {
 	struct ir *ir = subject->ir;
 	g_autoptr(GHashTable) unplaced = g_hash_table_new(NULL, NULL);
@@ -188,12 +208,14 @@ place_counters(struct subject *subject, GArray *arcs, LLVMValueRef counters, uin
 
 		if (arc->row.counter == PLAN_NONE)
 			continue;
-		LLVMValueRef before =
-		    arc->edge == NULL ? LLVMGetNextInstruction(counters) : place_on(arc->edge);
+		LLVMValueRef before = arc->edge == NULL ?
+		    LLVMGetNextInstruction(counters) :
+		    place_on(arc->edge);
 
 		if (before != NULL) {
 			ir_before(ir, before);
-			build_increase(ir, counters, arc->row.counter, ir_i64(ir, 1));
+			build_increase(
+			    ir, counters, arc->row.counter, ir_i64(ir, 1));
 		} else {
 			g_hash_table_insert(unplaced, arc->edge, arc);
 			g_hash_table_add(merges, arc->edge->to);
@@ -217,15 +239,17 @@ counts_instrument(struct subject *subject)
 
 		plan_add(subject->plan, PLAN_ARCS, &arc->row);
 		if (arc->edge != NULL && arc->row.counter != PLAN_NONE)
-			arc->edge->is_diverted =
-			    place_on(arc->edge) == NULL && edge_can_divert(arc->edge);
+			arc->edge->is_diverted = place_on(arc->edge) == NULL &&
+			    edge_can_divert(arc->edge);
 	}
 	flow_divert(&subject->flow, ir);
 	if (unit->counter_finder == NULL)
 		unit->counter_finder = add_finder(ir);
 	/* One more counter takes what count_by_phi() has no use for. */
-	LLVMValueRef arguments[] = {descriptor_add(subject, count + 1), ir_i64(ir, count + 1)};
+	LLVMValueRef arguments[] = {
+	    descriptor_add(subject, count + 1), ir_i64(ir, count + 1)};
 
 	ir_before(ir, function_start(subject->function));
-	place_counters(subject, arcs, ir_call(ir, unit->counter_finder, arguments), count);
+	place_counters(
+	    subject, arcs, ir_call(ir, unit->counter_finder, arguments), count);
 }

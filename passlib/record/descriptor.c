@@ -15,11 +15,13 @@ thread_field(struct ir *ir, size_t offset)
 
 	if (thread == NULL) {
 		thread = LLVMAddGlobal(ir->module,
-		    LLVMArrayType2(ir->i8, sizeof(struct abi_thread)), THREAD_SYMBOL);
+		    LLVMArrayType2(ir->i8, sizeof(struct abi_thread)),
+		    THREAD_SYMBOL);
 		LLVMSetThreadLocalMode(thread, LLVMInitialExecTLSModel);
 		LLVMSetAlignment(thread, _Alignof(struct abi_thread));
 	}
-	/* No llvm.threadlocal.address: a coroutine may change threads at a call. */
+	/* No llvm.threadlocal.address: a coroutine may change threads at a
+	 * call. */
 	return LLVMConstInBoundsGEP2(ir->i8, thread, &index, 1);
 }
 
@@ -46,7 +48,8 @@ LLVMValueRef
 declare_preserving(
     struct ir *ir, const char *name, LLVMTypeRef *parameters, unsigned count)
 {
-	LLVMValueRef function = ir_declare(ir, name, ir->ptr, parameters, count);
+	LLVMValueRef function =
+	    ir_declare(ir, name, ir->ptr, parameters, count);
 
 	LLVMSetFunctionCallConv(function, LLVMPreserveAllCallConv);
 	return function;
@@ -78,8 +81,8 @@ unit_descriptor(struct unit *unit)
 	struct ir *ir = unit->ir;
 
 	if (unit->descriptor == NULL)
-		unit->descriptor = add_private(
-		    ir, "mtcc.unit", unit_fields(ir, LLVMConstNull(ir->ptr), 0));
+		unit->descriptor = add_private(ir, "mtcc.unit",
+		    unit_fields(ir, LLVMConstNull(ir->ptr), 0));
 	return unit->descriptor;
 }
 
@@ -113,16 +116,19 @@ descriptor_add(struct subject *subject, uint32_t counter_count)
 	    ir_i32(ir, globals->len),
 	    ir_i32(ir, subject->locals->len),
 	    unit_descriptor(subject->unit),
-	    LLVMConstArray2(ir->ptr, (LLVMValueRef *)globals->pdata, globals->len),
+	    LLVMConstArray2(
+		ir->ptr, (LLVMValueRef *)globals->pdata, globals->len),
 	    LLVMConstNull(LLVMArrayType2(ir->i32, subject->locals->len)),
 	};
 	LLVMValueRef descriptor = add_private(ir, "mtcc.function",
-	    LLVMConstStructInContext(ir->context, fields, G_N_ELEMENTS(fields), false));
+	    LLVMConstStructInContext(
+		ir->context, fields, G_N_ELEMENTS(fields), false));
 	g_autofree char *section =
 	    g_strconcat(".data.mtcc.", ir_name(subject->function), NULL);
 
 	LLVMSetSection(descriptor,
-	    g_strcanon(section, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".", '_'));
+	    g_strcanon(
+		section, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".", '_'));
 	LLVMSetAlignment(descriptor, _Alignof(struct abi_function));
 	LLVMSetComdat(descriptor, LLVMGetComdat(subject->function));
 	return descriptor;

@@ -21,7 +21,8 @@ replace_phi(struct ir *ir, LLVMValueRef old, GHashTable *detours)
 	g_autofree char *name = g_strdup(ir_name(old));
 
 	LLVMPositionBuilderBefore(ir->builder, old);
-	LLVMSetCurrentDebugLocation2(ir->builder, LLVMInstructionGetDebugLoc(old));
+	LLVMSetCurrentDebugLocation2(
+	    ir->builder, LLVMInstructionGetDebugLoc(old));
 	LLVMSetValueName2(old, "", 0);
 	LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(old), name);
 
@@ -92,13 +93,14 @@ retarget(struct block *block)
 		if (detours == NULL)
 			detours = g_hash_table_new(NULL, NULL);
 		g_hash_table_insert(detours,
-		    LLVMGetSuccessor(block_terminator(edge->to), 0), edge->to->ref);
+		    LLVMGetSuccessor(block_terminator(edge->to), 0),
+		    edge->to->ref);
 		edge->is_diverted = false;
 	}
 	for (unsigned i = 0;
 	    detours != NULL && i < LLVMGetNumSuccessors(terminator); i++) {
-		LLVMBasicBlockRef detour =
-		    g_hash_table_lookup(detours, LLVMGetSuccessor(terminator, i));
+		LLVMBasicBlockRef detour = g_hash_table_lookup(
+		    detours, LLVMGetSuccessor(terminator, i));
 
 		if (detour != NULL)
 			LLVMSetSuccessor(terminator, i, detour);

@@ -28,8 +28,9 @@ static LLVMValueRef
 step_token(struct ir *ir, int64_t change)
 {
 	LLVMValueRef field = THREAD_FIELD(ir, token);
-	LLVMValueRef token = ir_own(ir, LLVMBuildAdd(ir->builder,
-	    volatile_load(ir, ir->i64, field), ir_i64(ir, change), ""));
+	LLVMValueRef token = ir_own(ir,
+	    LLVMBuildAdd(ir->builder, volatile_load(ir, ir->i64, field),
+		ir_i64(ir, change), ""));
 
 	volatile_store(ir, token, field);
 	return token;
@@ -41,12 +42,15 @@ push_frame(const struct emitter *emitter, LLVMValueRef word)
 	struct ir *ir = emitter->ir;
 	LLVMValueRef token = step_token(ir, 1);
 	LLVMValueRef depth = ir_own(ir,
-	    LLVMBuildAnd(ir->builder, token, ir_i64(ir, ABI_STACK_SIZE - 1), ""));
-	LLVMValueRef stack = volatile_load(ir, ir->ptr, THREAD_FIELD(ir, stack));
+	    LLVMBuildAnd(
+		ir->builder, token, ir_i64(ir, ABI_STACK_SIZE - 1), ""));
+	LLVMValueRef stack =
+	    volatile_load(ir, ir->ptr, THREAD_FIELD(ir, stack));
 
 	volatile_store(ir, token, emitter->layout->frame);
 	volatile_store(ir, word,
-	    ir_own(ir, LLVMBuildGEP2(ir->builder, ir->i32, stack, &depth, 1, "")));
+	    ir_own(
+		ir, LLVMBuildGEP2(ir->builder, ir->i32, stack, &depth, 1, "")));
 }
 
 static void
@@ -70,7 +74,8 @@ find_cursor(struct ir *ir, const struct write *write)
 		return place_of(ir, write);
 	if (write->next->origin == ORIGIN_THREAD)
 		return volatile_load(ir, ir->ptr, THREAD_FIELD(ir, cursor));
-	write->next->phi = block_add_phi(ir, LLVMGetInstructionParent(write->before), ir->ptr);
+	write->next->phi =
+	    block_add_phi(ir, LLVMGetInstructionParent(write->before), ir->ptr);
 	ir_before(ir, write->before);
 	return write->next->phi;
 }
@@ -83,14 +88,17 @@ emit_head(const struct emitter *emitter, const struct write *write)
 	LLVMValueRef cursor = find_cursor(ir, write);
 
 	if (group->stamps)
-		cursor = ir_call(
-		    ir, declare_preserving(ir, "__mtcc_stamp", &ir->ptr, 1), &cursor);
+		cursor = ir_call(ir,
+		    declare_preserving(ir, "__mtcc_stamp", &ir->ptr, 1),
+		    &cursor);
 	if (group->checks)
 		cursor = restart_in_body(
 		    emitter->layout, emitter->descriptor, cursor, group);
 	group->cursor = cursor;
 	if (group->flags & GROUP_NAMED)
-		volatile_store(ir, ir_i32(ir, group->index << LOG_NAME_SHIFT | TAG_NODE), cursor);
+		volatile_store(ir,
+		    ir_i32(ir, group->index << LOG_NAME_SHIFT | TAG_NODE),
+		    cursor);
 	else
 		store_tag(ir, group, TAG_NODE);
 }
@@ -99,12 +107,14 @@ emit_head(const struct emitter *emitter, const struct write *write)
 static LLVMValueRef
 whole_bytes(struct ir *ir, LLVMValueRef value, unsigned size)
 {
-	unsigned long long bits = LLVMSizeOfTypeInBits(ir->layout, LLVMTypeOf(value));
+	unsigned long long bits =
+	    LLVMSizeOfTypeInBits(ir->layout, LLVMTypeOf(value));
 
 	if (bits % 8 == 0)
 		return value;
 	return build_number(ir,
-	    LLVMBuildBitCast(ir->builder, value, LLVMIntTypeInContext(ir->context, bits), ""),
+	    LLVMBuildBitCast(ir->builder, value,
+		LLVMIntTypeInContext(ir->context, bits), ""),
 	    size);
 }
 
@@ -113,8 +123,11 @@ emit_peek(struct ir *ir, const struct write *write)
 {
 	LLVMTypeRef types[] = {ir->ptr, ir->ptr, ir->i64};
 
-	ir_call(ir, ir_declare(ir, "__mtcc_peek", ir->void_type, types, G_N_ELEMENTS(types)),
-	    (LLVMValueRef[]){place_of(ir, write), write->value, ir_i64(ir, write->size)});
+	ir_call(ir,
+	    ir_declare(
+		ir, "__mtcc_peek", ir->void_type, types, G_N_ELEMENTS(types)),
+	    (LLVMValueRef[]){
+		place_of(ir, write), write->value, ir_i64(ir, write->size)});
 }
 
 static LLVMValueRef
@@ -122,8 +135,10 @@ read_ticks(struct ir *ir)
 {
 	static const char name[] = "llvm.readcyclecounter";
 
-	return ir_call(ir, LLVMGetIntrinsicDeclaration(
-	    ir->module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0), NULL);
+	return ir_call(ir,
+	    LLVMGetIntrinsicDeclaration(
+		ir->module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0),
+	    NULL);
 }
 
 static void
@@ -153,11 +168,13 @@ emit_write(const struct emitter *emitter, const struct write *write)
 		break;
 	case WRITE_NUMBER:
 		volatile_store(ir,
-		    build_number(ir, write->value, write->size > 4 ? 8 : write->size),
+		    build_number(
+			ir, write->value, write->size > 4 ? 8 : write->size),
 		    place_of(ir, write));
 		break;
 	case WRITE_VALUE:
-		volatile_store(ir, whole_bytes(ir, write->value, write->size), place_of(ir, write));
+		volatile_store(ir, whole_bytes(ir, write->value, write->size),
+		    place_of(ir, write));
 		break;
 	case WRITE_PEEK:
 		emit_peek(ir, write);
@@ -170,8 +187,10 @@ emit_write(const struct emitter *emitter, const struct write *write)
 		break;
 	case WRITE_YIELD:
 	case WRITE_LEAVE:
-		volatile_store(ir, place_of(ir, write), THREAD_FIELD(ir, cursor));
-		if (write->kind == WRITE_LEAVE && emitter->layout->subject->has_token)
+		volatile_store(
+		    ir, place_of(ir, write), THREAD_FIELD(ir, cursor));
+		if (write->kind == WRITE_LEAVE &&
+		    emitter->layout->subject->has_token)
 			step_token(ir, -1);
 		break;
 	}
@@ -181,10 +200,12 @@ emit_write(const struct emitter *emitter, const struct write *write)
 static void
 complete_phi(struct ir *ir, const struct group *group)
 {
-	g_autoptr(GPtrArray) blocks = block_predecessors(LLVMGetInstructionParent(group->phi));
+	g_autoptr(GPtrArray) blocks =
+	    block_predecessors(LLVMGetInstructionParent(group->phi));
 
 	FOR_EACH (struct LLVMOpaqueBasicBlock, block, blocks) {
-		LLVMValueRef cursor = g_hash_table_lookup(group->incoming, block);
+		LLVMValueRef cursor =
+		    g_hash_table_lookup(group->incoming, block);
 
 		if (cursor == NULL)
 			cursor = LLVMGetPoison(ir->ptr);
@@ -198,7 +219,8 @@ emit_writes(const struct layout *layout, LLVMValueRef descriptor)
 	struct emitter emitter = {layout, layout->subject->ir, descriptor};
 
 	for (unsigned i = 0; i < layout->writes->len; i++)
-		emit_write(&emitter, &g_array_index(layout->writes, struct write, i));
+		emit_write(
+		    &emitter, &g_array_index(layout->writes, struct write, i));
 	FOR_EACH (struct group, group, layout->groups)
 		if (group->phi != NULL)
 			complete_phi(emitter.ir, group);

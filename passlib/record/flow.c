@@ -6,7 +6,8 @@
 #define FREQUENCY_MIN 1e-4
 #define FREQUENCY_MAX 1e9
 
-/* Depths only guide estimates, so finding them may stop at this much a block. */
+/* Depths only guide estimates, so finding them may stop at this much a block.
+ */
 #define LOOP_SEARCH_EFFORT 64
 
 static void
@@ -56,7 +57,8 @@ find_exits(struct flow *flow, struct block *block)
 		GPtrArray *entries = to->entries;
 
 		if (entries->len == 0 ||
-		    ((struct edge *)entries->pdata[entries->len - 1])->from != block)
+		    ((struct edge *)entries->pdata[entries->len - 1])->from !=
+			block)
 			g_ptr_array_add(entries, block_add_exit(block, to));
 	}
 }
@@ -99,7 +101,8 @@ block_terminator(const struct block *block)
 bool
 block_is_landing_pad(const struct block *block)
 {
-	LLVMValueRef before = LLVMGetPreviousInstruction(ir_block_start(block->ref));
+	LLVMValueRef before =
+	    LLVMGetPreviousInstruction(ir_block_start(block->ref));
 
 	return before != NULL && LLVMIsALandingPadInst(before);
 }
@@ -175,7 +178,8 @@ find_phi_indices(struct flow *flow, struct block *block, uint32_t *by_rank)
 	if (phi == NULL)
 		return;
 	for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-		struct block *from = flow_block(flow, LLVMGetIncomingBlock(phi, i));
+		struct block *from =
+		    flow_block(flow, LLVMGetIncomingBlock(phi, i));
 
 		if (block_is_reachable(from))
 			by_rank[from->rank] = i;
@@ -215,7 +219,8 @@ edge_weight(const struct edge *edge)
 	    block_is_landing_pad(edge->to))
 		return RARE_WEIGHT;
 	return edge->to->loop_depth < edge->from->loop_depth ?
-	    1 / (LOOP_ROUNDS - 1) : 1;
+	    1 / (LOOP_ROUNDS - 1) :
+	    1;
 }
 
 static void

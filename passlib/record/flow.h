@@ -1,4 +1,5 @@
-/* A function's control-flow graph, with estimates of how often each part runs. */
+/* A function's control-flow graph, with estimates of how often each part runs.
+ */
 #ifndef RECORD_FLOW_H
 #define RECORD_FLOW_H
 
@@ -7,16 +8,18 @@
 #include "ir.h"
 
 /* Iterates over a GPtrArray of pointers to `type`. */
-#define FOR_EACH(type, item, array)                                       \
-	for (type *item = NULL, **item##_at = (type **)(array)->pdata,    \
-		  **item##_end = (array)->len ? item##_at + (array)->len : item##_at; \
+#define FOR_EACH(type, item, array)                                        \
+	for (type *item = NULL, **item##_at = (type **)(array)->pdata,     \
+		  **item##_end = (array)->len ? item##_at + (array)->len : \
+						item##_at;                 \
 	    item##_at != item##_end && (item = *item##_at, true); item##_at++)
 
 /* All of a terminator's ways to one block are one edge. */
 struct edge {
 	struct block *from, *to;
 	uint32_t site; /* Of its event, or PLAN_NONE. */
-	uint32_t phi_index; /* Where the phis of `to` are likely to list `from`. */
+	uint32_t
+	    phi_index; /* Where the phis of `to` are likely to list `from`. */
 	double frequency;
 	bool is_retreating; /* It closes a cycle. */
 	bool is_diverted;   /* flow_divert() is to give it a block. */

@@ -153,8 +153,8 @@ group_of(struct walk *walk, const struct block *block)
 	bool is_landing = block_is_landing_pad(block);
 
 	if (start->group == NULL) {
-		start->group = add_group(
-		    walk->pen.layout, is_landing ? ORIGIN_THREAD : ORIGIN_EDGES);
+		start->group = add_group(walk->pen.layout,
+		    is_landing ? ORIGIN_THREAD : ORIGIN_EDGES);
 		start->group->flags = (is_landing ? GROUP_LANDING : 0) |
 		    (block->is_named ? GROUP_NAMED : 0);
 	}
@@ -213,8 +213,8 @@ static void
 walk_exits(struct walk *walk, const struct block *block)
 {
 	struct pen *pen = &walk->pen;
-	bool chooses = block->exits->len > 1 ||
-	    LLVMIsACallBrInst(block_terminator(block));
+	bool chooses =
+	    block->exits->len > 1 || LLVMIsACallBrInst(block_terminator(block));
 
 	if (chooses && block->exits->len > tags_left(pen->node->group))
 		split_group(walk);
@@ -258,7 +258,8 @@ walk_call(struct walk *walk, const struct note *note, LLVMValueRef next)
 }
 
 static void
-walk_invoke(struct walk *walk, const struct block *block, const struct note *note)
+walk_invoke(
+    struct walk *walk, const struct block *block, const struct note *note)
 {
 	const struct edge *edge = block->exits->pdata[0];
 

@@ -61,7 +61,7 @@ enum write_kind {
 	WRITE_VALUE,
 	WRITE_PEEK,
 	WRITE_TICKS,
-	WRITE_PASS, /* The group ends at `offset`; `next` may follow. */
+	WRITE_PASS,  /* The group ends at `offset`; `next` may follow. */
 	WRITE_YIELD, /* It ends there, and other code runs. */
 	WRITE_LEAVE  /* The same, and the frame ends too. */
 };

@@ -18,7 +18,7 @@ struct mention {
 struct search {
 	GPtrArray *nodes;	  /* By vertex / 2. */
 	uint32_t *defined, *seen; /* By vertex: the last slot to be so. */
-	GArray *pending;	  /* Vertices at whose start the slot is live. */
+	GArray *pending; /* Vertices at whose start the slot is live. */
 	int64_t effort;
 };
 
@@ -30,7 +30,8 @@ list_step(GArray *mentions, uint32_t *defined, const struct step *step,
 	for (size_t i = 0; i < G_N_ELEMENTS(step->operands); i++) {
 		struct mention use = {step->operands[i].slot, vertex, false};
 
-		if (use.slot >= SLOT_FIRST_TERM && defined[use.slot] != vertex + 1)
+		if (use.slot >= SLOT_FIRST_TERM &&
+		    defined[use.slot] != vertex + 1)
 			g_array_append_val(mentions, use);
 	}
 	if (step->op < OP_FIRST_EVENT && step->target >= SLOT_FIRST_TERM) {
@@ -104,7 +105,8 @@ spread(struct search *search, struct term *term)
 			if (group->checks)
 				g_ptr_array_add(group->lives, term);
 			FOR_EACH (struct node, source, group->sources)
-				live_at_end(search, term->slot, source->vertex + 1);
+				live_at_end(
+				    search, term->slot, source->vertex + 1);
 		}
 		if (group->lives->len > LIVES_MAX || search->effort < 0)
 			return false;
@@ -135,7 +137,8 @@ liveness_find(struct layout *layout)
 	g_autoptr(GArray) pending = g_array_new(false, false, sizeof(uint32_t));
 	g_autofree uint32_t *defined = g_new0(uint32_t, 2 * nodes->len);
 	g_autofree uint32_t *seen = g_new0(uint32_t, 2 * nodes->len);
-	g_autofree struct term **terms = g_new0(struct term *, layout->slot_count);
+	g_autofree struct term **terms =
+	    g_new0(struct term *, layout->slot_count);
 	struct search search = {nodes, defined, seen, pending,
 	    EFFORT_BASE + EFFORT_PER_VERTEX * 2 * (int64_t)nodes->len};
 
@@ -143,7 +146,8 @@ liveness_find(struct layout *layout)
 		if (term->fate != FATE_UNUSED)
 			terms[term->slot] = term;
 	for (unsigned i = 0; i < mentions->len; i++) {
-		struct mention mention = g_array_index(mentions, struct mention, i);
+		struct mention mention =
+		    g_array_index(mentions, struct mention, i);
 
 		if (mention.defines) {
 			defined[mention.vertex] = mention.slot;

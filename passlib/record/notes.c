@@ -46,12 +46,13 @@ note_event(struct subject *subject, LLVMValueRef before,
 {
 	uint32_t site = plan_add(subject->plan, PLAN_SITES, row);
 
-	note_action(subject, before, (struct action){
-	    .kind = ACTION_EVENT,
-	    .op = OP_EVENT,
-	    .site = site,
-	    .uses = {{.value = a}, {.value = b}},
-	});
+	note_action(subject, before,
+	    (struct action){
+		.kind = ACTION_EVENT,
+		.op = OP_EVENT,
+		.site = site,
+		.uses = {{.value = a}, {.value = b}},
+	    });
 	return site;
 }
 
@@ -92,7 +93,10 @@ describe_field(struct subject *subject, enum plan_role role, LLVMTypeRef type)
 	char *name = LLVMPrintTypeToString(type);
 
 	if (LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
-	    LLVMSizeOfTypeInBits(subject->ir->layout, LLVMGetElementType(type)) % 8 == 0)
+	    LLVMSizeOfTypeInBits(
+		subject->ir->layout, LLVMGetElementType(type)) %
+		    8 ==
+		0)
 		element = LLVMGetElementType(type);
 	struct plan_field field = {
 	    .role = role,
@@ -115,9 +119,12 @@ add_field(struct subject *subject, LLVMValueRef before, uint32_t site,
 
 	if (row->field_count == 0)
 		row->first_field = plan_count(subject->plan, PLAN_FIELDS);
-	for (uint32_t i = 0; i < row->field_count && total <= SITE_DATA_MAX; i++)
-		total += 1 + ((struct plan_field *)plan_row(
-		    subject->plan, PLAN_FIELDS, row->first_field + i))->size;
+	for (uint32_t i = 0; i < row->field_count && total <= SITE_DATA_MAX;
+	    i++)
+		total += 1 +
+		    ((struct plan_field *)plan_row(
+			 subject->plan, PLAN_FIELDS, row->first_field + i))
+			->size;
 	if (total > SITE_DATA_MAX)
 		field.size = field.element_size = 0;
 	row->field_count++;
@@ -138,7 +145,8 @@ void
 note_pointee(struct subject *subject, LLVMValueRef before, uint32_t site,
     LLVMValueRef pointer, LLVMTypeRef type)
 {
-	add_field(subject, before, site, describe_field(subject, ROLE_POINTEE, type),
+	add_field(subject, before, site,
+	    describe_field(subject, ROLE_POINTEE, type),
 	    (struct action){.kind = ACTION_PEEK, .value = pointer});
 }
 

@@ -83,7 +83,8 @@ void probe_operands(const struct probe *);
 void probe_select(const struct probe *);
 
 /* Builds a call of __mtcc_string_size(). `limit` may be NULL. */
-LLVMValueRef build_string_size(struct ir *, LLVMValueRef string, LLVMValueRef limit);
+LLVMValueRef build_string_size(
+    struct ir *, LLVMValueRef string, LLVMValueRef limit);
 
 /* Whether those have something to note after a call. */
 bool libc_is_probed(LLVMValueRef call);

@@ -32,17 +32,20 @@ write_lines(struct subject *subject, const struct block *block)
 	g_autoptr(GHashTable) seen = g_hash_table_new(line_hash, line_equal);
 
 	FOR_INSTRUCTIONS (instruction, block->ref) {
-		LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+		LLVMMetadataRef location =
+		    LLVMInstructionGetDebugLoc(instruction);
 
 		if (location == NULL || LLVMDILocationGetLine(location) == 0 ||
 		    ir_is_own(subject->ir, instruction))
 			continue;
 		for (const struct position *position =
 			 position_of(subject->unit->positions, instruction);
-		    position != NULL && g_hash_table_add(seen, (void *)position);
+		    position != NULL &&
+		    g_hash_table_add(seen, (void *)position);
 		    position = position->inlined_at)
 			plan_add(subject->plan, PLAN_LINES,
-			    &(uint32_t){plan_position(subject->plan, position)});
+			    &(uint32_t){
+				plan_position(subject->plan, position)});
 	}
 }
 
@@ -50,7 +53,8 @@ static void
 write_block(struct subject *subject, const struct block *block)
 {
 	const char *name = LLVMGetBasicBlockName(block->ref);
-	g_autofree char *numbered = g_strdup_printf("%%%" PRIu32, block->number);
+	g_autofree char *numbered =
+	    g_strdup_printf("%%%" PRIu32, block->number);
 	struct plan_block row = {
 	    .name = plan_string(subject->plan, *name != '\0' ? name : numbered),
 	    .first_line = plan_count(subject->plan, PLAN_LINES),
@@ -106,7 +110,8 @@ label_free(void *label)
 static GHashTable *
 label_exits(const struct block *block)
 {
-	GHashTable *labels = g_hash_table_new_full(NULL, NULL, NULL, label_free);
+	GHashTable *labels =
+	    g_hash_table_new_full(NULL, NULL, NULL, label_free);
 	LLVMValueRef terminator = block_terminator(block);
 
 	for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
@@ -114,7 +119,8 @@ label_exits(const struct block *block)
 		GString *label = g_hash_table_lookup(labels, to);
 
 		if (label == NULL)
-			g_hash_table_insert(labels, to, label = g_string_new(""));
+			g_hash_table_insert(
+			    labels, to, label = g_string_new(""));
 		if (block->exits->len > 1)
 			extend_label(label, terminator, i);
 	}

@@ -140,7 +140,8 @@ plan_type(struct plan_writer *writer, const struct type *type)
 			plan_string(writer, member->name),
 			plan_type(writer, member->type)});
 	}
-	return remember(writer->known, type, plan_add(writer, PLAN_TYPES, &row));
+	return remember(
+	    writer->known, type, plan_add(writer, PLAN_TYPES, &row));
 }
 
 uint32_t

@@ -19,7 +19,8 @@ static const struct allocator {
 	signed char old, size, count;
 } allocators[] = {
     {"malloc valloc pvalloc _Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t "
-     "_ZnwmSt11align_val_t* _ZnamSt11align_val_t*", "p:i", RETURNS, NONE, 0, NONE},
+     "_ZnwmSt11align_val_t* _ZnamSt11align_val_t*",
+	"p:i", RETURNS, NONE, 0, NONE},
     {"calloc", "p:ii", RETURNS, NONE, 0, 1},
     {"aligned_alloc memalign", "p:ii", RETURNS, NONE, 1, NONE},
     {"realloc", "p:pi", RETURNS, 0, 1, NONE},
@@ -30,7 +31,8 @@ static const struct allocator {
     {"mremap", "p:pii", MAPS, 0, 2, NONE},
     {"free free_sized free_aligned_sized munmap _ZdlPv _ZdaPv _ZdlPvm* _ZdaPvm* "
      "_ZdlPvRKSt9nothrow_t _ZdaPvRKSt9nothrow_t _ZdlPvSt11align_val_t* "
-     "_ZdaPvSt11align_val_t*", "?:p", FREES, 0, NONE, NONE},
+     "_ZdaPvSt11align_val_t*",
+	"?:p", FREES, 0, NONE, NONE},
 };
 
 static const struct allocator *
@@ -56,14 +58,16 @@ allocation_is_probed(LLVMValueRef call)
 static LLVMValueRef
 equals(struct ir *ir, LLVMValueRef value, uint64_t number)
 {
-	return ir_own(ir, LLVMBuildICmp(
-	    ir->builder, LLVMIntEQ, ir_to_i64(ir, value), ir_i64(ir, number), ""));
+	return ir_own(ir,
+	    LLVMBuildICmp(ir->builder, LLVMIntEQ, ir_to_i64(ir, value),
+		ir_i64(ir, number), ""));
 }
 
 static LLVMValueRef
 null_if(struct ir *ir, LLVMValueRef condition, LLVMValueRef pointer)
 {
-	return ir_select(ir, condition, LLVMConstNull(LLVMTypeOf(pointer)), pointer);
+	return ir_select(
+	    ir, condition, LLVMConstNull(LLVMTypeOf(pointer)), pointer);
 }
 
 /* NULL if the call failed. The reader makes no event of that. */
@@ -75,7 +79,9 @@ new_block(struct ir *ir, LLVMValueRef call, enum outcome outcome)
 	if (outcome != STORES)
 		return call;
 	return ir_select(ir, equals(ir, call, 0),
-	    ir_own(ir, LLVMBuildLoad2(ir->builder, ir->ptr, LLVMGetOperand(call, 0), "")),
+	    ir_own(ir,
+		LLVMBuildLoad2(
+		    ir->builder, ir->ptr, LLVMGetOperand(call, 0), "")),
 	    LLVMConstNull(ir->ptr));
 }
 
@@ -84,19 +90,22 @@ block_size(struct ir *ir, LLVMValueRef call, const struct allocator *allocator)
 {
 	if (allocator->outcome == RETURNS_STRING)
 		return build_string_size(ir, call, NULL);
-	LLVMValueRef size = ir_to_i64(ir, LLVMGetOperand(call, allocator->size));
+	LLVMValueRef size =
+	    ir_to_i64(ir, LLVMGetOperand(call, allocator->size));
 
 	if (allocator->count == NONE)
 		return size;
-	return ir_own(ir, LLVMBuildMul(ir->builder, size,
-	    ir_to_i64(ir, LLVMGetOperand(call, allocator->count)), ""));
+	return ir_own(ir,
+	    LLVMBuildMul(ir->builder, size,
+		ir_to_i64(ir, LLVMGetOperand(call, allocator->count)), ""));
 }
 
 static void
 note_block(const struct probe *probe, LLVMValueRef before, enum mt_kind kind,
     LLVMValueRef block, LLVMValueRef size)
 {
-	struct plan_site site = subject_site(probe->subject, kind, probe->instruction);
+	struct plan_site site =
+	    subject_site(probe->subject, kind, probe->instruction);
 
 	note_event(probe->subject, before, &site, block, size);
 }
@@ -111,7 +120,9 @@ probe_allocation(const struct probe *probe)
 
 	if (allocator == NULL)
 		return;
-	LLVMValueRef old = allocator->old == NONE ? NULL : LLVMGetOperand(call, allocator->old);
+	LLVMValueRef old = allocator->old == NONE ?
+	    NULL :
+	    LLVMGetOperand(call, allocator->old);
 
 	if (allocator->outcome == FREES)
 		note_block(probe, call, MT_FREE, old, NULL);
@@ -122,10 +133,12 @@ probe_allocation(const struct probe *probe)
 	LLVMValueRef block = new_block(ir, call, allocator->outcome);
 	LLVMValueRef size = block_size(ir, call, allocator);
 
-	/* The old block survives a failure, and resizing to nothing is not one. */
+	/* The old block survives a failure, and resizing to nothing is not one.
+	 */
 	if (old != NULL)
 		note_block(probe, probe->next, MT_FREE,
 		    ir_select(ir, equals(ir, size, 0), old,
-			null_if(ir, equals(ir, block, 0), old)), NULL);
+			null_if(ir, equals(ir, block, 0), old)),
+		    NULL);
 	note_block(probe, probe->next, MT_ALLOC, block, size);
 }

@@ -28,7 +28,8 @@ build_number(struct ir *ir, LLVMValueRef value, unsigned bytes)
 		value = ir_to_i64(ir, value);
 	if (LLVMTypeOf(value) == type)
 		return value;
-	return ir_own(ir, LLVMBuildIntCast2(ir->builder, value, type, false, ""));
+	return ir_own(
+	    ir, LLVMBuildIntCast2(ir->builder, value, type, false, ""));
 }
 
 unsigned
@@ -39,7 +40,8 @@ live_bytes(LLVMValueRef value)
 
 	if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
 		return sizeof(uint64_t);
-	while (bytes < sizeof(uint64_t) && 8 * bytes < LLVMGetIntTypeWidth(type))
+	while (
+	    bytes < sizeof(uint64_t) && 8 * bytes < LLVMGetIntTypeWidth(type))
 		bytes *= 2;
 	return bytes;
 }
@@ -53,10 +55,12 @@ parameter(const struct helper *helper, unsigned n)
 static struct helper
 begin_helper(struct ir *ir, LLVMTypeRef *types, unsigned count)
 {
-	struct helper helper = {ir, ir_add_helper(ir, ir->ptr, types, count), NULL};
+	struct helper helper = {
+	    ir, ir_add_helper(ir, ir->ptr, types, count), NULL};
 
 	function_begin_body(ir, helper.function);
-	helper.rare = LLVMAppendBasicBlockInContext(ir->context, helper.function, "");
+	helper.rare =
+	    LLVMAppendBasicBlockInContext(ir->context, helper.function, "");
 	return helper;
 }
 
@@ -101,7 +105,8 @@ call_restart(const struct helper *helper)
 		types[i] = LLVMTypeOf(arguments[i]);
 	}
 	return ir_call(ir,
-	    declare_preserving(ir, "__mtcc_restart", types, FIRST_EXTRA), arguments);
+	    declare_preserving(ir, "__mtcc_restart", types, FIRST_EXTRA),
+	    arguments);
 }
 
 /* The extra parameters are where to put the locals' offsets, and the locals. */
@@ -115,11 +120,14 @@ build_entry_check(const struct helper *helper)
 	    volatile_load(ir, ir->i32, parameter(helper, DESCRIPTOR)),
 	    volatile_load(ir, ir->i32, THREAD_FIELD(ir, first_word)));
 	begin_rare_way(helper);
-	for (unsigned i = FIRST_EXTRA + 1; i < LLVMCountParams(helper->function); i++)
+	for (unsigned i = FIRST_EXTRA + 1;
+	    i < LLVMCountParams(helper->function); i++)
 		volatile_store(ir,
 		    LLVMBuildSub(ir->builder,
 			build_number(ir, parameter(helper, i), sizeof(int32_t)),
-			build_number(ir, parameter(helper, FRAME), sizeof(int32_t)), ""),
+			build_number(
+			    ir, parameter(helper, FRAME), sizeof(int32_t)),
+			""),
 		    ir_offset(ir, parameter(helper, FIRST_EXTRA),
 			(i - FIRST_EXTRA - 1) * sizeof(int32_t)));
 	LLVMBuildRet(ir->builder, call_restart(helper));
@@ -144,7 +152,8 @@ build_body_check(const struct helper *helper, enum check check)
 	LLVMValueRef cursor = call_restart(helper);
 	uint64_t size = 0;
 
-	for (unsigned i = FIRST_EXTRA; i < LLVMCountParams(helper->function); i++) {
+	for (unsigned i = FIRST_EXTRA; i < LLVMCountParams(helper->function);
+	    i++) {
 		LLVMValueRef value = parameter(helper, i);
 
 		volatile_store(ir, build_number(ir, value, live_bytes(value)),
@@ -165,22 +174,24 @@ call_check(const struct layout *layout, enum check check, GPtrArray *arguments)
 	for (unsigned i = 0; i < arguments->len; i++)
 		types[i] = LLVMTypeOf(arguments->pdata[i]);
 	types[arguments->len] = LLVMArrayType2(ir->i8, check);
-	LLVMTypeRef key =
-	    LLVMStructTypeInContext(ir->context, types, arguments->len + 1, false);
+	LLVMTypeRef key = LLVMStructTypeInContext(
+	    ir->context, types, arguments->len + 1, false);
 	LLVMValueRef function = g_hash_table_lookup(unit->helpers, key);
 
 	if (function == NULL) {
 		struct ir aside = *ir;
 
 		aside.builder = LLVMCreateBuilderInContext(ir->context);
-		struct helper helper = begin_helper(&aside, types, arguments->len);
+		struct helper helper =
+		    begin_helper(&aside, types, arguments->len);
 
 		if (check == CHECK_COUNT)
 			build_entry_check(&helper);
 		else
 			build_body_check(&helper, check);
 		ir_dispose(&aside);
-		g_hash_table_insert(unit->helpers, key, function = helper.function);
+		g_hash_table_insert(
+		    unit->helpers, key, function = helper.function);
 	}
 	return ir_call(ir, function, (LLVMValueRef *)arguments->pdata);
 }
@@ -204,9 +215,11 @@ LLVMValueRef
 restart_at_entry(
     const struct layout *layout, LLVMValueRef descriptor, LLVMValueRef cursor)
 {
-	g_autoptr(GPtrArray) arguments = list_arguments(layout, descriptor, cursor, 0);
+	g_autoptr(GPtrArray) arguments =
+	    list_arguments(layout, descriptor, cursor, 0);
 
-	g_ptr_array_add(arguments, descriptor_local_offsets(layout->subject, descriptor));
+	g_ptr_array_add(
+	    arguments, descriptor_local_offsets(layout->subject, descriptor));
 	g_ptr_array_extend(arguments, layout->subject->locals, NULL, NULL);
 	return call_check(layout, CHECK_COUNT, arguments);
 }
@@ -215,8 +228,10 @@ LLVMValueRef
 restart_in_body(const struct layout *layout, LLVMValueRef descriptor,
     LLVMValueRef cursor, const struct group *group)
 {
-	bool is_jumped_to = group->flags & (GROUP_LANDING | GROUP_RETURNS_TWICE);
-	g_autoptr(GPtrArray) arguments = list_arguments(layout, descriptor, cursor,
+	bool is_jumped_to =
+	    group->flags & (GROUP_LANDING | GROUP_RETURNS_TWICE);
+	g_autoptr(GPtrArray) arguments = list_arguments(layout, descriptor,
+	    cursor,
 	    group->index << POINT_SHIFT | (is_jumped_to ? POINT_JUMPED_TO : 0) |
 		(layout->subject->has_token ? POINT_HAS_TOKEN : 0));
 
@@ -225,5 +240,6 @@ restart_in_body(const struct layout *layout, LLVMValueRef descriptor,
 	if (is_jumped_to)
 		return call_check(layout, CHECK_NOTHING, arguments);
 	return call_check(layout,
-	    group->origin == ORIGIN_THREAD ? CHECK_ROOM_AND_TOKEN : CHECK_ROOM, arguments);
+	    group->origin == ORIGIN_THREAD ? CHECK_ROOM_AND_TOKEN : CHECK_ROOM,
+	    arguments);
 }

@@ -146,8 +146,10 @@ follow_cut(const struct network *network, struct terms *terms, GArray *demands)
 		const struct term *term = needed->pdata[i];
 
 		for (unsigned n = 0;
-		    term->fate == FATE_COMPUTED && n < term_operand_count(term); n++)
-			require(network, term_operand(terms, term, n).term, needed);
+		    term->fate == FATE_COMPUTED && n < term_operand_count(term);
+		    n++)
+			require(
+			    network, term_operand(terms, term, n).term, needed);
 	}
 	return needed->len;
 }

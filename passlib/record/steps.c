@@ -38,7 +38,8 @@ operand_of(struct sum sum)
 void
 pen_input(struct pen *pen, LLVMValueRef value, unsigned bytes, uint32_t slot)
 {
-	pen_write(pen, (struct write){WRITE_NUMBER, .value = value, .size = bytes});
+	pen_write(
+	    pen, (struct write){WRITE_NUMBER, .value = value, .size = bytes});
 	add_step(pen,
 	    (struct step){OP_INPUT, 8 * bytes, .target = slot,
 		.operands[0].offset = pen->node->size});
@@ -64,7 +65,8 @@ pen_define(struct pen *pen, LLVMValueRef value)
 	if (term == NULL)
 		return;
 	if (term->fate == FATE_LOGGED)
-		pen_input(pen, value, sum_bytes((struct sum){.term = term}), term->slot);
+		pen_input(pen, value, sum_bytes((struct sum){.term = term}),
+		    term->slot);
 	else if (term->fate == FATE_COMPUTED && term->kind == TERM_STEP)
 		compute(pen, term);
 }
@@ -90,18 +92,20 @@ static void
 add_moves(struct pen *pen, GArray *moves)
 {
 	g_autoptr(GHashTable) last_reads = g_hash_table_new(NULL, NULL);
-	g_autoptr(GArray) halves = g_array_new(false, false, sizeof(struct step));
+	g_autoptr(GArray) halves =
+	    g_array_new(false, false, sizeof(struct step));
 	struct step *steps = (struct step *)moves->data;
 
 	for (unsigned i = 0; i < moves->len; i++)
 		g_hash_table_insert(last_reads,
-		    GUINT_TO_POINTER(steps[i].operands[0].slot), GUINT_TO_POINTER(i));
+		    GUINT_TO_POINTER(steps[i].operands[0].slot),
+		    GUINT_TO_POINTER(i));
 	for (unsigned i = 0; i < moves->len; i++) {
 		if (GPOINTER_TO_UINT(g_hash_table_lookup(
 			last_reads, GUINT_TO_POINTER(steps[i].target))) > i) {
 			uint32_t spare = pen->layout->slot_count++;
-			struct step half =
-			    move(steps[i].target, (struct operand){.slot = spare});
+			struct step half = move(
+			    steps[i].target, (struct operand){.slot = spare});
 
 			g_array_append_val(halves, half);
 			steps[i].target = spare;
@@ -143,14 +147,18 @@ operand_of_use(struct pen *pen, const struct use *use, uint32_t scratch)
 
 	if (use->is_logged) {
 		/* The modes that check the slice must not rely on it. */
-		bool trusts = pen->layout->subject->unit->options->logging == MTPASS_SLICED;
+		bool trusts = pen->layout->subject->unit->options->logging ==
+		    MTPASS_SLICED;
 
-		pen_input(pen, use->value, trusts ? sum_bytes(sum) : sizeof(uint64_t), scratch);
+		pen_input(pen, use->value,
+		    trusts ? sum_bytes(sum) : sizeof(uint64_t), scratch);
 		return logged;
 	}
 	if (pen->layout->is_checked && !sum_is_number(sum)) {
 		pen_input(pen, use->value, sizeof(uint64_t), scratch);
-		add_step(pen, (struct step){OP_CHECK, .operands = {operand_of(sum), logged}});
+		add_step(pen,
+		    (struct step){
+			OP_CHECK, .operands = {operand_of(sum), logged}});
 	}
 	return operand_of(sum);
 }
@@ -161,7 +169,8 @@ add_event(struct pen *pen, const struct action *action)
 	struct step step = {action->op, action->lanes, .target = action->site};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(step.operands); i++)
-		step.operands[i] = operand_of_use(pen, &action->uses[i], SLOT_SCRATCH + i);
+		step.operands[i] =
+		    operand_of_use(pen, &action->uses[i], SLOT_SCRATCH + i);
 	add_step(pen, step);
 }
 
@@ -175,7 +184,9 @@ place_field(struct pen *pen, const struct action *action, enum write_kind kind)
 		field->size = field->element_size = 0;
 	field->offset = pen->node->size;
 	if (field->size > 0) {
-		pen_write(pen, (struct write){kind, .value = action->value, .size = field->size});
+		pen_write(pen,
+		    (struct write){
+			kind, .value = action->value, .size = field->size});
 		pen->node->size += field->size + (kind == WRITE_PEEK);
 	}
 	pen->open_fields--;

@@ -12,7 +12,8 @@ unit_kinds_of(const struct unit *unit, LLVMValueRef instruction)
 }
 
 struct plan_site
-subject_site(struct subject *subject, enum mt_kind kind, LLVMValueRef instruction)
+subject_site(
+    struct subject *subject, enum mt_kind kind, LLVMValueRef instruction)
 {
 	struct positions *positions = subject->unit->positions;
 	struct plan_site site = {
@@ -33,9 +34,12 @@ subject_site(struct subject *subject, enum mt_kind kind, LLVMValueRef instructio
 
 	site.position =
 	    plan_position(subject->plan, position_of(positions, instruction));
-	site.block = flow_block(&subject->flow,
-	    LLVMGetInstructionParent(instruction))->number;
-	site.name = plan_string(subject->plan, *name != '\0' ?
-	    name : ir_opcode_name(LLVMGetInstructionOpcode(instruction)));
+	site.block =
+	    flow_block(&subject->flow, LLVMGetInstructionParent(instruction))
+		->number;
+	site.name = plan_string(subject->plan,
+	    *name != '\0' ?
+		name :
+		ir_opcode_name(LLVMGetInstructionOpcode(instruction)));
 	return site;
 }

@@ -100,7 +100,8 @@ tables_write(const struct layout *layout)
 {
 	g_autoptr(GHashTable) operands =
 	    g_hash_table_new_full(operand_hash, operand_equal, g_free, NULL);
-	struct tables tables = {layout->subject, layout->subject->plan, operands};
+	struct tables tables = {
+	    layout->subject, layout->subject->plan, operands};
 
 	write_operand(&tables, (struct operand){.slot = SLOT_ZERO});
 	FOR_EACH (struct group, group, layout->groups)

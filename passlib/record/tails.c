@@ -86,9 +86,11 @@ return_in_place(struct subject *subject, struct block *block, LLVMValueRef call)
 {
 	struct ir *ir = subject->ir;
 	LLVMValueRef jump = block_terminator(block);
-	LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(subject->function));
+	LLVMTypeRef type =
+	    LLVMGetReturnType(LLVMGlobalGetValueType(subject->function));
 
-	note_at(subject, call)->tail_jump = ((struct edge *)block->exits->pdata[0])->site;
+	note_at(subject, call)->tail_jump =
+	    ((struct edge *)block->exits->pdata[0])->site;
 	ir_before(ir, jump);
 	if (type == ir->void_type)
 		LLVMBuildRetVoid(ir->builder);
@@ -110,7 +112,8 @@ tails_prepare(struct subject *subject)
 				continue;
 			note_at(subject, call)->is_tail_call = true;
 			if (block->exits->len > 0) {
-				((struct edge *)block->exits->pdata[0])->is_diverted = true;
+				((struct edge *)block->exits->pdata[0])
+				    ->is_diverted = true;
 				g_ptr_array_add(jumping, call);
 			}
 		}
@@ -120,6 +123,7 @@ tails_prepare(struct subject *subject)
 	flow_divert(&subject->flow, subject->ir);
 	FOR_EACH (struct LLVMOpaqueValue, call, jumping)
 		return_in_place(subject,
-		    flow_block(&subject->flow, LLVMGetInstructionParent(call)), call);
+		    flow_block(&subject->flow, LLVMGetInstructionParent(call)),
+		    call);
 	flow_measure(&subject->flow);
 }

@@ -91,8 +91,9 @@ add_term(struct terms *terms, struct term term)
 	unsigned bits = term.value == NULL ? 0 : bits_of(term.value);
 
 	term.bits = bits == 0 ? 64 : bits;
-	term.used_bits =
-	    term.kind == TERM_STEP ? MIN(step_bits(&term), term.bits) : term.bits;
+	term.used_bits = term.kind == TERM_STEP ?
+	    MIN(step_bits(&term), term.bits) :
+	    term.bits;
 	g_ptr_array_add(terms->all, g_memdup2(&term, sizeof(term)));
 	return (struct sum){.term = terms->all->pdata[terms->all->len - 1]};
 }
@@ -103,7 +104,8 @@ add_opaque(struct terms *terms, LLVMValueRef value)
 	bool has_place = !LLVMIsAConstant(value) && !LLVMIsACallBrInst(value);
 
 	return add_term(terms,
-	    (struct term){has_place ? TERM_OPAQUE : TERM_UNPLACED, .value = value});
+	    (struct term){
+		has_place ? TERM_OPAQUE : TERM_UNPLACED, .value = value});
 }
 
 static struct sum
@@ -145,7 +147,8 @@ add_index(struct terms *terms, struct sum base, struct term *earlier,
 	return add_term(terms,
 	    (struct term){TERM_STEP, .earlier = earlier, .op = OP_LINEAR,
 		.from_bits = bits_of(index),
-		.operands = {base, terms_sum(terms, index), {.offset = stride}}});
+		.operands = {
+		    base, terms_sum(terms, index), {.offset = stride}}});
 }
 
 static struct sum
@@ -175,7 +178,9 @@ address_sum(struct terms *terms, LLVMValueRef address)
 		else if (LLVMIsAConstant(address))
 			return add_opaque(terms, address);
 		else
-			last = (sum = add_index(terms, sum, last, index, stride)).term;
+			last =
+			    (sum = add_index(terms, sum, last, index, stride))
+				.term;
 	}
 	if (last == NULL) {
 		sum.offset += offset;
@@ -218,14 +223,22 @@ comparison_sum(struct terms *terms, LLVMValueRef comparison)
 static enum plan_op
 matching_op(LLVMValueRef value, LLVMOpcode opcode)
 {
-	static const uint8_t ops[] = {[LLVMShl] = OP_SHL, [LLVMLShr] = OP_LSHR,
-	    [LLVMAShr] = OP_ASHR, [LLVMAnd] = OP_AND, [LLVMOr] = OP_OR,
-	    [LLVMXor] = OP_XOR, [LLVMUDiv] = OP_UDIV, [LLVMSDiv] = OP_SDIV,
-	    [LLVMURem] = OP_UREM, [LLVMSRem] = OP_SREM, [LLVMSelect] = OP_SELECT};
+	static const uint8_t ops[] = {[LLVMShl] = OP_SHL,
+	    [LLVMLShr] = OP_LSHR,
+	    [LLVMAShr] = OP_ASHR,
+	    [LLVMAnd] = OP_AND,
+	    [LLVMOr] = OP_OR,
+	    [LLVMXor] = OP_XOR,
+	    [LLVMUDiv] = OP_UDIV,
+	    [LLVMSDiv] = OP_SDIV,
+	    [LLVMURem] = OP_UREM,
+	    [LLVMSRem] = OP_SREM,
+	    [LLVMSelect] = OP_SELECT};
 	static const char *const intrinsics[] = {
 	    "llvm.umin.", "llvm.umax.", "llvm.smin.", "llvm.smax."};
 
-	for (size_t i = 0; opcode == LLVMCall && i < G_N_ELEMENTS(intrinsics); i++)
+	for (size_t i = 0; opcode == LLVMCall && i < G_N_ELEMENTS(intrinsics);
+	    i++)
 		if (g_str_has_prefix(ir_callee_name(value), intrinsics[i]))
 			return OP_UMIN + i;
 	return opcode < G_N_ELEMENTS(ops) ? ops[opcode] : OP_INPUT;
@@ -343,7 +356,8 @@ terms_sum(struct terms *terms, LLVMValueRef value)
 		    flow_block(flow, LLVMGetInstructionParent(value)) :
 		    flow->order->pdata[0];
 
-		for (struct term *part = sum.term; part != NULL; part = part->earlier)
+		for (struct term *part = sum.term; part != NULL;
+		    part = part->earlier)
 			part->block = block;
 	}
 	g_hash_table_insert(terms->sums, value, g_memdup2(&sum, sizeof(sum)));

@@ -22,9 +22,9 @@ enum term_fate { FATE_UNUSED, FATE_LOGGED, FATE_COMPUTED };
 
 struct term {
 	enum term_kind kind;
-	LLVMValueRef value;	   /* NULL for a part of a longer address. */
-	const struct block *block; /* Where it is defined. */
-	struct term *earlier;	   /* The part to be computed just before. */
+	LLVMValueRef value;	     /* NULL for a part of a longer address. */
+	const struct block *block;   /* Where it is defined. */
+	struct term *earlier;	     /* The part to be computed just before. */
 	uint8_t op, bits, from_bits; /* As in struct plan_step. */
 	uint8_t used_bits;	     /* All above these are zero. */
 	struct sum operands[3];

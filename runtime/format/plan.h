@@ -30,19 +30,19 @@
 	X(FUNCTIONS, struct plan_function)
 
 /* Each function has a run of rows in these, and indexes from its start. */
-#define PLAN_FUNCTION_TABLES(X)                              \
-	X(BLOCKS, struct plan_block)                         \
-	X(LINES, uint32_t) /* Positions. */                  \
-	X(EDGES, struct plan_edge)                           \
-	X(SITES, struct plan_site)                           \
-	X(FIELDS, struct plan_field)                         \
-	X(LOCALS, struct plan_variable)                      \
+#define PLAN_FUNCTION_TABLES(X)                                 \
+	X(BLOCKS, struct plan_block)                            \
+	X(LINES, uint32_t) /* Positions. */                     \
+	X(EDGES, struct plan_edge)                              \
+	X(SITES, struct plan_site)                              \
+	X(FIELDS, struct plan_field)                            \
+	X(LOCALS, struct plan_variable)                         \
 	X(SYMBOLS, uint32_t) /* Globals; PLAN_NONE for code. */ \
-	X(GROUPS, struct plan_group)                         \
-	X(LIVES, struct plan_live)                           \
-	X(NODES, struct plan_node)                           \
-	X(STEPS, struct plan_step)                           \
-	X(OPERANDS, struct plan_operand)                     \
+	X(GROUPS, struct plan_group)                            \
+	X(LIVES, struct plan_live)                              \
+	X(NODES, struct plan_node)                              \
+	X(STEPS, struct plan_step)                              \
+	X(OPERANDS, struct plan_operand)                        \
 	X(ARCS, struct plan_arc)
 
 #define PLAN_TABLE_NAME(name, row) PLAN_##name,
