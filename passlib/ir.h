@@ -17,6 +17,7 @@ struct ir {
 	unsigned own_kind; /* The metadata that marks mtcc's instructions. */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): declarations take none. */
 #define FOR_FUNCTIONS(f, module)                                       \
 	for (LLVMValueRef f = LLVMGetFirstFunction(module); f != NULL; \
 	    f = LLVMGetNextFunction(f))
@@ -26,6 +27,7 @@ struct ir {
 #define FOR_INSTRUCTIONS(i, block)                                       \
 	for (LLVMValueRef i = LLVMGetFirstInstruction(block); i != NULL; \
 	    i = LLVMGetNextInstruction(i))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void ir_init(struct ir *, LLVMModuleRef);
 void ir_dispose(struct ir *);

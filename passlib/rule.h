@@ -22,7 +22,7 @@ struct rule {
 	char *hooks[HOOK_TYPES];
 };
 
-void rule_free(void *rule);
+void rule_free(void *pointer);
 
 /* Appends text for a terminal: control characters become spaces. */
 void rule_append_printable(GString *, const char *text);

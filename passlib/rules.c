@@ -24,10 +24,12 @@ struct candidate {
 	bool is_noted;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): declarations take none. */
 #define FOR_CANDIDATES(c, array)                                               \
 	for (struct candidate *c = (void *)(array)->data;                      \
 	    c != NULL && c < (struct candidate *)(array)->data + (array)->len; \
 	    c++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct rules *
 rules_new(void)

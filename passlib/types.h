@@ -34,7 +34,7 @@ void types_free(struct types *);
  * *name only if the source's name for it is known.
  */
 const struct type *type_of_variable(
-    struct types *, LLVMValueRef variable, const char **name);
+    struct types *, LLVMValueRef storage, const char **name);
 
 /* The type that an access through `pointer` is *offset bytes into, or NULL. */
 const struct type *type_of_access(struct types *, LLVMValueRef instruction,

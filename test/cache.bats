@@ -58,6 +58,7 @@ like_naive() {
 	program wander
 	trace ./wander 5 5000
 	for by in line function object field line,field function,object,field; do
+		# shellcheck disable=SC2016 # The variable is jq's.
 		expect_answer true '.levels as $levels | .rows |
 			[(map(.misses), map(.l2_misses), map(.llc_misses)) | add] ==
 			($levels | map(.read_misses + .write_misses))' \

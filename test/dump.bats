@@ -47,6 +47,7 @@ dumped() (
 	traced_run known.c --mt-trace=+value,+time
 	mttrace dump --format=csv --fn=fill . >events.csv
 
+	# shellcheck disable=SC2016 # The variable is jq's.
 	check "$(dumped 'map(del(.args) | map_values(tostring))' --fn=fill)" jq -cRn '
 		[inputs | split(",")] | .[0] as $keys | .[1:] |
 		map([$keys, .] | transpose | map(select(.[1] != "") | {(.[0]): .[1]}) |

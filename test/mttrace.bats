@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What all of mttrace's commands share, and stats and record.
+# shellcheck disable=SC2154 # Bats sets $stderr.
 
 load helpers
 load flow

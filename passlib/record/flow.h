@@ -7,12 +7,14 @@
 
 #include "ir.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): declarations take none. */
 /* Iterates over a GPtrArray of pointers to `type`. */
 #define FOR_EACH(type, item, array)                                        \
 	for (type *item = NULL, **item##_at = (type **)(array)->pdata,     \
 		  **item##_end = (array)->len ? item##_at + (array)->len : \
 						item##_at;                 \
 	    item##_at != item##_end && (item = *item##_at, true); item##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* All of a terminator's ways to one block are one edge. */
 struct edge {

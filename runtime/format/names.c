@@ -279,8 +279,9 @@ simplify_path(char *path)
 		size_t length = strlen(word);
 
 		if (strcmp(word, "..") == 0 && out > root) {
-			while (out > root && *--out != '/')
-				continue;
+			char *slash = memrchr(root, '/', out - root);
+
+			out = slash != NULL ? slash : root;
 		} else if (length > 0 && strcmp(word, ".") != 0) {
 			if (out > root)
 				*out++ = '/';

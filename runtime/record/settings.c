@@ -103,10 +103,13 @@ read_start(const char *value)
 static bool
 escapes_are_known(const char *at)
 {
-	for (; *at != '\0'; at++)
-		if (*at == '%' && *++at != 'e' && *at != 'p' && *at != 'h' &&
-		    *at != '%')
+	for (; *at != '\0'; at++) {
+		if (*at != '%')
+			continue;
+		at++;
+		if (*at != 'e' && *at != 'p' && *at != 'h' && *at != '%')
 			return false;
+	}
 	return true;
 }
 

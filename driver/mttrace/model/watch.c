@@ -114,9 +114,8 @@ touches(const struct watcher *watcher)
 		object_map_find(
 		    watcher->cursor->objects, event.address, &place);
 		event.size = place.size - MIN(place.offset, place.size);
-	} else if (event.kind > MT_STORE && event.kind != MT_ALLOC) {
-		return false;
-	} else if (event.size == 0 || (event.flags & MT_FAULTED) != 0) {
+	} else if ((event.kind > MT_STORE && event.kind != MT_ALLOC) ||
+	    event.size == 0 || (event.flags & MT_FAULTED) != 0) {
 		return false;
 	}
 	return ranges_overlap(range_of(&event), *watcher->range);

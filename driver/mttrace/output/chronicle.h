@@ -14,7 +14,7 @@ uint64_t chronicle_finish(struct chronicle *);
 
 /* The heading appears with the first entry, so an empty chapter is unseen. */
 void chronicle_begin(struct chronicle *, const char *heading);
-void chronicle_add(void *chronicle, const struct entry *);
+void chronicle_add(void *listener, const struct entry *);
 
 /* `verdict` may be NULL. Like the heading, it is for text only. */
 void chronicle_end(struct chronicle *, const char *verdict);

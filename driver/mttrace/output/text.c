@@ -125,7 +125,7 @@ text_hex(GString *out, uint64_t number)
 void
 text_hex_digits(GString *out, uint64_t number, unsigned least)
 {
-	while (least > 1 && number >> 4 * --least == 0)
+	for (; least > 1 && number >> 4 * (least - 1) == 0; least--)
 		text_literal(out, "0");
 	append_digits(out, number, 16, false);
 }

@@ -5,7 +5,7 @@
 
 /* Defines a string that holds some files, one after another. */
 #define EMBED(name, files)        \
-	extern const char name[]; \
+	extern const char(name)[]; \
 	__asm__(                  \
 	    ".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection")
 #define ASSET(file) ".incbin \"" REPORT_ASSETS "/" file "\"\n"

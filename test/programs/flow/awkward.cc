@@ -8,7 +8,7 @@ template <typename Key, typename Value> struct Pair {
 	operator()(int n, const char *text) const
 	{
 		if (n > 1)
-			total = text[0];
+			total = (unsigned char)text[0];
 		return n + 1;
 	}
 };

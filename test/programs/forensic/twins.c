@@ -10,7 +10,9 @@
 
 enum { THREADS = 4, STEPS = 1000 };
 
+#ifndef _GNU_SOURCE
 extern char **environ;
+#endif
 
 char global[8192];
 _Thread_local char own[64];
