@@ -3,10 +3,10 @@
 static void
 read_events(struct survey *survey, struct session *session)
 {
+	unsigned wanted = misses_wanted(survey->misses) | HEAT_WANTS;
 	struct span span;
 
-	session_start(
-	    session, misses_wanted(survey->misses) | HEAT_WANTS | FLAME_WANTS);
+	session_start(session, wanted | FLAME_WANTS);
 	while (session_next(session, &span)) {
 		misses_add(survey->misses, &span);
 		reuse_add(survey->reuse, &span);

@@ -4,9 +4,9 @@
 #include "output/text.h"
 
 /* Defines a string that holds some files, one after another. */
-#define EMBED(name, files)        \
+#define EMBED(name, files)         \
 	extern const char(name)[]; \
-	__asm__(                  \
+	__asm__(                   \
 	    ".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection")
 #define ASSET(file) ".incbin \"" REPORT_ASSETS "/" file "\"\n"
 
