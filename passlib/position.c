@@ -78,6 +78,32 @@ intern_text(struct positions *table, const char *text, size_t length)
 	return g_string_chunk_insert_const(table->strings, copy);
 }
 
+/* llvm::itaniumDemangle(), which LLVM-C lacks, and its std::string_view. */
+struct view {
+	size_t length;
+	const char *text;
+};
+
+extern __attribute__((weak)) char *
+llvm_demangle(struct view, bool parameters) __asm__(
+    "_ZN4llvm15itaniumDemangleESt17basic_string_viewIcSt11char_traitsIcEEb");
+
+/*
+ * Spells a name as c++filt does where it can. Libiberty may not know what
+ * clang makes of constraints and of std::enable_if in template parameters.
+ */
+static char *
+demangle(const char *symbol)
+{
+	char *name = cplus_demangle(symbol, DMGL_PARAMS | DMGL_ANSI);
+
+	if (name == NULL && llvm_demangle != NULL &&
+	    g_str_has_prefix(symbol, "_Z"))
+		name =
+		    llvm_demangle((struct view){strlen(symbol), symbol}, true);
+	return name;
+}
+
 const char *
 positions_demangle(struct positions *table, const char *symbol)
 {
@@ -85,7 +111,7 @@ positions_demangle(struct positions *table, const char *symbol)
 	char *name = g_hash_table_lookup(table->demangled, key);
 
 	if (name == NULL) {
-		char *text = cplus_demangle(key, DMGL_PARAMS | DMGL_ANSI);
+		char *text = demangle(key);
 
 		name = text == NULL ?
 		    key :

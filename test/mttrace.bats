@@ -152,3 +152,28 @@ load flow
 	check perfetto completions 'mttrace export --to=p'
 	check run.mtt completions 'mttrace dump r'
 }
+
+@test "text shortens C++ names to forms that --fn takes, and JSON keeps them" {
+	local command
+	traced_run library.cc -O1 --mt-trace=+value
+
+	for command in stats calls 'calls --tree' edges dump objects 'edges --format=dot'; do
+		# shellcheck disable=SC2086 # Some have an option.
+		mttrace $command . >text
+		run -1 grep -E 'basic_string<char,|\b_Z|/\.\./' text
+	done
+	expect_line '^ +9  count_word +library\.cc:6$' mttrace calls .
+	expect_rows '[["int wrap<int, 0>(int)",9]]' 'map([.function, .calls])' calls --fn=wrap
+	expect_line ' std::map::operator\[\] ' mttrace edges --top=0 .
+	expect_rows true 'length > 0 and all(.function | test("char_traits.*operator\\["))' \
+		edges --fn='std::map::operator[]'
+	expect_rows '"library.cc"' '.[0].file | tojson' annotate
+}
+
+@test "a function that is also inlined is placed at its own first line" {
+	printf '%s\n' 'volatile int total;' 'void add(void);' 'void (*volatile call)(void) = add;' \
+		'int main(void) { add(); call(); }' 'void add(void)' '{' 'total++;' '}' >both.c
+	traced_run both.c -O2
+
+	expect_rows '[[1,5]]' 'map([.calls, .line])' calls --fn=add
+}

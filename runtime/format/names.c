@@ -58,9 +58,8 @@ nesting(char c)
 	    (c == ')' || c == '>' || c == '}');
 }
 
-/* The parenthesis that opens the parameters, or else the end. */
-static const char *
-find_parameters(const char *name)
+const char *
+function_parameters(const char *name)
 {
 	const char *close = strrchr(name, ')');
 	int depth = 0;
@@ -79,7 +78,7 @@ find_parameters(const char *name)
 static const char *
 skip_result(const char *name)
 {
-	const char *end = find_parameters(name), *start = name;
+	const char *end = function_parameters(name), *start = name;
 	int depth = 0;
 
 	if (*end == '\0')
@@ -99,7 +98,7 @@ static unsigned
 label_parts(const char *name, unsigned char *parts)
 {
 	static const char anonymous[] = "(anonymous namespace)::";
-	const char *start = skip_result(name), *end = find_parameters(name);
+	const char *start = skip_result(name), *end = function_parameters(name);
 	const char *close = *end != '\0' ? strrchr(end, ')') : end;
 	const char *tag_end = name, *anonymous_end = name, *sign_end = name;
 	unsigned present = 0;
@@ -159,20 +158,31 @@ drop_spaces(char *text)
 	*out = '\0';
 }
 
+/* `to` is no longer than `from`. */
+static void
+replace_all(char *text, const char *from, const char *to)
+{
+	size_t old_size = strlen(from), new_size = strlen(to);
+	char *out = text;
+
+	for (const char *c = text; *c != '\0';) {
+		if (*c == *from && starts_with(c, from)) {
+			out = mempcpy(out, to, new_size);
+			c += old_size;
+		} else {
+			*out++ = *c++;
+		}
+	}
+	*out = '\0';
+}
+
 static void
 respell(char *text)
 {
 	drop_spaces(text);
 	move_consts(text);
-	for (size_t i = 0; i < sizeof(synonyms) / sizeof(*synonyms); i++) {
-		size_t from = strlen(synonyms[i].from);
-		size_t to = strlen(synonyms[i].to);
-
-		for (char *c = text; (c = strstr(c, synonyms[i].from)); c++) {
-			memcpy(c, synonyms[i].to, to);
-			memmove(c + to, c + from, strlen(c + from) + 1);
-		}
-	}
+	for (size_t i = 0; i < sizeof(synonyms) / sizeof(*synonyms); i++)
+		replace_all(text, synonyms[i].from, synonyms[i].to);
 	drop_spaces(text);
 }
 
@@ -183,7 +193,7 @@ respell(char *text)
 static void
 escape_syntax(const char *glob, char *out)
 {
-	const char *parameters = find_parameters(glob);
+	const char *parameters = function_parameters(glob);
 	bool after_type = false;
 
 	for (const char *c = glob; *c != '\0'; c++) {
@@ -200,6 +210,16 @@ escape_syntax(const char *glob, char *out)
 	*out = '\0';
 }
 
+static void
+copy_without(
+    char *out, const char *name, const unsigned char *parts, unsigned omitted)
+{
+	for (size_t i = 0; name[i] != '\0'; i++)
+		if ((parts[i] & omitted) == 0)
+			*out++ = name[i];
+	*out = '\0';
+}
+
 /* `scratch` has room for the name twice. */
 static bool
 some_form_matches(const char *pattern, const char *name, char *scratch)
@@ -209,14 +229,9 @@ some_form_matches(const char *pattern, const char *name, char *scratch)
 	unsigned present = label_parts(name, parts);
 
 	for (unsigned omitted = 0; omitted <= present; omitted++) {
-		char *out = scratch;
-
 		if ((omitted & ~present) != 0)
 			continue;
-		for (size_t i = 0; i < length; i++)
-			if ((parts[i] & omitted) == 0)
-				*out++ = name[i];
-		*out = '\0';
+		copy_without(scratch, name, parts, omitted);
 		respell(scratch);
 		if (fnmatch(pattern, scratch, 0) == 0)
 			return true;
@@ -256,6 +271,33 @@ function_matches(const char *glob, const char *symbol, const char *name)
 	matches = some_form_matches(pattern, name, pattern + 2 * glob_size);
 	free(copy);
 	return matches;
+}
+
+char *
+function_shorten(const char *name, size_t width)
+{
+	static const unsigned steps[] = {
+	    PART_RESULT | PART_ANONYMOUS | PART_TAG, PART_TEMPLATE,
+	    PART_PARAMETERS};
+	size_t size = strlen(name) + 1;
+	char *brief = malloc(2 * size);
+	unsigned char *parts;
+	unsigned omitted = 0;
+
+	if (brief == NULL)
+		return NULL;
+	parts = mempcpy(brief, name, size);
+	label_parts(name, parts);
+	for (size_t i = 0;
+	    i < sizeof(steps) / sizeof(*steps) && strlen(brief) > width; i++) {
+		copy_without(brief, name, parts, omitted |= steps[i]);
+		replace_all(brief, "std::__cxx11::", "std::");
+		replace_all(brief,
+		    "basic_string<char, std::char_traits<char>, "
+		    "std::allocator<char> >",
+		    "string");
+	}
+	return brief;
 }
 
 static bool

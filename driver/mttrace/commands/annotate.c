@@ -142,6 +142,7 @@ print_listing(struct answer *answer, const struct file_counts *file,
     GHashTable *chosen, uint64_t context)
 {
 	const struct source *source = source_of(file->position);
+	g_autoptr(GString) heading = g_string_new(NULL);
 	struct listing listing = {
 	    .table = table_new(columns, G_N_ELEMENTS(columns)), .file = file};
 
@@ -159,7 +160,9 @@ print_listing(struct answer *answer, const struct file_counts *file,
 			list_lines(&listing, at - MIN(context, at - 1),
 			    MIN(at + context, source->line_count));
 	}
-	answer_whole_table(answer, "rows", file->position->file, listing.table);
+	text_place(
+	    heading, &(struct mt_position){.file = file->position->file});
+	answer_whole_table(answer, "rows", heading->str, listing.table);
 	table_free(listing.table);
 }
 

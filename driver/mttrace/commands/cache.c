@@ -50,9 +50,10 @@ new_row_table(unsigned keys)
 	    {name_if(line, ""), name_if(line, "line"), COLUMN_PLACE},
 	    {name_if(code && !line, "file"), NULL, COLUMN_TEXT},
 	    {name_if(code, "function"),
-		name_if(keys & MISS_BY_FUNCTION, "function"), COLUMN_TEXT},
+		name_if(keys & MISS_BY_FUNCTION, "function"), COLUMN_FUNCTION},
 	    {name_if(object, "kind"), name_if(object, "kind"), COLUMN_TEXT},
-	    {name_if(object, "object"), name_if(object, "object"), COLUMN_TEXT},
+	    {name_if(object, "object"), NULL, COLUMN_TEXT},
+	    {NULL, name_if(object, "object"), COLUMN_TEXT},
 	    {NULL, name_if(line && !object, "source"), COLUMN_TEXT}};
 
 	return table_new(columns, G_N_ELEMENTS(columns));
@@ -82,6 +83,7 @@ add_row(struct table *table, const struct miss_row *row, uint64_t all_misses)
 	table_text(table,
 	    row->object != NULL ? object_kind_name(row->object->kind) : "");
 	table_text(table, row->object != NULL ? row->object->name : "");
+	table_text(table, row->object != NULL ? row->object->label : "");
 	table_text(table, at != NULL ? source_line(at) : "");
 }
 

@@ -2,6 +2,7 @@
 #include "model/call_tree.h"
 #include "model/profile.h"
 #include "output/message.h"
+#include "output/name.h"
 #include "output/table.h"
 #include "output/text.h"
 
@@ -33,7 +34,7 @@ flat_table(struct session *session, const struct groups *functions)
 	    {"self_ns", "self", COLUMN_DURATION},
 	    {NULL, "share", COLUMN_SHARE},
 	    {"total_ns", "total", COLUMN_DURATION},
-	    {"function", "function", COLUMN_TEXT},
+	    {"function", "function", COLUMN_FUNCTION},
 	    {"", "at", COLUMN_PLACE},
 	};
 	g_autofree struct function_profile *profile =
@@ -61,24 +62,6 @@ flat_table(struct session *session, const struct groups *functions)
 	return table;
 }
 
-/* "f(int) const" becomes "f(7) const", and "f" becomes "f(7)". */
-static void
-append_call(GString *out, const char *name, const char *arguments)
-{
-	const char *close = strrchr(name, ')'), *open = close;
-
-	for (int nesting = 0; open != NULL && open > name; open--) {
-		nesting += (*open == ')') - (*open == '(');
-		if (nesting == 0)
-			break;
-	}
-	if (open == NULL || open == name)
-		g_string_append_printf(out, "%s(%s)", name, arguments);
-	else
-		g_string_append_printf(out, "%.*s(%s%s", (int)(open - name),
-		    name, arguments, close);
-}
-
 static void
 add_indented_call(
     struct table *table, const struct call_node *node, const char *name)
@@ -89,9 +72,9 @@ add_indented_call(
 	if (node->depth > DEEPEST_INDENT)
 		g_string_append_printf(text, "[%zu] ", node->depth);
 	if (node->arguments != NULL)
-		append_call(text, name, node->arguments);
+		name_call(text, name, node->arguments);
 	else
-		g_string_append(text, name);
+		name_function(text, name, WIDEST_NAME);
 	if (node->result != NULL)
 		g_string_append_printf(text, " = %s", node->result);
 	if (node->is_recursion)

@@ -13,12 +13,12 @@ static const struct column columns[] = {
     {"count", "count", COLUMN_COUNT},
     {"share", "share", COLUMN_SHARE},
     {"label", "way", COLUMN_TEXT},
-    {"from", "from", COLUMN_TEXT},
-    {"to", "to", COLUMN_TEXT},
+    {"from", "from", COLUMN_BLOCK},
+    {"to", "to", COLUMN_BLOCK},
     {"", "at", COLUMN_PLACE},
     {"to_line", "to line", COLUMN_NUMBER},
-    {"function", "function", COLUMN_TEXT},
-    {"inlined_in", "inlined in", COLUMN_TEXT},
+    {"function", "function", COLUMN_FUNCTION},
+    {"inlined_in", "inlined in", COLUMN_FUNCTION},
 };
 
 static void

@@ -109,8 +109,8 @@ object_table(const struct census *census)
 	static const struct column columns[] = {TRAFFIC_COLUMNS,
 	    {"size", "size", COLUMN_BYTES},
 	    {"allocations", "blocks", COLUMN_COUNT},
-	    {"kind", "kind", COLUMN_TEXT}, {"object", "object", COLUMN_TEXT},
-	    {"", NULL, COLUMN_PLACE}};
+	    {"kind", "kind", COLUMN_TEXT}, {"object", NULL, COLUMN_TEXT},
+	    {NULL, "object", COLUMN_TEXT}, {"", NULL, COLUMN_PLACE}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 	struct tally *by_object = sum_by_object(census->by_field);
 
@@ -125,6 +125,7 @@ object_table(const struct census *census)
 		    table, object->kind == OBJECT_HEAP, object->allocations);
 		table_text(table, object_kind_name(object->kind));
 		table_text(table, object->name);
+		table_text(table, object->label);
 		table_place(table, object->position);
 	}
 	tally_free(by_object);

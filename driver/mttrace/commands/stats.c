@@ -108,8 +108,8 @@ print_functions(struct answer *answer, const struct totals *totals)
 	    {"stores", "stores", COLUMN_COUNT},
 	    {"branches", "branches", COLUMN_COUNT},
 	    {"calls", "calls", COLUMN_COUNT},
-	    {"function", "busiest functions", COLUMN_TEXT},
-	    {"file", "file", COLUMN_TEXT},
+	    {"function", "busiest functions", COLUMN_FUNCTION},
+	    {"", "at", COLUMN_PLACE},
 	};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 
@@ -124,7 +124,7 @@ print_functions(struct answer *answer, const struct totals *totals)
 		table_number(table, events->of[MT_BRANCH]);
 		table_number(table, events->of[MT_ENTER]);
 		table_text(table, totals->functions->positions[i]->function);
-		table_text(table, totals->functions->positions[i]->file);
+		table_place(table, totals->functions->positions[i]);
 	}
 	table_sort(table, "events");
 	answer_table(answer, "functions", NULL, table);

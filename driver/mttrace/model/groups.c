@@ -24,6 +24,12 @@ position_path(const struct mt_position *position)
 	return last_path = g_intern_string(path);
 }
 
+bool
+position_is_library(const struct mt_position *position)
+{
+	return strstr(position->file, "/include/c++/") != NULL;
+}
+
 const char *
 position_key(const struct mt_position *position, enum grouping grouping)
 {
@@ -70,6 +76,10 @@ groups_new(const struct mt_program *program, enum grouping grouping)
 			g_hash_table_insert(indexes, (void *)key, index);
 			g_ptr_array_add(positions, (void *)at);
 		}
+		/* A function's own entry says better where it is than a copy.
+		 */
+		if (grouping == GROUP_BY_FUNCTION && at->inlined_at == NULL)
+			positions->pdata[GPOINTER_TO_UINT(index)] = (void *)at;
 		groups->of_site[i] = GPOINTER_TO_UINT(index);
 		last = at;
 	}

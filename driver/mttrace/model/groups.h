@@ -31,4 +31,7 @@ const char *position_key(const struct mt_position *, enum grouping);
 /* The file's absolute path, with no `.` or `..`; "" if it is unknown. */
 const char *position_path(const struct mt_position *);
 
+/* Whether it is in the C++ library's headers. */
+bool position_is_library(const struct mt_position *);
+
 #endif

@@ -222,6 +222,9 @@ busier_first(const void *first, const void *second)
 	const struct file_counts *a = *(void *const *)first,
 				 *b = *(void *const *)second;
 
+	if (position_is_library(a->position) !=
+	    position_is_library(b->position))
+		return position_is_library(a->position) ? 1 : -1;
 	if (a->weight != b->weight)
 		return a->weight < b->weight ? 1 : -1;
 	return g_strcmp0(

@@ -33,8 +33,8 @@ struct file_counts {
 
 /*
  * The files (struct file_counts *) in which something ran that passes the
- * filters, busiest first. `tally` is from session_tally(). Free with
- * g_ptr_array_unref().
+ * filters, busiest first and the C++ library's last. `tally` is from
+ * session_tally(). Free with g_ptr_array_unref().
  */
 GPtrArray *line_counts_new(const struct session *, const uint64_t *tally);
 

@@ -29,7 +29,8 @@ struct object_map {
 };
 
 static const struct origin nowhere = {
-    .object = {.kind = OBJECT_UNKNOWN, .name = "(unknown)"}};
+    .object = {
+	.kind = OBJECT_UNKNOWN, .name = "(unknown)", .label = "(unknown)"}};
 
 static void
 free_locals(void *locals)

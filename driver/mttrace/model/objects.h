@@ -14,6 +14,7 @@ struct object {
 	enum object_kind kind;
 	/* "table", "main", or "make (a.c:7) < main (a.c:20)". */
 	const char *name;
+	const char *label; /* The same for people, with C++ names shortened. */
 	/* Of the function, or of the allocating call; else NULL. */
 	const struct mt_position *position;
 	uint64_t allocations,

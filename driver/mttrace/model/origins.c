@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "model/groups.h"
+#include "output/name.h"
+
 enum {
 	/* Calls in a name. Without a limit, recursion would make endless names.
 	 */
@@ -76,6 +79,7 @@ find_origin(struct origins *origins, struct object object, const char *brief)
 	origin = g_new0(struct origin, 1);
 	origin->object = object;
 	origin->object.name = g_intern_string(object.name);
+	origin->object.label = g_intern_string(object.label);
 	origin->brief = g_intern_string(brief);
 	g_hash_table_insert(origins->by_name, key, origin);
 	return origin;
@@ -85,7 +89,8 @@ static struct origin *
 find_global(struct origins *origins, const char *name)
 {
 	return find_origin(origins,
-	    (struct object){.kind = OBJECT_GLOBAL, .name = name}, name);
+	    (struct object){.kind = OBJECT_GLOBAL, .name = name, .label = name},
+	    name);
 }
 
 /* Statics may share a name: the second in a process is "name#2". */
@@ -114,11 +119,16 @@ origin_of_frame(struct origins *origins, const struct mt_function *function)
 	struct object **known = &origins->by_function[function->index];
 
 	if (*known == NULL) {
+		g_autoptr(GString) label = g_string_new(NULL);
+
+		name_function(label, function->position->function, WIDEST_NAME);
+
 		struct object object = {.kind = OBJECT_STACK,
 		    .name = function->position->function,
+		    .label = label->str,
 		    .position = function->position};
 		g_autofree char *brief =
-		    g_strconcat("stack of ", object.name, NULL);
+		    g_strconcat("stack of ", object.label, NULL);
 
 		for (size_t n = 0; n < function->local_count; n++)
 			object.bytes += function->locals[n].size;
@@ -129,15 +139,9 @@ origin_of_frame(struct origins *origins, const struct mt_function *function)
 
 /* The insides of std::vector say nothing of whose vector it is. */
 static bool
-is_library(const struct mt_position *position)
-{
-	return strstr(position->file, "/include/c++/") != NULL;
-}
-
-static bool
 has_own_code(const struct mt_position *position)
 {
-	while (position != NULL && is_library(position))
+	while (position != NULL && position_is_library(position))
 		position = position->inlined_at;
 	return position != NULL;
 }
@@ -194,9 +198,25 @@ expand(const struct origins *origins, const struct chain *chain,
 		for (const struct mt_position *at =
 			 sites[chain->sites[n]]->position;
 		    at != NULL && count < MOST_CALLS; at = at->inlined_at)
-			if (!is_library(at))
+			if (!position_is_library(at))
 				calls[count++] = at;
 	return MAX(count, 1);
+}
+
+/* Functions are shortened to `width`. */
+static char *
+describe_calls(const struct mt_position **calls, size_t count, size_t width)
+{
+	GString *text = g_string_new(NULL);
+
+	for (size_t n = 0; n < count; n++) {
+		g_string_append(text, n > 0 ? " < " : "");
+		name_function(text, calls[n]->function, width);
+		g_string_append(text, " (");
+		append_place(text, calls[n]);
+		g_string_append_c(text, ')');
+	}
+	return g_string_free(text, false);
 }
 
 static struct object *
@@ -204,23 +224,18 @@ name_chain(struct origins *origins, const struct chain *chain)
 {
 	const struct mt_position *calls[MOST_CALLS];
 	size_t count = expand(origins, chain, calls);
-	g_autoptr(GString) name = g_string_new(NULL);
+	g_autofree char *name = describe_calls(calls, count, SIZE_MAX);
+	g_autofree char *label = describe_calls(calls, count, WIDEST_NAME);
 	g_autoptr(GString) brief = g_string_new("heap at ");
+	struct object object = {.kind = OBJECT_HEAP,
+	    .name = name,
+	    .label = label,
+	    .position = calls[0]};
 
-	for (size_t n = 0; n < count; n++) {
-		g_string_append_printf(
-		    name, "%s%s (", n > 0 ? " < " : "", calls[n]->function);
-		append_place(name, calls[n]);
-		g_string_append_c(name, ')');
-		if (n < BRIEF_CALLS) {
-			g_string_append(brief, n > 0 ? " < " : "");
-			append_place(brief, calls[n]);
-		}
+	for (size_t n = 0; n < MIN(count, BRIEF_CALLS); n++) {
+		g_string_append(brief, n > 0 ? " < " : "");
+		append_place(brief, calls[n]);
 	}
-
-	struct object object = {
-	    .kind = OBJECT_HEAP, .name = name->str, .position = calls[0]};
-
 	return &find_origin(origins, object, brief->str)->object;
 }
 

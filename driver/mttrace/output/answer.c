@@ -4,10 +4,11 @@
 
 #include "output/cells.h"
 #include "output/file.h"
+#include "output/name.h"
 #include "output/text.h"
 
 /* A longer cell pushes its own row to the right, and widens no other. */
-#define WIDEST_COLUMN 56
+#define WIDEST_COLUMN WIDEST_NAME
 #define GUTTER 2
 
 struct answer {
@@ -19,6 +20,13 @@ struct answer {
 	uint64_t streamed_rows;
 };
 
+static bool
+holds_text(enum column_type type)
+{
+	return type == COLUMN_TEXT || type == COLUMN_FUNCTION ||
+	    type == COLUMN_BLOCK;
+}
+
 /* Text. */
 
 static void
@@ -29,6 +37,12 @@ show_cell(GString *out, enum column_type type, const struct cell *cell)
 	switch (type) {
 	case COLUMN_TEXT:
 		text_plain(out, cell->text);
+		break;
+	case COLUMN_FUNCTION:
+		name_function(out, cell->text, WIDEST_NAME);
+		break;
+	case COLUMN_BLOCK:
+		name_block(out, cell->text);
 		break;
 	case COLUMN_COUNT:
 		text_count(out, cell->number);
@@ -100,7 +114,7 @@ show_row(GString *out, const struct table *table, const size_t *widths,
 	for (size_t i = 0; i < table->width; i++) {
 		const struct column *column = &table->columns[i];
 		bool left =
-		    column->type == COLUMN_TEXT || column->type == COLUMN_PLACE;
+		    holds_text(column->type) || column->type == COLUMN_PLACE;
 		ptrdiff_t room;
 
 		if (widths[i] == 0)
@@ -163,7 +177,7 @@ write_value(
 {
 	if (cell->blank) {
 		g_string_append(out, json ? "null" : "");
-	} else if (type == COLUMN_TEXT) {
+	} else if (holds_text(type)) {
 		(json ? text_json : text_csv)(out, cell->text);
 	} else if (type == COLUMN_ADDRESS) {
 		g_string_append(out, json ? "\"" : "");

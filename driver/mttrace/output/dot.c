@@ -4,11 +4,12 @@
 
 #include "input/source.h"
 #include "output/file.h"
+#include "output/name.h"
 #include "output/text.h"
 
 #define MOST_LINES 5 /* Of source, in a block. */
 #define WIDEST_SOURCE 56
-#define WIDEST_NAME 80
+#define WIDEST_HEADING 80
 #define WIDEST_LABEL 24
 #define THICKEST_PEN 6.0
 #define HEAVIEST_WEIGHT 20
@@ -42,6 +43,15 @@ append_text(GString *out, const char *text, long widest)
 		if (*at == '&')
 			text_literal(out, "amp;");
 	}
+}
+
+static void
+append_function(GString *out, const char *function)
+{
+	g_autoptr(GString) name = g_string_new(NULL);
+
+	name_function(name, function, WIDEST_NAME);
+	append_text(out, name->str, WIDEST_HEADING);
 }
 
 /* From 0 to 1. The root keeps lesser paths apart from those never taken. */
@@ -106,17 +116,19 @@ draw_block(struct picture *picture, const struct graph_block *node)
 {
 	const struct mt_position *at = node->block->position;
 	uint64_t runs = graph_block_runs(node);
+	g_autoptr(GString) name = g_string_new(NULL);
 	GString *out = picture->out;
 
+	name_block(name, node->block->name);
 	g_string_append_printf(
 	    out, "\t\tf%zu_%zu [label=\"", picture->graphs, node->index);
-	append_text(out, node->block->name, WIDEST_SOURCE);
+	append_text(out, name->str, WIDEST_SOURCE);
 	text_literal(out, " \u00d7");
 	text_count(out, runs);
 	text_literal(out, "\\l");
 	if (at->inlined_at != NULL) {
 		text_literal(out, "in ");
-		append_text(out, at->function, WIDEST_SOURCE);
+		append_function(out, at->function);
 		text_literal(out, "\\l");
 	}
 	append_source(out, node->block);
@@ -136,12 +148,12 @@ draw_edge(struct picture *picture, const struct graph_edge *edge)
 	double heat = heat_of(picture, edge->count);
 	GString *out = picture->out;
 
-	g_string_append_printf(out, "\t\tf%zu_%zu -> f%zu_%zu [label=\" ",
+	g_string_append_printf(out, "\t\tf%zu_%zu -> f%zu_%zu [label=\"  ",
 	    picture->graphs, edge->from->index, picture->graphs,
 	    edge->to->index);
 	if (*label != '\0') {
 		append_text(out, label, WIDEST_LABEL);
-		text_literal(out, "\\l ");
+		text_literal(out, "\\l  ");
 	}
 	text_count(out, edge->count);
 	if (edge->count != 0 && edge->count != edge->from->departures)
@@ -166,10 +178,10 @@ draw_heading(struct picture *picture, const struct graph *graph)
 
 	g_string_append_printf(
 	    out, "\tsubgraph cluster_%zu {\n\t\tlabel=\"", ++picture->graphs);
-	append_text(out, graph->position->function, WIDEST_NAME);
+	append_function(out, graph->position->function);
 	text_literal(out, "\\n");
 	text_place(place, graph->position);
-	append_text(out, place->str, WIDEST_NAME);
+	append_text(out, place->str, WIDEST_HEADING);
 	text_literal(out, "\";\n");
 }
 
@@ -251,7 +263,8 @@ dot_print(
 	    "digraph edges {\n"
 	    "\tgraph [fontname=Helvetica, color=gray70, ranksep=0.25];\n"
 	    "\tnode [shape=box, style=filled, fontname=Courier, fontsize=10];\n"
-	    "\tedge [fontname=Helvetica, fontsize=10, arrowsize=0.7];\n");
+	    "\tedge [fontname=Helvetica, fontsize=10, arrowsize=0.7, "
+	    "color=\"#c8784b\"];\n");
 	for (size_t i = 0; i < graphs->len; i++) {
 		draw_graph(&picture, graphs->pdata[i]);
 		output_stream(picture.out);

@@ -3,6 +3,7 @@
 #include "input/source.h"
 #include "model/stack.h"
 #include "output/event_phrase.h"
+#include "output/name.h"
 #include "output/text.h"
 
 /* Wider cells push their own line to the right. */
@@ -41,17 +42,14 @@ append_place(GString *out, const struct mt_position *at)
 			.line = at->line});
 }
 
-/* A long C++ name keeps its end, less the parameters: that part says most. */
+/* A name that is still too long keeps its end, which says most. */
 static void
 append_function(GString *out, const char *name)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	const char *start, *parameters;
+	const char *start;
 
-	text_plain(text, name);
-	parameters = strrchr(text->str, '(');
-	if (text->len > WIDEST_FUNCTION && parameters > text->str)
-		g_string_truncate(text, parameters - text->str);
+	name_function(text, name, WIDEST_FUNCTION);
 	start = text->str;
 	if (g_utf8_strlen(start, -1) > WIDEST_FUNCTION) {
 		text_literal(out, "..");

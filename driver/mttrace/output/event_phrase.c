@@ -1,6 +1,7 @@
 #include "output/event_phrase.h"
 
 #include "model/objects.h"
+#include "output/name.h"
 #include "output/text.h"
 
 #define KIND_WIDTH 7
@@ -51,19 +52,28 @@ event_phrases_follow(
 }
 
 static void
-append_edge(GString *out, const struct mt_edge *edge)
+append_edge(GString *out, const struct mt_site *site)
 {
-	text_plain(out, edge->from->name);
+	const struct mt_edge *edge = site->edge;
+	const struct mt_position *to = edge->to->position;
+	g_autofree char *file = g_path_get_basename(to->file);
+
+	name_block(out, edge->from->name);
 	text_literal(out, " -> ");
-	text_plain(out, edge->to->name);
+	name_block(out, edge->to->name);
 	if (*edge->label != '\0') {
 		text_literal(out, " (");
 		text_plain(out, edge->label);
 		text_literal(out, ")");
 	}
-	if (edge->to->position->line != 0)
-		g_string_append_printf(
-		    out, ", to line %u", edge->to->position->line);
+	if (to->line == 0)
+		return;
+	text_literal(out, ", to ");
+	if (strcmp(to->file, site->position->file) == 0)
+		g_string_append_printf(out, "line %u", to->line);
+	else
+		text_place(
+		    out, &(struct mt_position){.file = file, .line = to->line});
 }
 
 static void
@@ -77,11 +87,28 @@ append_fixed(struct event_phrases *phrases, uint32_t index, GString *out)
 		if (site->kind == MT_OP)
 			text_plain(fixed, site->text + strspn(site->text, " "));
 		else if (site->kind == MT_BRANCH && site->edge != NULL)
-			append_edge(fixed, site->edge);
+			append_edge(fixed, site);
 		else if (site->owner != NULL)
-			text_plain(fixed, site->owner->position->function);
+			name_function(fixed, site->owner->position->function,
+			    WIDEST_NAME);
 	}
 	text_append(out, fixed->str, fixed->len);
+}
+
+static void
+append_entry(
+    struct event_phrases *phrases, const struct mt_event *event, GString *out)
+{
+	const struct mt_site *site = phrases->program->sites[event->site];
+	g_autoptr(GString) arguments = NULL;
+
+	if ((event->flags & MT_HAS_DATA) == 0) {
+		append_fixed(phrases, event->site, out);
+		return;
+	}
+	arguments = g_string_new(NULL);
+	text_arguments(arguments, phrases->batch, event);
+	name_call(out, site->position->function, arguments->str);
 }
 
 static void
@@ -125,7 +152,7 @@ append_target(
 		text_literal(out, "+");
 		text_decimal(out, place.offset);
 	}
-	if (field != NULL && strchr(field, '.') != NULL &&
+	if (field != NULL && *field != '.' && strchr(field, '.') != NULL &&
 	    strcmp(field, name) != 0) {
 		text_literal(out, " (");
 		text_plain(out, field);
@@ -213,12 +240,7 @@ event_phrases_append(
 		append_fixed(phrases, event->site, out);
 		break;
 	case MT_ENTER:
-		append_fixed(phrases, event->site, out);
-		if (event->flags & MT_HAS_DATA) {
-			text_literal(out, "(");
-			text_arguments(out, phrases->batch, event);
-			text_literal(out, ")");
-		}
+		append_entry(phrases, event, out);
 		break;
 	case MT_LEAVE:
 		append_fixed(phrases, event->site, out);

@@ -4,6 +4,7 @@
 
 #include "input/source.h"
 #include "model/extent.h"
+#include "output/name.h"
 #include "output/text.h"
 
 #define MOST_CALLS 32
@@ -41,7 +42,8 @@ text_byte_count(GString *out, uint64_t bytes)
 void
 text_function_at(GString *out, const struct mt_position *at)
 {
-	text_plain(out, *at->function != '\0' ? at->function : "?");
+	name_function(
+	    out, *at->function != '\0' ? at->function : "?", WIDEST_NAME);
 	g_string_append(out, " (");
 	text_place(out, at);
 	g_string_append_c(out, ')');

@@ -10,6 +10,8 @@
 /* How text shows a cell. CSV and JSON have the bare number. */
 enum column_type {
 	COLUMN_TEXT,	 /* Filled by table_text(). */
+	COLUMN_FUNCTION, /* table_text(): shortened if it is long. */
+	COLUMN_BLOCK,	 /* table_text(): with no mangled symbol in it. */
 	COLUMN_COUNT,	 /* table_number(): 1,234,567. */
 	COLUMN_NUMBER,	 /* table_number(): 1234567, for lines and pids. */
 	COLUMN_BYTES,	 /* table_number(): 1.2 MiB. */

@@ -166,7 +166,13 @@ text_duration(GString *out, uint64_t ns)
 void
 text_place(GString *out, const struct mt_position *position)
 {
-	text_plain(out, *position->file != '\0' ? position->file : "?");
+	const char *file = *position->file != '\0' ? position->file : "?";
+	g_autofree char *direct = NULL;
+
+	/* Clang reaches the C++ library's headers by a long way round. */
+	if (*file == '/' && strstr(file, "/../") != NULL)
+		file = direct = g_canonicalize_filename(file, NULL);
+	text_plain(out, file);
 	if (position->line != 0)
 		g_string_append_printf(out, ":%u", position->line);
 }
