@@ -32,6 +32,12 @@ struct access {
 /* Whether a sanitizer or a coverage tool added the instruction. */
 bool access_is_foreign(const struct ir *, LLVMValueRef instruction);
 
+/* Whether a function's parameter, or a call's argument, is `swifterror`. */
+bool access_is_error_slot(LLVMValueRef holder, unsigned index);
+
+/* Makes such slots, and their loads and stores, count as foreign. */
+void access_hide_error_slots(struct ir *, LLVMValueRef function);
+
 /*
  * Describes the accesses of an instruction in order, and returns how many it
  * makes. Calls of memcpy() and its kin count; the rest of libc does not. May

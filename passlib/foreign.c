@@ -1,6 +1,7 @@
 /*
  * Recognises the accesses that sanitizers and coverage add. They are not the
- * program's, yet few of them are marked as such.
+ * program's, yet few of them are marked as such. Nor is Swift's error slot
+ * memory at all: it stands for a register, and has no address to take.
  */
 #include <string.h>
 
@@ -64,13 +65,18 @@ is_tool_address(LLVMValueRef value, unsigned depth)
 	    is_tool_address(LLVMGetOperand(value, 0), depth - 1);
 }
 
+static unsigned
+foreign_mark(const struct ir *ir)
+{
+	static const char name[] = "nosanitize";
+
+	return LLVMGetMDKindIDInContext(ir->context, name, strlen(name));
+}
+
 bool
 access_is_foreign(const struct ir *ir, LLVMValueRef instruction)
 {
-	static const char mark[] = "nosanitize";
-
-	if (LLVMGetMetadata(instruction,
-		LLVMGetMDKindIDInContext(ir->context, mark, strlen(mark))))
+	if (LLVMGetMetadata(instruction, foreign_mark(ir)))
 		return true;
 	if (LLVMIsAStoreInst(instruction))
 		return is_tool_address(
@@ -78,4 +84,56 @@ access_is_foreign(const struct ir *ir, LLVMValueRef instruction)
 	return (LLVMIsALoadInst(instruction) ||
 		   LLVMIsAAtomicRMWInst(instruction)) &&
 	    is_tool_address(LLVMGetOperand(instruction, 0), SEARCH_DEPTH);
+}
+
+bool
+access_is_error_slot(LLVMValueRef holder, unsigned index)
+{
+	static const char name[] = "swifterror";
+	unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+
+	if (LLVMIsAFunction(holder))
+		return LLVMGetEnumAttributeAtIndex(holder, index + 1, kind);
+	return ir_is_call(holder) &&
+	    LLVMGetCallSiteEnumAttribute(holder, index + 1, kind);
+}
+
+static void
+hide_slot(struct ir *ir, LLVMValueRef slot)
+{
+	LLVMValueRef empty = LLVMMetadataAsValue(
+	    ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0));
+
+	if (LLVMIsAAllocaInst(slot)) {
+		if (access_is_foreign(ir, slot))
+			return;
+		LLVMSetMetadata(slot, foreign_mark(ir), empty);
+	}
+	for (LLVMUseRef use = LLVMGetFirstUse(slot); use != NULL;
+	    use = LLVMGetNextUse(use))
+		if (!ir_is_call(LLVMGetUser(use)))
+			LLVMSetMetadata(
+			    LLVMGetUser(use), foreign_mark(ir), empty);
+}
+
+/* LLVM-C cannot ask an alloca whether it is one, but the calls show it. */
+static void
+hide_slots_of_call(struct ir *ir, LLVMValueRef call)
+{
+	for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+		if (LLVMIsAAllocaInst(LLVMGetOperand(call, i)) &&
+		    access_is_error_slot(call, i))
+			hide_slot(ir, LLVMGetOperand(call, i));
+}
+
+void
+access_hide_error_slots(struct ir *ir, LLVMValueRef function)
+{
+	for (unsigned i = 0; i < LLVMCountParams(function); i++)
+		if (access_is_error_slot(function, i))
+			hide_slot(ir, LLVMGetParam(function, i));
+	FOR_BLOCKS (block, function)
+		FOR_INSTRUCTIONS (call, block)
+			if (ir_is_call(call))
+				hide_slots_of_call(ir, call);
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "access.h"
 #include "hooks/hooks.h"
 #include "kinds.h"
 #include "mtpass.h"
@@ -116,6 +117,8 @@ main_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
 	struct record_options options = {
 	    pass->kinds, pass->logging, pass->rules};
 
+	FOR_FUNCTIONS (function, ir->module)
+		access_hide_error_slots(ir, function);
 	if (has_hooks(pass) &&
 	    !hooks_add_late(
 		ir, positions, pass->rules, pass->kinds, pass->error))

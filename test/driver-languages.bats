@@ -45,6 +45,19 @@ expect_foreign_traced() {
 	expect_stores 'set*' 1
 }
 
+@test "every calling convention and odd construct computes what it does under clang" {
+	flags=(-w -fms-extensions -mamx-int8 -mamx-tile "$OWN_PROGRAMS/oddities.c")
+	"$REFERENCE_CC" "${flags[@]}" -o reference
+	for options in "-O0 --mt-check" "-O2 --mt-trace=+value,time,select,pc" \
+		"-O1 --mt-rule=operands" "-O2 --mt-trace=counts"; do
+		# shellcheck disable=SC2086
+		mtcc $options "${flags[@]}"
+		same "output with $options" "$(launch ./a.out)" "$(./reference)"
+		expect_stat complete true
+		forget_traces
+	done
+}
+
 @test "foreign IR is traced from text, from bitcode and from a pipe" {
 	cp "$OWN_PROGRAMS/foreign.ll" .
 	llvm llvm-as foreign.ll

@@ -88,6 +88,16 @@ load driver
 	done
 }
 
+@test "code with emulated thread-local storage links, and is said to be untraced" {
+	use client.c library.c
+	mtcc -O2 -c client.c
+	run -0 mtcc -O2 -femulated-tls client.o library.c
+	[[ $output == *"library.c is not traced"* ]]
+	launch ./a.out
+	expect_stores spin 10
+	expect_stores fill 0
+}
+
 @test "configure's probes leave no traces, whatever they are linked as" {
 	use client.c library.c
 	cp "$PROGRAMS/empty.c" conftest.c

@@ -29,6 +29,9 @@
 
 #define MAX_STAGES 3
 
+/* Code built with this cannot reach the runtime's thread-local variable. */
+#define EMULATED_TLS "-femulated-tls"
+
 struct stage {
 	pid_t process;	     /* 0 once it has ended. */
 	int socket;	     /* Leads to its standard input. */
@@ -45,13 +48,27 @@ struct compilation {
 	unsigned stage_count;
 };
 
-bool
-compile_is_traced(const struct options *options, const GPtrArray *job)
+static bool
+should_be_traced(const struct options *options, const GPtrArray *job)
 {
 	/* A ThinLTO back end gets IR that has been through the pass. */
 	return job_code_action(job) != 0 && !job_is_probe(job) &&
 	    !words_have(job, "-fthinlto-index=*") && pass_has_work(options) &&
 	    pass_supports(options, words_value(job, "-triple"));
+}
+
+bool
+compile_is_traced(const struct options *options, const GPtrArray *job)
+{
+	return !words_have(job, EMULATED_TLS) && should_be_traced(options, job);
+}
+
+void
+compile_warn_if_untraceable(const struct options *options, const GPtrArray *job)
+{
+	if (words_have(job, EMULATED_TLS) && should_be_traced(options, job))
+		warnx("warning: %s is not traced, because of " EMULATED_TLS,
+		    job_input(job));
 }
 
 static const char *

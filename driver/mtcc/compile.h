@@ -7,6 +7,7 @@
 
 /* Whether a compiler job makes code that the pass has work to do on. */
 bool compile_is_traced(const struct options *, const GPtrArray *job);
+void compile_warn_if_untraceable(const struct options *, const GPtrArray *job);
 
 /*
  * Runs such a job with the pass inside it, and returns its status. Set

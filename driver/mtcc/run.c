@@ -67,6 +67,7 @@ run_compiler(const struct options *options, GPtrArray *jobs, unsigned index)
 	int status;
 
 	add_preprocessor_flags(options, job);
+	compile_warn_if_untraceable(options, job);
 	if (compile_is_traced(options, job)) {
 		if (!feeds_later_job(jobs, index))
 			return compile_traced(options, job, from_source);

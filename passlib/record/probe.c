@@ -29,11 +29,15 @@ probe_entry(struct subject *subject)
 
 	if (subject->kinds & MT_TRACE_TIME)
 		note_ticks(subject, start, 0);
-	for (LLVMValueRef argument = LLVMGetFirstParam(subject->function);
-	    argument != NULL && records_values_of_calls(subject);
-	    argument = LLVMGetNextParam(argument))
-		if (is_scalar(argument))
+	for (unsigned i = 0; i < LLVMCountParams(subject->function) &&
+	    records_values_of_calls(subject);
+	    i++) {
+		LLVMValueRef argument = LLVMGetParam(subject->function, i);
+
+		if (is_scalar(argument) &&
+		    !access_is_error_slot(subject->function, i))
 			note_field(subject, start, 0, ROLE_OPERAND, argument);
+	}
 	/* OpenMP's threads wait in its library, and come straight here. */
 	if (strstr(ir_name(subject->function), "omp_") != NULL)
 		note_action(

@@ -1,4 +1,5 @@
 /* The `operands` rule and the `select` kind. */
+#include "access.h"
 #include "calls.h"
 #include "ir_text.h"
 #include "notes.h"
@@ -46,7 +47,9 @@ list_operands(LLVMValueRef instruction)
 	else if (LLVMIsASwitchInst(instruction))
 		count = 1;
 	for (int i = 0; i < MIN(count, OPERANDS_MAX); i++)
-		if (LLVMTypeIsSized(LLVMTypeOf(LLVMGetOperand(instruction, i))))
+		if (LLVMTypeIsSized(
+			LLVMTypeOf(LLVMGetOperand(instruction, i))) &&
+		    !access_is_error_slot(instruction, i))
 			g_ptr_array_add(
 			    operands, LLVMGetOperand(instruction, i));
 	return operands;

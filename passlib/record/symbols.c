@@ -159,7 +159,8 @@ find_locals(struct subject *subject)
 		return;
 	FOR_INSTRUCTIONS (at, LLVMGetEntryBasicBlock(subject->function))
 		if (ir_is_fixed_alloca(at) && is_plain_pointer(at) &&
-		    !ir_is_own(subject->ir, at))
+		    !ir_is_own(subject->ir, at) &&
+		    !access_is_foreign(subject->ir, at))
 			add_local(subject, at);
 }
 

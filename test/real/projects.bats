@@ -103,5 +103,5 @@ configure_in() {
 }
 
 @test "Csmith's programs compute and decode alike" {
-	"$BATS_TEST_DIRNAME/csmith" "${CSMITH_PROGRAMS:-500}" >&3
+	JOBS=$JOBS "$BATS_TEST_DIRNAME/csmith" "${CSMITH_PROGRAMS:-500}" >&3
 }
