@@ -164,7 +164,7 @@ load flow
 	done
 	expect_line '^ +9  count_word +library\.cc:6$' mttrace calls .
 	expect_rows '[["int wrap<int, 0>(int)",9]]' 'map([.function, .calls])' calls --fn=wrap
-	expect_line ' std::map::operator\[\] ' mttrace edges --top=0 .
+	expect_line ' std::map::operator\[\]\(std::string const&\)' mttrace edges --top=0 .
 	expect_rows true 'length > 0 and all(.function | test("char_traits.*operator\\["))' \
 		edges --fn='std::map::operator[]'
 	expect_rows '"library.cc"' '.[0].file | tojson' annotate

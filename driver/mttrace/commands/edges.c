@@ -3,6 +3,7 @@
 #include "output/dot.h"
 #include "output/message.h"
 #include "output/table.h"
+#include "output/text.h"
 
 /* Past this, Graphviz is slow and its picture too large to read. */
 #define READABLE_BLOCKS 300
@@ -16,7 +17,8 @@ static const struct column columns[] = {
     {"from", "from", COLUMN_BLOCK},
     {"to", "to", COLUMN_BLOCK},
     {"", "at", COLUMN_PLACE},
-    {"to_line", "to line", COLUMN_NUMBER},
+    {"to_", NULL, COLUMN_PLACE},
+    {NULL, "leads to", COLUMN_TEXT},
     {"function", "function", COLUMN_FUNCTION},
     {"inlined_in", "inlined in", COLUMN_FUNCTION},
 };
@@ -26,6 +28,7 @@ add_row(struct table *table, const struct graph_edge *edge)
 {
 	const struct mt_site *site = edge->site;
 	bool is_inlined = site->position->inlined_at != NULL;
+	g_autoptr(GString) destination = g_string_new(NULL);
 
 	table_number(table, edge->count);
 	table_ratio(table, edge->count, edge->from->departures);
@@ -33,7 +36,9 @@ add_row(struct table *table, const struct graph_edge *edge)
 	table_text(table, site->edge->from->name);
 	table_text(table, site->edge->to->name);
 	table_place(table, site->position);
-	table_number(table, site->edge->to->position->line);
+	table_place(table, site->edge->to->position);
+	text_destination(destination, site);
+	table_text(table, destination->str);
 	table_text(table, site->position->function);
 	table_text(table, is_inlined ? site->owner->position->function : NULL);
 }

@@ -55,8 +55,6 @@ static void
 append_edge(GString *out, const struct mt_site *site)
 {
 	const struct mt_edge *edge = site->edge;
-	const struct mt_position *to = edge->to->position;
-	g_autofree char *file = g_path_get_basename(to->file);
 
 	name_block(out, edge->from->name);
 	text_literal(out, " -> ");
@@ -66,14 +64,10 @@ append_edge(GString *out, const struct mt_site *site)
 		text_plain(out, edge->label);
 		text_literal(out, ")");
 	}
-	if (to->line == 0)
-		return;
-	text_literal(out, ", to ");
-	if (strcmp(to->file, site->position->file) == 0)
-		g_string_append_printf(out, "line %u", to->line);
-	else
-		text_place(
-		    out, &(struct mt_position){.file = file, .line = to->line});
+	if (edge->to->position->line != 0) {
+		text_literal(out, ", to ");
+		text_destination(out, site);
+	}
 }
 
 static void

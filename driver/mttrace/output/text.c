@@ -177,6 +177,22 @@ text_place(GString *out, const struct mt_position *position)
 		g_string_append_printf(out, ":%u", position->line);
 }
 
+void
+text_destination(GString *out, const struct mt_site *branch)
+{
+	struct mt_position to = *branch->edge->to->position;
+	const char *slash = strrchr(to.file, '/');
+
+	if (to.line == 0)
+		return;
+	if (strcmp(to.file, branch->position->file) == 0) {
+		g_string_append_printf(out, "line %u", to.line);
+		return;
+	}
+	to.file = slash != NULL ? slash + 1 : to.file;
+	text_place(out, &to);
+}
+
 static void
 append_hex_bytes(GString *out, const uint8_t *bytes, size_t size)
 {

@@ -53,6 +53,9 @@ void text_hex_digits(GString *, uint64_t, unsigned least);
 /* FILE:LINE, for a terminal. */
 void text_place(GString *, const struct mt_position *);
 
+/* Where an edge leads: "line 7", or "other.h:7", or nothing if unknown. */
+void text_destination(GString *, const struct mt_site *branch);
+
 /* A recorded value for people: floats as floats, vectors by lane. */
 void text_value(GString *, const struct mt_value *);
 
