@@ -12,11 +12,17 @@ load driver
 }
 
 @test "the user's run path comes first, from an option or from LD_RUN_PATH" {
-	runtime=$(realpath "$BUILD/lib")
+	runtime=$(realpath "$BUILD/lib/mtcc")
 	build empty.c -Wl,-rpath,/mine
 	same path "$(dynamic_entries RUNPATH a.out)" "/mine:$runtime"
 	LD_RUN_PATH=/implied build empty.c
 	same path "$(dynamic_entries RUNPATH a.out)" "/implied:$runtime"
+}
+
+@test "the run path offers no library but the runtime" {
+	build empty.c
+	same libraries "$(cd "$(dynamic_entries RUNPATH a.out)" && echo lib*.so*)" \
+		libmtccrt.so
 }
 
 @test "a partial link adds nothing, and its result is traced" {

@@ -113,10 +113,18 @@ load driver
 		target_precompile_headers(fill PRIVATE work.h)
 		add_executable(client client.c)
 		target_link_libraries(client fill ${MATH})
+		set_target_properties(fill PROPERTIES INSTALL_RPATH /mine)
+		install(TARGETS client fill)
 	CMAKE
 	run -0 cmake -G Ninja -B build -DCMAKE_C_COMPILER=mtcc -DCMAKE_C_FLAGS=-O2
 	[[ $output == *"identification is Clang"*"RUNS - Success"* ]]
 	expect_no_traces
 	cmake --build build
 	expect_client_traced build/client
+
+	# An empty entry would load libraries from the current directory.
+	cmake --install build --prefix installed
+	runtime=$(realpath "$BUILD/lib/mtcc")
+	same path "$(dynamic_entries RUNPATH installed/bin/client)" "$runtime"
+	same path "$(dynamic_entries RUNPATH installed/lib/libfill.so)" "$runtime:/mine"
 }

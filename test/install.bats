@@ -35,7 +35,7 @@ completions() {
 	install_once
 	use client.c library.c
 	mtcc -O2 -include mtcc.h client.c library.c
-	same "run path" "$(dynamic_entries RUNPATH a.out)" "$(realpath "$TREE/lib")"
+	same "run path" "$(dynamic_entries RUNPATH a.out)" "$(realpath "$TREE/lib/mtcc")"
 	expect_client_traced
 	mtcc -O2 -static client.c library.c
 	expect_client_traced

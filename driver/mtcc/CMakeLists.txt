@@ -4,6 +4,7 @@ configure_file(files/ccache-marker "${private_dir}/ccache-marker" COPYONLY)
 configure_file(files/exports.list "${private_dir}/exports.list" COPYONLY)
 configure_file("${PROJECT_SOURCE_DIR}/runtime/include/mtcc.h"
 	"${private_dir}/include/mtcc.h" COPYONLY)
+file(CREATE_LINK ../libmtccrt.so "${private_dir}/libmtccrt.so" SYMBOLIC)
 
 add_library(mtcc_pass MODULE pass/plugin.c)
 target_link_libraries(mtcc_pass PRIVATE mtpass llvm PkgConfig::GLIB)

@@ -169,7 +169,7 @@ build_library(
 	words_add(command,
 	    LIST("-Wl,--no-whole-archive,--as-needed",
 		installed_path("libmtccrt.so"), "-Xlinker", "-rpath",
-		"-Xlinker", installed_path("."), "-lm",
+		"-Xlinker", installed_path(RUN_PATH), "-lm",
 		hooks->need_cxx ? cxx_library(options) : NULL));
 	if (!succeeds(command))
 		return false;

@@ -81,7 +81,7 @@ add_runtime(const struct options *options, GPtrArray *job)
 	} else {
 		linker_add_before_libc(
 		    job, words_list(shared_arguments(always)));
-		linker_add_run_path(job, installed_path("."));
+		linker_add_run_path(job, installed_path(RUN_PATH));
 	}
 }
 
@@ -141,7 +141,7 @@ link_print_libraries(const struct options *options)
 		words = archive_arguments(true, !is_static);
 	} else {
 		words = shared_arguments(true);
-		words_add(words, LIST("-rpath", installed_path(".")));
+		words_add(words, LIST("-rpath", installed_path(RUN_PATH)));
 	}
 	/* As one word, which no build tool will reorder or split. */
 	printf("-Wl,%s\n", g_strjoinv(",", (char **)words_list(words)));

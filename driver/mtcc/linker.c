@@ -123,6 +123,22 @@ linker_add_first(GPtrArray *job, const char *const *words)
 		linker_add_before_libc(job, words);
 }
 
+/*
+ * CMake ends its run path with a colon, and cuts it out on installing. One that
+ * followed would be left with an empty entry, which means the current
+ * directory.
+ */
+static unsigned
+place_for_run_path(const GPtrArray *job)
+{
+	for (unsigned i = 1; i + 1 < job->len; i++) {
+		if (strcmp(word_at(job, i), "-rpath") == 0 &&
+		    g_str_has_suffix(word_at(job, i + 1), ":"))
+			return i;
+	}
+	return job->len;
+}
+
 void
 linker_add_run_path(GPtrArray *job, const char *directory)
 {
@@ -132,5 +148,5 @@ linker_add_run_path(GPtrArray *job, const char *directory)
 	if (implied != NULL && *implied != '\0' &&
 	    words_find(job, LIST("-*rpath", "-*rpath=*", "-R*")) == 0)
 		words_add(job, LIST("-rpath", implied));
-	words_add(job, LIST("-rpath", directory));
+	words_insert(job, place_for_run_path(job), LIST("-rpath", directory));
 }

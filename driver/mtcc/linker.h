@@ -22,7 +22,7 @@ const char *linker_entry_point(const GPtrArray *job);
 void linker_add_first(GPtrArray *job, const char *const *words);
 void linker_add_before_libc(GPtrArray *job, const char *const *words);
 
-/* It goes last, so that it changes the search for none of the user's files. */
+/* It follows the user's own, unless that is one for CMake to edit. */
 void linker_add_run_path(GPtrArray *job, const char *directory);
 
 #endif

@@ -12,6 +12,9 @@
 #define TRACING_MACRO "-D__MTCC__=1"
 #define HEADER_DIRECTORY "mtcc/include"
 
+/* It links to the shared runtime, and could hide no library of the user's. */
+#define RUN_PATH "mtcc"
+
 struct rule_text {
 	const char *origin;
 	GString *text;

@@ -62,6 +62,7 @@ install_link(mtcc bin/mtc++)
 install(TARGETS mtccrt mtpass mttrace_lib mttrace_static DESTINATION lib)
 install(FILES "${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libmtccrt.a"
 	"${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libmtccrt-bare.a" DESTINATION lib)
+install_link(../libmtccrt.so lib/mtcc/libmtccrt.so)
 install(TARGETS mtcc_pass DESTINATION lib/mtcc)
 install(DIRECTORY driver/mtcc/files/ DESTINATION lib/mtcc)
 install(FILES runtime/include/mtcc.h DESTINATION lib/mtcc/include)

@@ -15,7 +15,7 @@ expect_main_job() {
 	local PATH=$1/bin:/usr/bin:/bin
 
 	build client.c "$PROGRAMS/library.c"
-	same "run path" "$(dynamic_entries RUNPATH a.out)" "$(realpath "$1/lib")"
+	same "run path" "$(dynamic_entries RUNPATH a.out)" "$(realpath "$1/lib/mtcc")"
 	expect_client_traced
 	MANPATH=$1/share/man man mtcc | grep -q MTCC_FLAGS
 }
