@@ -44,6 +44,18 @@ TEXTS='[.. | .text? // empty]'
 	done
 }
 
+@test "counts are those of a trace however the run ends, or else mttrace warns" {
+	local ending
+	mtcc -O2 -o traced "$PROGRAMS/flow/endings.c"
+	mtcc -O2 -o counted --mt-trace=counts "$PROGRAMS/flow/endings.c"
+
+	for ending in _exit abort exec pthread_exit handler fork; do
+		check "$(mttrace edges --format=csv -- ./traced $ending)" \
+			mttrace edges --format=csv -- ./counted $ending
+	done
+	expect_notice 0 'off by one' edges -- ./counted fault
+}
+
 @test "on random runs, edges are the branches that dump shows" {
 	local seed
 	traced_run maze.c -O2

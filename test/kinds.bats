@@ -99,7 +99,7 @@ expect_values() {
 			s/^br label.*/br/; s/, label .*//; s/ \[ .*//; s/(alloca .*)/\1, i32 1/' \
 			operands.ll | sort -u >written
 		trace_program $level --mt-trace=none --mt-rule=operands operands.c
-		mttrace dump ./*.mtt | sed -n 's/.* op  *\(.*\)  ; (.*/\1/p' | sort -u >shown
+		mttrace dump ./*.mtt | sed -n 's/  ; .*//; s/.* op  *//p' | sort -u >shown
 		(($(wc -l <shown) > 50))
 		same "not clang's" "$(sed 's/inbounds //g' shown | sort | comm -23 - written)" ""
 	done

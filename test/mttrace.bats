@@ -93,6 +93,7 @@ load flow
 	traced_run known.c --mt-trace=counts
 	expect_notice 0 'records no events' dump .
 	expect_notice 0 'records no events' calls --tree .
+	expect_notice 2 'for --between, rebuild' edges --between=start,stop .
 }
 
 @test "-o replaces a file only with a whole answer" {

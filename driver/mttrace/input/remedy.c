@@ -89,6 +89,8 @@ remedy(const struct session *session, unsigned needed)
 	unsigned kinds;
 	bool any_code = chosen_kinds(session, &kinds);
 
+	if (!any_code && !by_name && !session->program->processes[0]->complete)
+		return g_strdup("none are in what could be read");
 	if (!any_code && !by_name)
 		return g_strdup("no traced code ran while recording was on");
 	if (!any_code)

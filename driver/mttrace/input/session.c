@@ -1,5 +1,6 @@
 #include "input/session.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 #include "input/filter.h"
@@ -124,11 +125,30 @@ warn_of_shortfalls(const struct mt_program *program)
 		    incomplete - MOST_WARNINGS);
 }
 
+/* Derived counts rest on each frame having stopped at a call, as abort() is. */
+static void
+warn_of_torn_counts(const struct mt_program *program)
+{
+	for (size_t i = 0; i < program->process_count; i++) {
+		const struct mt_process *process = program->processes[i];
+
+		if (process->signal != 0 && process->signal != SIGABRT) {
+			notice(
+			    "warning: a signal killed process %u, so `counts` "
+			    "may be off by one in the function that was running",
+			    process->pid);
+			return;
+		}
+	}
+}
+
 void
 session_close(struct session *session)
 {
 	progress_clear();
 	warn_of_shortfalls(session->program);
+	if (session->program->kinds & MT_TRACE_COUNTS)
+		warn_of_torn_counts(session->program);
 	filter_free(session->filter);
 	mt_close(session->reader);
 	g_free(session);
@@ -166,6 +186,9 @@ tally_events(struct session *session, uint64_t *counts)
 	const struct mt_site *const *sites = session->program->sites;
 	struct span span;
 
+	if (session->program->kinds == MT_TRACE_COUNTS)
+		fail("`counts` adds up the whole run; for --between, rebuild "
+		     "with --mt-trace=branch,call");
 	session_start(session, MT_WANT_ALL);
 	while (session_next(session, &span)) {
 		for (size_t i = 0; span.selected && i < span.count; i++) {

@@ -191,6 +191,13 @@ append_operation(
 	struct mt_value value;
 
 	append_fixed(phrases, event->site, out);
+	if (!mt_operand(phrases->batch, event, 0, &value)) {
+		if (mt_result(phrases->batch, event, &value)) {
+			text_literal(out, "  ; ");
+			text_value(out, &value);
+		}
+		return;
+	}
 	text_literal(out, "  ; (");
 	for (size_t n = 0; mt_operand(phrases->batch, event, n, &value); n++) {
 		if (n != 0)
