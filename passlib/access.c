@@ -100,6 +100,17 @@ flat_address(struct ir *ir, LLVMValueRef pointer)
 	return ir_own(ir, LLVMBuildIntToPtr(ir->builder, address, ir->ptr, ""));
 }
 
+static LLVMValueRef
+flat_addresses(struct ir *ir, LLVMValueRef pointers)
+{
+	LLVMTypeRef type = LLVMVectorType(ir->ptr, lane_count(pointers));
+
+	if (LLVMTypeOf(pointers) == type)
+		return pointers;
+	return ir_own(
+	    ir, LLVMBuildAddrSpaceCast(ir->builder, pointers, type, ""));
+}
+
 static struct access
 range_of(struct ir *ir, LLVMValueRef pointer, LLVMValueRef size, bool is_write)
 {
@@ -305,8 +316,8 @@ describe_vector_move(struct ir *ir, LLVMValueRef call,
 	*access = (struct access){
 	    .shape = move->shape,
 	    .is_write = move->value != RESULT,
-	    .address =
-		is_pointer(pointer) ? flat_address(ir, pointer) : pointer,
+	    .address = is_pointer(pointer) ? flat_address(ir, pointer) :
+					     flat_addresses(ir, pointer),
 	    .size = size_of(ir,
 		move->shape == ACCESS_RANGE ? type : LLVMGetElementType(type)),
 	    .value = value,

@@ -98,32 +98,35 @@ access_is_error_slot(LLVMValueRef holder, unsigned index)
 	    LLVMGetCallSiteEnumAttribute(holder, index + 1, kind);
 }
 
+/* LLVM-C tells only in text, which is quick to print for a detached copy. */
+static bool
+allocates_error_slot(struct ir *ir, LLVMValueRef instruction)
+{
+	if (!LLVMIsAAllocaInst(instruction) ||
+	    LLVMGetAllocatedType(instruction) != ir->ptr)
+		return false;
+	LLVMValueRef copy = LLVMInstructionClone(instruction);
+	char *text = LLVMPrintValueToString(copy);
+	bool is_slot = strstr(text, "alloca swifterror ") != NULL;
+
+	LLVMDisposeMessage(text);
+	LLVMDeleteInstruction(copy);
+	return is_slot;
+}
+
 static void
 hide_slot(struct ir *ir, LLVMValueRef slot)
 {
 	LLVMValueRef empty = LLVMMetadataAsValue(
 	    ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0));
 
-	if (LLVMIsAAllocaInst(slot)) {
-		if (access_is_foreign(ir, slot))
-			return;
+	if (LLVMIsAInstruction(slot))
 		LLVMSetMetadata(slot, foreign_mark(ir), empty);
-	}
 	for (LLVMUseRef use = LLVMGetFirstUse(slot); use != NULL;
 	    use = LLVMGetNextUse(use))
 		if (!ir_is_call(LLVMGetUser(use)))
 			LLVMSetMetadata(
 			    LLVMGetUser(use), foreign_mark(ir), empty);
-}
-
-/* LLVM-C cannot ask an alloca whether it is one, but the calls show it. */
-static void
-hide_slots_of_call(struct ir *ir, LLVMValueRef call)
-{
-	for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-		if (LLVMIsAAllocaInst(LLVMGetOperand(call, i)) &&
-		    access_is_error_slot(call, i))
-			hide_slot(ir, LLVMGetOperand(call, i));
 }
 
 void
@@ -133,7 +136,7 @@ access_hide_error_slots(struct ir *ir, LLVMValueRef function)
 		if (access_is_error_slot(function, i))
 			hide_slot(ir, LLVMGetParam(function, i));
 	FOR_BLOCKS (block, function)
-		FOR_INSTRUCTIONS (call, block)
-			if (ir_is_call(call))
-				hide_slots_of_call(ir, call);
+		FOR_INSTRUCTIONS (instruction, block)
+			if (allocates_error_slot(ir, instruction))
+				hide_slot(ir, instruction);
 }

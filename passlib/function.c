@@ -83,13 +83,20 @@ function_name_blocks(LLVMValueRef function)
 	}
 }
 
+/* This call names fixed allocas, and must stay in their block. */
+static bool
+is_frame_escape(LLVMValueRef instruction)
+{
+	return strcmp(ir_callee_name(instruction), "llvm.localescape") == 0;
+}
+
 LLVMValueRef
 function_start(LLVMValueRef function)
 {
 	LLVMValueRef start =
 	    LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
 
-	while (ir_is_fixed_alloca(start))
+	while (ir_is_fixed_alloca(start) || is_frame_escape(start))
 		start = LLVMGetNextInstruction(start);
 	return start;
 }
@@ -103,7 +110,7 @@ function_gather_allocas(struct ir *ir, LLVMValueRef function)
 	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
 	for (LLVMValueRef at = start; at != NULL; at = next) {
 		next = LLVMGetNextInstruction(at);
-		if (!ir_is_fixed_alloca(at))
+		if (!ir_is_fixed_alloca(at) && !is_frame_escape(at))
 			continue;
 		g_autofree char *name = g_strdup(ir_name(at));
 

@@ -243,6 +243,15 @@ ir_is_call(LLVMValueRef instruction)
 	return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
 }
 
+bool
+ir_is_forced_tail_call(LLVMValueRef instruction)
+{
+	return LLVMIsACallInst(instruction) &&
+	    (LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail ||
+		g_str_has_prefix(ir_callee_name(instruction),
+		    "llvm.experimental.deoptimize."));
+}
+
 const char *
 ir_callee_name(LLVMValueRef instruction)
 {

@@ -65,6 +65,9 @@ const char *ir_opcode_name(LLVMOpcode);
 /* Whether it is a call or an invoke. */
 bool ir_is_call(LLVMValueRef instruction);
 
+/* Whether it is a call that nothing may separate from the return after it. */
+bool ir_is_forced_tail_call(LLVMValueRef instruction);
+
 /* The name of the function that a call names, or "" for any other value. */
 const char *ir_callee_name(LLVMValueRef instruction);
 

@@ -391,11 +391,20 @@ is_one_instruction(LLVMAtomicRMWBinOp operation)
 	    operation == LLVMAtomicRMWBinOpSub;
 }
 
+/* LLVM crashes on assembly whose address comes from this intrinsic. */
+static bool
+may_use_other_frames(const struct ir *ir)
+{
+	return LLVMGetNamedFunction(ir->module, "llvm.localrecover") != NULL;
+}
+
 bool
 pin_is_possible(const struct ir *ir, LLVMValueRef instruction)
 {
 	LLVMValueRef first = LLVMGetOperand(instruction, 0);
 
+	if (may_use_other_frames(ir))
+		return false;
 	switch (LLVMGetInstructionOpcode(instruction)) {
 	case LLVMLoad:
 		return can_move(ir, first, instruction,

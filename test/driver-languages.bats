@@ -69,6 +69,18 @@ expect_foreign_traced() {
 	expect_foreign_traced
 }
 
+@test "the intrinsics of managed languages are traced, and the calls that they wrap" {
+	for option in --mt-check --mt-trace=+value,time,pc --mt-rule=operands \
+		--mt-rule='hook enter=absent leave=absent access=absent'; do
+		mtcc "$option" -w -no-pie "$OWN_PROGRAMS/managed.ll"
+		launch ./a.out
+		expect_stat complete true
+		expect_query '*' store 'map(.function) | join(" ")' \
+			"main callee main nested __llvm_deoptimize"
+		forget_traces
+	done
+}
+
 @test "traced IR passes the verifier, and is not traced again" {
 	mtcc -Wno-override-module -S -emit-llvm "$OWN_PROGRAMS/foreign.ll" -o once.ll
 	mtcc -c -emit-llvm once.ll -o twice.bc

@@ -208,6 +208,23 @@ rehearse(const struct compilation *c, bool failed)
 	return status;
 }
 
+/* Of a crash's report, only the line that names the function helps the user. */
+static void
+print_later_failure(const struct compilation *c)
+{
+	const char *messages = memfile_read(c->later_messages)->str;
+	const char *activity = g_strrstr(messages, "Running pass ");
+
+	if (activity != NULL)
+		warnx("LLVM crashed: %.*s", (int)strcspn(activity, "\n"),
+		    activity);
+	else
+		fputs(messages, stderr);
+	warnx("%s: compiles only without tracing; exempt the code at "
+	      "fault with --mt-rule='skip fn=NAME'",
+	    job_input(c->job));
+}
+
 /* Gives the messages of a compilation, and returns its final status. */
 static int
 report(const struct compilation *c, int status)
@@ -225,13 +242,10 @@ report(const struct compilation *c, int status)
 	}
 	if ((original_status = rehearse(c, status != 0)) != 0)
 		return original_status;
-	if (status != 0) {
-		memfile_print(c->later_messages);
-		warnx("%s: compiles only without tracing; exempt the code at "
-		      "fault with --mt-rule='skip fn=NAME'",
-		    job_input(c->job));
-	}
-	return status;
+	if (status == 0)
+		return 0;
+	print_later_failure(c);
+	return EXIT_FAILURE;
 }
 
 int

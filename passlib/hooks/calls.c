@@ -71,13 +71,6 @@ build_leaves(struct hooker *hooker, GSList *tokens)
 		    &(LLVMValueRef){tokens->data}, 1);
 }
 
-static bool
-is_forced_tail_call(LLVMValueRef instruction)
-{
-	return instruction != NULL && LLVMIsACallInst(instruction) &&
-	    LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail;
-}
-
 /* Every unit has a copy of an inline function, yet it is one place. */
 static LLVMValueRef
 function_site(
@@ -141,7 +134,8 @@ calls_hook_body(struct hooker *hooker, LLVMValueRef function)
 
 		if (!LLVMIsAReturnInst(end))
 			continue;
-		ir_before(hooker->ir, is_forced_tail_call(last) ? last : end);
+		ir_before(hooker->ir,
+		    last != NULL && ir_is_forced_tail_call(last) ? last : end);
 		build_leaves(hooker, tokens);
 	}
 	admit_side_effects(function);
@@ -165,7 +159,7 @@ can_wrap(const struct ir *ir, LLVMValueRef call)
 
 	return callee != NULL && LLVMIsAFunction(callee) &&
 	    !has_body_here(callee) && LLVMGetIntrinsicID(callee) == 0 &&
-	    !is_forced_tail_call(call) && !ir_is_own(ir, call);
+	    !ir_is_forced_tail_call(call) && !ir_is_own(ir, call);
 }
 
 /* Other blocks may lead where an invoke does, and they bring no token. */

@@ -31,12 +31,23 @@ hooker_finish(struct hooker *hooker)
 	return hooker->error->len == 0;
 }
 
+/* Hooks split blocks, which would take allocas out of the entry block. */
+static GPtrArray *
+claim(struct ir *ir, const char *mark)
+{
+	GPtrArray *functions = functions_claim(ir, mark);
+
+	for (unsigned i = 0; i < functions->len; i++)
+		function_gather_allocas(ir, functions->pdata[i]);
+	return functions;
+}
+
 bool
 hooks_add_early(struct ir *ir, struct positions *positions, struct rules *rules,
     GString *error)
 {
 	struct hooker hooker = hooker_start(ir, positions, rules, error);
-	g_autoptr(GPtrArray) functions = functions_claim(ir, EARLY_MARK);
+	g_autoptr(GPtrArray) functions = claim(ir, EARLY_MARK);
 
 	for (unsigned i = 0; i < functions->len; i++) {
 		calls_wrap(&hooker, functions->pdata[i]);
@@ -53,7 +64,7 @@ hooks_add_late(struct ir *ir, struct positions *positions, struct rules *rules,
     unsigned kinds, GString *error)
 {
 	struct hooker hooker = hooker_start(ir, positions, rules, error);
-	g_autoptr(GPtrArray) functions = functions_claim(ir, LATE_MARK);
+	g_autoptr(GPtrArray) functions = claim(ir, LATE_MARK);
 
 	hooker.kinds = kinds;
 	for (unsigned i = 0; i < functions->len; i++) {

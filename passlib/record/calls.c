@@ -22,6 +22,11 @@ static const char lowered_to_calls[] =
     "llvm.modf.* llvm.fma.* llvm.floor.* llvm.ceil.* llvm.trunc.* llvm.*rint.* "
     "llvm.*round.* llvm.roundeven.* llvm.nearbyint.* llvm.eh.sjlj.*jmp";
 
+/* Intrinsics that stand for a call of any function. */
+static const char wrapping_calls[] =
+    "llvm.experimental.gc.statepoint.* llvm.experimental.patchpoint.* "
+    "llvm.experimental.deoptimize.* llvm.objc.*";
+
 static const char synchronising[] =
     "pthread_*lock* pthread_*wait pthread_*join* pthread_once pthread_create "
     "sem_*wait mtx_*lock cnd_*wait thrd_* call_once *sleep sched_yield pause "
@@ -78,7 +83,8 @@ call_yields(LLVMValueRef instruction)
 		    assembly_has(instruction, "ret");
 	if (g_str_has_prefix(name, "llvm."))
 		return call_never_returns(instruction) ||
-		    name_is_among(name, lowered_to_calls);
+		    name_is_among(name, lowered_to_calls) ||
+		    name_is_among(name, wrapping_calls);
 	return !name_is_among(name, quiet);
 }
 

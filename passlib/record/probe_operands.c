@@ -75,7 +75,8 @@ static bool
 is_hint(LLVMValueRef instruction)
 {
 	return name_is_among(ir_callee_name(instruction),
-	    "llvm.dbg.* llvm.lifetime.* llvm.assume llvm.experimental.noalias.*");
+	    "llvm.dbg.* llvm.lifetime.* llvm.assume llvm.experimental.noalias.* "
+	    "llvm.localescape");
 }
 
 /*

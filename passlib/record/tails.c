@@ -64,10 +64,10 @@ static bool
 is_tail_call(
     const struct subject *subject, const struct block *block, LLVMValueRef call)
 {
+	if (ir_is_forced_tail_call(call))
+		return true;
 	if (!LLVMIsACallInst(call) || !LLVMIsTailCall(call))
 		return false;
-	if (LLVMGetTailCallKind(call) == LLVMTailCallKindMustTail)
-		return true;
 	LLVMValueRef next = skip_hints(LLVMGetNextInstruction(call));
 
 	if (next != block_terminator(block) || LLVMIsAIntrinsicInst(call) ||
