@@ -13,6 +13,7 @@ add_library(mtpass STATIC
 	pc.c
 	pin.c
 	position.c
+	prune.c
 	record/calls.c
 	record/counts.c
 	record/descriptor.c

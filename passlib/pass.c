@@ -7,6 +7,7 @@
 #include "kinds.h"
 #include "mtpass.h"
 #include "pc.h"
+#include "prune.h"
 #include "record/record.h"
 #include "rules.h"
 
@@ -117,6 +118,7 @@ main_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
 	struct record_options options = {
 	    pass->kinds, pass->logging, pass->rules};
 
+	prune_module(ir);
 	FOR_FUNCTIONS (function, ir->module)
 		access_hide_error_slots(ir, function);
 	if (has_hooks(pass) &&

@@ -25,6 +25,16 @@ load driver
 		libmtccrt.so
 }
 
+@test "a name that only dead code mentions need not be defined" {
+	"$REFERENCE_CC" -O0 "$OWN_PROGRAMS/undefined_names.c"
+	for option in --mt-check --mt-trace=+value --mt-rule='hook access=unset'; do
+		mtcc -O0 "$option" "$OWN_PROGRAMS/undefined_names.c"
+		launch ./a.out
+		expect_stores main 3
+		forget_traces
+	done
+}
+
 @test "a partial link adds nothing, and its result is traced" {
 	use client.c library.c
 	mtcc -O2 -r client.c library.c -o both.o

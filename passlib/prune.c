@@ -1,0 +1,85 @@
+/*
+ * Even at -O0, code generation drops some dead code, and programs rely on that
+ * to name variables that nothing defines. Tracing would keep those names alive.
+ */
+#include "prune.h"
+
+#include <glib.h>
+
+static void
+add_callers(GHashTable *callers, LLVMValueRef function)
+{
+	for (LLVMUseRef use = LLVMGetFirstUse(function); use != NULL;
+	    use = LLVMGetNextUse(use))
+		if (ir_is_call(LLVMGetUser(use)))
+			g_hash_table_add(callers,
+			    LLVMGetBasicBlockParent(
+				LLVMGetInstructionParent(LLVMGetUser(use))));
+}
+
+/* Decides __builtin_constant_p() and __builtin_object_size(). */
+static void
+fold_constant_tests(struct ir *ir)
+{
+	g_autoptr(GHashTable) callers = g_hash_table_new(NULL, NULL);
+
+	FOR_FUNCTIONS (function, ir->module)
+		if (g_str_has_prefix(ir_name(function), "llvm.is.constant.") ||
+		    g_str_has_prefix(ir_name(function), "llvm.objectsize."))
+			add_callers(callers, function);
+	if (g_hash_table_size(callers) == 0)
+		return;
+	/* Passes leave alone a function that has this attribute. */
+	FOR_FUNCTIONS (function, ir->module) {
+		if (!ir_has_attribute(function, "optnone"))
+			g_hash_table_remove(callers, function);
+		else if (g_hash_table_contains(callers, function))
+			ir_remove_attribute(function, "optnone");
+	}
+	ir_run_passes(ir, "function(lower-constant-intrinsics)");
+	FOR_FUNCTIONS (function, ir->module)
+		if (g_hash_table_contains(callers, function))
+			ir_add_attribute(ir, function, "optnone");
+}
+
+static bool
+is_in_foreign_variable(LLVMValueRef address)
+{
+	if (LLVMIsAGetElementPtrInst(address) || LLVMIsAConstantExpr(address))
+		address = LLVMGetOperand(address, 0);
+	return LLVMIsAGlobalVariable(address) && LLVMIsDeclaration(address);
+}
+
+static bool
+is_idle_mention(LLVMValueRef instruction)
+{
+	if (LLVMGetFirstUse(instruction) != NULL)
+		return false;
+	if (LLVMIsAGetElementPtrInst(instruction))
+		return is_in_foreign_variable(instruction);
+	return LLVMIsALoadInst(instruction) && !LLVMGetVolatile(instruction) &&
+	    LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic &&
+	    is_in_foreign_variable(LLVMGetOperand(instruction, 0));
+}
+
+/* As in "(void)variable;". */
+static void
+drop_idle_mentions(LLVMBasicBlockRef block)
+{
+	LLVMValueRef previous = LLVMGetLastInstruction(block), instruction;
+
+	while ((instruction = previous) != NULL) {
+		previous = LLVMGetPreviousInstruction(instruction);
+		if (is_idle_mention(instruction))
+			LLVMInstructionEraseFromParent(instruction);
+	}
+}
+
+void
+prune_module(struct ir *ir)
+{
+	fold_constant_tests(ir);
+	FOR_FUNCTIONS (function, ir->module)
+		FOR_BLOCKS (block, function)
+			drop_idle_mentions(block);
+}
