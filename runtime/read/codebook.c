@@ -212,6 +212,7 @@ compile(
 	path->node = node;
 	path->route = route;
 	link_exit(book, path, exit);
+	pair_instructions(path->code, exit + 1 - path->code);
 	path->older = book->newest;
 	book->newest = path;
 	return path;

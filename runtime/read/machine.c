@@ -4,14 +4,19 @@
 
 #include "log.h"
 
-#define HANDLER(name)                                             \
-	void name(const struct instruction *now, uint64_t *slots, \
-	    const uint8_t *group, struct mt_event *out,           \
-	    struct machine *machine)
+#define PARAMETERS                                                            \
+	const struct instruction *now, uint64_t *slots, const uint8_t *group, \
+	    struct mt_event *out, struct machine *machine
 
-#define GO_TO(next)                                   \
-	__attribute__((musttail)) return (next)->run( \
+#define HANDLER(name) void name(PARAMETERS)
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+#define TAIL_CALL(function, next)                  \
+	__attribute__((musttail)) return function( \
 	    next, slots, group, out, machine)
+
+#define GO_TO(next) TAIL_CALL((next)->run, next)
 
 static uint64_t
 value_of(const uint64_t *slots, struct term term)
@@ -25,18 +30,43 @@ as_signed(uint64_t value, unsigned spare_bits)
 	return (int64_t)(value << spare_bits) >> spare_bits;
 }
 
-HANDLER(run_input)
+/* The commonest steps. Each returns where the next event goes. */
+#define STEP(name)                                                   \
+	static ALWAYS_INLINE struct mt_event *step_##name(           \
+	    const struct instruction *now, uint64_t *restrict slots, \
+	    __attribute__((unused)) const uint8_t *group,            \
+	    struct mt_event *restrict out)
+
+STEP(input)
 {
 	slots[now->compute.target] =
 	    log_u64(group + now->compute.a.offset) & now->compute.mask;
-	GO_TO(now + 1);
+	return out;
 }
 
-HANDLER(run_add)
+STEP(add)
 {
 	slots[now->compute.target] =
 	    value_of(slots, now->compute.a) & now->compute.mask;
-	GO_TO(now + 1);
+	return out;
+}
+
+STEP(index)
+{
+	slots[now->compute.target] =
+	    (value_of(slots, now->compute.a) +
+		slots[now->compute.b.slot] * now->compute.c.offset) &
+	    now->compute.mask;
+	return out;
+}
+
+STEP(event) // NOLINT(readability-non-const-parameter)
+{
+	uint64_t address = now->event.model.address + slots[now->event.address];
+
+	*out = now->event.model;
+	out->address = address;
+	return out + 1;
 }
 
 HANDLER(run_linear)
@@ -50,7 +80,7 @@ HANDLER(run_linear)
 	GO_TO(now + 1);
 }
 
-static uint64_t
+static ALWAYS_INLINE uint64_t
 compute_signed(enum plan_op op, int64_t a, int64_t b)
 {
 	switch (op) {
@@ -73,7 +103,7 @@ compute_signed(enum plan_op op, int64_t a, int64_t b)
 	}
 }
 
-static uint64_t
+static ALWAYS_INLINE uint64_t
 compute(enum plan_op op, uint64_t a, uint64_t b, unsigned spare_bits)
 {
 	switch (op) {
@@ -109,31 +139,55 @@ compute(enum plan_op op, uint64_t a, uint64_t b, unsigned spare_bits)
 	}
 }
 
-HANDLER(run_compute)
+static ALWAYS_INLINE void
+step_compute(enum plan_op op, const struct instruction *now, uint64_t *slots)
 {
 	unsigned spare_bits = now->compute.spare_bits;
 	uint64_t width = UINT64_MAX >> spare_bits;
-	uint64_t a = value_of(slots, now->compute.a);
-	uint64_t b = value_of(slots, now->compute.b);
-	uint64_t result;
+	uint64_t a = value_of(slots, now->compute.a) & width;
+	uint64_t b = value_of(slots, now->compute.b) & width;
 
-	if (now->compute.op == OP_SELECT)
-		result = (a & 1) != 0 ? b : value_of(slots, now->compute.c);
-	else
-		result =
-		    compute(now->compute.op, a & width, b & width, spare_bits);
-	slots[now->compute.target] = result & now->compute.mask;
+	slots[now->compute.target] =
+	    compute(op, a, b, spare_bits) & now->compute.mask;
+}
+
+/* Has no branch: the compiler chose a select where none would be predicted. */
+static HANDLER(run_select)
+{
+	uint64_t b = value_of(slots, now->compute.b);
+	uint64_t c = value_of(slots, now->compute.c);
+	bool condition = value_of(slots, now->compute.a) & 1;
+
+	slots[now->compute.target] =
+	    (__builtin_unpredictable(condition) ? b : c) & now->compute.mask;
 	GO_TO(now + 1);
 }
 
-HANDLER(run_event)
-{
-	uint64_t address = now->event.model.address + slots[now->event.address];
+/* clang-format off */
+#define BINARY_OPS(X) \
+	X(SHL) X(LSHR) X(ASHR) X(AND) X(OR) X(XOR) X(UDIV) X(SDIV) X(UREM) \
+	X(SREM) X(UMIN) X(UMAX) X(SMIN) X(SMAX) X(EQ) X(NE) X(ULT) X(ULE) \
+	X(SLT) X(SLE)
+/* clang-format on */
 
-	*out = now->event.model;
-	out->address = address;
-	out++;
-	GO_TO(now + 1);
+#define DEFINE_BINARY(op)                          \
+	static HANDLER(run_##op)                   \
+	{                                          \
+		step_compute(OP_##op, now, slots); \
+		GO_TO(now + 1);                    \
+	}
+
+BINARY_OPS(DEFINE_BINARY)
+
+handler *
+handler_of_op(enum plan_op op)
+{
+#define LIST_BINARY(op) [OP_##op] = run_##op,
+	static handler *const handlers[OP_COUNT] = {[OP_SELECT] = run_select,
+	    [OP_CHECK] = run_check,
+	    BINARY_OPS(LIST_BINARY)};
+
+	return handlers[op];
 }
 
 static struct mt_event
@@ -211,7 +265,8 @@ HANDLER(run_stop) // NOLINT(readability-non-const-parameter)
 	machine->out = out;
 }
 
-HANDLER(run_goto)
+static ALWAYS_INLINE
+HANDLER(end_by_goto)
 {
 	const uint8_t *start = group + now->exit.size;
 	unsigned index = *start - TAG_NODE;
@@ -220,11 +275,15 @@ HANDLER(run_goto)
 	if (index >= now->exit.next_count ||
 	    (next = now->exit.next[index]) == NULL ||
 	    start + next->size > machine->whole || out >= machine->full)
-	    __attribute__
-		((musttail)) return run_stop(now, slots, group, out, machine);
+		TAIL_CALL(run_stop, now);
 	now->exit.path->hits++;
 	group = start;
 	GO_TO(next->code);
+}
+
+HANDLER(run_goto)
+{
+	TAIL_CALL(end_by_goto, now);
 }
 
 HANDLER(run_dynamic)
@@ -235,9 +294,64 @@ HANDLER(run_dynamic)
 
 	if (*start == 0 || *start >= TAG_ENTRY ||
 	    start + LOG_NAMED_SIZE > machine->whole ||
-	    (way = path_way(now->exit.path, name)->path) == NULL) __attribute__
-		((musttail)) return run_stop(now, slots, group, out, machine);
+	    (way = path_way(now->exit.path, name)->path) == NULL)
+		TAIL_CALL(run_stop, now);
 	now->exit.path->hits++;
 	group = start;
 	GO_TO(way->code);
+}
+
+/* A common step has a handler by itself, and one for each that may follow. */
+
+#define COMMON_STEPS(X) X(input) X(add) X(index) X(event)
+#define COMMON_PAIRS(X, first) \
+	X(first, input) X(first, add) X(first, index) X(first, event)
+
+#define DEFINE_PAIR(first, second)                               \
+	static HANDLER(run_##first##_##second)                   \
+	{                                                        \
+		out = step_##first(now, slots, group, out);      \
+		out = step_##second(now + 1, slots, group, out); \
+		GO_TO(now + 2);                                  \
+	}
+
+#define DEFINE_COMMON(name)                                \
+	HANDLER(run_##name)                                \
+	{                                                  \
+		out = step_##name(now, slots, group, out); \
+		GO_TO(now + 1);                            \
+	}                                                  \
+	static HANDLER(run_##name##_goto)                  \
+	{                                                  \
+		out = step_##name(now, slots, group, out); \
+		TAIL_CALL(end_by_goto, now + 1);           \
+	}                                                  \
+	COMMON_PAIRS(DEFINE_PAIR, name)
+
+COMMON_STEPS(DEFINE_COMMON)
+
+static handler *
+handler_of_pair(handler *first, handler *second)
+{
+#define LIST_PAIR(a, b) {run_##a, run_##b, run_##a##_##b},
+#define LIST_PAIRS(a) COMMON_PAIRS(LIST_PAIR, a) LIST_PAIR(a, goto)
+	static const struct {
+		handler *first, *second, *both;
+	} pairs[] = {COMMON_STEPS(LIST_PAIRS)};
+
+	for (size_t i = 0; i < sizeof(pairs) / sizeof(*pairs); i++)
+		if (pairs[i].first == first && pairs[i].second == second)
+			return pairs[i].both;
+	return NULL;
+}
+
+void
+pair_instructions(struct instruction *code, size_t count)
+{
+	for (size_t i = 0; i + 1 < count; i++) {
+		handler *both = handler_of_pair(code[i].run, code[i + 1].run);
+
+		if (both != NULL)
+			code[i++].run = both;
+	}
 }

@@ -39,7 +39,6 @@ struct instruction {
 			struct term a, b, c;
 			uint32_t target;
 			uint64_t mask;
-			uint8_t op;
 			uint8_t spare_bits; /* Above those of an operand. */
 		} compute;
 		struct {
@@ -78,9 +77,15 @@ struct path {
 	struct instruction code[];
 };
 
-handler run_input, run_add, run_linear, run_compute;
+handler run_input, run_add, run_index, run_linear;
 handler run_event, run_event_with_data, run_checked_event, run_lanes;
 handler run_check, run_detail, run_goto, run_dynamic, run_stop;
+
+/* For OP_CHECK, and the computations after OP_LINEAR. */
+handler *handler_of_op(enum plan_op);
+
+/* Lets one handler run two instructions, where there is one that can. */
+void pair_instructions(struct instruction *, size_t count);
 
 /* Returns the entry for `group`, or the empty one where it would be. */
 static inline struct way *

@@ -100,17 +100,18 @@ find_needed_slots(
 }
 
 static handler *
-choose_linear(struct instruction *code)
+choose_linear(struct instruction *code, const struct plan_step *step)
 {
 	unsigned spare_bits = code->compute.spare_bits;
-	uint64_t b;
+	bool extends = spare_bits != 0 && step->bits > step->from_bits;
+	bool is_constant = code->compute.b.slot == SLOT_ZERO;
+	uint64_t b = code->compute.b.offset;
 
-	if (code->compute.b.slot != SLOT_ZERO ||
-	    code->compute.c.slot != SLOT_ZERO)
+	if (code->compute.c.slot != SLOT_ZERO || (extends && !is_constant))
 		return run_linear;
-	b = (int64_t)(code->compute.b.offset << spare_bits) >> spare_bits;
+	b = (int64_t)(b << spare_bits) >> spare_bits;
 	code->compute.a.offset += b * code->compute.c.offset;
-	return run_add;
+	return is_constant ? run_add : run_index;
 }
 
 static struct instruction
@@ -120,7 +121,6 @@ translate_computation(const struct image *image, const struct plan_step *step)
 	    .compute = {.a.offset = step->a,
 		.target = step->target,
 		.mask = low_bits(step->bits),
-		.op = step->op,
 		.spare_bits = (64 - step->from_bits) % 64}};
 
 	if (step->op == OP_INPUT)
@@ -128,10 +128,8 @@ translate_computation(const struct image *image, const struct plan_step *step)
 	code.compute.a = term_of(image, step->a);
 	code.compute.b = term_of(image, step->b);
 	code.compute.c = term_of(image, step->c);
-	if (step->op == OP_LINEAR)
-		code.run = choose_linear(&code);
-	else
-		code.run = step->op == OP_CHECK ? run_check : run_compute;
+	code.run = step->op == OP_LINEAR ? choose_linear(&code, step) :
+					   handler_of_op(step->op);
 	return code;
 }
 
