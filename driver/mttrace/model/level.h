@@ -20,7 +20,8 @@ struct level {
 	uint64_t *tags;
 	void *memory; /* Holds the tags. */
 	uint64_t sets, ways;
-	unsigned shift; /* From an address to its line. */
+	uint64_t stride; /* Of rows, which may end in zeros. */
+	unsigned shift;	 /* From an address to its line. */
 };
 
 /* An address in one line, and two numbers that are the caller's own. */
