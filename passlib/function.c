@@ -54,6 +54,7 @@ functions_claim(struct ir *ir, const char *mark)
 		if (LLVMIsDeclaration(function) || is_resolver(function) ||
 		    ir_has_attribute(function, "naked") ||
 		    function_has_mark(function, MARK_OWN) ||
+		    function_has_mark(function, MARK_RECORDED) ||
 		    function_has_mark(function, mark))
 			continue;
 		function_mark(ir, function, mark);

@@ -16,10 +16,13 @@ void function_mark(struct ir *, LLVMValueRef function, const char *mark);
 /* On functions that mtcc wrote. */
 #define MARK_OWN "mtcc-own"
 
+/* On those that recording has seen: a new call would upset their log. */
+#define MARK_RECORDED "mtcc-recorded"
+
 /*
  * The functions that lack `mark` and can take new code, which get the mark.
- * Left out are mtcc's own, naked ones, and ifunc resolvers, which run before
- * there is thread-local storage.
+ * Left out are mtcc's own, recorded and naked ones, and ifunc resolvers, which
+ * run before there is thread-local storage.
  */
 GPtrArray *functions_claim(struct ir *, const char *mark);
 

@@ -90,7 +90,7 @@ ir_block_start(LLVMBasicBlockRef block)
 LLVMValueRef
 ir_own(struct ir *ir, LLVMValueRef value)
 {
-	if (LLVMIsAInstruction(value))
+	if (!ir->is_last_stage && LLVMIsAInstruction(value))
 		LLVMSetMetadata(value, ir->own_kind,
 		    LLVMMetadataAsValue(ir->context,
 			LLVMMDNodeInContext2(ir->context, NULL, 0)));
@@ -101,6 +101,15 @@ bool
 ir_is_own(const struct ir *ir, LLVMValueRef instruction)
 {
 	return LLVMGetMetadata(instruction, ir->own_kind) != NULL;
+}
+
+LLVMValueRef
+ir_intrinsic(struct ir *ir, const char *name, LLVMTypeRef type)
+{
+	unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+
+	return LLVMGetIntrinsicDeclaration(
+	    ir->module, id, &type, LLVMIntrinsicIsOverloaded(id));
 }
 
 LLVMValueRef

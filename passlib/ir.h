@@ -14,7 +14,8 @@ struct ir {
 	LLVMBuilderRef builder;
 	LLVMTargetDataRef layout;
 	LLVMTypeRef void_type, i1, i8, i16, i32, i64, ptr;
-	unsigned own_kind; /* The metadata that marks mtcc's instructions. */
+	unsigned own_kind;  /* The metadata that marks mtcc's instructions. */
+	bool is_last_stage; /* Nothing will read new marks, which cost time. */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): declarations take none. */
@@ -42,6 +43,9 @@ LLVMValueRef ir_block_start(LLVMBasicBlockRef);
 /* Marks a value, if an instruction, as mtcc's own: not to be traced. */
 LLVMValueRef ir_own(struct ir *, LLVMValueRef);
 bool ir_is_own(const struct ir *, LLVMValueRef instruction);
+
+/* Declares an intrinsic. `type` serves if this LLVM has it overloaded. */
+LLVMValueRef ir_intrinsic(struct ir *, const char *name, LLVMTypeRef type);
 
 LLVMValueRef ir_i32(const struct ir *, uint32_t);
 LLVMValueRef ir_i64(const struct ir *, uint64_t);

@@ -128,6 +128,7 @@ main_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
 	if (records(pass) &&
 	    !record_module(ir, positions, &options, pass->error))
 		return false;
+	ir->is_last_stage = records(pass);
 	ir_inline_helpers(ir);
 	pc_pin_labels(ir);
 	return true;

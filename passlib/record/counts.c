@@ -119,6 +119,7 @@ add_finder(struct ir *ir)
 	    LLVMAppendBasicBlockInContext(ir->context, helper, "");
 	LLVMBasicBlockRef rare =
 	    LLVMAppendBasicBlockInContext(ir->context, helper, "");
+	LLVMValueRef thread = thread_find(ir);
 	LLVMValueRef first = ir_to_i64(ir,
 	    volatile_load(ir, ir->i32,
 		ir_offset(ir, descriptor,
@@ -128,14 +129,15 @@ add_finder(struct ir *ir)
 	    LLVMBuildICmp(ir->builder, LLVMIntUGT,
 		LLVMBuildAdd(ir->builder, first, LLVMGetParam(helper, 1), ""),
 		ir_to_i64(ir,
-		    volatile_load(ir, ir->i32, THREAD_FIELD(ir, counter_end))),
+		    volatile_load(
+			ir, ir->i32, THREAD_FIELD(ir, thread, counter_end))),
 		""),
 	    rare, usual);
 	LLVMPositionBuilderAtEnd(ir->builder, usual);
 	LLVMBuildRet(ir->builder,
 	    LLVMBuildGEP2(ir->builder, ir->i64,
-		volatile_load(ir, ir->ptr, THREAD_FIELD(ir, counters)), &first,
-		1, ""));
+		volatile_load(ir, ir->ptr, THREAD_FIELD(ir, thread, counters)),
+		&first, 1, ""));
 	LLVMPositionBuilderAtEnd(ir->builder, rare);
 	LLVMBuildRet(ir->builder,
 	    ir_call(ir, declare_preserving(ir, "__mtcc_counters", &ir->ptr, 1),

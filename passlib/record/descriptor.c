@@ -7,11 +7,13 @@
 
 #define THREAD_SYMBOL "__mtcc_thread"
 
-LLVMValueRef
-thread_field(struct ir *ir, size_t offset)
+/* Addresses in this space are offsets from %fs. */
+#define THREAD_SPACE 257
+
+static LLVMValueRef
+thread_variable(struct ir *ir)
 {
 	LLVMValueRef thread = LLVMGetNamedGlobal(ir->module, THREAD_SYMBOL);
-	LLVMValueRef index = ir_i64(ir, offset);
 
 	if (thread == NULL) {
 		thread = LLVMAddGlobal(ir->module,
@@ -20,9 +22,21 @@ thread_field(struct ir *ir, size_t offset)
 		LLVMSetThreadLocalMode(thread, LLVMInitialExecTLSModel);
 		LLVMSetAlignment(thread, _Alignof(struct abi_thread));
 	}
-	/* No llvm.threadlocal.address: a coroutine may change threads at a
-	 * call. */
-	return LLVMConstInBoundsGEP2(ir->i8, thread, &index, 1);
+	return thread;
+}
+
+/* Code generation folds this into one load of the variable's offset. */
+LLVMValueRef
+thread_find(struct ir *ir)
+{
+	LLVMValueRef start =
+	    ir_call(ir, ir_intrinsic(ir, "llvm.thread.pointer", ir->ptr), NULL);
+	LLVMValueRef offset = LLVMBuildSub(ir->builder,
+	    LLVMConstPtrToInt(thread_variable(ir), ir->i64),
+	    ir_to_i64(ir, start), "");
+
+	return LLVMBuildIntToPtr(ir->builder, offset,
+	    LLVMPointerTypeInContext(ir->context, THREAD_SPACE), "");
 }
 
 LLVMValueRef
@@ -31,7 +45,7 @@ volatile_load(struct ir *ir, LLVMTypeRef type, LLVMValueRef pointer)
 	LLVMValueRef load = LLVMBuildLoad2(ir->builder, type, pointer, "");
 
 	LLVMSetVolatile(load, true);
-	return ir_own(ir, load);
+	return load;
 }
 
 void
@@ -41,7 +55,6 @@ volatile_store(struct ir *ir, LLVMValueRef value, LLVMValueRef pointer)
 
 	LLVMSetVolatile(store, true);
 	LLVMSetAlignment(store, 1);
-	ir_own(ir, store);
 }
 
 LLVMValueRef

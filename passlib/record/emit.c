@@ -1,16 +1,8 @@
 /* Builds the instructions that write the log. */
-#include <string.h>
-
 #include "abi.h"
 #include "function.h"
 #include "layout.h"
 #include "log.h"
-
-struct emitter {
-	const struct layout *layout;
-	struct ir *ir;
-	LLVMValueRef descriptor;
-};
 
 static LLVMValueRef
 place_of(struct ir *ir, const struct write *write)
@@ -25,12 +17,12 @@ store_tag(struct ir *ir, const struct group *group, unsigned tag)
 }
 
 static LLVMValueRef
-step_token(struct ir *ir, int64_t change)
+step_token(const struct emitter *emitter, int64_t change)
 {
-	LLVMValueRef field = THREAD_FIELD(ir, token);
-	LLVMValueRef token = ir_own(ir,
-	    LLVMBuildAdd(ir->builder, volatile_load(ir, ir->i64, field),
-		ir_i64(ir, change), ""));
+	struct ir *ir = emitter->ir;
+	LLVMValueRef field = THREAD_FIELD(ir, emitter->thread, token);
+	LLVMValueRef token = LLVMBuildAdd(ir->builder,
+	    volatile_load(ir, ir->i64, field), ir_i64(ir, change), "");
 
 	volatile_store(ir, token, field);
 	return token;
@@ -40,26 +32,26 @@ static void
 push_frame(const struct emitter *emitter, LLVMValueRef word)
 {
 	struct ir *ir = emitter->ir;
-	LLVMValueRef token = step_token(ir, 1);
-	LLVMValueRef depth = ir_own(ir,
-	    LLVMBuildAnd(
-		ir->builder, token, ir_i64(ir, ABI_STACK_SIZE - 1), ""));
-	LLVMValueRef stack =
-	    volatile_load(ir, ir->ptr, THREAD_FIELD(ir, stack));
+	LLVMValueRef token = step_token(emitter, 1);
+	LLVMValueRef depth = LLVMBuildAnd(
+	    ir->builder, token, ir_i64(ir, ABI_STACK_SIZE - 1), "");
+	LLVMValueRef stack = volatile_load(
+	    ir, ir->ptr, THREAD_FIELD(ir, emitter->thread, stack));
 
 	volatile_store(ir, token, emitter->layout->frame);
 	volatile_store(ir, word,
-	    ir_own(
-		ir, LLVMBuildGEP2(ir->builder, ir->i32, stack, &depth, 1, "")));
+	    LLVMBuildGEP2(ir->builder, ir->i32, stack, &depth, 1, ""));
 }
 
 static void
-emit_entry(const struct emitter *emitter, struct group *group)
+emit_entry(struct emitter *emitter, struct group *group)
 {
 	struct ir *ir = emitter->ir;
 
-	group->cursor = restart_at_entry(emitter->layout, emitter->descriptor,
-	    volatile_load(ir, ir->ptr, THREAD_FIELD(ir, cursor)));
+	emitter->thread = thread_find(ir);
+	group->cursor = restart_at_entry(emitter,
+	    volatile_load(
+		ir, ir->ptr, THREAD_FIELD(ir, emitter->thread, cursor)));
 	LLVMValueRef word = volatile_load(ir, ir->i32, emitter->descriptor);
 
 	volatile_store(ir, word, group->cursor);
@@ -68,12 +60,15 @@ emit_entry(const struct emitter *emitter, struct group *group)
 }
 
 static LLVMValueRef
-find_cursor(struct ir *ir, const struct write *write)
+find_cursor(const struct emitter *emitter, const struct write *write)
 {
+	struct ir *ir = emitter->ir;
+
 	if (write->next->origin == ORIGIN_PREVIOUS)
 		return place_of(ir, write);
 	if (write->next->origin == ORIGIN_THREAD)
-		return volatile_load(ir, ir->ptr, THREAD_FIELD(ir, cursor));
+		return volatile_load(
+		    ir, ir->ptr, THREAD_FIELD(ir, emitter->thread, cursor));
 	write->next->phi =
 	    block_add_phi(ir, LLVMGetInstructionParent(write->before), ir->ptr);
 	ir_before(ir, write->before);
@@ -85,15 +80,14 @@ emit_head(const struct emitter *emitter, const struct write *write)
 {
 	struct ir *ir = emitter->ir;
 	struct group *group = write->next;
-	LLVMValueRef cursor = find_cursor(ir, write);
+	LLVMValueRef cursor = find_cursor(emitter, write);
 
 	if (group->stamps)
 		cursor = ir_call(ir,
 		    declare_preserving(ir, "__mtcc_stamp", &ir->ptr, 1),
 		    &cursor);
 	if (group->checks)
-		cursor = restart_in_body(
-		    emitter->layout, emitter->descriptor, cursor, group);
+		cursor = restart_in_body(emitter, cursor, group);
 	group->cursor = cursor;
 	if (group->flags & GROUP_NAMED)
 		volatile_store(ir,
@@ -130,17 +124,6 @@ emit_peek(struct ir *ir, const struct write *write)
 		place_of(ir, write), write->value, ir_i64(ir, write->size)});
 }
 
-static LLVMValueRef
-read_ticks(struct ir *ir)
-{
-	static const char name[] = "llvm.readcyclecounter";
-
-	return ir_call(ir,
-	    LLVMGetIntrinsicDeclaration(
-		ir->module, LLVMLookupIntrinsicID(name, strlen(name)), NULL, 0),
-	    NULL);
-}
-
 static void
 emit_pass(struct ir *ir, const struct write *write)
 {
@@ -151,7 +134,7 @@ emit_pass(struct ir *ir, const struct write *write)
 }
 
 static void
-emit_write(const struct emitter *emitter, const struct write *write)
+emit_write(struct emitter *emitter, const struct write *write)
 {
 	struct ir *ir = emitter->ir;
 
@@ -167,10 +150,8 @@ emit_write(const struct emitter *emitter, const struct write *write)
 		store_tag(ir, write->group, write->size);
 		break;
 	case WRITE_NUMBER:
-		volatile_store(ir,
-		    build_number(
-			ir, write->value, write->size > 4 ? 8 : write->size),
-		    place_of(ir, write));
+		store_number(ir, write->value,
+		    write->size > 4 ? 8 : write->size, place_of(ir, write));
 		break;
 	case WRITE_VALUE:
 		volatile_store(ir, whole_bytes(ir, write->value, write->size),
@@ -180,18 +161,21 @@ emit_write(const struct emitter *emitter, const struct write *write)
 		emit_peek(ir, write);
 		break;
 	case WRITE_TICKS:
-		volatile_store(ir, read_ticks(ir), place_of(ir, write));
+		volatile_store(ir,
+		    ir_call(ir, ir_intrinsic(ir, "llvm.readcyclecounter", NULL),
+			NULL),
+		    place_of(ir, write));
 		break;
 	case WRITE_PASS:
 		emit_pass(ir, write);
 		break;
 	case WRITE_YIELD:
 	case WRITE_LEAVE:
-		volatile_store(
-		    ir, place_of(ir, write), THREAD_FIELD(ir, cursor));
+		volatile_store(ir, place_of(ir, write),
+		    THREAD_FIELD(ir, emitter->thread, cursor));
 		if (write->kind == WRITE_LEAVE &&
 		    emitter->layout->subject->has_token)
-			step_token(ir, -1);
+			step_token(emitter, -1);
 		break;
 	}
 }
@@ -216,8 +200,10 @@ complete_phi(struct ir *ir, const struct group *group)
 void
 emit_writes(const struct layout *layout, LLVMValueRef descriptor)
 {
-	struct emitter emitter = {layout, layout->subject->ir, descriptor};
+	struct ir ir = *layout->subject->ir;
+	struct emitter emitter = {layout, &ir, descriptor, NULL};
 
+	ir.is_last_stage = true;
 	for (unsigned i = 0; i < layout->writes->len; i++)
 		emit_write(
 		    &emitter, &g_array_index(layout->writes, struct write, i));

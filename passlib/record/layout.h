@@ -122,13 +122,22 @@ void tables_write(const struct layout *);
 /* emit.c: adds the writes to the function. */
 void emit_writes(const struct layout *, LLVMValueRef descriptor);
 
-/* restart.c: these build a check of the cursor, and return the one to use. */
-LLVMValueRef restart_at_entry(
-    const struct layout *, LLVMValueRef descriptor, LLVMValueRef cursor);
-LLVMValueRef restart_in_body(const struct layout *, LLVMValueRef descriptor,
-    LLVMValueRef cursor, const struct group *);
+struct emitter {
+	const struct layout *layout;
+	struct ir *ir;
+	LLVMValueRef descriptor, thread;
+};
 
-/* An integer or a pointer, as an integer of so many bytes. */
+/* restart.c: these build a check of the cursor, and return the one to use. */
+LLVMValueRef restart_at_entry(const struct emitter *, LLVMValueRef cursor);
+LLVMValueRef restart_in_body(
+    const struct emitter *, LLVMValueRef cursor, const struct group *);
+
+/* Stores an integer or a pointer, as an integer of so many bytes. */
+void store_number(
+    struct ir *, LLVMValueRef, unsigned bytes, LLVMValueRef place);
+
+/* The same integer, not stored. */
 LLVMValueRef build_number(struct ir *, LLVMValueRef, unsigned bytes);
 
 /* The bytes that a restart gives to a value. */

@@ -5,8 +5,6 @@
 #include "layout.h"
 #include "notes.h"
 
-#define MARK_RECORDED "mtcc-recorded"
-
 /* These kinds need to know where variables are. */
 #define KINDS_WITH_ADDRESSES \
 	(MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC | MT_TRACE_OPERANDS)

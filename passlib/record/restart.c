@@ -10,13 +10,14 @@ enum check {
 	CHECK_COUNT
 };
 
-/* A helper's parameters. Those of __mtcc_restart() come first. */
-enum { CURSOR, DESCRIPTOR, POINT, FRAME, FIRST_EXTRA };
+/* A helper's parameters. */
+enum { CURSOR, DESCRIPTOR, POINT, FRAME, THREAD, FIRST_EXTRA };
 
 struct helper {
 	struct ir *ir;
 	LLVMValueRef function;
 	LLVMBasicBlockRef rare;
+	LLVMValueRef result; /* A phi, if the restart may be left out. */
 };
 
 LLVMValueRef
@@ -30,6 +31,15 @@ build_number(struct ir *ir, LLVMValueRef value, unsigned bytes)
 		return value;
 	return ir_own(
 	    ir, LLVMBuildIntCast2(ir->builder, value, type, false, ""));
+}
+
+void
+store_number(
+    struct ir *ir, LLVMValueRef value, unsigned bytes, LLVMValueRef place)
+{
+	if (LLVMTypeOf(value) != ir->ptr || bytes != sizeof(uint64_t))
+		value = build_number(ir, value, bytes);
+	volatile_store(ir, value, place);
 }
 
 unsigned
@@ -56,7 +66,7 @@ static struct helper
 begin_helper(struct ir *ir, LLVMTypeRef *types, unsigned count)
 {
 	struct helper helper = {
-	    ir, ir_add_helper(ir, ir->ptr, types, count), NULL};
+	    ir, ir_add_helper(ir, ir->ptr, types, count), NULL, NULL};
 
 	function_begin_body(ir, helper.function);
 	helper.rare =
@@ -83,42 +93,66 @@ restart_if_full(const struct helper *helper)
 	struct ir *ir = helper->ir;
 
 	restart_if(helper, LLVMIntUGE, parameter(helper, CURSOR),
-	    volatile_load(ir, ir->ptr, THREAD_FIELD(ir, limit)));
+	    volatile_load(ir, ir->ptr,
+		THREAD_FIELD(ir, parameter(helper, THREAD), limit)));
+}
+
+/* With one return, inlining needs no block to join the ways in. */
+static void
+begin_rare_way(struct helper *helper)
+{
+	struct ir *ir = helper->ir;
+	LLVMBasicBlockRef usual = LLVMGetInsertBlock(ir->builder);
+	LLVMBasicBlockRef check = LLVMGetPreviousBasicBlock(usual);
+
+	helper->result = LLVMBuildPhi(ir->builder, ir->ptr, "");
+	LLVMAddIncoming(helper->result,
+	    &(LLVMValueRef){parameter(helper, CURSOR)}, &check, 1);
+	LLVMBuildRet(ir->builder, helper->result);
+	LLVMPositionBuilderAtEnd(ir->builder, helper->rare);
 }
 
 static void
-begin_rare_way(const struct helper *helper)
+end_rare_way(struct helper *helper, LLVMValueRef cursor)
 {
-	LLVMBuildRet(helper->ir->builder, parameter(helper, CURSOR));
-	LLVMPositionBuilderAtEnd(helper->ir->builder, helper->rare);
+	if (helper->result == NULL) {
+		LLVMBuildRet(helper->ir->builder, cursor);
+		return;
+	}
+	LLVMAddIncoming(helper->result, &cursor, &helper->rare, 1);
+	LLVMBuildBr(
+	    helper->ir->builder, LLVMGetInstructionParent(helper->result));
 }
 
 static LLVMValueRef
 call_restart(const struct helper *helper)
 {
 	struct ir *ir = helper->ir;
-	LLVMTypeRef types[FIRST_EXTRA];
-	LLVMValueRef arguments[FIRST_EXTRA];
+	LLVMTypeRef types[] = {ir->ptr, ir->ptr, ir->ptr, ir->ptr};
+	LLVMValueRef point = parameter(helper, POINT);
+	LLVMValueRef arguments[] = {parameter(helper, CURSOR),
+	    parameter(helper, DESCRIPTOR),
+	    LLVMBuildGEP2(
+		ir->builder, ir->i8, parameter(helper, CURSOR), &point, 1, ""),
+	    parameter(helper, FRAME)};
 
-	for (unsigned i = 0; i < FIRST_EXTRA; i++) {
-		arguments[i] = parameter(helper, i);
-		types[i] = LLVMTypeOf(arguments[i]);
-	}
 	return ir_call(ir,
-	    declare_preserving(ir, "__mtcc_restart", types, FIRST_EXTRA),
+	    declare_preserving(
+		ir, "__mtcc_restart", types, G_N_ELEMENTS(types)),
 	    arguments);
 }
 
 /* The extra parameters are where to put the locals' offsets, and the locals. */
 static void
-build_entry_check(const struct helper *helper)
+build_entry_check(struct helper *helper)
 {
 	struct ir *ir = helper->ir;
 
 	restart_if_full(helper);
 	restart_if(helper, LLVMIntULT,
 	    volatile_load(ir, ir->i32, parameter(helper, DESCRIPTOR)),
-	    volatile_load(ir, ir->i32, THREAD_FIELD(ir, first_word)));
+	    volatile_load(ir, ir->i32,
+		THREAD_FIELD(ir, parameter(helper, THREAD), first_word)));
 	begin_rare_way(helper);
 	for (unsigned i = FIRST_EXTRA + 1;
 	    i < LLVMCountParams(helper->function); i++)
@@ -130,18 +164,19 @@ build_entry_check(const struct helper *helper)
 			""),
 		    ir_offset(ir, parameter(helper, FIRST_EXTRA),
 			(i - FIRST_EXTRA - 1) * sizeof(int32_t)));
-	LLVMBuildRet(ir->builder, call_restart(helper));
+	end_rare_way(helper, call_restart(helper));
 }
 
 /* The extra parameters are the live values. */
 static void
-build_body_check(const struct helper *helper, enum check check)
+build_body_check(struct helper *helper, enum check check)
 {
 	struct ir *ir = helper->ir;
 
 	if (check == CHECK_ROOM_AND_TOKEN)
 		restart_if(helper, LLVMIntNE,
-		    volatile_load(ir, ir->i64, THREAD_FIELD(ir, token)),
+		    volatile_load(ir, ir->i64,
+			THREAD_FIELD(ir, parameter(helper, THREAD), token)),
 		    volatile_load(ir, ir->i64, parameter(helper, FRAME)));
 	if (check == CHECK_NOTHING) {
 		LLVMDeleteBasicBlock(helper->rare);
@@ -156,19 +191,20 @@ build_body_check(const struct helper *helper, enum check check)
 	    i++) {
 		LLVMValueRef value = parameter(helper, i);
 
-		volatile_store(ir, build_number(ir, value, live_bytes(value)),
-		    ir_offset(ir, cursor, size));
+		store_number(
+		    ir, value, live_bytes(value), ir_offset(ir, cursor, size));
 		size += live_bytes(value);
 	}
-	LLVMBuildRet(ir->builder, ir_offset(ir, cursor, size));
+	end_rare_way(helper, ir_offset(ir, cursor, size));
 }
 
 /* CHECK_COUNT stands for the entry's. One helper serves each signature. */
 static LLVMValueRef
-call_check(const struct layout *layout, enum check check, GPtrArray *arguments)
+call_check(
+    const struct emitter *emitter, enum check check, GPtrArray *arguments)
 {
-	struct unit *unit = layout->subject->unit;
-	struct ir *ir = unit->ir;
+	struct unit *unit = emitter->layout->subject->unit;
+	struct ir *ir = emitter->ir;
 	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, arguments->len + 1);
 
 	for (unsigned i = 0; i < arguments->len; i++)
@@ -197,49 +233,49 @@ call_check(const struct layout *layout, enum check check, GPtrArray *arguments)
 }
 
 static GPtrArray *
-list_arguments(const struct layout *layout, LLVMValueRef descriptor,
-    LLVMValueRef cursor, uint32_t point)
+list_arguments(
+    const struct emitter *emitter, LLVMValueRef cursor, uint32_t point)
 {
-	struct ir *ir = layout->subject->ir;
+	const struct layout *layout = emitter->layout;
+	struct ir *ir = emitter->ir;
 	GPtrArray *arguments = g_ptr_array_new();
 
 	g_ptr_array_add(arguments, cursor);
-	g_ptr_array_add(arguments, descriptor);
-	g_ptr_array_add(arguments, ir_i32(ir, point));
+	g_ptr_array_add(arguments, emitter->descriptor);
+	g_ptr_array_add(arguments, ir_i64(ir, point));
 	g_ptr_array_add(arguments,
 	    layout->frame != NULL ? layout->frame : LLVMConstNull(ir->ptr));
+	g_ptr_array_add(arguments, emitter->thread);
 	return arguments;
 }
 
 LLVMValueRef
-restart_at_entry(
-    const struct layout *layout, LLVMValueRef descriptor, LLVMValueRef cursor)
+restart_at_entry(const struct emitter *emitter, LLVMValueRef cursor)
 {
-	g_autoptr(GPtrArray) arguments =
-	    list_arguments(layout, descriptor, cursor, 0);
+	struct subject *subject = emitter->layout->subject;
+	g_autoptr(GPtrArray) arguments = list_arguments(emitter, cursor, 0);
 
 	g_ptr_array_add(
-	    arguments, descriptor_local_offsets(layout->subject, descriptor));
-	g_ptr_array_extend(arguments, layout->subject->locals, NULL, NULL);
-	return call_check(layout, CHECK_COUNT, arguments);
+	    arguments, descriptor_local_offsets(subject, emitter->descriptor));
+	g_ptr_array_extend(arguments, subject->locals, NULL, NULL);
+	return call_check(emitter, CHECK_COUNT, arguments);
 }
 
 LLVMValueRef
-restart_in_body(const struct layout *layout, LLVMValueRef descriptor,
-    LLVMValueRef cursor, const struct group *group)
+restart_in_body(const struct emitter *emitter, LLVMValueRef cursor,
+    const struct group *group)
 {
 	bool is_jumped_to =
 	    group->flags & (GROUP_LANDING | GROUP_RETURNS_TWICE);
-	g_autoptr(GPtrArray) arguments = list_arguments(layout, descriptor,
-	    cursor,
+	g_autoptr(GPtrArray) arguments = list_arguments(emitter, cursor,
 	    group->index << POINT_SHIFT | (is_jumped_to ? POINT_JUMPED_TO : 0) |
-		(layout->subject->has_token ? POINT_HAS_TOKEN : 0));
+		(emitter->layout->subject->has_token ? POINT_HAS_TOKEN : 0));
 
 	FOR_EACH (struct term, term, group->lives)
 		g_ptr_array_add(arguments, term->value);
 	if (is_jumped_to)
-		return call_check(layout, CHECK_NOTHING, arguments);
-	return call_check(layout,
+		return call_check(emitter, CHECK_NOTHING, arguments);
+	return call_check(emitter,
 	    group->origin == ORIGIN_THREAD ? CHECK_ROOM_AND_TOKEN : CHECK_ROOM,
 	    arguments);
 }

@@ -64,10 +64,13 @@ LLVMValueRef descriptor_local_offsets(
     struct subject *, LLVMValueRef descriptor);
 void descriptor_finish_unit(struct unit *, GBytes *plan);
 
-/* The address of the field at `offset` in this thread's struct abi_thread. */
-LLVMValueRef thread_field(struct ir *, size_t offset);
-#define THREAD_FIELD(ir, name) \
-	thread_field(ir, offsetof(struct abi_thread, name))
+/*
+ * Builds a pointer to struct abi_thread that is right in any thread, since a
+ * coroutine may change threads at a call. One serves a whole function.
+ */
+LLVMValueRef thread_find(struct ir *);
+#define THREAD_FIELD(ir, thread, name) \
+	ir_offset(ir, thread, offsetof(struct abi_thread, name))
 
 /* Accesses of mtcc's own, which no later pass may move or merge. */
 LLVMValueRef volatile_load(struct ir *, LLVMTypeRef, LLVMValueRef pointer);

@@ -210,10 +210,11 @@ run_in_scratch(
 }
 
 uint8_t *
-restart_log(uint8_t *cursor, struct abi_function *function, uint32_t point,
-    uint64_t *frame)
+restart_log(uint8_t *cursor, struct abi_function *function,
+    uintptr_t past_cursor, uint64_t *frame)
 {
-	struct request request = {cursor, function, point, frame};
+	struct request request = {
+	    cursor, function, past_cursor - (uintptr_t)cursor, frame};
 	uint32_t changes = process.changes;
 	struct stream *stream;
 	uint8_t *at;

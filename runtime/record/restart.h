@@ -6,8 +6,8 @@
 
 #include "abi.h"
 
-uint8_t *restart_log(
-    uint8_t *cursor, struct abi_function *, uint32_t point, uint64_t *frame);
+uint8_t *restart_log(uint8_t *cursor, struct abi_function *,
+    uintptr_t past_cursor, uint64_t *frame);
 uint8_t *stamp_log(uint8_t *cursor);
 
 /* The tag goes first: a log that is cut off anywhere has no hole in it. */
