@@ -29,6 +29,18 @@ start_stuck_link() {
 		"$(answer "$REFERENCE_CC" -c -x c - <asm.c)"
 }
 
+@test "a warning from the optimiser keeps its position" {
+	cat >loop.c <<-'C'
+		void f(volatile int *p) {
+		#pragma clang loop vectorize(enable)
+			while (*p) p++;
+		}
+	C
+	like_reference -O2 -c loop.c
+	like_reference -O2 -Werror -c loop.c
+	[ ! -e loop.o ]
+}
+
 @test "a frame that only tracing made too large is no error" {
 	use library.c
 	"$REFERENCE_CC" -O0 -fstack-usage -c library.c

@@ -225,6 +225,26 @@ print_later_failure(const struct compilation *c)
 	    job_input(c->job));
 }
 
+/* The line tables that the pass needs move such a warning to another line. */
+static bool
+optimiser_warned(const struct compilation *c)
+{
+	g_autoptr(GString) messages = memfile_read(c->first_messages);
+
+	return strstr(messages->str, "-Wpass-failed") != NULL;
+}
+
+static bool
+needs_rehearsal(const struct compilation *c, bool later_stage_ran)
+{
+	if (!file_is_regular(input_path(c)))
+		return false;
+	return optimiser_warned(c) ||
+	    (later_stage_ran &&
+		(!memfile_is_empty(c->later_messages) ||
+		    stage_needs_rehearsal(c->job)));
+}
+
 /* Gives the messages of a compilation, and returns its final status. */
 static int
 report(const struct compilation *c, int status)
@@ -232,9 +252,7 @@ report(const struct compilation *c, int status)
 	bool later_stage_ran = c->stages[1].process == 0;
 	int original_status;
 
-	if (!later_stage_ran || !file_is_regular(input_path(c)) ||
-	    (memfile_is_empty(c->later_messages) &&
-		!stage_needs_rehearsal(c->job))) {
+	if (!needs_rehearsal(c, later_stage_ran)) {
 		memfile_print(c->first_messages);
 		if (later_stage_ran)
 			memfile_print(c->later_messages);
