@@ -113,3 +113,13 @@ expect_class_fields() {
 @test "objects' memory does not follow the trace's length" {
 	expect_steady_memory objects
 }
+
+@test "locals that share a slot are told apart" {
+	program slots
+	trace ./slots
+
+	expect_answer '[["large[]",6,9],["small[]",6,6]]' \
+		'.rows | map([.field, .reads, .writes]) | sort' objects
+	same names 'small small small small large large large large large' \
+		"$(mttrace dump --kind=load,store --head=9 run.mtt | grep -Eo 'small|large' | xargs)"
+}

@@ -160,6 +160,8 @@ struct mt_site {
 	 * argument. 0 for an argument, a result of a call, or one of several.
 	 */
 	uint32_t address_from;
+	/* The one of its owner's locals that an access is known to be in. */
+	const struct mt_variable *local;
 };
 
 struct mt_global {

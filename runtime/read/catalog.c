@@ -195,6 +195,34 @@ describe_unlogged_exit(const struct function *function)
 	return site;
 }
 
+/* Follows the addresses of locals through sums, to the accesses. */
+static void
+link_locals(const struct function *function, struct site *sites)
+{
+	const struct tables *t = &function->plan;
+	const struct mt_variable **by_slot = t->count[PLAN_LOCALS] == 0 ?
+	    NULL :
+	    calloc(function->slot_count, sizeof(*by_slot));
+
+	for (uint32_t i = 0; by_slot != NULL && i < t->count[PLAN_STEPS]; i++) {
+		const struct plan_step *step = &t->steps[i];
+		const struct plan_operand *base;
+		const struct mt_variable *local;
+
+		if (step->op != OP_LINEAR && step->op != OP_EVENT)
+			continue;
+		base = &t->operands[step->a];
+		local = base->symbol < t->count[PLAN_LOCALS] ?
+		    &function->about.locals[base->symbol] :
+		    by_slot[base->slot];
+		if (step->op == OP_LINEAR)
+			by_slot[step->target] = local;
+		else
+			sites[step->target].about.local = local;
+	}
+	free(by_slot);
+}
+
 static void
 add_sites(struct catalog *catalog, struct function *function)
 {
@@ -204,6 +232,7 @@ add_sites(struct catalog *catalog, struct function *function)
 	function->sites = sites;
 	for (uint32_t i = 0; i < count; i++)
 		sites[i] = describe_site(function, &function->plan.sites[i]);
+	link_locals(function, sites);
 	sites[count] = describe_unlogged_exit(function);
 	for (uint32_t i = 0; i <= count; i++) {
 		sites[i].index = catalog->sites.count;

@@ -24,7 +24,7 @@ count_access(struct census *census, const struct mt_event *access)
 {
 	struct place place;
 
-	object_map_find(census->map, access->address, &place);
+	object_map_find_access(census->map, access, &place);
 
 	struct tally_key key = {NULL, place.object,
 	    object_map_field(census->map, &place, access->size, access->site)};

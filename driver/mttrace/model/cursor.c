@@ -136,7 +136,7 @@ cursor_inspect(struct cursor *cursor, struct sighting *sighting)
 	cursor_sight(cursor, sighting);
 	if (!is_access(event) && event->kind != MT_FREE)
 		return;
-	object_map_find(cursor->objects, event->address, &place);
+	object_map_find_access(cursor->objects, event, &place);
 	if (event->kind == MT_FREE)
 		sighting->event.size = place.size;
 	if (place.object->kind == OBJECT_UNKNOWN)

@@ -47,6 +47,12 @@ locals_push(struct locals *locals, const struct mt_batch *batch,
 	sort_locals(&locals->ranges[first], locals->count - first);
 }
 
+static bool
+shares_slot(const struct locals *locals, size_t n, const struct range *range)
+{
+	return n < locals->count && locals->ranges[n].base == range->base;
+}
+
 struct range *
 locals_find(const struct locals *locals, uint64_t address)
 {
@@ -68,7 +74,28 @@ locals_find(const struct locals *locals, uint64_t address)
 		else
 			low = middle + 1;
 	}
-	return range_holds(&locals->ranges[low], address) ?
-	    &locals->ranges[low] :
-	    NULL;
+	for (size_t n = low; shares_slot(locals, n, &locals->ranges[low]); n++)
+		if (range_holds(&locals->ranges[n], address))
+			return &locals->ranges[n];
+	return NULL;
+}
+
+void
+locals_claim(
+    struct locals *locals, uint64_t address, const struct mt_variable *variable)
+{
+	struct range *first = locals_find(locals, address);
+	size_t n;
+
+	if (first == NULL || first->variable == variable)
+		return;
+	for (n = first - locals->ranges; shares_slot(locals, n, first); n++) {
+		struct range claimant = locals->ranges[n];
+
+		if (claimant.variable == variable) {
+			locals->ranges[n] = *first;
+			*first = claimant;
+			return;
+		}
+	}
 }

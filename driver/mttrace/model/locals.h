@@ -19,4 +19,8 @@ void locals_push(struct locals *, const struct mt_batch *,
 /* The variable that holds an address, or NULL. */
 struct range *locals_find(const struct locals *, uint64_t address);
 
+/* Of those that share the slot at an address, this is found from now on. */
+void locals_claim(
+    struct locals *, uint64_t address, const struct mt_variable *);
+
 #endif

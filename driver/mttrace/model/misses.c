@@ -78,7 +78,7 @@ counts_of_data(struct misses *misses, const struct mt_event *access)
 {
 	struct place place;
 
-	object_map_find(misses->map, access->address, &place);
+	object_map_find_access(misses->map, access, &place);
 
 	struct tally_key key = {
 	    misses->program->sites[access->site], place.object, NULL};

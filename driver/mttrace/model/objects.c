@@ -229,6 +229,20 @@ object_map_find(struct object_map *map, uint64_t address, struct place *place)
 		    range->serial, range};
 }
 
+void
+object_map_find_access(
+    struct object_map *map, const struct mt_event *access, struct place *place)
+{
+	const struct mt_variable *local =
+	    map->program->sites[access->site]->local;
+
+	object_map_find(map, access->address, place);
+	if (local != NULL && local != place->variable) {
+		locals_claim(map->locals, access->address, local);
+		object_map_find(map, access->address, place);
+	}
+}
+
 const char *
 object_map_field(struct object_map *map, const struct place *place,
     uint64_t size, uint32_t site)
@@ -257,11 +271,12 @@ object_map_field(struct object_map *map, const struct place *place,
 void
 object_map_learn(struct object_map *map, const struct mt_event *access)
 {
+	const struct mt_site *site = map->program->sites[access->site];
 	struct place place;
 
-	if (map->program->sites[access->site]->type == NULL)
+	if (site->type == NULL && site->local == NULL)
 		return;
-	object_map_find(map, access->address, &place);
+	object_map_find_access(map, access, &place);
 	if (place.object->kind == OBJECT_HEAP)
 		object_map_field(map, &place, access->size, access->site);
 }

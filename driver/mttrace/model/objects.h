@@ -49,6 +49,10 @@ void object_map_apply(struct object_map *, const struct mt_event *);
 /* The place lasts until the next object_map_begin() or object_map_apply(). */
 void object_map_find(struct object_map *, uint64_t address, struct place *);
 
+/* The same, but its site can tell apart locals that share a slot. */
+void object_map_find_access(
+    struct object_map *, const struct mt_event *, struct place *);
+
 /*
  * Names the `size` bytes at a place: "node.next", "node.child[]", "node.a..c"
  * for several fields, a variable's own name, or NULL. Equal names are one

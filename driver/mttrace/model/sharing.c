@@ -145,7 +145,7 @@ note_use(struct sharing *sharing, const struct span *span,
 	    start + (UINT64_C(1) << sharing->shift) - 1);
 	struct place place;
 
-	object_map_find(sharing->map, access->address, &place);
+	object_map_find_access(sharing->map, access, &place);
 
 	struct party *party = find_party(sharing, of_line,
 	    &(struct party){.line = line,

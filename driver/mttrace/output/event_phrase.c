@@ -125,7 +125,7 @@ append_target(
 	const char *name, *field;
 	struct place place;
 
-	object_map_find(phrases->objects, event->address, &place);
+	object_map_find_access(phrases->objects, event, &place);
 	field = object_map_field(
 	    phrases->objects, &place, event->size, event->site);
 	if (place.object->kind == OBJECT_UNKNOWN) {
