@@ -16,6 +16,7 @@
 #include <sys/socket.h>
 
 #include <err.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -117,13 +118,17 @@ input_is_sound(const struct compilation *c)
 	return status == 0;
 }
 
+/*
+ * The stage inherits our end of its socket too. Were that to close when mtcc
+ * is killed, the stage would take it for an empty module and write an object.
+ */
 static void
 start_later_stage(
     struct compilation *c, enum pass_step step, GPtrArray *job, int result)
 {
 	int ends[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == -1)
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == -1)
 		err(EXIT_FAILURE, "cannot make a socket");
 	c->stages[c->stage_count++] = (struct stage){
 	    .process = process_start(job,
@@ -134,6 +139,7 @@ start_later_stage(
 	    .result = result,
 	};
 	close(ends[0]);
+	fcntl(ends[1], F_SETFD, FD_CLOEXEC);
 }
 
 static void

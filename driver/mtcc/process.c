@@ -16,7 +16,7 @@ pid_t
 process_fork(void)
 {
 	sigset_t all, old;
-	pid_t child;
+	pid_t parent = getpid(), child;
 
 	/* Until each side knows whose children and files are whose. */
 	sigfillset(&all);
@@ -27,6 +27,8 @@ process_fork(void)
 		cleanup_disown();
 		signal(SIGTERM, SIG_DFL);
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		if (getppid() != parent)
+			_exit(EXIT_FAILURE);
 	} else {
 		cleanup_add_child(child);
 	}
