@@ -50,3 +50,14 @@ columns() {
 		[ "$(<confirmed)" -gt 1000 ]
 	done
 }
+
+# Wider ones may be addresses, which differ between builds.
+@test "values that share a place in the log are those of plain logging" {
+	for logging in '' --mt-plain; do
+		trace_random 4 -O2 --mt-trace=+value $logging
+		columns size kind line value | grep '^[124] ' >"values$logging"
+		forget_traces
+	done
+	cmp values values--mt-plain
+	[ "$(wc -l <values)" -gt 1000 ]
+}

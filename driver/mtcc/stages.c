@@ -133,6 +133,8 @@ stage_back(GPtrArray *job)
 		return lto_writer(stage);
 	read_ir(stage);
 	job_add(stage, LIST("-disable-llvm-passes"));
+	/* An upgrade would only verify again what the pass has verified. */
+	job_add(stage, LIST("-mllvm", "-disable-auto-upgrade-debug-info"));
 	return stage;
 }
 

@@ -382,6 +382,7 @@ layout_build(struct layout *layout)
 
 	layout->groups = g_ptr_array_new_with_free_func(group_free);
 	layout->writes = g_array_new(false, false, sizeof(struct write));
+	layout->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	FOR_EACH (struct block, block, order) {
 		begin_block(&walk, block);
 		while (walk.pen.node != NULL)
@@ -394,4 +395,5 @@ layout_clear(struct layout *layout)
 {
 	g_clear_pointer(&layout->groups, g_ptr_array_unref);
 	g_clear_pointer(&layout->writes, g_array_unref);
+	g_clear_pointer(&layout->places, g_hash_table_destroy);
 }

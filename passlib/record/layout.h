@@ -81,6 +81,8 @@ struct layout {
 	uint32_t slot_count;
 	GPtrArray *groups;
 	GArray *writes; /* In an order that defines each cursor first. */
+	GHashTable
+	    *places; /* Where each value was last written: see steps.c. */
 };
 
 /* A place being laid out. */

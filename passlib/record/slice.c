@@ -64,16 +64,37 @@ list_demands(struct terms *terms)
 	return demands;
 }
 
+/* Whether the log has a loaded value anyway, as a field of its event. */
+static bool
+is_in_field(const struct subject *subject, LLVMValueRef value)
+{
+	const struct note *note = value != NULL && LLVMIsALoadInst(value) ?
+	    note_find(subject, LLVMGetNextInstruction(value)) :
+	    NULL;
+
+	for (unsigned i = 0; note != NULL && i < note->actions->len; i++) {
+		const struct action *action =
+		    &g_array_index(note->actions, struct action, i);
+
+		if (action->kind == ACTION_VALUE && action->value == value)
+			return true;
+	}
+	return false;
+}
+
 /* Returns the vertex at which the term is known. */
 static uint32_t
-known_vertex(struct network *network, struct term *term, GPtrArray *met)
+known_vertex(struct network *network, const struct terms *terms,
+    struct term *term, GPtrArray *met)
 {
 	if (term->vertex != 0)
 		return term->vertex + 1;
 	bool is_opaque = term_operand_count(term) == 0;
 	bool can_log = term->value != NULL && term->kind != TERM_UNPLACED;
 	double frequency = term->block->frequency;
-	double bytes = sum_bytes((struct sum){.term = term});
+	double bytes = is_in_field(terms->subject, term->value) ?
+	    STEP_COST :
+	    sum_bytes((struct sum){.term = term});
 
 	term->vertex = network_add_vertex(network);
 	network_link(network, term->vertex, network_add_vertex(network),
@@ -96,7 +117,7 @@ build_network(struct network *network, struct terms *terms, GArray *demands)
 
 		if (demand->sum.term != NULL)
 			network_link(network,
-			    known_vertex(network, demand->sum.term, met),
+			    known_vertex(network, terms, demand->sum.term, met),
 			    NETWORK_SINK,
 			    cost(sum_bytes(demand->sum) * RESULT_COST,
 				demand->frequency));
@@ -109,7 +130,7 @@ build_network(struct network *network, struct terms *terms, GArray *demands)
 
 			if (from != NULL)
 				network_link(network,
-				    known_vertex(network, from, met),
+				    known_vertex(network, terms, from, met),
 				    term->vertex, CAPACITY_UNLIMITED);
 		}
 	}

@@ -6,6 +6,11 @@
 /* Fields that would pass this are left out. A restart needs the other half. */
 #define RUN_LIMIT (ABI_SLACK / 2)
 
+struct place {
+	const struct node *node;
+	uint32_t offset, size;
+};
+
 void
 pen_write(struct pen *pen, struct write write)
 {
@@ -15,6 +20,31 @@ pen_write(struct pen *pen, struct write write)
 		write.offset = pen->node->size;
 	}
 	g_array_append_val(pen->layout->writes, write);
+}
+
+static void
+remember_place(struct pen *pen, LLVMValueRef value, uint32_t size)
+{
+	struct place place = {pen->node, pen->node->size, size};
+
+	g_hash_table_insert(
+	    pen->layout->places, value, g_memdup2(&place, sizeof(place)));
+}
+
+/* Where the way to the pen has all of a value in this group, if it does. */
+static const struct place *
+find_place(const struct pen *pen, LLVMValueRef value, uint32_t size)
+{
+	const struct place *place =
+	    g_hash_table_lookup(pen->layout->places, value);
+
+	if (place == NULL || place->size < size)
+		return NULL;
+	for (const struct node *node = pen->node; node != NULL;
+	    node = node->parent)
+		if (node == place->node)
+			return place;
+	return NULL;
 }
 
 static void
@@ -43,6 +73,7 @@ pen_input(struct pen *pen, LLVMValueRef value, unsigned bytes, uint32_t slot)
 	add_step(pen,
 	    (struct step){OP_INPUT, 8 * bytes, .target = slot,
 		.operands[0].offset = pen->node->size});
+	remember_place(pen, value, bytes);
 	pen->node->size += bytes;
 }
 
@@ -174,6 +205,22 @@ add_event(struct pen *pen, const struct action *action)
 	add_step(pen, step);
 }
 
+/* The modes that check the slice write each value anew. */
+static bool
+share_field(struct pen *pen, const struct action *action)
+{
+	struct subject *subject = pen->layout->subject;
+	struct plan_field *field =
+	    plan_row(subject->plan, PLAN_FIELDS, action->field);
+	const struct place *place = find_place(pen, action->value, field->size);
+
+	if (place == NULL || subject->unit->options->logging != MTPASS_SLICED)
+		return false;
+	field->offset = place->offset;
+	pen->open_fields--;
+	return true;
+}
+
 static void
 place_field(struct pen *pen, const struct action *action, enum write_kind kind)
 {
@@ -187,6 +234,8 @@ place_field(struct pen *pen, const struct action *action, enum write_kind kind)
 		pen_write(pen,
 		    (struct write){
 			kind, .value = action->value, .size = field->size});
+		if (kind == WRITE_VALUE)
+			remember_place(pen, action->value, field->size);
 		pen->node->size += field->size + (kind == WRITE_PEEK);
 	}
 	pen->open_fields--;
@@ -213,7 +262,8 @@ pen_act(struct pen *pen, const struct action *action)
 		open_fields(pen, action->site);
 		break;
 	case ACTION_VALUE:
-		place_field(pen, action, WRITE_VALUE);
+		if (!share_field(pen, action))
+			place_field(pen, action, WRITE_VALUE);
 		break;
 	case ACTION_PEEK:
 		place_field(pen, action, WRITE_PEEK);

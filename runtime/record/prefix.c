@@ -14,13 +14,18 @@ enum {
 	TALLIES = 4
 };
 
+/* Counting takes as long as coding, so a large part is judged by a sample. */
+enum { SMALLEST_SAMPLED = 16384, SAMPLE_SIZE = 256, SAMPLE_STRIDE = 2053 };
+
+/* A large part is coded only if that saves so many sixteenths. */
+enum { LEAST_SAVING = 2 };
+
 #define FLOAT_EXPONENT 0x7f800000u
 
 /* Several tallies, so that a run of one value does not wait for itself. */
 static void
-count_values(uint32_t *counts, const uint8_t *bytes, uint32_t count)
+tally(uint32_t tallies[][CODE_VALUES], const uint8_t *bytes, uint32_t count)
 {
-	uint32_t tallies[TALLIES][CODE_VALUES] = {0};
 	const uint8_t *end = bytes + count;
 
 	for (; end - bytes >= TALLIES; bytes += TALLIES)
@@ -28,9 +33,25 @@ count_values(uint32_t *counts, const uint8_t *bytes, uint32_t count)
 			tallies[i][bytes[i]]++;
 	for (; bytes < end; bytes++)
 		tallies[0][*bytes]++;
+}
+
+/* Returns the sum of the counts. A value that a sample missed still has one. */
+static uint32_t
+count_values(uint32_t *counts, const uint8_t *bytes, uint32_t count)
+{
+	uint32_t tallies[TALLIES][CODE_VALUES] = {0}, total = 0;
+	bool is_sampled = count >= SMALLEST_SAMPLED;
+
+	if (is_sampled)
+		for (uint32_t at = 0; at + SAMPLE_SIZE <= count;
+		    at += SAMPLE_STRIDE)
+			tally(tallies, bytes + at, SAMPLE_SIZE);
+	else
+		tally(tallies, bytes, count);
 	for (int value = 0; value < CODE_VALUES; value++)
-		counts[value] = tallies[0][value] + tallies[1][value] +
-		    tallies[2][value] + tallies[3][value];
+		total += counts[value] = is_sampled + tallies[0][value] +
+		    tallies[1][value] + tallies[2][value] + tallies[3][value];
+	return total;
 }
 
 static int32_t
@@ -128,38 +149,51 @@ put_codes(struct bit_writer *writer, const struct code *code,
 	writer->count %= 8;
 }
 
-static void
+/* Returns the size, or 0 if it would be about `count` or more. */
+static uint32_t
 put_coded(
     uint8_t *to, const uint8_t *lengths, const uint8_t *bytes, uint32_t count)
 {
 	struct bit_writer writer = {.at = to + CODE_LENGTHS_SIZE};
-	const uint8_t *end = bytes + count;
+	const uint8_t *end = bytes + count,
+		      *limit = to + count - sizeof(uint64_t);
 	struct code code;
 
 	memcpy(to, lengths, CODE_LENGTHS_SIZE);
 	codes_assign(lengths, code.bits);
 	for (int value = 0; value < CODE_VALUES; value++)
 		code.lengths[value] = code_length(lengths, value);
-	for (; end - bytes >= CODES_PER_WORD; bytes += CODES_PER_WORD)
+	for (; end - bytes >= CODES_PER_WORD && writer.at < limit;
+	    bytes += CODES_PER_WORD)
 		put_codes(&writer, &code, bytes, CODES_PER_WORD);
+	if (writer.at >= limit)
+		return 0;
 	put_codes(&writer, &code, bytes, end - bytes);
+	return writer.at - to + (writer.count != 0);
+}
+
+/* Returns false if no code is worth its time. */
+static bool
+choose_code(uint8_t *lengths, const uint8_t *bytes, uint32_t count)
+{
+	uint32_t counts[CODE_VALUES];
+	uint32_t total = count_values(counts, bytes, count);
+	uint32_t size = choose_lengths(lengths, counts, total);
+
+	if (count >= SMALLEST_SAMPLED)
+		return 16 * size <= (16 - LEAST_SAVING) * total;
+	return CODE_LENGTHS_SIZE + size < count;
 }
 
 uint8_t *
 prefix_pack(uint8_t *to, const uint8_t *bytes, uint32_t count)
 {
-	struct part_header header = {count, count};
+	struct part_header header = {count, 0};
 	uint8_t lengths[CODE_LENGTHS_SIZE], *body = to + sizeof(header);
-	uint32_t counts[CODE_VALUES];
 
-	if (count > CODE_LENGTHS_SIZE) {
-		count_values(counts, bytes, count);
-		header.size =
-		    CODE_LENGTHS_SIZE + choose_lengths(lengths, counts, count);
-	}
-	if (header.size < count)
-		put_coded(body, lengths, bytes, count);
-	else
+	if (count > CODE_LENGTHS_SIZE && choose_code(lengths, bytes, count))
+		header.size = put_coded(body, lengths, bytes, count);
+	if (header.size == 0)
 		memcpy(body, bytes, header.size = count);
 	memcpy(to, &header, sizeof(header));
 	return body + header.size;

@@ -4,9 +4,6 @@
 
 #include "rows.h"
 
-/* A part may use this much more than its bytes and its header. */
-#define PREFIX_SLACK 8
-
 /* Returns where the part ends. */
 uint8_t *prefix_pack(uint8_t *to, const uint8_t *bytes, uint32_t count);
 
