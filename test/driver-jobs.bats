@@ -162,3 +162,12 @@ start_stuck_link() {
 	done
 	[ ! -e slow.o ]
 }
+
+@test "the code that is traced is inlined as clang would inline it" {
+	for compiler in "$REFERENCE_CC" mtcc; do
+		"$compiler" -O2 -S -emit-llvm "$OWN_PROGRAMS/deferred.c" -o - |
+			grep -oE '@(byte|half|word|refill)\(' | sort >"calls.${compiler##*/}"
+	done
+	[ -s calls.mtcc ]
+	cmp calls.*
+}

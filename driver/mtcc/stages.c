@@ -6,6 +6,11 @@
 static const char *const fat_lto[] = {
     "-ffat-lto-objects", "-flto", "-flto=*", "-flto-unit", NULL};
 
+static const char *const profile_options[] = {"-fdebug-info-for-profiling",
+    "-fprofile-instrument=*llvm", "-fprofile-instrument-use*",
+    "-fprofile-sample-use=*", "-fmemory-profile-use=*",
+    "-fpseudo-probe-for-profiling", NULL};
+
 /* For -fstack-usage clang keeps positions, but writes none into the object. */
 bool
 stage_wants_debug_info(const GPtrArray *job)
@@ -24,6 +29,17 @@ lacks_linkage_names(const GPtrArray *job)
 		!words_have(job, "-debug-info-kind=*"));
 }
 
+/* Any option about profiles changes how LLVM inlines, which this one must not.
+ */
+static void
+ask_for_linkage_names(GPtrArray *job)
+{
+	if (words_find(job, profile_options) == 0)
+		job_add(job,
+		    LIST("-mllvm", "-enable-npm-pgo-inline-deferral=false"));
+	job_add(job, LIST("-fdebug-info-for-profiling"));
+}
+
 void
 stage_keep_positions(GPtrArray *job)
 {
@@ -31,7 +47,7 @@ stage_keep_positions(GPtrArray *job)
 	if (!stage_wants_debug_info(job))
 		job_add(job, LIST("-debug-info-kind=line-tables-only"));
 	if (lacks_linkage_names(job))
-		job_add(job, LIST("-fdebug-info-for-profiling"));
+		ask_for_linkage_names(job);
 }
 
 /* A fat object's second copy of the code would be one that the pass missed. */
