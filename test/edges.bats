@@ -102,3 +102,19 @@ TEXTS='[.. | .text? // empty]'
 
 	check "20  $(grep -o 'return Pair.*' awkward.cc)" drawn "${TEXTS}[] | select(startswith(\"20 \"))"
 }
+
+@test "a switch on a byte keeps its cases' values, and lost source is reported" {
+	cat >byte.c <<-'EOF'
+		volatile unsigned char code = 200;
+		volatile int a, b, c;
+		int main(void) {
+			switch (code) { case 7: a++; break; case 200: b++; break; case 255: c++; }
+		}
+	EOF
+	traced_run byte.c -O2
+
+	expect_rows '["case 200","case 255","case 7"]' \
+		'map(.label | select(startswith("case"))) | sort' edges
+	rm byte.c
+	expect_notice 0 'cannot read byte.c' edges --format=dot .
+}

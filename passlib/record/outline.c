@@ -77,6 +77,20 @@ case_value(LLVMValueRef terminator, unsigned successor)
 #endif
 }
 
+/* C switches on an int at least; what was narrowed is mostly an opcode. */
+static void
+append_case(GString *label, LLVMValueRef value)
+{
+	unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(value));
+
+	if (bits < 32)
+		g_string_append_printf(
+		    label, "%llu", LLVMConstIntGetZExtValue(value));
+	else if (bits <= 64)
+		g_string_append_printf(
+		    label, "%lld", LLVMConstIntGetSExtValue(value));
+}
+
 static void
 extend_label(GString *label, LLVMValueRef terminator, unsigned successor)
 {
@@ -92,9 +106,7 @@ extend_label(GString *label, LLVMValueRef terminator, unsigned successor)
 		LLVMValueRef value = case_value(terminator, successor);
 
 		g_string_append(label, label->len == 0 ? "case " : ", ");
-		if (LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64)
-			g_string_append_printf(
-			    label, "%lld", LLVMConstIntGetSExtValue(value));
+		append_case(label, value);
 	} else if (!g_str_has_suffix(label->str, "...")) {
 		g_string_append(label, ", ...");
 	}

@@ -230,9 +230,7 @@ warn_of_sources(const struct mt_program *program, const GPtrArray *files)
 		const struct source *source = source_of(at);
 
 		if (source == NULL)
-			notice(
-			    "warning: cannot read %s; run mttrace where that path leads to it",
-			    at->file);
+			source_warn_of_loss(at);
 		else if (source_is_newer(source, program))
 			notice(
 			    "warning: %s is newer than the trace, so its lines may have moved; rebuild and run again",

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "model/groups.h"
+#include "output/message.h"
 #include "output/text.h"
 
 #define LARGEST_SOURCE (64 << 20)
@@ -89,6 +90,14 @@ source_of(const struct mt_position *position)
 		source = source_new(text, modified);
 	g_hash_table_insert(sources, (void *)path, source);
 	return source;
+}
+
+void
+source_warn_of_loss(const struct mt_position *position)
+{
+	notice(
+	    "warning: cannot read %s; run mttrace where that path leads to it",
+	    position->file);
 }
 
 bool

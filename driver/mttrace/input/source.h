@@ -21,4 +21,7 @@ bool source_is_newer(const struct source *, const struct mt_program *);
 /* The position's line without its indentation, or "". */
 const char *source_line(const struct mt_position *);
 
+/* Tells the user that source_of() found none. */
+void source_warn_of_loss(const struct mt_position *);
+
 #endif

@@ -20,7 +20,8 @@ struct picture {
 	GString *out;
 	uint64_t busiest;
 	double least;
-	size_t graphs, blocks; /* Drawn so far. */
+	size_t graphs, blocks;		       /* Drawn so far. */
+	const struct mt_position *lost_source; /* The first, if any. */
 };
 
 /* Within quotes, Graphviz reads backslashes and HTML's entities. */
@@ -228,6 +229,8 @@ draw_graph(struct picture *picture, const struct graph *graph)
 		shown[0] = true;
 	if (edges->len == 0 && !shown[0])
 		return;
+	if (picture->lost_source == NULL && source_of(graph->position) == NULL)
+		picture->lost_source = graph->position;
 	draw_heading(picture, graph);
 	for (size_t i = 0; i < graph->blocks->len; i++)
 		if (shown[i])
@@ -271,5 +274,7 @@ dot_print(
 	}
 	text_literal(picture.out, "}\n");
 	output_stream_end(picture.out);
+	if (picture.lost_source != NULL)
+		source_warn_of_loss(picture.lost_source);
 	return picture.blocks;
 }
