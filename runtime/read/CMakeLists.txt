@@ -1,8 +1,8 @@
 add_library(mtread OBJECT
-	catalog.c codebook.c control.c counters.c ending.c failure.c feed.c
-	frames.c machine.c merge.c parcel.c pool.c reader.c scan.c soundness.c
-	source.c stream.c tables.c tally.c trace.c translate.c unpack.c
-	values.c words.c)
+	catalog.c codebook.c control.c counters.c ending.c errand.c failure.c
+	feed.c frames.c machine.c merge.c parcel.c pool.c reader.c scan.c
+	soundness.c source.c stream.c tables.c tally.c trace.c translate.c
+	unpack.c unpacking.c values.c words.c)
 target_link_libraries(mtread
 	PUBLIC mtformat PkgConfig::LZ4 PkgConfig::ZSTD
 	PRIVATE PkgConfig::XXHASH)

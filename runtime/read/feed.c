@@ -4,25 +4,30 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "unpack.h"
+/* A smaller log is unpacked sooner than a thread is woken. */
+#define AHEAD_LOG_MIN ((size_t)64 << 10)
 
 static bool
-load_finished(struct feed *feed, const struct piece *piece, byte_vector *packed)
+load_finished(
+    struct feed *feed, const struct piece *piece, struct unpacking *shared)
 {
-	const struct chunk *chunk = &piece->chunk;
+	if (feed->ahead.piece == piece)
+		return unpacking_finish(&feed->ahead, &feed->log);
+	unpacking_start(
+	    shared, &feed->trace->source, piece, FEED_PADDING, false);
+	return unpacking_finish(shared, &feed->log);
+}
 
-	if (chunk->log_size > CHUNK_LOG_MAX ||
-	    chunk->size > 2 * CHUNK_LOG_MAX ||
-	    !source_read_body(
-		&feed->trace->source, piece->offset, chunk, packed) ||
-	    chunk_checksum(chunk, packed->items) != chunk->checksum)
-		return false;
-	VECTOR_RESERVE(&feed->log, chunk->log_size + FEED_PADDING);
-	feed->log.count = chunk->log_size;
-	VECTOR_RESERVE(
-	    packed, chunk->size + UNPACK_SCRATCH_SIZE(chunk->log_size));
-	return chunk_unpack(
-	    chunk, packed->items, feed->log.items, packed->items + chunk->size);
+static void
+read_ahead(struct feed *feed)
+{
+	const struct piece *piece = feed->next;
+
+	if (feed->reads_ahead && piece < feed->last &&
+	    piece->chunk.type == CHUNK_LOG &&
+	    piece->chunk.log_size >= AHEAD_LOG_MIN)
+		unpacking_start(&feed->ahead, &feed->trace->source, piece,
+		    FEED_PADDING, true);
 }
 
 /* A process that is still running may have reused the buffer by now. */
@@ -61,7 +66,7 @@ begin(struct feed *feed, const struct chunk *chunk)
 }
 
 enum feed_result
-feed_advance(struct feed *feed, byte_vector *packed)
+feed_advance(struct feed *feed, struct unpacking *shared)
 {
 	uint32_t reached = feed->sequence;
 
@@ -72,9 +77,10 @@ feed_advance(struct feed *feed, byte_vector *packed)
 		if (piece->chunk.sequence <= reached)
 			continue;
 		if (piece->chunk.type == CHUNK_LOG ?
-			load_finished(feed, piece, packed) :
+			load_finished(feed, piece, shared) :
 			load_live(feed, piece)) {
 			begin(feed, &piece->chunk);
+			read_ahead(feed);
 			return feed->sequence == reached + 1 ? FEED_CONTINUES :
 							       FEED_SKIPPED;
 		}
@@ -89,6 +95,7 @@ feed_advance(struct feed *feed, byte_vector *packed)
 void
 feed_clear(struct feed *feed)
 {
+	unpacking_clear(&feed->ahead);
 	VECTOR_CLEAR(&feed->log);
 	feed->at = feed->whole = feed->end = NULL;
 }

@@ -3,7 +3,7 @@
 #define READ_FEED_H
 
 #include "abi.h"
-#include "trace.h"
+#include "unpacking.h"
 
 /* As far as a step can read from the start of its group. */
 #define FEED_PADDING (ABI_SLACK + (PLAN_LANES_MAX + 2) * sizeof(uint64_t))
@@ -15,12 +15,14 @@ struct feed {
 	byte_vector log;
 	/* FEED_PADDING zeros follow `end`. */
 	const uint8_t *at, *whole, *end;
+	bool reads_ahead; /* Unpacks the next chunk while this one is read. */
+	struct unpacking ahead;
 };
 
 enum feed_result { FEED_ENDED, FEED_CONTINUES, FEED_SKIPPED };
 
-/* Loads the next chunk that is intact. `packed` is working space. */
-enum feed_result feed_advance(struct feed *, byte_vector *packed);
+/* Loads the next chunk that is intact. `shared` is working space. */
+enum feed_result feed_advance(struct feed *, struct unpacking *shared);
 
 void feed_clear(struct feed *);
 

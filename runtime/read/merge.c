@@ -5,6 +5,9 @@
 
 #include "ending.h"
 
+/* Reading ahead triples a stream's memory. */
+#define AHEAD_STREAMS_MAX 16
+
 static bool
 is_earlier(const struct stream *a, const struct stream *b)
 {
@@ -80,9 +83,12 @@ merge_open(struct merge *merge, struct trace *trace, struct parcel *parcel,
 	source_reopen(&trace->source);
 	find_streams(merge, thread);
 	for (size_t i = 0; i < merge->streams.count; i++) {
+		struct stream *stream = &merge->streams.items[i];
+
 		if (merge->streams.count > 1)
-			stream_peek(&merge->streams.items[i]);
-		VECTOR_PUSH(&merge->waiting, &merge->streams.items[i]);
+			stream_peek(stream);
+		stream->feed.reads_ahead = i < AHEAD_STREAMS_MAX;
+		VECTOR_PUSH(&merge->waiting, stream);
 	}
 	for (size_t i = merge->waiting.count / 2; i-- != 0;)
 		sift_down(merge, i);
@@ -99,7 +105,7 @@ merge_close(struct merge *merge)
 		stream_clear(&merge->streams.items[i]);
 	VECTOR_CLEAR(&merge->streams);
 	VECTOR_CLEAR(&merge->waiting);
-	VECTOR_CLEAR(&decoder->packed);
+	unpacking_clear(&decoder->unpacking);
 	parking_clear(&decoder->parking);
 	codebook_clear(&decoder->book, decoder->trace);
 	source_close(&decoder->trace->source);

@@ -115,7 +115,7 @@ next_chunk(struct stream *stream)
 {
 	const struct trace *trace = stream->decoder->trace;
 	enum feed_result result =
-	    feed_advance(&stream->feed, &stream->decoder->packed);
+	    feed_advance(&stream->feed, &stream->decoder->unpacking);
 
 	if (result == FEED_SKIPPED)
 		stream_add_gap(
@@ -149,7 +149,7 @@ stream_peek(struct stream *stream)
 	struct feed *feed = &stream->feed;
 	const struct piece *first = feed->next;
 
-	if (feed_advance(feed, &stream->decoder->packed) != FEED_ENDED)
+	if (feed_advance(feed, &stream->decoder->unpacking) != FEED_ENDED)
 		stream->time = feed_first_ticks(feed);
 	feed_clear(feed);
 	feed->next = first;

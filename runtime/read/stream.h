@@ -11,7 +11,7 @@ struct decoder {
 	struct parcel *parcel;
 	struct codebook book;
 	struct parking parking;
-	byte_vector packed;
+	struct unpacking unpacking;
 	uint32_t death_site; /* Where the fatal signal struck, or 0. */
 };
 
