@@ -22,7 +22,17 @@ like_naive() {
 		like_naive 1024,1,32 9216,3,64 30720,5,128
 		like_naive 2048,16,128 6144,12,64 8192,512,16
 		like_naive 16,2,2 64,1,64 4096,2,2048
+		like_naive 2816,11,64 10240,20,64 23552,23,64
 	done
+}
+
+@test "a long trace gives the naive answer on one core and on all" {
+	program wander
+	trace ./wander 5 100000
+	prepare_naive
+	like_naive 3072,12,64 10240,20,64 65536,16,64
+	taskset -pc "$(cut -d ' ' -f 39 /proc/self/stat)" $BASHPID
+	like_naive 3072,12,64 10240,20,64 65536,16,64
 }
 
 @test "threads have two levels each and share the third" {

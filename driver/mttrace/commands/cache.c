@@ -144,6 +144,7 @@ run(const struct request *request)
 	session_start(session, misses_wanted(misses));
 	while (session_next(session, &span))
 		misses_add(misses, &span);
+	misses_finish(misses);
 	print_answer(request, misses, geometry, keys);
 	advise(session, misses, keys);
 	misses_free(misses);

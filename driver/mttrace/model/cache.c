@@ -126,16 +126,16 @@ add_core(struct caches *caches, uint32_t thread)
 }
 
 const struct cache *
-caches_find(struct caches *caches, const struct mt_batch *batch)
+caches_find(
+    struct caches *caches, const struct mt_process *process, uint32_t thread)
 {
 	struct core *core;
 
-	if (batch->process != caches->process)
-		begin_process(caches, batch->process);
-	core = g_hash_table_lookup(
-	    caches->by_thread, GUINT_TO_POINTER(batch->thread));
+	if (process != caches->process)
+		begin_process(caches, process);
+	core = g_hash_table_lookup(caches->by_thread, GUINT_TO_POINTER(thread));
 	if (core == NULL)
-		core = add_core(caches, batch->thread);
+		core = add_core(caches, thread);
 	else
 		g_queue_unlink(&caches->by_use, &core->link);
 	g_queue_push_head_link(&caches->by_use, &core->link);

@@ -21,7 +21,8 @@ struct cache {
 struct caches *caches_new(const struct cache_geometry[CACHE_LEVELS]);
 void caches_free(struct caches *);
 
-/* That of the batch's thread. Each process starts with empty caches. */
-const struct cache *caches_find(struct caches *, const struct mt_batch *);
+/* That of a thread. Each process starts with empty caches. */
+const struct cache *caches_find(
+    struct caches *, const struct mt_process *, uint32_t thread);
 
 #endif

@@ -27,7 +27,7 @@ struct level {
 /* An address in one line, and two numbers that are the caller's own. */
 struct touch {
 	uint64_t address;
-	uint32_t event, rank;
+	uint32_t site, event;
 };
 
 struct level level_new(const struct cache_geometry *);

@@ -1,10 +1,27 @@
 #include "model/misses.h"
 
 #include "model/extent.h"
+#include "model/relay.h"
 #include "model/sieve.h"
 #include "model/tally.h"
 
-enum { MOST_TOUCHES = 4096 };
+/*
+ * The sieve fills loads, which go down through the levels in another thread.
+ * Small loads are not worth passing, and naming data takes a load's events.
+ */
+enum { LOADS = 4, LOAD_SIZE = 16384, LEAST_PASSED = 2048, LEAST_ROOM = 512 };
+
+struct owner {
+	const struct mt_process *process;
+	uint32_t thread;
+	bool selected;
+};
+
+struct load {
+	struct owner owner;
+	size_t count;
+	struct touch touches[LOAD_SIZE];
+};
 
 struct record {
 	struct tally_key key;
@@ -14,23 +31,27 @@ struct record {
 struct misses {
 	const struct mt_program *program;
 	unsigned keys;
+	struct cache_geometry first_level;
 	struct caches *caches;
 	const bool *site_passes;
-	struct miss_counts *by_site;	/* But for the accesses, which are: */
-	uint64_t *touched, *unselected; /* By site, whether or not it passes. */
+
+	/* By site, whether or not it passes. */
+	uint64_t *touched, *unselected, *missed[CACHE_LEVELS];
 
 	/* With MISS_BY_DATA. The code of a record is its struct mt_site. */
 	struct object_map *map;
 	struct tally *by_data;
 	void **last_by_site;
-
-	/* Of the span that is being added. */
 	const struct span *span;
-	const struct cache *cache;
-	size_t applied; /* So many of its events are in the map. */
-	struct touch touches[MOST_TOUCHES];
-	struct miss_counts *of_data[MOST_TOUCHES]; /* By a touch's rank. */
+	size_t applied;	    /* So many of the span's events are in the map. */
+	GPtrArray *of_data; /* By event: a struct miss_counts, if it missed. */
+
+	struct relay *relay;
+	struct load loads[LOADS], *load;
+	struct sieve sieve;
 };
+
+static void descend(void *load, void *misses);
 
 struct misses *
 misses_new(const struct session *session,
@@ -41,26 +62,35 @@ misses_new(const struct session *session,
 
 	misses->program = program;
 	misses->keys = keys;
+	misses->first_level = geometry[CACHE_L1];
+	misses->caches = caches_new(geometry);
 	misses->site_passes = session->site_passes;
 	misses->touched = g_new0(uint64_t, program->site_count);
 	misses->unselected = g_new0(uint64_t, program->site_count);
-	misses->caches = caches_new(geometry);
-	misses->by_site = g_new0(struct miss_counts, program->site_count);
+	for (unsigned level = 0; level < CACHE_LEVELS; level++)
+		misses->missed[level] = g_new0(uint64_t, program->site_count);
 	if ((keys & MISS_BY_DATA) != 0) {
 		misses->map = object_map_new(program);
 		misses->by_data = tally_new(sizeof(struct record));
 		misses->last_by_site = g_new0(void *, program->site_count);
+		misses->of_data = g_ptr_array_new();
 	}
+	misses->relay = relay_new(descend, misses);
+	misses->load = misses->loads;
+	misses->sieve.next = misses->load->touches;
 	return misses;
 }
 
 void
 misses_free(struct misses *misses)
 {
+	relay_free(misses->relay);
 	g_clear_pointer(&misses->map, object_map_free);
 	g_clear_pointer(&misses->by_data, tally_free);
+	g_clear_pointer(&misses->of_data, g_ptr_array_unref);
 	g_free(misses->last_by_site);
-	g_free(misses->by_site);
+	for (unsigned level = 0; level < CACHE_LEVELS; level++)
+		g_free(misses->missed[level]);
 	g_free(misses->touched);
 	g_free(misses->unselected);
 	caches_free(misses->caches);
@@ -105,110 +135,163 @@ apply_before(struct misses *misses, size_t end)
 }
 
 static void
-find_data(struct misses *misses, size_t count)
+count_by_data(struct misses *misses, unsigned level, const struct load *load)
 {
-	const struct span *span = misses->span;
+	for (size_t i = 0; i < load->count; i++) {
+		uint32_t event = load->touches[i].event;
+		const struct mt_event *access = &misses->span->events[event];
+		void **counts = &misses->of_data->pdata[event];
 
-	for (size_t i = 0; i < count; i++) {
-		struct touch *touch = &misses->touches[i];
-		const struct mt_event *access = &span->events[touch->event];
-
-		apply_before(misses, touch->event);
-		touch->rank = i;
-		if (span->passes[access->site])
-			misses->of_data[i] = counts_of_data(misses, access);
-	}
-}
-
-static void
-count_misses(struct misses *misses, unsigned level, size_t count)
-{
-	const struct span *span = misses->span;
-
-	for (size_t i = 0; i < count; i++) {
-		const struct touch *touch = &misses->touches[i];
-		const struct mt_event *access = &span->events[touch->event];
-
-		if (!span->passes[access->site])
+		if (!misses->site_passes[access->site])
 			continue;
-		misses->by_site[access->site].misses[level][access->kind]++;
-		if (misses->map != NULL)
-			misses->of_data[touch->rank]
-			    ->misses[level][access->kind]++;
-	}
-}
-
-/* Sends the first `count` touches down through the levels. */
-static void
-flush(struct misses *misses, size_t count)
-{
-	for (unsigned level = 0; level < CACHE_LEVELS; level++) {
-		count = level_sift(
-		    &misses->cache->levels[level], misses->touches, count);
-		if (level == CACHE_L1 && misses->map != NULL)
-			find_data(misses, count);
-		count_misses(misses, level, count);
-	}
-}
-
-static void
-add_long_access(struct misses *misses, size_t event, const struct sieve *sieve)
-{
-	const struct mt_event *access = &misses->span->events[event];
-	struct extent extent = extent_of(access, sieve->shift);
-	uint64_t address = access->address;
-
-	sieve->touched[access->site] += extent.last - extent.first + 1;
-	for (uint64_t line = extent.first; line <= extent.last;) {
-		size_t count = 0;
-
-		for (; line <= extent.last && count < MOST_TOUCHES; count++) {
-			misses->touches[count] =
-			    (struct touch){.address = address, .event = event};
-			address = ++line << sieve->shift;
+		if (level == CACHE_L1) {
+			apply_before(misses, event);
+			*counts = counts_of_data(misses, access);
 		}
-		flush(misses, count);
+		((struct miss_counts *)*counts)->misses[level][access->kind]++;
 	}
+}
+
+static void
+count_by_site(uint64_t *restrict missed, const struct load *load)
+{
+	for (size_t i = 0; i < load->count; i++)
+		missed[load->touches[i].site]++;
+}
+
+static void
+descend(void *item, void *context)
+{
+	struct load *load = item;
+	struct misses *misses = context;
+	const struct cache *cache = caches_find(
+	    misses->caches, load->owner.process, load->owner.thread);
+
+	for (unsigned level = 0; level < CACHE_LEVELS; level++) {
+		load->count = level_sift(
+		    &cache->levels[level], load->touches, load->count);
+		if (!load->owner.selected)
+			continue;
+		count_by_site(misses->missed[level], load);
+		if (misses->map != NULL)
+			count_by_data(misses, level, load);
+	}
+}
+
+/* Sends off the load, and begins another with the same owner. */
+static void
+flush(struct misses *misses)
+{
+	struct load *load = misses->load;
+
+	load->count = misses->sieve.next - load->touches;
+	if (load->count >= LEAST_PASSED && misses->map == NULL) {
+		relay_pass(misses->relay, load);
+		relay_wait(misses->relay, LOADS - 1);
+		misses->load =
+		    &misses->loads[(load - misses->loads + 1) % LOADS];
+		misses->load->owner = load->owner;
+	} else if (load->count != 0) {
+		relay_wait(misses->relay, 0);
+		descend(load, misses);
+	}
+	misses->sieve.next = misses->load->touches;
+}
+
+/* Returns how many more touches fit. */
+static size_t
+make_room(struct misses *misses)
+{
+	if (misses->sieve.next - misses->load->touches > LOAD_SIZE - LEAST_ROOM)
+		flush(misses);
+	return misses->load->touches + LOAD_SIZE - misses->sieve.next;
+}
+
+static void
+add_long_access(struct misses *misses, const struct span *span, size_t event)
+{
+	const struct mt_event *access = &span->events[event];
+	struct extent extent = extent_of(access, misses->sieve.shift);
+	struct touch touch = {access->address, access->site, event};
+
+	for (uint64_t line = extent.first; line <= extent.last;) {
+		make_room(misses);
+		sieve_touch(&misses->sieve, touch);
+		touch.address = ++line << misses->sieve.shift;
+	}
+}
+
+static void
+take_owner(struct misses *misses, const struct span *span)
+{
+	const struct owner *owner = &misses->load->owner;
+
+	if (owner->process == span->batch->process &&
+	    owner->thread == span->batch->thread &&
+	    owner->selected == span->selected)
+		return;
+	flush(misses);
+	misses->load->owner = (struct owner){
+	    span->batch->process, span->batch->thread, span->selected};
+	misses->sieve.touched =
+	    span->selected ? misses->touched : misses->unselected;
+	sieve_reset(&misses->sieve, &misses->first_level);
 }
 
 static void
 add_accesses(struct misses *misses, const struct span *span)
 {
-	struct sieve sieve = {.events = span->events,
-	    .touched = span->selected ? misses->touched : misses->unselected};
-
 	for (size_t first = 0; first < span->count;) {
-		size_t end = MIN(first + MOST_TOUCHES / 2, span->count), count;
+		size_t most = make_room(misses) / 2;
+		size_t end = MIN(first + most, span->count);
 
-		sieve_reset(&sieve, &misses->cache->levels[CACHE_L1]);
-		first = sieve_run(&sieve, first, end, misses->touches, &count);
-		flush(misses, count);
+		first = sieve_run(&misses->sieve, span->events, first, end);
 		if (first < end)
-			add_long_access(misses, first++, &sieve);
+			add_long_access(misses, span, first++);
 	}
+}
+
+static void
+add_with_data(struct misses *misses, const struct span *span)
+{
+	misses->span = span;
+	misses->applied = 0;
+	if (misses->of_data->len < span->count)
+		g_ptr_array_set_size(misses->of_data, (int)span->count);
+	object_map_begin(misses->map, span->batch);
+	add_accesses(misses, span);
+	flush(misses);
+	apply_before(misses, span->count);
 }
 
 void
 misses_add(struct misses *misses, const struct span *span)
 {
-	misses->span = span;
-	misses->cache = caches_find(misses->caches, span->batch);
-	misses->applied = 0;
+	take_owner(misses, span);
 	if (misses->map != NULL)
-		object_map_begin(misses->map, span->batch);
-	add_accesses(misses, span);
-	if (misses->map != NULL)
-		apply_before(misses, span->count);
+		add_with_data(misses, span);
+	else
+		add_accesses(misses, span);
+}
+
+void
+misses_finish(struct misses *misses)
+{
+	flush(misses);
+	relay_wait(misses->relay, 0);
 }
 
 static struct miss_counts
 counts_of_site(const struct misses *misses, size_t site)
 {
-	struct miss_counts counts = misses->by_site[site];
+	enum mt_kind kind = misses->program->sites[site]->kind;
+	struct miss_counts counts = {0};
 
-	if (misses->site_passes[site] && misses->touched[site] != 0)
-		counts.accesses[misses->program->sites[site]->kind] =
-		    misses->touched[site];
+	if (!misses->site_passes[site] || misses->touched[site] == 0)
+		return counts;
+	counts.accesses[kind] = misses->touched[site];
+	for (unsigned level = 0; level < CACHE_LEVELS; level++)
+		counts.misses[level][kind] = misses->missed[level][site];
 	return counts;
 }
 

@@ -45,6 +45,9 @@ unsigned misses_wanted(const struct misses *);
 /* All accesses go through the cache; only those that pass are counted. */
 void misses_add(struct misses *, const struct span *);
 
+/* Needed after the last span, and before any question. */
+void misses_finish(struct misses *);
+
 struct miss_counts misses_total(const struct misses *);
 
 /*

@@ -5,64 +5,89 @@
 
 #include "model/extent.h"
 
-void
-sieve_reset(struct sieve *sieve, const struct level *level)
-{
-	uint64_t classes = MIN(level->sets & -level->sets, SIEVE_CLASSES);
+enum { USUAL_SHIFT = 6 };
 
-	sieve->shift = level->shift;
+/* What a loop keeps in registers. */
+struct mesh {
+	uint64_t *touched, *last_lines;
+	unsigned shift;
+	uint64_t class_mask;
+};
+
+void
+sieve_reset(struct sieve *sieve, const struct cache_geometry *geometry)
+{
+	uint64_t sets = geometry->size / geometry->line / geometry->ways;
+	uint64_t classes = MIN(sets & -sets, SIEVE_CLASSES);
+
+	sieve->shift = __builtin_ctzll(geometry->line);
 	sieve->class_mask = classes - 1;
-	memset(sieve->last_ends, 0, classes * sizeof(*sieve->last_ends));
+	/* No line has a number so great. */
+	memset(sieve->last_lines, 0xff, classes * sizeof(*sieve->last_lines));
+}
+
+static inline struct mesh
+mesh_of(struct sieve *sieve, unsigned shift)
+{
+	return (struct mesh){
+	    sieve->touched, sieve->last_lines, shift, sieve->class_mask};
 }
 
 /* Has no branch, since no branch would be predicted. */
 static inline struct touch *
-keep_if_new(struct touch *next, uint64_t *last_end, uint64_t line_end,
-    uint64_t address, uint32_t event)
+keep_if_new(struct mesh mesh, struct touch *next, struct touch touch)
 {
-	bool is_new = *last_end != line_end;
+	uint64_t line = touch.address >> mesh.shift;
+	uint64_t *last = &mesh.last_lines[line & mesh.class_mask];
+	bool is_new = *last != line;
 
-	*last_end = line_end;
-	next->address = address;
-	next->event = event;
+	*last = line;
+	*next = touch;
+	mesh.touched[touch.site]++;
 	return next + is_new;
 }
 
-size_t
-sieve_run(struct sieve *sieve, size_t first, size_t end, struct touch *kept,
-    size_t *count)
+void
+sieve_touch(struct sieve *sieve, struct touch touch)
 {
-	const unsigned shift = sieve->shift;
-	const uint64_t class_mask = sieve->class_mask;
-	const uint64_t offset_mask = (UINT64_C(1) << shift) - 1;
-	const struct mt_event *event = &sieve->events[first];
-	uint64_t *touched = sieve->touched, *last_ends = sieve->last_ends;
-	struct touch *next = kept;
+	sieve->next =
+	    keep_if_new(mesh_of(sieve, sieve->shift), sieve->next, touch);
+}
+
+static inline __attribute__((always_inline)) size_t
+run(struct sieve *sieve, unsigned shift, const struct mt_event *events,
+    size_t first, size_t end)
+{
+	const struct mesh mesh = mesh_of(sieve, shift);
+	const uint64_t line_size = UINT64_C(1) << shift;
+	const struct mt_event *event = &events[first];
+	struct touch *next = sieve->next;
 	size_t i;
 
 	for (i = first; i < end; i++, event++) {
-		uint64_t address = event->address;
-		uint64_t line_end = address | offset_mask;
+		struct touch touch = {event->address, event->site, i};
+		uint64_t rest = -(touch.address | -line_size);
 
 		if (G_UNLIKELY(!is_access(event)))
 			continue;
-		if (G_UNLIKELY(event->size - 1 > line_end - address)) {
-			if (event->size - 2 - (line_end - address) >
-				offset_mask ||
-			    line_end == UINT64_MAX)
+		if (G_UNLIKELY(event->size > rest)) {
+			if (event->size > line_size ||
+			    touch.address + rest == 0)
 				break;
-			next = keep_if_new(next,
-			    &last_ends[address >> shift & class_mask], line_end,
-			    address, i);
-			touched[event->site]++;
-			address = line_end + 1;
-			line_end = address | offset_mask;
+			next = keep_if_new(mesh, next, touch);
+			touch.address += rest;
 		}
-		next =
-		    keep_if_new(next, &last_ends[address >> shift & class_mask],
-			line_end, address, i);
-		touched[event->site]++;
+		next = keep_if_new(mesh, next, touch);
 	}
-	*count = next - kept;
+	sieve->next = next;
 	return i;
+}
+
+size_t
+sieve_run(struct sieve *sieve, const struct mt_event *events, size_t first,
+    size_t end)
+{
+	return sieve->shift == USUAL_SHIFT ?
+	    run(sieve, USUAL_SHIFT, events, first, end) :
+	    run(sieve, sieve->shift, events, first, end);
 }

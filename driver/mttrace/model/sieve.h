@@ -11,22 +11,25 @@
 #define SIEVE_CLASSES 128
 
 struct sieve {
-	const struct mt_event *events;
-	uint64_t *touched; /* By site: lines, whether or not they are kept. */
+	uint64_t *touched;  /* By site: lines, whether or not they are kept. */
+	struct touch *next; /* Where it puts those that it keeps. */
 
 	unsigned shift;
 	uint64_t class_mask;
-	uint64_t last_ends[SIEVE_CLASSES]; /* The last byte of each line. */
+	uint64_t last_lines[SIEVE_CLASSES];
 };
 
-/* Needed at first, and after the level has seen touches that this has not. */
-void sieve_reset(struct sieve *, const struct level *);
+/* Needed at first, and on turning to another cache. */
+void sieve_reset(struct sieve *, const struct cache_geometry *);
 
 /*
- * Keeps the touches that matter, at most two for each event from `first`.
- * Returns where it stopped: at `end`, or at an access of over two lines.
+ * Keeps at most two touches for each event from `first`. Returns where it
+ * stopped: at `end`, or at an access that is longer than a line.
  */
-size_t sieve_run(struct sieve *, size_t first, size_t end, struct touch *kept,
-    size_t *count);
+size_t sieve_run(
+    struct sieve *, const struct mt_event *, size_t first, size_t end);
+
+/* Takes one line of such an access. */
+void sieve_touch(struct sieve *, struct touch);
 
 #endif

@@ -13,6 +13,7 @@ read_events(struct survey *survey, struct session *session)
 		heat_add(survey->heat, &span);
 		flame_add(survey->flame, &span);
 	}
+	misses_finish(survey->misses);
 }
 
 struct survey *
