@@ -8,6 +8,7 @@ add_library(mtpass STATIC
 	hooks/hooks.c
 	hooks/probes.c
 	ir.c
+	ir_text.c
 	kinds.c
 	pass.c
 	pc.c
@@ -20,7 +21,6 @@ add_library(mtpass STATIC
 	record/divert.c
 	record/emit.c
 	record/flow.c
-	record/ir_text.c
 	record/layout.c
 	record/liveness.c
 	record/mincut.c

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "function.h"
+#include "ir_text.h"
 
 static LLVMAttributeRef
 find_attribute(LLVMValueRef function, const char *name)
@@ -71,16 +72,17 @@ function_forbid_inlining(struct ir *ir, LLVMValueRef function)
 }
 
 void
-function_name_blocks(LLVMValueRef function)
+function_name_blocks(const struct ir *ir, LLVMValueRef function)
 {
-	unsigned index = 0;
+	g_autoptr(GHashTable) numbers = ir_text_number(ir, function);
 
 	FOR_BLOCKS (block, function) {
-		g_autofree char *name = g_strdup_printf("%%%u", index++);
+		if (*LLVMGetBasicBlockName(block) != '\0')
+			continue;
+		g_autofree char *name = ir_text_label(block, numbers);
 
-		if (*ir_name(LLVMBasicBlockAsValue(block)) == '\0')
-			LLVMSetValueName2(
-			    LLVMBasicBlockAsValue(block), name, strlen(name));
+		LLVMSetValueName2(
+		    LLVMBasicBlockAsValue(block), name, strlen(name));
 	}
 }
 

@@ -28,8 +28,8 @@ GPtrArray *functions_claim(struct ir *, const char *mark);
 
 void function_forbid_inlining(struct ir *, LLVMValueRef function);
 
-/* Names each block that has no name, by its place in the function. */
-void function_name_blocks(LLVMValueRef function);
+/* Names each block that has no name, after its number in the IR. */
+void function_name_blocks(const struct ir *, LLVMValueRef function);
 
 /* Moves the fixed allocas to the top, where splitting leaves them fixed. */
 void function_gather_allocas(struct ir *, LLVMValueRef function);

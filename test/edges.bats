@@ -118,3 +118,12 @@ TEXTS='[.. | .text? // empty]'
 	rm byte.c
 	expect_notice 0 'cannot read byte.c' edges --format=dot .
 }
+
+@test "blocks with no names have their numbers in the IR" {
+	"$REFERENCE_CC" -S -emit-llvm "$PROGRAMS/flow/known.c" -I"$ROOT/runtime/include"
+	mtcc known.ll
+	launch ./a.out >output
+
+	expect_rows "$(sed -En '/^define.*@classify/,/^}/ s/^([0-9]+):.*/%\1/p' known.ll | LC_ALL=C sort)" \
+		'map(.to) | unique[]' edges --fn=classify
+}

@@ -320,7 +320,7 @@ probes_add_branches(struct hooker *hooker, LLVMValueRef function)
 	g_autoptr(GHashTable) sources =
 	    g_hash_table_new_full(NULL, NULL, NULL, source_free);
 
-	function_name_blocks(function);
+	function_name_blocks(hooker->ir, function);
 	FOR_BLOCKS (block, function) {
 		LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
 

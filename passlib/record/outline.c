@@ -1,9 +1,8 @@
 /* The control-flow graph as users see it: named blocks and labelled edges. */
-#include <inttypes.h>
-
 #include <llvm-c/DebugInfo.h>
 #include <llvm/Config/llvm-config.h>
 
+#include "ir_text.h"
 #include "subject.h"
 
 #define LABEL_LENGTH_MAX 80
@@ -49,14 +48,23 @@ write_lines(struct subject *subject, const struct block *block)
 	}
 }
 
+static char *
+name_of(struct subject *subject, LLVMBasicBlockRef block)
+{
+	if (*LLVMGetBasicBlockName(block) != '\0')
+		return g_strdup(LLVMGetBasicBlockName(block));
+	if (subject->value_numbers == NULL)
+		subject->value_numbers =
+		    ir_text_number(subject->ir, LLVMGetBasicBlockParent(block));
+	return ir_text_label(block, subject->value_numbers);
+}
+
 static void
 write_block(struct subject *subject, const struct block *block)
 {
-	const char *name = LLVMGetBasicBlockName(block->ref);
-	g_autofree char *numbered =
-	    g_strdup_printf("%%%" PRIu32, block->number);
+	g_autofree char *name = name_of(subject, block->ref);
 	struct plan_block row = {
-	    .name = plan_string(subject->plan, *name != '\0' ? name : numbered),
+	    .name = plan_string(subject->plan, name),
 	    .first_line = plan_count(subject->plan, PLAN_LINES),
 	};
 

@@ -30,7 +30,7 @@ struct subject {
 	GHashTable *symbols;	   /* Their numbers, plus one. */
 	GHashTable *access_types;  /* Instructions, to struct access_type. */
 	GHashTable *notes;	   /* Instructions, to struct note. */
-	GHashTable *value_numbers; /* Only for `operands`: see ir_text.h. */
+	GHashTable *value_numbers; /* Where needed: see ir_text.h. */
 	bool has_token;
 };
 

@@ -39,6 +39,14 @@ ir_text_number(const struct ir *ir, LLVMValueRef function)
 	return numbers;
 }
 
+char *
+ir_text_label(LLVMBasicBlockRef block, GHashTable *numbers)
+{
+	return g_strdup_printf("%%%u",
+	    GPOINTER_TO_UINT(
+		g_hash_table_lookup(numbers, LLVMBasicBlockAsValue(block))));
+}
+
 static void
 print_word(struct printer *printer, const char *word)
 {
