@@ -32,17 +32,24 @@ expect_output() {
 # line_of TEXT FILE
 line_of() { grep -nF "$1" "$2" | cut -d: -f1; }
 
+# Turns what pc_log.c wrote into pcs.txt. Each line has the addresses of an
+# instruction and its data, the first's offset in its file, and the direction.
+decode_pcs() {
+	od -An -v -tx8 -w32 pcs.bin |
+		sed -E 's/ 0{1,15}/ /g; s/^ //; s/0$/load/; s/1$/store/' >pcs.txt
+	rm pcs.bin
+}
+
 # expect_objdump_agrees FILE: each address in pcs.txt is that of an instruction
 # in FILE, which moves data to memory if it stores, and from memory if it loads.
 expect_objdump_agrees() {
 	objdump -d --no-show-raw-insn "$1" >listing
-	same "wrong addresses" "$(awk -v file="$1" '
+	same "wrong addresses" "$(awk '
 		NR == FNR { sub(/ *#.*/, ""); code[$1] = $0; next }
-		{ text = code[$4 ":"] }
-		$3 != file { print; next }
+		{ text = code[$3 ":"] }
 		text ~ /\t(xchg|lock) .*\(/ { next }
-		$5 == "load" && text ~ /\tv?mov.*\),%[a-z0-9]+$/ { next }
-		$5 == "store" && text ~ /\tv?mov.*\)$/ { next }
+		$4 == "load" && text ~ /\tv?mov.*\),%[a-z0-9]+$/ { next }
+		$4 == "store" && text ~ /\tv?mov.*\)$/ { next }
 		{ print $0, text }' listing pcs.txt | head)" ""
 	[ -s pcs.txt ]
 }

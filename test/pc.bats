@@ -17,6 +17,7 @@ log_pcs() {
 		# shellcheck disable=SC2086
 		mtcc $flags pc_types.c
 		expect_output ./a.out "$(./plain)"
+		decode_pcs
 		expect_objdump_agrees ./a.out
 	done
 }
@@ -26,6 +27,7 @@ log_pcs() {
 	mtcc -O2 -fPIC -shared pc_types.c -o whole.so
 	mtcc ./whole.so
 	launch ./a.out
+	decode_pcs
 	expect_objdump_agrees ./whole.so
 }
 
@@ -33,8 +35,9 @@ log_pcs() {
 	log_pcs
 	for level in -O0 -O2; do
 		trace_program $level --mt-trace=mem,pc pc_types.c
+		decode_pcs
 		traced_pcs >traced.txt
-		cut -d' ' -f1,2 pcs.txt | sed 's/^/0x/' | cmp - traced.txt
+		cut -d' ' -f1,2 pcs.txt | sed 's/^/0x/; s/ / 0x/' | cmp - traced.txt
 		[ -s traced.txt ]
 	done
 }
@@ -52,9 +55,11 @@ log_pcs() {
 	take accesses.c
 	mtcc -O2 accesses.c
 	launch ./a.out
+	decode_pcs
 	# The copy is of a length that only the run knows.
-	same unknown "$(awk '$3 == "unknown" { print $5 }' pcs.txt | xargs)" "load store"
+	same unknown "$(awk '$1 == "0" { print $4 }' pcs.txt | xargs)" "load store"
 	mtcc -O2 accesses.c --mt-trace=none
 	launch ./a.out
+	decode_pcs
 	same addresses "$(cut -d' ' -f1 pcs.txt | uniq)" 0
 }

@@ -8,10 +8,12 @@ load ../flow
 LLVM_MAJOR=${LLVM_MAJOR:-19}
 
 # Duktape's hashes and pivots depend on addresses and the clock. In this copy
-# they do not, so that two builds take the same path.
+# they do not, so that two builds take the same path. Nor is inlining forced,
+# since llvm-cov counts the calls that it removes.
 steady_duktape() {
 	cp /usr/share/duktape/duktape.h .
-	sed '/^#define DUK_USE_LITCACHE_SIZE/d' /usr/share/duktape/duk_config.h >duk_config.h
+	sed '/^#define DUK_USE_LITCACHE_SIZE/d; s/__attribute__((always_inline))//' \
+		/usr/share/duktape/duk_config.h >duk_config.h
 	sed -E '/^#line /d; s/(res->(hash_seed|rnd_state\[[01]\])) \^?= [^;]*;/\1 = 1;/' \
 		/usr/share/duktape/duktape.c >duktape.c
 }

@@ -3,6 +3,7 @@
 
 load ../hooks
 
+BENCH=$ROOT/test/bench
 DUKTAPE=(-w -I/usr/share/duktape /usr/share/duktape/duktape.c -lm)
 
 @test "every call is left once when Duktape's scripts throw" {
@@ -33,10 +34,48 @@ DUKTAPE=(-w -I/usr/share/duktape /usr/share/duktape/duktape.c -lm)
 	[[ ${lines[-1]} =~ ^'0 open, '[1-9][0-9]*' unwound' ]]
 }
 
-@test "Duktape's instruction addresses are those of objdump and Lackey" {
-	hooks_from pc_log.c 'hook op=load,store access=on_access'
-	mtcc -O2 --mt-trace=none,pc "$ROOT/test/bench/interp.c" "${DUKTAPE[@]}"
-	lackey ./a.out 1
+# expect_exact_pcs COMPILER ARGUMENT...: in the whole run, 99% of the accesses
+# have an instruction's address. At its start, objdump and Lackey bear them out.
+expect_exact_pcs() {
+	local known all
+
+	export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+	"$1" -O2 -w -c -o program.o --mt-trace=none,pc \
+		--mt-rule='hook op=load,store access=on_access' "${@:2}"
+	"$1" program.o --mt-hooks="$OWN_PROGRAMS/pc_share.c" -lm
+	launch ./a.out 1 >output
+	read -r known all <share.txt
+	echo "# $known of $all accesses have an address" >&3
+	((all > 0 && 100 * known >= 99 * all))
+
+	"$1" program.o --mt-hooks="$OWN_PROGRAMS/pc_log.c" -lm
+	lackey ./a.out 1 >output
+	decode_pcs
 	expect_lackey_agrees pcs.txt lackey.txt
+	sed -i '/^0 /d' pcs.txt
 	expect_objdump_agrees ./a.out
+}
+
+@test "interp: instruction addresses are those of objdump and Lackey" {
+	expect_exact_pcs mtcc -I/usr/share/duktape -include duktape.c "$BENCH/interp.c"
+}
+
+@test "codec: instruction addresses are those of objdump and Lackey" {
+	expect_exact_pcs mtcc "$BENCH/codec.c"
+}
+
+@test "dense: instruction addresses are those of objdump and Lackey" {
+	expect_exact_pcs mtcc "$BENCH/dense.c"
+}
+
+@test "chase: instruction addresses are those of objdump and Lackey" {
+	expect_exact_pcs mtcc "$BENCH/chase.c"
+}
+
+@test "sort: instruction addresses are those of objdump and Lackey" {
+	expect_exact_pcs mtcc "$BENCH/sort.c"
+}
+
+@test "regex: instruction addresses are those of objdump and Lackey" {
+	expect_exact_pcs mtc++ "$BENCH/regex.cc"
 }

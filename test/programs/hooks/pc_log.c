@@ -1,6 +1,6 @@
 /*
- * Writes a line for each access to pcs.txt: the addresses of its instruction
- * and of its data, the instruction's file and offset there, and the direction.
+ * Writes the first accesses to pcs.bin, for decode_pcs in hooks.bash. Under
+ * Lackey, making text of them here would log gigabytes.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -10,38 +10,34 @@
 #include <mtcc.h>
 
 /* The program is ended after so many. */
-enum { ACCESSES_MAX = 1 << 19 };
+enum { ACCESSES_MAX = 1 << 18 };
 
-/* Printed at the end, which keeps printf() out of Lackey's way. */
-static struct {
-	const struct mtcc_site *site;
-	const void *address;
+static struct access {
+	uintptr_t pc, address, offset_in_file, is_write;
 } accesses[ACCESSES_MAX];
 static size_t count;
 
 void
 on_access(const void *address, const struct mtcc_site *site)
 {
+	static Dl_info file;
+	const void *pc = mtcc_site_pc(site);
+
 	if (count == ACCESSES_MAX)
 		exit(0);
-	accesses[count].site = site;
-	accesses[count++].address = address;
+	if (file.dli_fbase == NULL && pc != NULL)
+		dladdr(pc, &file);
+	accesses[count++] = (struct access){(uintptr_t)pc, (uintptr_t)address,
+	    (uintptr_t)pc - (uintptr_t)file.dli_fbase, site->is_write};
 }
 
 __attribute__((destructor)) static void
 write_accesses(void)
 {
-	FILE *file = fopen("pcs.txt", "w");
+	FILE *file = fopen("pcs.bin", "w");
 
-	for (size_t i = 0; i < count; i++) {
-		const char *pc = mtcc_site_pc(accesses[i].site);
-		Dl_info module = {.dli_fname = "unknown"};
-
-		dladdr(pc, &module);
-		fprintf(file, "%zx %p %s %tx %s\n", (size_t)pc,
-		    accesses[i].address, module.dli_fname,
-		    pc - (char *)module.dli_fbase,
-		    accesses[i].site->is_write ? "store" : "load");
+	if (file != NULL) {
+		fwrite(accesses, sizeof(*accesses), count, file);
+		fclose(file);
 	}
-	fclose(file);
 }
