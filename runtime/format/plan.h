@@ -123,7 +123,8 @@ enum plan_role {
 	ROLE_COUNT
 };
 
-/* Data of a site's event, `offset` bytes into the group. */
+/* Data of a site's event, `offset` bytes into the group. Others may share it.
+ */
 struct plan_field {
 	uint32_t role, offset, size;
 	uint32_t type; /* A string. */
