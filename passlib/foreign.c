@@ -6,8 +6,10 @@
 #include <string.h>
 
 #include <glib.h>
+#include <llvm-c/DebugInfo.h>
 
 #include "access.h"
+#include "function.h"
 
 #define ASAN_SHADOW_OFFSET 0x7fff8000
 #define MSAN_SHADOW_MASK 0x500000000000
@@ -98,19 +100,42 @@ access_is_error_slot(LLVMValueRef holder, unsigned index)
 	    LLVMGetCallSiteEnumAttribute(holder, index + 1, kind);
 }
 
-/* LLVM-C tells only in text, which is quick to print for a detached copy. */
+/*
+ * Printing takes time in proportion to the function, and LLVM 22 cannot print
+ * an alloca that is in none. So a copy is given a function to itself.
+ */
+static char *
+print_alone(struct ir *ir, LLVMValueRef instruction)
+{
+	struct ir aside;
+
+	ir_init(&aside, LLVMModuleCreateWithNameInContext("", ir->context));
+	function_begin_body(&aside,
+	    LLVMAddFunction(aside.module, "alone",
+		LLVMFunctionType(ir->void_type, NULL, 0, false)));
+	LLVMValueRef copy = LLVMInstructionClone(instruction);
+
+	LLVMInsertIntoBuilder(aside.builder, copy);
+	LLVMInstructionSetDebugLoc(copy, NULL);
+	char *text = LLVMPrintValueToString(copy);
+
+	ir_dispose(&aside);
+	LLVMDisposeModule(aside.module);
+	return text;
+}
+
+/* LLVM-C tells only in text. */
 static bool
 allocates_error_slot(struct ir *ir, LLVMValueRef instruction)
 {
 	if (!LLVMIsAAllocaInst(instruction) ||
-	    LLVMGetAllocatedType(instruction) != ir->ptr)
+	    LLVMGetAllocatedType(instruction) != ir->ptr ||
+	    !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
 		return false;
-	LLVMValueRef copy = LLVMInstructionClone(instruction);
-	char *text = LLVMPrintValueToString(copy);
+	char *text = print_alone(ir, instruction);
 	bool is_slot = strstr(text, "alloca swifterror ") != NULL;
 
 	LLVMDisposeMessage(text);
-	LLVMDeleteInstruction(copy);
 	return is_slot;
 }
 
