@@ -139,3 +139,15 @@ like_naive() {
 @test "cache's memory does not follow the trace's length" {
 	expect_steady_memory cache "${SMALL[@]}" --by=line,field
 }
+
+@test "long work shows its progress on a terminal, and only there" {
+	local slow='LD_PRELOAD=./hurry.so mttrace cache run.mtt'
+	"$REFERENCE_CC" -shared -fPIC -o hurry.so "$PROGRAMS/memory/hurry.c"
+	program sweep
+	trace ./sweep 3
+
+	run -0 script -qec "$slow" /dev/null
+	[[ $output == *'mttrace: reading, '[0-9]*%$'\r\e[K'cache* ]]
+	run -0 --separate-stderr sh -c "$slow"
+	[ -z "$stderr" ]
+}
