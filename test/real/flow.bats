@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Control flow in the five programs of test/bench: a trace and `counts` against
-# each other, and against llvm-cov and uftrace.
+# each other, and against llvm-cov, clang's edge profile and uftrace.
 
 load ../helpers
 load ../flow
@@ -62,12 +62,25 @@ our_branches() {
 			"\(.inlined_in // .function) \(.count)"' | sort
 }
 
-gcov_branches() {
-	make_program "$1" gcov "$REFERENCE_CC" -O0 --coverage
-	./gcov 1 >output
-	"llvm-cov-$LLVM_MAJOR" gcov -b -c -t ./*.gcda | awk '
-		$1 == "function" { name = $2 }
-		$1 == "branch" && $3 == "taken" && $4 > 0 { print name, $4 }' | sort
+# The same from clang's counters on edges, as the weights that they give. Gcov's
+# will not do: it loses edges, and has a function of Duktape's return more often
+# than it was called.
+weighed_branches() {
+	make_program "$1" weighed "$REFERENCE_CC" -O0 -fprofile-generate
+	LLVM_PROFILE_FILE=edges.profraw ./weighed 1 >output
+	"llvm-profdata-$LLVM_MAJOR" merge -o edges.profdata edges.profraw
+	"$REFERENCE_CC" -O0 -w -fprofile-use=edges.profdata -S -emit-llvm -- *.c
+	awk '
+		/^define / { name = $0; sub(/\(.*/, "", name); sub(/.*@/, "", name) }
+		/^  (br |\])/ && match($0, /!prof ![0-9]+/) {
+			node = FILENAME substr($0, RSTART + 6, RLENGTH - 6)
+			users[node] = users[node] " " name
+		}
+		/"branch_weights"/ {
+			n = split(users[FILENAME $1], names, " ")
+			for (i = 5; i <= NF; i += 2)
+				for (j = 1; j <= n; j++) if ($i + 0 > 0) print names[j], $i + 0
+		}' ./*.ll | sort
 }
 
 # Makes coverage.lcov, from clang's counters on regions of source.
@@ -79,8 +92,9 @@ cover_source() {
 	"llvm-cov-$LLVM_MAJOR" export --format=lcov --instr-profile=profile covered >coverage.lcov
 }
 
+# Vector intrinsics are always inlined.
 covered_calls() {
-	awk -F '[:,]' '$1 == "FNDA" && $2 > 0 { print $NF, $2 }' coverage.lcov | sort
+	awk -F '[:,]' '$1 == "FNDA" && $2 > 0 && $NF !~ /^_mm_/ { print $NF, $2 }' coverage.lcov | sort
 }
 
 uftrace_calls() {
@@ -101,8 +115,8 @@ others_agree() {
 	covered_calls >llvm-cov
 	agree ours llvm-cov
 	our_branches >ours
-	gcov_branches "$1" >llvm-cov
-	agree ours llvm-cov
+	weighed_branches "$1" >weights
+	agree ours weights
 }
 
 @test "interp: a trace and counts agree, and conserve flow" {
