@@ -14,6 +14,7 @@ add_library(mtpass STATIC
 	pc.c
 	pin.c
 	position.c
+	prologue.c
 	prune.c
 	record/calls.c
 	record/counts.c

@@ -7,6 +7,7 @@
 #include "kinds.h"
 #include "mtpass.h"
 #include "pc.h"
+#include "prologue.h"
 #include "prune.h"
 #include "record/record.h"
 #include "rules.h"
@@ -129,6 +130,8 @@ main_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
 	    !record_module(ir, positions, &options, pass->error))
 		return false;
 	ir->is_last_stage = records(pass);
+	FOR_FUNCTIONS (function, ir->module)
+		prologue_restore(ir, function);
 	ir_inline_helpers(ir);
 	pc_pin_labels(ir);
 	return true;

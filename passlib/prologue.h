@@ -1,0 +1,10 @@
+#ifndef PASSLIB_PROLOGUE_H
+#define PASSLIB_PROLOGUE_H
+
+#include "ir.h"
+
+/* Keeps the place where a debugger stops. Call it before helpers are inlined.
+ */
+void prologue_restore(struct ir *, LLVMValueRef function);
+
+#endif
