@@ -42,8 +42,7 @@ load driver
 }
 
 @test "an OpenMP loop is traced on each of its threads" {
-	[ -f "$(dirname "$(mtcc -print-prog-name=clang)")/../lib/libomp.so" ] ||
-		skip "this LLVM has no OpenMP runtime"
+	need_openmp
 	use library.c
 	cat >team.c <<-'C'
 		void fill(long);

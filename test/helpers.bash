@@ -10,3 +10,9 @@ source "$ROOT/test/stress/helpers.bash"
 
 PROGRAMS=$ROOT/test/programs
 EXAMPLES=$ROOT/share/examples
+
+# Debian can install only one LLVM's OpenMP runtime at a time.
+need_openmp() {
+	[ -f "$(dirname "$(mtcc -print-prog-name=clang)")/../lib/libomp.so" ] ||
+		skip "this LLVM has no OpenMP runtime"
+}

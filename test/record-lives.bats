@@ -119,6 +119,7 @@ load record
 }
 
 @test "OpenMP's threads each have their share" {
+	need_openmp
 	prepare parallel -fopenmp
 	launch ./parallel
 	expect_query share_work store 'tally(.thread)' '[1000,1000,1000]'
