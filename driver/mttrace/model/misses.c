@@ -51,7 +51,7 @@ struct misses {
 	struct sieve sieve;
 };
 
-static void descend(void *load, void *misses);
+static void descend(void *item, void *context);
 
 struct misses *
 misses_new(const struct session *session,

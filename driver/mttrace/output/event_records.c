@@ -3,18 +3,30 @@
 #include "output/text.h"
 
 /* In the order of CSV's columns, which is the order of writing. */
-#define FIELDS(X)                                                             \
-	X(KIND, kind)                                                         \
-	X(PID, pid)                                                           \
-	X(THREAD, thread) X(FUNCTION, function) X(FILE, file) X(LINE, line)   \
-	    X(INLINED_IN, inlined_in) X(INLINED_FILE, inlined_file)           \
-		X(INLINED_LINE, inlined_line) X(ADDRESS, address)             \
-		    X(SIZE, size) X(VALUE, value) X(PC, pc) X(ATOMIC, atomic) \
-			X(UNCERTAIN, uncertain) X(FROM, from) X(TO, to)       \
-			    X(TO_LINE, to_line) X(TIME, time) X(ARGS, args)   \
-				X(HOW, how) X(OPCODE, opcode)                 \
-				    X(OPERANDS, operands) X(SIGNAL, signal)   \
-					X(LABEL, label) X(WHY, why)
+#define FIELDS(X)                     \
+	X(KIND, kind)                 \
+	X(PID, pid)                   \
+	X(THREAD, thread)             \
+	X(FUNCTION, function)         \
+	X(FILE, file)                 \
+	X(LINE, line)                 \
+	X(INLINED_IN, inlined_in)     \
+	X(INLINED_FILE, inlined_file) \
+	X(INLINED_LINE, inlined_line) \
+	X(ADDRESS, address)           \
+	X(SIZE, size)                 \
+	X(VALUE, value)               \
+	X(PC, pc)                     \
+	X(ATOMIC, atomic)             \
+	X(UNCERTAIN, uncertain)       \
+	X(FROM, from)                 \
+	X(TO, to)                     \
+	X(TO_LINE, to_line)           \
+	X(TIME, time)                 \
+	X(ARGS, args)                 \
+	X(HOW, how)                   \
+	X(OPCODE, opcode)             \
+	X(OPERANDS, operands) X(SIGNAL, signal) X(LABEL, label) X(WHY, why)
 
 enum field {
 #define FIELD_ENUM(upper, lower) FIELD_##upper,
