@@ -115,6 +115,17 @@ browse() {
 	holds '.warnings[-1].text | test("incomplete")' true
 }
 
+@test "long C++ names are shortened" {
+	cat >names.cc <<-'EOF'
+		#include <map>
+		int main() { std::map<long, long> m; return m[1]; }
+	EOF
+	compile names.cc -O0
+	trace t
+	report
+	holds '.flame.frames | map(.name) | any(startswith("std::map::operator[]"))' true
+}
+
 @test "a terminal gets a file, not the page" {
 	compile "$EXAMPLES/secret.c" -O2
 	trace t

@@ -48,7 +48,7 @@ report_heat(GString *out, const struct survey *survey)
 		if (grid->functions[column].leader != NULL)
 			function = grid->functions[column].leader;
 		g_string_append(out, column == 0 ? "" : ",");
-		text_json(out, function);
+		text_json(out, report_function(function));
 	}
 	text_literal(out, "], \"rows\": [");
 	for (size_t i = 0; i < grid->rows->len; i++) {
@@ -107,7 +107,7 @@ report_flame(GString *out, const struct survey *survey)
 		const struct flame_frame *frame =
 		    &g_array_index(frames, struct flame_frame, i);
 
-		table_text(table, frame->name);
+		table_text(table, report_function(frame->name));
 		table_number(table, frame->depth);
 		table_number(table, frame->weight);
 	}

@@ -1,6 +1,17 @@
 #include "report/data.h"
 
+#include "format/names.h"
 #include "report/parts.h"
+
+#define NAME_WIDTH 40
+
+const char *
+report_function(const char *name)
+{
+	g_autofree char *brief = function_shorten(name, NAME_WIDTH);
+
+	return g_intern_string(brief != NULL ? brief : name);
+}
 
 static const struct {
 	const char *key;

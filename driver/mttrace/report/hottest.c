@@ -30,7 +30,7 @@ report_lines(GString *out, const struct survey *survey)
 		const struct miss_row *row =
 		    &g_array_index(rows, struct miss_row, i);
 
-		table_text(table, row->position->function);
+		table_text(table, report_function(row->position->function));
 		table_text(table, position_path(row->position));
 		table_number(table, row->position->line);
 		table_text(table, source_line(row->position));

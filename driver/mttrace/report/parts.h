@@ -12,6 +12,9 @@ report_part report_levels, report_lines, report_fields; /* hottest.c */
 report_part report_heat, report_curve, report_flame;	/* charts.c */
 report_part report_sources;				/* sources.c */
 
+/* A function's name, short enough for a cell or a frame. It is never freed. */
+const char *report_function(const char *name);
+
 /* Appends at most `top` rows, and frees the table. */
 static inline void
 report_table(GString *out, struct table *table, size_t top)
