@@ -9,7 +9,12 @@
 #include "position.h"
 
 /* Operands of debug scopes, which LLVM-C has no accessors for. */
-enum { SCOPE_PARENT = 1, SCOPE_NAME = 2, SCOPE_LINKAGE_NAME = 3 };
+enum {
+	SCOPE_PARENT = 1,
+	SCOPE_NAME = 2,
+	SCOPE_LINKAGE_NAME = 3,
+	SCOPE_UNIT = 5
+};
 
 /* How far to look for a line that an instruction can borrow. */
 #define NEIGHBOURS 8
@@ -167,25 +172,53 @@ subprogram_symbol(struct positions *table, LLVMMetadataRef subprogram)
 	return intern_text(table, text, length);
 }
 
+static const char *
+file_part(struct positions *table, LLVMMetadataRef scope,
+    const char *(*get)(LLVMMetadataRef, unsigned *))
+{
+	LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
+	unsigned length = 0;
+	const char *text = file == NULL ? "" : get(file, &length);
+
+	return intern_text(table, text, length);
+}
+
+/*
+ * Clang cuts an absolute path where it parts from the working directory. What
+ * is left means nothing to a user unless the cut is at that directory itself.
+ */
+static void
+mend_path(struct positions *table, struct position *position,
+    LLVMMetadataRef subprogram)
+{
+	LLVMValueRef unit = scope_operand(table, subprogram, SCOPE_UNIT);
+
+	if (unit == NULL || g_path_is_absolute(position->file) ||
+	    position->directory ==
+		file_part(
+		    table, LLVMValueAsMetadata(unit), LLVMDIFileGetDirectory))
+		return;
+	g_autofree char *path =
+	    g_build_filename(position->directory, position->file, NULL);
+
+	position->file = g_string_chunk_insert_const(table->strings, path);
+	position->directory = g_string_chunk_insert_const(table->strings, "");
+}
+
 /* The function and file of a scope, with its function's first line. */
 static struct position
 scope_position(struct positions *table, LLVMMetadataRef scope)
 {
 	LLVMMetadataRef subprogram = subprogram_around(table, scope);
-	LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
-	unsigned name_length = 0, directory_length = 0;
-	const char *name = NULL, *directory = NULL;
-
-	if (file != NULL) {
-		name = LLVMDIFileGetFilename(file, &name_length);
-		directory = LLVMDIFileGetDirectory(file, &directory_length);
-	}
-	return (struct position){
+	struct position position = {
 	    .symbol = subprogram_symbol(table, subprogram),
-	    .file = intern_text(table, name, name_length),
-	    .directory = intern_text(table, directory, directory_length),
+	    .file = file_part(table, scope, LLVMDIFileGetFilename),
+	    .directory = file_part(table, scope, LLVMDIFileGetDirectory),
 	    .line = LLVMDISubprogramGetLine(subprogram),
 	};
+
+	mend_path(table, &position, subprogram);
+	return position;
 }
 
 /* Under _FORTIFY_SOURCE, glibc's headers put one around each checked call. */

@@ -104,3 +104,15 @@ expect_values() {
 		same "not clang's" "$(sed 's/inbounds //g' shown | sort | comm -23 - written)" ""
 	done
 }
+
+@test "a source outside the working directory keeps its whole path" {
+	mkdir src out
+	echo 'volatile int x; int main(void) { return x; }' >src/p.c
+	path=$PWD/src/p.c
+	cd out
+	for given in "$path" ../src/p.c; do
+		mtcc -O1 "$given"
+		MTCC_OUT=t.mtt ./a.out
+		same file "$(mttrace dump --format=jsonl t.mtt | jq -r .file | sort -u)" "$given"
+	done
+}
