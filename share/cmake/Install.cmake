@@ -94,7 +94,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "binutils, clang-${LLVM_MAJOR}")
+# dpkg-shlibdeps may find libLLVM by a link that says nothing of its package.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+	"binutils, clang-${LLVM_MAJOR}, libllvm${LLVM_MAJOR}")
 # For programs that link libmtpass, or the archive of libmttrace.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS llvm-${LLVM_MAJOR}-dev
 	libglib2.0-dev libiberty-dev liblz4-dev libxxhash-dev libzstd-dev)
