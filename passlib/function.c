@@ -109,16 +109,10 @@ function_gather_allocas(struct ir *ir, LLVMValueRef function)
 {
 	LLVMValueRef start = function_start(function), next;
 
-	LLVMPositionBuilderBefore(ir->builder, start);
-	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
 	for (LLVMValueRef at = start; at != NULL; at = next) {
 		next = LLVMGetNextInstruction(at);
-		if (!ir_is_fixed_alloca(at) && !is_frame_escape(at))
-			continue;
-		g_autofree char *name = g_strdup(ir_name(at));
-
-		LLVMInstructionRemoveFromParent(at);
-		LLVMInsertIntoBuilderWithName(ir->builder, at, name);
+		if (ir_is_fixed_alloca(at) || is_frame_escape(at))
+			ir_move_before(ir, at, start);
 	}
 }
 

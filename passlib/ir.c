@@ -63,6 +63,17 @@ ir_before(struct ir *ir, LLVMValueRef instruction)
 }
 
 void
+ir_move_before(struct ir *ir, LLVMValueRef instruction, LLVMValueRef place)
+{
+	g_autofree char *name = g_strdup(ir_name(instruction));
+
+	LLVMPositionBuilderBefore(ir->builder, place);
+	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+	LLVMInstructionRemoveFromParent(instruction);
+	LLVMInsertIntoBuilderWithName(ir->builder, instruction, name);
+}
+
+void
 ir_after(struct ir *ir, LLVMValueRef instruction)
 {
 	LLVMValueRef next;

@@ -33,6 +33,9 @@ struct ir {
 void ir_init(struct ir *, LLVMModuleRef);
 void ir_dispose(struct ir *);
 
+/* The instruction keeps its name and its source location. */
+void ir_move_before(struct ir *, LLVMValueRef instruction, LLVMValueRef place);
+
 /* These place the builder, and borrow the instruction's source location. */
 void ir_before(struct ir *, LLVMValueRef instruction);
 void ir_after(struct ir *, LLVMValueRef instruction);

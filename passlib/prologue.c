@@ -5,7 +5,6 @@
  */
 #include "prologue.h"
 
-#include <glib.h>
 #include <llvm-c/DebugInfo.h>
 
 #include "function.h"
@@ -33,17 +32,6 @@ saves_argument(LLVMValueRef instruction)
 	    LLVMIsAGetElementPtrInst(instruction);
 }
 
-static void
-move_before(struct ir *ir, LLVMValueRef instruction, LLVMValueRef place)
-{
-	g_autofree char *name = g_strdup(ir_name(instruction));
-
-	LLVMPositionBuilderBefore(ir->builder, place);
-	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-	LLVMInstructionRemoveFromParent(instruction);
-	LLVMInsertIntoBuilderWithName(ir->builder, instruction, name);
-}
-
 void
 prologue_restore(struct ir *ir, LLVMValueRef function)
 {
@@ -60,7 +48,7 @@ prologue_restore(struct ir *ir, LLVMValueRef function)
 		LLVMValueRef next = LLVMGetNextInstruction(body);
 
 		if (!has_line_zero(body))
-			move_before(ir, body, start);
+			ir_move_before(ir, body, start);
 		body = next;
 	}
 	if (LLVMInstructionGetDebugLoc(body) == NULL)

@@ -48,6 +48,7 @@ static_assert(sizeof(struct file_header) == 1024, "fixed by the format");
 #define CHUNK_MAGIC 0x4b43f5c1u
 #define CHUNK_ALIGNMENT 8
 #define CHUNK_LOG_MAX (1u << 20)
+#define COUNTERS_MAX (1u << 27) /* In a process. */
 
 enum chunk_type {
 	CHUNK_LOG,	/* A finished part of stream `id`. */

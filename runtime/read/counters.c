@@ -2,8 +2,6 @@
 
 #include <sys/param.h>
 
-#define COUNTERS_MAX ((uint64_t)1 << 27)
-
 struct counters {
 	uint64_t *values;
 	uint64_t count;

@@ -2,7 +2,6 @@
 
 #include "process.h"
 #include "restart.h"
-#include "sharing.h"
 #include "thread.h"
 
 enum { EARLY_LABELS_SIZE = 4096 };
@@ -117,7 +116,7 @@ mtcc_mark(const char *label)
 
 	process_load();
 	if (process.is_paused || process.state == PROCESS_STOPPED ||
-	    sharing_goes_on() || (self.notices != 0 && process_is_borrowed()))
+	    thread_is_shared())
 		return;
 	if (label == NULL)
 		label = "";

@@ -11,10 +11,9 @@
 #include "catalog.h"
 #include "output.h"
 #include "process.h"
-#include "sharing.h"
 #include "thread.h"
 
-enum { FIRST_BLOCK_COUNT = 256, COUNTERS_MAX = 1 << 27 };
+enum { FIRST_BLOCK_COUNT = 256 };
 
 struct counter_block {
 	uint64_t *counters;
@@ -97,7 +96,7 @@ counters_find(struct abi_function *function)
 
 	/* A child of vfork() counts as its parent, but leaves the file alone.
 	 */
-	if (!sharing_goes_on() && (self.notices == 0 || !process_is_borrowed()))
+	if (!thread_is_shared())
 		thread_shelter(prepare, function);
 	block = self.thread == NULL ? NULL : self.thread->counters;
 	if (!block_covers(block, function))

@@ -130,6 +130,13 @@ thread_give_signal_stack(void)
 	SYSCALL(SYS_sigaltstack, &stack, NULL);
 }
 
+bool
+thread_is_shared(void)
+{
+	return sharing_goes_on() ||
+	    (self.notices != 0 && process_is_borrowed());
+}
+
 void
 thread_begin(void)
 {

@@ -40,6 +40,9 @@ extern THREAD_LOCAL struct self self;
  */
 void thread_shelter(void (*task)(void *), void *argument);
 
+/* Whether a child of vfork() or clone() is using this thread's variables. */
+bool thread_is_shared(void);
+
 /* Gives the thread its number. Call it with the process locked. */
 void thread_begin(void);
 void thread_end(void);

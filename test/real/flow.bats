@@ -38,7 +38,7 @@ record() {
 # agree FILE FILE: they are the same, and not empty.
 agree() { [ -s "$1" ] && diff "$1" "$2" | head -40 && cmp "$1" "$2"; }
 
-trace_and_counts_agree() {
+agree_at_level() {
 	local kinds command
 	for kinds in mem,branch,call counts; do
 		record "$1" "$kinds" "$2"
@@ -49,6 +49,11 @@ trace_and_counts_agree() {
 		agree traced.json counted.json
 	done
 	check '' unbalanced_blocks <traced.json
+}
+
+trace_and_counts_agree() {
+	agree_at_level "$1" -O0
+	agree_at_level "$1" -O2
 }
 
 our_calls() {
@@ -119,37 +124,17 @@ others_agree() {
 	agree ours weights
 }
 
-@test "interp: a trace and counts agree, and conserve flow" {
-	trace_and_counts_agree interp -O0
-	trace_and_counts_agree interp -O2
-}
-
+@test "interp: a trace and counts agree, and conserve flow" { trace_and_counts_agree interp; }
 @test "interp: llvm-cov and uftrace count the same" { others_agree interp; }
 
-@test "codec: a trace and counts agree, and conserve flow" {
-	trace_and_counts_agree codec -O0
-	trace_and_counts_agree codec -O2
-}
-
+@test "codec: a trace and counts agree, and conserve flow" { trace_and_counts_agree codec; }
 @test "codec: llvm-cov and uftrace count the same" { others_agree codec; }
 
-@test "dense: a trace and counts agree, and conserve flow" {
-	trace_and_counts_agree dense -O0
-	trace_and_counts_agree dense -O2
-}
-
+@test "dense: a trace and counts agree, and conserve flow" { trace_and_counts_agree dense; }
 @test "dense: llvm-cov and uftrace count the same" { others_agree dense; }
 
-@test "chase: a trace and counts agree, and conserve flow" {
-	trace_and_counts_agree chase -O0
-	trace_and_counts_agree chase -O2
-}
-
+@test "chase: a trace and counts agree, and conserve flow" { trace_and_counts_agree chase; }
 @test "chase: llvm-cov and uftrace count the same" { others_agree chase; }
 
-@test "sort: a trace and counts agree, and conserve flow" {
-	trace_and_counts_agree sort -O0
-	trace_and_counts_agree sort -O2
-}
-
+@test "sort: a trace and counts agree, and conserve flow" { trace_and_counts_agree sort; }
 @test "sort: llvm-cov and uftrace count the same" { others_agree sort; }
