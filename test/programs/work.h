@@ -1,1 +1,0 @@
-../stress/programs/work.h
