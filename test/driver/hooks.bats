@@ -2,7 +2,7 @@
 # However many links name --mt-hooks, a process has one copy of them.
 # shellcheck disable=SC2154 # Bats sets $stderr.
 
-load driver
+load ../lib/driver
 
 # hook_with FILE: spin is then counted twice, and fill once.
 hook_with() {
@@ -14,7 +14,7 @@ hook_with() {
 }
 
 hook_with_object() {
-	"$REFERENCE_CC" -fPIC -c "$OWN_PROGRAMS/counting_hooks.cc"
+	"$REFERENCE_CC" -fPIC -c "$PROGRAMS/counting_hooks.cc"
 	hook_with counting_hooks.o
 }
 
@@ -22,7 +22,7 @@ hook_with_object() {
 expect_entries() { same output "$(launch "${@:2}" 2>&1)" "$1 entries"; }
 
 @test "C++ hooks are built into a C program, which needs no other file" {
-	hook_with "$OWN_PROGRAMS/counting_hooks.cc"
+	hook_with "$PROGRAMS/counting_hooks.cc"
 	mtcc -O2 client.c library.c
 	expect_entries 3 ./a.out
 	[ ! -e "$XDG_CACHE_HOME" ]
@@ -50,13 +50,13 @@ expect_entries() { same output "$(launch "${@:2}" 2>&1)" "$1 entries"; }
 	mtcc -O2 -shared -fPIC library.c -o one.so
 	cp one.so other.so
 	for compiler in mtcc "$REFERENCE_CC"; do
-		"$compiler" "$PROGRAMS/plugin_host.c"
+		"$compiler" "$COMMON_PROGRAMS/plugin_host.c"
 		expect_entries 2 ./a.out ./one.so fill ./other.so fill
 	done
 }
 
 @test "hooks in a shared library are found from any directory" {
-	"$REFERENCE_CC" -shared -fPIC "$OWN_PROGRAMS/counting_hooks.cc" -lstdc++ \
+	"$REFERENCE_CC" -shared -fPIC "$PROGRAMS/counting_hooks.cc" -lstdc++ \
 		-Wl,-soname,libhooks.so -o libhooks.so
 	hook_with libhooks.so
 	mtcc -O2 client.c library.c

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # An installed tree does all that the build tree does, after it has been moved.
 
-load driver
+load ../lib/driver
 
 TREE=$BATS_FILE_TMPDIR/moved
 
@@ -17,7 +17,7 @@ install_once() {
 expect_clients_work() {
 	launch "$1/pass_client"
 	build library.c -c
-	mtcc -O2 "$PROGRAMS/client.c" library.o
+	mtcc -O2 "$COMMON_PROGRAMS/client.c" library.o
 	MTCC_OUT=client.mtt launch ./a.out
 	same stores "$(launch "$1/trace_client" client.mtt)" 15
 }
@@ -60,7 +60,7 @@ completions() {
 	export PKG_CONFIG_PATH=$TREE/lib/pkgconfig
 	for library in pass trace; do
 		read -ra flags < <(pkg-config --cflags --libs "mt$library")
-		"$REFERENCE_CC" "$OWN_PROGRAMS/${library}_client.c" "${flags[@]}" \
+		"$REFERENCE_CC" "$PROGRAMS/${library}_client.c" "${flags[@]}" \
 			-o "${library}_client"
 	done
 	expect_clients_work .
@@ -72,9 +72,9 @@ completions() {
 		cmake_minimum_required(VERSION 3.20)
 		project(clients C)
 		find_package(mtcc 0.1 REQUIRED)
-		add_executable(pass_client "$OWN_PROGRAMS/pass_client.c")
-		add_executable(trace_client "$OWN_PROGRAMS/trace_client.c")
-		add_executable(shared_client "$OWN_PROGRAMS/trace_client.c")
+		add_executable(pass_client "$PROGRAMS/pass_client.c")
+		add_executable(trace_client "$PROGRAMS/trace_client.c")
+		add_executable(shared_client "$PROGRAMS/trace_client.c")
 		target_link_libraries(pass_client mtcc::mtpass)
 		target_link_libraries(trace_client mtcc::mttrace_static)
 		target_link_libraries(shared_client mtcc::mttrace)

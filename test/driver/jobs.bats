@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Splitting clang's jobs shows in no message, report or leftover file.
 
-load driver
+load ../lib/driver
 
 # Leaves in $driver an mtcc whose linker has started and will never finish.
 start_stuck_link() {
@@ -165,7 +165,7 @@ start_stuck_link() {
 
 @test "the code that is traced is inlined as clang would inline it" {
 	for compiler in "$REFERENCE_CC" mtcc; do
-		"$compiler" -O2 -S -emit-llvm "$OWN_PROGRAMS/deferred.c" -o - |
+		"$compiler" -O2 -S -emit-llvm "$PROGRAMS/deferred.c" -o - |
 			grep -oE '@(byte|half|word|refill)\(' | sort >"calls.${compiler##*/}"
 	done
 	[ -s calls.mtcc ]

@@ -2,7 +2,7 @@
 # C++, and IR from other front ends.
 # shellcheck disable=SC2154 # Bats sets $stderr.
 
-load driver
+load ../lib/driver
 
 expect_foreign_traced() {
 	launch ./a.out
@@ -13,7 +13,7 @@ expect_foreign_traced() {
 
 @test "a template in two objects is kept once, and named as it is written" {
 	for level in -O0 -O2; do
-		mtc++ "$level" -ffunction-sections -c "$OWN_PROGRAMS"/shapes_*.cc
+		mtc++ "$level" -ffunction-sections -c "$PROGRAMS"/shapes_*.cc
 		for linker in bfd gold lld; do
 			mtc++ -fuse-ld="$linker" -Wl,--gc-sections shapes_*.o
 			launch ./a.out
@@ -26,7 +26,7 @@ expect_foreign_traced() {
 
 @test "a coroutine's stores are recorded across its suspensions" {
 	for level in -O0 -O2; do
-		mtc++ -std=c++20 "$level" "$OWN_PROGRAMS/generator.cc"
+		mtc++ -std=c++20 "$level" "$PROGRAMS/generator.cc"
 		cells=$(launch ./a.out)
 		expect_query '*' store "map((.address | number) - (\"$cells\" | number) |
 			select(0 <= . and . < 20))" '[0,4,8,12,16]'
@@ -46,7 +46,7 @@ expect_foreign_traced() {
 }
 
 @test "every calling convention and odd construct computes what it does under clang" {
-	flags=(-w -fms-extensions -mamx-int8 -mamx-tile "$OWN_PROGRAMS/oddities.c")
+	flags=(-w -fms-extensions -mamx-int8 -mamx-tile "$PROGRAMS/oddities.c")
 	"$REFERENCE_CC" "${flags[@]}" -o reference
 	for options in "-O0 --mt-check" "-O2 --mt-trace=+value,time,select,pc" \
 		"-O1 --mt-rule=operands" "-O2 --mt-trace=counts"; do
@@ -59,7 +59,7 @@ expect_foreign_traced() {
 }
 
 @test "foreign IR is traced from text, from bitcode and from a pipe" {
-	cp "$OWN_PROGRAMS/foreign.ll" .
+	cp "$PROGRAMS/foreign.ll" .
 	llvm llvm-as foreign.ll
 	for input in foreign.ll foreign.bc; do
 		mtcc -Wno-override-module "$input"
@@ -72,7 +72,7 @@ expect_foreign_traced() {
 @test "the intrinsics of managed languages are traced, and the calls that they wrap" {
 	for option in --mt-check --mt-trace=+value,time,pc --mt-rule=operands \
 		--mt-rule='hook enter=absent leave=absent access=absent'; do
-		mtcc "$option" -w -no-pie "$OWN_PROGRAMS/managed.ll"
+		mtcc "$option" -w -no-pie "$PROGRAMS/managed.ll"
 		launch ./a.out
 		expect_stat complete true
 		expect_query '*' store 'map(.function) | join(" ")' \
@@ -82,7 +82,7 @@ expect_foreign_traced() {
 }
 
 @test "traced IR passes the verifier, and is not traced again" {
-	mtcc -Wno-override-module -S -emit-llvm "$OWN_PROGRAMS/foreign.ll" -o once.ll
+	mtcc -Wno-override-module -S -emit-llvm "$PROGRAMS/foreign.ll" -o once.ll
 	mtcc -c -emit-llvm once.ll -o twice.bc
 	llvm opt -passes=verify -disable-output twice.bc
 	mtcc twice.bc
@@ -113,7 +113,7 @@ expect_foreign_traced() {
 }
 
 @test "damaged bitcode never crashes the driver" {
-	llvm llvm-as "$OWN_PROGRAMS/foreign.ll" -o sound.bc
+	llvm llvm-as "$PROGRAMS/foreign.ll" -o sound.bc
 	size=$(stat -c %s sound.bc)
 	RANDOM=1
 	for _ in {1..12}; do

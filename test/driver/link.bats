@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
-# What the link gains, beyond the cases in stress/link.bats.
+# What the link gains, beyond the cases in loading.bats.
 # shellcheck disable=SC2154 # Bats sets $stderr.
 
-load driver
+load ../lib/driver
 
 @test "the runtime comes before libc, even with nothing traced" {
 	use empty.c
@@ -26,9 +26,9 @@ load driver
 }
 
 @test "a name that only dead code mentions need not be defined" {
-	"$REFERENCE_CC" -O0 "$OWN_PROGRAMS/undefined_names.c"
+	"$REFERENCE_CC" -O0 "$PROGRAMS/undefined_names.c"
 	for option in --mt-check --mt-trace=+value --mt-rule='hook access=unset'; do
-		mtcc -O0 "$option" "$OWN_PROGRAMS/undefined_names.c"
+		mtcc -O0 "$option" "$PROGRAMS/undefined_names.c"
 		launch ./a.out
 		expect_stores main 3
 		forget_traces
@@ -116,7 +116,7 @@ load driver
 
 @test "configure's probes leave no traces, whatever they are linked as" {
 	use client.c library.c
-	cp "$PROGRAMS/empty.c" conftest.c
+	cp "$COMMON_PROGRAMS/empty.c" conftest.c
 	mtcc conftest.c
 	launch ./a.out
 	mtcc -c library.c
@@ -124,7 +124,7 @@ load driver
 	mtcc conftest.c library.o -o conftest
 	launch ./conftest
 	mkdir meson-private
-	cp "$PROGRAMS/empty.c" meson-private/testfile.c
+	cp "$COMMON_PROGRAMS/empty.c" meson-private/testfile.c
 	mtcc "$PWD/meson-private/testfile.c" -o "$PWD/meson-private/output.exe"
 	launch meson-private/output.exe
 	expect_no_traces

@@ -3,7 +3,7 @@
 # shellcheck disable=SC2154 # Bats sets $stderr.
 # shellcheck disable=SC2030,SC2031 # Each test has variables of its own.
 
-load driver
+load ../lib/driver
 
 # refused TEXT ARG...: fails with TEXT in its message, and makes nothing.
 refused() {

@@ -2,7 +2,7 @@
 # The other tools of a build go on working beside mtcc.
 # shellcheck disable=SC2154 # Bats sets $stderr.
 
-load driver
+load ../lib/driver
 
 @test "sanitizers report their faults, and their own accesses are not traced" {
 	use library.c

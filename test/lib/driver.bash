@@ -1,11 +1,10 @@
-# Loaded by the driver's suites, which share the stress suites' programs.
+# Loaded by the driver's suites.
 # shellcheck disable=SC2034
 
-# shellcheck source=test/helpers.bash
+# shellcheck source=test/lib/helpers.bash
 source "$(dirname "${BASH_SOURCE[0]}")/helpers.bash"
 
-OWN_PROGRAMS=$PROGRAMS/driver
-PROGRAMS=$ROOT/test/stress/programs
+PROGRAMS=$ROOT/test/driver/programs
 
 # llvm TOOL ARG...: a tool of the reference compiler's LLVM.
 llvm() { "$("$REFERENCE_CC" -print-prog-name="$1")" "${@:2}"; }

@@ -5,7 +5,7 @@
 traced_run() {
 	local compiler=mtcc
 	[[ $1 != *.cc ]] || compiler=mtc++
-	[ -e "$1" ] || cp "$PROGRAMS/flow/$1" .
+	[ -e "$1" ] || cp "$ROOT/test/mttrace/programs/flow/$1" .
 	"$compiler" -O0 -pthread "$@"
 	forget_traces
 	launch ./a.out >output

@@ -1,7 +1,7 @@
 # Loaded by the suites of history, diff and report.
 # shellcheck disable=SC2034
 
-load helpers
+load "${BASH_SOURCE[0]%/*}/helpers"
 
 PROGRAMS=$PROGRAMS/forensic
 LEVELS=(-O0 -O2)

@@ -3,10 +3,10 @@
 
 load "${BASH_SOURCE[0]%/*}/helpers"
 
-OWN_PROGRAMS=$PROGRAMS/hooks
+PROGRAMS=$ROOT/test/pass/programs
 
 # take FILE...: copies programs here, so that their names are short.
-take() { (cd "$OWN_PROGRAMS" && cp "$@" "$OLDPWD"); }
+take() { (cd "$PROGRAMS" && cp "$@" "$OLDPWD"); }
 
 # hooks_from FILE RULE...: later builds run these hooks, and record nothing
 # unless they ask to. The hooks are compiled once for a whole suite.
@@ -14,7 +14,7 @@ hooks_from() {
 	local object=$BATS_FILE_TMPDIR/${1%.c}.o
 
 	[ -e "$object" ] ||
-		mtcc --mt-trace=none -O2 -fPIC -c "$OWN_PROGRAMS/$1" -o "$object"
+		mtcc --mt-trace=none -O2 -fPIC -c "$PROGRAMS/$1" -o "$object"
 	printf '%s\n' "${@:2}" >hook.rules
 	export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
 	export MTCC_FLAGS="--mt-trace=none --mt-rules=hook.rules --mt-hooks='$object'"

@@ -1,13 +1,15 @@
 # Shared by the recorder's suites.
 
-# shellcheck source=test/helpers.bash
+# shellcheck source=test/lib/helpers.bash
 source "$(dirname "${BASH_SOURCE[0]}")/helpers.bash"
+
+PROGRAMS=$ROOT/test/record/programs
 
 # prepare NAME [OPTION...]: builds a program, once for the whole suite.
 prepare() {
 	local program=$BATS_FILE_TMPDIR/$1${*:2}
 	[ -e "$program" ] ||
-		mtcc -O2 -pthread -D_GNU_SOURCE "$PROGRAMS/record/$1.c" "${@:2}" -o "$program"
+		mtcc -O2 -pthread -D_GNU_SOURCE "$PROGRAMS/$1.c" "${@:2}" -o "$program"
 	ln -f "$program" "$1"
 }
 

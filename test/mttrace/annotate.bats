@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # mttrace annotate.
 
-load helpers
-load flow
+load ../lib/helpers
+load ../lib/flow
 
 # expect_counts TAG EXPECTED FIELDS [OPTION...]
 expect_counts() {

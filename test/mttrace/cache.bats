@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154
 
-load helpers
-load memory
+load ../lib/helpers
+load ../lib/memory
 
 SMALL=('--l1=4K,4,64' '--l2=32K,8,64' '--llc=128K,16,64')
 COUNTS='.levels[] | [.reads, .writes, .read_misses, .write_misses]'

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # mttrace calls.
 
-load helpers
-load flow
+load ../lib/helpers
+load ../lib/flow
 
 TIMES='map([.function, .calls, .self_ns, .total_ns]) | sort'
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # mttrace diff, on runs whose first difference is known.
 
-load forensic
+load ../lib/forensic
 
 twins() { compile "$PROGRAMS/twins.c" "$1" --mt-trace=+select; }
 

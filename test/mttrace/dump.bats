@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # mttrace dump.
 
-load helpers
-load flow
+load ../lib/helpers
+load ../lib/flow
 
 # dumped FILTER OPTION...: applies a jq filter to the array of events.
 dumped() (

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # mttrace edges.
 
-load helpers
-load flow
+load ../lib/helpers
+load ../lib/flow
 
 # What Graphviz makes of the picture: applies a jq filter to its JSON.
 drawn() (

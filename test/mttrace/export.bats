@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # mttrace export, and the example client of libmttrace.
 
-load helpers
-load flow
+load ../lib/helpers
+load ../lib/flow
 
 timeline() (
 	set -o pipefail

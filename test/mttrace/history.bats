@@ -2,7 +2,7 @@
 # mttrace history, on faults whose causes are known.
 # shellcheck disable=SC2317
 
-load forensic
+load ../lib/forensic
 
 # history ARG...: of the last trace, into $output.
 history() { run -0 --separate-stderr mttrace history "$@" t.mtt; }

@@ -2,8 +2,8 @@
 # What all of mttrace's commands share, and stats and record.
 # shellcheck disable=SC2154 # Bats sets $stderr.
 
-load helpers
-load flow
+load ../lib/helpers
+load ../lib/flow
 
 @test "stats counts a known run" {
 	traced_run known.c -O1

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154
 
-load helpers
-load memory
+load ../lib/helpers
+load ../lib/memory
 
 # expect_written KIND FUNCTION FIELD...: in objects of a kind, and no others.
 expect_written() {

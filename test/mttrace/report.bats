@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # mttrace report: its data against the other commands', and its page in a browser.
 
-load forensic
+load ../lib/forensic
 
 # report [OPTION...]: of t.mtt, into page.html, and its data into $output.
 report() {
@@ -48,7 +48,7 @@ browse() {
 }
 
 @test "the heat map shows a sweep as a diagonal" {
-	compile "$ROOT/test/programs/memory/sweep.c" -O2
+	compile "$ROOT/test/mttrace/programs/memory/sweep.c" -O2
 	trace t 0
 	report --fn=fill
 	holds '.heat.rows | map(.touches | map(. > 0) | index(true)) |

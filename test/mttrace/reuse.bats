@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154
 
-load helpers
-load memory
+load ../lib/helpers
+load ../lib/memory
 
 # The runs are long enough for the model to renumber its stamps.
 @test "reuse distances agree with a naive model on random traces" {

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154
 
-load helpers
-load memory
+load ../lib/helpers
+load ../lib/memory
 
 VERDICTS='.rows | map("\(.sharing): \(.fields)") | join("; ")'
 

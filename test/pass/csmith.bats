@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # A few random programs; test/real/run checks many more.
 
-load helpers
+load ../lib/helpers
 
 @test "Csmith's programs compute and decode alike at each level" {
 	run -0 "$ROOT/test/real/csmith" 5

@@ -3,7 +3,7 @@
 # builds have different addresses, so those are compared within one run, which
 # logs them beside their inputs: a difference would be a gap.
 
-load read
+load ../lib/read
 
 # trace_benchmark NAME OPTION...: prints the audit of a run at the least scale.
 trace_benchmark() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The examples of rules and hooks do what their opening comments say.
 
-load hooks
+load ../lib/hooks
 
 # run_example FILE: runs the commands in its opening comment.
 run_example() {

@@ -2,9 +2,7 @@
 # The user's hooks run exactly when the rules say, and the program cannot tell.
 # shellcheck disable=SC2154 # Bats sets $stderr.
 
-load hooks
-
-STRESS_PROGRAMS=$ROOT/test/stress/programs
+load ../lib/hooks
 
 # expect_exit WAY WORD...: what exits.c prints after its three entries.
 expect_exit() {
@@ -53,7 +51,7 @@ expect_exit() {
 
 @test "a C++ coroutine is one call, however often it is resumed" {
 	hooks_from log.c 'hook fn=fill* enter=in leave=out'
-	mtc++ -std=c++20 -O2 "$PROGRAMS/driver/generator.cc"
+	mtc++ -std=c++20 -O2 "$ROOT/test/driver/programs/generator.cc"
 	run -0 launch ./a.out
 	same calls "${lines[*]:0:${#lines[@]}-1}" '+fill() -fill()'
 }
@@ -62,8 +60,8 @@ expect_exit() {
 	hooks_from log.c 'hook fn='{send,fill,exit}' enter=in leave=out'
 	take wraps.c
 	expected=(+send -send -1/EBADF +fill -fill +exit -exit:noreturn)
-	"$REFERENCE_CC" -c "$STRESS_PROGRAMS/library.c" -o plain.o
-	mtcc -O2 -fPIC -c "$STRESS_PROGRAMS/library.c" -o hooked.o
+	"$REFERENCE_CC" -c "$COMMON_PROGRAMS/library.c" -o plain.o
+	mtcc -O2 -fPIC -c "$COMMON_PROGRAMS/library.c" -o hooked.o
 	mtcc -shared hooked.o -o hooked.so
 	for level in -O0 -O2; do
 		mtcc $level -c wraps.c
@@ -77,7 +75,7 @@ expect_exit() {
 @test "a site gives the function's own line, or that of a wrapped call" {
 	hooks_from log.c 'hook fn='{send,main}' enter=where'
 	take wraps.c
-	mtcc -O2 wraps.c "$STRESS_PROGRAMS/library.c"
+	mtcc -O2 wraps.c "$COMMON_PROGRAMS/library.c"
 	expect_output ./a.out "main@wraps.c:$(line_of 'main(' wraps.c)" \
 		"send@wraps.c:$(line_of 'send(' wraps.c)" -1/EBADF
 }
@@ -85,7 +83,7 @@ expect_exit() {
 @test "every matching rule applies, with its own slot, and they nest" {
 	hooks_from log.c 'hook fn=main enter=in leave=out' 'hook leave=out' \
 		'skip fn=main'
-	mtcc -O2 "$STRESS_PROGRAMS/empty.c"
+	mtcc -O2 "$COMMON_PROGRAMS/empty.c"
 	expect_output ./a.out +main -main:empty -main
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Values, operands, selects, libc and allocations, against what is known ahead.
 
-load hooks
+load ../lib/hooks
 
 DIRECTION='if .kind == "load" then "R" else "W" end'
 

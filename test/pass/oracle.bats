@@ -2,7 +2,7 @@
 # Traces of random programs agree with witnesses that use neither the recorder
 # nor the reader: hooks, Valgrind, and the program's own memory.
 
-load hooks
+load ../lib/hooks
 
 # trace_random SEED MTCC-ARGUMENT...
 trace_random() {
@@ -46,7 +46,7 @@ columns() {
 	for level in 0 2; do
 		trace_random $((level + 1)) -O$level --mt-trace=value
 		columns kind address size value |
-			awk -f "$OWN_PROGRAMS/replay.awk" >confirmed
+			awk -f "$PROGRAMS/replay.awk" >confirmed
 		[ "$(<confirmed)" -gt 1000 ]
 	done
 }

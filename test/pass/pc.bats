@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # `pc` gives the very instruction that makes an access, or else none.
 
-load hooks
+load ../lib/hooks
 
 log_pcs() {
 	hooks_from pc_log.c 'hook access=on_access'

@@ -2,7 +2,7 @@
 # Rules choose code as people write its names, and mistakes name their line.
 # shellcheck disable=SC2154 # Bats sets $stderr.
 
-load hooks
+load ../lib/hooks
 
 # expect_stores_under N RULE...: scope.c makes so many recorded stores.
 expect_stores_under() {
@@ -13,7 +13,7 @@ expect_stores_under() {
 
 @test "the last skip or trace rule that matches wins, in inlined code too" {
 	take scope.c
-	mtcc -O2 -c "$ROOT/test/stress/programs/empty.c"
+	mtcc -O2 -c "$COMMON_PROGRAMS/empty.c"
 	for level in -O0 -O2; do
 		expect_stores_under 5 'skip fn=two'
 		expect_stores_under 3 'skip file=scope.c' 'trace fn=???' \
@@ -27,7 +27,7 @@ expect_stores_under() {
 	take scope.c
 	trace_program --mt-trace=none --mt-rule='trace fn=two events=value' \
 		--mt-rule='trace fn=four events=call' scope.c \
-		"$ROOT/test/stress/programs/empty.c"
+		"$COMMON_PROGRAMS/empty.c"
 	expect_query '*' '' 'map([.kind, .function, (.value // empty | number)] | join(" "))' \
 		'["store two 2","load two 2","store two 4","enter four","leave four"]'
 }

@@ -2,7 +2,7 @@
 # The reader trusts nothing, and opens the traces of every release.
 # shellcheck disable=SC2154
 
-load read
+load ../lib/read
 
 SAMPLES=$ROOT/test/samples
 

@@ -2,7 +2,7 @@
 # The recorder and the reader at scale, and under MPI. The long trace needs
 # ENDURANCE_GB gigabytes of disk (default: 10).
 
-load ../record
+load ../lib/record
 
 # peak_kibibytes COMMAND...: its output goes to ./output.
 peak_kibibytes() {
@@ -41,7 +41,7 @@ peak_kibibytes() {
 }
 
 @test "the ranks of an MPI program give traces that combine" {
-	OMPI_CC=mtcc mpicc -O2 -DMPI "$PROGRAMS/record/parallel.c"
+	OMPI_CC=mtcc mpicc -O2 -DMPI "$PROGRAMS/parallel.c"
 	launch mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n 2 ./a.out
 	expect_query share_work store 'tally(.pid)' '[1000,1000]'
 	expect_stat processes 2

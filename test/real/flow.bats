@@ -2,8 +2,8 @@
 # Control flow in the five programs of test/bench: a trace and `counts` against
 # each other, and against llvm-cov, clang's edge profile and uftrace.
 
-load ../helpers
-load ../flow
+load ../lib/helpers
+load ../lib/flow
 
 LLVM_MAJOR=${LLVM_MAJOR:-19}
 

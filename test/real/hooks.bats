@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Hooks and instruction addresses in whole programs of other people.
 
-load ../hooks
+load ../lib/hooks
 
 BENCH=$ROOT/test/bench
 DUKTAPE=(-w -I/usr/share/duktape /usr/share/duktape/duktape.c -lm)
@@ -42,13 +42,13 @@ expect_exact_pcs() {
 	export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
 	"$1" -O2 -w -c -o program.o --mt-trace=none,pc \
 		--mt-rule='hook op=load,store access=on_access' "${@:2}"
-	"$1" program.o --mt-hooks="$OWN_PROGRAMS/pc_share.c" -lm
+	"$1" program.o --mt-hooks="$PROGRAMS/pc_share.c" -lm
 	launch ./a.out 1 >output
 	read -r known all <share.txt
 	echo "# $known of $all accesses have an address" >&3
 	((all > 0 && 100 * known >= 99 * all))
 
-	"$1" program.o --mt-hooks="$OWN_PROGRAMS/pc_log.c" -lm
+	"$1" program.o --mt-hooks="$PROGRAMS/pc_log.c" -lm
 	lackey ./a.out 1 >output
 	decode_pcs
 	expect_lackey_agrees pcs.txt lackey.txt

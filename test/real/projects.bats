@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Other people's projects and build systems, unchanged.
 
-load ../driver
+load ../lib/driver
 
 JOBS=${JOBS:-$(nproc)}
 

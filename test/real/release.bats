@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # mtcc as others get it: from a clone, as a package, and on another LLVM.
 
-load ../driver
+load ../lib/driver
 
 # build_clone [CMAKE-ARGUMENT...]: the last commit, in ./clone/build.
 build_clone() {
@@ -14,7 +14,7 @@ build_clone() {
 expect_main_job() {
 	local PATH=$1/bin:/usr/bin:/bin
 
-	build client.c "$PROGRAMS/library.c"
+	build client.c "$COMMON_PROGRAMS/library.c"
 	same "run path" "$(dynamic_entries RUNPATH a.out)" "$(realpath "$1/lib/mtcc")"
 	expect_client_traced
 	MANPATH=$1/share/man man mtcc | grep -q MTCC_FLAGS
@@ -40,5 +40,5 @@ expect_main_job() {
 	build_clone -DLLVM_CONFIG="$(command -v llvm-config-22)"
 	# A Bats within Bats must not see the outer one's programs or variables.
 	env -i HOME="$HOME" PATH="$PWD/clone/build/bin:/usr/bin:/bin" \
-		REFERENCE_CC=clang-22 bats clone/test clone/test/stress
+		REFERENCE_CC=clang-22 bats clone/test/{unit,driver,pass,record,read,mttrace}
 }

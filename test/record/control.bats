@@ -2,7 +2,7 @@
 # Where and how much a program records: the MTCC_ variables and <mtcc.h>.
 # shellcheck disable=SC2154
 
-load record
+load ../lib/record
 
 size_of_trace() { stat -c %s ./*.mtt; }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Threads, processes and libraries that come and go while the recorder runs.
 
-load record
+load ../lib/record
 
 @test "short-lived threads get new numbers, and their destructors are traced" {
 	prepare lives
@@ -99,7 +99,7 @@ load record
 @test "libraries that take each other's place keep their own events" {
 	prepare lives
 	for name in even odd; do
-		mtcc -O2 -shared -fPIC -DNAME=$name "$PROGRAMS/record/plugin.c" -o $name.so
+		mtcc -O2 -shared -fPIC -DNAME=$name "$PROGRAMS/plugin.c" -o $name.so
 	done
 	launch ./lives reload
 	expect_stores even 4
@@ -141,7 +141,7 @@ load record
 
 @test "a busy thread takes under 4 MiB more" {
 	prepare lives
-	"$REFERENCE_CC" -O2 -pthread -D_GNU_SOURCE "$PROGRAMS/record/lives.c" -o plain
+	"$REFERENCE_CC" -O2 -pthread -D_GNU_SOURCE "$PROGRAMS/lives.c" -o plain
 	traced=$(./lives print_peak_memory $((20 * LONG_RUN)))
 	plain=$(./plain print_peak_memory $((20 * LONG_RUN)))
 	((traced - plain < 4096))
@@ -151,7 +151,7 @@ load record
 	grep -qw avx2 /proc/cpuinfo || skip "this processor has no AVX2"
 	"$REFERENCE_CC" -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 		-D_GNU_SOURCE -march=haswell -I"$ROOT"/runtime/{format,read,record} \
-		"$PROGRAMS/record/codec.c" "$ROOT"/runtime/read/unpack.c \
+		"$PROGRAMS/codec.c" "$ROOT"/runtime/read/unpack.c \
 		"$ROOT"/runtime/record/{codec,cpu,patches,prefix}.c -llz4
 	./a.out
 }

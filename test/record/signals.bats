@@ -1,13 +1,13 @@
 #!/usr/bin/env bats
 # Signals behave as they do in the plain build, and the trace follows them.
 
-load record
+load ../lib/record
 
 expect_death() { expect_query '*' signal "map([$1])" "[[$2]]"; }
 
 @test "the program sees the dispositions that a plain build sees" {
 	prepare signals
-	"$REFERENCE_CC" -O2 -pthread "$PROGRAMS/record/signals.c" -o plain
+	"$REFERENCE_CC" -O2 -pthread "$PROGRAMS/signals.c" -o plain
 	same dispositions "$(./signals show)" "$(./plain show)"
 }
 

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../work.h"
+#include "../../lib/programs/work.h"
 
 #define REQUIRE(condition)                                               \
 	((condition) ?                                                   \

@@ -3,7 +3,7 @@
 #include <mpi.h>
 #endif
 
-#include "../work.h"
+#include "../../lib/programs/work.h"
 
 static WORKER(share_work);
 

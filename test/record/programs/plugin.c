@@ -1,4 +1,4 @@
 /* A library with one function, which -DNAME names. */
-#include "../work.h"
+#include "../../lib/programs/work.h"
 
 WORKER(NAME)
