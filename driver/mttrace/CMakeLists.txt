@@ -1,6 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS
-	main.c cli/*.c commands/*.c export/*.c input/*.c model/*.c output/*.c
-	report/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
 add_library(mttrace_objects OBJECT ${sources})
 target_include_directories(mttrace_objects PRIVATE .

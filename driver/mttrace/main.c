@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/request.h"
+#include "base/message.h"
+#include "base/output_file.h"
+#include "cli/parse.h"
 #include "commands/stats.h"
-#include "input/traces.h"
-#include "output/file.h"
-#include "output/message.h"
+#include "input/trace_files.h"
 
 static const struct command *const commands[] = {
 #define COMMAND(name) &name##_command,

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/message.h"
+#include "base/message.h"
 
 /* Returns what follows the number, or NULL if there is none or it is huge. */
 static const char *

@@ -1,10 +1,10 @@
 /* mttrace annotate: the source, with counts beside each line. */
+#include "analysis/flow/line_counts.h"
+#include "base/message.h"
+#include "base/text.h"
 #include "cli/argument.h"
-#include "input/source.h"
-#include "model/line_counts.h"
-#include "output/message.h"
+#include "input/source_text.h"
 #include "output/table.h"
-#include "output/text.h"
 
 #define DEFAULT_CONTEXT 3
 #define MOST_FORKS 2 /* Shown in text, on one line. */

@@ -1,10 +1,10 @@
 /* mttrace cache: where do the cache misses fall? */
+#include "analysis/cache/misses.h"
 #include "cli/argument.h"
-#include "cli/geometry.h"
-#include "input/source.h"
-#include "model/misses.h"
+#include "cli/cache_options.h"
+#include "input/source_text.h"
 #include "output/advice.h"
-#include "output/levels.h"
+#include "output/cache_table.h"
 
 /* In the order of enum miss_key. */
 static const char *const key_words[] = {

@@ -1,10 +1,10 @@
 /* mttrace calls: calls and time for each function, or as a tree. */
-#include "model/call_tree.h"
-#include "model/profile.h"
-#include "output/message.h"
-#include "output/name.h"
+#include "analysis/flow/call_tree.h"
+#include "analysis/flow/profile.h"
+#include "base/message.h"
+#include "base/short_name.h"
+#include "base/text.h"
 #include "output/table.h"
-#include "output/text.h"
 
 #define TREE_AND_TABLE_ROWS 40
 #define DEEPEST_INDENT 32

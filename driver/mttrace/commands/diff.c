@@ -1,9 +1,9 @@
 /* mttrace diff: where do two runs first differ? */
-#include "model/comparison.h"
-#include "output/file.h"
-#include "output/message.h"
-#include "output/sighting.h"
-#include "output/text.h"
+#include "analysis/diff/first_difference.h"
+#include "base/message.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "output/event_detail.h"
 
 #define EXIT_DIFFERENT 1
 

@@ -1,8 +1,8 @@
 /* mttrace dump: every event. */
+#include "base/output_file.h"
 #include "cli/argument.h"
 #include "output/event_lines.h"
 #include "output/event_records.h"
-#include "output/file.h"
 
 static struct {
 	const char *kinds, *address, *head, *tail, *source;

@@ -1,9 +1,9 @@
 /* mttrace edges: how often was each edge of the control flow graph taken? */
+#include "base/message.h"
+#include "base/text.h"
 #include "cli/argument.h"
 #include "output/dot.h"
-#include "output/message.h"
 #include "output/table.h"
-#include "output/text.h"
 
 /* Past this, Graphviz is slow and its picture too large to read. */
 #define READABLE_BLOCKS 300

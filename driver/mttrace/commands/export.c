@@ -1,9 +1,9 @@
 /* mttrace export: the trace in another tool's format. */
 #include <unistd.h>
 
+#include "base/message.h"
 #include "cli/argument.h"
 #include "export/export.h"
-#include "output/message.h"
 
 enum target { TO_PERFETTO, TO_FOLDED, TO_CALLGRIND, TO_LACKEY, TO_DIN, TO_BIN };
 

@@ -3,14 +3,14 @@
 #include <signal.h>
 #include <string.h>
 
-#include "model/crash.h"
-#include "model/globals.h"
-#include "model/last_reads.h"
-#include "model/shadow.h"
-#include "output/chronicle.h"
-#include "output/message.h"
-#include "output/sighting.h"
-#include "output/text.h"
+#include "analysis/history/crash.h"
+#include "analysis/history/global_lookup.h"
+#include "analysis/history/known_bytes.h"
+#include "analysis/history/last_reads.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "output/event_detail.h"
+#include "output/history_listing.h"
 
 /* Each costs several passes over the traces. */
 #define MOST_COPIES 12

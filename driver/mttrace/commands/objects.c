@@ -1,10 +1,10 @@
 /* mttrace objects: which data is used most, and which parts of it? */
-#include "model/objects.h"
 #include "input/session.h"
-#include "model/extent.h"
-#include "model/tally.h"
 #include "output/advice.h"
 #include "output/table.h"
+#include "state/extent.h"
+#include "state/keyed_records.h"
+#include "state/object_map.h"
 
 /* The index is MT_LOAD or MT_STORE. */
 struct traffic {

@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/message.h"
+#include "base/text.h"
 #include "cli/command.h"
-#include "input/program.h"
-#include "input/traces.h"
-#include "output/message.h"
-#include "output/text.h"
+#include "input/launch.h"
+#include "input/trace_files.h"
 
 struct contents {
 	size_t traces;

@@ -1,11 +1,11 @@
 /* mttrace report: the most that can be said, on one HTML page. */
 #include <unistd.h>
 
-#include "model/survey.h"
-#include "output/file.h"
-#include "output/message.h"
-#include "report/data.h"
+#include "base/message.h"
+#include "base/output_file.h"
+#include "report/analyses.h"
 #include "report/page.h"
+#include "report/page_data.h"
 
 #define DEFAULT_PATH "mttrace-report.html"
 #define HOTTEST_ROWS 10

@@ -1,6 +1,6 @@
 /* mttrace reuse: how much cache does this program need? */
-#include "model/reuse.h"
-#include "cli/geometry.h"
+#include "analysis/cache/reuse_distance.h"
+#include "cli/cache_options.h"
 #include "output/table.h"
 
 static const char *line_size_text, *exact;

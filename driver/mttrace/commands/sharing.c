@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/geometry.h"
-#include "model/sharing.h"
+#include "analysis/cache/shared_lines.h"
+#include "base/message.h"
+#include "cli/cache_options.h"
 #include "output/advice.h"
-#include "output/message.h"
 #include "output/table.h"
 
 #define MOST_SHOWN 4 /* Items of a list, in text. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "model/totals.h"
+#include "analysis/flow/totals.h"
 #include "output/table.h"
 
 #define BUSIEST_FUNCTIONS 5

@@ -1,8 +1,8 @@
 /* A profile in Callgrind's format, for callgrind_annotate and KCachegrind. */
+#include "analysis/flow/profile.h"
+#include "base/output_file.h"
+#include "base/text.h"
 #include "export/export.h"
-#include "model/profile.h"
-#include "output/file.h"
-#include "output/text.h"
 
 static const struct {
 	const char *name, *title;

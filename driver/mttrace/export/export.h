@@ -5,8 +5,8 @@
 #ifndef EXPORT_EXPORT_H
 #define EXPORT_EXPORT_H
 
+#include "analysis/flow/flame.h"
 #include "input/session.h"
-#include "model/flame.h"
 
 bool export_perfetto(struct session *);
 bool export_folded(struct session *, enum flame_unit);

@@ -1,7 +1,7 @@
 /* Folded stacks, for flame graphs: "main;parse;next 120". */
+#include "base/output_file.h"
+#include "base/text.h"
 #include "export/export.h"
-#include "output/file.h"
-#include "output/text.h"
 
 /* The format has no escapes. */
 static void

@@ -1,9 +1,9 @@
 /* A timeline of calls, in the JSON Trace Event Format that Perfetto opens. */
+#include "analysis/flow/call_walk.h"
+#include "base/message.h"
+#include "base/output_file.h"
+#include "base/text.h"
 #include "export/export.h"
-#include "model/call_walk.h"
-#include "output/file.h"
-#include "output/message.h"
-#include "output/text.h"
 
 #define NS_PER_US 1000
 #define FIRST_HANDLER_TRACK 1000000

@@ -3,11 +3,11 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/message.h"
+#include "base/output_file.h"
 #include "input/filter.h"
-#include "input/program.h"
-#include "input/traces.h"
-#include "output/file.h"
-#include "output/message.h"
+#include "input/launch.h"
+#include "input/trace_files.h"
 
 #define MOST_WARNINGS 5
 

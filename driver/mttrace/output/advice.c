@@ -1,6 +1,6 @@
 #include "output/advice.h"
 
-#include "output/message.h"
+#include "base/message.h"
 
 void
 advise_on_objects(const struct mt_program *program)

@@ -2,10 +2,10 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "output/cells.h"
-#include "output/file.h"
-#include "output/name.h"
-#include "output/text.h"
+#include "base/output_file.h"
+#include "base/short_name.h"
+#include "base/text.h"
+#include "output/table_cells.h"
 
 /* A longer cell pushes its own row to the right, and widens no other. */
 #define WIDEST_COLUMN WIDEST_NAME

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "input/source.h"
-#include "output/file.h"
-#include "output/name.h"
-#include "output/text.h"
+#include "base/output_file.h"
+#include "base/short_name.h"
+#include "base/text.h"
+#include "input/source_text.h"
 
 #define MOST_LINES 5 /* Of source, in a block. */
 #define WIDEST_SOURCE 56

@@ -2,8 +2,8 @@
 #ifndef OUTPUT_DOT_H
 #define OUTPUT_DOT_H
 
+#include "analysis/flow/flow_graphs.h"
 #include "input/session.h"
-#include "model/graphs.h"
 
 /*
  * Prints one picture of the graphs that ran, or that --fn names. It leaves

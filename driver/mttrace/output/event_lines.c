@@ -1,10 +1,10 @@
 #include "output/event_lines.h"
 
-#include "input/source.h"
-#include "model/stack.h"
+#include "base/short_name.h"
+#include "base/text.h"
+#include "input/source_text.h"
 #include "output/event_phrase.h"
-#include "output/name.h"
-#include "output/text.h"
+#include "state/call_stack.h"
 
 /* Wider cells push their own line to the right. */
 #define WIDEST_PLACE 24

@@ -5,7 +5,7 @@
 #include <glib.h>
 
 #include "input/session.h"
-#include "model/objects.h"
+#include "state/object_map.h"
 
 /* What must be read, whether or not it is shown. */
 #define EVENT_LINES_WANTS OBJECT_MAP_WANTS

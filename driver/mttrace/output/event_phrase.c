@@ -1,8 +1,8 @@
 #include "output/event_phrase.h"
 
-#include "model/objects.h"
-#include "output/name.h"
-#include "output/text.h"
+#include "base/short_name.h"
+#include "base/text.h"
+#include "state/object_map.h"
 
 #define KIND_WIDTH 7
 #define SIZE_COLUMNS 3

@@ -1,6 +1,6 @@
 #include "output/event_records.h"
 
-#include "output/text.h"
+#include "base/text.h"
 
 /* In the order of CSV's columns, which is the order of writing. */
 #define FIELDS(X)                     \

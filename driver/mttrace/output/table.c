@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "output/cells.h"
+#include "output/table_cells.h"
 
 struct table *
 table_new(const struct column *columns, size_t count)

@@ -1,5 +1,5 @@
 /* The heat map, the miss-ratio curve and the flame graph. */
-#include "output/text.h"
+#include "base/text.h"
 #include "report/parts.h"
 
 /* The curve spans these cache sizes at least, with so many points an octave. */

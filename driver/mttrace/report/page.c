@@ -1,7 +1,7 @@
 #include "report/page.h"
 
-#include "output/file.h"
-#include "output/text.h"
+#include "base/output_file.h"
+#include "base/text.h"
 
 /* Defines a string that holds some files, one after another. */
 #define EMBED(name, files)         \

@@ -2,8 +2,8 @@
 #ifndef REPORT_PARTS_H
 #define REPORT_PARTS_H
 
-#include "model/survey.h"
 #include "output/table.h"
+#include "report/analyses.h"
 
 typedef void report_part(GString *, const struct survey *);
 

@@ -1,0 +1,39 @@
+/*
+ * The tree of calls, with repeats folded: the calls of one function from one
+ * node are one node, and recursion goes back to the node that it repeats.
+ * Where arguments were recorded, the first few sets of them have a node each.
+ */
+#ifndef ANALYSIS_FLOW_CALL_TREE_H
+#define ANALYSIS_FLOW_CALL_TREE_H
+
+#include <glib.h>
+
+#include "input/session.h"
+#include "input/site_groups.h"
+
+/* Calls that would need more nodes are charged to their callers. */
+#define CALL_TREE_MOST_NODES (1 << 18)
+
+struct call_node {
+	const struct call_node *parent; /* NULL for an outermost call. */
+	uint32_t function;
+	size_t depth;
+	/* As text. NULL if not recorded, and "..." if they differ. */
+	char *arguments, *result;
+	bool is_recursion; /* Its time and callees are with an ancestor. */
+	uint64_t calls, total_calls; /* The second is with its descendants'. */
+	uint64_t self_ns, total_ns;
+};
+
+struct call_tree {
+	/* Each is followed by its callees, in order of their first calls. */
+	GPtrArray *nodes;
+	bool overflowed;
+};
+
+/* One pass over the session. `functions` is by GROUP_BY_FUNCTION. */
+struct call_tree *call_tree_new(
+    struct session *, const struct groups *functions);
+void call_tree_free(struct call_tree *);
+
+#endif

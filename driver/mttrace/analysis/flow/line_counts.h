@@ -1,0 +1,47 @@
+/* What happened on each line of source. */
+#ifndef ANALYSIS_FLOW_LINE_COUNTS_H
+#define ANALYSIS_FLOW_LINE_COUNTS_H
+
+#include <glib.h>
+
+#include "input/session.h"
+
+/* A place where control divides, with all its copies. */
+struct fork {
+	unsigned column;
+	uint64_t count;
+	const char *usual; /* The label of the commonest way on. */
+	uint64_t usual_count;
+	GHashTable *ways; /* The model's own. */
+};
+
+struct line_counts {
+	unsigned line;
+	const char *function; /* The first that was found there. */
+	bool knows_runs;      /* It was built with `branch` or `counts`. */
+	/* Of the line's busiest block, summed over the copies of its code. */
+	uint64_t runs;
+	uint64_t loads, stores, branches;
+	GArray *forks; /* By column; NULL if there are none. */
+};
+
+struct file_counts {
+	const struct mt_position *position; /* One in the file. */
+	GPtrArray *lines;		    /* Those with code, in order. */
+	uint64_t weight;
+};
+
+/*
+ * The files (struct file_counts *) in which something ran that passes the
+ * filters, busiest first and the C++ library's last. `tally` is from
+ * session_tally(). Free with g_ptr_array_unref().
+ */
+GPtrArray *line_counts_new(const struct session *, const uint64_t *tally);
+
+static inline uint64_t
+line_weight(const struct line_counts *line)
+{
+	return line->runs + line->loads + line->stores;
+}
+
+#endif

@@ -1,0 +1,79 @@
+#include "base/message.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+#define PROGRESS_DELAY (G_USEC_PER_SEC / 2)
+#define PROGRESS_INTERVAL (G_USEC_PER_SEC / 10)
+#define ERASE_LINE "\r\033[K"
+
+static struct {
+	int64_t due; /* 0 before the first call. */
+	bool wanted, showing, silenced;
+} progress;
+
+static void
+say(const char *format, va_list arguments)
+{
+	g_autofree char *message = g_strdup_vprintf(format, arguments);
+	g_autoptr(GString) line = g_string_new("mttrace: ");
+
+	text_plain(line, message);
+	progress_clear();
+	fflush(stdout);
+	fprintf(stderr, "%s\n", line->str);
+}
+
+void
+notice(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	say(format, arguments);
+	va_end(arguments);
+}
+
+void
+fail(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	say(format, arguments);
+	va_end(arguments);
+	exit(EXIT_TROUBLE);
+}
+
+void
+progress_show(double share)
+{
+	if (progress.due == 0) {
+		progress.due = g_get_monotonic_time() + PROGRESS_DELAY;
+		progress.wanted = isatty(STDERR_FILENO) && !progress.silenced;
+	}
+	if (!progress.wanted || g_get_monotonic_time() < progress.due)
+		return;
+	fprintf(stderr, ERASE_LINE "mttrace: reading, %.0f%%", 100 * share);
+	progress.showing = true;
+	progress.due = g_get_monotonic_time() + PROGRESS_INTERVAL;
+}
+
+void
+progress_clear(void)
+{
+	if (progress.showing)
+		fputs(ERASE_LINE, stderr);
+	progress.showing = false;
+}
+
+void
+progress_silence(void)
+{
+	progress.silenced = true;
+	progress.wanted = false;
+}

@@ -1,0 +1,261 @@
+#include "cli/parse.h"
+
+#include <getopt.h>
+#include <glib.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/message.h"
+#include "base/output_file.h"
+#include "cli/argument.h"
+
+#define HELP_COLUMN 24
+#define FIRST_OPTION 256 /* What getopt_long() returns for options[0]. */
+
+/* In the order of enum format. */
+static const char *const format_names[] = {
+    "text", "csv", "json", "jsonl", "dot"};
+
+/* The arguments of the options that commands share. */
+static struct {
+	const char *function, *file, *thread, *between;
+	const char *format, *top, *output, *help;
+} given;
+
+static const struct command_option filter_options[] = {
+    {"fn", "GLOB", "only code written in these functions", &given.function},
+    {"file", "GLOB", "only code written in these files", &given.file},
+    {"thread", "N", "only this thread of each process", &given.thread},
+    {"between", "MARK,MARK", "only what happens between these marks",
+	&given.between},
+    {0}};
+
+static GStrv
+formats_of(const struct command *command)
+{
+	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+
+	for (size_t i = 0; i < G_N_ELEMENTS(format_names); i++)
+		if (command->formats & 1u << i)
+			g_strv_builder_add(names, format_names[i]);
+	return g_strv_builder_end(names);
+}
+
+static void
+add_option(GArray *options, struct command_option option)
+{
+	g_array_append_val(options, option);
+}
+
+static void
+add_options(GArray *options, const struct command_option *more)
+{
+	for (; more != NULL && more->name != NULL; more++)
+		add_option(options, *more);
+}
+
+/* All that a command takes, ending in a row of zeros. */
+static GArray *
+options_of(const struct command *command)
+{
+	GArray *all = g_array_new(true, true, sizeof(struct command_option));
+	g_auto(GStrv) formats = formats_of(command);
+	g_autofree char *format_help = g_strjoinv(", ", formats);
+	g_autofree char *top_help = command->top == SIZE_MAX ?
+	    g_strdup("rows of text (default all)") :
+	    g_strdup_printf(
+		"rows of text (default %zu; 0 for all)", command->top);
+
+	add_options(all, command->options);
+	if (!command->records)
+		add_options(all, filter_options);
+	if (command->formats != 0)
+		add_option(all,
+		    (struct command_option){"format", "FORMAT",
+			g_intern_string(format_help), &given.format});
+	if (command->top != 0)
+		add_option(all,
+		    (struct command_option){
+			"top", "N", g_intern_string(top_help), &given.top});
+	add_option(all,
+	    (struct command_option){"output", command->records ? "DIR" : "FILE",
+		command->records ? "where the traces go" : "write to a file",
+		&given.output});
+	add_option(all,
+	    (struct command_option){"help", NULL, "show this", &given.help});
+	return all;
+}
+
+static const char *
+short_form(const struct command_option *option)
+{
+	if (option->value == &given.output)
+		return "-o, ";
+	return option->value == &given.help ? "-h, " : "";
+}
+
+static __attribute__((noreturn)) void
+show_help(const struct command *command, const struct command_option *option)
+{
+	const char *name = command->name;
+
+	if (command->records)
+		printf("usage: mttrace %s -o DIR -- PROGRAM [ARG...]\n", name);
+	else
+		printf("usage: mttrace %s [OPTIONS] [TRACE...]\n"
+		       "       mttrace %s [OPTIONS] -- PROGRAM [ARG...]\n",
+		    name, name);
+	printf("\n%s\n\n", command->summary);
+	for (; option->name != NULL; option++) {
+		int width =
+		    printf("  %s--%s", short_form(option), option->name);
+
+		if (option->argument != NULL)
+			width += printf("=%s", option->argument);
+		printf(
+		    "%*s%s\n", MAX(HELP_COLUMN - width, 2), "", option->help);
+	}
+	puts("\nSee mttrace(1) for more.");
+	output_finish();
+	exit(EXIT_SUCCESS);
+}
+
+static void
+list_add(char ***list, char *item)
+{
+	size_t length = *list == NULL ? 0 : g_strv_length(*list);
+
+	*list = g_renew(char *, *list, length + 2);
+	(*list)[length] = item;
+	(*list)[length + 1] = NULL;
+}
+
+static void
+take_option(struct request *request, const struct command_option *option,
+    char *argument)
+{
+	static char **lists; /* Where the joined ones live. */
+
+	if (option->value == &given.function) {
+		list_add(&request->functions, argument);
+	} else if (option->value == &given.file) {
+		list_add(&request->files, argument);
+	} else if (g_strcmp0(option->argument, "LIST") == 0 &&
+	    *option->value != NULL) {
+		argument = g_strconcat(*option->value, ",", argument, NULL);
+		list_add(&lists, argument);
+	}
+	*option->value = argument != NULL ? argument : "";
+}
+
+static struct option *
+getopt_table(const GArray *options)
+{
+	struct option *table = g_new0(struct option, options->len + 1);
+
+	for (size_t i = 0; i < options->len; i++) {
+		const struct command_option *option =
+		    &g_array_index(options, struct command_option, i);
+
+		table[i] = (struct option){option->name,
+		    option->argument != NULL ? required_argument : no_argument,
+		    NULL, FIRST_OPTION + (int)i};
+	}
+	return table;
+}
+
+static void
+take_arguments(
+    struct request *request, const GArray *options, int argc, char **argv)
+{
+	const char *name = request->command->name;
+	g_autofree struct option *table = getopt_table(options);
+	int code, at = optind;
+
+	/* The leading dash keeps operands in place, and so before any `--`. */
+	while ((code = getopt_long(argc, argv, "-:ho:", table, NULL)) != -1) {
+		if (code == 1)
+			list_add(&request->traces, optarg);
+		else if (code == 'h')
+			given.help = "";
+		else if (code == 'o')
+			given.output = optarg;
+		else if (code == ':')
+			fail("%s needs an argument; see 'mttrace %s --help'",
+			    argv[at], name);
+		else if (code == '?')
+			fail("%s: unknown option '%s'; see 'mttrace %s --help'",
+			    name, argv[at], name);
+		else
+			take_option(request,
+			    &g_array_index(options, struct command_option,
+				code - FIRST_OPTION),
+			    optarg);
+		at = optind;
+	}
+	if (at < argc)
+		request->program = argv + at + 1;
+}
+
+static void
+take_marks(struct request *request, const char *marks)
+{
+	const char *comma = strchr(marks, ',');
+
+	if (comma == NULL)
+		fail("--between=%s: expected two labels of mtcc_mark(), as in "
+		     "--between=start,stop",
+		    marks);
+	request->first_mark = g_strndup(marks, comma - marks);
+	request->last_mark = comma + 1;
+}
+
+static enum format
+format_named(const struct command *command, const char *name)
+{
+	g_auto(GStrv) formats = formats_of(command);
+	size_t index = 0;
+
+	argument_word("format", name, (const char *const *)formats);
+	while (strcmp(format_names[index], name) != 0)
+		index++;
+	return 1u << index;
+}
+
+static void
+take_shared_options(struct request *request)
+{
+	if (given.thread != NULL)
+		request->thread =
+		    argument_number("thread", given.thread, 1, UINT32_MAX);
+	if (given.between != NULL)
+		take_marks(request, given.between);
+	if (given.format != NULL)
+		request->format = format_named(request->command, given.format);
+	if (given.top != NULL)
+		request->top = argument_number("top", given.top, 0, SIZE_MAX);
+	if (request->top == 0)
+		request->top = SIZE_MAX;
+	request->output = given.output;
+	if (request->output != NULL && *request->output == '\0')
+		fail("-o needs a path");
+}
+
+void
+request_parse(struct request *request, const struct command *command, int argc,
+    char **argv)
+{
+	g_autoptr(GArray) options = options_of(command);
+
+	*request = (struct request){.command = command,
+	    .format = FORMAT_TEXT,
+	    .top = command->top,
+	    .traces = g_new0(char *, 1)};
+	take_arguments(request, options, argc, argv);
+	if (given.help != NULL)
+		show_help(command, (void *)options->data);
+	take_shared_options(request);
+	if (request->program != NULL && request->program[0] == NULL)
+		fail("'--' must be followed by a program to run");
+}

@@ -1,0 +1,220 @@
+#include "output/event_detail.h"
+
+#include <string.h>
+
+#include "base/short_name.h"
+#include "base/text.h"
+#include "input/source_text.h"
+#include "state/extent.h"
+
+#define MOST_CALLS 32
+
+static const struct column sighting_columns[] = {
+    {"kind", NULL, COLUMN_TEXT},
+    {"pid", NULL, COLUMN_NUMBER},
+    {"thread", NULL, COLUMN_NUMBER},
+    {"function", NULL, COLUMN_TEXT},
+    {"", NULL, COLUMN_PLACE},
+    {"address", NULL, COLUMN_ADDRESS},
+    {"size", NULL, COLUMN_NUMBER},
+    {"value", NULL, COLUMN_TEXT},
+    {"object", NULL, COLUMN_TEXT},
+    {"offset", NULL, COLUMN_NUMBER},
+    {"field", NULL, COLUMN_TEXT},
+    {"detail", NULL, COLUMN_TEXT},
+    {"stack", NULL, COLUMN_TEXT},
+};
+
+static bool
+has_extent(const struct mt_event *event)
+{
+	return is_access(event) || event->kind == MT_ALLOC ||
+	    event->kind == MT_FREE;
+}
+
+void
+text_byte_count(GString *out, uint64_t bytes)
+{
+	text_count(out, bytes);
+	g_string_append(out, bytes == 1 ? " byte" : " bytes");
+}
+
+void
+text_function_at(GString *out, const struct mt_position *at)
+{
+	name_function(
+	    out, *at->function != '\0' ? at->function : "?", WIDEST_NAME);
+	g_string_append(out, " (");
+	text_place(out, at);
+	g_string_append_c(out, ')');
+}
+
+static void
+append_object(GString *out, const struct sighting *at)
+{
+	g_string_append(out, " (");
+	if (at->field != NULL && strcmp(at->field, at->object) != 0) {
+		text_plain(out, at->field);
+		g_string_append(out, ", ");
+	}
+	text_plain(out, at->object);
+	if (at->offset != 0) {
+		g_string_append(out, " + ");
+		text_decimal(out, at->offset);
+	}
+	g_string_append_c(out, ')');
+}
+
+static void
+append_extent(GString *out, const struct sighting *at)
+{
+	struct mt_value value;
+
+	if (at->event.size != 0 || at->event.kind != MT_FREE) {
+		text_byte_count(out, at->event.size);
+		g_string_append(out, " at ");
+	}
+	text_hex(out, at->event.address);
+	if (at->object != NULL && is_access(&at->event))
+		append_object(out, at);
+	if (sighting_value(at, &value)) {
+		g_string_append(out, " = ");
+		text_value(out, &value);
+	}
+}
+
+/* What an event without an extent has to say for itself. */
+static void
+append_detail(GString *out, const struct sighting *at)
+{
+	const struct mt_site *site = sighting_site(at);
+
+	if (at->event.kind == MT_BRANCH) {
+		text_plain(out, site->edge->label);
+		g_string_append(out, *site->edge->label ? " to " : "to ");
+		text_place(out, site->edge->to->position);
+	} else if (at->event.kind == MT_ENTER) {
+		text_plain(out, site->position->function);
+	} else if (at->event.kind == MT_LEAVE) {
+		g_string_append(out, mt_how_name(at->event.code));
+	} else if (at->event.kind == MT_SELECT) {
+		text_hex(out, at->event.address);
+	} else if (at->event.kind == MT_SIGNAL) {
+		g_string_append(out, strsignal(at->event.code));
+	} else if (at->event.kind == MT_GAP) {
+		g_string_append(out, mt_why_name(at->event.code));
+	}
+}
+
+void
+text_sighting(GString *out, const struct sighting *at)
+{
+	g_string_append_printf(out, "%s ", mt_kind_name(at->event.kind));
+	(has_extent(&at->event) ? append_extent : append_detail)(out, at);
+	if (at->program->process_count > 1)
+		g_string_append_printf(out, ", pid %u", at->process->pid);
+	g_string_append_printf(out, ", thread %u", at->thread);
+}
+
+void
+text_call_stack(GString *out, const struct sighting *at)
+{
+	g_autoptr(GPtrArray) calls =
+	    call_path_positions(at->program, at->path, at->event.site);
+
+	for (size_t i = 0; i < MIN(calls->len, MOST_CALLS); i++) {
+		const char *source = source_line(calls->pdata[i]);
+
+		g_string_append(out, i == 0 ? "      at " : "      by ");
+		text_function_at(out, calls->pdata[i]);
+		if (i == 0 && *source != '\0') {
+			g_string_append(out, ":  ");
+			text_plain(out, source);
+		}
+		g_string_append_c(out, '\n');
+	}
+	if (calls->len > MOST_CALLS) {
+		g_string_append(out, "      and ");
+		text_count(out, calls->len - MOST_CALLS);
+		g_string_append(out, " more calls\n");
+	}
+}
+
+struct table *
+sighting_table_new(const struct column *columns, size_t count)
+{
+	g_autoptr(GArray) all = g_array_new(false, false, sizeof(*columns));
+
+	g_array_append_vals(all, columns, count);
+	g_array_append_vals(
+	    all, sighting_columns, G_N_ELEMENTS(sighting_columns));
+	return table_new((const void *)all->data, all->len);
+}
+
+static void
+append_value(GString *out, const struct sighting *at)
+{
+	struct mt_value value;
+
+	if (sighting_value(at, &value))
+		text_value_hex(out, &value);
+}
+
+static void
+append_calls(GString *out, const struct sighting *at)
+{
+	g_autoptr(GPtrArray) calls =
+	    call_path_positions(at->program, at->path, at->event.site);
+
+	for (size_t i = 0; i < MIN(calls->len, MOST_CALLS); i++) {
+		g_string_append(out, i == 0 ? "" : " < ");
+		text_function_at(out, calls->pdata[i]);
+	}
+	g_string_append(out, calls->len > MOST_CALLS ? " < ..." : "");
+}
+
+static void
+table_phrase(struct table *table,
+    void (*append)(GString *, const struct sighting *),
+    const struct sighting *at)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	append(text, at);
+	table_text(table, text->len != 0 ? text->str : NULL);
+}
+
+static void
+table_number_if(struct table *table, bool is_known, uint64_t number)
+{
+	if (is_known)
+		table_number(table, number);
+	else
+		table_blank(table);
+}
+
+void
+table_sighting(struct table *table, const struct sighting *at)
+{
+	const struct mt_event *event = &at->event;
+
+	if (at->process == NULL) {
+		for (size_t i = 0; i < G_N_ELEMENTS(sighting_columns); i++)
+			table_blank(table);
+		return;
+	}
+	table_text(table, mt_kind_name(event->kind));
+	table_number(table, at->process->pid);
+	table_number(table, at->thread);
+	table_text(table, sighting_site(at)->position->function);
+	table_place(table, sighting_site(at)->position);
+	table_number_if(table,
+	    has_extent(event) || event->flags & MT_HAS_ADDRESS, event->address);
+	table_number_if(table, has_extent(event), event->size);
+	table_phrase(table, append_value, at);
+	table_text(table, at->object);
+	table_number_if(table, at->object != NULL, at->offset);
+	table_text(table, at->field);
+	table_phrase(table, append_detail, at);
+	table_phrase(table, append_calls, at);
+}
