@@ -1,4 +1,5 @@
 #include "cli/argument.h"
+#include "cli/command.h"
 
 #include <errno.h>
 #include <glib.h>

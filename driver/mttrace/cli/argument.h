@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/address_range.h"
 #include "mttrace.h"
 
 /* Decimal, or hexadecimal after 0x. */
@@ -28,16 +29,8 @@ size_t argument_word(
 unsigned argument_words(
     const char *option, const char *text, const char *const *words);
 
-/* The kinds of event that users see. */
-#define NAMED_KINDS (MT_WANT(MT_GAP + 1) - 1)
-
-/* Their names joined by commas, as a set for MT_WANT(). */
+/* Names of kinds of event, joined by commas, as a set for MT_WANT(). */
 unsigned argument_kinds(const char *option, const char *text);
-
-/* Addresses from `first` to `last`, both included. */
-struct address_range {
-	uint64_t first, last;
-};
 
 /* A, A-B or A+LENGTH. */
 struct address_range argument_range(const char *option, const char *text);

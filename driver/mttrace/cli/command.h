@@ -1,34 +1,8 @@
-/* What a command is, and what the command line asks of it. */
+/* How a command describes itself to the option parser and to --help. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-enum format {
-	FORMAT_TEXT = 1 << 0,
-	FORMAT_CSV = 1 << 1,
-	FORMAT_JSON = 1 << 2,
-	FORMAT_JSONL = 1 << 3,
-	FORMAT_DOT = 1 << 4
-};
-
-#define FORMATS_TABLE (FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON)
-
-/* The options that commands share, and the operands. Lists end in NULL. */
-struct request {
-	const struct command *command;
-	char **functions, **files; /* Globs, or NULL for no restriction. */
-	uint32_t thread;	   /* 0 for all. */
-	/* Both NULL without --between. An empty one is that end of the run. */
-	const char *first_mark, *last_mark;
-	enum format format;
-	size_t top;	    /* Rows of a text table; SIZE_MAX for all. */
-	const char *output; /* -o, or NULL. */
-	char **traces;	    /* May be empty. */
-	char **program;	    /* What follows `--`, or NULL. */
-};
+#include "input/request.h"
 
 /* An option of one command's own. */
 struct command_option {

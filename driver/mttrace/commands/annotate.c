@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/argument.h"
+#include "cli/command.h"
 #include "input/source_text.h"
 #include "output/table.h"
 

@@ -2,6 +2,7 @@
 #include "analysis/cache/misses.h"
 #include "cli/argument.h"
 #include "cli/cache_options.h"
+#include "cli/command.h"
 #include "input/source_text.h"
 #include "output/advice.h"
 #include "output/cache_table.h"

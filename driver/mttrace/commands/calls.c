@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/short_name.h"
 #include "base/text.h"
+#include "cli/command.h"
 #include "output/table.h"
 
 #define TREE_AND_TABLE_ROWS 40

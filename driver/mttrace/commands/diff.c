@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "cli/command.h"
 #include "output/event_detail.h"
 
 #define EXIT_DIFFERENT 1

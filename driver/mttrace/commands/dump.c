@@ -1,6 +1,7 @@
 /* mttrace dump: every event. */
 #include "base/output_file.h"
 #include "cli/argument.h"
+#include "cli/command.h"
 #include "output/event_lines.h"
 #include "output/event_records.h"
 

@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/argument.h"
+#include "cli/command.h"
 #include "output/dot.h"
 #include "output/table.h"
 

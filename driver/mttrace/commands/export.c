@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "cli/argument.h"
+#include "cli/command.h"
 #include "export/export.h"
 
 enum target { TO_PERFETTO, TO_FOLDED, TO_CALLGRIND, TO_LACKEY, TO_DIN, TO_BIN };

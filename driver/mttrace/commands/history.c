@@ -9,6 +9,8 @@
 #include "analysis/history/last_reads.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "cli/argument.h"
+#include "cli/command.h"
 #include "output/event_detail.h"
 #include "output/history_listing.h"
 

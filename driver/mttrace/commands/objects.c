@@ -1,4 +1,5 @@
 /* mttrace objects: which data is used most, and which parts of it? */
+#include "cli/command.h"
 #include "input/session.h"
 #include "output/advice.h"
 #include "output/table.h"

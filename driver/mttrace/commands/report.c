@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "base/output_file.h"
+#include "cli/command.h"
 #include "report/analyses.h"
 #include "report/page.h"
 #include "report/page_data.h"

@@ -1,6 +1,7 @@
 /* mttrace reuse: how much cache does this program need? */
 #include "analysis/cache/reuse_distance.h"
 #include "cli/cache_options.h"
+#include "cli/command.h"
 #include "output/table.h"
 
 static const char *line_size_text, *exact;

@@ -5,6 +5,7 @@
 #include "analysis/cache/shared_lines.h"
 #include "base/message.h"
 #include "cli/cache_options.h"
+#include "cli/command.h"
 #include "output/advice.h"
 #include "output/table.h"
 

@@ -2,7 +2,6 @@
 #include <glib.h>
 
 #include "base/message.h"
-#include "cli/argument.h"
 #include "input/filter.h"
 
 const char *

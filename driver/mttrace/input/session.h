@@ -11,7 +11,7 @@
 #ifndef INPUT_SESSION_H
 #define INPUT_SESSION_H
 
-#include "cli/command.h"
+#include "input/request.h"
 #include "mttrace.h"
 
 struct session {

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "cli/command.h"
+#include "input/request.h"
 #include "mttrace.h"
 
 /* How text shows a cell. CSV and JSON have the bare number. */

@@ -5,7 +5,7 @@
 #ifndef ANALYSIS_HISTORY_CRASH_H
 #define ANALYSIS_HISTORY_CRASH_H
 
-#include "cli/argument.h"
+#include "base/address_range.h"
 #include "state/event_cursor.h"
 
 #define MOST_ORIGINS 2

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "cli/argument.h"
+#include "base/address_range.h"
 #include "mttrace.h"
 
 /*

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_HISTORY_KNOWN_BYTES_H
 #define ANALYSIS_HISTORY_KNOWN_BYTES_H
 
-#include "cli/argument.h"
+#include "base/address_range.h"
 #include "mttrace.h"
 
 /* Of a longer range, nothing is ever known. */

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_HISTORY_WATCH_H
 #define ANALYSIS_HISTORY_WATCH_H
 
-#include "cli/argument.h"
+#include "base/address_range.h"
 #include "state/event_cursor.h"
 
 /* What a cursor must read to serve a watch. */

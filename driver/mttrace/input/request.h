@@ -1,0 +1,36 @@
+/* What the user asked for: which traces, which part of them, in what form. */
+#ifndef INPUT_REQUEST_H
+#define INPUT_REQUEST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum format {
+	FORMAT_TEXT = 1 << 0,
+	FORMAT_CSV = 1 << 1,
+	FORMAT_JSON = 1 << 2,
+	FORMAT_JSONL = 1 << 3,
+	FORMAT_DOT = 1 << 4
+};
+
+#define FORMATS_TABLE (FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON)
+
+/* The kinds of event that users see. */
+#define NAMED_KINDS (MT_WANT(MT_GAP + 1) - 1)
+
+/* The options that commands share, and the operands. Lists end in NULL. */
+struct request {
+	const struct command *command;
+	char **functions, **files; /* Globs, or NULL for no restriction. */
+	uint32_t thread;	   /* 0 for all. */
+	/* Both NULL without --between. An empty one is that end of the run. */
+	const char *first_mark, *last_mark;
+	enum format format;
+	size_t top;	    /* Rows of a text table; SIZE_MAX for all. */
+	const char *output; /* -o, or NULL. */
+	char **traces;	    /* May be empty. */
+	char **program;	    /* What follows `--`, or NULL. */
+};
+
+#endif
