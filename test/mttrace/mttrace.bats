@@ -124,10 +124,10 @@ load ../lib/flow
 
 @test "the manual has every command and option that --help shows" {
 	local command option manual
-	manual=$(mandoc -Tascii "$ROOT/man/mttrace.1" | sed 's/.\x08//g')
 
 	for command in $(mttrace --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p'); do
-		expect_line "^ +$command\$" echo "$manual"
+		manual=$(mandoc -Tascii "$ROOT"/man/mttrace{,-"$command"}.1 | sed 's/.\x08//g')
+		grep -qx ".It Xr mttrace-$command 1" "$ROOT/man/mttrace.1"
 		for option in $(mttrace "$command" --help | grep -o -- '--[a-z][a-z0-9-]*'); do
 			expect_line "$option" echo "$manual"
 		done
