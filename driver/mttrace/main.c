@@ -1,7 +1,8 @@
 /*
- * mttrace: answers questions about traces. A request (cli/) picks a command
- * (commands/), which reads events through a session (input/), feeds them to
- * models (model/) and prints what these hold (output/, export/).
+ * mttrace: answers questions about traces. The command line (cli/) picks a
+ * command (commands/), which opens the traces (input/), runs analyses over
+ * their events (analysis/, with state/) and prints the results (output/,
+ * export/, report/).
  */
 #include <glib.h>
 #include <stdio.h>
@@ -11,13 +12,17 @@
 #include "base/message.h"
 #include "base/output_file.h"
 #include "cli/parse.h"
-#include "commands/stats.h"
+#include "commands/commands.h"
 #include "input/trace_files.h"
 
-static const struct command *const commands[] = {
-#define COMMAND(name) &name##_command,
+/* Each row has a heading or a command. */
+static const struct {
+	const char *heading;
+	const struct command *command;
+} menu[] = {
+#define HEADING(text) {.heading = (text)},
+#define COMMAND(name) {.command = &name##_command},
 #include "commands/list.h"
-#undef COMMAND
 };
 
 static int
@@ -27,9 +32,15 @@ show_usage(void)
 	     "       mttrace COMMAND [OPTIONS] -- PROGRAM [ARG...]\n\n"
 	     "Reads the traces that programs built with mtcc write. With no "
 	     "TRACE, it reads\nthe newest one here; with no COMMAND, it "
-	     "summarises that.\n");
-	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
+	     "summarises that.");
+	for (size_t i = 0; i < G_N_ELEMENTS(menu); i++) {
+		const struct command *command = menu[i].command;
+
+		if (command == NULL)
+			printf("\n%s:\n", menu[i].heading);
+		else
+			printf("  %-10s%s\n", command->name, command->summary);
+	}
 	puts("\nSee 'mttrace COMMAND --help', and mttrace(1).");
 	output_finish();
 	return EXIT_SUCCESS;
@@ -38,9 +49,10 @@ show_usage(void)
 static const struct command *
 command_named(const char *name)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		if (strcmp(name, commands[i]->name) == 0)
-			return commands[i];
+	for (size_t i = 0; i < G_N_ELEMENTS(menu); i++)
+		if (menu[i].command != NULL &&
+		    strcmp(name, menu[i].command->name) == 0)
+			return menu[i].command;
 	return NULL;
 }
 

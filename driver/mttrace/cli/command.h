@@ -34,9 +34,4 @@ struct command {
 
 #define DEFAULT_TOP 20
 
-/* Each command's file defines its row. */
-#define COMMAND(name) extern const struct command name##_command;
-#include "commands/list.h"
-#undef COMMAND
-
 #endif

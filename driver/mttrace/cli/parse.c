@@ -116,7 +116,7 @@ show_help(const struct command *command, const struct command_option *option)
 		printf(
 		    "%*s%s\n", MAX(HELP_COLUMN - width, 2), "", option->help);
 	}
-	puts("\nSee mttrace(1) for more.");
+	printf("\nSee mttrace-%s(1) for more.\n", name);
 	output_finish();
 	exit(EXIT_SUCCESS);
 }

@@ -1,18 +1,27 @@
 /*
- * The commands, in the order of --help. COMMAND(x) stands for `x_command`,
- * which commands/x.c defines.
+ * The commands, grouped by purpose as --help shows them. COMMAND(x) stands for
+ * `x_command`, which commands/x.c defines and man/mttrace-x.1 describes.
  */
-COMMAND(record)
+HEADING("Get an overview")
 COMMAND(stats)
-COMMAND(dump)
-COMMAND(edges)
+COMMAND(report)
+
+HEADING("See what ran")
 COMMAND(calls)
 COMMAND(annotate)
+COMMAND(edges)
+
+HEADING("Make it faster")
 COMMAND(cache)
-COMMAND(reuse)
 COMMAND(objects)
+COMMAND(reuse)
 COMMAND(sharing)
+
+HEADING("Find a bug")
 COMMAND(history)
 COMMAND(diff)
+COMMAND(dump)
+
+HEADING("Keep and convert traces")
+COMMAND(record)
 COMMAND(export)
-COMMAND(report)

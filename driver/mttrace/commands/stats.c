@@ -1,5 +1,5 @@
 /* mttrace stats, and bare mttrace: what is in these traces? */
-#include "commands/stats.h"
+#include "commands/commands.h"
 
 #include <string.h>
 
