@@ -3,7 +3,7 @@
 function(add_recorder_objects name)
 	add_library(${name} OBJECT ${ARGN})
 	target_link_libraries(${name} PRIVATE mtformat)
-	target_include_directories(${name} PRIVATE
+	target_include_directories(${name} PRIVATE . ../codec
 		${LZ4_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIRS})
 	target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden
 		-fno-stack-protector -fno-sanitize=all -fno-lto
@@ -36,19 +36,25 @@ endfunction()
 
 # The program's vector registers may be live when it calls these.
 add_recorder_objects(record_core
-	assistant.c buffer.c catalog.c control.c counters.c cpu.c entry.S
-	fatal.c handler.c jobs.c mapping.c output.c place.c process.c quota.c
-	restart.c settings.c sharing.c stream.c support.c sys.c text.c
-	thread.c)
+	arch/x86_64.c arch/x86_64_entry.S
+	base/builtins.c base/sys.c base/text.c
+	state/settings.c state/thread.c
+	file/catalog.c file/mapping.c file/output.c file/path.c file/quota.c
+	compress/compressor.c compress/jobs.c
+	log/buffer.c log/counters.c log/stream.c
+	process/fatal.c process/handler.c process/process.c process/sharing.c
+	entry/control.c entry/restart.c)
 target_compile_options(record_core PRIVATE
 	$<$<COMPILE_LANGUAGE:C>:-mgeneral-regs-only -fno-builtin>)
 
-add_recorder_objects(record_vector codec.c measure.c patches.c prefix.c)
-set_source_files_properties(patches.c prefix.c PROPERTIES
-	COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt")
+add_recorder_objects(record_vector entry/strings.c
+	../codec/pack.c ../codec/pack_prefix.c ../codec/pack_rows.c)
+set_source_files_properties(../codec/pack_prefix.c ../codec/pack_rows.c
+	PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt")
 add_recorder_objects(record_libc
-	clone.c disposition.c hooks.c hooks_calls.c hooks_exits.c host_libc.c)
-add_recorder_objects(record_bare host_bare.c)
+	hooks/calls.c hooks/exits.c hooks/gate.c
+	libc/clone.c libc/glibc.c libc/sigaction.c)
+add_recorder_objects(record_bare libc/bare.c)
 
 prelink(mtccrt.o record_core record_vector record_libc)
 prelink(mtccrt-bare.o record_core record_vector record_bare)

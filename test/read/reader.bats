@@ -90,8 +90,8 @@ accesses() {
 }
 
 @test "no command crashes or hangs on a trace with wrong bytes and right checksums" {
-	"$REFERENCE_CC" -D_GNU_SOURCE -I"$ROOT"/runtime/{format,read} -o convert \
-		"$ROOT"/{test/fuzz/{convert,loose}.c,runtime/read/unpack.c} -llz4 -lzstd
+	"$REFERENCE_CC" -D_GNU_SOURCE -I"$ROOT"/runtime/{codec,format,read} -o convert \
+		"$ROOT"/{test/fuzz/{convert,loose}.c,runtime/codec/unpack.c} -llz4 -lzstd
 	names=(values crash default counts)
 	for seed in $(seq 40); do
 		./convert "$seed" <"$SAMPLES/1/${names[seed % 4]}.mtt" >mutant.mtt

@@ -5,8 +5,8 @@ load ../lib/helpers
 
 @test "any log unpacks to itself, and none grows when its sample misleads" {
 	grep -qw avx2 /proc/cpuinfo || skip "the codec needs AVX2"
-	"$REFERENCE_CC" -O2 -mavx2 -mbmi -mbmi2 -I"$ROOT"/runtime/{format,record,read} \
-		"$PROGRAMS/rows.c" "$ROOT"/runtime/record/{patches,prefix}.c \
-		"$ROOT/runtime/read/unpack.c" -llz4 -o rows
+	"$REFERENCE_CC" -O2 -mavx2 -mbmi -mbmi2 -I"$ROOT"/runtime/{format,codec} \
+		"$PROGRAMS/rows.c" "$ROOT"/runtime/codec/pack_{rows,prefix}.c \
+		"$ROOT/runtime/codec/unpack.c" -llz4 -o rows
 	./rows
 }

@@ -150,8 +150,8 @@ load ../lib/record
 @test "the codecs give back random logs, and withstand damaged ones" {
 	grep -qw avx2 /proc/cpuinfo || skip "this processor has no AVX2"
 	"$REFERENCE_CC" -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
-		-D_GNU_SOURCE -march=haswell -I"$ROOT"/runtime/{format,read,record} \
-		"$PROGRAMS/codec.c" "$ROOT"/runtime/read/unpack.c \
-		"$ROOT"/runtime/record/{codec,cpu,patches,prefix}.c -llz4
+		-D_GNU_SOURCE -march=haswell -I"$ROOT"/runtime/{format,codec,record} \
+		"$PROGRAMS/codec.c" "$ROOT"/runtime/codec/*.c \
+		"$ROOT"/runtime/record/arch/x86_64.c -llz4
 	./a.out
 }

@@ -1,5 +1,5 @@
 /* Packs seeded logs of many shapes, and unpacks them whole and damaged. */
-#include "codec.h"
+#include "pack.h"
 
 #include "modes.h"
 #include "unpack.h"

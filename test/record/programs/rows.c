@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "patches.h"
-#include "prefix.h"
+#include "pack_prefix.h"
+#include "pack_rows.h"
 #include "unpack.h"
 
 enum { ROUNDS = 100 };

@@ -1,0 +1,115 @@
+#include "base/sys.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <time.h>
+
+enum { UNLOCKED, LOCKED, CONTENDED };
+enum { SPINS = 2000, NO_SUCH_OPERATION = -1 };
+
+void *
+sys_map(size_t size)
+{
+	long address = SYSCALL(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
+	    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1);
+
+	return address < 0 ? NULL : (void *)address;
+}
+
+/* The kernel reads the mask before it finds fault with the operation. */
+static bool
+word_is_readable(uintptr_t address)
+{
+	address &= -sizeof(uint64_t);
+	return address != 0 &&
+	    SYSCALL(SYS_rt_sigprocmask, NO_SUCH_OPERATION, address, NULL,
+		sizeof(uint64_t)) == -EINVAL;
+}
+
+bool
+sys_peek(void *to, const void *from, size_t size)
+{
+	struct iovec local = {to, size}, remote = {(void *)from, size};
+	long copied = SYSCALL(
+	    SYS_process_vm_readv, SYSCALL(SYS_gettid), &local, 1, &remote, 1);
+
+	if (copied != -ENOSYS && copied != -EPERM)
+		return copied == (long)size;
+	for (size_t at = 0; at < size; at += PAGE)
+		if (!word_is_readable((uintptr_t)from + at))
+			return false;
+	if (!word_is_readable((uintptr_t)from + size - 1))
+		return false;
+	memcpy(to, from, size);
+	return true;
+}
+
+uint64_t
+sys_hold_signals(uint64_t set)
+{
+	uint64_t old = 0;
+
+	SYSCALL(SYS_rt_sigprocmask, SIG_BLOCK, &set, &old, sizeof(set));
+	return old;
+}
+
+uint64_t
+sys_block_signals(void)
+{
+	return sys_hold_signals(UINT64_MAX);
+}
+
+void
+sys_restore_signals(uint64_t mask)
+{
+	SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+}
+
+static void
+discard_signal(int number)
+{
+	uint64_t set = signal_bit(number);
+	struct timespec at_once = {0};
+
+	SYSCALL(SYS_rt_sigtimedwait, &set, NULL, &at_once, sizeof(set));
+}
+
+long
+sys_write(int fd, const struct iovec *parts, int count, int64_t offset)
+{
+	long written = offset == -1 ?
+	    SYSCALL(SYS_writev, fd, parts, count) :
+	    SYSCALL(SYS_pwritev, fd, parts, count, offset);
+
+	if (written == -EFBIG)
+		discard_signal(SIGXFSZ);
+	if (written == -EPIPE)
+		discard_signal(SIGPIPE);
+	return written;
+}
+
+void
+sys_lock(sys_mutex *mutex)
+{
+	for (int i = 0; i < SPINS; i++) {
+		uint32_t expected = UNLOCKED;
+
+		if (*mutex == UNLOCKED &&
+		    atomic_compare_exchange_weak(mutex, &expected, LOCKED))
+			return;
+		__builtin_ia32_pause();
+	}
+	while (atomic_exchange(mutex, CONTENDED) != UNLOCKED)
+		SYSCALL(SYS_futex, mutex, FUTEX_WAIT_PRIVATE, CONTENDED);
+}
+
+void
+sys_unlock(sys_mutex *mutex)
+{
+	if (atomic_exchange(mutex, UNLOCKED) == CONTENDED)
+		SYSCALL(SYS_futex, mutex, FUTEX_WAKE_PRIVATE, 1);
+}

@@ -1,0 +1,135 @@
+#include "compress/jobs.h"
+
+#include "base/sys.h"
+
+enum { JOBS_MAX = 64 };
+
+enum job_state {
+	JOB_FREE,
+	JOB_POSTED,
+	JOB_BEGUN, /* By the assistant. */
+	JOB_DONE,
+	JOB_ABANDONED /* The assistant has yet to notice. */
+};
+
+struct job {
+	_Atomic enum job_state state;
+	_Atomic uint64_t posted_at;
+	const struct chunk *live;
+	uint32_t log_size;
+	struct packed result;
+	uint8_t room[CODEC_BODY_MAX];
+};
+
+static struct job *jobs[JOBS_MAX];
+static _Atomic unsigned job_count;
+
+static bool
+change(struct job *job, enum job_state from, enum job_state to)
+{
+	return atomic_compare_exchange_strong(&job->state, &from, to);
+}
+
+struct job *
+job_new(void)
+{
+	struct job *job = job_count < JOBS_MAX ? sys_map(sizeof(*job)) : NULL;
+
+	if (job != NULL) {
+		jobs[job_count] = job;
+		job_count++;
+	}
+	return job;
+}
+
+void
+job_post(struct job *job, const struct chunk *live, uint32_t log_size)
+{
+	if (job->state != JOB_FREE)
+		return;
+	job->live = live;
+	job->log_size = log_size;
+	job->posted_at = sys_ticks();
+	job->state = JOB_POSTED;
+}
+
+static void
+run(struct job *job, struct codec *codec)
+{
+	job->result = codec_pack(codec, job->room, job->live, job->log_size);
+}
+
+bool
+job_try(struct job *job, struct codec *codec)
+{
+	if (!change(job, JOB_POSTED, JOB_DONE))
+		return false;
+	run(job, codec);
+	return true;
+}
+
+bool
+job_is_done(const struct job *job)
+{
+	return job->state == JOB_DONE;
+}
+
+const struct packed *
+job_withdraw(struct job *job)
+{
+	for (;;) {
+		enum job_state state = job->state;
+
+		if (state == JOB_FREE || state == JOB_ABANDONED)
+			return NULL;
+		if (change(job, state,
+			state == JOB_BEGUN ? JOB_ABANDONED : JOB_FREE))
+			return state == JOB_DONE ? &job->result : NULL;
+	}
+}
+
+static struct job *
+oldest_posted(void)
+{
+	struct job *oldest = NULL;
+
+	for (unsigned i = 0; i < job_count; i++)
+		if (jobs[i]->state == JOB_POSTED &&
+		    (oldest == NULL || jobs[i]->posted_at < oldest->posted_at))
+			oldest = jobs[i];
+	return oldest;
+}
+
+bool
+jobs_are_waiting(void)
+{
+	return oldest_posted() != NULL;
+}
+
+bool
+jobs_do_next(struct codec *codec)
+{
+	struct job *job = oldest_posted();
+
+	if (job != NULL && change(job, JOB_POSTED, JOB_BEGUN)) {
+		run(job, codec);
+		if (!change(job, JOB_BEGUN, JOB_DONE))
+			job->state = JOB_FREE;
+	}
+	return job != NULL;
+}
+
+void
+jobs_recover(void)
+{
+	for (unsigned i = 0; i < job_count; i++)
+		if (!change(jobs[i], JOB_BEGUN, JOB_POSTED))
+			change(jobs[i], JOB_ABANDONED, JOB_FREE);
+}
+
+void
+jobs_forget_parent(void)
+{
+	while (job_count > 0)
+		SYSCALL(SYS_munmap, jobs[--job_count], sizeof(struct job));
+}

@@ -1,0 +1,256 @@
+#include "entry/restart.h"
+
+#include <sys/param.h>
+
+#include "entry/control.h"
+#include "file/catalog.h"
+#include "mttrace.h"
+#include "process/handler.h"
+#include "process/process.h"
+#include "process/sharing.h"
+#include "state/thread.h"
+
+/* Nothing else orders the events of different threads. */
+#define STAMP_INTERVAL 4096
+
+/* Lets an unrecorded function's entry pass, but is no word of any trace. */
+#define UNRECORDED_WORD 1
+
+struct request {
+	uint8_t *cursor;
+	struct abi_function *function;
+	uint32_t point;
+	uint64_t *frame;
+};
+
+static uint64_t
+old_token(const struct request *request)
+{
+	return request->point & POINT_HAS_TOKEN ? *request->frame : 0;
+}
+
+static uint32_t
+depth_of(const struct request *request)
+{
+	return TOKEN_DEPTH(request->point & POINT_HAS_TOKEN ?
+		*request->frame :
+		__mtcc_thread.token);
+}
+
+static bool
+left_handler(const struct request *request)
+{
+	return (request->point & POINT_JUMPED_TO) &&
+	    (request->point & POINT_HAS_TOKEN) &&
+	    handler_was_left(*request->frame >> TOKEN_DEPTH_BITS);
+}
+
+static bool
+is_routine(const struct request *request)
+{
+	if (self.stream == NULL || self.notices != 0 || !unforked.is_current ||
+	    left_handler(request))
+		return false;
+	return process.state != PROCESS_RECORDING ||
+	    (request->function->word >= process.first_word &&
+		stream_has_room(self.stream, request->cursor));
+}
+
+/* A child's trace names the frames that it began with. */
+static void
+inherit_stack(struct stream *stream, uint32_t depth)
+{
+	uint32_t old = 0, new = 0;
+
+	for (uint32_t i = 0; i < MIN(depth, ABI_STACK_SIZE); i++) {
+		uint32_t *word = &stream->stack[(depth - i) % ABI_STACK_SIZE];
+
+		if (*word != old)
+			new = catalog_inherit(old = *word);
+		*word = new;
+	}
+	stream->is_inherited = false;
+}
+
+static void
+prepare(void *argument)
+{
+	struct request *request = argument;
+	struct stream *stream;
+
+	process_start();
+	process_dismiss_notices();
+	if (left_handler(request))
+		handler_leave(
+		    request->cursor, *request->frame >> TOKEN_DEPTH_BITS);
+	if (self.stream == NULL)
+		self.stream = stream_take();
+	stream = self.stream;
+	if (stream->is_inherited ||
+	    request->function->word < process.first_word) {
+		process_lock();
+		if (stream->is_inherited)
+			inherit_stack(stream, depth_of(request));
+		catalog_add(request->function);
+		process_unlock();
+	}
+	if (stream_make_room(stream, request->cursor))
+		marks_log_early(stream);
+}
+
+static void
+renew_token(const struct request *request, struct stream *stream)
+{
+	uint64_t epoch = __mtcc_thread.token >> TOKEN_DEPTH_BITS;
+	uint32_t depth = depth_of(request);
+	bool has_token = request->point & POINT_HAS_TOKEN;
+
+	if (epoch == 0 || stream->needs_stack ||
+	    (request->point & POINT_JUMPED_TO) ||
+	    (has_token && *request->frame != __mtcc_thread.token))
+		epoch = stream_new_epoch();
+	__mtcc_thread.token = epoch << TOKEN_DEPTH_BITS | depth;
+	__mtcc_thread.stack = stream->stack;
+	if (has_token) {
+		*request->frame = __mtcc_thread.token;
+		stream->stack[depth % ABI_STACK_SIZE] = request->function->word;
+	}
+}
+
+static uint8_t *
+log_stack(uint8_t *at, const struct stream *stream)
+{
+	uint32_t depth = TOKEN_DEPTH(__mtcc_thread.token);
+	struct log_stack record = {TAG_STACK, MIN(depth, LOG_STACK_MAX), depth};
+
+	at = log_put(at, &record, sizeof(record));
+	for (uint32_t i = record.count; i-- > 0; at += sizeof(uint32_t)) {
+		uint32_t word = stream->stack[(depth - i) % ABI_STACK_SIZE];
+
+		if (word >= process.first_word)
+			__builtin_memcpy(at, &word, sizeof(word));
+	}
+	return at;
+}
+
+static uint8_t *
+log_records(const struct request *request, struct stream *stream, uint8_t *at)
+{
+	struct log_restart record = {
+	    .tag = TAG_RESTART,
+	    .function = request->function->word >> LOG_NAME_SHIFT,
+	    .group = request->point >> POINT_SHIFT,
+	    .frame = (uintptr_t)request->frame,
+	    .old_token = old_token(request),
+	    .ticks = sys_ticks(),
+	};
+
+	/* Should a handler jump away from here, the log's end is unknown. */
+	__mtcc_thread.cursor = at;
+	stream->parked = NULL;
+	stream->needs_stack |= stream->is_in_gap;
+	renew_token(request, stream);
+	record.token = __mtcc_thread.token;
+	if (stream->needs_stack)
+		at = log_stack(at, stream);
+	stream->needs_stack = stream->is_in_gap = false;
+	return log_put(at, &record, sizeof(record));
+}
+
+static void
+park(struct stream *stream, uint8_t *cursor)
+{
+	if (stream->parked == NULL)
+		stream->parked = cursor;
+	stream_settle(stream, cursor);
+}
+
+static void
+admit_unrecorded(struct abi_function *function)
+{
+	uint32_t unset = 0;
+
+	if (function->word == 0)
+		__atomic_compare_exchange_n(&function->word, &unset,
+		    UNRECORDED_WORD, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+	__mtcc_thread.first_word = UNRECORDED_WORD;
+}
+
+/* With no limit, each check comes back here, until it is the parent's. */
+static uint8_t *
+run_in_parent_memory(const struct request *request)
+{
+	if (self.stream != NULL)
+		park(self.stream, request->cursor);
+	admit_unrecorded(request->function);
+	if (__mtcc_thread.stack == NULL)
+		__mtcc_thread.stack = spare_stream.stack;
+	__mtcc_thread.limit = NULL;
+	return __mtcc_thread.cursor = spare_stream.scratch;
+}
+
+/* Another thread counts a change first, and then clears the limit. */
+static void
+set_limit(uint8_t *limit, uint32_t changes_seen)
+{
+	__atomic_store_n(&__mtcc_thread.limit, limit, __ATOMIC_SEQ_CST);
+	if (process.changes != changes_seen)
+		__mtcc_thread.limit = NULL;
+}
+
+static uint8_t *
+run_in_scratch(
+    const struct request *request, struct stream *stream, uint32_t changes)
+{
+	renew_token(request, stream);
+	stream->needs_stack = false;
+	__mtcc_thread.cursor = stream->scratch;
+	set_limit(stream->scratch + SCRATCH_SIZE, changes);
+	return stream->scratch;
+}
+
+uint8_t *
+restart_log(uint8_t *cursor, struct abi_function *function,
+    uintptr_t past_cursor, uint64_t *frame)
+{
+	struct request request = {
+	    cursor, function, past_cursor - (uintptr_t)cursor, frame};
+	uint32_t changes = process.changes;
+	struct stream *stream;
+	uint8_t *at;
+
+	if (sharing_goes_on() ||
+	    ((self.notices & NOTICED_SPAWN) && process_is_borrowed()))
+		return run_in_parent_memory(&request);
+	if (!is_routine(&request))
+		thread_shelter(prepare, &request);
+	stream = self.stream != NULL ? self.stream : &spare_stream;
+	at = stream_end(stream, cursor);
+	if (process.state != PROCESS_RECORDING || at == NULL) {
+		park(stream, cursor);
+		admit_unrecorded(function);
+		return run_in_scratch(&request, stream, changes);
+	}
+	__mtcc_thread.first_word = process.first_word;
+	if (process.is_paused) {
+		stream_begin_gap(stream, at, MT_GAP_PAUSED);
+		return run_in_scratch(&request, stream, changes);
+	}
+	at = log_records(&request, stream, at);
+	set_limit(process.is_threaded ?
+		MIN(at + STAMP_INTERVAL, stream->limit) :
+		stream->limit,
+	    changes);
+	return at;
+}
+
+uint8_t *
+stamp_log(uint8_t *cursor)
+{
+	struct log_stamp stamp = {.tag = TAG_STAMP};
+
+	if (!process.is_threaded || cursor >= __mtcc_thread.limit)
+		return cursor;
+	stamp.ticks = sys_ticks();
+	return log_put(cursor, &stamp, sizeof(stamp));
+}

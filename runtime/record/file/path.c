@@ -1,0 +1,329 @@
+#include "file/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include "base/sys.h"
+#include "base/text.h"
+#include "state/settings.h"
+
+#define SUFFIX ".mtt"
+
+enum {
+	TRACE_MODE = 0600,
+	OPEN_FLAGS = O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
+	/* Any higher, and each fork() has a large table to copy. */
+	HIGH_DESCRIPTOR = 1024,
+	LOWER_DESCRIPTORS_TRIED = 16,
+	NAMES_TRIED = 100000
+};
+
+static struct {
+	long fd;
+	dev_t device;
+	ino_t inode;
+	size_t given; /* Where the path starts, less the starting directory. */
+	char path[PATH_MAX];
+} place;
+
+const char *
+place_name(void)
+{
+	return place.path + place.given;
+}
+
+/* A directory may be usable by those in it, and not by its full name. */
+static size_t
+shortest_start(void)
+{
+	char here[PATH_MAX];
+
+	here[0] = '\0';
+	SYSCALL(SYS_getcwd, here, sizeof(here));
+	return text_equals(here, settings.directory) ? place.given : 0;
+}
+
+static void
+add_host(struct text *path)
+{
+	struct utsname host = {0};
+
+	SYSCALL(SYS_uname, &host);
+	text_add(path, host.nodename);
+}
+
+/* Returns whether the name has the process's ID in it. */
+static bool
+expand_pattern(struct text *path)
+{
+	bool has_pid = false;
+
+	for (const char *at = settings.pattern; *at != '\0'; at++) {
+		switch (*at == '%' ? *++at : '%') {
+		case 'e':
+			text_add(path, settings.name);
+			break;
+		case 'h':
+			add_host(path);
+			break;
+		case 'p':
+			text_add_number(path, SYSCALL(SYS_getpid));
+			has_pid = true;
+			break;
+		default:
+			at--;
+			/* FALLTHROUGH */
+		case '%':
+			text_add_char(path, *at);
+		}
+	}
+	return has_pid;
+}
+
+static void
+drop_suffix(struct text *path)
+{
+	size_t length = sizeof(SUFFIX) - 1;
+
+	if ((size_t)(path->at - place.path) >= length &&
+	    text_equals(path->at - length, SUFFIX))
+		path->at -= length;
+}
+
+static long
+create(const struct text *path, size_t start)
+{
+	if (path->overflowed)
+		return -ENAMETOOLONG;
+	return SYSCALL(SYS_open, place.path + start,
+	    OPEN_FLAGS | O_CREAT | O_EXCL, TRACE_MODE);
+}
+
+/* Tries STEM.mtt, STEM.2.mtt and so on, from number `*attempt`. */
+static long
+create_numbered(struct text stem, size_t start, unsigned *attempt)
+{
+	for (;; ++*attempt) {
+		struct text path = stem;
+		long fd;
+
+		if (*attempt > 1) {
+			text_add_char(&path, '.');
+			text_add_number(&path, *attempt);
+		}
+		text_add(&path, SUFFIX);
+		fd = create(&path, start);
+		if (fd != -EEXIST || *attempt == NAMES_TRIED)
+			return fd;
+	}
+}
+
+/* A process that has replaced its image holds no lock, but still lives. */
+static bool
+owner_lives(long fd)
+{
+	struct file_header header;
+
+	if (SYSCALL(SYS_flock, fd, LOCK_EX | LOCK_NB) == -EWOULDBLOCK)
+		return true;
+	return SYSCALL(SYS_pread64, fd, &header, sizeof(header)) ==
+	    sizeof(header) &&
+	    memcmp(header.magic, FILE_MAGIC, FILE_MAGIC_SIZE) == 0 &&
+	    (header.state & FILE_EXITED) == 0 && header.signal == 0 &&
+	    (pid_t)header.pid > 0 && SYSCALL(SYS_kill, header.pid, 0) != -ESRCH;
+}
+
+static bool
+still_names(const char *name, long fd)
+{
+	struct stat named = {0}, opened = {0};
+
+	SYSCALL(SYS_stat, name, &named);
+	SYSCALL(SYS_fstat, fd, &opened);
+	return named.st_ino == opened.st_ino;
+}
+
+/* Of processes that start together, the locks let just one have the name. */
+static bool
+take_name(const char *own, const char *wanted)
+{
+	long result = SYSCALL(
+	    SYS_renameat2, AT_FDCWD, own, AT_FDCWD, wanted, RENAME_NOREPLACE);
+	long old;
+	bool is_taken;
+
+	if (result == 0)
+		return true;
+	if (result != -EEXIST && SYSCALL(SYS_link, own, wanted) == 0)
+		return SYSCALL(SYS_unlink, own), true;
+	if ((old = SYSCALL(SYS_open, wanted, OPEN_FLAGS)) < 0)
+		return old == -ENOENT && SYSCALL(SYS_rename, own, wanted) == 0;
+	/* Unlinking first spares the flush that replacing a file starts. */
+	is_taken = !owner_lives(old) && still_names(wanted, old) &&
+	    SYSCALL(SYS_unlink, wanted) == 0;
+	SYSCALL(SYS_close, old);
+	return is_taken && take_name(own, wanted);
+}
+
+static long
+refusal_of(const char *name)
+{
+	struct stat file = {0};
+
+	if (SYSCALL(SYS_stat, name, &file) < 0 || S_ISREG(file.st_mode))
+		return 0;
+	return S_ISDIR(file.st_mode) ? -EISDIR : -ENODEV;
+}
+
+/* The file starts beside the name, and moves there if it may. */
+static long
+create_for_fixed_name(struct text path, size_t start, bool is_forked)
+{
+	char wanted[PATH_MAX];
+	size_t size = path.at - place.path + 1;
+	unsigned attempt = 1;
+	long fd = refusal_of(place.path + start);
+
+	if (fd < 0)
+		return fd;
+	memcpy(wanted, place.path, size);
+	drop_suffix(&path);
+	text_add_char(&path, '.');
+	text_add_number(&path, SYSCALL(SYS_getpid));
+	fd = create_numbered(path, start, &attempt);
+	if (fd >= 0)
+		SYSCALL(SYS_flock, fd, LOCK_EX | LOCK_NB);
+	if (fd < 0 ||
+	    (!is_forked && attempt == 1 &&
+		take_name(place.path + start, wanted + start)))
+		memcpy(place.path, wanted, size);
+	return fd;
+}
+
+static long
+create_for_own_name(struct text path, size_t start)
+{
+	unsigned attempt = 2;
+	long fd = create(&path, start);
+
+	if (fd != -EEXIST)
+		return fd;
+	drop_suffix(&path);
+	return create_numbered(path, start, &attempt);
+}
+
+/* Past the soft limit, a descriptor takes none that the program could have. */
+static long
+copy_past_limit(long fd, struct rlimit limit)
+{
+	struct rlimit raised = {limit.rlim_cur + 1, limit.rlim_max};
+	long copy = SYSCALL(SYS_setrlimit, RLIMIT_NOFILE, &raised);
+
+	if (copy < 0)
+		return copy;
+	copy = SYSCALL(SYS_fcntl, fd, F_DUPFD_CLOEXEC, limit.rlim_cur);
+	SYSCALL(SYS_setrlimit, RLIMIT_NOFILE, &limit);
+	return copy;
+}
+
+static long
+move_high(long fd)
+{
+	struct rlimit limit = {0};
+	long copy = SYSCALL(SYS_fcntl, fd, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
+
+	if (copy < 0 && SYSCALL(SYS_getrlimit, RLIMIT_NOFILE, &limit) == 0)
+		copy = copy_past_limit(fd, limit);
+	for (int i = 1; copy < 0 && i <= LOWER_DESCRIPTORS_TRIED; i++)
+		copy =
+		    SYSCALL(SYS_fcntl, fd, F_DUPFD_CLOEXEC, limit.rlim_cur - i);
+	SYSCALL(SYS_close, fd);
+	return copy < 0 ? -EMFILE : copy;
+}
+
+static long
+adopt(long fd)
+{
+	struct stat file = {0};
+
+	SYSCALL(SYS_fstat, fd, &file);
+	if ((file.st_mode & ALLPERMS) != TRACE_MODE)
+		SYSCALL(SYS_fchmod, fd, TRACE_MODE);
+	place.device = file.st_dev;
+	place.inode = file.st_ino;
+	if ((place.fd = move_high(fd)) < 0)
+		place_remove();
+	return place.fd;
+}
+
+long
+place_create(bool is_forked)
+{
+	struct text path = TEXT_IN(place.path);
+	size_t start;
+	long fd;
+
+	if (settings.pattern[0] != '/' && settings.directory[0] != '\0') {
+		text_add(&path, settings.directory);
+		text_add_char(&path, '/');
+	}
+	place.given = path.at - place.path;
+	start = shortest_start();
+	fd = expand_pattern(&path) ?
+	    create_for_own_name(path, start) :
+	    create_for_fixed_name(path, start, is_forked);
+	return fd < 0 ? fd : adopt(fd);
+}
+
+static bool
+is_ours(long fd, struct stat *file)
+{
+	return SYSCALL(SYS_fstat, fd, file) == 0 &&
+	    file->st_dev == place.device && file->st_ino == place.inode;
+}
+
+static long
+reopen(struct stat *file)
+{
+	long fd = SYSCALL(SYS_open, place.path + shortest_start(), OPEN_FLAGS);
+
+	if (fd < 0)
+		return fd == -ENOENT ? -ESTALE : fd;
+	if (is_ours(fd, file))
+		return move_high(fd);
+	SYSCALL(SYS_close, fd);
+	return -ESTALE;
+}
+
+long
+place_descriptor(uint64_t size)
+{
+	struct stat file = {0};
+
+	if (!is_ours(place.fd, &file) && (place.fd = reopen(&file)) < 0)
+		return place.fd;
+	return (uint64_t)file.st_size < size ? -ESTALE : place.fd;
+}
+
+void
+place_close(void)
+{
+	struct stat file = {0};
+
+	if (is_ours(place.fd, &file))
+		SYSCALL(SYS_close, place.fd);
+	place.fd = -1;
+}
+
+void
+place_remove(void)
+{
+	place_close();
+	SYSCALL(SYS_unlink, place.path + shortest_start());
+}

@@ -1,0 +1,105 @@
+/* Start-up for a program with no C library, which has no thread pointer. */
+#include <asm/prctl.h>
+#include <elf.h>
+#include <string.h>
+
+#include "base/host.h"
+#include "base/sys.h"
+#include "process/process.h"
+
+static struct launch launch;
+
+/* Some linkers want this defined, though they remove all calls of it. */
+__attribute__((weak)) void *
+__tls_get_addr(void *index)
+{
+	return index;
+}
+
+static uint64_t
+auxiliary_value(uint64_t type)
+{
+	char **end = launch.environment;
+
+	while (*end != NULL)
+		end++;
+	for (const Elf64_auxv_t *entry = (const void *)(end + 1);
+	    entry->a_type != AT_NULL; entry++)
+		if (entry->a_type == type)
+			return entry->a_un.a_val;
+	return 0;
+}
+
+static const Elf64_Phdr *
+find_segment(uint32_t type)
+{
+	const Elf64_Phdr *segments = (const void *)auxiliary_value(AT_PHDR);
+
+	for (size_t i = 0; i < auxiliary_value(AT_PHNUM); i++)
+		if (segments[i].p_type == type)
+			return &segments[i];
+	return NULL;
+}
+
+static const void *
+contents_of(const Elf64_Phdr *segment)
+{
+	extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+
+	return __ehdr_start - find_segment(PT_LOAD)->p_vaddr + segment->p_vaddr;
+}
+
+/* The variables end where the thread pointer points, at a copy of itself. */
+static void
+make_thread_storage(void)
+{
+	const Elf64_Phdr *image = find_segment(PT_TLS);
+	size_t size = (image->p_memsz + image->p_align - 1) & -image->p_align;
+	char *storage = sys_map(size + PAGE);
+	void **pointer = (void **)(storage + size);
+
+	memcpy(storage, contents_of(image), image->p_filesz);
+	*pointer = pointer;
+	SYSCALL(SYS_arch_prctl, ARCH_SET_FS, pointer);
+}
+
+__attribute__((used)) static void
+bare_set_up(long *stack)
+{
+	launch.stack_start = stack;
+	launch.arguments = (char **)stack + 1;
+	launch.environment = launch.arguments + *stack + 1;
+	launch.path = (const char *)auxiliary_value(AT_EXECFN);
+	launch.is_privileged = auxiliary_value(AT_SECURE) != 0;
+	if (auxiliary_value(AT_BASE) == 0)
+		make_thread_storage();
+	process_load();
+}
+
+EXPORT __attribute__((naked)) void
+__mtcc_bare_start(void)
+{
+	__asm__("mov %rsp, %rdi\n"
+		"mov %rdx, %rbx\n"
+		"call bare_set_up\n"
+		"mov %rbx, %rdx\n"
+		"jmp __mtcc_bare_entry@PLT");
+}
+
+struct launch
+host_launch(void)
+{
+	return launch;
+}
+
+bool
+host_watch_thread(void)
+{
+	return false;
+}
+
+bool
+host_sees_handlers(void)
+{
+	return false;
+}

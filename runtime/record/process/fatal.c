@@ -1,0 +1,207 @@
+#include "process/fatal.h"
+
+#include <errno.h>
+
+#include "base/host.h"
+#include "compress/compressor.h"
+#include "file/mapping.h"
+#include "file/output.h"
+#include "process/process.h"
+#include "state/thread.h"
+
+#define KERNEL_SA_RESTORER 0x04000000
+
+struct kernel_action {
+	void *handler;
+	uint64_t flags;
+	const void *restorer;
+	uint64_t mask;
+};
+
+struct death {
+	int signal;
+	bool has_address;
+	uint32_t stream;
+	uint64_t address;
+};
+
+extern const void *const signal_return; /* In entry.S. */
+
+/* A handler of faults often ends by raising the signal again. */
+static THREAD_LOCAL struct death handled_fault;
+
+static bool
+is_fault(int number)
+{
+	return number == SIGSEGV || number == SIGBUS || number == SIGILL ||
+	    number == SIGFPE;
+}
+
+static bool
+ends_process(int number)
+{
+	uint64_t others = signal_bit(SIGKILL) | signal_bit(SIGSTOP) |
+	    signal_bit(SIGTSTP) | signal_bit(SIGTTIN) | signal_bit(SIGTTOU) |
+	    signal_bit(SIGCONT) | signal_bit(SIGCHLD) | signal_bit(SIGURG) |
+	    signal_bit(SIGWINCH);
+	bool is_of_libc = number == __SIGRTMIN || number == __SIGRTMIN + 1;
+
+	return !is_of_libc && (others & signal_bit(number)) == 0;
+}
+
+/*
+ * A program whose sigaction() is not ours would see the handler, so it gets
+ * one only for a crash. The kernel spares process 1 what it does not handle.
+ */
+bool
+fatal_is_watched(int number)
+{
+	bool is_crash = is_fault(number) || number == SIGABRT;
+
+	return output_header != NULL && ends_process(number) &&
+	    unforked.pid != 1 && (is_crash || host_sees_handlers());
+}
+
+static long
+change_action(
+    int number, const struct kernel_action *new, struct kernel_action *old)
+{
+	return SYSCALL(SYS_rt_sigaction, number, new, old, sizeof(new->mask));
+}
+
+void
+fatal_watch(void)
+{
+	struct kernel_action action = {fatal_handle,
+	    SA_SIGINFO | SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
+	    signal_return, 0};
+
+	sys_lock(&unforked.signal_lock);
+	for (int number = 1; number < NSIG; number++) {
+		struct kernel_action old = {0};
+
+		if (fatal_is_watched(number) &&
+		    change_action(number, NULL, &old) == 0 &&
+		    old.handler == SIG_DFL) {
+			action.mask = old.mask;
+			change_action(number, &action, NULL);
+		}
+	}
+	sys_unlock(&unforked.signal_lock);
+}
+
+static bool
+is_raised(const siginfo_t *info)
+{
+	return info->si_code <= 0 && info->si_pid == unforked.pid;
+}
+
+static struct death
+death_by(int number, const siginfo_t *info)
+{
+	if (number == handled_fault.signal && is_raised(info))
+		return handled_fault;
+	return (struct death){
+	    .signal = number,
+	    .has_address = is_fault(number) && info->si_code > 0,
+	    .stream = self.stream == NULL || self.stream->sequence == 0 ?
+		0 :
+		self.stream->id,
+	    .address = (uintptr_t)info->si_addr,
+	};
+}
+
+static void
+note(struct death death)
+{
+	struct file_header *header = output_header;
+	uint32_t none = 0;
+
+	if (!unforked.is_current || header == NULL || process_is_borrowed() ||
+	    !__atomic_compare_exchange_n(&header->signal, &none, death.signal,
+		false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		return;
+	header->signal_stream = death.stream;
+	header->signal_thread = self.thread == NULL ? 0 : self.thread->number;
+	if (death.has_address) {
+		header->fault_address = death.address;
+		output_set_state(FILE_FAULTED, 0);
+	}
+	if (self.stream != NULL)
+		stream_settle(self.stream, __mtcc_thread.cursor);
+	output_set_state(0, FILE_EXITED | FILE_EXECUTED);
+	output_note_time();
+	assistant_dismiss();
+}
+
+/* Someone has cut the trace short, or its file system has failed. */
+static bool
+survive_truncation(int number, const siginfo_t *info)
+{
+	if (number != SIGBUS || info->si_code <= 0 ||
+	    !mappings_drop(info->si_addr))
+		return false;
+	output_fail(-ESTALE);
+	return true;
+}
+
+static void
+send_again(int number, const siginfo_t *info)
+{
+	long pid = SYSCALL(SYS_getpid), tid = SYSCALL(SYS_gettid);
+
+	if (SYSCALL(SYS_rt_tgsigqueueinfo, pid, tid, number, info) < 0)
+		SYSCALL(SYS_tgkill, pid, tid, number);
+}
+
+/* The signal comes again, as it was, the moment that this returns. */
+void
+fatal_handle(int number, siginfo_t *info, void *context)
+{
+	ucontext_t *interrupted = context;
+	struct kernel_action by_default = {0};
+
+	if (survive_truncation(number, info))
+		return;
+	sys_block_signals();
+	if (self.notices & NOTICED_ABORT)
+		fatal_retract();
+	note(death_by(number, info));
+	change_action(number, &by_default, NULL);
+	interrupted->uc_sigmask.__val[0] &= ~signal_bit(number);
+	send_again(number, info);
+}
+
+bool
+fatal_screen(int number, const siginfo_t *info, ucontext_t *interrupted)
+{
+	if (survive_truncation(number, info))
+		return false;
+	if (self.is_sheltered) {
+		interrupted->uc_sigmask.__val[0] |= signal_bit(number);
+		sys_block_signals();
+		send_again(number, info);
+		return false;
+	}
+	if (is_fault(number) && info->si_code > 0)
+		handled_fault = death_by(number, info);
+	return true;
+}
+
+void
+fatal_expect_abort(int number, const siginfo_t *info)
+{
+	if (number != SIGABRT || !is_raised(info))
+		return;
+	note(death_by(number, info));
+	self.notices |= NOTICED_ABORT;
+	thread_force_check();
+}
+
+void
+fatal_retract(void)
+{
+	if (unforked.is_current && output_header != NULL &&
+	    output_header->signal == SIGABRT)
+		output_header->signal = 0;
+}

@@ -1,0 +1,225 @@
+#include "state/settings.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/host.h"
+#include "base/sys.h"
+#include "base/text.h"
+
+#define DEFAULT_PATTERN "%e.%p.mtt"
+#define DEFAULT_LIMIT (4096 * MIB)
+
+enum { FRACTION_SCALE = 1000 };
+
+struct settings settings;
+
+/* An empty variable is as good as none. */
+static const char *
+variable(char **environment, const char *name)
+{
+	for (; environment != NULL && *environment != NULL; environment++) {
+		const char *rest = text_after(*environment, name);
+
+		if (rest != NULL && *rest == '=')
+			return rest[1] == '\0' ? NULL : rest + 1;
+	}
+	return NULL;
+}
+
+static bool
+is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static bool
+skip_letter(const char **at, char lower_case)
+{
+	if (**at != lower_case && **at != lower_case - 'a' + 'A')
+		return false;
+	++*at;
+	return true;
+}
+
+/* Returns 0 if the suffix is not a unit. */
+static uint64_t
+parse_unit(const char *at)
+{
+	uint64_t unit = 1;
+
+	for (int i = 0; i < 4 && unit == 1; i++) {
+		if (skip_letter(&at, "kmgt"[i])) {
+			unit = KIB << 10 * i;
+			skip_letter(&at, 'i');
+		}
+	}
+	skip_letter(&at, 'b');
+	return *at == '\0' ? unit : 0;
+}
+
+static bool
+parse_size(const char *at, uint64_t *size)
+{
+	uint64_t whole = 0, fraction = 0, unit;
+
+	if (!is_digit(*at))
+		return false;
+	for (; is_digit(*at); at++)
+		if (__builtin_mul_overflow(whole, 10, &whole) ||
+		    __builtin_add_overflow(whole, *at - '0', &whole))
+			return false;
+	if (*at == '.' && is_digit(at[1]))
+		for (int scale = FRACTION_SCALE; is_digit(*++at);)
+			fraction += (*at - '0') * (scale /= 10);
+	unit = parse_unit(at);
+	if (unit == 0 || (unit == 1 && fraction != 0) ||
+	    __builtin_mul_overflow(whole, unit, &whole) || whole > INT64_MAX)
+		return false;
+	*size = whole + fraction * unit / FRACTION_SCALE;
+	return true;
+}
+
+static void
+read_size(char **environment, const char *name, uint64_t *size)
+{
+	const char *value = variable(environment, name);
+
+	if (value != NULL && !parse_size(value, size))
+		complain(name, "=", value,
+		    " is ignored: give a size such as 500M or 2G, or 0 for none");
+}
+
+static void
+read_start(const char *value)
+{
+	settings.starts_paused = value != NULL && text_equals(value, "paused");
+	if (value != NULL && !settings.starts_paused)
+		complain("MTCC_START=", value,
+		    " is ignored: give \"paused\", or leave it unset");
+}
+
+static bool
+escapes_are_known(const char *at)
+{
+	for (; *at != '\0'; at++) {
+		if (*at != '%')
+			continue;
+		at++;
+		if (*at != 'e' && *at != 'p' && *at != 'h' && *at != '%')
+			return false;
+	}
+	return true;
+}
+
+static void
+read_pattern(const char *value)
+{
+	struct text pattern = TEXT_IN(settings.pattern);
+
+	if (value != NULL && !escapes_are_known(value))
+		complain("MTCC_OUT=", value,
+		    " has a % that is not %e, %p, %h or %%; it is kept as it is");
+	text_add(&pattern, value == NULL ? DEFAULT_PATTERN : value);
+	if (SYSCALL(SYS_getcwd, settings.directory, PATH_MAX) < 0 ||
+	    settings.directory[0] != '/')
+		settings.directory[0] = '\0';
+}
+
+/* A process that outlives its budget's file has the limit to itself. */
+static void
+read_budget(const char *path)
+{
+	struct stat file = {0};
+	long fd, address;
+
+	if (path == NULL ||
+	    (fd = SYSCALL(SYS_open, path, O_RDWR | O_CLOEXEC | O_NOCTTY)) < 0)
+		return;
+	SYSCALL(SYS_fstat, fd, &file);
+	address = file.st_size != sizeof(*settings.spent) ?
+	    -1 :
+	    SYSCALL(SYS_mmap, NULL, file.st_size, PROT_READ | PROT_WRITE,
+		MAP_SHARED, fd);
+	if (address > 0)
+		settings.spent = (void *)address;
+	SYSCALL(SYS_close, fd);
+}
+
+static const char *
+last_part(const char *path)
+{
+	const char *part = path;
+
+	for (; *path != '\0'; path++)
+		if (*path == '/')
+			part = path + 1;
+	return part;
+}
+
+static void
+read_command(const struct launch *launch)
+{
+	struct text name = TEXT_IN(settings.name);
+	struct text command = TEXT_IN(settings.command);
+	char **words = launch->arguments;
+	const char *own =
+	    words != NULL && *words != NULL ? last_part(*words) : "";
+
+	if (*own == '\0' && launch->path != NULL)
+		own = last_part(launch->path);
+	/* As a login shell has. The trace's name would look like an option. */
+	while (*own == '-')
+		own++;
+	text_add(&name, *own == '\0' ? "program" : own);
+	for (; words != NULL && *words != NULL && !command.overflowed;
+	    words++) {
+		if (words != launch->arguments)
+			text_add_char(&command, ' ');
+		text_add(&command, *words);
+	}
+}
+
+/* The programs that Autoconf, CMake and Meson try a compiler with. */
+static bool
+is_probe(const char *name)
+{
+	return text_after(name, "conftest") != NULL ||
+	    text_after(name, "cmTC_") != NULL ||
+	    text_after(name, "sanitycheck") != NULL;
+}
+
+static bool
+preloads_valgrind(const char *libraries)
+{
+	for (; libraries != NULL && *libraries != '\0'; libraries++)
+		if (text_after(libraries, "/vgpreload_") != NULL)
+			return true;
+	return false;
+}
+
+void
+settings_read(void)
+{
+	struct launch launch = host_launch();
+	char **environment = launch.environment;
+	const char *out = variable(environment, "MTCC_OUT");
+
+	complaints_bind();
+	read_command(&launch);
+	settings.is_off = launch.is_privileged || is_probe(settings.name) ||
+	    (out != NULL &&
+		(text_equals(out, "off") || text_equals(out, "/dev/null")));
+	if (settings.is_off)
+		return;
+	settings.stack_start = (uintptr_t)launch.stack_start;
+	settings.limit = DEFAULT_LIMIT;
+	settings.is_under_valgrind =
+	    preloads_valgrind(variable(environment, "LD_PRELOAD"));
+	read_pattern(out);
+	read_size(environment, "MTCC_LIMIT", &settings.limit);
+	read_size(environment, "MTCC_RING", &settings.ring);
+	read_start(variable(environment, "MTCC_START"));
+	read_budget(variable(environment, "MTCC_BUDGET"));
+}
