@@ -7,11 +7,14 @@
 /* Prints "mttrace: " and one line. */
 __attribute__((format(printf, 1, 2))) void notice(const char *format, ...);
 
-/* The same, then exits with EXIT_TROUBLE. Temporary files are removed. */
+/* Prints like notice(), removes temporary files, and exits with status 2. */
 __attribute__((format(printf, 1, 2), noreturn)) void fail(
     const char *format, ...);
 
-/* Shows a share from 0 to 1, on a terminal, once a job has proved slow. */
+/*
+ * Shows how far a job has come, from 0 to 1. Nothing appears unless stderr is a
+ * terminal and the job has already taken half a second.
+ */
 void progress_show(double share);
 void progress_clear(void);
 void progress_silence(void);

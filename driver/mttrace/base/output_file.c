@@ -22,7 +22,7 @@ static char *destination;
 static char *volatile draft;
 static char *volatile scratch;
 
-/* Uses nothing that is unsafe in a signal handler. */
+/* Calls only functions that are safe in a signal handler. */
 static void
 remove_flat_directory(const char *path)
 {

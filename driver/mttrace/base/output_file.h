@@ -1,4 +1,7 @@
-/* Output that is whole or absent, and temporary files that never stay. */
+/*
+ * Standard output and temporary files. A file given to -o is replaced only when
+ * the output is complete, and temporary files are removed however we exit.
+ */
 #ifndef BASE_OUTPUT_FILE_H
 #define BASE_OUTPUT_FILE_H
 
@@ -10,13 +13,16 @@
  */
 void output_redirect(const char *path);
 
-/* Ends the process if stdout has failed. For commands that print much. */
+/* Ends the process if a write to stdout has failed. */
 void output_check(void);
 
 /* Prints the text and empties it. */
 void output_write(GString *);
 
-/* For output of any length: append to the text, and offer it now and then. */
+/*
+ * These print output of any length. Append to the text, and call
+ * output_stream() often: it writes the text out once there is enough of it.
+ */
 GString *output_stream_begin(void);
 void output_stream(GString *);
 void output_stream_end(GString *);
@@ -24,7 +30,7 @@ void output_stream_end(GString *);
 /* Called by main() when a command has returned. */
 void output_finish(void);
 
-/* Makes a directory that goes, with its files, however the process ends. */
+/* Returns a directory that is removed, with its files, when we exit. */
 const char *temporary_directory(void);
 
 #endif

@@ -21,7 +21,7 @@ name_call(GString *out, const char *function, const char *arguments)
 	size_t start = out->len;
 	const char *name, *open, *close;
 
-	name_function(out, function, WIDEST_NAME);
+	name_function(out, function, MAX_NAME_WIDTH);
 	name = out->str + start;
 	open = function_parameters(name);
 	close = *open != '\0' ? strrchr(open, ')') : NULL;

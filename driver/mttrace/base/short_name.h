@@ -1,21 +1,21 @@
 /*
- * Names for people. Those of C++ can run to thousands of characters: text has
- * them short, and CSV and JSON whole.
+ * Shortens names for people to read, since a C++ name can run to thousands of
+ * characters. CSV and JSON keep whole names.
  */
 #ifndef BASE_SHORT_NAME_H
 #define BASE_SHORT_NAME_H
 
 #include <glib.h>
 
-#define WIDEST_NAME 56
+#define MAX_NAME_WIDTH 56
 
-/* Leaves out parts to come within `width`; --fn takes what is left. */
+/* Leaves out parts until the name fits `width`. --fn accepts the result. */
 void name_function(GString *, const char *function, size_t width);
 
-/* "f(int) const" as "f(7) const", and "f" as "f(7)". */
+/* Writes "f(int) const" as "f(7) const", and "f" as "f(7)". */
 void name_call(GString *, const char *function, const char *arguments);
 
-/* A block that inlining named after a symbol gets the function's own name. */
+/* Writes a block's name, with any mangled symbol in it demangled. */
 void name_block(GString *, const char *block);
 
 #endif

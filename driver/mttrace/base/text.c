@@ -8,7 +8,7 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
-/* Format characters are here because some of them reorder a line. */
+/* Unicode's format characters are escaped because some reorder a line. */
 static bool
 needs_escape(gunichar c)
 {
@@ -169,7 +169,7 @@ text_place(GString *out, const struct mt_position *position)
 	const char *file = *position->file != '\0' ? position->file : "?";
 	g_autofree char *direct = NULL;
 
-	/* Clang reaches the C++ library's headers by a long way round. */
+	/* Clang's paths to the C++ library's headers are full of "..". */
 	if (*file == '/' && strstr(file, "/../") != NULL)
 		file = direct = g_canonicalize_filename(file, NULL);
 	text_plain(out, file);

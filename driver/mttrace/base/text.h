@@ -1,6 +1,6 @@
 /*
  * Appends text and numbers to a string. Text from a trace may hold any bytes:
- * each function here gives valid UTF-8 that stays text where it is going.
+ * each function here writes valid UTF-8, escaped for its destination.
  */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
@@ -11,7 +11,7 @@
 
 #include "mttrace.h"
 
-/* Appends bytes as they are; inline, since a dump does little else. */
+/* Appends bytes unchanged. It is inline because a dump does little else. */
 static inline void
 text_append(GString *out, const char *bytes, size_t size)
 {
@@ -29,16 +29,16 @@ text_append(GString *out, const char *bytes, size_t size)
 /* For a terminal: control characters become escapes such as \x1b. */
 void text_plain(GString *, const char *text);
 
-/* With its quotes. */
+/* Appends a JSON string, with its quotes. */
 void text_json(GString *, const char *text);
 
-/* Quoted if it needs to be. */
+/* Appends a CSV cell, in quotes if it needs them. */
 void text_csv(GString *, const char *text);
 
-/* The columns that valid UTF-8 takes on a terminal. */
+/* Returns the number of columns that valid UTF-8 takes on a terminal. */
 size_t text_width(const char *text);
 
-/* Padding: nothing if `count` is negative. */
+/* Appends nothing if `count` is negative. */
 void text_spaces(GString *, ptrdiff_t count);
 
 void text_decimal(GString *, uint64_t);	    /* 1234567 */

@@ -1,5 +1,4 @@
 #include "cli/argument.h"
-#include "cli/command.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -9,7 +8,7 @@
 
 #include "base/message.h"
 
-/* Returns what follows the number, or NULL if there is none or it is huge. */
+/* Returns what follows the number, or NULL if it is missing or too large. */
 static const char *
 scan_number(const char *text, uint64_t *number)
 {
@@ -25,18 +24,18 @@ scan_number(const char *text, uint64_t *number)
 
 uint64_t
 argument_number(
-    const char *option, const char *text, uint64_t least, uint64_t most)
+    const char *option, const char *text, uint64_t min, uint64_t max)
 {
 	uint64_t number;
 	const char *end = scan_number(text, &number);
 
-	if (end != NULL && *end == '\0' && number >= least && number <= most)
+	if (end != NULL && *end == '\0' && number >= min && number <= max)
 		return number;
-	if (most >= UINT32_MAX)
+	if (max >= UINT32_MAX)
 		fail("--%s=%s: expected a whole number, from %ju", option, text,
-		    (uintmax_t)least);
+		    (uintmax_t)min);
 	fail("--%s=%s: expected a whole number from %ju to %ju", option, text,
-	    (uintmax_t)least, (uintmax_t)most);
+	    (uintmax_t)min, (uintmax_t)max);
 }
 
 uint64_t

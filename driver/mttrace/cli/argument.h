@@ -13,7 +13,7 @@
 
 /* Decimal, or hexadecimal after 0x. */
 uint64_t argument_number(
-    const char *option, const char *text, uint64_t least, uint64_t most);
+    const char *option, const char *text, uint64_t min, uint64_t max);
 
 /* Bytes, with an optional unit as in 32K, 8m or 1GiB. */
 uint64_t argument_size(const char *option, const char *text);

@@ -4,14 +4,15 @@
 
 #include "input/request.h"
 
-/* An option of one command's own. */
+/* An option that only one command takes. */
 struct command_option {
 	const char *name;     /* Without its dashes. */
 	const char *argument; /* Such as "N"; NULL for a switch. */
 	const char *help;
 	/*
-	 * Left alone unless the option is given; a switch sets it to "". Where
-	 * `argument` is "LIST", repeats are joined by commas.
+	 * Receives the argument, or "" for a switch, if the option is given. If
+	 * `argument` is "LIST", the arguments of a repeated option are joined
+	 * by commas.
 	 */
 	const char **value;
 };

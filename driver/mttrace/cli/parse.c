@@ -55,7 +55,7 @@ add_options(GArray *options, const struct command_option *more)
 		add_option(options, *more);
 }
 
-/* All that a command takes, ending in a row of zeros. */
+/* Returns all the options that a command takes, and then a row of zeros. */
 static GArray *
 options_of(const struct command *command)
 {
@@ -63,9 +63,9 @@ options_of(const struct command *command)
 	g_auto(GStrv) formats = formats_of(command);
 	g_autofree char *format_help = g_strjoinv(", ", formats);
 	g_autofree char *top_help = command->top == SIZE_MAX ?
-	    g_strdup("rows of text (default all)") :
+	    g_strdup("rows to show in text (default all)") :
 	    g_strdup_printf(
-		"rows of text (default %zu; 0 for all)", command->top);
+		"rows to show in text (default %zu; 0 for all)", command->top);
 
 	add_options(all, command->options);
 	if (!command->records)
@@ -83,7 +83,8 @@ options_of(const struct command *command)
 		command->records ? "where the traces go" : "write to a file",
 		&given.output});
 	add_option(all,
-	    (struct command_option){"help", NULL, "show this", &given.help});
+	    (struct command_option){
+		"help", NULL, "show this help", &given.help});
 	return all;
 }
 
@@ -135,7 +136,7 @@ static void
 take_option(struct request *request, const struct command_option *option,
     char *argument)
 {
-	static char **lists; /* Where the joined ones live. */
+	static char **lists; /* Keeps the joined lists reachable. */
 
 	if (option->value == &given.function) {
 		list_add(&request->functions, argument);
@@ -173,7 +174,7 @@ take_arguments(
 	g_autofree struct option *table = getopt_table(options);
 	int code, at = optind;
 
-	/* The leading dash keeps operands in place, and so before any `--`. */
+	/* The leading dash stops getopt from moving operands past `--`. */
 	while ((code = getopt_long(argc, argv, "-:ho:", table, NULL)) != -1) {
 		if (code == 1)
 			list_add(&request->traces, optarg);

@@ -5,12 +5,12 @@
 #include "cli/argument.h"
 #include "cli/command.h"
 #include "input/source_text.h"
-#include "output/table.h"
+#include "output/answer.h"
 
 #define DEFAULT_CONTEXT 3
-#define MOST_FORKS 2 /* Shown in text, on one line. */
-#define WIDEST_WAY 12
-#define MOST_WARNINGS 5
+#define MAX_BRANCHES 2 /* Shown in text, on one line. */
+#define MAX_LABEL_WIDTH 12
+#define MAX_WARNINGS 5
 
 static const char *context_given;
 
@@ -27,49 +27,41 @@ static const struct column columns[] = {
     {"source", "source", COLUMN_TEXT},
 };
 
-#define COUNT_COLUMNS 7 /* From `function` to the forks. */
+#define COUNT_COLUMNS 7 /* From `function` to "branches go". */
 
-/* "100%" means always. */
+/* Shows 100% only if the branch never went another way. */
 static void
-append_fork(GString *out, const struct fork *fork)
+append_branch(GString *out, const struct branch_counts *branch)
 {
 	double percent =
-	    100.0 * (double)fork->usual_count / (double)fork->count;
+	    100.0 * (double)branch->usual_count / (double)branch->count;
 
-	if (fork->usual_count != fork->count && percent > 99)
+	if (branch->usual_count != branch->count && percent > 99)
 		percent = 99;
 	g_string_append_printf(out, "%s%3.0f%% %.*s%s",
-	    out->len != 0 ? "," : "", percent, WIDEST_WAY, fork->usual,
-	    strlen(fork->usual) > WIDEST_WAY ? ".." : "");
+	    out->len != 0 ? "," : "", percent, MAX_LABEL_WIDTH, branch->usual,
+	    strlen(branch->usual) > MAX_LABEL_WIDTH ? ".." : "");
 }
 
 static void
-add_forks(struct table *table, const struct line_counts *line)
+add_branches(struct table *table, const struct line_counts *line)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	uint64_t usual = 0;
 
-	for (size_t i = 0; line->forks != NULL && i < line->forks->len; i++) {
-		const struct fork *fork =
-		    &g_array_index(line->forks, struct fork, i);
+	for (size_t i = 0;
+	    line->branch_list != NULL && i < line->branch_list->len; i++) {
+		const struct branch_counts *branch =
+		    &g_array_index(line->branch_list, struct branch_counts, i);
 
-		usual += fork->usual_count;
-		if (i < MOST_FORKS)
-			append_fork(text, fork);
-		else if (i == MOST_FORKS)
+		usual += branch->usual_count;
+		if (i < MAX_BRANCHES)
+			append_branch(text, branch);
+		else if (i == MAX_BRANCHES)
 			text_literal(text, ",..");
 	}
 	table_ratio(table, usual, line->branches);
 	table_text(table, text->str);
-}
-
-static void
-add_count(struct table *table, uint64_t count, bool shows_zero)
-{
-	if (count != 0 || shows_zero)
-		table_number(table, count);
-	else
-		table_blank(table);
 }
 
 /* `line` is NULL if there is no code on it. */
@@ -85,13 +77,16 @@ add_row(struct table *table, const struct file_counts *file, unsigned number,
 			table_blank(table);
 	} else {
 		table_text(table, line->function);
-		add_count(table, line->runs, line->knows_runs);
-		add_count(table, line->loads, !for_people);
-		add_count(table, line->stores, !for_people);
+		table_number_if(
+		    table, line->knows_runs || line->runs != 0, line->runs);
+		table_number_if(
+		    table, !for_people || line->loads != 0, line->loads);
+		table_number_if(
+		    table, !for_people || line->stores != 0, line->stores);
 		table_number(table, line->branches);
-		add_forks(table, line);
+		add_branches(table, line);
 	}
-	add_count(table, number, !for_people);
+	table_number_if(table, !for_people || number != 0, number);
 	if (number == 0)
 		table_text(table, for_people ? "(code with no line)" : NULL);
 	else if (source != NULL && number <= source->line_count)
@@ -108,36 +103,28 @@ add_ellipsis(struct table *table)
 	table_text(table, "...");
 }
 
-/* A listing of one file, which grows towards its end. */
+/* The listing of one file. Lines are added in order. */
 struct listing {
 	struct table *table;
 	const struct file_counts *file;
-	size_t next;	 /* Among the lines with code. */
 	uint64_t listed; /* The last line so far. */
 };
 
 static void
 list_lines(struct listing *listing, uint64_t first, uint64_t last)
 {
-	const GPtrArray *lines = listing->file->lines;
-
 	if (listing->listed != 0 && first > listing->listed + 2)
 		add_ellipsis(listing->table);
 	else if (listing->listed != 0)
 		first = listing->listed + 1;
 	for (uint64_t number = first; number <= last; number++) {
-		const struct line_counts *line = NULL;
-
-		while (listing->next < lines->len &&
-		    (line = lines->pdata[listing->next])->line < number)
-			listing->next++;
 		add_row(listing->table, listing->file, number,
-		    line != NULL && line->line == number ? line : NULL, true);
+		    file_line(listing->file, number), true);
 		listing->listed = number;
 	}
 }
 
-/* With `chosen`, only those lines. */
+/* If `chosen` is not NULL, only its lines and their context are listed. */
 static void
 print_listing(struct answer *answer, const struct file_counts *file,
     GHashTable *chosen, uint64_t context)
@@ -225,7 +212,7 @@ warn_of_sources(const struct mt_program *program, const GPtrArray *files)
 {
 	size_t warnings = 0;
 
-	for (size_t i = 0; i < files->len && warnings < MOST_WARNINGS; i++) {
+	for (size_t i = 0; i < files->len && warnings < MAX_WARNINGS; i++) {
 		const struct mt_position *at =
 		    ((struct file_counts *)files->pdata[i])->position;
 		const struct source *source = source_of(at);

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "input/source_text.h"
 #include "output/advice.h"
+#include "output/answer.h"
 #include "output/cache_table.h"
 
 /* In the order of enum miss_key. */

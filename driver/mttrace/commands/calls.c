@@ -5,10 +5,10 @@
 #include "base/short_name.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "output/table.h"
+#include "output/answer.h"
 
 #define TREE_AND_TABLE_ROWS 40
-#define DEEPEST_INDENT 32
+#define MAX_INDENT 32
 
 static const char *as_tree;
 
@@ -16,15 +16,6 @@ static bool
 is_timed(const struct session *session)
 {
 	return session->program->kinds & MT_TRACE_TIME;
-}
-
-static void
-add_time(struct table *table, bool is_known, uint64_t ns)
-{
-	if (is_known)
-		table_number(table, ns);
-	else
-		table_blank(table);
 }
 
 static struct table *
@@ -51,10 +42,10 @@ flat_table(struct session *session, const struct groups *functions)
 		if (function->calls == 0 && function->total_ns == 0)
 			continue;
 		table_number(table, function->calls);
-		add_time(table, function->is_timed, function->self_ns);
+		table_number_if(table, function->is_timed, function->self_ns);
 		table_ratio(
 		    table, function->self_ns, function->is_timed ? all_ns : 0);
-		add_time(table, function->is_timed, function->total_ns);
+		table_number_if(table, function->is_timed, function->total_ns);
 		table_text(table, functions->positions[i]->function);
 		table_place(table, functions->positions[i]);
 	}
@@ -69,13 +60,13 @@ add_indented_call(
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	text_spaces(text, 2 * MIN(node->depth, DEEPEST_INDENT));
-	if (node->depth > DEEPEST_INDENT)
+	text_spaces(text, 2 * MIN(node->depth, MAX_INDENT));
+	if (node->depth > MAX_INDENT)
 		g_string_append_printf(text, "[%zu] ", node->depth);
 	if (node->arguments != NULL)
 		name_call(text, name, node->arguments);
 	else
-		name_function(text, name, WIDEST_NAME);
+		name_function(text, name, MAX_NAME_WIDTH);
 	if (node->result != NULL)
 		g_string_append_printf(text, " = %s", node->result);
 	if (node->is_recursion)
@@ -137,8 +128,10 @@ tree_table(const struct call_tree *tree, const struct groups *functions,
 			continue;
 		table_number(table, node->depth);
 		table_number(table, node->calls);
-		add_time(table, timed && !node->is_recursion, node->self_ns);
-		add_time(table, timed && !node->is_recursion, node->total_ns);
+		table_number_if(
+		    table, timed && !node->is_recursion, node->self_ns);
+		table_number_if(
+		    table, timed && !node->is_recursion, node->total_ns);
 		add_indented_call(table, node, at->function);
 		table_text(table, at->function);
 		table_place(table, at);
@@ -168,7 +161,7 @@ print_tree(struct answer *answer, struct session *session,
 		notice(
 		    "warning: the tree stops at %d rows, and lacks the calls that "
 		    "would need more; choose fewer with --fn or --file",
-		    CALL_TREE_MOST_NODES);
+		    CALL_TREE_MAX_NODES);
 	table_free(table);
 	call_tree_free(tree);
 	return rows;

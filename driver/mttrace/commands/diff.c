@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "output/answer.h"
 #include "output/event_detail.h"
 
 #define EXIT_DIFFERENT 1

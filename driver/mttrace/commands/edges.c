@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/argument.h"
 #include "cli/command.h"
+#include "output/answer.h"
 #include "output/dot.h"
-#include "output/table.h"
 
 /* Past this, Graphviz is slow and its picture too large to read. */
 #define READABLE_BLOCKS 300
@@ -70,7 +70,7 @@ chosen_edges(
 /* Each of these two returns false if it had nothing to show. */
 static bool
 print_table(
-    const struct session *session, const GPtrArray *graphs, double least_share)
+    const struct session *session, const GPtrArray *graphs, double min_share)
 {
 	uint64_t busiest;
 	g_autoptr(GPtrArray) edges = chosen_edges(session, graphs, &busiest);
@@ -80,7 +80,7 @@ print_table(
 	for (size_t i = 0; i < edges->len; i++) {
 		const struct graph_edge *edge = edges->pdata[i];
 
-		if ((double)edge->count >= least_share * (double)busiest)
+		if ((double)edge->count >= min_share * (double)busiest)
 			add_row(table, edge);
 	}
 	table_sort(table, "count");
@@ -92,9 +92,9 @@ print_table(
 
 static bool
 print_picture(
-    const struct session *session, const GPtrArray *graphs, double least_share)
+    const struct session *session, const GPtrArray *graphs, double min_share)
 {
-	size_t blocks = dot_print(session, graphs, least_share);
+	size_t blocks = dot_print(session, graphs, min_share);
 
 	if (blocks > READABLE_BLOCKS)
 		notice("this picture has %zu blocks; --fn and --min-percent "
@@ -106,15 +106,15 @@ print_picture(
 static int
 run_edges(const struct request *request)
 {
-	double least_share = min_percent == NULL ?
+	double min_share = min_percent == NULL ?
 	    0 :
 	    argument_percent("min-percent", min_percent) / 100;
 	struct session *session = session_open(request);
 	g_autofree uint64_t *tally = session_tally(session);
 	g_autoptr(GPtrArray) graphs = graphs_new(session->program, tally);
 	bool any = request->format == FORMAT_DOT ?
-	    print_picture(session, graphs, least_share) :
-	    print_table(session, graphs, least_share);
+	    print_picture(session, graphs, min_share) :
+	    print_table(session, graphs, min_share);
 
 	if (!any)
 		session_explain_empty(
@@ -129,7 +129,7 @@ const struct command edges_command = {
     .options =
 	(const struct command_option[]){
 	    {"min-percent", "N",
-		"only edges with N% of the busiest one's count", &min_percent},
+		"hide edges under N% of the busiest one's count", &min_percent},
 	    {0}},
     .formats = FORMATS_TABLE | FORMAT_DOT,
     .top = DEFAULT_TOP,

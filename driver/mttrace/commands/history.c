@@ -15,8 +15,8 @@
 #include "output/history_listing.h"
 
 /* Each costs several passes over the traces. */
-#define MOST_COPIES 12
-#define MOST_CRASHES 5
+#define MAX_COPIES 12
+#define MAX_CRASHES 5
 
 static const char *address_option, *global_option, *at_option, *crash_option;
 
@@ -171,7 +171,7 @@ tell_origin(struct inquiry *inquiry, struct lead origin)
 	    origin.is_guess		   ? "The pointer may have come from" :
 					     "The pointer came from";
 
-	for (int copies = 0; copies <= MOST_COPIES; copies++) {
+	for (int copies = 0; copies <= MAX_COPIES; copies++) {
 		struct outcome outcome =
 		    tell_read(inquiry, what, &origin.load, origin.range);
 		uint64_t spoiled = MAX(outcome.untraced.ordinal,
@@ -184,8 +184,7 @@ tell_origin(struct inquiry *inquiry, struct lead origin)
 		what = origin.is_guess ? "That may have been copied from" :
 					 "That was copied from";
 	}
-	notice(
-	    "following no more than %d copies; go on with --at", MOST_COPIES);
+	notice("following no more than %d copies; go on with --at", MAX_COPIES);
 }
 
 static const char *
@@ -249,7 +248,7 @@ static void
 tell_crash(struct inquiry *inquiry, const struct crash *crash)
 {
 	const struct mt_position *at = sighting_site(&crash->signal)->position;
-	struct lead origins[MOST_ORIGINS];
+	struct lead origins[MAX_ORIGINS];
 	size_t count = 0;
 
 	if (!crash->overflowed_stack)
@@ -277,7 +276,7 @@ tell_crashes(struct inquiry *inquiry)
 
 		if (process->signal == 0)
 			continue;
-		if (crashes++ < MOST_CRASHES &&
+		if (crashes++ < MAX_CRASHES &&
 		    crash_find(inquiry->cursor, process, &crash))
 			tell_crash(inquiry, &crash);
 		else

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "input/session.h"
 #include "output/advice.h"
-#include "output/table.h"
+#include "output/answer.h"
 #include "state/extent.h"
 #include "state/keyed_records.h"
 #include "state/object_map.h"

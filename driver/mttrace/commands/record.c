@@ -46,8 +46,7 @@ report(const struct request *request, struct contents before)
 	added = after.traces - before.traces;
 	text_bytes(size, after.bytes - MIN(before.bytes, after.bytes));
 	if (before.traces != 0)
-		g_string_append_printf(
-		    size, ", beside %zu older", before.traces);
+		g_string_append_printf(size, "; %zu older kept", before.traces);
 	notice("recorded %zu trace%s (%s); next: mttrace stats %s", added,
 	    added == 1 ? "" : "s", size->str, quoted);
 }

@@ -1,4 +1,4 @@
-/* mttrace report: the most that can be said, on one HTML page. */
+/* mttrace report: the main answers about a trace, on one HTML page. */
 #include <unistd.h>
 
 #include "base/message.h"

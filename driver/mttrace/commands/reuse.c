@@ -2,7 +2,7 @@
 #include "analysis/cache/reuse_distance.h"
 #include "cli/cache_options.h"
 #include "cli/command.h"
-#include "output/table.h"
+#include "output/answer.h"
 
 static const char *line_size_text, *exact;
 

@@ -7,7 +7,7 @@
 #include "cli/cache_options.h"
 #include "cli/command.h"
 #include "output/advice.h"
-#include "output/table.h"
+#include "output/answer.h"
 
 #define MOST_SHOWN 4 /* Items of a list, in text. */
 

@@ -4,17 +4,15 @@
 #include <string.h>
 
 #include "analysis/flow/totals.h"
-#include "output/table.h"
+#include "output/answer.h"
 
 #define BUSIEST_FUNCTIONS 5
 
+/* Text leaves out a count of zero. */
 static void
 count_if_any(struct table *table, const struct request *request, uint64_t n)
 {
-	if (n == 0 && request->format == FORMAT_TEXT)
-		table_blank(table);
-	else
-		table_number(table, n);
+	table_number_if(table, n != 0 || request->format != FORMAT_TEXT, n);
 }
 
 static void
@@ -140,7 +138,7 @@ print_suggestions(struct answer *answer, const struct mt_program *program,
 	bool accesses = program->kinds & MT_TRACE_MEM;
 	bool counts = program->kinds & MT_TRACE_COUNTS;
 	const struct {
-		bool apt;
+		bool applies;
 		const char *question, *command;
 	} suggestions[] = {
 	    {accesses && totals->killed != NULL, "why it crashed",
@@ -157,13 +155,13 @@ print_suggestions(struct answer *answer, const struct mt_program *program,
 	    {true, "how often each line runs", "mttrace annotate"},
 	    {program->kinds != MT_TRACE_COUNTS, "what happened last",
 		"mttrace dump --tail=20"},
-	    {accesses, "the most, on one page",
+	    {accesses, "everything, on one page",
 		"mttrace report -o report.html"},
 	};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 
 	for (size_t i = 0; i < G_N_ELEMENTS(suggestions); i++) {
-		if (suggestions[i].apt) {
+		if (suggestions[i].applies) {
 			table_text(table, suggestions[i].question);
 			table_text(table, suggestions[i].command);
 		}

@@ -1,8 +1,8 @@
-/* Streams of accesses for simulators: lackey, din and bin. See mttrace(1). */
+/* Streams of accesses for simulators: lackey, din and bin.  */
 #include "base/output_file.h"
 #include "base/text.h"
 #include "export/export.h"
-#include "output/table.h"
+#include "output/table_format.h"
 #include "state/extent.h"
 
 #define BIN_MAGIC "MTTBIN1\n"

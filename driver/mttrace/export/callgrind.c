@@ -124,7 +124,7 @@ add_own_costs(struct profiler *profiler, const uint64_t *tally)
 	}
 }
 
-/* The format needs at least one. */
+/* Calls are always written, because the format needs at least one event. */
 static bool
 has_cost(const struct writer *writer, enum cost cost)
 {
@@ -179,7 +179,7 @@ write_entry(struct writer *writer, const struct entry *entry)
 	const struct mt_position *at =
 	    writer->program->sites[entry->site]->position;
 
-	/* Readers take the costs of 0 calls for the caller's own. */
+	/* Viewers would take the cost of 0 calls for the caller's own. */
 	if (entry->callee != 0 && entry->calls == 0)
 		return;
 	if (position_path(at) != writer->file)
@@ -189,7 +189,7 @@ write_entry(struct writer *writer, const struct entry *entry)
 		const struct mt_position *callee =
 		    writer->functions->positions[entry->callee - 1];
 
-		/* Told of it again, callgrind_annotate sees two files. */
+		/* If cfi repeats the file, callgrind_annotate sees two. */
 		if (position_path(callee) != writer->file)
 			write_name(writer, "cfi", writer->file_ids,
 			    position_path(callee));

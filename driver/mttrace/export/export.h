@@ -1,6 +1,6 @@
 /*
  * Writes a session in other tools' formats, to stdout. Each function returns
- * false if there was nothing to write but the format's frame.
+ * false if it found no events to write.
  */
 #ifndef EXPORT_EXPORT_H
 #define EXPORT_EXPORT_H

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "export/export.h"
 
-/* The format has no escapes. */
+/* The format has no escapes, so a semicolon in a name becomes a colon. */
 static void
 append_name(GString *path, const char *name)
 {

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "input/site_groups.h"
 
-#define LARGEST_SOURCE (64 << 20)
+#define MAX_SOURCE_BYTES (64 << 20)
 #define TAB_STOP 8
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -21,7 +21,7 @@ read_text(const char *path, time_t *modified)
 	size_t size;
 
 	if (stat(path, &file) == -1 || !S_ISREG(file.st_mode) ||
-	    file.st_size == 0 || file.st_size > LARGEST_SOURCE ||
+	    file.st_size == 0 || file.st_size > MAX_SOURCE_BYTES ||
 	    !g_file_get_contents(path, &bytes, &size, NULL))
 		return NULL;
 	*modified = file.st_mtime;
@@ -96,7 +96,7 @@ void
 source_warn_of_loss(const struct mt_position *position)
 {
 	notice(
-	    "warning: cannot read %s; run mttrace where that path leads to it",
+	    "warning: cannot read %s; run mttrace in the directory where it was compiled",
 	    position->file);
 }
 

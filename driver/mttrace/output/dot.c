@@ -7,33 +7,33 @@
 #include "base/text.h"
 #include "input/source_text.h"
 
-#define MOST_LINES 5 /* Of source, in a block. */
-#define WIDEST_SOURCE 56
-#define WIDEST_HEADING 80
-#define WIDEST_LABEL 24
-#define THICKEST_PEN 6.0
-#define HEAVIEST_WEIGHT 20
-#define DEEPEST_SATURATION 0.55
+#define MAX_LINES 5 /* Of source, in a block. */
+#define MAX_SOURCE_WIDTH 56
+#define MAX_HEADING_WIDTH 80
+#define MAX_LABEL_WIDTH 24
+#define MAX_PEN_WIDTH 6.0
+#define MAX_EDGE_WEIGHT 20
+#define MAX_SATURATION 0.55
 
 struct picture {
 	const struct session *session;
 	GString *out;
 	uint64_t busiest;
-	double least;
+	double min_count;
 	size_t graphs, blocks;		       /* Drawn so far. */
 	const struct mt_position *lost_source; /* The first, if any. */
 };
 
-/* Within quotes, Graphviz reads backslashes and HTML's entities. */
+/* Escapes backslashes and HTML entities, which Graphviz would interpret. */
 static void
-append_text(GString *out, const char *text, long widest)
+append_text(GString *out, const char *text, long max_width)
 {
 	g_autoptr(GString) plain = g_string_new(NULL);
 
 	text_plain(plain, text);
-	if (g_utf8_strlen(plain->str, -1) > widest) {
+	if (g_utf8_strlen(plain->str, -1) > max_width) {
 		g_string_truncate(plain,
-		    g_utf8_offset_to_pointer(plain->str, widest - 3) -
+		    g_utf8_offset_to_pointer(plain->str, max_width - 3) -
 			plain->str);
 		text_literal(plain, "...");
 	}
@@ -51,11 +51,11 @@ append_function(GString *out, const char *function)
 {
 	g_autoptr(GString) name = g_string_new(NULL);
 
-	name_function(name, function, WIDEST_NAME);
-	append_text(out, name->str, WIDEST_HEADING);
+	name_function(name, function, MAX_NAME_WIDTH);
+	append_text(out, name->str, MAX_HEADING_WIDTH);
 }
 
-/* From 0 to 1. The root keeps lesser paths apart from those never taken. */
+/* Returns 0 to 1. The square root makes rare paths visible. */
 static double
 heat_of(const struct picture *picture, uint64_t count)
 {
@@ -81,8 +81,7 @@ by_line(const void *first, const void *second)
 	return ((*a)->line > (*b)->line) - ((*a)->line < (*b)->line);
 }
 
-/* Those of the function where the block starts; a call stands for its callee.
- */
+/* Returns the block's lines, less those of functions inlined into it. */
 static GPtrArray *
 lines_of(const struct mt_block *block)
 {
@@ -100,16 +99,16 @@ append_source(GString *out, const struct mt_block *block)
 {
 	g_autoptr(GPtrArray) lines = lines_of(block);
 
-	for (size_t i = 0; i < MIN(lines->len, MOST_LINES); i++) {
+	for (size_t i = 0; i < MIN(lines->len, MAX_LINES); i++) {
 		const struct mt_position *at = lines->pdata[i];
 
 		g_string_append_printf(out, "%u  ", at->line);
-		append_text(out, source_line(at), WIDEST_SOURCE);
+		append_text(out, source_line(at), MAX_SOURCE_WIDTH);
 		text_literal(out, "\\l");
 	}
-	if (lines->len > MOST_LINES)
+	if (lines->len > MAX_LINES)
 		g_string_append_printf(
-		    out, "(and %u more)\\l", lines->len - MOST_LINES);
+		    out, "(and %u more)\\l", lines->len - MAX_LINES);
 }
 
 static void
@@ -123,7 +122,7 @@ draw_block(struct picture *picture, const struct graph_block *node)
 	name_block(name, node->block->name);
 	g_string_append_printf(
 	    out, "\t\tf%zu_%zu [label=\"", picture->graphs, node->index);
-	append_text(out, name->str, WIDEST_SOURCE);
+	append_text(out, name->str, MAX_SOURCE_WIDTH);
 	text_literal(out, " \u00d7");
 	text_count(out, runs);
 	text_literal(out, "\\l");
@@ -138,7 +137,7 @@ draw_block(struct picture *picture, const struct graph_block *node)
 		    "\", style=dashed, color=gray50, fontcolor=gray40];\n");
 	else
 		g_string_append_printf(out, "\", fillcolor=\"0.07 %.3f 1\"];\n",
-		    DEEPEST_SATURATION * heat_of(picture, runs));
+		    MAX_SATURATION * heat_of(picture, runs));
 	picture->blocks++;
 }
 
@@ -153,7 +152,7 @@ draw_edge(struct picture *picture, const struct graph_edge *edge)
 	    picture->graphs, edge->from->index, picture->graphs,
 	    edge->to->index);
 	if (*label != '\0') {
-		append_text(out, label, WIDEST_LABEL);
+		append_text(out, label, MAX_LABEL_WIDTH);
 		text_literal(out, "\\l  ");
 	}
 	text_count(out, edge->count);
@@ -167,8 +166,8 @@ draw_edge(struct picture *picture, const struct graph_edge *edge)
 	else
 		g_string_append_printf(out,
 		    "\\l\", penwidth=%.2f, weight=%d];\n",
-		    1 + (THICKEST_PEN - 1) * heat,
-		    1 + (int)(HEAVIEST_WEIGHT * heat));
+		    1 + (MAX_PEN_WIDTH - 1) * heat,
+		    1 + (int)(MAX_EDGE_WEIGHT * heat));
 }
 
 static void
@@ -182,11 +181,11 @@ draw_heading(struct picture *picture, const struct graph *graph)
 	append_function(out, graph->position->function);
 	text_literal(out, "\\n");
 	text_place(place, graph->position);
-	append_text(out, place->str, WIDEST_HEADING);
+	append_text(out, place->str, MAX_HEADING_WIDTH);
 	text_literal(out, "\";\n");
 }
 
-/* The edges to draw. Sets shown[] for their blocks. */
+/* Returns the edges to draw, and sets shown[] for their blocks. */
 static GPtrArray *
 choose_edges(
     const struct picture *picture, const struct graph *graph, bool *shown)
@@ -196,7 +195,7 @@ choose_edges(
 	for (size_t i = 0; i < graph->edges->len; i++) {
 		struct graph_edge *edge = graph->edges->pdata[i];
 
-		if ((double)edge->count >= picture->least &&
+		if ((double)edge->count >= picture->min_count &&
 		    edge_is_chosen(picture, graph, edge)) {
 			shown[edge->from->index] = shown[edge->to->index] =
 			    true;
@@ -225,7 +224,7 @@ draw_graph(struct picture *picture, const struct graph *graph)
 
 	if (!graph_ran(graph) && !(is_chosen && request->functions != NULL))
 		return;
-	if (is_chosen && (double)graph->calls >= picture->least)
+	if (is_chosen && (double)graph->calls >= picture->min_count)
 		shown[0] = true;
 	if (edges->len == 0 && !shown[0])
 		return;
@@ -254,14 +253,14 @@ find_busiest(struct picture *picture, const struct graph *graph)
 
 size_t
 dot_print(
-    const struct session *session, const GPtrArray *graphs, double least_share)
+    const struct session *session, const GPtrArray *graphs, double min_share)
 {
 	struct picture picture = {
 	    .session = session, .out = output_stream_begin()};
 
 	for (size_t i = 0; i < graphs->len; i++)
 		find_busiest(&picture, graphs->pdata[i]);
-	picture.least = least_share * (double)picture.busiest;
+	picture.min_count = min_share * (double)picture.busiest;
 	text_literal(picture.out,
 	    "digraph edges {\n"
 	    "\tgraph [fontname=Helvetica, color=gray70, ranksep=0.25];\n"

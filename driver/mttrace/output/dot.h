@@ -7,10 +7,10 @@
 
 /*
  * Prints one picture of the graphs that ran, or that --fn names. It leaves
- * out what ran less than `least_share` as often as the busiest edge. Returns
+ * out what ran less than `min_share` as often as the busiest edge. Returns
  * the number of blocks drawn.
  */
 size_t dot_print(
-    const struct session *, const GPtrArray *graphs, double least_share);
+    const struct session *, const GPtrArray *graphs, double min_share);
 
 #endif

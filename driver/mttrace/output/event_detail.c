@@ -7,7 +7,7 @@
 #include "input/source_text.h"
 #include "state/extent.h"
 
-#define MOST_CALLS 32
+#define MAX_CALLS 32
 
 static const struct column sighting_columns[] = {
     {"kind", NULL, COLUMN_TEXT},
@@ -43,7 +43,7 @@ void
 text_function_at(GString *out, const struct mt_position *at)
 {
 	name_function(
-	    out, *at->function != '\0' ? at->function : "?", WIDEST_NAME);
+	    out, *at->function != '\0' ? at->function : "?", MAX_NAME_WIDTH);
 	g_string_append(out, " (");
 	text_place(out, at);
 	g_string_append_c(out, ')');
@@ -122,7 +122,7 @@ text_call_stack(GString *out, const struct sighting *at)
 	g_autoptr(GPtrArray) calls =
 	    call_path_positions(at->program, at->path, at->event.site);
 
-	for (size_t i = 0; i < MIN(calls->len, MOST_CALLS); i++) {
+	for (size_t i = 0; i < MIN(calls->len, MAX_CALLS); i++) {
 		const char *source = source_line(calls->pdata[i]);
 
 		g_string_append(out, i == 0 ? "      at " : "      by ");
@@ -133,9 +133,9 @@ text_call_stack(GString *out, const struct sighting *at)
 		}
 		g_string_append_c(out, '\n');
 	}
-	if (calls->len > MOST_CALLS) {
+	if (calls->len > MAX_CALLS) {
 		g_string_append(out, "      and ");
-		text_count(out, calls->len - MOST_CALLS);
+		text_count(out, calls->len - MAX_CALLS);
 		g_string_append(out, " more calls\n");
 	}
 }
@@ -166,11 +166,11 @@ append_calls(GString *out, const struct sighting *at)
 	g_autoptr(GPtrArray) calls =
 	    call_path_positions(at->program, at->path, at->event.site);
 
-	for (size_t i = 0; i < MIN(calls->len, MOST_CALLS); i++) {
+	for (size_t i = 0; i < MIN(calls->len, MAX_CALLS); i++) {
 		g_string_append(out, i == 0 ? "" : " < ");
 		text_function_at(out, calls->pdata[i]);
 	}
-	g_string_append(out, calls->len > MOST_CALLS ? " < ..." : "");
+	g_string_append(out, calls->len > MAX_CALLS ? " < ..." : "");
 }
 
 static void
@@ -182,15 +182,6 @@ table_phrase(struct table *table,
 
 	append(text, at);
 	table_text(table, text->len != 0 ? text->str : NULL);
-}
-
-static void
-table_number_if(struct table *table, bool is_known, uint64_t number)
-{
-	if (is_known)
-		table_number(table, number);
-	else
-		table_blank(table);
 }
 
 void

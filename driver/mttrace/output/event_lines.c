@@ -7,11 +7,11 @@
 #include "state/call_stack.h"
 
 /* Wider cells push their own line to the right. */
-#define WIDEST_PLACE 24
-#define WIDEST_FUNCTION 24
+#define MAX_PLACE_WIDTH 24
+#define MAX_FUNCTION_WIDTH 24
 #define GUTTER 2
 #define INDENT 2
-#define DEEPEST_INDENT 16
+#define MAX_INDENT 16
 
 /* What the slots of a frame hold here. */
 enum { SLOT_DEPTH, SLOT_ENTERED };
@@ -49,12 +49,12 @@ append_function(GString *out, const char *name)
 	g_autoptr(GString) text = g_string_new(NULL);
 	const char *start;
 
-	name_function(text, name, WIDEST_FUNCTION);
+	name_function(text, name, MAX_FUNCTION_WIDTH);
 	start = text->str;
-	if (g_utf8_strlen(start, -1) > WIDEST_FUNCTION) {
+	if (g_utf8_strlen(start, -1) > MAX_FUNCTION_WIDTH) {
 		text_literal(out, "..");
 		start = g_utf8_offset_to_pointer(
-		    start + text->len, -(WIDEST_FUNCTION - 2));
+		    start + text->len, -(MAX_FUNCTION_WIDTH - 2));
 	}
 	g_string_append(out, start);
 }
@@ -71,14 +71,14 @@ measure_columns(struct event_lines *lines)
 
 		if (!lines->session->site_passes[i])
 			continue;
-		if (lines->place_width < WIDEST_PLACE) {
+		if (lines->place_width < MAX_PLACE_WIDTH) {
 			append_place(g_string_truncate(text, 0), at);
 			lines->place_width = MAX(lines->place_width, text->len);
 		}
 		lines->function_width = MAX(lines->function_width,
-		    strnlen(at->function, WIDEST_FUNCTION));
+		    strnlen(at->function, MAX_FUNCTION_WIDTH));
 	}
-	lines->place_width = MIN(lines->place_width, WIDEST_PLACE);
+	lines->place_width = MIN(lines->place_width, MAX_PLACE_WIDTH);
 	for (size_t i = 0; i < program->process_count; i++)
 		threads = MAX(threads, program->processes[i]->threads);
 	g_string_printf(text, "T%u", threads);
@@ -174,8 +174,8 @@ show_margin(struct event_lines *lines, uint32_t site, size_t depth)
 		text_spaces(out, (ptrdiff_t)(end - out->len));
 	}
 	text_append(out, margin->str, margin->len);
-	text_spaces(out, INDENT * MIN(depth, DEEPEST_INDENT));
-	if (depth > DEEPEST_INDENT) {
+	text_spaces(out, INDENT * MIN(depth, MAX_INDENT));
+	if (depth > MAX_INDENT) {
 		text_literal(out, "[");
 		text_decimal(out, depth);
 		text_literal(out, "] ");

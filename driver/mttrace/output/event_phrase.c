@@ -84,7 +84,7 @@ append_fixed(struct event_phrases *phrases, uint32_t index, GString *out)
 			append_edge(fixed, site);
 		else if (site->owner != NULL)
 			name_function(fixed, site->owner->position->function,
-			    WIDEST_NAME);
+			    MAX_NAME_WIDTH);
 	}
 	text_append(out, fixed->str, fixed->len);
 }

@@ -48,8 +48,8 @@ struct record {
 	enum field last;
 };
 
-/* Consecutive fields that are the same in many records, written once. */
-struct run {
+/* The text of some fields that many records share, formatted only once. */
+struct fragment {
 	GString *text;
 	enum field last;
 };
@@ -60,8 +60,8 @@ struct event_records {
 	bool json;
 	const struct mt_process *process;
 	uint32_t thread;
-	struct run openings[MT_CALL]; /* By kind, for that thread. */
-	struct run *places, *edges;   /* By site. */
+	struct fragment openings[MT_CALL]; /* By kind, for that thread. */
+	struct fragment *places, *edges;   /* By site. */
 };
 
 static inline GString *
@@ -134,55 +134,57 @@ put_list(struct record *record, enum field field, const GString *json)
 }
 
 static void
-put_run(struct record *record, const struct run *run)
+put_fragment(struct record *record, const struct fragment *fragment)
 {
-	text_append(record->out, run->text->str, run->text->len);
-	record->last = run->last;
+	text_append(record->out, fragment->text->str, fragment->text->len);
+	record->last = fragment->last;
 }
 
-/* Makes a run of what has been written since `start`. */
+/* Saves what has been written since `start`. */
 static void
-keep_run(struct run *run, const struct record *record, size_t start)
+keep_fragment(
+    struct fragment *fragment, const struct record *record, size_t start)
 {
-	run->text = g_string_new_len(
+	fragment->text = g_string_new_len(
 	    record->out->str + start, record->out->len - start);
-	run->last = record->last;
+	fragment->last = record->last;
 }
 
 static void
-clear_runs(struct run *runs, size_t count)
+clear_fragments(struct fragment *fragments, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		if (runs[i].text != NULL)
-			g_string_free(runs[i].text, true);
-		runs[i].text = NULL;
+		if (fragments[i].text != NULL)
+			g_string_free(fragments[i].text, true);
+		fragments[i].text = NULL;
 	}
 }
 
 static void
-put_opening(struct record *record, struct run *run,
+put_opening(struct record *record, struct fragment *fragment,
     const struct mt_batch *batch, enum mt_kind kind)
 {
 	size_t start = record->out->len;
 
-	if (run->text != NULL) {
-		put_run(record, run);
+	if (fragment->text != NULL) {
+		put_fragment(record, fragment);
 		return;
 	}
 	g_string_append_printf(record->out,
 	    record->json ? "{\"kind\":\"%s\"" : "%s", mt_kind_name(kind));
 	put_number(record, FIELD_PID, batch->process->pid);
 	put_number(record, FIELD_THREAD, batch->thread);
-	keep_run(run, record, start);
+	keep_fragment(fragment, record, start);
 }
 
 static void
-put_place(struct record *record, struct run *run, const struct mt_position *at)
+put_place(struct record *record, struct fragment *fragment,
+    const struct mt_position *at)
 {
 	size_t start = record->out->len;
 
-	if (run->text != NULL) {
-		put_run(record, run);
+	if (fragment->text != NULL) {
+		put_fragment(record, fragment);
 		return;
 	}
 	put_text(record, FIELD_FUNCTION, at->function);
@@ -195,21 +197,22 @@ put_place(struct record *record, struct run *run, const struct mt_position *at)
 		put_text(record, FIELD_INLINED_FILE, at->file);
 		put_number(record, FIELD_INLINED_LINE, at->line);
 	}
-	keep_run(run, record, start);
+	keep_fragment(fragment, record, start);
 }
 
 static void
-put_edge(struct record *record, struct run *run, const struct mt_edge *edge)
+put_edge(struct record *record, struct fragment *fragment,
+    const struct mt_edge *edge)
 {
 	size_t start = record->out->len;
 
-	if (run->text != NULL) {
-		put_run(record, run);
+	if (fragment->text != NULL) {
+		put_fragment(record, fragment);
 	} else if (edge != NULL) {
 		put_text(record, FIELD_FROM, edge->from->name);
 		put_text(record, FIELD_TO, edge->to->name);
 		put_number(record, FIELD_TO_LINE, edge->to->position->line);
-		keep_run(run, record, start);
+		keep_fragment(fragment, record, start);
 	}
 }
 
@@ -349,7 +352,8 @@ event_records_add(struct event_records *records, const struct mt_batch *batch,
 
 	if (batch->thread != records->thread ||
 	    batch->process != records->process) {
-		clear_runs(records->openings, G_N_ELEMENTS(records->openings));
+		clear_fragments(
+		    records->openings, G_N_ELEMENTS(records->openings));
 		records->process = batch->process;
 		records->thread = batch->thread;
 	}
@@ -374,8 +378,8 @@ event_records_new(const struct mt_program *program, bool json, GString *out)
 	*records = (struct event_records){.program = program,
 	    .out = out,
 	    .json = json,
-	    .places = g_new0(struct run, program->site_count),
-	    .edges = g_new0(struct run, program->site_count)};
+	    .places = g_new0(struct fragment, program->site_count),
+	    .edges = g_new0(struct fragment, program->site_count)};
 	if (!json)
 		g_string_append(out, &header[1]);
 	return records;
@@ -384,9 +388,9 @@ event_records_new(const struct mt_program *program, bool json, GString *out)
 void
 event_records_free(struct event_records *records)
 {
-	clear_runs(records->openings, G_N_ELEMENTS(records->openings));
-	clear_runs(records->places, records->program->site_count);
-	clear_runs(records->edges, records->program->site_count);
+	clear_fragments(records->openings, G_N_ELEMENTS(records->openings));
+	clear_fragments(records->places, records->program->site_count);
+	clear_fragments(records->edges, records->program->site_count);
 	g_free(records->places);
 	g_free(records->edges);
 	g_free(records);

@@ -2,6 +2,7 @@
 
 #include "base/output_file.h"
 #include "base/text.h"
+#include "output/answer.h"
 #include "output/event_detail.h"
 
 struct chronicle {

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "output/table_cells.h"
-
 struct table *
 table_new(const struct column *columns, size_t count)
 {
@@ -25,6 +23,13 @@ table_free(struct table *table)
 	g_free(table);
 }
 
+void
+table_clear(struct table *table)
+{
+	g_array_set_size(table->cells, 0);
+	g_string_chunk_clear(table->strings);
+}
+
 static void
 add_cell(struct table *table, struct cell cell)
 {
@@ -44,6 +49,13 @@ void
 table_number(struct table *table, uint64_t number)
 {
 	add_cell(table, (struct cell){.number = number});
+}
+
+void
+table_number_if(struct table *table, bool is_known, uint64_t number)
+{
+	add_cell(table,
+	    (struct cell){.number = is_known ? number : 0, .blank = !is_known});
 }
 
 void

@@ -1,13 +1,12 @@
-/* Tables, and the answers that are made of them, as text, CSV or JSON. */
+/* A table of typed cells, which can then be printed in any format. */
 #ifndef OUTPUT_TABLE_H
 #define OUTPUT_TABLE_H
 
 #include <glib.h>
 
-#include "input/request.h"
 #include "mttrace.h"
 
-/* How text shows a cell. CSV and JSON have the bare number. */
+/* Each type says which function fills its cells, and how text shows them. */
 enum column_type {
 	COLUMN_TEXT,	 /* Filled by table_text(). */
 	COLUMN_FUNCTION, /* table_text(): shortened if it is long. */
@@ -21,8 +20,8 @@ enum column_type {
 	COLUMN_REAL,	 /* table_real(): 0.25. */
 	COLUMN_SHARE,	 /* table_real(), of 0 to 1: 25.0%. */
 	/*
-	 * table_place(): FILE:LINE. CSV and JSON have two fields, whose names
-	 * are the key, which is usually empty, and then `file` and `line`.
+	 * table_place(): FILE:LINE. CSV and JSON have two fields, KEYfile and
+	 * KEYline, so the key is usually empty.
 	 */
 	COLUMN_PLACE
 };
@@ -33,57 +32,51 @@ struct column {
 	enum column_type type;
 };
 
+struct cell {
+	const char *text; /* The file, in a COLUMN_PLACE. */
+	union {
+		uint64_t number; /* The line, in a COLUMN_PLACE. */
+		double real;
+	};
+	bool blank;
+};
+
+struct table {
+	struct column *columns;
+	size_t width;
+	GArray *cells;
+	GStringChunk *strings;
+};
+
+static inline const struct cell *
+table_row(const struct table *table, size_t row)
+{
+	return &g_array_index(table->cells, struct cell, row * table->width);
+}
+
 /* Copies the array of columns, but not their strings. */
 struct table *table_new(const struct column *, size_t count);
 void table_free(struct table *);
 
-/* Each fills the next cell. Rows follow one another unannounced. */
+/* Removes all the rows. */
+void table_clear(struct table *);
+
+/* Each of these fills the next cell. When a row is full, the next begins. */
 void table_text(struct table *, const char *); /* Copies it. */
 void table_number(struct table *, uint64_t);
 void table_real(struct table *, double);
 void table_place(struct table *, const struct mt_position *); /* Or NULL. */
 void table_blank(struct table *); /* In any column; null in JSON. */
 
-/* part / whole as a real, or a blank if `whole` is 0. */
+/* Adds the number if `is_known`, and otherwise a blank. */
+void table_number_if(struct table *, bool is_known, uint64_t);
+
+/* Adds part / whole as a real, or a blank if `whole` is 0. */
 void table_ratio(struct table *, uint64_t part, uint64_t whole);
 
 size_t table_rows(const struct table *);
 
-/* Greatest first, by the numbers under `key`. Equal rows keep their order. */
+/* Sorts by a column of numbers, greatest first. The sort is stable. */
 void table_sort(struct table *, const char *key);
-
-/* Appends a header and every row. */
-void table_csv(const struct table *, GString *);
-
-/* Appends an array of at most `top` objects. */
-void table_json(const struct table *, size_t top, GString *);
-
-/*
- * An answer is printed as its parts are given. In JSON it is one object. CSV
- * has room for one table: the one whose key is "rows", or else the facts.
- */
-struct answer *answer_begin(const struct request *);
-void answer_end(struct answer *);
-
-/* A table of one row, shown as a list; its keys are the object's own. */
-void answer_facts(struct answer *, const struct table *);
-
-/* Text has `heading` above it, unless that is NULL, and is cut by --top. */
-void answer_table(struct answer *, const char *key, const char *heading,
-    const struct table *);
-
-/* The same for a short table, which --top leaves whole. */
-void answer_whole_table(struct answer *, const char *key, const char *heading,
-    const struct table *);
-
-/*
- * For "rows" of any length, in CSV and JSON: prints the table's rows and
- * empties it. Call it at least once, and give the answer no later part.
- */
-void answer_stream(struct answer *, struct table *);
-
-/* A paragraph of one line, in text only. */
-__attribute__((format(printf, 2, 3))) void answer_note(
-    struct answer *, const char *format, ...);
 
 #endif

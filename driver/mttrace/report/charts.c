@@ -3,12 +3,12 @@
 #include "report/parts.h"
 
 /* The curve spans these cache sizes at least, with so many points an octave. */
-#define LEAST_CACHE 1024
-#define LEAST_GREATEST_CACHE (64 << 10)
+#define FIRST_CACHE 1024
+#define MIN_LAST_CACHE (64 << 10)
 #define POINTS_PER_OCTAVE 8
 
 /* A narrower frame is too thin to see, even after zooming. */
-#define LEAST_FRAME_SHARE 1e-4
+#define MIN_FRAME_SHARE 1e-4
 
 static void
 append_heat_row(
@@ -75,10 +75,10 @@ report_curve(GString *out, const struct survey *survey)
 	struct reuse_totals totals = reuse_totals(survey->reuse);
 	uint64_t line_size = survey->geometry[CACHE_L1].line;
 	uint64_t most =
-	    MAX(2 * totals.distance_limit, LEAST_GREATEST_CACHE / line_size);
+	    MAX(2 * totals.distance_limit, MIN_LAST_CACHE / line_size);
 	uint64_t misses = totals.touches, counted = 0;
 
-	for (uint64_t lines = MAX(1, LEAST_CACHE / line_size);
+	for (uint64_t lines = MAX(1, FIRST_CACHE / line_size);
 	    totals.touches != 0 && lines <= most;
 	    lines = next_cache_size(lines)) {
 		misses -= reuse_count(survey->reuse, counted, lines);
@@ -100,8 +100,7 @@ report_flame(GString *out, const struct survey *survey)
 	static const struct column columns[] = {{"name", NULL, COLUMN_TEXT},
 	    {"depth", NULL, COLUMN_NUMBER}, {"weight", NULL, COLUMN_COUNT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	g_autoptr(GArray) frames =
-	    flame_frames(survey->flame, LEAST_FRAME_SHARE);
+	g_autoptr(GArray) frames = flame_frames(survey->flame, MIN_FRAME_SHARE);
 
 	for (size_t i = 0; i < frames->len; i++) {
 		const struct flame_frame *frame =

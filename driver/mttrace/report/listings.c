@@ -5,14 +5,13 @@
 #include "report/parts.h"
 
 #define CONTEXT_LINES 12
-#define MOST_LINES 50000
+#define MAX_LINES 50000
 
 struct listing {
 	const struct file_counts *file;
 	const struct source *source; /* Or NULL. */
 	GHashTable *misses;	     /* Of the file, by line; or NULL. */
 	struct table *table;
-	size_t next; /* Among the lines with code. */
 };
 
 /* A table for each path, from line to misses in L1. */
@@ -42,26 +41,12 @@ misses_by_path(const struct misses *misses)
 	return paths;
 }
 
-/* Lines are asked for in order. */
-static const struct line_counts *
-counts_at(struct listing *listing, uint64_t number)
-{
-	static const struct line_counts no_code;
-	const GPtrArray *lines = listing->file->lines;
-
-	for (; listing->next < lines->len; listing->next++) {
-		const struct line_counts *line = lines->pdata[listing->next];
-
-		if (line->line >= number)
-			return line->line == number ? line : &no_code;
-	}
-	return &no_code;
-}
-
 static void
 add_line(struct listing *listing, uint64_t number)
 {
-	const struct line_counts *counts = counts_at(listing, number);
+	static const struct line_counts no_code;
+	const struct line_counts *found = file_line(listing->file, number);
+	const struct line_counts *counts = found != NULL ? found : &no_code;
 	const struct source *source = listing->source;
 	struct table *table = listing->table;
 
@@ -121,7 +106,7 @@ append_listing(GString *out, const struct mt_program *program,
 	const struct source *source = source_of(file->position);
 	struct listing listing = {file, source,
 	    g_hash_table_lookup(misses, path),
-	    table_new(columns, G_N_ELEMENTS(columns)), 0};
+	    table_new(columns, G_N_ELEMENTS(columns))};
 
 	add_lines(&listing);
 	room = MIN(room, table_rows(listing.table));
@@ -143,7 +128,7 @@ report_sources(GString *out, const struct survey *survey)
 	g_autoptr(GPtrArray) files =
 	    line_counts_new(survey->session, survey->tally);
 	g_autoptr(GHashTable) misses = misses_by_path(survey->misses);
-	size_t room = MOST_LINES;
+	size_t room = MAX_LINES;
 
 	g_string_append_c(out, '[');
 	for (size_t i = 0; i < files->len && room > 0; i++) {

@@ -2,7 +2,7 @@
 #ifndef REPORT_PARTS_H
 #define REPORT_PARTS_H
 
-#include "output/table.h"
+#include "output/table_format.h"
 #include "report/analyses.h"
 
 typedef void report_part(GString *, const struct survey *);

@@ -3,7 +3,7 @@
 
 #include "report/parts.h"
 
-#define MOST_WARNINGS 5
+#define MAX_WARNINGS 5
 
 static void
 append_globs(GString *out, const char *option, char *const *globs)
@@ -100,13 +100,13 @@ report_warnings(GString *out, const struct survey *survey)
 		    session->program->processes[i];
 
 		if ((process->signal != 0 || !process->complete) &&
-		    troubled++ < MOST_WARNINGS)
+		    troubled++ < MAX_WARNINGS)
 			warn_of_process(table, process);
 	}
-	if (troubled > MOST_WARNINGS)
+	if (troubled > MAX_WARNINGS)
 		add_warning(table,
 		    "Other processes that were killed or are incomplete: %zu.",
-		    troubled - MOST_WARNINGS);
+		    troubled - MAX_WARNINGS);
 	if (session->unreadable != 0)
 		add_warning(table, "Traces that could not be read: %zu.",
 		    session->unreadable);

@@ -121,7 +121,8 @@ origin_of_frame(struct origins *origins, const struct mt_function *function)
 	if (*known == NULL) {
 		g_autoptr(GString) label = g_string_new(NULL);
 
-		name_function(label, function->position->function, WIDEST_NAME);
+		name_function(
+		    label, function->position->function, MAX_NAME_WIDTH);
 
 		struct object object = {.kind = OBJECT_STACK,
 		    .name = function->position->function,
@@ -225,7 +226,7 @@ name_chain(struct origins *origins, const struct chain *chain)
 	const struct mt_position *calls[MOST_CALLS];
 	size_t count = expand(origins, chain, calls);
 	g_autofree char *name = describe_calls(calls, count, SIZE_MAX);
-	g_autofree char *label = describe_calls(calls, count, WIDEST_NAME);
+	g_autofree char *label = describe_calls(calls, count, MAX_NAME_WIDTH);
 	g_autoptr(GString) brief = g_string_new("heap at ");
 	struct object object = {.kind = OBJECT_HEAP,
 	    .name = name,

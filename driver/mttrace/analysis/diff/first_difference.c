@@ -10,7 +10,7 @@
 #include "state/extent.h"
 
 /* Each costs a pass over both runs. */
-#define MOST_PAIRS 8
+#define MAX_PAIRS 8
 
 struct digest {
 	const struct mt_process *process;
@@ -283,8 +283,7 @@ compare_runs(struct steps *runs[2], struct comparison *result)
 	result->equal_steps = pair_equals(digests);
 	result->unmatched_threads =
 	    MAX(count_unpaired(digests[0]), count_unpaired(digests[1]));
-	for (size_t n = 0; n < MIN(result->unmatched_threads, MOST_PAIRS);
-	    n++) {
+	for (size_t n = 0; n < MIN(result->unmatched_threads, MAX_PAIRS); n++) {
 		const struct digest *pair[2];
 		struct comparison found;
 

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 /* A variant is a node for particular arguments. Each function has this many. */
-#define MOST_VARIANTS 8
+#define MAX_VARIANTS 8
 
 #define VARIOUS "..."
 
@@ -115,7 +115,7 @@ child_of(struct builder *builder, struct node *parent, uint32_t function)
 		return child;
 	child = g_hash_table_lookup(builder->children,
 	    &(struct node){.shown.function = function, .parent = parent});
-	if (child == NULL && builder->nodes->len >= CALL_TREE_MOST_NODES) {
+	if (child == NULL && builder->nodes->len >= CALL_TREE_MAX_NODES) {
 		builder->overflowed = true;
 		return NULL;
 	}
@@ -172,7 +172,7 @@ variant_of(
 	for (; *link != NULL; link = &(*link)->variants)
 		if (g_string_equal((*link)->arguments, arguments))
 			return *link;
-	if (builder->variants[function] == MOST_VARIANTS)
+	if (builder->variants[function] == MAX_VARIANTS)
 		return general;
 	builder->variants[function]++;
 	*link = node_new(builder, general->parent, function);

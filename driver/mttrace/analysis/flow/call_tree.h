@@ -12,7 +12,7 @@
 #include "input/site_groups.h"
 
 /* Calls that would need more nodes are charged to their callers. */
-#define CALL_TREE_MOST_NODES (1 << 18)
+#define CALL_TREE_MAX_NODES (1 << 18)
 
 struct call_node {
 	const struct call_node *parent; /* NULL for an outermost call. */

@@ -3,8 +3,8 @@
 #include "state/call_stack.h"
 #include "state/extent.h"
 
-#define MOST_NODES (1 << 18)
-#define MOST_DEPTH 200
+#define MAX_NODES (1 << 18)
+#define MAX_DEPTH 200
 
 /* What a frame of the stack keeps in its slots. */
 enum { SLOT_NODE, SLOT_CHARGED_UNTIL };
@@ -103,8 +103,8 @@ child_named(struct flame *flame, struct node *parent, const char *name)
 	if (child != NULL)
 		return child;
 	if (wanted.frame.name == parent->frame.name || *name == '\0' ||
-	    wanted.frame.depth > MOST_DEPTH ||
-	    g_hash_table_size(flame->nodes) == MOST_NODES)
+	    wanted.frame.depth > MAX_DEPTH ||
+	    g_hash_table_size(flame->nodes) == MAX_NODES)
 		return parent;
 	child = g_memdup2(&wanted, sizeof(wanted));
 	g_hash_table_add(flame->nodes, child);
@@ -225,10 +225,10 @@ list_frames(GArray *frames, const struct node *node, uint64_t least)
 }
 
 GArray *
-flame_frames(struct flame *flame, double least_share)
+flame_frames(struct flame *flame, double min_share)
 {
 	GArray *frames = g_array_new(false, false, sizeof(struct flame_frame));
-	uint64_t least = least_share * add_up(&flame->root);
+	uint64_t least = min_share * add_up(&flame->root);
 
 	list_frames(frames, &flame->root, MAX(least, 1));
 	return frames;

@@ -37,6 +37,6 @@ void flame_add(struct flame *, const struct span *);
  * root comes first, and each is followed by its callees, heaviest first. Call
  * it once, and free the array with g_array_unref().
  */
-GArray *flame_frames(struct flame *, double least_share);
+GArray *flame_frames(struct flame *, double min_share);
 
 #endif

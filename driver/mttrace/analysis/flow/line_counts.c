@@ -5,12 +5,7 @@
 
 struct counter {
 	const struct session *session;
-	GHashTable *files; /* To struct file, by path. */
-};
-
-struct file {
-	struct file_counts counts;
-	GHashTable *by_line;
+	GHashTable *files; /* To struct file_counts, by path. */
 };
 
 /* One copy of a line's code: inlining makes one for each call. */
@@ -21,9 +16,9 @@ struct copy {
 };
 
 static void
-fork_clear(void *fork)
+branch_clear(void *branch)
 {
-	g_hash_table_unref(((struct fork *)fork)->ways);
+	g_hash_table_unref(((struct branch_counts *)branch)->outcomes);
 }
 
 static void
@@ -31,32 +26,32 @@ line_free(void *data)
 {
 	struct line_counts *line = data;
 
-	if (line->forks != NULL)
-		g_array_unref(line->forks);
+	if (line->branch_list != NULL)
+		g_array_unref(line->branch_list);
 	g_free(line);
 }
 
 static void
 file_free(void *data)
 {
-	struct file *file = data;
+	struct file_counts *file = data;
 
-	g_ptr_array_unref(file->counts.lines);
+	g_ptr_array_unref(file->lines);
 	g_hash_table_unref(file->by_line);
 	g_free(file);
 }
 
-static struct file *
+static struct file_counts *
 file_at(struct counter *counter, const struct mt_position *at)
 {
 	const char *path = position_path(at);
-	struct file *file = g_hash_table_lookup(counter->files, path);
+	struct file_counts *file = g_hash_table_lookup(counter->files, path);
 
 	if (file == NULL) {
-		file = g_new(struct file, 1);
-		*file = (struct file){
-		    {at, g_ptr_array_new_with_free_func(line_free), 0},
-		    g_hash_table_new(NULL, NULL)};
+		file = g_new(struct file_counts, 1);
+		*file = (struct file_counts){.position = at,
+		    .lines = g_ptr_array_new_with_free_func(line_free),
+		    .by_line = g_hash_table_new(NULL, NULL)};
 		g_hash_table_insert(counter->files, (void *)path, file);
 	}
 	return file;
@@ -66,7 +61,7 @@ file_at(struct counter *counter, const struct mt_position *at)
 static struct line_counts *
 line_at(struct counter *counter, const struct mt_position *at)
 {
-	struct file *file = file_at(counter, at);
+	struct file_counts *file = file_at(counter, at);
 	void *key = GUINT_TO_POINTER(at->line);
 	struct line_counts *line = g_hash_table_lookup(file->by_line, key);
 
@@ -75,7 +70,7 @@ line_at(struct counter *counter, const struct mt_position *at)
 		*line = (struct line_counts){
 		    .line = at->line, .function = at->function};
 		g_hash_table_insert(file->by_line, key, line);
-		g_ptr_array_add(file->counts.lines, line);
+		g_ptr_array_add(file->lines, line);
 	}
 	return line;
 }
@@ -143,32 +138,35 @@ add_graph(struct counter *counter, const struct graph *graph)
 	}
 }
 
-static struct fork *
-fork_at(struct line_counts *line, unsigned column)
+static struct branch_counts *
+branch_at(struct line_counts *line, unsigned column)
 {
 	size_t i = 0;
 
-	if (line->forks == NULL) {
-		line->forks = g_array_new(false, false, sizeof(struct fork));
-		g_array_set_clear_func(line->forks, fork_clear);
+	if (line->branch_list == NULL) {
+		line->branch_list =
+		    g_array_new(false, false, sizeof(struct branch_counts));
+		g_array_set_clear_func(line->branch_list, branch_clear);
 	}
-	while (i < line->forks->len &&
-	    g_array_index(line->forks, struct fork, i).column < column)
+	while (i < line->branch_list->len &&
+	    g_array_index(line->branch_list, struct branch_counts, i).column <
+		column)
 		i++;
-	if (i == line->forks->len ||
-	    g_array_index(line->forks, struct fork, i).column != column) {
-		struct fork fork = {.column = column,
-		    .ways = g_hash_table_new_full(
+	if (i == line->branch_list->len ||
+	    g_array_index(line->branch_list, struct branch_counts, i).column !=
+		column) {
+		struct branch_counts branch = {.column = column,
+		    .outcomes = g_hash_table_new_full(
 			g_str_hash, g_str_equal, NULL, g_free)};
 
-		g_array_insert_val(line->forks, i, fork);
+		g_array_insert_val(line->branch_list, i, branch);
 	}
-	return &g_array_index(line->forks, struct fork, i);
+	return &g_array_index(line->branch_list, struct branch_counts, i);
 }
 
-/* The ways of a computed goto have no labels to tell them apart. */
+/* The outcomes of a computed goto have no labels to tell them apart. */
 static const char *
-way_name(const struct mt_edge *edge)
+outcome_name(const struct mt_edge *edge)
 {
 	g_autofree char *name = NULL;
 
@@ -181,18 +179,18 @@ way_name(const struct mt_edge *edge)
 static void
 add_branch(struct line_counts *line, const struct mt_site *site, uint64_t count)
 {
-	struct fork *fork = fork_at(line, site->position->column);
-	const char *name = way_name(site->edge);
-	uint64_t *way = g_hash_table_lookup(fork->ways, name);
+	struct branch_counts *branch = branch_at(line, site->position->column);
+	const char *name = outcome_name(site->edge);
+	uint64_t *outcome = g_hash_table_lookup(branch->outcomes, name);
 
-	if (way == NULL)
-		g_hash_table_insert(
-		    fork->ways, (void *)name, way = g_new0(uint64_t, 1));
+	if (outcome == NULL)
+		g_hash_table_insert(branch->outcomes, (void *)name,
+		    outcome = g_new0(uint64_t, 1));
 	line->branches += count;
-	fork->count += count;
-	if ((*way += count) > fork->usual_count) {
-		fork->usual = name;
-		fork->usual_count = *way;
+	branch->count += count;
+	if ((*outcome += count) > branch->usual_count) {
+		branch->usual = name;
+		branch->usual_count = *outcome;
 	}
 }
 

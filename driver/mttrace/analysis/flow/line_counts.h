@@ -6,28 +6,29 @@
 
 #include "input/session.h"
 
-/* A place where control divides, with all its copies. */
-struct fork {
+/* A conditional branch or a switch, added up over all its inlined copies. */
+struct branch_counts {
 	unsigned column;
 	uint64_t count;
-	const char *usual; /* The label of the commonest way on. */
+	const char *usual; /* The label of the most common outcome. */
 	uint64_t usual_count;
-	GHashTable *ways; /* The model's own. */
+	GHashTable *outcomes; /* A count for each label. */
 };
 
 struct line_counts {
 	unsigned line;
-	const char *function; /* The first that was found there. */
+	const char *function; /* The first function found on the line. */
 	bool knows_runs;      /* It was built with `branch` or `counts`. */
 	/* Of the line's busiest block, summed over the copies of its code. */
 	uint64_t runs;
 	uint64_t loads, stores, branches;
-	GArray *forks; /* By column; NULL if there are none. */
+	GArray *branch_list; /* By column; NULL if there are none. */
 };
 
 struct file_counts {
 	const struct mt_position *position; /* One in the file. */
 	GPtrArray *lines;		    /* Those with code, in order. */
+	GHashTable *by_line;
 	uint64_t weight;
 };
 
@@ -37,6 +38,13 @@ struct file_counts {
  * session_tally(). Free with g_ptr_array_unref().
  */
 GPtrArray *line_counts_new(const struct session *, const uint64_t *tally);
+
+/* Returns NULL for a line that has no code. */
+static inline const struct line_counts *
+file_line(const struct file_counts *file, uint64_t number)
+{
+	return g_hash_table_lookup(file->by_line, GSIZE_TO_POINTER(number));
+}
 
 static inline uint64_t
 line_weight(const struct line_counts *line)

@@ -15,7 +15,7 @@
 /* So many of the last integers loaded are tried as indexes, of elements up to
  * this size. */
 #define RECENT_INTEGERS 8
-#define LARGEST_ELEMENT 256
+#define MAX_ELEMENT_SIZE 256
 
 /* How far from the innermost frame's address the stack may have ended. */
 #define FRAME_REACH (UINT64_C(64) << 10)
@@ -171,7 +171,7 @@ consider(
 		cursor_sight(cursor, &suspects->match);
 	} else if (value.element_class == MT_INTEGER &&
 	    value.size <= POINTER_SIZE &&
-	    !is_common(word_at(&value, 0, value.size) * LARGEST_ELEMENT)) {
+	    !is_common(word_at(&value, 0, value.size) * MAX_ELEMENT_SIZE)) {
 		cursor_sight(cursor,
 		    &suspects->integers[suspects->integer_count++ %
 			RECENT_INTEGERS]);
@@ -182,13 +182,13 @@ consider(
 static bool
 index_explains(struct cursor *cursor, uint64_t index, uint64_t address)
 {
-	for (uint64_t size = 1; size <= LARGEST_ELEMENT; size++) {
+	for (uint64_t size = 1; size <= MAX_ELEMENT_SIZE; size++) {
 		struct place place;
 
 		object_map_find(
 		    cursor->objects, address - index * size, &place);
 		if (place.object->kind != OBJECT_UNKNOWN &&
-		    place.offset < LARGEST_ELEMENT)
+		    place.offset < MAX_ELEMENT_SIZE)
 			return true;
 	}
 	return false;
@@ -245,7 +245,7 @@ guess_origins(const struct suspects *suspects, struct lead *origins)
 
 size_t
 origins_of_crash(struct cursor *cursor, const struct crash *crash,
-    struct lead origins[MOST_ORIGINS])
+    struct lead origins[MAX_ORIGINS])
 {
 	struct suspects suspects = {0};
 	const struct sighting *index;

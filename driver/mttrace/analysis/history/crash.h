@@ -8,7 +8,7 @@
 #include "base/address_range.h"
 #include "state/event_cursor.h"
 
-#define MOST_ORIGINS 2
+#define MAX_ORIGINS 2
 
 struct crash {
 	struct sighting signal;
@@ -32,7 +32,7 @@ bool crash_find(struct cursor *, const struct mt_process *, struct crash *);
 
 /* Returns how many it found. Only guesses come several at a time. */
 size_t origins_of_crash(
-    struct cursor *, const struct crash *, struct lead[MOST_ORIGINS]);
+    struct cursor *, const struct crash *, struct lead[MAX_ORIGINS]);
 
 /* Where a store got the bytes that it put in `range`. False if not known. */
 bool origin_of_store(struct cursor *, const struct sighting *store,

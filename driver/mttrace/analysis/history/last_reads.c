@@ -2,7 +2,7 @@
 
 #include "format/names.h"
 
-#define MOST_READS 8
+#define MAX_READS 8
 
 static bool
 is_at(const struct mt_position *at, const char *file, unsigned line)
@@ -71,7 +71,7 @@ add_read(GArray *reads, struct cursor *cursor)
 {
 	if (starts_visit(reads, cursor))
 		g_array_set_size(reads, 0);
-	if (reads->len == MOST_READS)
+	if (reads->len == MAX_READS)
 		g_array_remove_index(reads, 0);
 	g_array_set_size(reads, reads->len + 1);
 	cursor_sight(

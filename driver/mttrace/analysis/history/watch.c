@@ -3,7 +3,7 @@
 #include "analysis/history/known_bytes.h"
 
 /* After a thread's last timestamp, any later event might have come first. */
-#define MOST_UNORDERED 3
+#define MAX_UNORDERED 3
 
 /* In place of a stream's number. */
 enum { NO_WRITER = -1, MANY_WRITERS = -2 };
@@ -175,7 +175,7 @@ tell_unordered(struct watcher *watcher)
 	uint64_t time = cursor->span.batch->time;
 	size_t told = 0;
 
-	while (told < MOST_UNORDERED && cursor_next(cursor)) {
+	while (told < MAX_UNORDERED && cursor_next(cursor)) {
 		const struct mt_batch *batch = cursor->span.batch;
 
 		if (batch->process != end->process ||
