@@ -1,6 +1,7 @@
 #include "base/message.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -47,6 +48,21 @@ fail(const char *format, ...)
 	say(format, arguments);
 	va_end(arguments);
 	exit(EXIT_TROUBLE);
+}
+
+void
+out_of_memory(void)
+{
+	static atomic_flag reported = ATOMIC_FLAG_INIT;
+
+	/* The first thread to get here ends the process. */
+	while (atomic_flag_test_and_set(&reported))
+		pause();
+	progress_clear();
+	fputs("mttrace: out of memory; allow it more (ulimit -v), or ask about "
+	      "a shorter run\n",
+	    stderr);
+	quick_exit(EXIT_TROUBLE);
 }
 
 void

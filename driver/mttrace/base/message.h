@@ -11,6 +11,9 @@ __attribute__((format(printf, 1, 2))) void notice(const char *format, ...);
 __attribute__((format(printf, 1, 2), noreturn)) void fail(
     const char *format, ...);
 
+/* Fails for lack of memory, without allocating any. Any thread may call it. */
+__attribute__((noreturn)) void out_of_memory(void);
+
 /*
  * Shows how far a job has come, from 0 to 1. Nothing appears unless stderr is a
  * terminal and the job has already taken half a second.

@@ -73,6 +73,7 @@ arrange_removal(void)
 		return;
 	arranged = true;
 	atexit(remove_temporaries);
+	at_quick_exit(remove_temporaries);
 	for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++) {
 		struct sigaction old;
 

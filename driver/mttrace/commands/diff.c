@@ -58,7 +58,7 @@ show_difference(GString *out, const struct diff *diff)
 	append_events(out, comparison->equal_steps, "equal ");
 	g_string_append(out, ".\n");
 	for (int i = 0; i < 2; i++) {
-		const struct sighting *at = &comparison->at[i];
+		const struct snapshot *at = &comparison->at[i];
 
 		g_string_append_c(out, '\n');
 		text_plain(out, diff->names[i]);
@@ -67,7 +67,7 @@ show_difference(GString *out, const struct diff *diff)
 			g_string_append(out, "nothing more in that thread\n");
 			continue;
 		}
-		text_sighting(out, at);
+		text_snapshot(out, at);
 		g_string_append_c(out, '\n');
 		text_call_stack(out, at);
 	}
@@ -140,7 +140,7 @@ print_tables(const struct diff *diff, const struct request *request)
 	static const struct column run_column = {"run", NULL, COLUMN_TEXT};
 	struct table *facts =
 	    table_new(fact_columns, G_N_ELEMENTS(fact_columns));
-	struct table *rows = sighting_table_new(&run_column, 1);
+	struct table *rows = snapshot_table_new(&run_column, 1);
 	struct answer *answer = answer_begin(request);
 
 	table_text(facts, verdicts[diff->verdict]);
@@ -149,7 +149,7 @@ print_tables(const struct diff *diff, const struct request *request)
 	table_text(facts, trace_kind_names(diff->kinds));
 	for (int i = 0; i < 2 && diff->verdict == VERDICT_DIFFERENT; i++) {
 		table_text(rows, diff->names[i]);
-		table_sighting(rows, &diff->comparison.at[i]);
+		table_snapshot(rows, &diff->comparison.at[i]);
 	}
 	answer_facts(answer, facts);
 	answer_table(answer, "rows", NULL, rows);

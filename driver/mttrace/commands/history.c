@@ -23,26 +23,26 @@ static const char *address_option, *global_option, *at_option, *crash_option;
 struct inquiry {
 	const struct mt_program *program;
 	struct cursor *cursor;
-	struct chronicle *chronicle;
+	struct history_listing *listing;
 };
 
 /* What the bytes had been through when they were read. */
 static char *
-verdict_of(const struct outcome *outcome, const struct sighting *read)
+verdict_of(const struct outcome *outcome, const struct snapshot *read)
 {
-	const struct sighting *write = &outcome->write;
+	const struct snapshot *write = &outcome->write;
 	uint64_t born = outcome->allocation.ordinal;
 	GString *out = g_string_new(NULL);
 
 	if (outcome->release.ordinal > born) {
 		g_string_append(out, "It had been freed, by ");
 		text_function_at(
-		    out, sighting_site(&outcome->release)->position);
+		    out, snapshot_site(&outcome->release)->position);
 	} else if (outcome->untraced.ordinal > MAX(write->ordinal, born)) {
 		g_string_append(out, "Untraced code wrote it last");
 	} else if (write->ordinal > born) {
 		g_string_append(out, "It was last written by ");
-		text_function_at(out, sighting_site(write)->position);
+		text_function_at(out, snapshot_site(write)->position);
 	} else {
 		g_string_append(out, "No traced code had written it");
 		if (born != 0 || read->local != 0)
@@ -60,27 +60,27 @@ tell_history(struct inquiry *inquiry, const char *heading, struct watch watch)
 	g_autofree char *verdict = NULL;
 	struct outcome outcome;
 
-	watch.tell = chronicle_add;
-	watch.listener = inquiry->chronicle;
-	chronicle_begin(inquiry->chronicle, heading);
+	watch.tell = history_listing_add;
+	watch.listener = inquiry->listing;
+	history_listing_begin(inquiry->listing, heading);
 	watch_run(&watch, inquiry->cursor, &outcome);
 	if (watch.end != NULL && watch.end->event.kind == MT_LOAD)
 		verdict = verdict_of(&outcome, watch.end);
-	chronicle_end(inquiry->chronicle, verdict);
+	history_listing_end(inquiry->listing, verdict);
 	return outcome;
 }
 
 /* `what` is the start of a sentence, such as "The pointer came from". */
 static struct outcome
 tell_read(struct inquiry *inquiry, const char *what,
-    const struct sighting *read, struct address_range range)
+    const struct snapshot *read, struct address_range range)
 {
 	g_autoptr(GString) heading = g_string_new(what);
 
 	g_string_append_c(heading, ' ');
 	text_hex(heading, range.first);
 	g_string_append(heading, ", read by ");
-	text_function_at(heading, sighting_site(read)->position);
+	text_function_at(heading, snapshot_site(read)->position);
 	g_string_append_c(heading, ':');
 	return tell_history(
 	    inquiry, heading->str, (struct watch){.range = range, .end = read});
@@ -146,7 +146,7 @@ tell_global(struct inquiry *inquiry)
 /* Returns false if the line has no loads. */
 static bool
 tell_line(struct inquiry *inquiry, const char *file, unsigned line,
-    const struct sighting *end)
+    const struct snapshot *end)
 {
 	g_autofree bool *sites = line_load_sites(inquiry->program, file, line);
 	g_autoptr(GArray) reads = NULL;
@@ -155,8 +155,8 @@ tell_line(struct inquiry *inquiry, const char *file, unsigned line,
 		return false;
 	reads = last_reads(inquiry->cursor, sites, end);
 	for (size_t i = 0; i < reads->len; i++) {
-		const struct sighting *read =
-		    &g_array_index(reads, struct sighting, i);
+		const struct snapshot *read =
+		    &g_array_index(reads, struct snapshot, i);
 
 		tell_read(inquiry, "History of", read, range_of(&read->event));
 	}
@@ -209,9 +209,9 @@ static void
 tell_death(
     struct inquiry *inquiry, const struct crash *crash, const char *advice)
 {
-	const struct sighting *signal = &crash->signal;
+	const struct snapshot *signal = &crash->signal;
 	const char *name = sigabbrev_np(signal->event.code);
-	const struct mt_site *site = sighting_site(signal);
+	const struct mt_site *site = snapshot_site(signal);
 	g_autoptr(GString) heading = g_string_new(NULL);
 	struct entry entry = {ENTRY_FAULT, crash->culprit};
 
@@ -230,9 +230,9 @@ tell_death(
 	g_string_append_c(heading, ':');
 	if (entry.at.process == NULL)
 		entry.at = *signal;
-	chronicle_begin(inquiry->chronicle, heading->str);
-	chronicle_add(inquiry->chronicle, &entry);
-	chronicle_end(inquiry->chronicle, advice);
+	history_listing_begin(inquiry->listing, heading->str);
+	history_listing_add(inquiry->listing, &entry);
+	history_listing_end(inquiry->listing, advice);
 }
 
 /* The address itself has a past if it was once allocated. */
@@ -247,7 +247,7 @@ tell_target(struct inquiry *inquiry, const struct crash *crash)
 static void
 tell_crash(struct inquiry *inquiry, const struct crash *crash)
 {
-	const struct mt_position *at = sighting_site(&crash->signal)->position;
+	const struct mt_position *at = snapshot_site(&crash->signal)->position;
 	struct lead origins[MAX_ORIGINS];
 	size_t count = 0;
 
@@ -325,7 +325,7 @@ run_history(const struct request *request)
 
 	session = session_open(request);
 	inquiry = (struct inquiry){session->program,
-	    cursor_new(session, WATCH_WANTS), chronicle_new(request)};
+	    cursor_new(session, WATCH_WANTS), history_listing_new(request)};
 	if (crash_option != NULL)
 		tell_crashes(&inquiry);
 	else if (address_option != NULL)
@@ -338,7 +338,8 @@ run_history(const struct request *request)
 		fail("--at=%s: no traced load is on that line; 'mttrace "
 		     "annotate' shows where they are",
 		    at_option);
-	if (chronicle_finish(inquiry.chronicle) == 0 && crash_option == NULL)
+	if (history_listing_finish(inquiry.listing) == 0 &&
+	    crash_option == NULL)
 		session_explain_empty(session,
 		    at_option != NULL ? "reads by that line" : "writes there",
 		    MT_TRACE_MEM);

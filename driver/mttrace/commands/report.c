@@ -17,17 +17,17 @@ run_report(const struct request *request)
 	bool needs_file = request->output == NULL && isatty(STDOUT_FILENO);
 	g_autoptr(GString) data = g_string_new(NULL);
 	struct session *session;
-	struct survey *survey;
+	struct report_analyses *analyses;
 
 	if (needs_file)
 		output_redirect(DEFAULT_PATH);
 	session = session_open(request);
-	survey = survey_take(session);
-	report_data(data, survey);
+	analyses = report_analyses_run(session);
+	report_data(data, analyses);
 	page_print(data);
-	if (events_in(&survey->totals->events) == 0)
+	if (events_in(&analyses->totals->events) == 0)
 		session_explain_empty(session, "events", 0);
-	survey_free(survey);
+	report_analyses_free(analyses);
 	session_close(session);
 	if (needs_file) {
 		output_finish();

@@ -9,7 +9,7 @@
 
 #define MAX_CALLS 32
 
-static const struct column sighting_columns[] = {
+static const struct column snapshot_columns[] = {
     {"kind", NULL, COLUMN_TEXT},
     {"pid", NULL, COLUMN_NUMBER},
     {"thread", NULL, COLUMN_NUMBER},
@@ -50,7 +50,7 @@ text_function_at(GString *out, const struct mt_position *at)
 }
 
 static void
-append_object(GString *out, const struct sighting *at)
+append_object(GString *out, const struct snapshot *at)
 {
 	g_string_append(out, " (");
 	if (at->field != NULL && strcmp(at->field, at->object) != 0) {
@@ -66,7 +66,7 @@ append_object(GString *out, const struct sighting *at)
 }
 
 static void
-append_extent(GString *out, const struct sighting *at)
+append_extent(GString *out, const struct snapshot *at)
 {
 	struct mt_value value;
 
@@ -77,7 +77,7 @@ append_extent(GString *out, const struct sighting *at)
 	text_hex(out, at->event.address);
 	if (at->object != NULL && is_access(&at->event))
 		append_object(out, at);
-	if (sighting_value(at, &value)) {
+	if (snapshot_value(at, &value)) {
 		g_string_append(out, " = ");
 		text_value(out, &value);
 	}
@@ -85,9 +85,9 @@ append_extent(GString *out, const struct sighting *at)
 
 /* What an event without an extent has to say for itself. */
 static void
-append_detail(GString *out, const struct sighting *at)
+append_detail(GString *out, const struct snapshot *at)
 {
-	const struct mt_site *site = sighting_site(at);
+	const struct mt_site *site = snapshot_site(at);
 
 	if (at->event.kind == MT_BRANCH) {
 		text_plain(out, site->edge->label);
@@ -107,7 +107,7 @@ append_detail(GString *out, const struct sighting *at)
 }
 
 void
-text_sighting(GString *out, const struct sighting *at)
+text_snapshot(GString *out, const struct snapshot *at)
 {
 	g_string_append_printf(out, "%s ", mt_kind_name(at->event.kind));
 	(has_extent(&at->event) ? append_extent : append_detail)(out, at);
@@ -117,7 +117,7 @@ text_sighting(GString *out, const struct sighting *at)
 }
 
 void
-text_call_stack(GString *out, const struct sighting *at)
+text_call_stack(GString *out, const struct snapshot *at)
 {
 	g_autoptr(GPtrArray) calls =
 	    call_path_positions(at->program, at->path, at->event.site);
@@ -141,27 +141,27 @@ text_call_stack(GString *out, const struct sighting *at)
 }
 
 struct table *
-sighting_table_new(const struct column *columns, size_t count)
+snapshot_table_new(const struct column *columns, size_t count)
 {
 	g_autoptr(GArray) all = g_array_new(false, false, sizeof(*columns));
 
 	g_array_append_vals(all, columns, count);
 	g_array_append_vals(
-	    all, sighting_columns, G_N_ELEMENTS(sighting_columns));
+	    all, snapshot_columns, G_N_ELEMENTS(snapshot_columns));
 	return table_new((const void *)all->data, all->len);
 }
 
 static void
-append_value(GString *out, const struct sighting *at)
+append_value(GString *out, const struct snapshot *at)
 {
 	struct mt_value value;
 
-	if (sighting_value(at, &value))
+	if (snapshot_value(at, &value))
 		text_value_hex(out, &value);
 }
 
 static void
-append_calls(GString *out, const struct sighting *at)
+append_calls(GString *out, const struct snapshot *at)
 {
 	g_autoptr(GPtrArray) calls =
 	    call_path_positions(at->program, at->path, at->event.site);
@@ -175,8 +175,8 @@ append_calls(GString *out, const struct sighting *at)
 
 static void
 table_phrase(struct table *table,
-    void (*append)(GString *, const struct sighting *),
-    const struct sighting *at)
+    void (*append)(GString *, const struct snapshot *),
+    const struct snapshot *at)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -185,20 +185,20 @@ table_phrase(struct table *table,
 }
 
 void
-table_sighting(struct table *table, const struct sighting *at)
+table_snapshot(struct table *table, const struct snapshot *at)
 {
 	const struct mt_event *event = &at->event;
 
 	if (at->process == NULL) {
-		for (size_t i = 0; i < G_N_ELEMENTS(sighting_columns); i++)
+		for (size_t i = 0; i < G_N_ELEMENTS(snapshot_columns); i++)
 			table_blank(table);
 		return;
 	}
 	table_text(table, mt_kind_name(event->kind));
 	table_number(table, at->process->pid);
 	table_number(table, at->thread);
-	table_text(table, sighting_site(at)->position->function);
-	table_place(table, sighting_site(at)->position);
+	table_text(table, snapshot_site(at)->position->function);
+	table_place(table, snapshot_site(at)->position);
 	table_number_if(table,
 	    has_extent(event) || event->flags & MT_HAS_ADDRESS, event->address);
 	table_number_if(table, has_extent(event), event->size);

@@ -6,10 +6,10 @@
 #include "state/event_cursor.h"
 
 /* "store 8 bytes at 0x4010 (config.limit) = 5, thread 1", with no newline. */
-void text_sighting(GString *, const struct sighting *);
+void text_snapshot(GString *, const struct snapshot *);
 
 /* An indented line for each call, innermost first. */
-void text_call_stack(GString *, const struct sighting *);
+void text_call_stack(GString *, const struct snapshot *);
 
 /* "parse (a.c:7)". */
 void text_function_at(GString *, const struct mt_position *);
@@ -17,10 +17,10 @@ void text_function_at(GString *, const struct mt_position *);
 /* "1 byte" or "1,024 bytes". */
 void text_byte_count(GString *, uint64_t);
 
-/* A table that has the given columns, and then those of a sighting. */
-struct table *sighting_table_new(const struct column *, size_t count);
+/* A table that has the given columns, and then those of a snapshot. */
+struct table *snapshot_table_new(const struct column *, size_t count);
 
-/* Fills the sighting's columns. They are blank for no event. */
-void table_sighting(struct table *, const struct sighting *);
+/* Fills the snapshot's columns. They are blank for no event. */
+void table_snapshot(struct table *, const struct snapshot *);
 
 #endif

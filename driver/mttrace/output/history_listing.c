@@ -5,7 +5,7 @@
 #include "output/answer.h"
 #include "output/event_detail.h"
 
-struct chronicle {
+struct history_listing {
 	const struct request *request;
 	uint64_t entries;
 	unsigned chapters;
@@ -19,7 +19,7 @@ struct chronicle {
 	uint64_t dropped;
 	/* Of those dropped, the latest allocation and its free still show. */
 	struct entry allocation, release;
-	struct sighting stackless; /* Shown; the next may share its stack. */
+	struct snapshot stackless; /* Shown; the next may share its stack. */
 };
 
 static const struct {
@@ -32,157 +32,157 @@ static const struct {
     [ENTRY_FAULT] = {"fault", ""},
 };
 
-struct chronicle *
-chronicle_new(const struct request *request)
+struct history_listing *
+history_listing_new(const struct request *request)
 {
 	static const struct column columns[] = {
 	    {"chapter", NULL, COLUMN_NUMBER}, {"role", NULL, COLUMN_TEXT}};
-	struct chronicle *chronicle = g_new0(struct chronicle, 1);
+	struct history_listing *listing = g_new0(struct history_listing, 1);
 
-	chronicle->request = request;
-	chronicle->out = g_string_new(NULL);
-	chronicle->answer = answer_begin(request);
-	chronicle->table = sighting_table_new(columns, G_N_ELEMENTS(columns));
-	return chronicle;
+	listing->request = request;
+	listing->out = g_string_new(NULL);
+	listing->answer = answer_begin(request);
+	listing->table = snapshot_table_new(columns, G_N_ELEMENTS(columns));
+	return listing;
 }
 
 uint64_t
-chronicle_finish(struct chronicle *chronicle)
+history_listing_finish(struct history_listing *listing)
 {
-	uint64_t entries = chronicle->entries;
+	uint64_t entries = listing->entries;
 
-	if (chronicle->request->format != FORMAT_TEXT)
-		answer_stream(chronicle->answer, chronicle->table);
-	answer_end(chronicle->answer);
-	table_free(chronicle->table);
-	g_string_free(chronicle->out, true);
-	g_free(chronicle);
+	if (listing->request->format != FORMAT_TEXT)
+		answer_stream(listing->answer, listing->table);
+	answer_end(listing->answer);
+	table_free(listing->table);
+	g_string_free(listing->out, true);
+	g_free(listing);
 	return entries;
 }
 
 void
-chronicle_begin(struct chronicle *chronicle, const char *heading)
+history_listing_begin(struct history_listing *listing, const char *heading)
 {
-	chronicle->heading = g_strdup(heading);
+	listing->heading = g_strdup(heading);
 }
 
 static void
-show_stack(struct chronicle *chronicle)
+show_stack(struct history_listing *listing)
 {
-	if (chronicle->stackless.process != NULL)
-		text_call_stack(chronicle->out, &chronicle->stackless);
-	chronicle->stackless.process = NULL;
+	if (listing->stackless.process != NULL)
+		text_call_stack(listing->out, &listing->stackless);
+	listing->stackless.process = NULL;
 }
 
 /* The entries of a loop are listed together, above their one call stack. */
 static void
-show_entry(struct chronicle *chronicle, const struct entry *entry)
+show_entry(struct history_listing *listing, const struct entry *entry)
 {
-	const struct sighting *at = &entry->at, *last = &chronicle->stackless;
+	const struct snapshot *at = &entry->at, *last = &listing->stackless;
 
 	if (at->process == NULL)
 		return;
 	if (last->process != NULL &&
 	    (last->path != at->path ||
-		sighting_site(last)->position != sighting_site(at)->position))
-		show_stack(chronicle);
+		snapshot_site(last)->position != snapshot_site(at)->position))
+		show_stack(listing);
 	g_string_append_printf(
-	    chronicle->out, "  %s", roles[entry->role].preface);
-	text_sighting(chronicle->out, at);
+	    listing->out, "  %s", roles[entry->role].preface);
+	text_snapshot(listing->out, at);
 	if (at->event.kind == MT_GAP)
-		g_string_append(chronicle->out, ": writes may be missing here");
+		g_string_append(listing->out, ": writes may be missing here");
 	else
-		chronicle->stackless = *at;
-	g_string_append_c(chronicle->out, '\n');
-	output_write(chronicle->out);
+		listing->stackless = *at;
+	g_string_append_c(listing->out, '\n');
+	output_write(listing->out);
 }
 
 static void
-drop_oldest(struct chronicle *chronicle)
+drop_oldest(struct history_listing *listing)
 {
-	g_autofree struct entry *entry = g_queue_pop_head(&chronicle->held);
+	g_autofree struct entry *entry = g_queue_pop_head(&listing->held);
 
-	chronicle->dropped++;
+	listing->dropped++;
 	if (entry->at.event.kind == MT_ALLOC) {
-		chronicle->allocation = *entry;
-		chronicle->release = (struct entry){0};
+		listing->allocation = *entry;
+		listing->release = (struct entry){0};
 	} else if (entry->at.event.kind == MT_FREE) {
-		chronicle->release = *entry;
+		listing->release = *entry;
 	}
 }
 
 static void
-open_chapter(struct chronicle *chronicle)
+open_chapter(struct history_listing *listing)
 {
-	if (chronicle->request->format == FORMAT_TEXT)
-		g_string_append_printf(chronicle->out, "%s%s\n",
-		    chronicle->chapters == 0 ? "" : "\n", chronicle->heading);
-	g_clear_pointer(&chronicle->heading, g_free);
-	chronicle->chapters++;
+	if (listing->request->format == FORMAT_TEXT)
+		g_string_append_printf(listing->out, "%s%s\n",
+		    listing->chapters == 0 ? "" : "\n", listing->heading);
+	g_clear_pointer(&listing->heading, g_free);
+	listing->chapters++;
 }
 
 void
-chronicle_add(void *listener, const struct entry *entry)
+history_listing_add(void *listener, const struct entry *entry)
 {
-	struct chronicle *chronicle = listener;
-	const struct request *request = chronicle->request;
+	struct history_listing *listing = listener;
+	const struct request *request = listing->request;
 
-	if (chronicle->heading != NULL)
-		open_chapter(chronicle);
-	chronicle->entries += entry->at.event.kind != MT_GAP;
+	if (listing->heading != NULL)
+		open_chapter(listing);
+	listing->entries += entry->at.event.kind != MT_GAP;
 	if (request->format != FORMAT_TEXT) {
-		table_number(chronicle->table, chronicle->chapters);
-		table_text(chronicle->table, roles[entry->role].key);
-		table_sighting(chronicle->table, &entry->at);
-		answer_stream(chronicle->answer, chronicle->table);
+		table_number(listing->table, listing->chapters);
+		table_text(listing->table, roles[entry->role].key);
+		table_snapshot(listing->table, &entry->at);
+		answer_stream(listing->answer, listing->table);
 	} else if (request->top == SIZE_MAX) {
-		show_entry(chronicle, entry);
+		show_entry(listing, entry);
 	} else {
 		g_queue_push_tail(
-		    &chronicle->held, g_memdup2(entry, sizeof(*entry)));
+		    &listing->held, g_memdup2(entry, sizeof(*entry)));
 		if (entry->role <= ENTRY_UNTRACED &&
-		    chronicle->held.length > request->top)
-			drop_oldest(chronicle);
+		    listing->held.length > request->top)
+			drop_oldest(listing);
 	}
 }
 
 static void
-show_dropped(struct chronicle *chronicle)
+show_dropped(struct history_listing *listing)
 {
-	uint64_t hidden = chronicle->dropped -
-	    (chronicle->allocation.at.process != NULL) -
-	    (chronicle->release.at.process != NULL);
+	uint64_t hidden = listing->dropped -
+	    (listing->allocation.at.process != NULL) -
+	    (listing->release.at.process != NULL);
 
-	show_entry(chronicle, &chronicle->allocation);
-	show_entry(chronicle, &chronicle->release);
-	show_stack(chronicle);
+	show_entry(listing, &listing->allocation);
+	show_entry(listing, &listing->release);
+	show_stack(listing);
 	if (hidden != 0) {
-		g_string_append(chronicle->out, "  (");
-		text_count(chronicle->out, hidden);
+		g_string_append(listing->out, "  (");
+		text_count(listing->out, hidden);
 		g_string_append(
-		    chronicle->out, " more, earlier; --top=0 shows all)\n");
+		    listing->out, " more, earlier; --top=0 shows all)\n");
 	}
-	chronicle->allocation = chronicle->release = (struct entry){0};
-	chronicle->dropped = 0;
+	listing->allocation = listing->release = (struct entry){0};
+	listing->dropped = 0;
 }
 
 void
-chronicle_end(struct chronicle *chronicle, const char *verdict)
+history_listing_end(struct history_listing *listing, const char *verdict)
 {
-	bool is_empty = chronicle->heading != NULL;
+	bool is_empty = listing->heading != NULL;
 
-	g_clear_pointer(&chronicle->heading, g_free);
-	if (is_empty || chronicle->request->format != FORMAT_TEXT)
+	g_clear_pointer(&listing->heading, g_free);
+	if (is_empty || listing->request->format != FORMAT_TEXT)
 		return;
-	show_dropped(chronicle);
-	while (!g_queue_is_empty(&chronicle->held)) {
+	show_dropped(listing);
+	while (!g_queue_is_empty(&listing->held)) {
 		g_autofree struct entry *entry =
-		    g_queue_pop_head(&chronicle->held);
+		    g_queue_pop_head(&listing->held);
 
-		show_entry(chronicle, entry);
+		show_entry(listing, entry);
 	}
-	show_stack(chronicle);
+	show_stack(listing);
 	if (verdict != NULL)
-		g_string_append_printf(chronicle->out, "%s\n", verdict);
-	output_write(chronicle->out);
+		g_string_append_printf(listing->out, "%s\n", verdict);
+	output_write(listing->out);
 }

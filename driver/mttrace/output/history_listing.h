@@ -7,16 +7,16 @@
 
 #include "analysis/history/watch.h"
 
-struct chronicle *chronicle_new(const struct request *);
+struct history_listing *history_listing_new(const struct request *);
 
 /* Returns how many entries there were, not counting gaps. */
-uint64_t chronicle_finish(struct chronicle *);
+uint64_t history_listing_finish(struct history_listing *);
 
 /* The heading appears with the first entry, so an empty chapter is unseen. */
-void chronicle_begin(struct chronicle *, const char *heading);
-void chronicle_add(void *listener, const struct entry *);
+void history_listing_begin(struct history_listing *, const char *heading);
+void history_listing_add(void *listener, const struct entry *);
 
 /* `verdict` may be NULL. Like the heading, it is for text only. */
-void chronicle_end(struct chronicle *, const char *verdict);
+void history_listing_end(struct history_listing *, const char *verdict);
 
 #endif

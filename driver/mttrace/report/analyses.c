@@ -1,47 +1,48 @@
 #include "report/analyses.h"
 
 static void
-read_events(struct survey *survey, struct session *session)
+read_events(struct report_analyses *analyses, struct session *session)
 {
-	unsigned wanted = misses_wanted(survey->misses) | HEAT_WANTS;
+	unsigned wanted = misses_wanted(analyses->misses) | HEAT_WANTS;
 	struct span span;
 
 	session_start(session, wanted | FLAME_WANTS);
 	while (session_next(session, &span)) {
-		misses_add(survey->misses, &span);
-		reuse_add(survey->reuse, &span);
-		heat_add(survey->heat, &span);
-		flame_add(survey->flame, &span);
+		misses_add(analyses->misses, &span);
+		reuse_add(analyses->reuse, &span);
+		heat_add(analyses->heat, &span);
+		flame_add(analyses->flame, &span);
 	}
-	misses_finish(survey->misses);
+	misses_finish(analyses->misses);
 }
 
-struct survey *
-survey_take(struct session *session)
+struct report_analyses *
+report_analyses_run(struct session *session)
 {
 	const struct mt_program *program = session->program;
-	struct survey *survey = g_new(struct survey, 1);
+	struct report_analyses *analyses = g_new(struct report_analyses, 1);
 
-	survey->session = session;
-	cache_geometry_of_host(survey->geometry);
-	survey->misses = misses_new(session, survey->geometry, MISS_BY_FIELD);
-	survey->reuse = reuse_new(survey->geometry[CACHE_L1].line);
-	survey->heat = heat_new(program);
-	survey->flame = flame_new(program);
-	read_events(survey, session);
-	survey->tally = session_tally(session);
-	survey->totals = totals_new(session, survey->tally);
-	return survey;
+	analyses->session = session;
+	cache_geometry_of_host(analyses->geometry);
+	analyses->misses =
+	    misses_new(session, analyses->geometry, MISS_BY_FIELD);
+	analyses->reuse = reuse_new(analyses->geometry[CACHE_L1].line);
+	analyses->heat = heat_new(program);
+	analyses->flame = flame_new(program);
+	read_events(analyses, session);
+	analyses->tally = session_tally(session);
+	analyses->totals = totals_new(session, analyses->tally);
+	return analyses;
 }
 
 void
-survey_free(struct survey *survey)
+report_analyses_free(struct report_analyses *analyses)
 {
-	misses_free(survey->misses);
-	reuse_free(survey->reuse);
-	heat_free(survey->heat);
-	flame_free(survey->flame);
-	totals_free(survey->totals);
-	g_free(survey->tally);
-	g_free(survey);
+	misses_free(analyses->misses);
+	reuse_free(analyses->reuse);
+	heat_free(analyses->heat);
+	flame_free(analyses->flame);
+	totals_free(analyses->totals);
+	g_free(analyses->tally);
+	g_free(analyses);
 }

@@ -8,7 +8,7 @@
 #include "analysis/flow/flame.h"
 #include "analysis/flow/totals.h"
 
-struct survey {
+struct report_analyses {
 	const struct session *session;
 	uint64_t *tally; /* From session_tally(). */
 	struct totals *totals;
@@ -19,7 +19,7 @@ struct survey {
 	struct flame *flame;
 };
 
-struct survey *survey_take(struct session *);
-void survey_free(struct survey *);
+struct report_analyses *report_analyses_run(struct session *);
+void report_analyses_free(struct report_analyses *);
 
 #endif

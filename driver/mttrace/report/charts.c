@@ -31,9 +31,9 @@ append_heat_row(
 }
 
 void
-report_heat(GString *out, const struct survey *survey)
+report_heat(GString *out, const struct report_analyses *analyses)
 {
-	const struct heat_grid *grid = heat_finish(survey->heat);
+	const struct heat_grid *grid = heat_finish(analyses->heat);
 	const char *function = "";
 
 	text_literal(out, "{\"pid\": ");
@@ -67,13 +67,13 @@ next_cache_size(uint64_t lines)
 }
 
 void
-report_curve(GString *out, const struct survey *survey)
+report_curve(GString *out, const struct report_analyses *analyses)
 {
 	static const struct column columns[] = {
 	    {"bytes", NULL, COLUMN_BYTES}, {"ratio", NULL, COLUMN_SHARE}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	struct reuse_totals totals = reuse_totals(survey->reuse);
-	uint64_t line_size = survey->geometry[CACHE_L1].line;
+	struct reuse_totals totals = reuse_totals(analyses->reuse);
+	uint64_t line_size = analyses->geometry[CACHE_L1].line;
 	uint64_t most =
 	    MAX(2 * totals.distance_limit, MIN_LAST_CACHE / line_size);
 	uint64_t misses = totals.touches, counted = 0;
@@ -81,7 +81,7 @@ report_curve(GString *out, const struct survey *survey)
 	for (uint64_t lines = MAX(1, FIRST_CACHE / line_size);
 	    totals.touches != 0 && lines <= most;
 	    lines = next_cache_size(lines)) {
-		misses -= reuse_count(survey->reuse, counted, lines);
+		misses -= reuse_count(analyses->reuse, counted, lines);
 		counted = lines;
 		table_number(table, lines * line_size);
 		table_ratio(table, misses, totals.touches);
@@ -90,7 +90,7 @@ report_curve(GString *out, const struct survey *survey)
 }
 
 void
-report_flame(GString *out, const struct survey *survey)
+report_flame(GString *out, const struct report_analyses *analyses)
 {
 	static const char *const units[] = {
 	    [FLAME_ACCESSES] = "accesses",
@@ -100,7 +100,8 @@ report_flame(GString *out, const struct survey *survey)
 	static const struct column columns[] = {{"name", NULL, COLUMN_TEXT},
 	    {"depth", NULL, COLUMN_NUMBER}, {"weight", NULL, COLUMN_COUNT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	g_autoptr(GArray) frames = flame_frames(survey->flame, MIN_FRAME_SHARE);
+	g_autoptr(GArray) frames =
+	    flame_frames(analyses->flame, MIN_FRAME_SHARE);
 
 	for (size_t i = 0; i < frames->len; i++) {
 		const struct flame_frame *frame =
@@ -111,7 +112,7 @@ report_flame(GString *out, const struct survey *survey)
 		table_number(table, frame->weight);
 	}
 	g_string_append_printf(out, "{\"unit\": \"%s\", \"frames\": ",
-	    units[flame_unit(survey->session->program)]);
+	    units[flame_unit(analyses->session->program)]);
 	report_table(out, table, SIZE_MAX);
 	g_string_append_c(out, '}');
 }

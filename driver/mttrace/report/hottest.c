@@ -4,15 +4,15 @@
 #include "report/parts.h"
 
 void
-report_levels(GString *out, const struct survey *survey)
+report_levels(GString *out, const struct report_analyses *analyses)
 {
-	struct miss_counts total = misses_total(survey->misses);
+	struct miss_counts total = misses_total(analyses->misses);
 
-	report_table(out, level_table(survey->geometry, &total), SIZE_MAX);
+	report_table(out, level_table(analyses->geometry, &total), SIZE_MAX);
 }
 
 void
-report_lines(GString *out, const struct survey *survey)
+report_lines(GString *out, const struct report_analyses *analyses)
 {
 	static const struct column columns[] = {
 	    {"function", NULL, COLUMN_TEXT},
@@ -23,9 +23,9 @@ report_lines(GString *out, const struct survey *survey)
 	    {"misses", NULL, COLUMN_COUNT},
 	};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	g_autoptr(GArray) rows = misses_rows(survey->misses, MISS_BY_LINE);
+	g_autoptr(GArray) rows = misses_rows(analyses->misses, MISS_BY_LINE);
 
-	for (size_t i = 0; i < MIN(rows->len, survey->session->request->top);
+	for (size_t i = 0; i < MIN(rows->len, analyses->session->request->top);
 	    i++) {
 		const struct miss_row *row =
 		    &g_array_index(rows, struct miss_row, i);
@@ -43,12 +43,12 @@ report_lines(GString *out, const struct survey *survey)
 }
 
 void
-report_fields(GString *out, const struct survey *survey)
+report_fields(GString *out, const struct report_analyses *analyses)
 {
 	static const struct column columns[] = {
 	    {"field", NULL, COLUMN_TEXT}, {"misses", NULL, COLUMN_COUNT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	g_autoptr(GArray) rows = misses_rows(survey->misses, MISS_BY_FIELD);
+	g_autoptr(GArray) rows = misses_rows(analyses->misses, MISS_BY_FIELD);
 
 	for (size_t i = 0; i < rows->len; i++) {
 		const struct miss_row *row =
@@ -57,5 +57,5 @@ report_fields(GString *out, const struct survey *survey)
 		table_text(table, row->field);
 		table_number(table, miss_count(&row->counts, CACHE_L1));
 	}
-	report_table(out, table, survey->session->request->top);
+	report_table(out, table, analyses->session->request->top);
 }

@@ -123,17 +123,17 @@ append_listing(GString *out, const struct mt_program *program,
 }
 
 void
-report_sources(GString *out, const struct survey *survey)
+report_sources(GString *out, const struct report_analyses *analyses)
 {
 	g_autoptr(GPtrArray) files =
-	    line_counts_new(survey->session, survey->tally);
-	g_autoptr(GHashTable) misses = misses_by_path(survey->misses);
+	    line_counts_new(analyses->session, analyses->tally);
+	g_autoptr(GHashTable) misses = misses_by_path(analyses->misses);
 	size_t room = MAX_LINES;
 
 	g_string_append_c(out, '[');
 	for (size_t i = 0; i < files->len && room > 0; i++) {
 		g_string_append(out, i == 0 ? "" : ",");
-		room -= append_listing(out, survey->session->program,
+		room -= append_listing(out, analyses->session->program,
 		    files->pdata[i], misses, room);
 	}
 	g_string_append_c(out, ']');

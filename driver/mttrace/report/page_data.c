@@ -29,12 +29,12 @@ static const struct {
 };
 
 void
-report_data(GString *out, const struct survey *survey)
+report_data(GString *out, const struct report_analyses *analyses)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
 		g_string_append_printf(
 		    out, "%s\n  \"%s\": ", i == 0 ? "{" : ",", parts[i].key);
-		parts[i].append(out, survey);
+		parts[i].append(out, analyses);
 	}
 	g_string_append(out, "\n}");
 }

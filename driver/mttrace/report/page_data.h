@@ -4,7 +4,7 @@
 
 #include "report/analyses.h"
 
-/* Call it once for a survey. */
-void report_data(GString *, const struct survey *);
+/* Call it once for a analyses. */
+void report_data(GString *, const struct report_analyses *);
 
 #endif

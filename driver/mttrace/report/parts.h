@@ -5,7 +5,7 @@
 #include "output/table_format.h"
 #include "report/analyses.h"
 
-typedef void report_part(GString *, const struct survey *);
+typedef void report_part(GString *, const struct report_analyses *);
 
 report_part report_facts, report_warnings;		/* summary.c */
 report_part report_levels, report_lines, report_fields; /* hottest.c */

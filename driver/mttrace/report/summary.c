@@ -28,7 +28,7 @@ table_filters(struct table *table, const struct request *request)
 }
 
 void
-report_facts(GString *out, const struct survey *survey)
+report_facts(GString *out, const struct report_analyses *analyses)
 {
 	static const struct column columns[] = {
 	    {"command", NULL, COLUMN_TEXT},
@@ -44,22 +44,22 @@ report_facts(GString *out, const struct survey *survey)
 	    {"footprint", NULL, COLUMN_BYTES},
 	    {"bytes", NULL, COLUMN_BYTES},
 	};
-	const struct mt_program *program = survey->session->program;
-	const uint64_t *events = survey->totals->events.of;
+	const struct mt_program *program = analyses->session->program;
+	const uint64_t *events = analyses->totals->events.of;
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 
 	table_text(table, program->processes[0]->command);
 	table_text(table, trace_kind_names(program->kinds));
-	table_filters(table, survey->session->request);
+	table_filters(table, analyses->session->request);
 	table_number(table, program->process_count);
-	table_number(table, survey->totals->threads);
+	table_number(table, analyses->totals->threads);
 	table_number(table, events[MT_LOAD]);
 	table_number(table, events[MT_STORE]);
 	table_number(table, events[MT_BRANCH]);
 	table_number(table, events[MT_ENTER]);
 	table_number(table, events[MT_ALLOC]);
-	table_number(table, reuse_footprint(survey->reuse));
-	table_number(table, survey->totals->bytes);
+	table_number(table, reuse_footprint(analyses->reuse));
+	table_number(table, analyses->totals->bytes);
 	report_table(out, table, SIZE_MAX);
 }
 
@@ -88,10 +88,10 @@ warn_of_process(struct table *table, const struct mt_process *process)
 }
 
 void
-report_warnings(GString *out, const struct survey *survey)
+report_warnings(GString *out, const struct report_analyses *analyses)
 {
 	static const struct column column = {"text", NULL, COLUMN_TEXT};
-	const struct session *session = survey->session;
+	const struct session *session = analyses->session;
 	struct table *table = table_new(&column, 1);
 	size_t troubled = 0;
 

@@ -83,7 +83,7 @@ cursor_next(struct cursor *cursor)
 }
 
 bool
-cursor_approach(struct cursor *cursor, const struct sighting *goal)
+cursor_approach(struct cursor *cursor, const struct snapshot *goal)
 {
 	while (cursor_next(cursor) && cursor->ordinal < goal->ordinal)
 		if (cursor->span.batch->stream == goal->stream &&
@@ -102,12 +102,12 @@ cursor_local(struct cursor *cursor, uint64_t address)
 }
 
 void
-cursor_sight(struct cursor *cursor, struct sighting *sighting)
+cursor_snapshot(struct cursor *cursor, struct snapshot *snapshot)
 {
 	const struct mt_batch *batch = cursor->span.batch;
 	struct mt_value value;
 
-	*sighting = (struct sighting){
+	*snapshot = (struct snapshot){
 	    .process = batch->process,
 	    .program = cursor->session->program,
 	    .event = *cursor->event,
@@ -119,39 +119,39 @@ cursor_sight(struct cursor *cursor, struct sighting *sighting)
 	};
 	if (!is_access(cursor->event))
 		return;
-	sighting->local = cursor_local(cursor, cursor->event->address);
+	snapshot->local = cursor_local(cursor, cursor->event->address);
 	if (mt_result(batch, cursor->event, &value) &&
-	    value.size <= sizeof(sighting->bytes)) {
-		memcpy(sighting->bytes, value.bytes, value.size);
-		sighting->value = value;
+	    value.size <= sizeof(snapshot->bytes)) {
+		memcpy(snapshot->bytes, value.bytes, value.size);
+		snapshot->value = value;
 	}
 }
 
 void
-cursor_inspect(struct cursor *cursor, struct sighting *sighting)
+cursor_snapshot_object(struct cursor *cursor, struct snapshot *snapshot)
 {
 	const struct mt_event *event = cursor->event;
 	struct place place;
 
-	cursor_sight(cursor, sighting);
+	cursor_snapshot(cursor, snapshot);
 	if (!is_access(event) && event->kind != MT_FREE)
 		return;
 	object_map_find_access(cursor->objects, event, &place);
 	if (event->kind == MT_FREE)
-		sighting->event.size = place.size;
+		snapshot->event.size = place.size;
 	if (place.object->kind == OBJECT_UNKNOWN)
 		return;
-	sighting->object = g_intern_string(object_brief(place.object));
-	sighting->offset = place.offset;
+	snapshot->object = g_intern_string(object_brief(place.object));
+	snapshot->offset = place.offset;
 	if (is_access(event))
-		sighting->field = object_map_field(
+		snapshot->field = object_map_field(
 		    cursor->objects, &place, extent_bytes(event), event->site);
 }
 
 bool
-sighting_value(const struct sighting *sighting, struct mt_value *value)
+snapshot_value(const struct snapshot *snapshot, struct mt_value *value)
 {
-	*value = sighting->value;
-	value->bytes = sighting->bytes;
+	*value = snapshot->value;
+	value->bytes = snapshot->bytes;
 	return value->size != 0;
 }

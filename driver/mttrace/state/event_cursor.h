@@ -23,11 +23,11 @@ struct cursor {
 
 	unsigned wanted;
 	struct stacks *stacks;
-	GPtrArray *past_stacks; /* Sightings point into them. */
+	GPtrArray *past_stacks; /* Snapshots point into them. */
 };
 
 /* An event, with what is needed to show it after the cursor has moved on. */
-struct sighting {
+struct snapshot {
 	const struct mt_process *process; /* NULL for no event. */
 	const struct mt_program *program;
 	struct mt_event event;
@@ -37,7 +37,7 @@ struct sighting {
 	size_t depth;
 	uint64_t local; /* cursor_local() of an access. */
 
-	struct mt_value value; /* Read it through sighting_value(). */
+	struct mt_value value; /* Read it through snapshot_value(). */
 	uint8_t bytes[64];
 
 	/* Where the event's address is; NULL if that is not known. */
@@ -45,7 +45,7 @@ struct sighting {
 	uint64_t offset;
 };
 
-/* `wanted` is as for session_start(). Sightings last until cursor_free(). */
+/* `wanted` is as for session_start(). Snapshots last until cursor_free(). */
 struct cursor *cursor_new(struct session *, unsigned wanted);
 void cursor_free(struct cursor *);
 
@@ -55,8 +55,8 @@ void cursor_rewind(struct cursor *);
 /* Returns false at the end. */
 bool cursor_next(struct cursor *);
 
-/* Goes to the next event of the sighting's stream, unless that is past it. */
-bool cursor_approach(struct cursor *, const struct sighting *);
+/* Goes to the next event of the snapshot's stream, unless that is past it. */
+bool cursor_approach(struct cursor *, const struct snapshot *);
 
 static inline bool
 cursor_passes(const struct cursor *cursor)
@@ -74,18 +74,18 @@ cursor_site(const struct cursor *cursor)
 uint64_t cursor_local(struct cursor *, uint64_t address);
 
 /* Notes the current event, but for its object, which takes longer. */
-void cursor_sight(struct cursor *, struct sighting *);
+void cursor_snapshot(struct cursor *, struct snapshot *);
 
 /* The same, with the object. A free gets the size of its block. */
-void cursor_inspect(struct cursor *, struct sighting *);
+void cursor_snapshot_object(struct cursor *, struct snapshot *);
 
 static inline const struct mt_site *
-sighting_site(const struct sighting *sighting)
+snapshot_site(const struct snapshot *snapshot)
 {
-	return sighting->program->sites[sighting->event.site];
+	return snapshot->program->sites[snapshot->event.site];
 }
 
 /* False if no value was recorded, or it was too wide to keep. */
-bool sighting_value(const struct sighting *, struct mt_value *);
+bool snapshot_value(const struct snapshot *, struct mt_value *);
 
 #endif

@@ -233,7 +233,8 @@ compare_streams(struct side sides[2], struct comparison *result)
 	result->difference = difference_of(sides);
 	for (int i = 0; i < 2; i++)
 		if (sides[i].has_step)
-			cursor_inspect(sides[i].run->cursor, &result->at[i]);
+			cursor_snapshot_object(
+			    sides[i].run->cursor, &result->at[i]);
 }
 
 static struct comparison
@@ -260,7 +261,7 @@ compare_pair(struct steps *runs[2], const struct digest *const pair[2],
 static uint64_t
 lateness(const struct comparison *comparison)
 {
-	const struct sighting *at = comparison->at;
+	const struct snapshot *at = comparison->at;
 
 	if (comparison->difference == DIFFERENCE_NONE)
 		return UINT64_MAX;

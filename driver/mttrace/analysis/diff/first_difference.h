@@ -14,7 +14,7 @@ enum difference {
 struct comparison {
 	enum difference difference;
 	/* What each run did instead; no event if its thread had ended. */
-	struct sighting at[2];
+	struct snapshot at[2];
 	/* Before the difference in its thread; without one, in all threads. */
 	uint64_t equal_steps;
 	size_t unmatched_threads;

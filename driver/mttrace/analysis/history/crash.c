@@ -22,11 +22,11 @@
 
 /* The last load of each sort before the crash, in its thread. */
 struct suspects {
-	struct sighting base;	  /* The site's `address_from`. */
-	struct sighting argument; /* That of the call to its function. */
-	struct sighting match;	  /* Of a value near the address. */
-	struct sighting word;	  /* Of a pointer's size. */
-	struct sighting integers[RECENT_INTEGERS];
+	struct snapshot base;	  /* The site's `address_from`. */
+	struct snapshot argument; /* That of the call to its function. */
+	struct snapshot match;	  /* Of a value near the address. */
+	struct snapshot word;	  /* Of a pointer's size. */
+	struct snapshot integers[RECENT_INTEGERS];
 	size_t integer_count;
 };
 
@@ -46,14 +46,14 @@ static void
 note_signal(struct cursor *cursor, struct crash *crash)
 {
 	const struct mt_event *signal = cursor->event;
-	const struct sighting *culprit = &crash->culprit;
+	const struct snapshot *culprit = &crash->culprit;
 
-	cursor_sight(cursor, &crash->signal);
+	cursor_snapshot(cursor, &crash->signal);
 	if (culprit->event.kind == MT_FREE &&
 	    (culprit->stream != crash->signal.stream ||
-		sighting_site(culprit)->position !=
+		snapshot_site(culprit)->position !=
 		    cursor_site(cursor)->position))
-		crash->culprit = (struct sighting){0};
+		crash->culprit = (struct snapshot){0};
 
 	/* In a copy, the signal knows better where the fault was. */
 	crash->has_address = (signal->flags & MT_HAS_ADDRESS) != 0 &&
@@ -84,10 +84,10 @@ crash_find(struct cursor *cursor, const struct mt_process *process,
 			return true;
 		}
 		if (event->flags & MT_FAULTED)
-			cursor_inspect(cursor, &crash->culprit);
+			cursor_snapshot_object(cursor, &crash->culprit);
 		else if (event->kind == MT_FREE &&
 		    !(crash->culprit.event.flags & MT_FAULTED))
-			cursor_sight(cursor, &crash->culprit);
+			cursor_snapshot(cursor, &crash->culprit);
 	}
 	return false;
 }
@@ -118,7 +118,7 @@ is_canonical(uint64_t address)
 static bool
 value_explains(const struct mt_value *value, const struct crash *crash)
 {
-	const struct sighting *culprit = &crash->culprit;
+	const struct snapshot *culprit = &crash->culprit;
 	uint64_t address =
 	    culprit->process != NULL ? culprit->event.address : crash->address;
 	uint64_t word = word_at(value, 0, value->size);
@@ -134,16 +134,16 @@ value_explains(const struct mt_value *value, const struct crash *crash)
 }
 
 static bool
-load_explains(const struct sighting *load, const struct crash *crash)
+load_explains(const struct snapshot *load, const struct crash *crash)
 {
 	struct mt_value value;
 
-	return sighting_value(load, &value) && value_explains(&value, crash);
+	return snapshot_value(load, &value) && value_explains(&value, crash);
 }
 
-/* The load that gave the first pointer argument to the sighting's function. */
+/* The load that gave the first pointer argument to the snapshot's function. */
 static uint32_t
-argument_site(const struct sighting *use)
+argument_site(const struct snapshot *use)
 {
 	if (use->path == NULL)
 		return 0;
@@ -154,25 +154,25 @@ static void
 consider(
     struct suspects *suspects, struct cursor *cursor, const struct crash *crash)
 {
-	const struct sighting *use = &crash->signal;
+	const struct snapshot *use = &crash->signal;
 	const struct mt_event *load = cursor->event;
 	size_t depth = cursor->stack->depth;
 	struct mt_value value;
 
-	if (load->site == sighting_site(use)->address_from &&
+	if (load->site == snapshot_site(use)->address_from &&
 	    depth == use->depth)
-		cursor_sight(cursor, &suspects->base);
+		cursor_snapshot(cursor, &suspects->base);
 	if (load->site == argument_site(use) && depth + 1 == use->depth)
-		cursor_sight(cursor, &suspects->argument);
+		cursor_snapshot(cursor, &suspects->argument);
 	if (!mt_result(cursor->span.batch, load, &value)) {
 		if (load->size == POINTER_SIZE)
-			cursor_sight(cursor, &suspects->word);
+			cursor_snapshot(cursor, &suspects->word);
 	} else if (value_explains(&value, crash)) {
-		cursor_sight(cursor, &suspects->match);
+		cursor_snapshot(cursor, &suspects->match);
 	} else if (value.element_class == MT_INTEGER &&
 	    value.size <= POINTER_SIZE &&
 	    !is_common(word_at(&value, 0, value.size) * MAX_ELEMENT_SIZE)) {
-		cursor_sight(cursor,
+		cursor_snapshot(cursor,
 		    &suspects->integers[suspects->integer_count++ %
 			RECENT_INTEGERS]);
 	}
@@ -194,20 +194,20 @@ index_explains(struct cursor *cursor, uint64_t index, uint64_t address)
 	return false;
 }
 
-static const struct sighting *
+static const struct snapshot *
 find_index(const struct suspects *suspects, struct cursor *cursor,
     const struct crash *crash)
 {
 	size_t count = MIN(suspects->integer_count, RECENT_INTEGERS);
 
 	for (size_t age = 1; crash->has_address && age <= count; age++) {
-		const struct sighting *load =
+		const struct snapshot *load =
 		    &suspects->integers[(suspects->integer_count - age) %
 			RECENT_INTEGERS];
 		struct mt_value value;
 		uint64_t index, sign;
 
-		if (!sighting_value(load, &value))
+		if (!snapshot_value(load, &value))
 			continue;
 		index = word_at(&value, 0, value.size);
 		sign = UINT64_C(1) << (8 * value.size - 1);
@@ -220,7 +220,7 @@ find_index(const struct suspects *suspects, struct cursor *cursor,
 }
 
 static size_t
-add_origin(struct lead *origin, const struct sighting *load, bool is_guess)
+add_origin(struct lead *origin, const struct snapshot *load, bool is_guess)
 {
 	if (load->process == NULL)
 		return 0;
@@ -233,7 +233,7 @@ add_origin(struct lead *origin, const struct sighting *load, bool is_guess)
 static size_t
 guess_origins(const struct suspects *suspects, struct lead *origins)
 {
-	const struct sighting *argument = &suspects->argument;
+	const struct snapshot *argument = &suspects->argument;
 	size_t count = 0;
 
 	if (argument->value.size == 0)
@@ -248,7 +248,7 @@ origins_of_crash(struct cursor *cursor, const struct crash *crash,
     struct lead origins[MAX_ORIGINS])
 {
 	struct suspects suspects = {0};
-	const struct sighting *index;
+	const struct snapshot *index;
 
 	cursor_rewind(cursor);
 	while (cursor_approach(cursor, &crash->signal))
@@ -281,9 +281,9 @@ is_same_line(const struct mt_position *a, const struct mt_position *b)
 
 /* Unoptimised code stores each argument before the function's first line. */
 static bool
-is_spill(const struct sighting *store)
+is_spill(const struct snapshot *store)
 {
-	const struct mt_site *site = sighting_site(store);
+	const struct mt_site *site = snapshot_site(store);
 
 	return store->local != 0 && store->path != NULL &&
 	    site->owner != NULL &&
@@ -292,12 +292,12 @@ is_spill(const struct sighting *store)
 
 /* Whether a load is of the store's line, of the call, or of a callee. */
 static bool
-is_adjacent(const struct sighting *load, const struct sighting *store)
+is_adjacent(const struct snapshot *load, const struct snapshot *store)
 {
-	const struct mt_position *at = sighting_site(load)->position;
+	const struct mt_position *at = snapshot_site(load)->position;
 
 	if (load->depth == store->depth)
-		return is_same_line(at, sighting_site(store)->position);
+		return is_same_line(at, snapshot_site(store)->position);
 	if (load->depth + 1 == store->depth && is_spill(store))
 		return is_same_line(
 		    at, store->program->sites[store->path->caller]->position);
@@ -306,7 +306,7 @@ is_adjacent(const struct sighting *load, const struct sighting *store)
 }
 
 static bool
-origin_by_value(struct cursor *cursor, const struct sighting *store,
+origin_by_value(struct cursor *cursor, const struct snapshot *store,
     uint64_t word, size_t size, struct lead *origin)
 {
 	struct mt_value value;
@@ -322,7 +322,7 @@ origin_by_value(struct cursor *cursor, const struct sighting *store,
 		for (size_t at = 0; at + size <= value.size; at += size) {
 			if (word_at(&value, at, size) != word)
 				continue;
-			cursor_sight(cursor, &origin->load);
+			cursor_snapshot(cursor, &origin->load);
 			origin->range = (struct address_range){
 			    load->address + at, load->address + at + size - 1};
 		}
@@ -332,7 +332,7 @@ origin_by_value(struct cursor *cursor, const struct sighting *store,
 }
 
 static bool
-origin_of_copy(struct cursor *cursor, const struct sighting *store,
+origin_of_copy(struct cursor *cursor, const struct snapshot *store,
     struct address_range range, struct lead *origin)
 {
 	const struct mt_event *load = &origin->load.event;
@@ -340,7 +340,7 @@ origin_of_copy(struct cursor *cursor, const struct sighting *store,
 	*origin = (struct lead){0};
 	while (cursor_approach(cursor, store))
 		if (cursor->ordinal + 1 == store->ordinal)
-			cursor_sight(cursor, &origin->load);
+			cursor_snapshot(cursor, &origin->load);
 	origin->range.first =
 	    range.first - store->event.address + load->address;
 	origin->range.last = range.last - store->event.address + load->address;
@@ -351,10 +351,10 @@ origin_of_copy(struct cursor *cursor, const struct sighting *store,
 /* Without values, sees through the variables of unoptimised code. */
 static bool
 origin_by_line(
-    struct cursor *cursor, const struct sighting *store, struct lead *origin)
+    struct cursor *cursor, const struct snapshot *store, struct lead *origin)
 {
 	uint32_t site = is_spill(store) ? argument_site(store) : 0;
-	struct sighting load = {0};
+	struct snapshot load = {0};
 
 	while (cursor_approach(cursor, store)) {
 		const struct mt_event *event = cursor->event;
@@ -364,17 +364,17 @@ origin_by_line(
 		if (event->kind == MT_STORE)
 			load.process = NULL;
 		else if (!is_spill(store) || event->site == site)
-			cursor_sight(cursor, &load);
+			cursor_snapshot(cursor, &load);
 	}
 	return add_origin(origin, &load, true) != 0 &&
 	    is_adjacent(&load, store);
 }
 
 bool
-origin_of_store(struct cursor *cursor, const struct sighting *store,
+origin_of_store(struct cursor *cursor, const struct snapshot *store,
     struct address_range range, struct lead *origin)
 {
-	const char *name = sighting_site(store)->name;
+	const char *name = snapshot_site(store)->name;
 	size_t size = range.last - range.first + 1;
 	struct mt_value value;
 
@@ -385,7 +385,7 @@ origin_of_store(struct cursor *cursor, const struct sighting *store,
 	cursor_rewind(cursor);
 	if (strstr(name, "memcpy") != NULL || strstr(name, "memmove") != NULL)
 		return origin_of_copy(cursor, store, range, origin);
-	if (sighting_value(store, &value) && value.size == store->event.size)
+	if (snapshot_value(store, &value) && value.size == store->event.size)
 		return origin_by_value(cursor, store,
 		    word_at(&value, range.first - store->event.address, size),
 		    size, origin);

@@ -11,9 +11,9 @@
 #define MAX_ORIGINS 2
 
 struct crash {
-	struct sighting signal;
+	struct snapshot signal;
 	/* The access that faulted, or the free that was refused, if known. */
-	struct sighting culprit;
+	struct snapshot culprit;
 	bool has_address;
 	uint64_t address; /* Of either, or else of the signal. */
 	bool overflowed_stack;
@@ -21,7 +21,7 @@ struct crash {
 
 /* A load, and those of its bytes that went on to do harm. */
 struct lead {
-	struct sighting load;
+	struct snapshot load;
 	struct address_range range;
 	bool is_index; /* The pointer was sound, and this was added to it. */
 	bool is_guess;
@@ -35,7 +35,7 @@ size_t origins_of_crash(
     struct cursor *, const struct crash *, struct lead[MAX_ORIGINS]);
 
 /* Where a store got the bytes that it put in `range`. False if not known. */
-bool origin_of_store(struct cursor *, const struct sighting *store,
+bool origin_of_store(struct cursor *, const struct snapshot *store,
     struct address_range range, struct lead *);
 
 #endif

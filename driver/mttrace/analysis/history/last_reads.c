@@ -54,9 +54,9 @@ starts_visit(const GArray *reads, const struct cursor *cursor)
 	const struct mt_site *site = cursor_site(cursor);
 
 	for (size_t i = 0; i < reads->len; i++) {
-		const struct sighting *read =
-		    &g_array_index(reads, struct sighting, i);
-		const struct mt_site *earlier = sighting_site(read);
+		const struct snapshot *read =
+		    &g_array_index(reads, struct snapshot, i);
+		const struct mt_site *earlier = snapshot_site(read);
 
 		if (read->process != batch->process ||
 		    read->stream != batch->stream ||
@@ -74,25 +74,25 @@ add_read(GArray *reads, struct cursor *cursor)
 	if (reads->len == MAX_READS)
 		g_array_remove_index(reads, 0);
 	g_array_set_size(reads, reads->len + 1);
-	cursor_sight(
-	    cursor, &g_array_index(reads, struct sighting, reads->len - 1));
+	cursor_snapshot(
+	    cursor, &g_array_index(reads, struct snapshot, reads->len - 1));
 }
 
 static bool
 gives_address(const GArray *reads, size_t n)
 {
-	const struct sighting *all = (const void *)reads->data;
+	const struct snapshot *all = (const void *)reads->data;
 
 	for (size_t i = n + 1; i < reads->len; i++)
-		if (sighting_site(&all[i])->address_from == all[n].event.site)
+		if (snapshot_site(&all[i])->address_from == all[n].event.site)
 			return true;
 	return false;
 }
 
 GArray *
-last_reads(struct cursor *cursor, const bool *sites, const struct sighting *end)
+last_reads(struct cursor *cursor, const bool *sites, const struct snapshot *end)
 {
-	GArray *reads = g_array_new(false, false, sizeof(struct sighting));
+	GArray *reads = g_array_new(false, false, sizeof(struct snapshot));
 
 	cursor_rewind(cursor);
 	while (

@@ -9,11 +9,11 @@ bool *line_load_sites(
     const struct mt_program *, const char *file, unsigned line);
 
 /*
- * The loads (struct sighting) of the last visit to those sites, in order, but
+ * The loads (struct snapshot) of the last visit to those sites, in order, but
  * for those that only gave another its address. If `end` is not NULL, the
  * visit is in its stream; if it is, within --thread and --between.
  */
 GArray *last_reads(
-    struct cursor *, const bool *sites, const struct sighting *end);
+    struct cursor *, const bool *sites, const struct snapshot *end);
 
 #endif

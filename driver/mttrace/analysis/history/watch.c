@@ -80,7 +80,7 @@ passes(const struct watcher *watcher)
 static bool
 is_other_frame(const struct watcher *watcher)
 {
-	const struct sighting *end = watcher->watch->end;
+	const struct snapshot *end = watcher->watch->end;
 
 	return end != NULL && end->local != 0 &&
 	    watcher->cursor->event->kind != MT_GAP &&
@@ -89,14 +89,14 @@ is_other_frame(const struct watcher *watcher)
 
 /* `latest` may be NULL. */
 static void
-tell(struct watcher *watcher, enum entry_role role, struct sighting *latest)
+tell(struct watcher *watcher, enum entry_role role, struct snapshot *latest)
 {
 	const struct watch *watch = watcher->watch;
 	struct entry entry = {.role = role};
 
 	if (is_other_frame(watcher))
 		return;
-	cursor_inspect(watcher->cursor, &entry.at);
+	cursor_snapshot_object(watcher->cursor, &entry.at);
 	if (latest != NULL)
 		*latest = entry.at;
 	if (role == ENTRY_READ || passes(watcher))
@@ -171,7 +171,7 @@ static void
 tell_unordered(struct watcher *watcher)
 {
 	struct cursor *cursor = watcher->cursor;
-	const struct sighting *end = watcher->watch->end;
+	const struct snapshot *end = watcher->watch->end;
 	uint64_t time = cursor->span.batch->time;
 	size_t told = 0;
 
@@ -193,7 +193,7 @@ static void
 follow(struct watcher *watcher)
 {
 	struct cursor *cursor = watcher->cursor;
-	const struct sighting *end = watcher->watch->end;
+	const struct snapshot *end = watcher->watch->end;
 
 	cursor_rewind(cursor);
 	while (cursor_next(cursor)) {

@@ -18,7 +18,7 @@ enum entry_role {
 
 struct entry {
 	enum entry_role role;
-	struct sighting at;
+	struct snapshot at;
 };
 
 struct watch {
@@ -28,7 +28,7 @@ struct watch {
 	 */
 	const struct address_range *const *ranges;
 	struct address_range range;
-	const struct sighting *end;
+	const struct snapshot *end;
 
 	/* Is given each entry that passes the filters, in order. */
 	void (*tell)(void *listener, const struct entry *);
@@ -37,7 +37,7 @@ struct watch {
 
 /* The latest of each, whether or not it passed the filters. */
 struct outcome {
-	struct sighting write, allocation, release, untraced, gap;
+	struct snapshot write, allocation, release, untraced, gap;
 };
 
 void watch_run(const struct watch *, struct cursor *, struct outcome *);
