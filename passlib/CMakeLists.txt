@@ -1,55 +1,5 @@
-add_library(mtpass STATIC
-	access.c
-	foreign.c
-	function.c
-	hooks/calls.c
-	hooks/data.c
-	hooks/exits.c
-	hooks/hooks.c
-	hooks/probes.c
-	ir.c
-	ir_text.c
-	kinds.c
-	pass.c
-	pc.c
-	pin.c
-	position.c
-	prologue.c
-	prune.c
-	record/calls.c
-	record/counts.c
-	record/descriptor.c
-	record/divert.c
-	record/emit.c
-	record/flow.c
-	record/layout.c
-	record/liveness.c
-	record/mincut.c
-	record/notes.c
-	record/outline.c
-	record/plan_writer.c
-	record/probe.c
-	record/probe_access.c
-	record/probe_alloc.c
-	record/probe_libc.c
-	record/probe_operands.c
-	record/record.c
-	record/restart.c
-	record/routes.c
-	record/slice.c
-	record/steps.c
-	record/subject.c
-	record/symbols.c
-	record/tables.c
-	record/tails.c
-	record/terms.c
-	rule.c
-	rules.c
-	type_metadata.c
-	type_pointers.c
-	type_shapes.c
-	types.c
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(mtpass STATIC ${sources})
 target_include_directories(mtpass PUBLIC include PRIVATE .)
 target_link_libraries(mtpass
 	PUBLIC llvm

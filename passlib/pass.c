@@ -2,15 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "access.h"
+#include "access/foreign.h"
+#include "access/pc.h"
 #include "hooks/hooks.h"
-#include "kinds.h"
+#include "ir/prologue.h"
+#include "ir/prune.h"
 #include "mtpass.h"
-#include "pc.h"
-#include "prologue.h"
-#include "prune.h"
 #include "record/record.h"
-#include "rules.h"
+#include "rules/kinds.h"
 
 struct mtpass {
 	unsigned kinds;
@@ -121,7 +120,7 @@ main_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
 
 	prune_module(ir);
 	FOR_FUNCTIONS (function, ir->module)
-		access_hide_error_slots(ir, function);
+		foreign_mark_error_slots(ir, function);
 	if (has_hooks(pass) &&
 	    !hooks_add_late(
 		ir, positions, pass->rules, pass->kinds, pass->error))
@@ -133,7 +132,7 @@ main_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
 	FOR_FUNCTIONS (function, ir->module)
 		prologue_restore(ir, function);
 	ir_inline_helpers(ir);
-	pc_pin_labels(ir);
+	pc_place_labels(ir);
 	return true;
 }
 

@@ -6,6 +6,8 @@ configure_file("${PROJECT_SOURCE_DIR}/runtime/include/mtcc.h"
 	"${private_dir}/include/mtcc.h" COPYONLY)
 file(CREATE_LINK ../libmtccrt.so "${private_dir}/libmtccrt.so" SYMBOLIC)
 
+include_directories(.)
+
 add_library(mtcc_pass MODULE pass/plugin.c)
 target_link_libraries(mtcc_pass PRIVATE mtpass llvm PkgConfig::GLIB)
 target_link_options(mtcc_pass PRIVATE LINKER:--exclude-libs,ALL)
@@ -13,9 +15,9 @@ set_target_properties(mtcc_pass PROPERTIES PREFIX "" OUTPUT_NAME pass
 	LIBRARY_OUTPUT_DIRECTORY "${private_dir}" INSTALL_RPATH "${LLVM_LIBDIR}")
 
 llvm_query(host_triple "${MTCC_CLANG}" -print-effective-triple)
-add_executable(mtcc
-	ccache.c cleanup.c compile.c files.c hooks.c job.c link.c linker.c
-	listing.c main.c options.c pass/load.c process.c run.c stages.c words.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/pass/plugin[.]c$")
+add_executable(mtcc ${sources})
 target_compile_definitions(mtcc PRIVATE MTCC_CLANG="${MTCC_CLANG}"
 	MTCC_HOST_TRIPLE="${host_triple}" MTCC_LLVM_VERSION="${LLVM_VERSION}")
 target_include_directories(mtcc PRIVATE

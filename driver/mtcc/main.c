@@ -5,10 +5,9 @@
  */
 #include <stdlib.h>
 
-#include "cleanup.h"
-#include "files.h"
-#include "link.h"
-#include "options.h"
+#include "base/cleanup.h"
+#include "base/files.h"
+#include "link/link.h"
 #include "run.h"
 
 int

@@ -1,22 +1,21 @@
-#include "run.h"
-
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "ccache.h"
-#include "cleanup.h"
-#include "compile.h"
-#include "files.h"
-#include "job.h"
-#include "link.h"
-#include "listing.h"
+#include "base/cleanup.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/words.h"
+#include "command/job.h"
+#include "command/listing.h"
+#include "compile/ccache.h"
+#include "compile/compile.h"
+#include "compile/stages.h"
+#include "link/link.h"
 #include "pass/load.h"
-#include "process.h"
-#include "stages.h"
-#include "words.h"
+#include "run.h"
 
 static void
 add_preprocessor_flags(const struct options *options, GPtrArray *job)
@@ -32,11 +31,11 @@ add_preprocessor_flags(const struct options *options, GPtrArray *job)
 
 /* Whether one compiler job makes IR for another, as under -save-temps. */
 static bool
-feeds(const GPtrArray *maker, const GPtrArray *user)
+feeds(const GPtrArray *producer, const GPtrArray *user)
 {
-	return job_is_compiler(maker) && job_is_compiler(user) &&
+	return job_is_compiler(producer) && job_is_compiler(user) &&
 	    job_reads_ir(user) && strcmp(job_input(user), "-") != 0 &&
-	    g_strcmp0(job_output(maker), job_input(user)) == 0;
+	    g_strcmp0(job_output(producer), job_input(user)) == 0;
 }
 
 static bool
@@ -74,7 +73,7 @@ run_compiler(const struct options *options, GPtrArray *jobs, unsigned index)
 		if (from_source)
 			stage_keep_positions(job);
 	}
-	if ((status = process_run(job, (struct surroundings){0})) == 0)
+	if ((status = process_run(job, (struct process_setup){0})) == 0)
 		ccache_declare_options(options, job);
 	return status;
 }
@@ -88,7 +87,7 @@ run_job(const struct options *options, GPtrArray *jobs, unsigned index)
 		return run_compiler(options, jobs, index);
 	if (job_is_linker(job))
 		return link_traced(options, words_copy(job));
-	return process_run(job, (struct surroundings){0});
+	return process_run(job, (struct process_setup){0});
 }
 
 static bool
@@ -210,7 +209,7 @@ run_listed_jobs(const struct options *options)
 
 	listing_start(&listing, options);
 	/* A mistake in these options must stop every job. */
-	if (options_guide_pass(options))
+	if (options_affect_pass(options))
 		pass_load(options);
 	status = listing_finish(&listing, options);
 	if (status == 0)
@@ -224,7 +223,7 @@ int
 run_command(const struct options *options)
 {
 	int status = runs_no_jobs(options) ?
-	    process_run(options->clang, (struct surroundings){0}) :
+	    process_run(options->clang, (struct process_setup){0}) :
 	    run_listed_jobs(options);
 
 	return status < 0 ? EXIT_FAILURE : status;

@@ -3,7 +3,8 @@
 
 #include <glib.h>
 
-#include "access.h"
+#include "access/access.h"
+#include "access/foreign.h"
 
 enum { SPACE_FS = 257 };
 enum { VA_LIST_SIZE = 24, NONE = -1, RESULT = -2 };
@@ -381,7 +382,7 @@ access_describe(struct ir *ir, LLVMValueRef instruction, bool with_value,
     struct access accesses[ACCESS_MAX])
 {
 	if (LLVMIsAPHINode(instruction) || ir_is_own(ir, instruction) ||
-	    access_is_foreign(ir, instruction))
+	    foreign_instruction(ir, instruction))
 		return 0;
 	ir_before(ir, instruction);
 	unsigned count = describe(ir, instruction, with_value, accesses);

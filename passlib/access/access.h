@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "ir.h"
+#include "ir/ir.h"
 
 enum access_shape {
 	ACCESS_RANGE,	  /* `size` bytes at `address`; nothing if that is 0. */
@@ -28,15 +28,6 @@ struct access {
 };
 
 #define ACCESS_MAX 2
-
-/* Whether a sanitizer or a coverage tool added the instruction. */
-bool access_is_foreign(const struct ir *, LLVMValueRef instruction);
-
-/* Whether a function's parameter, or a call's argument, is `swifterror`. */
-bool access_is_error_slot(LLVMValueRef holder, unsigned index);
-
-/* Makes such slots, and their loads and stores, count as foreign. */
-void access_hide_error_slots(struct ir *, LLVMValueRef function);
 
 /*
  * Describes the accesses of an instruction in order, and returns how many it

@@ -8,8 +8,8 @@
 #include <glib.h>
 #include <llvm-c/DebugInfo.h>
 
-#include "access.h"
-#include "function.h"
+#include "access/foreign.h"
+#include "ir/function.h"
 
 #define ASAN_SHADOW_OFFSET 0x7fff8000
 #define MSAN_SHADOW_MASK 0x500000000000
@@ -76,7 +76,7 @@ foreign_mark(const struct ir *ir)
 }
 
 bool
-access_is_foreign(const struct ir *ir, LLVMValueRef instruction)
+foreign_instruction(const struct ir *ir, LLVMValueRef instruction)
 {
 	if (LLVMGetMetadata(instruction, foreign_mark(ir)))
 		return true;
@@ -89,7 +89,7 @@ access_is_foreign(const struct ir *ir, LLVMValueRef instruction)
 }
 
 bool
-access_is_error_slot(LLVMValueRef holder, unsigned index)
+foreign_is_error_slot(LLVMValueRef holder, unsigned index)
 {
 	static const char name[] = "swifterror";
 	unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
@@ -107,20 +107,20 @@ access_is_error_slot(LLVMValueRef holder, unsigned index)
 static char *
 print_alone(struct ir *ir, LLVMValueRef instruction)
 {
-	struct ir aside;
+	struct ir scratch;
 
-	ir_init(&aside, LLVMModuleCreateWithNameInContext("", ir->context));
-	function_begin_body(&aside,
-	    LLVMAddFunction(aside.module, "alone",
+	ir_init(&scratch, LLVMModuleCreateWithNameInContext("", ir->context));
+	function_begin_body(&scratch,
+	    LLVMAddFunction(scratch.module, "alone",
 		LLVMFunctionType(ir->void_type, NULL, 0, false)));
 	LLVMValueRef copy = LLVMInstructionClone(instruction);
 
-	LLVMInsertIntoBuilder(aside.builder, copy);
+	LLVMInsertIntoBuilder(scratch.builder, copy);
 	LLVMInstructionSetDebugLoc(copy, NULL);
 	char *text = LLVMPrintValueToString(copy);
 
-	ir_dispose(&aside);
-	LLVMDisposeModule(aside.module);
+	ir_dispose(&scratch);
+	LLVMDisposeModule(scratch.module);
 	return text;
 }
 
@@ -140,7 +140,7 @@ allocates_error_slot(struct ir *ir, LLVMValueRef instruction)
 }
 
 static void
-hide_slot(struct ir *ir, LLVMValueRef slot)
+mark_slot(struct ir *ir, LLVMValueRef slot)
 {
 	LLVMValueRef empty = LLVMMetadataAsValue(
 	    ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0));
@@ -155,13 +155,13 @@ hide_slot(struct ir *ir, LLVMValueRef slot)
 }
 
 void
-access_hide_error_slots(struct ir *ir, LLVMValueRef function)
+foreign_mark_error_slots(struct ir *ir, LLVMValueRef function)
 {
 	for (unsigned i = 0; i < LLVMCountParams(function); i++)
-		if (access_is_error_slot(function, i))
-			hide_slot(ir, LLVMGetParam(function, i));
+		if (foreign_is_error_slot(function, i))
+			mark_slot(ir, LLVMGetParam(function, i));
 	FOR_BLOCKS (block, function)
 		FOR_INSTRUCTIONS (instruction, block)
 			if (allocates_error_slot(ir, instruction))
-				hide_slot(ir, instruction);
+				mark_slot(ir, instruction);
 }

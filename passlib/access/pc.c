@@ -8,9 +8,9 @@
  */
 #include <string.h>
 
-#include "function.h"
-#include "pc.h"
-#include "pin.h"
+#include "access/pc.h"
+#include "ir/function.h"
+#include "target/x86_64_asm.h"
 
 #define LABEL_PREFIX ".Lmtcc_pc."
 
@@ -50,7 +50,7 @@ pc_label(struct ir *ir, LLVMValueRef instruction, bool is_write)
 {
 	LLVMValueRef label = find_label(ir, instruction, is_write);
 
-	if (label != NULL || !pin_is_possible(ir, instruction))
+	if (label != NULL || !asm_can_replace(ir, instruction))
 		return label;
 	label = add_label(
 	    ir, LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)));
@@ -75,7 +75,7 @@ label_assembly(LLVMValueRef label)
 }
 
 static bool
-pin_if_labelled(struct ir *ir, LLVMValueRef instruction)
+replace_if_labelled(struct ir *ir, LLVMValueRef instruction)
 {
 	LLVMValueRef load = find_label(ir, instruction, false);
 	LLVMValueRef store = find_label(ir, instruction, true);
@@ -85,12 +85,12 @@ pin_if_labelled(struct ir *ir, LLVMValueRef instruction)
 	g_autofree char *before_load = label_assembly(load);
 	g_autofree char *before_store = label_assembly(store);
 
-	pin_replace(ir, instruction, before_load, before_store);
+	asm_replace(ir, instruction, before_load, before_store);
 	return true;
 }
 
 static void
-pin_function(struct ir *ir, LLVMValueRef function)
+replace_in_function(struct ir *ir, LLVMValueRef function)
 {
 	bool has_labels = false;
 
@@ -99,7 +99,7 @@ pin_function(struct ir *ir, LLVMValueRef function)
 
 		while ((instruction = next) != NULL) {
 			next = LLVMGetNextInstruction(instruction);
-			has_labels |= pin_if_labelled(ir, instruction);
+			has_labels |= replace_if_labelled(ir, instruction);
 		}
 	}
 	if (has_labels)
@@ -107,7 +107,7 @@ pin_function(struct ir *ir, LLVMValueRef function)
 }
 
 void
-pc_pin_labels(struct ir *ir)
+pc_place_labels(struct ir *ir)
 {
 	g_autoptr(GString) defaults = g_string_new(NULL);
 
@@ -120,5 +120,5 @@ pc_pin_labels(struct ir *ir)
 		return;
 	LLVMAppendModuleInlineAsm(ir->module, defaults->str, defaults->len);
 	FOR_FUNCTIONS (function, ir->module)
-		pin_function(ir, function);
+		replace_in_function(ir, function);
 }

@@ -2,7 +2,7 @@
 #ifndef PASSLIB_PC_H
 #define PASSLIB_PC_H
 
-#include "ir.h"
+#include "ir/ir.h"
 
 /*
  * A constant that will be the address, or NULL if that cannot be known. It may
@@ -12,6 +12,6 @@
 LLVMValueRef pc_label(struct ir *, LLVMValueRef instruction, bool is_write);
 
 /* Replaces the instructions that have labels. Nothing may change them later. */
-void pc_pin_labels(struct ir *);
+void pc_place_labels(struct ir *);
 
 #endif

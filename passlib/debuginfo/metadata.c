@@ -1,7 +1,7 @@
-#include "type_metadata.h"
-
 #include <stdlib.h>
 #include <string.h>
+
+#include "debuginfo/metadata.h"
 
 #define DW_OP_DEREF 0x06
 

@@ -1,12 +1,12 @@
 /* The parts of debug information that LLVM-C has no getters for. */
-#ifndef PASSLIB_TYPE_METADATA_H
-#define PASSLIB_TYPE_METADATA_H
+#ifndef PASSLIB_METADATA_H
+#define PASSLIB_METADATA_H
 
 #include <glib.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm/Config/llvm-config.h>
 
-#include "ir.h"
+#include "ir/ir.h"
 
 /* From LLVM 21, a type's size and offset are operands too. */
 #define TYPE_OPERANDS (LLVM_VERSION_MAJOR >= 21 ? 5 : 3)

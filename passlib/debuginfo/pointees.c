@@ -4,21 +4,20 @@
  * fields, phis and selects carry that forward. Typed GEPs and TBAA tags name
  * a record outright, and overrule an inference that has no room for it.
  */
-#include "type_pointers.h"
-
 #include <string.h>
 
-#include "type_metadata.h"
+#include "debuginfo/metadata.h"
+#include "debuginfo/pointees.h"
 
 enum { TBAA_BASE, TBAA_ACCESS, TBAA_OFFSET };
 
 struct pointee {
-	struct spot spot;
+	struct shape_location location;
 	/* An index was taken as 0, which is sound only inside an array. */
 	bool is_indexed;
 	/* It left the shape: for the next of an array, or for who knows what.
 	 */
-	bool has_strayed;
+	bool is_out_of_bounds;
 };
 
 struct pointers {
@@ -55,7 +54,7 @@ pointers_free(struct pointers *pointers)
 static struct pointee
 start_of(const struct shape *shape)
 {
-	return (struct pointee){.spot.shape = shape};
+	return (struct pointee){.location.shape = shape};
 }
 
 void
@@ -74,48 +73,48 @@ pointers_declare(
 
 /* Keeps an inference, which knows the surroundings, if it fits a fact. */
 static struct pointee
-reconcile(struct pointee inferred, struct spot fact)
+reconcile(struct pointee inferred, struct shape_location fact)
 {
 	if (fact.shape == NULL)
 		return inferred;
-	if (!spot_encloses(inferred.spot, fact))
-		return (struct pointee){.spot = fact};
-	if (fact.shape == inferred.spot.shape)
+	if (!location_encloses(inferred.location, fact))
+		return (struct pointee){.location = fact};
+	if (fact.shape == inferred.location.shape)
 		inferred.is_indexed = false;
-	inferred.has_strayed = false;
+	inferred.is_out_of_bounds = false;
 	return inferred;
 }
 
 /* The innermost shape at a spot, and whether an array lies on the way. */
-static struct spot
-leaf_of(struct spot spot, bool *is_in_array)
+static struct shape_location
+leaf_of(struct shape_location location, bool *is_in_array)
 {
 	*is_in_array = false;
 	do
-		*is_in_array |= spot.shape->kind == SHAPE_ARRAY;
-	while (spot_descend(&spot));
-	return spot;
+		*is_in_array |= location.shape->kind == SHAPE_ARRAY;
+	while (location_descend(&location));
+	return location;
 }
 
 static void
 advance(struct pointee *pointee, uint64_t bytes)
 {
-	struct spot *spot = &pointee->spot;
-	const struct shape *shape = spot->shape;
+	struct shape_location *location = &pointee->location;
+	const struct shape *shape = location->shape;
 
 	if (shape->kind == SHAPE_ARRAY) {
-		spot->shape = shape = shape->target;
-		spot->offset %= shape->type.size;
+		location->shape = shape = shape->target;
+		location->offset %= shape->type.size;
 	}
 
 	int64_t size = (int64_t)shape->type.size;
-	int64_t offset = (int64_t)(spot->offset + bytes);
+	int64_t offset = (int64_t)(location->offset + bytes);
 
 	if (offset >= 0 && (offset < size || shape->is_open)) {
-		spot->offset = offset;
+		location->offset = offset;
 	} else if (size > 0 && !shape->is_open) {
-		spot->offset = (offset % size + size) % size;
-		pointee->has_strayed = true;
+		location->offset = (offset % size + size) % size;
+		pointee->is_out_of_bounds = true;
 	} else {
 		*pointee = unknown;
 	}
@@ -128,11 +127,11 @@ step(struct pointers *pointers, struct pointee *pointee, LLVMTypeRef type,
 {
 	if (LLVMGetTypeKind(type) == LLVMScalableVectorTypeKind)
 		*pointee = unknown;
-	if (pointee->spot.shape == NULL)
+	if (pointee->location.shape == NULL)
 		return;
 
 	uint64_t stride = LLVMABISizeOfType(pointers->ir->layout, type);
-	const struct type *whole = &pointee->spot.shape->type;
+	const struct type *whole = &pointee->location.shape->type;
 	uint64_t period = whole->stride != 0 ? whole->stride : whole->size;
 
 	if (LLVMIsAConstantInt(index) != NULL &&
@@ -144,10 +143,12 @@ step(struct pointers *pointers, struct pointee *pointee, LLVMTypeRef type,
 
 /* Makes the pointee agree with an LLVM type that a GEP takes it for. */
 static void
-regard_as(struct pointers *pointers, struct pointee *pointee, LLVMTypeRef type)
+assume_type(
+    struct pointers *pointers, struct pointee *pointee, LLVMTypeRef type)
 {
 	*pointee = reconcile(*pointee,
-	    (struct spot){shapes_by_structure(pointers->shapes, type), 0});
+	    (struct shape_location){
+		shapes_by_structure(pointers->shapes, type), 0});
 }
 
 static struct pointee
@@ -157,7 +158,7 @@ follow_gep(struct pointers *pointers, LLVMValueRef gep)
 	LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
 	int count = LLVMGetNumOperands(gep);
 
-	regard_as(pointers, &pointee, type);
+	assume_type(pointers, &pointee, type);
 	if (count > 1)
 		step(pointers, &pointee, type, LLVMGetOperand(gep, 1));
 	for (int n = 2; n < count; n++) {
@@ -165,7 +166,7 @@ follow_gep(struct pointers *pointers, LLVMValueRef gep)
 
 		if (LLVMGetTypeKind(type) != LLVMStructTypeKind) {
 			type = LLVMGetElementType(type);
-			regard_as(pointers, &pointee, type);
+			assume_type(pointers, &pointee, type);
 			step(pointers, &pointee, type, index);
 			continue;
 		}
@@ -174,8 +175,8 @@ follow_gep(struct pointers *pointers, LLVMValueRef gep)
 
 		unsigned field = LLVMConstIntGetZExtValue(index);
 
-		regard_as(pointers, &pointee, type);
-		if (pointee.spot.shape != NULL)
+		assume_type(pointers, &pointee, type);
+		if (pointee.location.shape != NULL)
 			advance(&pointee,
 			    LLVMOffsetOfElement(
 				pointers->ir->layout, type, field));
@@ -209,38 +210,38 @@ moved_type(LLVMValueRef instruction)
 	return NULL;
 }
 
-static struct spot
-tagged_spot(struct pointers *pointers, LLVMValueRef instruction)
+static struct shape_location
+tagged_location(struct pointers *pointers, LLVMValueRef instruction)
 {
 	struct ir *ir = pointers->ir;
 	LLVMValueRef wrapped =
 	    LLVMGetMetadata(instruction, pointers->tbaa_kind);
-	struct spot spot = {0};
+	struct shape_location location = {0};
 
 	if (wrapped == NULL || moved_type(instruction) == NULL)
-		return spot;
+		return location;
 
 	LLVMMetadataRef tag = LLVMValueAsMetadata(wrapped);
 	LLVMMetadataRef base = metadata_operand(ir, tag, TBAA_BASE);
 
 	if (base != metadata_operand(ir, tag, TBAA_ACCESS) &&
-	    metadata_number(ir, tag, TBAA_OFFSET, &spot.offset))
-		spot.shape = shapes_tagged(pointers->shapes, base);
-	return spot;
+	    metadata_number(ir, tag, TBAA_OFFSET, &location.offset))
+		location.shape = shapes_tagged(pointers->shapes, base);
+	return location;
 }
 
-struct spot
+struct shape_location
 pointers_access(
     struct pointers *pointers, LLVMValueRef instruction, LLVMValueRef pointer)
 {
-	struct pointee pointee = reconcile(
-	    pointee_of(pointers, pointer), tagged_spot(pointers, instruction));
+	struct pointee pointee = reconcile(pointee_of(pointers, pointer),
+	    tagged_location(pointers, instruction));
 
-	if (pointee.spot.shape == NULL)
-		return unknown.spot;
+	if (pointee.location.shape == NULL)
+		return unknown.location;
 
 	bool is_in_array;
-	struct spot leaf = leaf_of(pointee.spot, &is_in_array);
+	struct shape_location leaf = leaf_of(pointee.location, &is_in_array);
 	LLVMTypeRef moved = moved_type(instruction);
 	bool fits_leaf = leaf.offset == 0 && moved != NULL &&
 	    LLVMGetTypeKind(moved) != LLVMScalableVectorTypeKind &&
@@ -248,9 +249,9 @@ pointers_access(
 		leaf.shape->type.size;
 
 	if ((pointee.is_indexed && !is_in_array) ||
-	    (pointee.has_strayed && !fits_leaf))
-		return unknown.spot;
-	return pointee.spot;
+	    (pointee.is_out_of_bounds && !fits_leaf))
+		return unknown.location;
+	return pointee.location;
 }
 
 static struct pointee
@@ -265,13 +266,13 @@ target_of(const struct shape *shape)
 static struct pointee
 follow_load(struct pointers *pointers, LLVMValueRef load)
 {
-	struct spot spot =
+	struct shape_location location =
 	    pointers_access(pointers, load, LLVMGetOperand(load, 0));
 	bool is_in_array;
 
-	if (spot.shape == NULL)
+	if (location.shape == NULL)
 		return unknown;
-	return target_of(leaf_of(spot, &is_in_array).shape);
+	return target_of(leaf_of(location, &is_in_array).shape);
 }
 
 static struct pointee
@@ -291,12 +292,12 @@ follow_call(struct pointers *pointers, LLVMValueRef call)
 
 /* Whether two spots are one, or are the same part of one array's elements. */
 static bool
-spots_agree(struct spot a, struct spot b)
+locations_agree(struct shape_location a, struct shape_location b)
 {
 	while (a.shape == b.shape && a.offset != b.offset) {
-		struct spot was_a = a, was_b = b;
+		struct shape_location was_a = a, was_b = b;
 
-		if (!spot_descend(&a) || !spot_descend(&b))
+		if (!location_descend(&a) || !location_descend(&b))
 			return false;
 		if (was_a.shape->kind == SHAPE_RECORD &&
 		    was_a.offset - a.offset != was_b.offset - b.offset)
@@ -315,13 +316,13 @@ follow_choice(struct pointers *pointers, LLVMValueRef choice, int first)
 		struct pointee other =
 		    pointee_of(pointers, LLVMGetOperand(choice, n));
 
-		if (other.spot.shape == NULL)
+		if (other.location.shape == NULL)
 			continue;
-		if (common.spot.shape == NULL ||
-		    spot_encloses(common.spot, other.spot))
-			common.spot = other.spot;
-		else if (!spot_encloses(other.spot, common.spot) &&
-		    !spots_agree(common.spot, other.spot))
+		if (common.location.shape == NULL ||
+		    location_encloses(common.location, other.location))
+			common.location = other.location;
+		else if (!location_encloses(other.location, common.location) &&
+		    !locations_agree(common.location, other.location))
 			return unknown;
 		common.is_indexed |= other.is_indexed;
 	}
@@ -356,12 +357,12 @@ infer(struct pointers *pointers, LLVMValueRef instruction)
 	    LLVMIsAGetElementPtrInst(instruction) == NULL)
 		return;
 
-	struct spot declared = {
+	struct shape_location declared = {
 	    g_hash_table_lookup(pointers->declared, instruction), 0};
 	struct pointee pointee =
 	    reconcile(follow(pointers, instruction), declared);
 
-	if (pointee.spot.shape == NULL)
+	if (pointee.location.shape == NULL)
 		g_hash_table_remove(pointers->inferred, instruction);
 	else
 		g_hash_table_insert(pointers->inferred, instruction,

@@ -1,8 +1,8 @@
 /* What each pointer in a module points into. */
-#ifndef PASSLIB_TYPE_POINTERS_H
-#define PASSLIB_TYPE_POINTERS_H
+#ifndef PASSLIB_POINTEES_H
+#define PASSLIB_POINTEES_H
 
-#include "type_shapes.h"
+#include "debuginfo/shapes.h"
 
 struct pointers *pointers_new(struct ir *, struct shapes *);
 void pointers_free(struct pointers *);
@@ -15,7 +15,7 @@ void pointers_declare(
 void pointers_infer(struct pointers *, LLVMValueRef function);
 
 /* Where an instruction's access through `pointer` falls. */
-struct spot pointers_access(
+struct shape_location pointers_access(
     struct pointers *, LLVMValueRef instruction, LLVMValueRef pointer);
 
 #endif

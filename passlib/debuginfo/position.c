@@ -5,8 +5,8 @@
 #include <libiberty/demangle.h>
 #include <llvm-c/DebugInfo.h>
 
-#include "ir.h"
-#include "position.h"
+#include "debuginfo/position.h"
+#include "ir/ir.h"
 
 /* Operands of debug scopes, which LLVM-C has no accessors for. */
 enum {
@@ -188,7 +188,7 @@ file_part(struct positions *table, LLVMMetadataRef scope,
  * is left means nothing to a user unless the cut is at that directory itself.
  */
 static void
-mend_path(struct positions *table, struct position *position,
+complete_path(struct positions *table, struct position *position,
     LLVMMetadataRef subprogram)
 {
 	LLVMValueRef unit = scope_operand(table, subprogram, SCOPE_UNIT);
@@ -217,7 +217,7 @@ scope_position(struct positions *table, LLVMMetadataRef scope)
 	    .line = LLVMDISubprogramGetLine(subprogram),
 	};
 
-	mend_path(table, &position, subprogram);
+	complete_path(table, &position, subprogram);
 	return position;
 }
 

@@ -1,9 +1,8 @@
-#include "type_shapes.h"
-
 #include <inttypes.h>
 #include <string.h>
 
-#include "type_metadata.h"
+#include "debuginfo/metadata.h"
+#include "debuginfo/shapes.h"
 
 enum dwarf_tag {
 	TAG_ARRAY = 0x01,
@@ -370,24 +369,25 @@ members_through(const struct type *record, uint64_t offset)
 }
 
 const struct type *
-shapes_piece(struct shapes *shapes, struct spot spot, uint64_t size)
+shapes_piece(
+    struct shapes *shapes, struct shape_location location, uint64_t size)
 {
-	const struct type *whole = &spot.shape->type;
+	const struct type *whole = &location.shape->type;
 
-	if (spot.shape->kind == SHAPE_ARRAY) {
-		spot_descend(&spot);
-		return shapes_piece(shapes, spot, size);
+	if (location.shape->kind == SHAPE_ARRAY) {
+		location_descend(&location);
+		return shapes_piece(shapes, location, size);
 	}
 
-	size_t count = members_through(whole, spot.offset);
+	size_t count = members_through(whole, location.offset);
 
 	if (count == 0)
 		return NULL;
 
 	struct type *piece = keep(shapes, g_new(struct type, 1));
 	struct member *member = keep(shapes, g_new(struct member, 1));
-	struct spot inner = {spot.shape->parts[count - 1],
-	    spot.offset - whole->members[count - 1].offset};
+	struct shape_location inner = {location.shape->parts[count - 1],
+	    location.offset - whole->members[count - 1].offset};
 
 	*member = (struct member){whole->members[count - 1].name, 0, size,
 	    shapes_piece(shapes, inner, size)};
@@ -406,39 +406,40 @@ shape_type(const struct shape *shape)
 }
 
 bool
-spot_descend(struct spot *spot)
+location_descend(struct shape_location *location)
 {
-	const struct shape *shape = spot->shape;
+	const struct shape *shape = location->shape;
 
 	if (shape->kind == SHAPE_ARRAY) {
-		*spot = (struct spot){
-		    shape->target, spot->offset % shape->type.stride};
+		*location = (struct shape_location){
+		    shape->target, location->offset % shape->type.stride};
 		return true;
 	}
 
-	size_t count = members_through(&shape->type, spot->offset);
+	size_t count = members_through(&shape->type, location->offset);
 
 	if (count == 0)
 		return false;
 
 	const struct member *member = &shape->type.members[count - 1];
-	struct spot inner = {
-	    shape->parts[count - 1], spot->offset - member->offset};
+	struct shape_location inner = {
+	    shape->parts[count - 1], location->offset - member->offset};
 
-	if ((count > 1 && member[-1].offset + member[-1].size > spot->offset) ||
+	if ((count > 1 &&
+		member[-1].offset + member[-1].size > location->offset) ||
 	    (inner.offset >= member->size && !inner.shape->is_open))
 		return false;
-	*spot = inner;
+	*location = inner;
 	return true;
 }
 
 bool
-spot_encloses(struct spot outer, struct spot inner)
+location_encloses(struct shape_location outer, struct shape_location inner)
 {
 	if (outer.shape == NULL)
 		return false;
 	while (outer.shape != inner.shape)
-		if (!spot_descend(&outer))
+		if (!location_descend(&outer))
 			return false;
 	return outer.offset == inner.offset;
 }

@@ -1,8 +1,9 @@
 /* The source's types as layouts in memory, without typedefs or qualifiers. */
-#ifndef PASSLIB_TYPE_SHAPES_H
-#define PASSLIB_TYPE_SHAPES_H
+#ifndef PASSLIB_SHAPES_H
+#define PASSLIB_SHAPES_H
 
-#include "types.h"
+#include "debuginfo/type.h"
+#include "ir/ir.h"
 
 enum shape_kind { SHAPE_SCALAR, SHAPE_POINTER, SHAPE_ARRAY, SHAPE_RECORD };
 
@@ -15,7 +16,7 @@ struct shape {
 };
 
 /* So many bytes into a shape, which is NULL if nothing is known. */
-struct spot {
+struct shape_location {
 	const struct shape *shape;
 	uint64_t offset;
 };
@@ -33,7 +34,8 @@ const struct shape *shapes_tagged(struct shapes *, LLVMMetadataRef);
 const struct shape *shapes_by_structure(struct shapes *, LLVMTypeRef);
 
 /* A type for bytes that were split off a record: the members among them. */
-const struct type *shapes_piece(struct shapes *, struct spot, uint64_t size);
+const struct type *shapes_piece(
+    struct shapes *, struct shape_location, uint64_t size);
 
 /* What types.h shows of a shape: NULL unless it is an array or a record. */
 const struct type *shape_type(const struct shape *);
@@ -42,9 +44,10 @@ const struct type *shape_type(const struct shape *);
  * Moves into the element or member that holds the spot. Returns false at a
  * scalar, in padding, and where members overlap.
  */
-bool spot_descend(struct spot *);
+bool location_descend(struct shape_location *);
 
 /* Whether the second spot is the first, seen from a shape nested in it. */
-bool spot_encloses(struct spot outer, struct spot inner);
+bool location_encloses(
+    struct shape_location outer, struct shape_location inner);
 
 #endif

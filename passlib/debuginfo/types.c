@@ -1,12 +1,11 @@
 /* Ties the source's variables to the module's globals, allocas and values. */
-#include "types.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "type_metadata.h"
-#include "type_pointers.h"
+#include "debuginfo/metadata.h"
+#include "debuginfo/pointees.h"
+#include "debuginfo/types.h"
 
 struct types {
 	struct ir *ir;
@@ -239,20 +238,20 @@ type_of_piece(struct types *types, LLVMValueRef global, const char **name)
 
 	LLVMMetadataRef variable =
 	    LLVMDIGlobalVariableExpressionGetVariable(node);
-	struct spot spot = {variable_shape(types, variable), 0};
+	struct shape_location location = {variable_shape(types, variable), 0};
 	g_autoptr(GString) path =
 	    g_string_new(metadata_string(types->ir, variable, VARIABLE_NAME));
 	const struct type *piece = NULL;
 
-	if (spot.shape != NULL &&
+	if (location.shape != NULL &&
 	    metadata_fragment(types->ir,
 		LLVMDIGlobalVariableExpressionGetExpression(node),
-		&spot.offset)) {
-		if (spot.shape->kind == SHAPE_ARRAY)
+		&location.offset)) {
+		if (location.shape->kind == SHAPE_ARRAY)
 			g_string_append_printf(path, "[%" PRIu64 "]",
-			    spot.offset / spot.shape->type.stride);
+			    location.offset / location.shape->type.stride);
 		piece = shapes_piece(
-		    types->shapes, spot, storage_size(types, global));
+		    types->shapes, location, storage_size(types, global));
 	}
 	for (const struct type *t = piece; t != NULL; t = t->members->type)
 		if (*t->members->name != '\0')
@@ -297,13 +296,13 @@ type_of_access(struct types *types, LLVMValueRef instruction,
 	if (types->pointers == NULL)
 		return NULL;
 
-	struct spot spot =
+	struct shape_location location =
 	    pointers_access(types->pointers, instruction, pointer);
 
-	if (spot.shape != NULL && spot.shape->kind == SHAPE_ARRAY)
-		spot_descend(&spot);
-	if (spot.shape == NULL || spot.shape->kind != SHAPE_RECORD)
+	if (location.shape != NULL && location.shape->kind == SHAPE_ARRAY)
+		location_descend(&location);
+	if (location.shape == NULL || location.shape->kind != SHAPE_RECORD)
 		return NULL;
-	*offset = spot.offset;
-	return &spot.shape->type;
+	*offset = location.offset;
+	return &location.shape->type;
 }

@@ -2,26 +2,8 @@
 #ifndef PASSLIB_TYPES_H
 #define PASSLIB_TYPES_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-#include "ir.h"
-
-/* The fields mean what those of struct mt_member and struct mt_type do. */
-struct member {
-	const char *name;
-	uint64_t offset, size;
-	const struct type *type;
-};
-
-/* One object for each type, which lasts as its table does. */
-struct type {
-	const char *name;
-	uint64_t size, stride;
-	const struct type *element;
-	const struct member *members;
-	size_t member_count;
-};
+#include "debuginfo/type.h"
+#include "ir/ir.h"
 
 struct types;
 

@@ -1,11 +1,13 @@
 /* Access and branch hooks: a check of the gate and a direct call, inline. */
 #include <string.h>
 
-#include "access.h"
+#include "access/access.h"
+#include "access/pc.h"
 #include "hook_abi.h"
-#include "hooker.h"
+#include "hooks/access_branch.h"
+#include "hooks/data.h"
+#include "ir/function.h"
 #include "mttrace.h"
-#include "pc.h"
 
 enum { HOOK_ARGUMENTS = 3 };
 
@@ -42,16 +44,16 @@ build_direct_call(struct ir *ir, LLVMValueRef hook, LLVMValueRef *arguments,
 
 /* The helper takes the hook's arguments, and then whether to call it. */
 static LLVMValueRef
-build_probe(struct hooker *hooker, LLVMValueRef described)
+build_probe(struct hook_context *context, LLVMValueRef described)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	LLVMBuilderRef builder = ir->builder;
 	LLVMTypeRef parameters[] = {ir->ptr, ir->ptr, ir->i64, ir->i1};
 	LLVMValueRef probe = ir_add_helper(
 	    ir, ir->void_type, parameters, G_N_ELEMENTS(parameters));
 	LLVMValueRef hook = LLVMGetAggregateElement(described, 0);
 	LLVMValueRef values[HOOK_ARGUMENTS + 2] = {
-	    data_variable(hooker, &described, 1)};
+	    data_variable(context, &described, 1)};
 	LLVMValueRef open, may_call;
 	enum { CHECK, FAST, SLOW, DONE, BLOCKS };
 	LLVMBasicBlockRef blocks[BLOCKS];
@@ -75,7 +77,7 @@ build_probe(struct hooker *hooker, LLVMValueRef described)
 	build_direct_call(ir, hook, values + 1, open);
 	LLVMBuildBr(builder, blocks[DONE]);
 	LLVMPositionBuilderAtEnd(builder, blocks[SLOW]);
-	call_runtime(hooker, "__mtcc_hook_call", ir->void_type, values,
+	ir_call_runtime(context->ir, "__mtcc_hook_call", ir->void_type, values,
 	    HOOK_ARGUMENTS + 1);
 	LLVMBuildBr(builder, blocks[DONE]);
 	LLVMPositionBuilderAtEnd(builder, blocks[DONE]);
@@ -85,29 +87,30 @@ build_probe(struct hooker *hooker, LLVMValueRef described)
 
 /* Moves the builder, unless the helper has been made before. */
 static LLVMValueRef
-probe_for(struct hooker *hooker, const char *hook)
+probe_for(struct hook_context *context, const char *hook)
 {
-	LLVMValueRef probe = g_hash_table_lookup(hooker->probes, hook);
+	LLVMValueRef probe = g_hash_table_lookup(context->probes, hook);
 
 	if (probe == NULL) {
-		probe = build_probe(hooker, data_hook(hooker, hook));
-		g_hash_table_insert(hooker->probes, (char *)hook, probe);
+		probe = build_probe(context, data_hook(context, hook));
+		g_hash_table_insert(context->probes, (char *)hook, probe);
 	}
 	return probe;
 }
 
 /* The helpers for an instruction's hooks, in the order of their rules. */
 static GPtrArray *
-probes_at(struct hooker *hooker, LLVMValueRef instruction, enum hook_type type)
+probes_at(
+    struct hook_context *context, LLVMValueRef instruction, enum hook_type type)
 {
-	GPtrArray *probes = rules_hooks(hooker->rules,
-	    position_of(hooker->positions, instruction),
+	GPtrArray *probes = rules_hooks(context->rules,
+	    position_of(context->positions, instruction),
 	    ir_opcode_name(LLVMGetInstructionOpcode(instruction)), type);
 
 	for (unsigned i = 0; i < probes->len; i++) {
 		const struct rule *rule = probes->pdata[i];
 
-		probes->pdata[i] = probe_for(hooker, rule->hooks[type]);
+		probes->pdata[i] = probe_for(context, rule->hooks[type]);
 	}
 	return probes;
 }
@@ -149,39 +152,39 @@ probe_lanes(struct ir *ir, const GPtrArray *probes, const struct access *access,
 }
 
 static LLVMValueRef
-access_site(struct hooker *hooker, LLVMValueRef instruction,
+access_site(struct hook_context *context, LLVMValueRef instruction,
     const struct access *access, LLVMValueRef size)
 {
 	struct site site = {
-	    .position = position_of(hooker->positions, instruction),
+	    .position = position_of(context->positions, instruction),
 	    .is_write = access->is_write,
 	};
 
 	if (LLVMIsAConstantInt(size) &&
 	    LLVMConstIntGetZExtValue(size) <= UINT_MAX)
 		site.size = LLVMConstIntGetZExtValue(size);
-	if ((hooker->kinds |
-		rules_kinds(hooker->rules, site.position,
+	if ((context->kinds |
+		rules_kinds(context->rules, site.position,
 		    ir_opcode_name(LLVMGetInstructionOpcode(instruction)),
-		    hooker->kinds)) &
+		    context->kinds)) &
 	    MT_TRACE_PC)
-		site.pc = pc_label(hooker->ir, instruction, access->is_write);
-	return data_site(hooker, site,
+		site.pc = pc_label(context->ir, instruction, access->is_write);
+	return data_site(context, site,
 	    LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)));
 }
 
 static void
-probe_accesses(struct hooker *hooker, LLVMValueRef instruction,
+probe_accesses(struct hook_context *context, LLVMValueRef instruction,
     const struct access *accesses, unsigned count)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	g_autoptr(GPtrArray) probes =
-	    probes_at(hooker, instruction, HOOK_ACCESS);
+	    probes_at(context, instruction, HOOK_ACCESS);
 
 	for (unsigned i = 0; i < count && probes->len > 0; i++) {
 		const struct access *access = &accesses[i];
 		/* A late store is as wide as its load, if it happens at all. */
-		LLVMValueRef site = access_site(hooker, instruction, access,
+		LLVMValueRef site = access_site(context, instruction, access,
 		    accesses[access->is_late ? 0 : i].size);
 
 		if (access->is_late)
@@ -201,18 +204,18 @@ probe_accesses(struct hooker *hooker, LLVMValueRef instruction,
 }
 
 void
-probes_add_accesses(struct hooker *hooker, LLVMValueRef function)
+access_hooks_add(struct hook_context *context, LLVMValueRef function)
 {
 	struct access accesses[ACCESS_MAX];
 
 	FOR_BLOCKS (block, function) {
 		FOR_INSTRUCTIONS (instruction, block) {
 			unsigned count = access_describe(
-			    hooker->ir, instruction, false, accesses);
+			    context->ir, instruction, false, accesses);
 
 			if (count > 0)
 				probe_accesses(
-				    hooker, instruction, accesses, count);
+				    context, instruction, accesses, count);
 		}
 	}
 }
@@ -241,10 +244,10 @@ source_free(void *pointer)
 }
 
 static LLVMValueRef
-block_site(struct hooker *hooker, LLVMBasicBlockRef block,
+block_site(struct hook_context *context, LLVMBasicBlockRef block,
     const struct position *position)
 {
-	return data_site(hooker,
+	return data_site(context,
 	    (struct site){
 		.position = position, .block = LLVMGetBasicBlockName(block)},
 	    LLVMGetBasicBlockParent(block));
@@ -288,7 +291,7 @@ call_on_arrival(struct ir *ir, LLVMBasicBlockRef block, LLVMValueRef before,
 
 static void
 probe_arrivals(
-    struct hooker *hooker, LLVMBasicBlockRef block, GHashTable *sources)
+    struct hook_context *context, LLVMBasicBlockRef block, GHashTable *sources)
 {
 	g_autoptr(GPtrArray) origins = block_predecessors(block);
 	g_autoptr(GPtrArray) called = g_ptr_array_new();
@@ -304,37 +307,37 @@ probe_arrivals(
 			    g_ptr_array_find(called, probe, NULL))
 				continue;
 			if (to == NULL)
-				to = block_site(hooker, block,
+				to = block_site(context, block,
 				    position_of_block(
-					hooker->positions, block));
+					context->positions, block));
 			g_ptr_array_add(called, probe);
-			call_on_arrival(hooker->ir, block, start, sources,
+			call_on_arrival(context->ir, block, start, sources,
 			    origins, n, probe, to);
 		}
 	}
 }
 
 void
-probes_add_branches(struct hooker *hooker, LLVMValueRef function)
+branch_hooks_add(struct hook_context *context, LLVMValueRef function)
 {
 	g_autoptr(GHashTable) sources =
 	    g_hash_table_new_full(NULL, NULL, NULL, source_free);
 
-	function_name_blocks(hooker->ir, function);
+	function_name_blocks(context->ir, function);
 	FOR_BLOCKS (block, function) {
 		LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
 
 		if (!is_choice(end))
 			continue;
 		struct source source = {
-		    .probes = probes_at(hooker, end, HOOK_BRANCH)};
+		    .probes = probes_at(context, end, HOOK_BRANCH)};
 
 		if (source.probes->len > 0)
-			source.site = block_site(
-			    hooker, block, position_of(hooker->positions, end));
+			source.site = block_site(context, block,
+			    position_of(context->positions, end));
 		g_hash_table_insert(
 		    sources, block, g_memdup2(&source, sizeof(source)));
 	}
 	FOR_BLOCKS (block, function)
-		probe_arrivals(hooker, block, sources);
+		probe_arrivals(context, block, sources);
 }

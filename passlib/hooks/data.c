@@ -1,9 +1,8 @@
-/* The static data of hook_abi.h, as LLVM constants. */
 #include <string.h>
 
 #include <llvm-c/Comdat.h>
 
-#include "hooker.h"
+#include "hooks/data.h"
 
 static LLVMValueRef
 add_private(struct ir *ir, LLVMValueRef value, const char *name)
@@ -17,14 +16,14 @@ add_private(struct ir *ir, LLVMValueRef value, const char *name)
 }
 
 static LLVMValueRef
-data_string(struct hooker *hooker, const char *text)
+data_string(struct hook_context *context, const char *text)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	LLVMValueRef global;
 
 	if (text == NULL)
 		return LLVMConstNull(ir->ptr);
-	if ((global = g_hash_table_lookup(hooker->strings, text)) != NULL)
+	if ((global = g_hash_table_lookup(context->strings, text)) != NULL)
 		return global;
 	global = add_private(ir,
 	    LLVMConstStringInContext2(ir->context, text, strlen(text), false),
@@ -32,14 +31,15 @@ data_string(struct hooker *hooker, const char *text)
 	LLVMSetGlobalConstant(global, true);
 	LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
 	LLVMSetAlignment(global, 1);
-	g_hash_table_insert(hooker->strings, g_strdup(text), global);
+	g_hash_table_insert(context->strings, g_strdup(text), global);
 	return global;
 }
 
 LLVMValueRef
-data_variable(struct hooker *hooker, LLVMValueRef *fields, unsigned count)
+data_variable(
+    struct hook_context *context, LLVMValueRef *fields, unsigned count)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	LLVMValueRef global = add_private(ir,
 	    LLVMConstStructInContext(ir->context, fields, count, false),
 	    "__mtcc_hook_data");
@@ -51,13 +51,13 @@ data_variable(struct hooker *hooker, LLVMValueRef *fields, unsigned count)
 }
 
 LLVMValueRef
-data_site(struct hooker *hooker, struct site site, LLVMValueRef owner)
+data_site(struct hook_context *context, struct site site, LLVMValueRef owner)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	LLVMValueRef fields[] = {
-	    data_string(hooker, site.position->function),
-	    data_string(hooker, site.position->file),
-	    data_string(hooker, site.block != NULL ? site.block : ""),
+	    data_string(context, site.position->function),
+	    data_string(context, site.position->file),
+	    data_string(context, site.block != NULL ? site.block : ""),
 	    ir_i32(ir, site.position->line),
 	    ir_i32(ir, site.position->column),
 	    ir_i32(ir, site.size),
@@ -65,7 +65,7 @@ data_site(struct hooker *hooker, struct site site, LLVMValueRef owner)
 	    site.pc != NULL ? site.pc : LLVMConstNull(ir->ptr),
 	};
 	LLVMValueRef global =
-	    data_variable(hooker, fields, G_N_ELEMENTS(fields));
+	    data_variable(context, fields, G_N_ELEMENTS(fields));
 
 	if (owner != NULL) {
 		g_autofree char *section = g_strdup_printf(
@@ -78,18 +78,18 @@ data_site(struct hooker *hooker, struct site site, LLVMValueRef owner)
 }
 
 void
-data_share(struct hooker *hooker, LLVMValueRef global)
+data_share(struct hook_context *context, LLVMValueRef global)
 {
 	LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
 	LLVMSetVisibility(global, LLVMHiddenVisibility);
-	LLVMSetComdat(
-	    global, LLVMGetOrInsertComdat(hooker->ir->module, ir_name(global)));
+	LLVMSetComdat(global,
+	    LLVMGetOrInsertComdat(context->ir->module, ir_name(global)));
 }
 
 LLVMValueRef
-data_weak_function(struct hooker *hooker, const char *name)
+data_weak_function(struct hook_context *context, const char *name)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
 
 	if (function == NULL)
@@ -115,18 +115,18 @@ is_unusable(const struct ir *ir, const char *name)
 }
 
 LLVMValueRef
-data_hook(struct hooker *hooker, const char *name)
+data_hook(struct hook_context *context, const char *name)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	LLVMValueRef fields[] = {
-	    LLVMConstNull(ir->ptr), data_string(hooker, name)};
+	    LLVMConstNull(ir->ptr), data_string(context, name)};
 
 	if (name != NULL && is_unusable(ir, name))
-		g_string_printf(hooker->error,
+		g_string_printf(context->error,
 		    "'%s' cannot be a hook: it is a variable or a static function here",
 		    name);
 	else if (name != NULL)
-		fields[0] = data_weak_function(hooker, name);
+		fields[0] = data_weak_function(context, name);
 	return LLVMConstStructInContext(
 	    ir->context, fields, G_N_ELEMENTS(fields), false);
 }

@@ -1,12 +1,10 @@
-/*
- * Enter and leave hooks, in a function's body or around the calls to it. Only
- * returns are handled here: exits.c has the other ways out.
- */
 #include <inttypes.h>
 #include <string.h>
 
 #include "hook_abi.h"
-#include "hooker.h"
+#include "hooks/data.h"
+#include "hooks/enter_leave.h"
+#include "ir/function.h"
 
 /* By the demangled name, which a constructor shares with its aliases. */
 static uint64_t
@@ -25,36 +23,36 @@ key_of(const struct rule *rule, const struct position *callee)
 
 /*
  * Returns the token, or NULL if there is no leave hook. The frame stands in
- * for the real one until inlining is over: see exits_finish().
+ * for the real one until inlining is over: see unwinding_finish().
  */
 static LLVMValueRef
-build_enter(struct hooker *hooker, const struct rule *rule, LLVMValueRef site,
-    uint64_t key)
+build_enter(struct hook_context *context, const struct rule *rule,
+    LLVMValueRef site, uint64_t key)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	bool leaves = rule->hooks[HOOK_LEAVE] != NULL;
 	LLVMValueRef fields[] = {site,
-	    data_hook(hooker, rule->hooks[HOOK_ENTER]),
-	    data_hook(hooker, rule->hooks[HOOK_LEAVE]), ir_i64(ir, key)};
+	    data_hook(context, rule->hooks[HOOK_ENTER]),
+	    data_hook(context, rule->hooks[HOOK_LEAVE]), ir_i64(ir, key)};
 	LLVMValueRef arguments[] = {
-	    data_variable(hooker, fields, G_N_ELEMENTS(fields)),
+	    data_variable(context, fields, G_N_ELEMENTS(fields)),
 	    leaves ? site : LLVMConstNull(ir->ptr)};
-	LLVMValueRef token = call_runtime(hooker, "__mtcc_hook_enter", ir->i64,
-	    arguments, G_N_ELEMENTS(arguments));
+	LLVMValueRef token = ir_call_runtime(context->ir, "__mtcc_hook_enter",
+	    ir->i64, arguments, G_N_ELEMENTS(arguments));
 
 	return leaves ? token : NULL;
 }
 
 /* Returns the tokens, in the order of leaving. */
 static GSList *
-build_enters(struct hooker *hooker, const GPtrArray *rules, LLVMValueRef site,
-    const struct position *wrapped)
+build_enters(struct hook_context *context, const GPtrArray *rules,
+    LLVMValueRef site, const struct position *wrapped)
 {
 	GSList *tokens = NULL;
 
 	for (unsigned i = 0; i < rules->len; i++) {
 		const struct rule *rule = rules->pdata[i];
-		LLVMValueRef token = build_enter(hooker, rule, site,
+		LLVMValueRef token = build_enter(context, rule, site,
 		    wrapped != NULL ? key_of(rule, wrapped) : KEY_APPLIES);
 
 		if (token != NULL)
@@ -64,20 +62,20 @@ build_enters(struct hooker *hooker, const GPtrArray *rules, LLVMValueRef site,
 }
 
 static void
-build_leaves(struct hooker *hooker, GSList *tokens)
+build_leaves(struct hook_context *context, GSList *tokens)
 {
 	for (; tokens != NULL; tokens = tokens->next)
-		call_runtime(hooker, "__mtcc_hook_leave", hooker->ir->void_type,
-		    &(LLVMValueRef){tokens->data}, 1);
+		ir_call_runtime(context->ir, "__mtcc_hook_leave",
+		    context->ir->void_type, &(LLVMValueRef){tokens->data}, 1);
 }
 
 /* Every unit has a copy of an inline function, yet it is one place. */
 static LLVMValueRef
-function_site(
-    struct hooker *hooker, LLVMValueRef function, const struct position *at)
+function_site(struct hook_context *context, LLVMValueRef function,
+    const struct position *at)
 {
 	LLVMValueRef site =
-	    data_site(hooker, (struct site){.position = at}, NULL);
+	    data_site(context, (struct site){.position = at}, NULL);
 	LLVMLinkage linkage = LLVMGetLinkage(function);
 
 	if (linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
@@ -86,14 +84,14 @@ function_site(
 		    g_strconcat("__mtcc_site.", ir_name(function), NULL);
 
 		LLVMSetValueName2(site, name, strlen(name));
-		data_share(hooker, site);
+		data_share(context, site);
 	}
 	return site;
 }
 
 static void
-note_keys(struct hooker *hooker, LLVMValueRef function, const GPtrArray *rules,
-    const struct position *at)
+note_keys(struct hook_context *context, LLVMValueRef function,
+    const GPtrArray *rules, const struct position *at)
 {
 	LLVMLinkage linkage = LLVMGetLinkage(function);
 
@@ -101,7 +99,7 @@ note_keys(struct hooker *hooker, LLVMValueRef function, const GPtrArray *rules,
 	    linkage == LLVMAvailableExternallyLinkage)
 		return;
 	for (unsigned i = 0; i < rules->len; i++)
-		g_string_append_printf(hooker->keys, ".quad 0x%" PRIx64 "\n",
+		g_string_append_printf(context->keys, ".quad 0x%" PRIx64 "\n",
 		    key_of(rules->pdata[i], at));
 }
 
@@ -113,20 +111,20 @@ is_await_wrapper(LLVMValueRef function)
 }
 
 void
-calls_hook_body(struct hooker *hooker, LLVMValueRef function)
+enter_leave_hook_body(struct hook_context *context, LLVMValueRef function)
 {
 	if (is_await_wrapper(function))
 		return;
 	const struct position *at =
-	    position_of_function(hooker->positions, function);
+	    position_of_function(context->positions, function);
 	g_autoptr(GPtrArray) rules =
-	    rules_hooks(hooker->rules, at, NULL, HOOK_ENTER);
+	    rules_hooks(context->rules, at, NULL, HOOK_ENTER);
 
 	if (rules->len == 0)
 		return;
-	ir_before(hooker->ir, function_start(function));
+	ir_before(context->ir, function_start(function));
 	g_autoptr(GSList) tokens = build_enters(
-	    hooker, rules, function_site(hooker, function, at), NULL);
+	    context, rules, function_site(context, function, at), NULL);
 
 	FOR_BLOCKS (block, function) {
 		LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
@@ -134,12 +132,12 @@ calls_hook_body(struct hooker *hooker, LLVMValueRef function)
 
 		if (!LLVMIsAReturnInst(end))
 			continue;
-		ir_before(hooker->ir,
+		ir_before(context->ir,
 		    last != NULL && ir_is_forced_tail_call(last) ? last : end);
-		build_leaves(hooker, tokens);
+		build_leaves(context, tokens);
 	}
-	admit_side_effects(function);
-	note_keys(hooker, function, rules, at);
+	function_admit_side_effects(function);
+	note_keys(context, function, rules, at);
 }
 
 /* An inline copy of a library's function may or may not be what runs. */
@@ -182,36 +180,37 @@ token_after(struct ir *ir, LLVMValueRef invoke, LLVMValueRef token)
 }
 
 static void
-wrap_call(struct hooker *hooker, LLVMValueRef call, const struct position *at)
+wrap_call(
+    struct hook_context *context, LLVMValueRef call, const struct position *at)
 {
-	struct ir *ir = hooker->ir;
-	g_autoptr(GPtrArray) rules = rules_wrappers(hooker->rules, at);
+	struct ir *ir = context->ir;
+	g_autoptr(GPtrArray) rules = rules_wrappers(context->rules, at);
 
 	if (rules->len == 0)
 		return;
 	ir_before(ir, call);
-	g_autoptr(GSList) tokens = build_enters(hooker, rules,
-	    data_site(hooker, (struct site){.position = at}, NULL), at);
+	g_autoptr(GSList) tokens = build_enters(context, rules,
+	    data_site(context, (struct site){.position = at}, NULL), at);
 
 	if (LLVMIsAInvokeInst(call))
 		for (GSList *token = tokens; token != NULL; token = token->next)
 			token->data = token_after(ir, call, token->data);
 	ir_after(ir, call);
-	build_leaves(hooker, tokens);
+	build_leaves(context, tokens);
 	/* An inline copy would bring hooks of its own. */
 	if (!LLVMIsDeclaration(LLVMGetCalledValue(call)))
 		ir_add_attribute(ir, call, "noinline");
 }
 
 void
-calls_wrap(struct hooker *hooker, LLVMValueRef function)
+enter_leave_wrap_calls(struct hook_context *context, LLVMValueRef function)
 {
 	FOR_BLOCKS (block, function) {
 		FOR_INSTRUCTIONS (call, block) {
-			if (!can_wrap(hooker->ir, call))
+			if (!can_wrap(context->ir, call))
 				continue;
 			struct position at =
-			    *position_of(hooker->positions, call);
+			    *position_of(context->positions, call);
 			const char *callee = ir_callee_name(call);
 
 			/* Fortified wrappers have their callees' names. */
@@ -219,23 +218,23 @@ calls_wrap(struct hooker *hooker, LLVMValueRef function)
 				continue;
 			at.symbol = callee;
 			at.function =
-			    positions_demangle(hooker->positions, callee);
-			wrap_call(hooker, call, &at);
+			    positions_demangle(context->positions, callee);
+			wrap_call(context, call, &at);
 		}
 	}
 }
 
 void
-calls_write_note(struct hooker *hooker)
+enter_leave_write_note(struct hook_context *context)
 {
-	if (hooker->keys->len == 0)
+	if (context->keys->len == 0)
 		return;
 	g_autofree char *text =
 	    g_strdup_printf(".pushsection .note.mtcc, \"a\", @note\n"
 			    ".balign 4\n.long %zu, 2f - 1f, %d\n.asciz \"%s\"\n"
 			    ".balign 4\n1:\n%s2:\n.popsection\n",
 		sizeof(HOOK_NOTE_NAME), HOOK_NOTE_TYPE, HOOK_NOTE_NAME,
-		hooker->keys->str);
+		context->keys->str);
 
-	LLVMAppendModuleInlineAsm(hooker->ir->module, text, strlen(text));
+	LLVMAppendModuleInlineAsm(context->ir->module, text, strlen(text));
 }

@@ -1,16 +1,19 @@
 #include <string.h>
 
-#include "hooker.h"
-#include "hooks.h"
+#include "hooks/access_branch.h"
+#include "hooks/enter_leave.h"
+#include "hooks/hooks.h"
+#include "hooks/unwinding.h"
+#include "ir/function.h"
 
 #define EARLY_MARK "mtcc-early-hooks"
 #define LATE_MARK "mtcc-late-hooks"
 
-static struct hooker
-hooker_start(struct ir *ir, struct positions *positions, struct rules *rules,
+static struct hook_context
+context_start(struct ir *ir, struct positions *positions, struct rules *rules,
     GString *error)
 {
-	return (struct hooker){
+	return (struct hook_context){
 	    .ir = ir,
 	    .positions = positions,
 	    .rules = rules,
@@ -23,12 +26,12 @@ hooker_start(struct ir *ir, struct positions *positions, struct rules *rules,
 }
 
 static bool
-hooker_finish(struct hooker *hooker)
+context_finish(struct hook_context *context)
 {
-	g_hash_table_unref(hooker->strings);
-	g_hash_table_unref(hooker->probes);
-	g_string_free(hooker->keys, true);
-	return hooker->error->len == 0;
+	g_hash_table_unref(context->strings);
+	g_hash_table_unref(context->probes);
+	g_string_free(context->keys, true);
+	return context->error->len == 0;
 }
 
 /* Hooks split blocks, which would take allocas out of the entry block. */
@@ -46,69 +49,39 @@ bool
 hooks_add_early(struct ir *ir, struct positions *positions, struct rules *rules,
     GString *error)
 {
-	struct hooker hooker = hooker_start(ir, positions, rules, error);
+	struct hook_context context =
+	    context_start(ir, positions, rules, error);
 	g_autoptr(GPtrArray) functions = claim(ir, EARLY_MARK);
 
 	for (unsigned i = 0; i < functions->len; i++) {
-		calls_wrap(&hooker, functions->pdata[i]);
-		calls_hook_body(&hooker, functions->pdata[i]);
+		enter_leave_wrap_calls(&context, functions->pdata[i]);
+		enter_leave_hook_body(&context, functions->pdata[i]);
 	}
 	for (unsigned i = 0; i < functions->len; i++)
-		exits_watch_pads(&hooker, functions->pdata[i]);
-	calls_write_note(&hooker);
-	return hooker_finish(&hooker);
+		unwinding_watch_pads(&context, functions->pdata[i]);
+	enter_leave_write_note(&context);
+	return context_finish(&context);
 }
 
 bool
 hooks_add_late(struct ir *ir, struct positions *positions, struct rules *rules,
     unsigned kinds, GString *error)
 {
-	struct hooker hooker = hooker_start(ir, positions, rules, error);
+	struct hook_context context =
+	    context_start(ir, positions, rules, error);
 	g_autoptr(GPtrArray) functions = claim(ir, LATE_MARK);
 
-	hooker.kinds = kinds;
+	context.kinds = kinds;
 	for (unsigned i = 0; i < functions->len; i++) {
 		LLVMValueRef function = functions->pdata[i];
 
-		exits_finish(&hooker, function);
+		unwinding_finish(&context, function);
 		if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
 			continue;
 		if (rules_have_hook(rules, HOOK_ACCESS))
-			probes_add_accesses(&hooker, function);
+			access_hooks_add(&context, function);
 		if (rules_have_hook(rules, HOOK_BRANCH))
-			probes_add_branches(&hooker, function);
+			branch_hooks_add(&context, function);
 	}
-	return hooker_finish(&hooker);
-}
-
-LLVMValueRef
-call_runtime(struct hooker *hooker, const char *name, LLVMTypeRef result,
-    LLVMValueRef *arguments, unsigned count)
-{
-	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count);
-
-	for (unsigned i = 0; i < count; i++)
-		types[i] = LLVMTypeOf(arguments[i]);
-	return ir_call(hooker->ir,
-	    ir_declare(hooker->ir, name, result, types, count), arguments);
-}
-
-static void
-remove_promises(LLVMValueRef value)
-{
-	static const char *const promises[] = {
-	    "memory", "nofree", "nosync", "willreturn", "speculatable"};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(promises); i++)
-		ir_remove_attribute(value, promises[i]);
-}
-
-void
-admit_side_effects(LLVMValueRef function)
-{
-	remove_promises(function);
-	for (LLVMUseRef use = LLVMGetFirstUse(function); use != NULL;
-	    use = LLVMGetNextUse(use))
-		if (ir_is_call(LLVMGetUser(use)))
-			remove_promises(LLVMGetUser(use));
+	return context_finish(&context);
 }

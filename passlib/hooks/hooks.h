@@ -1,9 +1,9 @@
 /* Calls of the user's own functions, where hook rules ask for them. */
-#ifndef HOOKS_HOOKS_H
-#define HOOKS_HOOKS_H
+#ifndef PASSLIB_HOOKS_H
+#define PASSLIB_HOOKS_H
 
-#include "ir.h"
-#include "rules.h"
+#include "ir/ir.h"
+#include "rules/rules.h"
 
 /* Enter and leave hooks, which must go in before anything is inlined. */
 bool hooks_add_early(

@@ -8,7 +8,9 @@
  */
 #include <string.h>
 
-#include "hooker.h"
+#include "hooks/data.h"
+#include "hooks/unwinding.h"
+#include "ir/function.h"
 
 #define ENTER "__mtcc_hook_enter"
 #define MARK "__mtcc_hook_mark"
@@ -31,17 +33,17 @@ calls(LLVMValueRef instruction, const char *name)
 }
 
 static LLVMValueRef
-build_mark(struct hooker *hooker)
+build_mark(struct hook_context *context)
 {
-	return call_runtime(hooker, MARK, hooker->ir->i64, NULL, 0);
+	return ir_call_runtime(context->ir, MARK, context->ir->i64, NULL, 0);
 }
 
 /* The optimiser may delete it, should the landing pads go. */
 static LLVMValueRef
-build_entry_mark(struct hooker *hooker, LLVMValueRef function)
+build_entry_mark(struct hook_context *context, LLVMValueRef function)
 {
 	static const char memory[] = "memory";
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	LLVMValueRef start = function_start(function), mark;
 
 	/* The function's own hooks have no key; those of a call may follow. */
@@ -50,7 +52,7 @@ build_entry_mark(struct hooker *hooker, LLVMValueRef function)
 		LLVMGetInitializer(LLVMGetOperand(start, 0)), 3)))
 		start = LLVMGetNextInstruction(start);
 	ir_before(ir, start);
-	mark = build_mark(hooker);
+	mark = build_mark(context);
 	ir_add_attribute(ir, mark, "willreturn");
 	LLVMAddCallSiteAttribute(mark, LLVMAttributeFunctionIndex,
 	    LLVMCreateEnumAttribute(ir->context,
@@ -68,106 +70,107 @@ is_pad(LLVMBasicBlockRef block)
 }
 
 void
-exits_watch_pads(struct hooker *hooker, LLVMValueRef function)
+unwinding_watch_pads(struct hook_context *context, LLVMValueRef function)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	LLVMValueRef arguments[] = {NULL, LLVMConstNull(ir->ptr)};
 
 	/* A coroutine would keep its mark from one resumption to the next. */
 	if (LLVMGetNamedFunction(ir->module, ENTER) == NULL ||
 	    ir_has_attribute(function, "presplitcoroutine") ||
-	    !rules_have_hook(hooker->rules, HOOK_LEAVE))
+	    !rules_have_hook(context->rules, HOOK_LEAVE))
 		return;
 	FOR_BLOCKS (block, function) {
 		if (!is_pad(block))
 			continue;
 		if (arguments[0] == NULL)
-			arguments[0] = build_entry_mark(hooker, function);
+			arguments[0] = build_entry_mark(context, function);
 		ir_before(ir, ir_block_start(block));
-		call_runtime(hooker, CAUGHT, ir->void_type, arguments, 2);
+		ir_call_runtime(
+		    context->ir, CAUGHT, ir->void_type, arguments, 2);
 	}
 }
 
 static LLVMValueRef
-build_frame_address(struct hooker *hooker)
+build_frame_address(struct hook_context *context)
 {
-	return call_runtime(hooker, "llvm.frameaddress.p0", hooker->ir->ptr,
-	    &(LLVMValueRef){ir_i32(hooker->ir, 0)}, 1);
+	return ir_call_runtime(context->ir, "llvm.frameaddress.p0",
+	    context->ir->ptr, &(LLVMValueRef){ir_i32(context->ir, 0)}, 1);
 }
 
 /* Passes the runtime what only the program's own link can supply. */
 static LLVMValueRef
-personality_around(struct hooker *hooker, LLVMValueRef original)
+personality_around(struct hook_context *context, LLVMValueRef original)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	g_autofree char *name =
 	    g_strconcat("__mtcc_personality.", ir_name(original), NULL);
 	LLVMValueRef routine = LLVMGetNamedFunction(ir->module, name);
 	LLVMTypeRef parameters[] = {
 	    ir->i32, ir->i32, ir->i64, ir->ptr, ir->ptr};
 	LLVMValueRef arguments[] = {
-	    [5] = original, [6] = data_weak_function(hooker, "_Unwind_GetGR")};
+	    [5] = original, [6] = data_weak_function(context, "_Unwind_GetGR")};
 
 	if (routine != NULL)
 		return routine;
 	routine = LLVMAddFunction(ir->module, name,
 	    LLVMFunctionType(
 		ir->i32, parameters, G_N_ELEMENTS(parameters), false));
-	data_share(hooker, routine);
+	data_share(context, routine);
 	function_mark(ir, routine, MARK_OWN);
 	LLVMGetParams(routine, arguments);
 	function_begin_body(ir, routine);
 	LLVMBuildRet(ir->builder,
-	    call_runtime(hooker, "__mtcc_hook_unwind", ir->i32, arguments,
-		G_N_ELEMENTS(arguments)));
+	    ir_call_runtime(context->ir, "__mtcc_hook_unwind", ir->i32,
+		arguments, G_N_ELEMENTS(arguments)));
 	return routine;
 }
 
 static void
-watch_unwinding(struct hooker *hooker, LLVMValueRef function)
+watch_unwinding(struct hook_context *context, LLVMValueRef function)
 {
-	LLVMValueRef original = LLVMConstNull(hooker->ir->ptr);
+	LLVMValueRef original = LLVMConstNull(context->ir->ptr);
 
 	FOR_BLOCKS (block, function)
 		if (is_pad(block))
 			original = LLVMGetPersonalityFn(function);
-	LLVMSetPersonalityFn(function, personality_around(hooker, original));
+	LLVMSetPersonalityFn(function, personality_around(context, original));
 	/* Link-time inlining would move its calls into an unwatched frame. */
-	function_forbid_inlining(hooker->ir, function);
+	function_forbid_inlining(context->ir, function);
 }
 
 /* Also when only access hooks run: a jump out of one must reopen the gate. */
 static void
-watch_landing(struct hooker *hooker, LLVMValueRef call)
+watch_landing(struct hook_context *context, LLVMValueRef call)
 {
 	LLVMValueRef arguments[2];
 
 	if (!LLVMIsACallInst(call))
 		return;
-	arguments[0] = build_mark(hooker);
-	ir_after(hooker->ir, call);
-	arguments[1] = build_frame_address(hooker);
-	call_runtime(
-	    hooker, "__mtcc_hook_landed", hooker->ir->void_type, arguments, 2);
+	arguments[0] = build_mark(context);
+	ir_after(context->ir, call);
+	arguments[1] = build_frame_address(context);
+	ir_call_runtime(context->ir, "__mtcc_hook_landed",
+	    context->ir->void_type, arguments, 2);
 }
 
 static void
-watch_library_call(struct hooker *hooker, LLVMValueRef call)
+watch_library_call(struct hook_context *context, LLVMValueRef call)
 {
-	struct ir *ir = hooker->ir;
+	struct ir *ir = context->ir;
 	const char *name = ir_callee_name(call);
 
 	if (g_strv_contains(landings, name))
-		watch_landing(hooker, call);
-	if (!rules_have_hook(hooker->rules, HOOK_LEAVE) ||
+		watch_landing(context, call);
+	if (!rules_have_hook(context->rules, HOOK_LEAVE) ||
 	    !ir_has_attribute(call, "noreturn"))
 		return;
 	if (g_strv_contains(exits, name))
-		call_runtime(hooker, "__mtcc_hook_exit", ir->void_type,
+		ir_call_runtime(context->ir, "__mtcc_hook_exit", ir->void_type,
 		    &(LLVMValueRef){ir_i32(ir, strcmp(name, "exit") != 0)}, 1);
 	else if (g_strv_contains(jumps, name) &&
 	    LLVMTypeOf(LLVMGetOperand(call, 0)) == ir->ptr)
-		call_runtime(hooker, "__mtcc_hook_jump", ir->void_type,
+		ir_call_runtime(context->ir, "__mtcc_hook_jump", ir->void_type,
 		    &(LLVMValueRef){LLVMGetOperand(call, 0)}, 1);
 }
 
@@ -179,7 +182,7 @@ opens_frame(LLVMValueRef call)
 
 /* The optimiser may have dropped the marks, or merged what had them. */
 static void
-own_again(struct ir *ir, LLVMValueRef call)
+restore_own_mark(struct ir *ir, LLVMValueRef call)
 {
 	ir_own(ir, call);
 	ir_remove_attribute(call, "memory");
@@ -188,7 +191,7 @@ own_again(struct ir *ir, LLVMValueRef call)
 }
 
 static void
-forget_pad(LLVMValueRef caught, GPtrArray *marks)
+remove_pad_call(LLVMValueRef caught, GPtrArray *marks)
 {
 	LLVMValueRef mark = LLVMGetOperand(caught, 0);
 
@@ -198,7 +201,7 @@ forget_pad(LLVMValueRef caught, GPtrArray *marks)
 }
 
 void
-exits_finish(struct hooker *hooker, LLVMValueRef function)
+unwinding_finish(struct hook_context *context, LLVMValueRef function)
 {
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
 	g_autoptr(GPtrArray) unused = g_ptr_array_new_with_free_func(
@@ -215,16 +218,16 @@ exits_finish(struct hooker *hooker, LLVMValueRef function)
 	for (unsigned i = 0; i < all->len; i++) {
 		LLVMValueRef call = all->pdata[i];
 
-		ir_before(hooker->ir, call);
+		ir_before(context->ir, call);
 		if (g_str_has_prefix(ir_callee_name(call), "__mtcc_hook_"))
-			own_again(hooker->ir, call);
+			restore_own_mark(context->ir, call);
 		if (calls(call, CAUGHT) && !has_frames)
-			forget_pad(call, unused);
+			remove_pad_call(call, unused);
 		else if (calls(call, CAUGHT) || opens_frame(call))
-			LLVMSetOperand(call, 1, build_frame_address(hooker));
+			LLVMSetOperand(call, 1, build_frame_address(context));
 		else
-			watch_library_call(hooker, call);
+			watch_library_call(context, call);
 	}
 	if (has_frames)
-		watch_unwinding(hooker, function);
+		watch_unwinding(context, function);
 }

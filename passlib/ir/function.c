@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "function.h"
-#include "ir_text.h"
+#include "ir/function.h"
+#include "ir/printer.h"
 
 static LLVMAttributeRef
 find_attribute(LLVMValueRef function, const char *name)
@@ -74,12 +74,12 @@ function_forbid_inlining(struct ir *ir, LLVMValueRef function)
 void
 function_name_blocks(const struct ir *ir, LLVMValueRef function)
 {
-	g_autoptr(GHashTable) numbers = ir_text_number(ir, function);
+	g_autoptr(GHashTable) numbers = printer_number_values(ir, function);
 
 	FOR_BLOCKS (block, function) {
 		if (*LLVMGetBasicBlockName(block) != '\0')
 			continue;
-		g_autofree char *name = ir_text_label(block, numbers);
+		g_autofree char *name = printer_block_label(block, numbers);
 
 		LLVMSetValueName2(
 		    LLVMBasicBlockAsValue(block), name, strlen(name));
@@ -144,4 +144,24 @@ block_add_phi(struct ir *ir, LLVMBasicBlockRef block, LLVMTypeRef type)
 	    ir->builder, LLVMGetFirstInstruction(block));
 	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
 	return ir_own(ir, LLVMBuildPhi(ir->builder, type, ""));
+}
+
+static void
+remove_promises(LLVMValueRef value)
+{
+	static const char *const promises[] = {
+	    "memory", "nofree", "nosync", "willreturn", "speculatable"};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(promises); i++)
+		ir_remove_attribute(value, promises[i]);
+}
+
+void
+function_admit_side_effects(LLVMValueRef function)
+{
+	remove_promises(function);
+	for (LLVMUseRef use = LLVMGetFirstUse(function); use != NULL;
+	    use = LLVMGetNextUse(use))
+		if (ir_is_call(LLVMGetUser(use)))
+			remove_promises(LLVMGetUser(use));
 }

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "ir.h"
+#include "ir/ir.h"
 
 /* The value of a function's string attribute, or NULL. The caller frees it. */
 char *function_attribute(LLVMValueRef function, const char *name);
@@ -27,6 +27,9 @@ void function_mark(struct ir *, LLVMValueRef function, const char *mark);
 GPtrArray *functions_claim(struct ir *, const char *mark);
 
 void function_forbid_inlining(struct ir *, LLVMValueRef function);
+
+/* Removes every attribute which says that a call of it leaves memory alone. */
+void function_admit_side_effects(LLVMValueRef function);
 
 /* Names each block that has no name, after its number in the IR. */
 void function_name_blocks(const struct ir *, LLVMValueRef function);

@@ -4,7 +4,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
-#include "ir.h"
+#include "ir/ir.h"
 
 #define HELPER_NAME "mtcc.helper"
 #define OWN_METADATA "mtcc"
@@ -412,4 +412,16 @@ ir_branch_rarely(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef rare,
 	LLVMSetMetadata(LLVMBuildCondBr(ir->builder, condition, rare, usual),
 	    LLVMGetMDKindIDInContext(ir->context, kind, strlen(kind)),
 	    LLVMMetadataAsValue(ir->context, node));
+}
+
+LLVMValueRef
+ir_call_runtime(struct ir *ir, const char *name, LLVMTypeRef result,
+    LLVMValueRef *arguments, unsigned count)
+{
+	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count);
+
+	for (unsigned i = 0; i < count; i++)
+		types[i] = LLVMTypeOf(arguments[i]);
+	return ir_call(
+	    ir, ir_declare(ir, name, result, types, count), arguments);
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <glib.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
@@ -28,6 +29,13 @@ struct ir {
 #define FOR_INSTRUCTIONS(i, block)                                       \
 	for (LLVMValueRef i = LLVMGetFirstInstruction(block); i != NULL; \
 	    i = LLVMGetNextInstruction(i))
+
+/* Iterates over a GPtrArray of pointers to `type`. */
+#define FOR_EACH(type, item, array)                                        \
+	for (type *item = NULL, **item##_at = (type **)(array)->pdata,     \
+		  **item##_end = (array)->len ? item##_at + (array)->len : \
+						item##_at;                 \
+	    item##_at != item##_end && (item = *item##_at, true); item##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 void ir_init(struct ir *, LLVMModuleRef);
@@ -90,6 +98,10 @@ LLVMValueRef ir_declare(struct ir *, const char *name, LLVMTypeRef result,
 /* Builds a call of mtcc's own, in the function's calling convention. */
 LLVMValueRef ir_call(
     struct ir *, LLVMValueRef function, LLVMValueRef *arguments);
+
+/* Declares a function of the runtime from its arguments, and calls it. */
+LLVMValueRef ir_call_runtime(struct ir *, const char *name, LLVMTypeRef result,
+    LLVMValueRef *arguments, unsigned count);
 
 /*
  * Adds an empty function that ir_inline_helpers() will inline and delete.

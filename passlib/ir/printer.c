@@ -1,7 +1,7 @@
 /* LLVM's own printer would number the whole module for each instruction. */
-#include "ir_text.h"
-
 #include <string.h>
+
+#include "ir/printer.h"
 
 struct printer {
 	GString *text;
@@ -23,7 +23,7 @@ number_if_unnamed(GHashTable *numbers, LLVMValueRef value)
 }
 
 GHashTable *
-ir_text_number(const struct ir *ir, LLVMValueRef function)
+printer_number_values(const struct ir *ir, LLVMValueRef function)
 {
 	GHashTable *numbers = g_hash_table_new(NULL, NULL);
 
@@ -40,7 +40,7 @@ ir_text_number(const struct ir *ir, LLVMValueRef function)
 }
 
 char *
-ir_text_label(LLVMBasicBlockRef block, GHashTable *numbers)
+printer_block_label(LLVMBasicBlockRef block, GHashTable *numbers)
 {
 	return g_strdup_printf("%%%u",
 	    GPOINTER_TO_UINT(
@@ -176,7 +176,7 @@ print_indices(struct printer *printer, LLVMValueRef instruction)
 }
 
 char *
-ir_text_of(
+printer_instruction_text(
     LLVMValueRef instruction, const GPtrArray *operands, GHashTable *numbers)
 {
 	struct printer printer = {g_string_new(""), numbers};

@@ -3,11 +3,10 @@
  * that only before the first branch, which is now mtcc's. So in unoptimised
  * code the arguments are saved first, and mtcc's code takes the first line.
  */
-#include "prologue.h"
-
 #include <llvm-c/DebugInfo.h>
 
-#include "function.h"
+#include "ir/function.h"
+#include "ir/prologue.h"
 
 /* Code that mtcc puts before an instruction with no line gets line 0. */
 static bool

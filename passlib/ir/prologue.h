@@ -1,7 +1,7 @@
 #ifndef PASSLIB_PROLOGUE_H
 #define PASSLIB_PROLOGUE_H
 
-#include "ir.h"
+#include "ir/ir.h"
 
 /* Keeps the place where a debugger stops. Call it before helpers are inlined.
  */

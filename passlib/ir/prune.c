@@ -2,9 +2,9 @@
  * Even at -O0, code generation drops some dead code, and programs rely on that
  * to name variables that nothing defines. Tracing would keep those names alive.
  */
-#include "prune.h"
-
 #include <glib.h>
+
+#include "ir/prune.h"
 
 static void
 add_callers(GHashTable *callers, LLVMValueRef function)
@@ -43,7 +43,7 @@ fold_constant_tests(struct ir *ir)
 }
 
 static bool
-is_in_foreign_variable(LLVMValueRef address)
+is_in_external_variable(LLVMValueRef address)
 {
 	if (LLVMIsAGetElementPtrInst(address) || LLVMIsAConstantExpr(address))
 		address = LLVMGetOperand(address, 0);
@@ -51,26 +51,26 @@ is_in_foreign_variable(LLVMValueRef address)
 }
 
 static bool
-is_idle_mention(LLVMValueRef instruction)
+is_unused_reference(LLVMValueRef instruction)
 {
 	if (LLVMGetFirstUse(instruction) != NULL)
 		return false;
 	if (LLVMIsAGetElementPtrInst(instruction))
-		return is_in_foreign_variable(instruction);
+		return is_in_external_variable(instruction);
 	return LLVMIsALoadInst(instruction) && !LLVMGetVolatile(instruction) &&
 	    LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic &&
-	    is_in_foreign_variable(LLVMGetOperand(instruction, 0));
+	    is_in_external_variable(LLVMGetOperand(instruction, 0));
 }
 
 /* As in "(void)variable;". */
 static void
-drop_idle_mentions(LLVMBasicBlockRef block)
+drop_unused_references(LLVMBasicBlockRef block)
 {
 	LLVMValueRef previous = LLVMGetLastInstruction(block), instruction;
 
 	while ((instruction = previous) != NULL) {
 		previous = LLVMGetPreviousInstruction(instruction);
-		if (is_idle_mention(instruction))
+		if (is_unused_reference(instruction))
 			LLVMInstructionEraseFromParent(instruction);
 	}
 }
@@ -81,5 +81,5 @@ prune_module(struct ir *ir)
 	fold_constant_tests(ir);
 	FOR_FUNCTIONS (function, ir->module)
 		FOR_BLOCKS (block, function)
-			drop_idle_mentions(block);
+			drop_unused_references(block);
 }

@@ -1,9 +1,22 @@
 /* Chooses the functions to record, and takes each through the stages. */
-#include "calls.h"
-#include "function.h"
-#include "ir_text.h"
-#include "layout.h"
-#include "notes.h"
+#include "record/record.h"
+#include "ir/function.h"
+#include "ir/printer.h"
+#include "record/emit/counts.h"
+#include "record/emit/descriptor.h"
+#include "record/emit/emit.h"
+#include "record/function/blocks.h"
+#include "record/function/calls.h"
+#include "record/function/symbols.h"
+#include "record/layout/branches.h"
+#include "record/layout/layout.h"
+#include "record/layout/liveness.h"
+#include "record/layout/tables.h"
+#include "record/plan/plan_writer.h"
+#include "record/probe/notes.h"
+#include "record/probe/probe.h"
+#include "record/probe/tail_calls.h"
+#include "record/slice/slice.h"
 
 /* These kinds need to know where variables are. */
 #define KINDS_WITH_ADDRESSES \
@@ -77,15 +90,15 @@ kinds_within(const struct unit *unit, LLVMValueRef function)
 
 /* A frame with a token is measured from that, and others from a local. */
 static LLVMValueRef
-choose_frame(struct subject *subject)
+choose_frame(struct traced_function *traced)
 {
-	struct ir *ir = subject->ir;
+	struct ir *ir = traced->ir;
 
-	if (!subject->has_token)
-		return subject->locals->len > 0 ? subject->locals->pdata[0] :
-						  NULL;
+	if (!traced->has_token)
+		return traced->locals->len > 0 ? traced->locals->pdata[0] :
+						 NULL;
 	LLVMPositionBuilderBefore(ir->builder,
-	    LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(subject->function)));
+	    LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(traced->function)));
 	LLVMSetCurrentDebugLocation2(ir->builder, NULL);
 	return ir_own(ir, LLVMBuildAlloca(ir->builder, ir->i64, ""));
 }
@@ -102,29 +115,30 @@ try_layout(struct layout *layout, enum mtpass_logging logging)
 
 /* Returns the number of slots. */
 static uint32_t
-log_instrument(struct subject *subject)
+log_instrument(struct traced_function *traced)
 {
 	struct terms terms;
-	struct layout layout = {.subject = subject, .terms = &terms};
+	struct layout layout = {.traced = traced, .terms = &terms};
 
-	routes_prepare(subject);
-	probe_function(subject);
-	layout.frame = choose_frame(subject);
-	terms_init(&terms, subject);
+	branches_prepare(traced);
+	probe_function(traced);
+	layout.frame = choose_frame(traced);
+	terms_init(&terms, traced);
 	/* Plain logging has no limits to meet. */
-	if (!try_layout(&layout, subject->unit->options->logging))
+	if (!try_layout(&layout, traced->unit->options->logging))
 		try_layout(&layout, MTPASS_PLAIN);
 	tables_write(&layout);
-	emit_writes(&layout, descriptor_add(subject, 0));
+	emit_writes(&layout, descriptor_add(traced, 0));
 	layout_clear(&layout);
 	terms_dispose(&terms);
 	return layout.slot_count;
 }
 
 static void
-subject_init(struct subject *subject, struct unit *unit, LLVMValueRef function)
+traced_init(
+    struct traced_function *traced, struct unit *unit, LLVMValueRef function)
 {
-	*subject = (struct subject){
+	*traced = (struct traced_function){
 	    .unit = unit,
 	    .ir = unit->ir,
 	    .plan = unit->plan,
@@ -136,25 +150,25 @@ subject_init(struct subject *subject, struct unit *unit, LLVMValueRef function)
 	    .access_types = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	    .notes = g_hash_table_new_full(NULL, NULL, NULL, note_free),
 	};
-	flow_init(&subject->flow, function);
+	cfg_init(&traced->cfg, function);
 }
 
 static void
-subject_dispose(struct subject *subject)
+traced_dispose(struct traced_function *traced)
 {
-	flow_dispose(&subject->flow);
-	g_ptr_array_unref(subject->locals);
-	g_ptr_array_unref(subject->globals);
-	g_hash_table_destroy(subject->symbols);
-	g_hash_table_destroy(subject->access_types);
-	g_hash_table_destroy(subject->notes);
-	g_clear_pointer(&subject->value_numbers, g_hash_table_destroy);
+	cfg_dispose(&traced->cfg);
+	g_ptr_array_unref(traced->locals);
+	g_ptr_array_unref(traced->globals);
+	g_hash_table_destroy(traced->symbols);
+	g_hash_table_destroy(traced->access_types);
+	g_hash_table_destroy(traced->notes);
+	g_clear_pointer(&traced->value_numbers, g_hash_table_destroy);
 }
 
 static void
 record_function(struct unit *unit, LLVMValueRef function, unsigned kinds)
 {
-	struct subject subject;
+	struct traced_function traced;
 	struct plan_function row = {
 	    .symbol = plan_string(unit->plan, ir_name(function)),
 	    .position = plan_position(
@@ -163,21 +177,22 @@ record_function(struct unit *unit, LLVMValueRef function, unsigned kinds)
 	    .slot_count = SLOT_FIRST,
 	};
 
-	subject_init(&subject, unit, function);
+	traced_init(&traced, unit, function);
 	if (kinds & MT_TRACE_OPERANDS)
-		subject.value_numbers = ir_text_number(unit->ir, function);
+		traced.value_numbers =
+		    printer_number_values(unit->ir, function);
 	function_gather_allocas(unit->ir, function);
 	if (kinds & KINDS_WITH_ADDRESSES)
-		symbols_find(&subject);
-	outline_write(&subject);
-	tails_prepare(&subject);
+		symbols_find(&traced);
+	blocks_write(&traced);
+	tail_calls_prepare(&traced);
 	if ((kinds & ~MT_TRACE_PC) == MT_TRACE_COUNTS)
-		counts_instrument(&subject);
+		counts_instrument(&traced);
 	else
-		row.slot_count = log_instrument(&subject);
-	row.has_token = subject.has_token;
+		row.slot_count = log_instrument(&traced);
+	row.has_token = traced.has_token;
 	plan_end_function(unit->plan, row);
-	subject_dispose(&subject);
+	traced_dispose(&traced);
 	/* At link time, a copy would have other offsets for its locals. */
 	function_forbid_inlining(unit->ir, function);
 	ir_add_attribute(unit->ir, function, "noduplicate");

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "kinds.h"
+#include "rules/kinds.h"
 
 /* Only while a list is read: no set of kinds has this bit. */
 #define KIND_NONE (1u << 31)

@@ -1,9 +1,9 @@
 #include <limits.h>
 #include <string.h>
 
-#include "ir.h"
-#include "kinds.h"
-#include "rule.h"
+#include "ir/ir.h"
+#include "rules/kinds.h"
+#include "rules/rule.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\v\f"

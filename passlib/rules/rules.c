@@ -5,9 +5,9 @@
  */
 #include <string.h>
 
-#include "kinds.h"
 #include "names.h"
-#include "rules.h"
+#include "rules/kinds.h"
+#include "rules/rules.h"
 
 struct rules {
 	GPtrArray *rules;

@@ -7,8 +7,8 @@
 
 #include <glib.h>
 
-#include "position.h"
-#include "rule.h"
+#include "debuginfo/position.h"
+#include "rules/rule.h"
 
 struct rules;
 

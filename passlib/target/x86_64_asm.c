@@ -4,13 +4,13 @@
  */
 #include <string.h>
 
-#include "function.h"
-#include "pin.h"
+#include "ir/function.h"
+#include "target/x86_64_asm.h"
 
 enum { WORD = 8, VALUE_MAX = 1024, COPY_MAX = 64 };
 
 /* How wide a vector register the function may use; WORD if none. */
-struct pinner {
+struct mover {
 	struct ir *ir;
 	unsigned widest;
 };
@@ -133,21 +133,21 @@ struct piece {
 };
 
 static struct piece
-next_piece(const struct pinner *pinner, LLVMTypeRef whole, unsigned offset)
+next_piece(const struct mover *mover, LLVMTypeRef whole, unsigned offset)
 {
-	const struct ir *ir = pinner->ir;
+	const struct ir *ir = mover->ir;
 	unsigned left = size_of(ir, whole) - offset;
-	unsigned size = MIN(1u << (g_bit_storage(left) - 1), pinner->widest);
+	unsigned size = MIN(1u << (g_bit_storage(left) - 1), mover->widest);
 	LLVMTypeRef single = LLVMFloatTypeInContext(ir->context);
 	LLVMTypeRef twice = LLVMDoubleTypeInContext(ir->context);
-	bool skip_v = pinner->widest < 32;
+	bool skip_v = mover->widest < 32;
 
 	if (size > WORD)
 		return (struct piece){
 		    size, LLVMVectorType(single, size / 4), &"vmovups"[skip_v]};
-	if (pinner->widest > WORD && whole == single)
+	if (mover->widest > WORD && whole == single)
 		return (struct piece){size, single, &"vmovss"[skip_v]};
-	if (pinner->widest > WORD && size == WORD &&
+	if (mover->widest > WORD && size == WORD &&
 	    (whole == twice || is_kind(whole, LLVMVectorTypeKind)))
 		return (struct piece){size, twice, &"vmovsd"[skip_v]};
 	return (struct piece){size, integer_type(ir, 8 * size), "mov"};
@@ -186,15 +186,15 @@ concatenate(struct ir *ir, LLVMValueRef head, LLVMValueRef tail)
 }
 
 static LLVMValueRef
-build_load(const struct pinner *pinner, LLVMValueRef address, LLVMTypeRef type,
+build_load(const struct mover *mover, LLVMValueRef address, LLVMTypeRef type,
     const char *label)
 {
-	struct ir *ir = pinner->ir;
+	struct ir *ir = mover->ir;
 	unsigned size = size_of(ir, type);
 	LLVMValueRef bytes = NULL;
 
 	for (unsigned offset = 0; offset < size; label = "") {
-		struct piece piece = next_piece(pinner, type, offset);
+		struct piece piece = next_piece(mover, type, offset);
 		g_autofree char *text =
 		    g_strconcat(piece.mnemonic, " $1, $0", NULL);
 		LLVMValueRef part = build_assembly(ir, label, text,
@@ -213,15 +213,15 @@ build_load(const struct pinner *pinner, LLVMValueRef address, LLVMTypeRef type,
 }
 
 static void
-build_store(const struct pinner *pinner, LLVMValueRef address,
-    LLVMValueRef value, const char *label)
+build_store(const struct mover *mover, LLVMValueRef address, LLVMValueRef value,
+    const char *label)
 {
-	struct ir *ir = pinner->ir;
+	struct ir *ir = mover->ir;
 	LLVMTypeRef type = LLVMTypeOf(value);
 	unsigned size = size_of(ir, type);
 
 	for (unsigned offset = 0; offset < size; label = "") {
-		struct piece piece = next_piece(pinner, type, offset);
+		struct piece piece = next_piece(mover, type, offset);
 		g_autofree char *text =
 		    g_strconcat(piece.mnemonic, " $1, $0", NULL);
 		LLVMValueRef part = value;
@@ -295,10 +295,10 @@ is_fill(LLVMValueRef call)
 
 /* All is loaded before anything is stored, so the ranges may overlap. */
 static void
-build_copy(const struct pinner *pinner, LLVMValueRef call,
+build_copy(const struct mover *mover, LLVMValueRef call,
     const char *before_load, const char *before_store)
 {
-	struct ir *ir = pinner->ir;
+	struct ir *ir = mover->ir;
 	LLVMTypeRef type = LLVMVectorType(
 	    ir->i8, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2)));
 	LLVMValueRef from = LLVMGetOperand(call, 1), bytes;
@@ -312,15 +312,15 @@ build_copy(const struct pinner *pinner, LLVMValueRef call,
 			LLVMVectorType(ir->i32, LLVMGetVectorSize(type))),
 		    "");
 	else
-		bytes = build_load(pinner, from, type, before_load);
-	build_store(pinner, LLVMGetOperand(call, 0), bytes, before_store);
+		bytes = build_load(mover, from, type, before_load);
+	build_store(mover, LLVMGetOperand(call, 0), bytes, before_store);
 }
 
 void
-pin_replace(struct ir *ir, LLVMValueRef instruction, const char *before_load,
+asm_replace(struct ir *ir, LLVMValueRef instruction, const char *before_load,
     const char *before_store)
 {
-	struct pinner pinner = {ir,
+	struct mover mover = {ir,
 	    widest_register(LLVMGetBasicBlockParent(
 		LLVMGetInstructionParent(instruction)))};
 	g_autofree char *before_both =
@@ -330,19 +330,19 @@ pin_replace(struct ir *ir, LLVMValueRef instruction, const char *before_load,
 	ir_before(ir, instruction);
 	if (LLVMIsALoadInst(instruction))
 		result = build_load(
-		    &pinner, first, LLVMTypeOf(instruction), before_load);
+		    &mover, first, LLVMTypeOf(instruction), before_load);
 	else if (LLVMIsAAtomicRMWInst(instruction))
 		result = build_modify(ir, instruction, before_both);
 	else if (LLVMIsAAtomicCmpXchgInst(instruction))
 		result = build_compare(ir, instruction, before_both);
 	else if (LLVMIsACallInst(instruction))
-		build_copy(&pinner, instruction, before_load, before_store);
+		build_copy(&mover, instruction, before_load, before_store);
 	else if (LLVMGetOrdering(instruction) ==
 	    LLVMAtomicOrderingSequentiallyConsistent)
 		build_exchange(ir, "xchg", LLVMGetOperand(instruction, 1),
 		    first, before_store);
 	else
-		build_store(&pinner, LLVMGetOperand(instruction, 1), first,
+		build_store(&mover, LLVMGetOperand(instruction, 1), first,
 		    before_store);
 	if (result != NULL)
 		LLVMReplaceAllUsesWith(instruction, result);
@@ -399,7 +399,7 @@ may_use_other_frames(const struct ir *ir)
 }
 
 bool
-pin_is_possible(const struct ir *ir, LLVMValueRef instruction)
+asm_can_replace(const struct ir *ir, LLVMValueRef instruction)
 {
 	LLVMValueRef first = LLVMGetOperand(instruction, 0);
 

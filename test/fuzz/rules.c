@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kinds.h"
 #include "names.h"
-#include "rules.h"
+#include "rules/kinds.h"
+#include "rules/rules.h"
 
 #define ORIGIN "rules"
 

@@ -1,5 +1,3 @@
-#include "cleanup.h"
-
 #include <sys/wait.h>
 
 #include <dirent.h>
@@ -11,7 +9,8 @@
 
 #include <glib.h>
 
-#include "files.h"
+#include "base/cleanup.h"
+#include "base/files.h"
 
 /* One for each stage of a compilation, and one to spare. */
 #define MAX_CHILDREN 4
@@ -61,7 +60,7 @@ clean_up(void)
 	file_remove_output(output);
 	if (directory != NULL)
 		remove_directory(directory);
-	cleanup_disown();
+	cleanup_reset();
 }
 
 static void
@@ -137,7 +136,7 @@ cleanup_set_output(const char *path)
 }
 
 void
-cleanup_disown(void)
+cleanup_reset(void)
 {
 	for (size_t i = 0; i < MAX_CHILDREN; i++)
 		children[i] = 0;

@@ -19,6 +19,6 @@ void cleanup_forget_child(pid_t);
 void cleanup_set_output(const char *path);
 
 /* In a new process: none of the above is its to remove. */
-void cleanup_disown(void);
+void cleanup_reset(void);
 
 #endif

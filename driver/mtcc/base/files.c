@@ -1,5 +1,3 @@
-#include "files.h"
-
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -9,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/files.h"
 
 static bool
 is_standard_stream(const char *path)

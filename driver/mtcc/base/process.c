@@ -1,5 +1,3 @@
-#include "process.h"
-
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -9,8 +7,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cleanup.h"
-#include "words.h"
+#include "base/cleanup.h"
+#include "base/process.h"
+#include "base/words.h"
 
 pid_t
 process_fork(void)
@@ -24,7 +23,7 @@ process_fork(void)
 	if ((child = fork()) == -1)
 		err(EXIT_FAILURE, "cannot start a process");
 	if (child == 0) {
-		cleanup_disown();
+		cleanup_reset();
 		signal(SIGTERM, SIG_DFL);
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		if (getppid() != parent)
@@ -55,17 +54,17 @@ execute(const char *const *argv)
 }
 
 pid_t
-process_start(GPtrArray *command, struct surroundings surroundings)
+process_start(GPtrArray *command, struct process_setup setup)
 {
 	pid_t child = process_fork();
 
 	if (child != 0)
 		return child;
-	redirect(surroundings.input, STDIN_FILENO);
-	redirect(surroundings.output, STDOUT_FILENO);
-	redirect(surroundings.errors, STDERR_FILENO);
-	if (surroundings.environment != NULL)
-		environ = surroundings.environment;
+	redirect(setup.input, STDIN_FILENO);
+	redirect(setup.output, STDOUT_FILENO);
+	redirect(setup.errors, STDERR_FILENO);
+	if (setup.environment != NULL)
+		environ = setup.environment;
 	execute(words_list(command));
 }
 
@@ -83,9 +82,9 @@ process_wait(pid_t child)
 }
 
 int
-process_run(GPtrArray *command, struct surroundings surroundings)
+process_run(GPtrArray *command, struct process_setup setup)
 {
-	return process_wait(process_start(command, surroundings));
+	return process_wait(process_start(command, setup));
 }
 
 void

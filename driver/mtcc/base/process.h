@@ -7,7 +7,7 @@
 #include <glib.h>
 
 /* A field that is left zero is inherited. */
-struct surroundings {
+struct process_setup {
 	int input, output, errors;
 	char **environment;
 };
@@ -15,9 +15,9 @@ struct surroundings {
 /* Like fork(), but the child dies with the driver and a failure is fatal. */
 pid_t process_fork(void);
 
-pid_t process_start(GPtrArray *command, struct surroundings);
+pid_t process_start(GPtrArray *command, struct process_setup);
 int process_wait(pid_t);
-int process_run(GPtrArray *command, struct surroundings);
+int process_run(GPtrArray *command, struct process_setup);
 
 /* Ends a child whose work is no longer wanted. */
 void process_cancel(pid_t);

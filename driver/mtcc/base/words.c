@@ -1,9 +1,8 @@
-#include "words.h"
-
 #include <fnmatch.h>
 #include <string.h>
 
-#include "files.h"
+#include "base/files.h"
+#include "base/words.h"
 
 GPtrArray *
 words_new(const char *const *list)

@@ -1,8 +1,7 @@
-#include "job.h"
-
 #include <string.h>
 
-#include "words.h"
+#include "base/words.h"
+#include "command/job.h"
 
 #define INPUT_WORDS 3
 
@@ -19,8 +18,8 @@ static const char *const other_actions[] = {"-E", "-Eonly", "-fsyntax-only",
     NULL};
 
 /* The sources, objects and programs of Autoconf, CMake and Meson. */
-static const char *const probe_names[] = {"conftest", "conftest.*", "cmTC_*",
-    "sanitycheckc.*", "sanitycheckcpp.*", NULL};
+static const char *const configure_names[] = {"conftest", "conftest.*",
+    "cmTC_*", "sanitycheckc.*", "sanitycheckcpp.*", NULL};
 
 bool
 job_is_clang(const GPtrArray *job)
@@ -52,21 +51,21 @@ job_output(const GPtrArray *job)
 }
 
 static bool
-is_probe_file(const char *path)
+is_configure_file(const char *path)
 {
 	return path != NULL &&
-	    (word_matches(basename(path), probe_names) ||
+	    (word_matches(basename(path), configure_names) ||
 		word_matches(
 		    path, LIST("*/cmTC_*.dir/*", "*/meson-private/*")));
 }
 
 bool
-job_is_probe(const GPtrArray *job)
+job_is_configure_test(const GPtrArray *job)
 {
-	if (is_probe_file(job_output(job)))
+	if (is_configure_file(job_output(job)))
 		return true;
 	if (job_is_compiler(job))
-		return is_probe_file(job_input(job));
+		return is_configure_file(job_input(job));
 	/* The temporary object of a probe that is linked as a.out. */
 	return words_have(job, "*/conftest-??????.o");
 }

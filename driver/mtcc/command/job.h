@@ -14,7 +14,7 @@ bool job_is_linker(const GPtrArray *);
 const char *job_output(const GPtrArray *);
 
 /* Whether it is part of a test that a build system makes of the compiler. */
-bool job_is_probe(const GPtrArray *);
+bool job_is_configure_test(const GPtrArray *);
 
 /* The rest apply to the compiler, whose last words are "-x LANGUAGE INPUT". */
 const char *job_input(const GPtrArray *);

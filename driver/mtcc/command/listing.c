@@ -2,16 +2,15 @@
  * With -fdriver-only clang does all but run its jobs, and CC_PRINT_OPTIONS has
  * it log them to a file. Unlike -###, that keeps the list apart from warnings.
  */
-#include "listing.h"
-
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cleanup.h"
-#include "files.h"
-#include "process.h"
-#include "words.h"
+#include "base/cleanup.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/words.h"
+#include "command/listing.h"
 
 #define DRY_RUN "-fdriver-only"
 
@@ -42,7 +41,7 @@ listing_start(struct listing *listing, const struct options *options)
 		listing->errors = memfile_new();
 	words_insert(command, 1, LIST(DRY_RUN));
 	listing->clang = process_start(command,
-	    (struct surroundings){.errors = listing->errors,
+	    (struct process_setup){.errors = listing->errors,
 		.environment = logging_environment(listing->log)});
 }
 

@@ -9,7 +9,7 @@
 
 #include <stdbool.h>
 
-#include "options.h"
+#include "command/options.h"
 
 struct listing {
 	GPtrArray *jobs; /* Each an array of words. */

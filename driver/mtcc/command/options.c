@@ -1,5 +1,3 @@
-#include "options.h"
-
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,8 +6,9 @@
 
 #include <libiberty/libiberty.h>
 
-#include "files.h"
-#include "words.h"
+#include "base/files.h"
+#include "base/words.h"
+#include "command/options.h"
 
 #define PREFIX "--mt-"
 #define MAX_RESPONSE_DEPTH 32
@@ -266,7 +265,7 @@ options_read(char **argv)
 }
 
 bool
-options_guide_pass(const struct options *options)
+options_affect_pass(const struct options *options)
 {
 	return options->trace_lists->len > 0 || options->rule_texts->len > 0;
 }

@@ -36,6 +36,6 @@ struct options {
 struct options *options_read(char **argv);
 
 /* Whether any option tells the pass what to record or to hook. */
-bool options_guide_pass(const struct options *);
+bool options_affect_pass(const struct options *);
 
 #endif

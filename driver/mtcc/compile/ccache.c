@@ -4,17 +4,16 @@
  * digest of the options. The other names a file that mentions the time, which
  * keeps ccache from answering later without running the preprocessor.
  */
-#include "ccache.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-#include "files.h"
-#include "job.h"
-#include "words.h"
+#include "base/files.h"
+#include "base/words.h"
+#include "command/job.h"
+#include "compile/ccache.h"
 
 /* ccache sets this for the compiler, in case that is ccache again. */
-#define CCACHE_SIGN "CCACHE_DISABLE"
+#define CCACHE_VARIABLE "CCACHE_DISABLE"
 
 static void
 digest_text(GChecksum *digest, const char *text)
@@ -54,7 +53,7 @@ options_digest(const struct options *options)
 void
 ccache_declare_options(const struct options *options, const GPtrArray *job)
 {
-	if (getenv(CCACHE_SIGN) == NULL || !words_have(job, "-E") ||
+	if (getenv(CCACHE_VARIABLE) == NULL || !words_have(job, "-E") ||
 	    words_find(job, LIST("-P", "-dM")) != 0 || job_output(job) == NULL)
 		return;
 	file_append(job_output(job),

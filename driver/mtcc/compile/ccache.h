@@ -1,7 +1,7 @@
 #ifndef MTCC_CCACHE_H
 #define MTCC_CCACHE_H
 
-#include "options.h"
+#include "command/options.h"
 
 /* After a compiler job: if it preprocessed for ccache, adds to its output. */
 void ccache_declare_options(const struct options *, const GPtrArray *job);

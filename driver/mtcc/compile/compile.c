@@ -11,8 +11,6 @@
  * stages' messages are held back, and if a later one has any, the original job
  * is rehearsed and the user gets what that says instead.
  */
-#include "compile.h"
-
 #include <sys/socket.h>
 
 #include <err.h>
@@ -21,12 +19,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "files.h"
-#include "job.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/words.h"
+#include "command/job.h"
+#include "compile/compile.h"
+#include "compile/stages.h"
 #include "pass/load.h"
-#include "process.h"
-#include "stages.h"
-#include "words.h"
 
 #define MAX_STAGES 3
 
@@ -53,7 +52,7 @@ static bool
 should_be_traced(const struct options *options, const GPtrArray *job)
 {
 	/* A ThinLTO back end gets IR that has been through the pass. */
-	return job_code_action(job) != 0 && !job_is_probe(job) &&
+	return job_code_action(job) != 0 && !job_is_configure_test(job) &&
 	    !words_have(job, "-fthinlto-index=*") && pass_has_work(options) &&
 	    pass_supports(options, words_value(job, "-triple"));
 }
@@ -83,15 +82,14 @@ static pid_t
 start_on_input(
     const struct compilation *c, GPtrArray *job, int output, int errors)
 {
-	struct surroundings surroundings = {.output = output, .errors = errors};
+	struct process_setup setup = {.output = output, .errors = errors};
 	pid_t process;
 
 	if (c->spooled_input != NULL)
-		surroundings.input =
-		    memfile_holding(file_read(c->spooled_input));
-	process = process_start(job, surroundings);
-	if (surroundings.input != 0)
-		close(surroundings.input);
+		setup.input = memfile_holding(file_read(c->spooled_input));
+	process = process_start(job, setup);
+	if (setup.input != 0)
+		close(setup.input);
 	return process;
 }
 
@@ -100,7 +98,7 @@ start_on_input(
  * process of its own because LLVM's bitcode reader can crash too.
  */
 static bool
-input_is_sound(const struct compilation *c)
+input_is_valid(const struct compilation *c)
 {
 	const char *source = job_input(c->job);
 	const struct pass *pass;
@@ -132,7 +130,7 @@ start_later_stage(
 		err(EXIT_FAILURE, "cannot make a socket");
 	c->stages[c->stage_count++] = (struct stage){
 	    .process = process_start(job,
-		(struct surroundings){
+		(struct process_setup){
 		    .input = ends[0], .errors = c->later_messages}),
 	    .socket = ends[1],
 	    .step = step,
@@ -204,11 +202,11 @@ release_stages(struct compilation *c)
 
 /* After a failure there is no output to spare, and it may be the cause. */
 static int
-rehearse(const struct compilation *c, bool failed)
+rerun_original(const struct compilation *c, bool failed)
 {
 	int unwanted_output = memfile_new();
 	int status = process_wait(start_on_input(
-	    c, failed ? c->job : stage_rehearsal(c->job), unwanted_output, 0));
+	    c, failed ? c->job : stage_original(c->job), unwanted_output, 0));
 
 	close(unwanted_output);
 	return status;
@@ -241,14 +239,14 @@ optimiser_warned(const struct compilation *c)
 }
 
 static bool
-needs_rehearsal(const struct compilation *c, bool later_stage_ran)
+needs_rerun(const struct compilation *c, bool later_stage_ran)
 {
 	if (!file_is_regular(input_path(c)))
 		return false;
 	return optimiser_warned(c) ||
 	    (later_stage_ran &&
 		(!memfile_is_empty(c->later_messages) ||
-		    stage_needs_rehearsal(c->job)));
+		    stage_writes_report(c->job)));
 }
 
 /* Gives the messages of a compilation, and returns its final status. */
@@ -258,13 +256,13 @@ report(const struct compilation *c, int status)
 	bool later_stage_ran = c->stages[1].process == 0;
 	int original_status;
 
-	if (!needs_rehearsal(c, later_stage_ran)) {
+	if (!needs_rerun(c, later_stage_ran)) {
 		memfile_print(c->first_messages);
 		if (later_stage_ran)
 			memfile_print(c->later_messages);
 		return status;
 	}
-	if ((original_status = rehearse(c, status != 0)) != 0)
+	if ((original_status = rerun_original(c, status != 0)) != 0)
 		return original_status;
 	if (status == 0)
 		return 0;
@@ -281,7 +279,7 @@ compile_traced(const struct options *options, GPtrArray *job, bool from_source)
 
 	if (strcmp(job_input(job), "-") == 0)
 		c.spooled_input = memfile_path(memfile_holding(file_read("-")));
-	if (!from_source && !input_is_sound(&c))
+	if (!from_source && !input_is_valid(&c))
 		return EXIT_FAILURE;
 	c.first_messages = memfile_new();
 	c.later_messages = memfile_new();

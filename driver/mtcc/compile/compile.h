@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "options.h"
+#include "command/options.h"
 
 /* Whether a compiler job makes code that the pass has work to do on. */
 bool compile_is_traced(const struct options *, const GPtrArray *job);

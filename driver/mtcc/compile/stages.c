@@ -1,7 +1,6 @@
-#include "stages.h"
-
-#include "job.h"
-#include "words.h"
+#include "compile/stages.h"
+#include "base/words.h"
+#include "command/job.h"
 
 static const char *const fat_lto[] = {
     "-ffat-lto-objects", "-flto", "-flto=*", "-flto-unit", NULL};
@@ -155,7 +154,7 @@ stage_back(GPtrArray *job)
 }
 
 GPtrArray *
-stage_rehearsal(GPtrArray *job)
+stage_original(GPtrArray *job)
 {
 	GPtrArray *stage = words_copy(job);
 
@@ -167,7 +166,7 @@ stage_rehearsal(GPtrArray *job)
 }
 
 bool
-stage_needs_rehearsal(const GPtrArray *job)
+stage_writes_report(const GPtrArray *job)
 {
 	return words_have(job, "-opt-record-file");
 }

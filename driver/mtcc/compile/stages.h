@@ -23,9 +23,9 @@ GPtrArray *stage_optimiser(GPtrArray *job, const char *output);
 GPtrArray *stage_back(GPtrArray *job);
 
 /* The job as clang would run it, for its messages and reports alone. */
-GPtrArray *stage_rehearsal(GPtrArray *job);
+GPtrArray *stage_original(GPtrArray *job);
 
 /* Whether the job writes a report that all of the stages would add to. */
-bool stage_needs_rehearsal(const GPtrArray *job);
+bool stage_writes_report(const GPtrArray *job);
 
 #endif

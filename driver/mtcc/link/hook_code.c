@@ -4,16 +4,15 @@
  * of hooks, kept in the user's cache. An executable holds the code itself and
  * takes that library's name, which tells the loader that it is loaded already.
  */
-#include "hooks.h"
-
 #include <err.h>
 #include <string.h>
 
-#include "cleanup.h"
-#include "files.h"
-#include "linker.h"
-#include "process.h"
-#include "words.h"
+#include "base/cleanup.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/words.h"
+#include "link/hook_code.h"
+#include "link/linker.h"
 
 struct hooks {
 	GPtrArray *objects;
@@ -25,7 +24,7 @@ struct hooks {
 static bool
 succeeds(GPtrArray *command)
 {
-	return process_run(command, (struct surroundings){0}) == 0;
+	return process_run(command, (struct process_setup){0}) == 0;
 }
 
 /* Clang, with those of the user's flags that say where headers are. */
@@ -69,7 +68,7 @@ read_symbols(struct hooks *hooks, const char *object)
 	GPtrArray *command = words_new(LIST("nm", "-gP", object));
 	int table = memfile_new();
 
-	if (process_run(command, (struct surroundings){.output = table}) != 0)
+	if (process_run(command, (struct process_setup){.output = table}) != 0)
 		return false;
 	for (char **line = g_strsplit(memfile_read(table)->str, "\n", 0);
 	    *line != NULL; line++) {
@@ -197,7 +196,7 @@ can_hold_hooks(const GPtrArray *job)
 }
 
 bool
-hooks_add(const struct options *options, GPtrArray *job)
+hook_code_add(const struct options *options, GPtrArray *job)
 {
 	struct hooks hooks = {
 	    .objects = g_ptr_array_new(),

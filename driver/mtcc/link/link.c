@@ -2,20 +2,19 @@
  * A process must have one runtime, however its parts hide their symbols. So a
  * dynamic link takes the shared one, and only an executable takes the archive.
  */
-#include "link.h"
-
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "files.h"
-#include "hooks.h"
-#include "job.h"
-#include "linker.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/words.h"
+#include "command/job.h"
+#include "link/hook_code.h"
+#include "link/link.h"
+#include "link/linker.h"
 #include "pass/load.h"
-#include "process.h"
-#include "words.h"
 
 static const char *
 ask_triple(const struct options *options)
@@ -25,7 +24,7 @@ ask_triple(const struct options *options)
 
 	words_insert(command, 1, LIST("-print-effective-triple"));
 	process_run(command,
-	    (struct surroundings){.output = answer, .errors = memfile_new()});
+	    (struct process_setup){.output = answer, .errors = memfile_new()});
 	return g_strchomp(memfile_read(answer)->str);
 }
 
@@ -72,7 +71,7 @@ add_runtime(const struct options *options, GPtrArray *job)
 	 * Even with no traced code of its own, an executable must load the
 	 * runtime before libc, whose signal functions it wraps.
 	 */
-	bool always = !job_is_probe(job);
+	bool always = !job_is_configure_test(job);
 
 	if (is_static ||
 	    (options->static_runtime && !linker_makes_library(job))) {
@@ -94,7 +93,7 @@ link_bare(GPtrArray *job)
 {
 	const char *entry = linker_entry_point(job);
 	int errors = memfile_new();
-	int status = process_run(job, (struct surroundings){.errors = errors});
+	int status = process_run(job, (struct process_setup){.errors = errors});
 
 	if (status == 0 || strstr(memfile_read(errors)->str, "mtcc_") == NULL) {
 		memfile_print(errors);
@@ -104,7 +103,7 @@ link_bare(GPtrArray *job)
 	    LIST(g_strconcat("--defsym=__mtcc_bare_entry=", entry, NULL), "-u",
 		entry, "-e", "__mtcc_bare_start",
 		installed_path("libmtccrt-bare.a")));
-	return process_run(job, (struct surroundings){0});
+	return process_run(job, (struct process_setup){0});
 }
 
 int
@@ -113,9 +112,9 @@ link_traced(const struct options *options, GPtrArray *job)
 	const char *target;
 
 	if (linker_is_partial(job))
-		return process_run(job, (struct surroundings){0});
+		return process_run(job, (struct process_setup){0});
 	if ((target = unsupported_target(options, job)) != NULL) {
-		if (!job_is_probe(job))
+		if (!job_is_configure_test(job))
 			warnx("warning: no runtime for target %s, so its code "
 			      "is not traced; mtcc supports x86-64 Linux with "
 			      "glibc",
@@ -123,11 +122,11 @@ link_traced(const struct options *options, GPtrArray *job)
 	} else if (linker_is_bare(job)) {
 		return link_bare(job);
 	} else {
-		if (!job_is_probe(job) && !hooks_add(options, job))
+		if (!job_is_configure_test(job) && !hook_code_add(options, job))
 			exit(EXIT_FAILURE);
 		add_runtime(options, job);
 	}
-	return process_run(job, (struct surroundings){0});
+	return process_run(job, (struct process_setup){0});
 }
 
 void

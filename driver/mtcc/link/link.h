@@ -2,7 +2,7 @@
 #ifndef MTCC_LINK_H
 #define MTCC_LINK_H
 
-#include "options.h"
+#include "command/options.h"
 
 /*
  * Runs the linker's job with the runtime added, and returns its status. Exits

@@ -1,10 +1,9 @@
-#include "linker.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-#include "files.h"
-#include "words.h"
+#include "base/files.h"
+#include "base/words.h"
+#include "link/linker.h"
 
 static const char *const libc_names[] = {"-lc", "--library=c", "-l:libc.*",
     "libc.a", "*/libc.a", "*/libc.so", "*/libc.so.*", NULL};

@@ -1,11 +1,10 @@
-#include "load.h"
-
 #include <dlfcn.h>
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "../files.h"
+#include "base/files.h"
+#include "pass/load.h"
 
 const struct pass *
 pass_load(const struct options *options)
@@ -26,13 +25,13 @@ pass_load(const struct options *options)
 bool
 pass_has_work(const struct options *options)
 {
-	return !options_guide_pass(options) || pass_load(options)->has_work();
+	return !options_affect_pass(options) || pass_load(options)->has_work();
 }
 
 bool
 pass_has_early_work(const struct options *options)
 {
-	return options_guide_pass(options) &&
+	return options_affect_pass(options) &&
 	    pass_load(options)->has_early_work();
 }
 

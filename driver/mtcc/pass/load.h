@@ -1,8 +1,8 @@
 /* Questions for the pass, which is loaded only when one needs it. */
-#ifndef MTCC_PASS_LOAD_H
-#define MTCC_PASS_LOAD_H
+#ifndef MTCC_LOAD_H
+#define MTCC_LOAD_H
 
-#include "plugin.h"
+#include "pass/plugin.h"
 
 /* The same one at each call. Exits if the pass refuses the options. */
 const struct pass *pass_load(const struct options *);

@@ -1,5 +1,3 @@
-#include "plugin.h"
-
 #include <sys/socket.h>
 
 #include <err.h>
@@ -12,6 +10,8 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/IRReader.h>
+
+#include "pass/plugin.h"
 
 static struct mtpass *pass;
 static const char *current_source;

@@ -2,12 +2,12 @@
  * The part of the driver that needs LLVM. Loading that library takes as long as
  * a small compilation, so this part is a plug-in that few commands open.
  */
-#ifndef MTCC_PASS_PLUGIN_H
-#define MTCC_PASS_PLUGIN_H
+#ifndef MTCC_PLUGIN_H
+#define MTCC_PLUGIN_H
 
 #include <stdbool.h>
 
-#include "../options.h"
+#include "command/options.h"
 
 enum pass_step {
 	PASS_EARLY,	    /* Before optimisation. */

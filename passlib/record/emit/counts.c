@@ -3,10 +3,15 @@
  * tree need no counters. A call may not return, or return twice, so a block
  * with one has an arc to the outside, as a block that returns has.
  */
+#include "record/emit/counts.h"
 #include "abi.h"
-#include "calls.h"
-#include "function.h"
-#include "notes.h"
+#include "ir/function.h"
+#include "record/emit/descriptor.h"
+#include "record/emit/recorder.h"
+#include "record/function/calls.h"
+#include "record/function/split_edges.h"
+#include "record/plan/plan_writer.h"
+#include "record/probe/notes.h"
 
 struct arc {
 	struct plan_arc row;
@@ -18,7 +23,7 @@ static bool
 may_leave(const struct block *block)
 {
 	FOR_INSTRUCTIONS (instruction, block->ref)
-		if (call_yields(instruction) &&
+		if (call_may_log(instruction) &&
 		    !(ir_has_attribute(instruction, "willreturn") &&
 			ir_has_attribute(instruction, "nounwind") &&
 			!call_returns_twice(instruction)))
@@ -27,10 +32,10 @@ may_leave(const struct block *block)
 }
 
 static uint32_t
-tail_jump_of(const struct subject *subject, const struct block *block)
+tail_jump_of(const struct traced_function *traced, const struct block *block)
 {
 	FOR_INSTRUCTIONS (instruction, block->ref) {
-		const struct note *note = note_find(subject, instruction);
+		const struct note *note = note_find(traced, instruction);
 
 		if (note != NULL)
 			return note->tail_jump;
@@ -47,17 +52,17 @@ add_arc(GArray *arcs, struct plan_arc row, struct edge *edge, double weight)
 }
 
 static GArray *
-list_arcs(const struct subject *subject)
+list_arcs(const struct traced_function *traced)
 {
 	GArray *arcs = g_array_new(false, false, sizeof(struct arc));
-	uint32_t outside = subject->flow.order->len;
+	uint32_t outside = traced->cfg.order->len;
 
 	add_arc(arcs, (struct plan_arc){outside, 0, 0, PLAN_NONE}, NULL, 1);
-	FOR_EACH (struct block, block, subject->flow.order) {
+	FOR_EACH (struct block, block, traced->cfg.order) {
 		if (may_leave(block))
 			add_arc(arcs,
 			    (struct plan_arc){block->rank, outside,
-				tail_jump_of(subject, block), PLAN_NONE},
+				tail_jump_of(traced, block), PLAN_NONE},
 			    NULL, G_MAXDOUBLE);
 		FOR_EACH (struct edge, edge, block->exits)
 			add_arc(arcs,
@@ -198,10 +203,10 @@ count_by_phi(struct ir *ir, LLVMValueRef counters, const struct block *block,
 }
 
 static void
-place_counters(struct subject *subject, GArray *arcs, LLVMValueRef counters,
-    uint32_t spare)
+place_counters(struct traced_function *traced, GArray *arcs,
+    LLVMValueRef counters, uint32_t spare)
 {
-	struct ir *ir = subject->ir;
+	struct ir *ir = traced->ir;
 	g_autoptr(GHashTable) unplaced = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) merges = g_hash_table_new(NULL, NULL);
 
@@ -223,35 +228,35 @@ place_counters(struct subject *subject, GArray *arcs, LLVMValueRef counters,
 			g_hash_table_add(merges, arc->edge->to);
 		}
 	}
-	FOR_EACH (struct block, block, subject->flow.order)
+	FOR_EACH (struct block, block, traced->cfg.order)
 		if (g_hash_table_contains(merges, block))
 			count_by_phi(ir, counters, block, unplaced, spare);
 }
 
 void
-counts_instrument(struct subject *subject)
+counts_instrument(struct traced_function *traced)
 {
-	struct unit *unit = subject->unit;
-	struct ir *ir = subject->ir;
-	g_autoptr(GArray) arcs = list_arcs(subject);
-	uint32_t count = choose_counters(arcs, subject->flow.order->len + 1);
+	struct unit *unit = traced->unit;
+	struct ir *ir = traced->ir;
+	g_autoptr(GArray) arcs = list_arcs(traced);
+	uint32_t count = choose_counters(arcs, traced->cfg.order->len + 1);
 
 	for (unsigned i = 0; i < arcs->len; i++) {
 		const struct arc *arc = &g_array_index(arcs, struct arc, i);
 
-		plan_add(subject->plan, PLAN_ARCS, &arc->row);
+		plan_add(traced->plan, PLAN_ARCS, &arc->row);
 		if (arc->edge != NULL && arc->row.counter != PLAN_NONE)
-			arc->edge->is_diverted = place_on(arc->edge) == NULL &&
-			    edge_can_divert(arc->edge);
+			arc->edge->needs_split = place_on(arc->edge) == NULL &&
+			    edge_can_split(arc->edge);
 	}
-	flow_divert(&subject->flow, ir);
+	split_marked_edges(&traced->cfg, ir);
 	if (unit->counter_finder == NULL)
 		unit->counter_finder = add_finder(ir);
 	/* One more counter takes what count_by_phi() has no use for. */
 	LLVMValueRef arguments[] = {
-	    descriptor_add(subject, count + 1), ir_i64(ir, count + 1)};
+	    descriptor_add(traced, count + 1), ir_i64(ir, count + 1)};
 
-	ir_before(ir, function_start(subject->function));
+	ir_before(ir, function_start(traced->function));
 	place_counters(
-	    subject, arcs, ir_call(ir, unit->counter_finder, arguments), count);
+	    traced, arcs, ir_call(ir, unit->counter_finder, arguments), count);
 }

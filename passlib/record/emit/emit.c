@@ -1,8 +1,9 @@
-/* Builds the instructions that write the log. */
+#include "record/emit/emit.h"
 #include "abi.h"
-#include "function.h"
-#include "layout.h"
+#include "ir/function.h"
 #include "log.h"
+#include "record/emit/recorder.h"
+#include "record/emit/restart.h"
 
 static LLVMValueRef
 place_of(struct ir *ir, const struct write *write)
@@ -55,7 +56,7 @@ emit_entry(struct emitter *emitter, struct group *group)
 	LLVMValueRef word = volatile_load(ir, ir->i32, emitter->descriptor);
 
 	volatile_store(ir, word, group->cursor);
-	if (emitter->layout->subject->has_token)
+	if (emitter->layout->traced->has_token)
 		push_frame(emitter, word);
 }
 
@@ -125,7 +126,7 @@ emit_peek(struct ir *ir, const struct write *write)
 }
 
 static void
-emit_pass(struct ir *ir, const struct write *write)
+emit_jump(struct ir *ir, const struct write *write)
 {
 	if (write->next->incoming == NULL)
 		write->next->incoming = g_hash_table_new(NULL, NULL);
@@ -166,15 +167,15 @@ emit_write(struct emitter *emitter, const struct write *write)
 			NULL),
 		    place_of(ir, write));
 		break;
-	case WRITE_PASS:
-		emit_pass(ir, write);
+	case WRITE_JUMP:
+		emit_jump(ir, write);
 		break;
-	case WRITE_YIELD:
+	case WRITE_CALL:
 	case WRITE_LEAVE:
 		volatile_store(ir, place_of(ir, write),
 		    THREAD_FIELD(ir, emitter->thread, cursor));
 		if (write->kind == WRITE_LEAVE &&
-		    emitter->layout->subject->has_token)
+		    emitter->layout->traced->has_token)
 			step_token(emitter, -1);
 		break;
 	}
@@ -200,7 +201,7 @@ complete_phi(struct ir *ir, const struct group *group)
 void
 emit_writes(const struct layout *layout, LLVMValueRef descriptor)
 {
-	struct ir ir = *layout->subject->ir;
+	struct ir ir = *layout->traced->ir;
 	struct emitter emitter = {layout, &ir, descriptor, NULL};
 
 	ir.is_last_stage = true;

@@ -1,7 +1,9 @@
-/* The checks of the cursor, and the rare ways through __mtcc_restart(). */
+#include "record/emit/restart.h"
 #include "abi.h"
-#include "function.h"
-#include "layout.h"
+#include "ir/function.h"
+#include "record/emit/descriptor.h"
+#include "record/emit/recorder.h"
+#include "record/layout/liveness.h"
 
 enum check {
 	CHECK_ROOM,
@@ -19,42 +21,6 @@ struct helper {
 	LLVMBasicBlockRef rare;
 	LLVMValueRef result; /* A phi, if the restart may be left out. */
 };
-
-LLVMValueRef
-build_number(struct ir *ir, LLVMValueRef value, unsigned bytes)
-{
-	LLVMTypeRef type = LLVMIntTypeInContext(ir->context, 8 * bytes);
-
-	if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
-		value = ir_to_i64(ir, value);
-	if (LLVMTypeOf(value) == type)
-		return value;
-	return ir_own(
-	    ir, LLVMBuildIntCast2(ir->builder, value, type, false, ""));
-}
-
-void
-store_number(
-    struct ir *ir, LLVMValueRef value, unsigned bytes, LLVMValueRef place)
-{
-	if (LLVMTypeOf(value) != ir->ptr || bytes != sizeof(uint64_t))
-		value = build_number(ir, value, bytes);
-	volatile_store(ir, value, place);
-}
-
-unsigned
-live_bytes(LLVMValueRef value)
-{
-	LLVMTypeRef type = LLVMTypeOf(value);
-	unsigned bytes = 1;
-
-	if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
-		return sizeof(uint64_t);
-	while (
-	    bytes < sizeof(uint64_t) && 8 * bytes < LLVMGetIntTypeWidth(type))
-		bytes *= 2;
-	return bytes;
-}
 
 static LLVMValueRef
 parameter(const struct helper *helper, unsigned n)
@@ -99,7 +65,7 @@ restart_if_full(const struct helper *helper)
 
 /* With one return, inlining needs no block to join the ways in. */
 static void
-begin_rare_way(struct helper *helper)
+begin_slow_path(struct helper *helper)
 {
 	struct ir *ir = helper->ir;
 	LLVMBasicBlockRef usual = LLVMGetInsertBlock(ir->builder);
@@ -113,7 +79,7 @@ begin_rare_way(struct helper *helper)
 }
 
 static void
-end_rare_way(struct helper *helper, LLVMValueRef cursor)
+end_slow_path(struct helper *helper, LLVMValueRef cursor)
 {
 	if (helper->result == NULL) {
 		LLVMBuildRet(helper->ir->builder, cursor);
@@ -153,7 +119,7 @@ build_entry_check(struct helper *helper)
 	    volatile_load(ir, ir->i32, parameter(helper, DESCRIPTOR)),
 	    volatile_load(ir, ir->i32,
 		THREAD_FIELD(ir, parameter(helper, THREAD), first_word)));
-	begin_rare_way(helper);
+	begin_slow_path(helper);
 	for (unsigned i = FIRST_EXTRA + 1;
 	    i < LLVMCountParams(helper->function); i++)
 		volatile_store(ir,
@@ -164,7 +130,7 @@ build_entry_check(struct helper *helper)
 			""),
 		    ir_offset(ir, parameter(helper, FIRST_EXTRA),
 			(i - FIRST_EXTRA - 1) * sizeof(int32_t)));
-	end_rare_way(helper, call_restart(helper));
+	end_slow_path(helper, call_restart(helper));
 }
 
 /* The extra parameters are the live values. */
@@ -182,7 +148,7 @@ build_body_check(struct helper *helper, enum check check)
 		LLVMDeleteBasicBlock(helper->rare);
 	} else {
 		restart_if_full(helper);
-		begin_rare_way(helper);
+		begin_slow_path(helper);
 	}
 	LLVMValueRef cursor = call_restart(helper);
 	uint64_t size = 0;
@@ -195,7 +161,7 @@ build_body_check(struct helper *helper, enum check check)
 		    ir, value, live_bytes(value), ir_offset(ir, cursor, size));
 		size += live_bytes(value);
 	}
-	end_rare_way(helper, ir_offset(ir, cursor, size));
+	end_slow_path(helper, ir_offset(ir, cursor, size));
 }
 
 /* CHECK_COUNT stands for the entry's. One helper serves each signature. */
@@ -203,7 +169,7 @@ static LLVMValueRef
 call_check(
     const struct emitter *emitter, enum check check, GPtrArray *arguments)
 {
-	struct unit *unit = emitter->layout->subject->unit;
+	struct unit *unit = emitter->layout->traced->unit;
 	struct ir *ir = emitter->ir;
 	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, arguments->len + 1);
 
@@ -215,17 +181,17 @@ call_check(
 	LLVMValueRef function = g_hash_table_lookup(unit->helpers, key);
 
 	if (function == NULL) {
-		struct ir aside = *ir;
+		struct ir scratch = *ir;
 
-		aside.builder = LLVMCreateBuilderInContext(ir->context);
+		scratch.builder = LLVMCreateBuilderInContext(ir->context);
 		struct helper helper =
-		    begin_helper(&aside, types, arguments->len);
+		    begin_helper(&scratch, types, arguments->len);
 
 		if (check == CHECK_COUNT)
 			build_entry_check(&helper);
 		else
 			build_body_check(&helper, check);
-		ir_dispose(&aside);
+		ir_dispose(&scratch);
 		g_hash_table_insert(
 		    unit->helpers, key, function = helper.function);
 	}
@@ -252,12 +218,12 @@ list_arguments(
 LLVMValueRef
 restart_at_entry(const struct emitter *emitter, LLVMValueRef cursor)
 {
-	struct subject *subject = emitter->layout->subject;
+	struct traced_function *traced = emitter->layout->traced;
 	g_autoptr(GPtrArray) arguments = list_arguments(emitter, cursor, 0);
 
 	g_ptr_array_add(
-	    arguments, descriptor_local_offsets(subject, emitter->descriptor));
-	g_ptr_array_extend(arguments, subject->locals, NULL, NULL);
+	    arguments, descriptor_local_offsets(traced, emitter->descriptor));
+	g_ptr_array_extend(arguments, traced->locals, NULL, NULL);
 	return call_check(emitter, CHECK_COUNT, arguments);
 }
 
@@ -269,9 +235,9 @@ restart_in_body(const struct emitter *emitter, LLVMValueRef cursor,
 	    group->flags & (GROUP_LANDING | GROUP_RETURNS_TWICE);
 	g_autoptr(GPtrArray) arguments = list_arguments(emitter, cursor,
 	    group->index << POINT_SHIFT | (is_jumped_to ? POINT_JUMPED_TO : 0) |
-		(emitter->layout->subject->has_token ? POINT_HAS_TOKEN : 0));
+		(emitter->layout->traced->has_token ? POINT_HAS_TOKEN : 0));
 
-	FOR_EACH (struct term, term, group->lives)
+	FOR_EACH (struct term, term, group->live_terms)
 		g_ptr_array_add(arguments, term->value);
 	if (is_jumped_to)
 		return call_check(emitter, CHECK_NOTHING, arguments);

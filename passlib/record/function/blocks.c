@@ -1,9 +1,9 @@
-/* The control-flow graph as users see it: named blocks and labelled edges. */
 #include <llvm-c/DebugInfo.h>
 #include <llvm/Config/llvm-config.h>
 
-#include "ir_text.h"
-#include "subject.h"
+#include "ir/printer.h"
+#include "record/function/blocks.h"
+#include "record/plan/plan_writer.h"
 
 #define LABEL_LENGTH_MAX 80
 
@@ -26,7 +26,7 @@ line_equal(gconstpointer a, gconstpointer b)
 
 /* A line with a call on it has run when the code inlined from that call has. */
 static void
-write_lines(struct subject *subject, const struct block *block)
+write_lines(struct traced_function *traced, const struct block *block)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(line_hash, line_equal);
 
@@ -35,44 +35,43 @@ write_lines(struct subject *subject, const struct block *block)
 		    LLVMInstructionGetDebugLoc(instruction);
 
 		if (location == NULL || LLVMDILocationGetLine(location) == 0 ||
-		    ir_is_own(subject->ir, instruction))
+		    ir_is_own(traced->ir, instruction))
 			continue;
 		for (const struct position *position =
-			 position_of(subject->unit->positions, instruction);
+			 position_of(traced->unit->positions, instruction);
 		    position != NULL &&
 		    g_hash_table_add(seen, (void *)position);
 		    position = position->inlined_at)
-			plan_add(subject->plan, PLAN_LINES,
-			    &(uint32_t){
-				plan_position(subject->plan, position)});
+			plan_add(traced->plan, PLAN_LINES,
+			    &(uint32_t){plan_position(traced->plan, position)});
 	}
 }
 
 static char *
-name_of(struct subject *subject, LLVMBasicBlockRef block)
+name_of(struct traced_function *traced, LLVMBasicBlockRef block)
 {
 	if (*LLVMGetBasicBlockName(block) != '\0')
 		return g_strdup(LLVMGetBasicBlockName(block));
-	if (subject->value_numbers == NULL)
-		subject->value_numbers =
-		    ir_text_number(subject->ir, LLVMGetBasicBlockParent(block));
-	return ir_text_label(block, subject->value_numbers);
+	if (traced->value_numbers == NULL)
+		traced->value_numbers = printer_number_values(
+		    traced->ir, LLVMGetBasicBlockParent(block));
+	return printer_block_label(block, traced->value_numbers);
 }
 
 static void
-write_block(struct subject *subject, const struct block *block)
+write_block(struct traced_function *traced, const struct block *block)
 {
-	g_autofree char *name = name_of(subject, block->ref);
+	g_autofree char *name = name_of(traced, block->ref);
 	struct plan_block row = {
-	    .name = plan_string(subject->plan, name),
-	    .first_line = plan_count(subject->plan, PLAN_LINES),
+	    .name = plan_string(traced->plan, name),
+	    .first_line = plan_count(traced->plan, PLAN_LINES),
 	};
 
-	row.position = plan_position(subject->plan,
-	    position_of_block(subject->unit->positions, block->ref));
-	write_lines(subject, block);
-	row.line_count = plan_count(subject->plan, PLAN_LINES) - row.first_line;
-	plan_add(subject->plan, PLAN_BLOCKS, &row);
+	row.position = plan_position(traced->plan,
+	    position_of_block(traced->unit->positions, block->ref));
+	write_lines(traced, block);
+	row.line_count = plan_count(traced->plan, PLAN_LINES) - row.first_line;
+	plan_add(traced->plan, PLAN_BLOCKS, &row);
 }
 
 static LLVMValueRef
@@ -148,12 +147,12 @@ label_exits(const struct block *block)
 }
 
 static void
-write_edges(struct subject *subject, const struct block *block)
+write_edges(struct traced_function *traced, const struct block *block)
 {
 	LLVMValueRef terminator = block_terminator(block);
-	bool is_own = ir_is_own(subject->ir, terminator);
+	bool is_own = ir_is_own(traced->ir, terminator);
 	unsigned kinds =
-	    is_own ? subject->kinds : unit_kinds_of(subject->unit, terminator);
+	    is_own ? traced->kinds : unit_kinds_of(traced->unit, terminator);
 	bool chooses = !is_own && !LLVMIsAInvokeInst(terminator) &&
 	    (LLVMGetNumSuccessors(terminator) > 1 ||
 		LLVMIsAIndirectBrInst(terminator));
@@ -162,29 +161,29 @@ write_edges(struct subject *subject, const struct block *block)
 		return;
 	g_autoptr(GHashTable) labels = label_exits(block);
 	struct plan_site site =
-	    subject_site(subject, chooses ? MT_BRANCH : MT_JUMP, terminator);
+	    traced_site(traced, chooses ? MT_BRANCH : MT_JUMP, terminator);
 
 	FOR_EACH (struct edge, edge, block->exits) {
 		GString *label = g_hash_table_lookup(labels, edge->to->ref);
 
-		site.edge = plan_count(subject->plan, PLAN_EDGES);
-		edge->site = plan_add(subject->plan, PLAN_SITES, &site);
-		plan_add(subject->plan, PLAN_EDGES,
+		site.edge = plan_count(traced->plan, PLAN_EDGES);
+		edge->site = plan_add(traced->plan, PLAN_SITES, &site);
+		plan_add(traced->plan, PLAN_EDGES,
 		    &(struct plan_edge){block->number, edge->to->number,
-			plan_string(subject->plan, label->str), edge->site});
+			plan_string(traced->plan, label->str), edge->site});
 	}
 }
 
 void
-outline_write(struct subject *subject)
+blocks_write(struct traced_function *traced)
 {
-	struct plan_site entry = subject_site(subject, MT_ENTER, NULL);
+	struct plan_site entry = traced_site(traced, MT_ENTER, NULL);
 
-	if ((subject->kinds & (MT_TRACE_CALL | MT_TRACE_COUNTS)) == 0)
+	if ((traced->kinds & (MT_TRACE_CALL | MT_TRACE_COUNTS)) == 0)
 		entry.flags = SITE_SILENT;
-	plan_add(subject->plan, PLAN_SITES, &entry);
-	FOR_EACH (struct block, block, subject->flow.blocks) {
-		write_block(subject, block);
-		write_edges(subject, block);
+	plan_add(traced->plan, PLAN_SITES, &entry);
+	FOR_EACH (struct block, block, traced->cfg.blocks) {
+		write_block(traced, block);
+		write_edges(traced, block);
 	}
 }

@@ -5,8 +5,8 @@
 #include <glib.h>
 
 #include "abi.h"
-#include "calls.h"
 #include "plan.h"
+#include "record/function/calls.h"
 
 #define NOTICE_SYMBOL "__mtcc_notice"
 #define GLOB_SIZE_MAX 64
@@ -69,7 +69,7 @@ assembly_has(LLVMValueRef instruction, const char *word)
 }
 
 bool
-call_yields(LLVMValueRef instruction)
+call_may_log(LLVMValueRef instruction)
 {
 	if (LLVMIsAInvokeInst(instruction))
 		return true;

@@ -1,11 +1,11 @@
 /* What a call may do that the recorder must allow for. */
-#ifndef RECORD_CALLS_H
-#define RECORD_CALLS_H
+#ifndef PASSLIB_CALLS_H
+#define PASSLIB_CALLS_H
 
-#include "ir.h"
+#include "ir/ir.h"
 
 /* Whether other traced code may run during an instruction. */
-bool call_yields(LLVMValueRef instruction);
+bool call_may_log(LLVMValueRef instruction);
 
 bool call_returns_twice(LLVMValueRef call);
 bool call_never_returns(LLVMValueRef call);

@@ -1,4 +1,4 @@
-#include "flow.h"
+#include "record/function/cfg.h"
 #include "plan.h"
 
 #define LOOP_ROUNDS 8.0
@@ -21,7 +21,7 @@ block_free(void *data)
 }
 
 struct block *
-flow_add_block(struct flow *flow, LLVMBasicBlockRef ref, uint32_t number)
+cfg_add_block(struct cfg *cfg, LLVMBasicBlockRef ref, uint32_t number)
 {
 	struct block *block = g_new(struct block, 1);
 
@@ -31,8 +31,8 @@ flow_add_block(struct flow *flow, LLVMBasicBlockRef ref, uint32_t number)
 	    .exits = g_ptr_array_new_with_free_func(g_free),
 	    .entries = g_ptr_array_new(),
 	};
-	g_ptr_array_add(flow->blocks, block);
-	g_hash_table_insert(flow->by_ref, ref, block);
+	g_ptr_array_add(cfg->blocks, block);
+	g_hash_table_insert(cfg->by_ref, ref, block);
 	return block;
 }
 
@@ -47,13 +47,13 @@ block_add_exit(struct block *from, struct block *to)
 }
 
 static void
-find_exits(struct flow *flow, struct block *block)
+find_exits(struct cfg *cfg, struct block *block)
 {
 	LLVMValueRef terminator = block_terminator(block);
 
 	for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
 		struct block *to =
-		    flow_block(flow, LLVMGetSuccessor(terminator, i));
+		    cfg_block(cfg, LLVMGetSuccessor(terminator, i));
 		GPtrArray *entries = to->entries;
 
 		if (entries->len == 0 ||
@@ -64,32 +64,32 @@ find_exits(struct flow *flow, struct block *block)
 }
 
 void
-flow_init(struct flow *flow, LLVMValueRef function)
+cfg_init(struct cfg *cfg, LLVMValueRef function)
 {
-	*flow = (struct flow){
+	*cfg = (struct cfg){
 	    .blocks = g_ptr_array_new_with_free_func(block_free),
 	    .order = g_ptr_array_new(),
 	    .by_ref = g_hash_table_new(NULL, NULL),
 	};
 	FOR_BLOCKS (ref, function)
-		flow_add_block(flow, ref, flow->blocks->len);
-	FOR_EACH (struct block, block, flow->blocks)
-		find_exits(flow, block);
-	flow_measure(flow);
+		cfg_add_block(cfg, ref, cfg->blocks->len);
+	FOR_EACH (struct block, block, cfg->blocks)
+		find_exits(cfg, block);
+	cfg_update(cfg);
 }
 
 void
-flow_dispose(struct flow *flow)
+cfg_dispose(struct cfg *cfg)
 {
-	g_hash_table_destroy(flow->by_ref);
-	g_ptr_array_unref(flow->order);
-	g_ptr_array_unref(flow->blocks);
+	g_hash_table_destroy(cfg->by_ref);
+	g_ptr_array_unref(cfg->order);
+	g_ptr_array_unref(cfg->blocks);
 }
 
 struct block *
-flow_block(const struct flow *flow, LLVMBasicBlockRef ref)
+cfg_block(const struct cfg *cfg, LLVMBasicBlockRef ref)
 {
-	return g_hash_table_lookup(flow->by_ref, ref);
+	return g_hash_table_lookup(cfg->by_ref, ref);
 }
 
 LLVMValueRef
@@ -125,17 +125,17 @@ edge_incoming(const struct edge *edge, LLVMValueRef phi)
 
 /* Depth first, with a stack of its own, as a function may be very long. */
 static void
-sort_blocks(struct flow *flow)
+sort_blocks(struct cfg *cfg)
 {
 	struct visit {
 		struct block *block;
 		unsigned next_exit;
 	};
-	g_autofree struct visit *stack = g_new(struct visit, flow->blocks->len);
+	g_autofree struct visit *stack = g_new(struct visit, cfg->blocks->len);
 	g_autoptr(GPtrArray) finished = g_ptr_array_new();
 	size_t depth = 0;
 
-	stack[depth++] = (struct visit){flow->blocks->pdata[0], 0};
+	stack[depth++] = (struct visit){cfg->blocks->pdata[0], 0};
 	stack[0].block->rank = 0;
 	while (depth > 0) {
 		struct visit *top = &stack[depth - 1];
@@ -151,17 +151,17 @@ sort_blocks(struct flow *flow)
 			stack[depth++] = (struct visit){edge->to, 0};
 		}
 	}
-	g_ptr_array_set_size(flow->order, 0);
+	g_ptr_array_set_size(cfg->order, 0);
 	for (unsigned i = finished->len; i-- > 0;) {
-		((struct block *)finished->pdata[i])->rank = flow->order->len;
-		g_ptr_array_add(flow->order, finished->pdata[i]);
+		((struct block *)finished->pdata[i])->rank = cfg->order->len;
+		g_ptr_array_add(cfg->order, finished->pdata[i]);
 	}
 }
 
 static void
-link_entries(struct flow *flow)
+link_entries(struct cfg *cfg)
 {
-	FOR_EACH (struct block, block, flow->order) {
+	FOR_EACH (struct block, block, cfg->order) {
 		FOR_EACH (struct edge, edge, block->exits) {
 			g_ptr_array_add(edge->to->entries, edge);
 			edge->is_retreating = edge->to->rank <= block->rank;
@@ -171,7 +171,7 @@ link_entries(struct flow *flow)
 }
 
 static void
-find_phi_indices(struct flow *flow, struct block *block, uint32_t *by_rank)
+find_phi_indices(struct cfg *cfg, struct block *block, uint32_t *by_rank)
 {
 	LLVMValueRef phi = LLVMIsAPHINode(LLVMGetFirstInstruction(block->ref));
 
@@ -179,7 +179,7 @@ find_phi_indices(struct flow *flow, struct block *block, uint32_t *by_rank)
 		return;
 	for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
 		struct block *from =
-		    flow_block(flow, LLVMGetIncomingBlock(phi, i));
+		    cfg_block(cfg, LLVMGetIncomingBlock(phi, i));
 
 		if (block_is_reachable(from))
 			by_rank[from->rank] = i;
@@ -239,25 +239,25 @@ estimate_block(struct block *block)
 }
 
 void
-flow_measure(struct flow *flow)
+cfg_update(struct cfg *cfg)
 {
-	FOR_EACH (struct block, block, flow->blocks) {
+	FOR_EACH (struct block, block, cfg->blocks) {
 		g_ptr_array_set_size(block->entries, 0);
 		block->rank = PLAN_NONE;
 		block->loop_depth = 0;
 		block->is_loop_head = false;
 	}
-	sort_blocks(flow);
-	link_entries(flow);
-	size_t count = flow->order->len, effort = 0;
+	sort_blocks(cfg);
+	link_entries(cfg);
+	size_t count = cfg->order->len, effort = 0;
 	g_autofree struct block **last_head = g_new0(struct block *, count);
 	g_autofree uint32_t *phi_indices = g_new0(uint32_t, count);
 
-	FOR_EACH (struct block, block, flow->order) {
-		find_phi_indices(flow, block, phi_indices);
+	FOR_EACH (struct block, block, cfg->order) {
+		find_phi_indices(cfg, block, phi_indices);
 		if (block->is_loop_head && effort < LOOP_SEARCH_EFFORT * count)
 			effort += deepen_loop(block, last_head);
 	}
-	FOR_EACH (struct block, block, flow->order)
+	FOR_EACH (struct block, block, cfg->order)
 		estimate_block(block);
 }

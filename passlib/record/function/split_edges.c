@@ -1,11 +1,11 @@
-/* Puts blocks on edges. LLVM-C cannot change a phi's blocks, only make anew. */
+/* LLVM-C cannot change the blocks that a phi lists, so each phi is rebuilt. */
 #include <llvm-c/DebugInfo.h>
 
-#include "flow.h"
 #include "plan.h"
+#include "record/function/split_edges.h"
 
 bool
-edge_can_divert(const struct edge *edge)
+edge_can_split(const struct edge *edge)
 {
 	LLVMValueRef terminator = block_terminator(edge->from);
 
@@ -15,7 +15,7 @@ edge_can_divert(const struct edge *edge)
 
 /* `detours` maps predecessors to the blocks that now stand for them. */
 static void
-replace_phi(struct ir *ir, LLVMValueRef old, GHashTable *detours)
+replace_phi(struct ir *ir, LLVMValueRef old, GHashTable *middles)
 {
 	g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
 	g_autofree char *name = g_strdup(ir_name(old));
@@ -29,12 +29,12 @@ replace_phi(struct ir *ir, LLVMValueRef old, GHashTable *detours)
 	for (unsigned i = 0; i < LLVMCountIncoming(old); i++) {
 		LLVMValueRef value = LLVMGetIncomingValue(old, i);
 		LLVMBasicBlockRef from = LLVMGetIncomingBlock(old, i);
-		LLVMBasicBlockRef detour = g_hash_table_lookup(detours, from);
+		LLVMBasicBlockRef middle = g_hash_table_lookup(middles, from);
 
-		if (detour == NULL)
+		if (middle == NULL)
 			LLVMAddIncoming(phi, &value, &from, 1);
-		else if (g_hash_table_add(listed, detour))
-			LLVMAddIncoming(phi, &value, &detour, 1);
+		else if (g_hash_table_add(listed, middle))
+			LLVMAddIncoming(phi, &value, &middle, 1);
 	}
 	if (LLVMCanValueUseFastMathFlags(old))
 		LLVMSetFastMathFlags(phi, LLVMGetFastMathFlags(old));
@@ -45,38 +45,38 @@ replace_phi(struct ir *ir, LLVMValueRef old, GHashTable *detours)
 }
 
 static struct block *
-add_detour(struct flow *flow, struct ir *ir, struct edge *edge)
+add_middle_block(struct cfg *cfg, struct ir *ir, struct edge *edge)
 {
 	LLVMBasicBlockRef ref =
 	    LLVMInsertBasicBlockInContext(ir->context, edge->to->ref, "");
-	struct block *detour = flow_add_block(flow, ref, edge->from->number);
+	struct block *middle = cfg_add_block(cfg, ref, edge->from->number);
 
 	ir_before(ir, block_terminator(edge->from));
 	LLVMPositionBuilderAtEnd(ir->builder, ref);
 	ir_own(ir, LLVMBuildBr(ir->builder, edge->to->ref));
-	block_add_exit(detour, edge->to);
-	return detour;
+	block_add_exit(middle, edge->to);
+	return middle;
 }
 
 static void
-divert_entries(struct flow *flow, struct ir *ir, struct block *block)
+split_entries(struct cfg *cfg, struct ir *ir, struct block *block)
 {
-	g_autoptr(GHashTable) detours = NULL;
+	g_autoptr(GHashTable) middles = NULL;
 
 	FOR_EACH (struct edge, edge, block->entries) {
-		if (!edge->is_diverted)
+		if (!edge->needs_split)
 			continue;
-		if (detours == NULL)
-			detours = g_hash_table_new(NULL, NULL);
-		edge->to = add_detour(flow, ir, edge);
-		g_hash_table_insert(detours, edge->from->ref, edge->to->ref);
+		if (middles == NULL)
+			middles = g_hash_table_new(NULL, NULL);
+		edge->to = add_middle_block(cfg, ir, edge);
+		g_hash_table_insert(middles, edge->from->ref, edge->to->ref);
 	}
 	LLVMValueRef phi = LLVMGetFirstInstruction(block->ref);
 
-	while (detours != NULL && LLVMIsAPHINode(phi)) {
+	while (middles != NULL && LLVMIsAPHINode(phi)) {
 		LLVMValueRef next = LLVMGetNextInstruction(phi);
 
-		replace_phi(ir, phi, detours);
+		replace_phi(ir, phi, middles);
 		phi = next;
 	}
 }
@@ -84,39 +84,39 @@ divert_entries(struct flow *flow, struct ir *ir, struct block *block)
 static void
 retarget(struct block *block)
 {
-	g_autoptr(GHashTable) detours = NULL;
+	g_autoptr(GHashTable) middles = NULL;
 	LLVMValueRef terminator = block_terminator(block);
 
 	FOR_EACH (struct edge, edge, block->exits) {
-		if (!edge->is_diverted)
+		if (!edge->needs_split)
 			continue;
-		if (detours == NULL)
-			detours = g_hash_table_new(NULL, NULL);
-		g_hash_table_insert(detours,
+		if (middles == NULL)
+			middles = g_hash_table_new(NULL, NULL);
+		g_hash_table_insert(middles,
 		    LLVMGetSuccessor(block_terminator(edge->to), 0),
 		    edge->to->ref);
-		edge->is_diverted = false;
+		edge->needs_split = false;
 	}
 	for (unsigned i = 0;
-	    detours != NULL && i < LLVMGetNumSuccessors(terminator); i++) {
-		LLVMBasicBlockRef detour = g_hash_table_lookup(
-		    detours, LLVMGetSuccessor(terminator, i));
+	    middles != NULL && i < LLVMGetNumSuccessors(terminator); i++) {
+		LLVMBasicBlockRef middle = g_hash_table_lookup(
+		    middles, LLVMGetSuccessor(terminator, i));
 
-		if (detour != NULL)
-			LLVMSetSuccessor(terminator, i, detour);
+		if (middle != NULL)
+			LLVMSetSuccessor(terminator, i, middle);
 	}
 }
 
 void
-flow_divert(struct flow *flow, struct ir *ir)
+split_marked_edges(struct cfg *cfg, struct ir *ir)
 {
-	unsigned before = flow->blocks->len;
+	unsigned before = cfg->blocks->len;
 
-	FOR_EACH (struct block, block, flow->order)
-		divert_entries(flow, ir, block);
-	if (flow->blocks->len == before)
+	FOR_EACH (struct block, block, cfg->order)
+		split_entries(cfg, ir, block);
+	if (cfg->blocks->len == before)
 		return;
-	FOR_EACH (struct block, block, flow->order)
+	FOR_EACH (struct block, block, cfg->order)
 		retarget(block);
-	flow_measure(flow);
+	cfg_update(cfg);
 }

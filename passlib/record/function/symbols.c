@@ -1,56 +1,54 @@
-/*
- * The variables whose addresses are told once, and not logged: a function's
- * fixed allocas, and the globals that it names.
- */
 #include <llvm-c/Comdat.h>
 
-#include "access.h"
-#include "subject.h"
+#include "access/foreign.h"
+#include "record/function/symbols.h"
+#include "record/plan/plan_writer.h"
 
 /* Initialisers are searched only so far for the globals that they point to. */
 #define CONSTANTS_SEARCHED 256
 
 static void
-number_symbol(struct subject *subject, GPtrArray *list, LLVMValueRef value)
+number_symbol(
+    struct traced_function *traced, GPtrArray *list, LLVMValueRef value)
 {
 	g_ptr_array_add(list, value);
-	g_hash_table_insert(subject->symbols, value,
-	    GUINT_TO_POINTER(subject->locals->len + subject->globals->len));
+	g_hash_table_insert(traced->symbols, value,
+	    GUINT_TO_POINTER(traced->locals->len + traced->globals->len));
 }
 
 static struct plan_variable
-describe_variable(struct subject *subject, LLVMValueRef value, LLVMTypeRef type,
-    const char *name)
+describe_variable(struct traced_function *traced, LLVMValueRef value,
+    LLVMTypeRef type, const char *name)
 {
 	struct plan_variable row = {
-	    .type = plan_type(subject->plan,
-		type_of_variable(subject->unit->types, value, &name)),
+	    .type = plan_type(traced->plan,
+		type_of_variable(traced->unit->types, value, &name)),
 	};
 
-	row.name = plan_string(subject->plan, name);
+	row.name = plan_string(traced->plan, name);
 	if (LLVMTypeIsSized(type))
-		row.size = LLVMABISizeOfType(subject->ir->layout, type);
+		row.size = LLVMABISizeOfType(traced->ir->layout, type);
 	return row;
 }
 
 static void
-add_global(struct subject *subject, LLVMValueRef global)
+add_global(struct traced_function *traced, LLVMValueRef global)
 {
-	struct unit *unit = subject->unit;
+	struct unit *unit = traced->unit;
 	uint32_t row =
 	    GPOINTER_TO_UINT(g_hash_table_lookup(unit->globals, global));
 
 	if (row == 0) {
-		struct plan_variable variable = describe_variable(subject,
+		struct plan_variable variable = describe_variable(traced,
 		    global, LLVMGlobalGetValueType(global),
 		    positions_demangle(unit->positions, ir_name(global)));
 
-		row = plan_add(subject->plan, PLAN_GLOBALS, &variable) + 1;
+		row = plan_add(traced->plan, PLAN_GLOBALS, &variable) + 1;
 		g_hash_table_insert(
 		    unit->globals, global, GUINT_TO_POINTER(row));
 	}
-	plan_add(subject->plan, PLAN_SYMBOLS, &(uint32_t){row - 1});
-	number_symbol(subject, subject->globals, global);
+	plan_add(traced->plan, PLAN_SYMBOLS, &(uint32_t){row - 1});
+	number_symbol(traced, traced->globals, global);
 }
 
 static bool
@@ -60,29 +58,29 @@ is_plain_pointer(LLVMValueRef value)
 }
 
 bool
-symbol_is_known(const struct subject *subject, LLVMValueRef value)
+symbol_is_known(const struct traced_function *traced, LLVMValueRef value)
 {
 	if (LLVMIsAGlobalVariable(value))
 		return !LLVMIsThreadLocal(value) && is_plain_pointer(value);
 	return LLVMIsAAllocaInst(value) &&
-	    g_hash_table_contains(subject->symbols, value);
+	    g_hash_table_contains(traced->symbols, value);
 }
 
 uint32_t
-symbol_number(struct subject *subject, LLVMValueRef value)
+symbol_number(struct traced_function *traced, LLVMValueRef value)
 {
-	if (!g_hash_table_contains(subject->symbols, value))
-		add_global(subject, value);
-	return GPOINTER_TO_UINT(g_hash_table_lookup(subject->symbols, value)) -
+	if (!g_hash_table_contains(traced->symbols, value))
+		add_global(traced, value);
+	return GPOINTER_TO_UINT(g_hash_table_lookup(traced->symbols, value)) -
 	    1;
 }
 
 uint32_t
-symbol_add_label(struct subject *subject, LLVMValueRef label)
+symbol_add_label(struct traced_function *traced, LLVMValueRef label)
 {
-	plan_add(subject->plan, PLAN_SYMBOLS, &(uint32_t){PLAN_NONE});
-	number_symbol(subject, subject->globals, label);
-	return symbol_number(subject, label);
+	plan_add(traced->plan, PLAN_SYMBOLS, &(uint32_t){PLAN_NONE});
+	number_symbol(traced, traced->globals, label);
+	return symbol_number(traced, label);
 }
 
 /* Another unit's copy might point elsewhere, and this one's targets be gone. */
@@ -97,30 +95,31 @@ has_final_initialiser(LLVMValueRef global)
 
 /* A literal is worth a relocation only if an address is computed from it. */
 static void
-search_constant(struct subject *subject, LLVMValueRef constant, int *effort)
+search_constant(
+    struct traced_function *traced, LLVMValueRef constant, int *effort)
 {
 	if (LLVMIsAGlobalValue(constant)) {
-		if (!symbol_is_known(subject, constant) ||
+		if (!symbol_is_known(traced, constant) ||
 		    LLVMGetLinkage(constant) == LLVMPrivateLinkage ||
-		    g_hash_table_contains(subject->symbols, constant))
+		    g_hash_table_contains(traced->symbols, constant))
 			return;
-		add_global(subject, constant);
+		add_global(traced, constant);
 		if (has_final_initialiser(constant) && (*effort)-- > 0)
 			search_constant(
-			    subject, LLVMGetInitializer(constant), effort);
+			    traced, LLVMGetInitializer(constant), effort);
 	} else if (LLVMIsAConstantExpr(constant)) {
-		search_constant(subject, LLVMGetOperand(constant, 0), effort);
+		search_constant(traced, LLVMGetOperand(constant, 0), effort);
 	} else if (LLVMIsAConstantStruct(constant) ||
 	    LLVMIsAConstantArray(constant)) {
 		for (int i = 0;
 		    i < LLVMGetNumOperands(constant) && (*effort)-- > 0; i++)
 			search_constant(
-			    subject, LLVMGetOperand(constant, i), effort);
+			    traced, LLVMGetOperand(constant, i), effort);
 	}
 }
 
 static void
-note_access_type(struct subject *subject, LLVMValueRef instruction)
+note_access_type(struct traced_function *traced, LLVMValueRef instruction)
 {
 	bool is_store = LLVMIsAStoreInst(instruction) != NULL;
 	uint64_t offset;
@@ -129,57 +128,57 @@ note_access_type(struct subject *subject, LLVMValueRef instruction)
 	    !LLVMIsAAtomicRMWInst(instruction) &&
 	    !LLVMIsAAtomicCmpXchgInst(instruction))
 		return;
-	const struct type *type = type_of_access(subject->unit->types,
+	const struct type *type = type_of_access(traced->unit->types,
 	    instruction, LLVMGetOperand(instruction, is_store), &offset);
 
 	if (type == NULL || offset > UINT32_MAX)
 		return;
-	struct access_type found = {plan_type(subject->plan, type), offset};
+	struct access_type found = {plan_type(traced->plan, type), offset};
 
-	g_hash_table_insert(subject->access_types, instruction,
+	g_hash_table_insert(traced->access_types, instruction,
 	    g_memdup2(&found, sizeof(found)));
 }
 
 static void
-add_local(struct subject *subject, LLVMValueRef alloca)
+add_local(struct traced_function *traced, LLVMValueRef alloca)
 {
 	struct plan_variable row = describe_variable(
-	    subject, alloca, LLVMGetAllocatedType(alloca), ir_name(alloca));
+	    traced, alloca, LLVMGetAllocatedType(alloca), ir_name(alloca));
 
 	row.size *= LLVMConstIntGetZExtValue(LLVMGetOperand(alloca, 0));
-	plan_add(subject->plan, PLAN_LOCALS, &row);
-	number_symbol(subject, subject->locals, alloca);
+	plan_add(traced->plan, PLAN_LOCALS, &row);
+	number_symbol(traced, traced->locals, alloca);
 }
 
 /* SafeStack would move some of them to a second stack. */
 static void
-find_locals(struct subject *subject)
+find_locals(struct traced_function *traced)
 {
-	if (ir_has_attribute(subject->function, "safestack"))
+	if (ir_has_attribute(traced->function, "safestack"))
 		return;
-	FOR_INSTRUCTIONS (at, LLVMGetEntryBasicBlock(subject->function))
+	FOR_INSTRUCTIONS (at, LLVMGetEntryBasicBlock(traced->function))
 		if (ir_is_fixed_alloca(at) && is_plain_pointer(at) &&
-		    !ir_is_own(subject->ir, at) &&
-		    !access_is_foreign(subject->ir, at))
-			add_local(subject, at);
+		    !ir_is_own(traced->ir, at) &&
+		    !foreign_instruction(traced->ir, at))
+			add_local(traced, at);
 }
 
 void
-symbols_find(struct subject *subject)
+symbols_find(struct traced_function *traced)
 {
 	int effort = CONSTANTS_SEARCHED;
 
-	find_locals(subject);
-	FOR_EACH (struct block, block, subject->flow.order) {
+	find_locals(traced);
+	FOR_EACH (struct block, block, traced->cfg.order) {
 		FOR_INSTRUCTIONS (instruction, block->ref) {
-			if (ir_is_own(subject->ir, instruction) ||
+			if (ir_is_own(traced->ir, instruction) ||
 			    LLVMIsALandingPadInst(instruction) ||
-			    access_is_foreign(subject->ir, instruction))
+			    foreign_instruction(traced->ir, instruction))
 				continue;
-			note_access_type(subject, instruction);
+			note_access_type(traced, instruction);
 			for (int i = 0; i < LLVMGetNumOperands(instruction);
 			    i++)
-				search_constant(subject,
+				search_constant(traced,
 				    LLVMGetOperand(instruction, i), &effort);
 		}
 	}

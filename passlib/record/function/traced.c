@@ -1,4 +1,5 @@
-#include "subject.h"
+#include "record/function/traced.h"
+#include "record/plan/plan_writer.h"
 
 unsigned
 unit_kinds_of(const struct unit *unit, LLVMValueRef instruction)
@@ -12,32 +13,32 @@ unit_kinds_of(const struct unit *unit, LLVMValueRef instruction)
 }
 
 struct plan_site
-subject_site(
-    struct subject *subject, enum mt_kind kind, LLVMValueRef instruction)
+traced_site(
+    struct traced_function *traced, enum mt_kind kind, LLVMValueRef instruction)
 {
-	struct positions *positions = subject->unit->positions;
+	struct positions *positions = traced->unit->positions;
 	struct plan_site site = {
 	    .kind = kind,
 	    .edge = PLAN_NONE,
-	    .first_field = plan_count(subject->plan, PLAN_FIELDS),
+	    .first_field = plan_count(traced->plan, PLAN_FIELDS),
 	    .type = PLAN_NONE,
 	    .address_from = PLAN_NONE,
 	    .pc = PLAN_NONE,
 	};
 
 	if (instruction == NULL) {
-		site.position = plan_position(subject->plan,
-		    position_of_function(positions, subject->function));
+		site.position = plan_position(traced->plan,
+		    position_of_function(positions, traced->function));
 		return site;
 	}
 	const char *name = ir_callee_name(instruction);
 
 	site.position =
-	    plan_position(subject->plan, position_of(positions, instruction));
+	    plan_position(traced->plan, position_of(positions, instruction));
 	site.block =
-	    flow_block(&subject->flow, LLVMGetInstructionParent(instruction))
+	    cfg_block(&traced->cfg, LLVMGetInstructionParent(instruction))
 		->number;
-	site.name = plan_string(subject->plan,
+	site.name = plan_string(traced->plan,
 	    *name != '\0' ?
 		name :
 		ir_opcode_name(LLVMGetInstructionOpcode(instruction)));

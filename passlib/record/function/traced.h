@@ -1,11 +1,22 @@
-/* The unit and the function being instrumented, as every stage sees them. */
-#ifndef RECORD_SUBJECT_H
-#define RECORD_SUBJECT_H
+/*
+ * The translation unit and the function being instrumented, which every stage
+ * shares.
+ */
+#ifndef PASSLIB_TRACED_H
+#define PASSLIB_TRACED_H
 
-#include "flow.h"
+#include "debuginfo/types.h"
+#include "mtpass.h"
 #include "mttrace.h"
-#include "plan_writer.h"
-#include "record.h"
+#include "record/function/cfg.h"
+#include "record/plan/plan_writer.h"
+#include "rules/rules.h"
+
+struct record_options {
+	unsigned kinds; /* enum mt_trace_kind, where no rule says otherwise. */
+	enum mtpass_logging logging;
+	struct rules *rules;
+};
 
 struct unit {
 	struct ir *ir;
@@ -13,24 +24,24 @@ struct unit {
 	struct types *types;
 	const struct record_options *options;
 	struct plan_writer *plan;
-	GHashTable *globals; /* Rows of PLAN_GLOBALS, plus one. */
-	GHashTable *helpers; /* Those made so far, by type. */
+	GHashTable
+	    *globals; /* Maps each to its row in PLAN_GLOBALS, plus one. */
+	GHashTable *helpers; /* The cursor checks built so far, by signature. */
 	LLVMValueRef descriptor, counter_finder;
 };
 
-struct subject {
+struct traced_function {
 	struct unit *unit;
 	struct ir *ir;
 	struct plan_writer *plan;
 	LLVMValueRef function;
-	unsigned kinds; /* For its entry and exits. */
-	struct flow flow;
-
+	unsigned kinds; /* What is recorded of its entry and exits. */
+	struct cfg cfg;
 	GPtrArray *locals, *globals;
-	GHashTable *symbols;	   /* Their numbers, plus one. */
-	GHashTable *access_types;  /* Instructions, to struct access_type. */
-	GHashTable *notes;	   /* Instructions, to struct note. */
-	GHashTable *value_numbers; /* Where needed: see ir_text.h. */
+	GHashTable *symbols;	  /* Maps those to their numbers, plus one. */
+	GHashTable *access_types; /* Maps instructions to struct access_type. */
+	GHashTable *notes;	  /* Maps instructions to struct note. */
+	GHashTable *value_numbers; /* From printer_number_values(), or NULL. */
 	bool has_token;
 };
 
@@ -38,49 +49,14 @@ struct access_type {
 	uint32_t type, offset;
 };
 
-/* What is to be recorded of an instruction: enum mt_trace_kind. */
+/* Returns what is to be recorded of an instruction, as enum mt_trace_kind. */
 unsigned unit_kinds_of(const struct unit *, LLVMValueRef instruction);
 
-/* A row for a site at an instruction, with nothing optional in it. */
-struct plan_site subject_site(
-    struct subject *, enum mt_kind, LLVMValueRef instruction);
-
-/* outline.c: describes the blocks and edges, before any is changed. */
-void outline_write(struct subject *);
-
-/* symbols.c: finds the variables that the function has or names. */
-void symbols_find(struct subject *);
-
-/* Whether a value is a local, or a global with one address in all threads. */
-bool symbol_is_known(const struct subject *, LLVMValueRef);
-uint32_t symbol_number(struct subject *, LLVMValueRef);
-
-/* Returns the number of a new symbol, which is a place in the code. */
-uint32_t symbol_add_label(struct subject *, LLVMValueRef label);
-
-/* descriptor.c: the structures of abi.h, in the module. */
-LLVMValueRef descriptor_add(struct subject *, uint32_t counter_count);
-LLVMValueRef descriptor_local_offsets(
-    struct subject *, LLVMValueRef descriptor);
-void descriptor_finish_unit(struct unit *, GBytes *plan);
-
 /*
- * Builds a pointer to struct abi_thread that is right in any thread, since a
- * coroutine may change threads at a call. One serves a whole function.
+ * Returns a row for a site at an instruction, or at the function's entry if
+ * that is NULL. The optional columns are left empty.
  */
-LLVMValueRef thread_find(struct ir *);
-#define THREAD_FIELD(ir, thread, name) \
-	ir_offset(ir, thread, offsetof(struct abi_thread, name))
-
-/* Accesses of mtcc's own, which no later pass may move or merge. */
-LLVMValueRef volatile_load(struct ir *, LLVMTypeRef, LLVMValueRef pointer);
-void volatile_store(struct ir *, LLVMValueRef value, LLVMValueRef pointer);
-
-/* Declares a function of the runtime that keeps the caller's registers. */
-LLVMValueRef declare_preserving(
-    struct ir *, const char *name, LLVMTypeRef *parameters, unsigned count);
-
-/* counts.c: instruments for `counts`. */
-void counts_instrument(struct subject *);
+struct plan_site traced_site(
+    struct traced_function *, enum mt_kind, LLVMValueRef instruction);
 
 #endif

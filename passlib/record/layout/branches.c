@@ -4,8 +4,9 @@
  * tag means, and the rest are given blocks. Where that cannot be, the branch is
  * dynamic: the groups that it leads to state their names.
  */
-#include "layout.h"
+#include "record/layout/branches.h"
 #include "log.h"
+#include "record/function/split_edges.h"
 
 /* The branch's own node has one of the group's tags. */
 #define EXITS_MAX (TAG_ENTRY - TAG_NODE - 1)
@@ -25,49 +26,49 @@ must_be_dynamic(const struct block *block)
 	if (LLVMIsAInvokeInst(block_terminator(block)))
 		return false;
 	FOR_EACH (struct edge, edge, block->exits)
-		fixed += block_starts_group(edge->to) && !edge_can_divert(edge);
+		fixed += block_starts_group(edge->to) && !edge_can_split(edge);
 	return fixed > 1 || block->exits->len > EXITS_MAX;
 }
 
 static void
-route_branch(struct block *block)
+mark_branch_edges(struct block *block)
 {
 	struct edge *usual = NULL;
 
 	FOR_EACH (struct edge, edge, block->exits) {
 		if (!block_starts_group(edge->to))
 			continue;
-		edge->is_diverted = true;
+		edge->needs_split = true;
 		if (usual == NULL || edge->frequency > usual->frequency)
 			usual = edge;
 	}
 	if (usual != NULL)
-		usual->is_diverted = false;
+		usual->needs_split = false;
 }
 
 /* What follows an invoke needs a block that only it leads to. */
 static void
-route_invoke(struct block *block)
+mark_invoke_edge(struct block *block)
 {
 	struct edge *edge = block->exits->pdata[0];
 
-	edge->is_diverted = block_starts_group(edge->to) ||
+	edge->needs_split = block_starts_group(edge->to) ||
 	    LLVMIsAPHINode(LLVMGetFirstInstruction(edge->to->ref));
 }
 
 void
-routes_prepare(struct subject *subject)
+branches_prepare(struct traced_function *traced)
 {
-	FOR_EACH (struct block, block, subject->flow.order) {
+	FOR_EACH (struct block, block, traced->cfg.order) {
 		block->is_dynamic = must_be_dynamic(block);
 		if (block->is_dynamic) {
 			FOR_EACH (struct edge, edge, block->exits)
 				edge->to->is_named = true;
 		} else if (LLVMIsAInvokeInst(block_terminator(block))) {
-			route_invoke(block);
+			mark_invoke_edge(block);
 		} else {
-			route_branch(block);
+			mark_branch_edges(block);
 		}
 	}
-	flow_divert(&subject->flow, subject->ir);
+	split_marked_edges(&traced->cfg, traced->ir);
 }

@@ -1,13 +1,16 @@
-/* Walks a function in reverse postorder, dividing it into groups and nodes. */
-#include "layout.h"
-
-#include "calls.h"
-#include "function.h"
+#include "record/layout/layout.h"
+#include "ir/function.h"
 #include "log.h"
-#include "notes.h"
+#include "record/function/calls.h"
+#include "record/layout/branches.h"
+#include "record/layout/steps.h"
+#include "record/plan/plan_writer.h"
 
 /* User addresses have no more, and the next write covers the rest. */
 #define FRAME_BYTES 6
+
+/* Code checks the limit about this often, in bytes. */
+#define RUN_MAX 1024
 
 /* What the walk knows of a block before it gets there. */
 struct start {
@@ -17,9 +20,9 @@ struct start {
 };
 
 struct walk {
-	struct pen pen;
+	struct insert_point at;
 	struct start *starts; /* By rank. */
-	bool owes_stamp;
+	bool needs_stamp;
 };
 
 static void
@@ -38,7 +41,7 @@ group_free(void *data)
 
 	g_ptr_array_unref(group->nodes);
 	g_ptr_array_unref(group->sources);
-	g_ptr_array_unref(group->lives);
+	g_ptr_array_unref(group->live_terms);
 	g_clear_pointer(&group->incoming, g_hash_table_destroy);
 	g_free(group);
 }
@@ -53,7 +56,7 @@ add_group(struct layout *layout, enum origin origin)
 	    .origin = origin,
 	    .nodes = g_ptr_array_new_with_free_func(node_free),
 	    .sources = g_ptr_array_new(),
-	    .lives = g_ptr_array_new(),
+	    .live_terms = g_ptr_array_new(),
 	};
 	g_ptr_array_add(layout->groups, group);
 	return group;
@@ -99,17 +102,17 @@ give_tag(struct node *node)
 
 /* The head's own write stores the first tag. */
 static void
-begin_group(struct pen *pen, struct group *group)
+begin_group(struct insert_point *at, struct group *group)
 {
-	pen_write(pen, (struct write){WRITE_HEAD, .next = group});
-	pen->node = add_node(group, NULL);
-	give_tag(pen->node);
+	steps_write(at, (struct write){WRITE_HEAD, .next = group});
+	at->node = add_node(group, NULL);
+	give_tag(at->node);
 	if (group->checks)
-		pen->run = 0;
+		at->run = 0;
 }
 
 static void
-lead_to(struct node *node, enum plan_exit exit, struct group *group)
+set_exit(struct node *node, enum plan_exit exit, struct group *group)
 {
 	node->exit = exit;
 	node->target = group;
@@ -120,23 +123,23 @@ lead_to(struct node *node, enum plan_exit exit, struct group *group)
 static void
 split_group(struct walk *walk)
 {
-	struct pen *pen = &walk->pen;
-	struct group *group = add_group(pen->layout, ORIGIN_PREVIOUS);
+	struct insert_point *at = &walk->at;
+	struct group *group = add_group(at->layout, ORIGIN_PREVIOUS);
 
 	group->checks = true;
-	group->stamps = walk->owes_stamp;
-	walk->owes_stamp = false;
-	lead_to(pen->node, EXIT_GOTO, group);
-	begin_group(pen, group);
+	group->stamps = walk->needs_stamp;
+	walk->needs_stamp = false;
+	set_exit(at->node, EXIT_GOTO, group);
+	begin_group(at, group);
 }
 
 static void
 split_if_due(struct walk *walk)
 {
-	const struct pen *pen = &walk->pen;
+	const struct insert_point *at = &walk->at;
 
-	if (pen->open_fields == 0 &&
-	    (walk->owes_stamp || pen->run + pen->node->size > RUN_MAX))
+	if (at->open_fields == 0 &&
+	    (walk->needs_stamp || at->run + at->node->size > RUN_MAX))
 		split_group(walk);
 }
 
@@ -153,8 +156,8 @@ group_of(struct walk *walk, const struct block *block)
 	bool is_landing = block_is_landing_pad(block);
 
 	if (start->group == NULL) {
-		start->group = add_group(walk->pen.layout,
-		    is_landing ? ORIGIN_THREAD : ORIGIN_EDGES);
+		start->group = add_group(
+		    walk->at.layout, is_landing ? ORIGIN_THREAD : ORIGIN_EDGES);
 		start->group->flags = (is_landing ? GROUP_LANDING : 0) |
 		    (block->is_named ? GROUP_NAMED : 0);
 	}
@@ -163,69 +166,70 @@ group_of(struct walk *walk, const struct block *block)
 
 /* Ends the pen's node with a way to another block's group. */
 static void
-leave_by(struct walk *walk, struct pen pen, const struct edge *edge)
+end_group_at(struct walk *walk, struct insert_point at, const struct edge *edge)
 {
 	struct start *start = start_of(walk, edge->to);
 	struct group *group = group_of(walk, edge->to);
-	uint32_t body_count = pen.node->steps->len;
+	uint32_t body_count = at.node->steps->len;
 
-	pen_cross(&pen, edge);
-	pen.node->tail_count = pen.node->steps->len - body_count;
-	lead_to(pen.node, EXIT_GOTO, group);
-	pen_write(&pen, (struct write){WRITE_PASS, .next = group});
-	start->run = MAX(start->run, pen.run + pen.node->size);
+	steps_cross_edge(&at, edge);
+	at.node->tail_count = at.node->steps->len - body_count;
+	set_exit(at.node, EXIT_GOTO, group);
+	steps_write(&at, (struct write){WRITE_JUMP, .next = group});
+	start->run = MAX(start->run, at.run + at.node->size);
 }
 
 static void
-go_on_in(struct walk *walk, const struct pen *pen, const struct block *block)
+continue_group_in(
+    struct walk *walk, const struct insert_point *at, const struct block *block)
 {
-	*start_of(walk, block) = (struct start){pen->node, .run = pen->run};
+	*start_of(walk, block) = (struct start){at->node, .run = at->run};
 }
 
 static void
 branch_to_child(struct walk *walk, const struct edge *edge)
 {
-	struct pen pen = walk->pen;
+	struct insert_point at = walk->at;
 
-	pen.node = add_node(pen.node->group, pen.node);
-	pen.before = ir_block_start(edge->to->ref);
-	pen_cross(&pen, edge);
-	give_tag(pen.node);
-	pen_write(&pen, (struct write){WRITE_TAG, .size = pen.node->tag});
-	go_on_in(walk, &pen, edge->to);
+	at.node = add_node(at.node->group, at.node);
+	at.before = ir_block_start(edge->to->ref);
+	steps_cross_edge(&at, edge);
+	give_tag(at.node);
+	steps_write(&at, (struct write){WRITE_TAG, .size = at.node->tag});
+	continue_group_in(walk, &at, edge->to);
 }
 
 static void
 walk_dynamic_exits(struct walk *walk, const struct block *block)
 {
-	struct node *node = walk->pen.node;
+	struct node *node = walk->at.node;
 
 	node->exit = EXIT_DYNAMIC;
 	FOR_EACH (struct edge, edge, block->exits) {
-		struct pen pen = walk->pen;
+		struct insert_point at = walk->at;
 
-		pen.node = add_node(node->group, node);
-		leave_by(walk, pen, edge);
+		at.node = add_node(node->group, node);
+		end_group_at(walk, at, edge);
 	}
 }
 
 static void
 walk_exits(struct walk *walk, const struct block *block)
 {
-	struct pen *pen = &walk->pen;
+	struct insert_point *at = &walk->at;
 	bool chooses =
 	    block->exits->len > 1 || LLVMIsACallBrInst(block_terminator(block));
 
-	if (chooses && block->exits->len > tags_left(pen->node->group))
+	if (chooses && block->exits->len > tags_left(at->node->group))
 		split_group(walk);
 	FOR_EACH (struct edge, edge, block->exits) {
 		if (block_starts_group(edge->to)) {
-			leave_by(walk, *pen, edge);
+			end_group_at(walk, *at, edge);
 		} else if (chooses) {
 			branch_to_child(walk, edge);
 		} else {
-			pen_cross(pen, edge);
-			go_on_in(walk, pen, edge->to);
+			steps_cross_edge(at, edge);
+			continue_group_in(walk, at, edge->to);
 		}
 	}
 }
@@ -234,27 +238,27 @@ walk_exits(struct walk *walk, const struct block *block)
 static void
 walk_call(struct walk *walk, const struct note *note, LLVMValueRef next)
 {
-	struct pen *pen = &walk->pen;
-	LLVMValueRef call = pen->before;
+	struct insert_point *at = &walk->at;
+	LLVMValueRef call = at->before;
 
-	pen_write(pen, (struct write){.kind = WRITE_YIELD});
-	pen->node->exit = EXIT_CALL;
-	pen->node->site = note->call_site;
+	steps_write(at, (struct write){.kind = WRITE_CALL});
+	at->node->exit = EXIT_CALL;
+	at->node->site = note->call_site;
 	if (LLVMIsACallInst(call) && LLVMIsAUnreachableInst(next) &&
-	    note_find(pen->layout->subject, next) == NULL) {
-		pen->node = NULL;
+	    note_find(at->layout->traced, next) == NULL) {
+		at->node = NULL;
 		return;
 	}
-	struct group *group = add_group(pen->layout, ORIGIN_THREAD);
+	struct group *group = add_group(at->layout, ORIGIN_THREAD);
 
 	group->flags = GROUP_AFTER_CALL |
 	    (call_returns_twice(call) ? GROUP_RETURNS_TWICE : 0);
 	group->checks = true;
 	group->stamps = note->stamps;
-	lead_to(pen->node, EXIT_CALL, group);
-	pen->before = next;
-	begin_group(pen, group);
-	pen_define(pen, call);
+	set_exit(at->node, EXIT_CALL, group);
+	at->before = next;
+	begin_group(at, group);
+	steps_define(at, call);
 }
 
 static void
@@ -264,20 +268,21 @@ walk_invoke(
 	const struct edge *edge = block->exits->pdata[0];
 
 	walk_call(walk, note, ir_block_start(edge->to->ref));
-	pen_event(&walk->pen, edge->site);
-	go_on_in(walk, &walk->pen, edge->to);
-	walk->pen.node = NULL;
+	steps_event(&walk->at, edge->site);
+	continue_group_in(walk, &walk->at, edge->to);
+	walk->at.node = NULL;
 }
 
 static void
-walk_leave(struct pen *pen, const struct note *note, enum plan_exit exit)
+walk_leave(
+    struct insert_point *at, const struct note *note, enum plan_exit exit)
 {
-	pen_event(pen, note->tail_jump);
-	pen_write(pen, (struct write){.kind = WRITE_LEAVE});
-	pen->node->exit = exit;
-	pen->node->site = note->exit_site;
-	pen->node->call_site = note->call_site;
-	pen->node = NULL;
+	steps_event(at, note->tail_jump);
+	steps_write(at, (struct write){.kind = WRITE_LEAVE});
+	at->node->exit = exit;
+	at->node->site = note->exit_site;
+	at->node->call_site = note->call_site;
+	at->node = NULL;
 }
 
 static void
@@ -287,9 +292,9 @@ walk_actions(struct walk *walk, const struct note *note)
 		const struct action *action =
 		    &g_array_index(note->actions, struct action, i);
 
-		walk->owes_stamp |= action->kind == ACTION_STAMP;
+		walk->needs_stamp |= action->kind == ACTION_STAMP;
 		split_if_due(walk);
-		pen_act(&walk->pen, action);
+		steps_act(&walk->at, action);
 	}
 }
 
@@ -298,10 +303,10 @@ static void
 walk_instruction(struct walk *walk, const struct block *block)
 {
 	static const struct note none;
-	struct pen *pen = &walk->pen;
-	LLVMValueRef instruction = pen->before;
+	struct insert_point *at = &walk->at;
+	LLVMValueRef instruction = at->before;
 	LLVMValueRef next = LLVMGetNextInstruction(instruction);
-	const struct note *note = note_find(pen->layout->subject, instruction);
+	const struct note *note = note_find(at->layout->traced, instruction);
 
 	split_if_due(walk);
 	if (note != NULL)
@@ -309,56 +314,56 @@ walk_instruction(struct walk *walk, const struct block *block)
 	else
 		note = &none;
 	if (note->is_tail_call) {
-		walk_leave(pen, note, EXIT_TAIL);
+		walk_leave(at, note, EXIT_TAIL);
 	} else if (note->exit_site != 0) {
-		walk_leave(pen, note,
+		walk_leave(at, note,
 		    LLVMIsAResumeInst(instruction) ? EXIT_UNWIND : EXIT_RETURN);
 	} else if (note->call_site != 0 && next == NULL) {
 		walk_invoke(walk, block, note);
 	} else if (note->call_site != 0) {
 		walk_call(walk, note, next);
 	} else if (next != NULL) {
-		pen->before = next;
-		pen_define(pen, instruction);
+		at->before = next;
+		steps_define(at, instruction);
 	} else {
 		if (block->is_dynamic)
 			walk_dynamic_exits(walk, block);
 		else
 			walk_exits(walk, block);
-		pen->node = NULL;
+		at->node = NULL;
 	}
 }
 
 static void
 begin_entry(struct walk *walk)
 {
-	struct pen *pen = &walk->pen;
-	struct subject *subject = pen->layout->subject;
-	struct group *group = add_group(pen->layout, ORIGIN_ENTRY);
-	const struct plan_site *entry = plan_row(subject->plan, PLAN_SITES, 0);
+	struct insert_point *at = &walk->at;
+	struct traced_function *traced = at->layout->traced;
+	struct group *group = add_group(at->layout, ORIGIN_ENTRY);
+	const struct plan_site *entry = plan_row(traced->plan, PLAN_SITES, 0);
 
 	group->checks = true;
-	pen->before = function_start(subject->function);
-	begin_group(pen, group);
-	pen->open_fields = entry->field_count;
-	if (subject->locals->len > 0)
-		pen_input(pen, pen->layout->frame, FRAME_BYTES, SLOT_FRAME);
-	pen_event(pen, 0);
-	for (LLVMValueRef argument = LLVMGetFirstParam(subject->function);
+	at->before = function_start(traced->function);
+	begin_group(at, group);
+	at->open_fields = entry->field_count;
+	if (traced->locals->len > 0)
+		steps_input(at, at->layout->frame, FRAME_BYTES, SLOT_FRAME);
+	steps_event(at, 0);
+	for (LLVMValueRef argument = LLVMGetFirstParam(traced->function);
 	    argument != NULL; argument = LLVMGetNextParam(argument)) {
-		pen_define(pen, argument);
+		steps_define(at, argument);
 	}
 }
 
 static void
 begin_block(struct walk *walk, const struct block *block)
 {
-	struct pen *pen = &walk->pen;
+	struct insert_point *at = &walk->at;
 	const struct start *start = start_of(walk, block);
 
-	pen->node = start->node;
-	pen->run = start->run;
-	pen->before = ir_block_start(block->ref);
+	at->node = start->node;
+	at->run = start->run;
+	at->before = ir_block_start(block->ref);
 	if (block->rank == 0) {
 		begin_entry(walk);
 	} else if (block_starts_group(block)) {
@@ -366,26 +371,26 @@ begin_block(struct walk *walk, const struct block *block)
 
 		group->checks = block->is_loop_head || start->run > RUN_MAX ||
 		    group->origin == ORIGIN_THREAD;
-		begin_group(pen, group);
+		begin_group(at, group);
 	}
 	for (LLVMValueRef leading = LLVMGetFirstInstruction(block->ref);
-	    leading != pen->before; leading = LLVMGetNextInstruction(leading))
-		pen_define(pen, leading);
+	    leading != at->before; leading = LLVMGetNextInstruction(leading))
+		steps_define(at, leading);
 }
 
 void
 layout_build(struct layout *layout)
 {
-	GPtrArray *order = layout->subject->flow.order;
+	GPtrArray *order = layout->traced->cfg.order;
 	g_autofree struct start *starts = g_new0(struct start, order->len);
-	struct walk walk = {.pen.layout = layout, .starts = starts};
+	struct walk walk = {.at.layout = layout, .starts = starts};
 
 	layout->groups = g_ptr_array_new_with_free_func(group_free);
 	layout->writes = g_array_new(false, false, sizeof(struct write));
 	layout->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	FOR_EACH (struct block, block, order) {
 		begin_block(&walk, block);
-		while (walk.pen.node != NULL)
+		while (walk.at.node != NULL)
 			walk_instruction(&walk, block);
 	}
 }

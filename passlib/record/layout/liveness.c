@@ -2,15 +2,16 @@
  * Finds the slots that each restart must state, by going back from each use
  * to the definitions. A node is two vertices: its body, and then its tail.
  */
-#include "layout.h"
+#include "record/layout/liveness.h"
+#include "record/slice/slice.h"
 
 /* Of eight bytes each, these fit well in the slack. */
-#define LIVES_MAX 256
+#define LIVE_TERMS_MAX 256
 
 #define EFFORT_BASE 1000000
 #define EFFORT_PER_VERTEX 200
 
-struct mention {
+struct reference {
 	uint32_t slot, vertex;
 	bool defines;
 };
@@ -24,28 +25,28 @@ struct search {
 
 /* `defined` holds, by slot, one more than the last vertex that set it. */
 static void
-list_step(GArray *mentions, uint32_t *defined, const struct step *step,
+list_step(GArray *references, uint32_t *defined, const struct step *step,
     uint32_t vertex)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(step->operands); i++) {
-		struct mention use = {step->operands[i].slot, vertex, false};
+		struct reference use = {step->operands[i].slot, vertex, false};
 
 		if (use.slot >= SLOT_FIRST_TERM &&
 		    defined[use.slot] != vertex + 1)
-			g_array_append_val(mentions, use);
+			g_array_append_val(references, use);
 	}
 	if (step->op < OP_FIRST_EVENT && step->target >= SLOT_FIRST_TERM) {
-		struct mention definition = {step->target, vertex, true};
+		struct reference definition = {step->target, vertex, true};
 
 		defined[step->target] = vertex + 1;
-		g_array_append_val(mentions, definition);
+		g_array_append_val(references, definition);
 	}
 }
 
 static gint
 definitions_first(gconstpointer a, gconstpointer b)
 {
-	const struct mention *x = a, *y = b;
+	const struct reference *x = a, *y = b;
 
 	if (x->slot != y->slot)
 		return x->slot < y->slot ? -1 : 1;
@@ -53,21 +54,22 @@ definitions_first(gconstpointer a, gconstpointer b)
 }
 
 static GArray *
-list_mentions(const struct layout *layout, GPtrArray *nodes)
+list_references(const struct layout *layout, GPtrArray *nodes)
 {
-	GArray *mentions = g_array_new(false, false, sizeof(struct mention));
+	GArray *references =
+	    g_array_new(false, false, sizeof(struct reference));
 	g_autofree uint32_t *defined = g_new0(uint32_t, layout->slot_count);
 
 	FOR_EACH (struct node, node, nodes) {
 		unsigned body_count = node->steps->len - node->tail_count;
 
 		for (unsigned i = 0; i < node->steps->len; i++)
-			list_step(mentions, defined,
+			list_step(references, defined,
 			    &g_array_index(node->steps, struct step, i),
 			    node->vertex + (i >= body_count));
 	}
-	g_array_sort(mentions, definitions_first);
-	return mentions;
+	g_array_sort(references, definitions_first);
+	return references;
 }
 
 static void
@@ -88,7 +90,7 @@ live_at_end(struct search *search, uint32_t slot, uint32_t vertex)
 }
 
 static bool
-spread(struct search *search, struct term *term)
+propagate(struct search *search, struct term *term)
 {
 	GArray *pending = search->pending;
 
@@ -103,12 +105,13 @@ spread(struct search *search, struct term *term)
 			live_at_end(search, term->slot, node->parent->vertex);
 		} else {
 			if (group->checks)
-				g_ptr_array_add(group->lives, term);
+				g_ptr_array_add(group->live_terms, term);
 			FOR_EACH (struct node, source, group->sources)
 				live_at_end(
 				    search, term->slot, source->vertex + 1);
 		}
-		if (group->lives->len > LIVES_MAX || search->effort < 0)
+		if (group->live_terms->len > LIVE_TERMS_MAX ||
+		    search->effort < 0)
 			return false;
 	}
 	g_array_set_size(pending, 0);
@@ -133,7 +136,7 @@ bool
 liveness_find(struct layout *layout)
 {
 	g_autoptr(GPtrArray) nodes = number_nodes(layout);
-	g_autoptr(GArray) mentions = list_mentions(layout, nodes);
+	g_autoptr(GArray) references = list_references(layout, nodes);
 	g_autoptr(GArray) pending = g_array_new(false, false, sizeof(uint32_t));
 	g_autofree uint32_t *defined = g_new0(uint32_t, 2 * nodes->len);
 	g_autofree uint32_t *seen = g_new0(uint32_t, 2 * nodes->len);
@@ -143,19 +146,33 @@ liveness_find(struct layout *layout)
 	    EFFORT_BASE + EFFORT_PER_VERTEX * 2 * (int64_t)nodes->len};
 
 	FOR_EACH (struct term, term, layout->terms->all)
-		if (term->fate != FATE_UNUSED)
+		if (term->choice != CHOICE_UNUSED)
 			terms[term->slot] = term;
-	for (unsigned i = 0; i < mentions->len; i++) {
-		struct mention mention =
-		    g_array_index(mentions, struct mention, i);
+	for (unsigned i = 0; i < references->len; i++) {
+		struct reference reference =
+		    g_array_index(references, struct reference, i);
 
-		if (mention.defines) {
-			defined[mention.vertex] = mention.slot;
+		if (reference.defines) {
+			defined[reference.vertex] = reference.slot;
 			continue;
 		}
-		live_at_start(&search, mention.slot, mention.vertex);
-		if (!spread(&search, terms[mention.slot]))
+		live_at_start(&search, reference.slot, reference.vertex);
+		if (!propagate(&search, terms[reference.slot]))
 			return false;
 	}
 	return true;
+}
+
+unsigned
+live_bytes(LLVMValueRef value)
+{
+	LLVMTypeRef type = LLVMTypeOf(value);
+	unsigned bytes = 1;
+
+	if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
+		return sizeof(uint64_t);
+	while (
+	    bytes < sizeof(uint64_t) && 8 * bytes < LLVMGetIntTypeWidth(type))
+		bytes *= 2;
+	return bytes;
 }

@@ -1,7 +1,7 @@
-/* Turns values, edges and noted actions into steps and writes. */
+#include "record/layout/steps.h"
 #include "abi.h"
-#include "layout.h"
-#include "notes.h"
+#include "record/plan/plan_writer.h"
+#include "record/slice/slice.h"
 
 /* Fields that would pass this are left out. A restart needs the other half. */
 #define RUN_LIMIT (ABI_SLACK / 2)
@@ -12,35 +12,35 @@ struct place {
 };
 
 void
-pen_write(struct pen *pen, struct write write)
+steps_write(struct insert_point *at, struct write write)
 {
-	write.before = pen->before;
-	if (pen->node != NULL) {
-		write.group = pen->node->group;
-		write.offset = pen->node->size;
+	write.before = at->before;
+	if (at->node != NULL) {
+		write.group = at->node->group;
+		write.offset = at->node->size;
 	}
-	g_array_append_val(pen->layout->writes, write);
+	g_array_append_val(at->layout->writes, write);
 }
 
 static void
-remember_place(struct pen *pen, LLVMValueRef value, uint32_t size)
+remember_place(struct insert_point *at, LLVMValueRef value, uint32_t size)
 {
-	struct place place = {pen->node, pen->node->size, size};
+	struct place place = {at->node, at->node->size, size};
 
 	g_hash_table_insert(
-	    pen->layout->places, value, g_memdup2(&place, sizeof(place)));
+	    at->layout->places, value, g_memdup2(&place, sizeof(place)));
 }
 
 /* Where the way to the pen has all of a value in this group, if it does. */
 static const struct place *
-find_place(const struct pen *pen, LLVMValueRef value, uint32_t size)
+find_place(const struct insert_point *at, LLVMValueRef value, uint32_t size)
 {
 	const struct place *place =
-	    g_hash_table_lookup(pen->layout->places, value);
+	    g_hash_table_lookup(at->layout->places, value);
 
 	if (place == NULL || place->size < size)
 		return NULL;
-	for (const struct node *node = pen->node; node != NULL;
+	for (const struct node *node = at->node; node != NULL;
 	    node = node->parent)
 		if (node == place->node)
 			return place;
@@ -48,9 +48,9 @@ find_place(const struct pen *pen, LLVMValueRef value, uint32_t size)
 }
 
 static void
-add_step(struct pen *pen, struct step step)
+add_step(struct insert_point *at, struct step step)
 {
-	g_array_append_val(pen->node->steps, step);
+	g_array_append_val(at->node->steps, step);
 }
 
 static struct operand
@@ -66,47 +66,48 @@ operand_of(struct sum sum)
 }
 
 void
-pen_input(struct pen *pen, LLVMValueRef value, unsigned bytes, uint32_t slot)
+steps_input(
+    struct insert_point *at, LLVMValueRef value, unsigned bytes, uint32_t slot)
 {
-	pen_write(
-	    pen, (struct write){WRITE_NUMBER, .value = value, .size = bytes});
-	add_step(pen,
+	steps_write(
+	    at, (struct write){WRITE_NUMBER, .value = value, .size = bytes});
+	add_step(at,
 	    (struct step){OP_INPUT, 8 * bytes, .target = slot,
-		.operands[0].offset = pen->node->size});
-	remember_place(pen, value, bytes);
-	pen->node->size += bytes;
+		.operands[0].offset = at->node->size});
+	remember_place(at, value, bytes);
+	at->node->size += bytes;
 }
 
 static void
-compute(struct pen *pen, const struct term *term)
+compute(struct insert_point *at, const struct term *term)
 {
 	if (term->earlier != NULL)
-		compute(pen, term->earlier);
-	add_step(pen,
+		compute(at, term->earlier);
+	add_step(at,
 	    (struct step){term->op, term->bits, term->from_bits, term->slot,
 		{operand_of(term->operands[0]), operand_of(term->operands[1]),
 		    operand_of(term->operands[2])}});
 }
 
 void
-pen_define(struct pen *pen, LLVMValueRef value)
+steps_define(struct insert_point *at, LLVMValueRef value)
 {
-	struct term *term = terms_defined_by(pen->layout->terms, value);
+	struct term *term = terms_defined_by(at->layout->terms, value);
 
 	if (term == NULL)
 		return;
-	if (term->fate == FATE_LOGGED)
-		pen_input(pen, value, sum_bytes((struct sum){.term = term}),
+	if (term->choice == CHOICE_LOGGED)
+		steps_input(at, value, sum_bytes((struct sum){.term = term}),
 		    term->slot);
-	else if (term->fate == FATE_COMPUTED && term->kind == TERM_STEP)
-		compute(pen, term);
+	else if (term->choice == CHOICE_COMPUTED && term->kind == TERM_STEP)
+		compute(at, term);
 }
 
 void
-pen_event(struct pen *pen, uint32_t site)
+steps_event(struct insert_point *at, uint32_t site)
 {
 	if (site != PLAN_NONE)
-		add_step(pen, (struct step){OP_EVENT, .target = site});
+		add_step(at, (struct step){OP_EVENT, .target = site});
 }
 
 static struct step
@@ -120,7 +121,7 @@ move(uint32_t slot, struct operand from)
  * two halves, through a spare slot.
  */
 static void
-add_moves(struct pen *pen, GArray *moves)
+add_moves(struct insert_point *at, GArray *moves)
 {
 	g_autoptr(GHashTable) last_reads = g_hash_table_new(NULL, NULL);
 	g_autoptr(GArray) halves =
@@ -134,30 +135,30 @@ add_moves(struct pen *pen, GArray *moves)
 	for (unsigned i = 0; i < moves->len; i++) {
 		if (GPOINTER_TO_UINT(g_hash_table_lookup(
 			last_reads, GUINT_TO_POINTER(steps[i].target))) > i) {
-			uint32_t spare = pen->layout->slot_count++;
+			uint32_t spare = at->layout->slot_count++;
 			struct step half = move(
 			    steps[i].target, (struct operand){.slot = spare});
 
 			g_array_append_val(halves, half);
 			steps[i].target = spare;
 		}
-		add_step(pen, steps[i]);
+		add_step(at, steps[i]);
 	}
-	g_array_append_vals(pen->node->steps, halves->data, halves->len);
+	g_array_append_vals(at->node->steps, halves->data, halves->len);
 }
 
 void
-pen_cross(struct pen *pen, const struct edge *edge)
+steps_cross_edge(struct insert_point *at, const struct edge *edge)
 {
-	struct terms *terms = pen->layout->terms;
+	struct terms *terms = at->layout->terms;
 	g_autoptr(GArray) moves = NULL;
 
-	pen_event(pen, edge->site);
+	steps_event(at, edge->site);
 	for (LLVMValueRef phi = LLVMGetFirstInstruction(edge->to->ref);
 	    LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi)) {
 		const struct term *term = terms_defined_by(terms, phi);
 
-		if (term == NULL || term->fate != FATE_COMPUTED)
+		if (term == NULL || term->choice != CHOICE_COMPUTED)
 			continue;
 		struct step step = move(term->slot,
 		    operand_of(terms_sum(terms, edge_incoming(edge, phi))));
@@ -167,27 +168,27 @@ pen_cross(struct pen *pen, const struct edge *edge)
 		g_array_append_val(moves, step);
 	}
 	if (moves != NULL)
-		add_moves(pen, moves);
+		add_moves(at, moves);
 }
 
 static struct operand
-operand_of_use(struct pen *pen, const struct use *use, uint32_t scratch)
+operand_of_use(struct insert_point *at, const struct use *use, uint32_t scratch)
 {
-	struct sum sum = terms_sum(pen->layout->terms, use->value);
+	struct sum sum = terms_sum(at->layout->terms, use->value);
 	struct operand logged = {.slot = scratch};
 
 	if (use->is_logged) {
 		/* The modes that check the slice must not rely on it. */
-		bool trusts = pen->layout->subject->unit->options->logging ==
-		    MTPASS_SLICED;
+		bool trusts =
+		    at->layout->traced->unit->options->logging == MTPASS_SLICED;
 
-		pen_input(pen, use->value,
+		steps_input(at, use->value,
 		    trusts ? sum_bytes(sum) : sizeof(uint64_t), scratch);
 		return logged;
 	}
-	if (pen->layout->is_checked && !sum_is_number(sum)) {
-		pen_input(pen, use->value, sizeof(uint64_t), scratch);
-		add_step(pen,
+	if (at->layout->is_checked && !sum_is_number(sum)) {
+		steps_input(at, use->value, sizeof(uint64_t), scratch);
+		add_step(at,
 		    (struct step){
 			OP_CHECK, .operands = {operand_of(sum), logged}});
 	}
@@ -195,81 +196,82 @@ operand_of_use(struct pen *pen, const struct use *use, uint32_t scratch)
 }
 
 static void
-add_event(struct pen *pen, const struct action *action)
+add_event(struct insert_point *at, const struct action *action)
 {
 	struct step step = {action->op, action->lanes, .target = action->site};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(step.operands); i++)
 		step.operands[i] =
-		    operand_of_use(pen, &action->uses[i], SLOT_SCRATCH + i);
-	add_step(pen, step);
+		    operand_of_use(at, &action->uses[i], SLOT_SCRATCH + i);
+	add_step(at, step);
 }
 
 /* The modes that check the slice write each value anew. */
 static bool
-share_field(struct pen *pen, const struct action *action)
+share_field(struct insert_point *at, const struct action *action)
 {
-	struct subject *subject = pen->layout->subject;
+	struct traced_function *traced = at->layout->traced;
 	struct plan_field *field =
-	    plan_row(subject->plan, PLAN_FIELDS, action->field);
-	const struct place *place = find_place(pen, action->value, field->size);
+	    plan_row(traced->plan, PLAN_FIELDS, action->field);
+	const struct place *place = find_place(at, action->value, field->size);
 
-	if (place == NULL || subject->unit->options->logging != MTPASS_SLICED)
+	if (place == NULL || traced->unit->options->logging != MTPASS_SLICED)
 		return false;
 	field->offset = place->offset;
-	pen->open_fields--;
+	at->open_fields--;
 	return true;
 }
 
 static void
-place_field(struct pen *pen, const struct action *action, enum write_kind kind)
+place_field(
+    struct insert_point *at, const struct action *action, enum write_kind kind)
 {
 	struct plan_field *field =
-	    plan_row(pen->layout->subject->plan, PLAN_FIELDS, action->field);
+	    plan_row(at->layout->traced->plan, PLAN_FIELDS, action->field);
 
-	if (pen->run + pen->node->size + field->size > RUN_LIMIT)
+	if (at->run + at->node->size + field->size > RUN_LIMIT)
 		field->size = field->element_size = 0;
-	field->offset = pen->node->size;
+	field->offset = at->node->size;
 	if (field->size > 0) {
-		pen_write(pen,
+		steps_write(at,
 		    (struct write){
 			kind, .value = action->value, .size = field->size});
 		if (kind == WRITE_VALUE)
-			remember_place(pen, action->value, field->size);
-		pen->node->size += field->size + (kind == WRITE_PEEK);
+			remember_place(at, action->value, field->size);
+		at->node->size += field->size + (kind == WRITE_PEEK);
 	}
-	pen->open_fields--;
+	at->open_fields--;
 }
 
 static void
-open_fields(struct pen *pen, uint32_t site)
+open_fields(struct insert_point *at, uint32_t site)
 {
 	const struct plan_site *row =
-	    plan_row(pen->layout->subject->plan, PLAN_SITES, site);
+	    plan_row(at->layout->traced->plan, PLAN_SITES, site);
 
-	pen->open_fields += row->field_count;
+	at->open_fields += row->field_count;
 }
 
 void
-pen_act(struct pen *pen, const struct action *action)
+steps_act(struct insert_point *at, const struct action *action)
 {
 	switch (action->kind) {
 	case ACTION_EVENT:
-		add_event(pen, action);
-		open_fields(pen, action->site);
+		add_event(at, action);
+		open_fields(at, action->site);
 		break;
 	case ACTION_EXIT:
-		open_fields(pen, action->site);
+		open_fields(at, action->site);
 		break;
 	case ACTION_VALUE:
-		if (!share_field(pen, action))
-			place_field(pen, action, WRITE_VALUE);
+		if (!share_field(at, action))
+			place_field(at, action, WRITE_VALUE);
 		break;
 	case ACTION_PEEK:
-		place_field(pen, action, WRITE_PEEK);
+		place_field(at, action, WRITE_PEEK);
 		break;
 	case ACTION_TICKS:
-		place_field(pen, action, WRITE_TICKS);
+		place_field(at, action, WRITE_TICKS);
 		break;
 	case ACTION_STAMP:
 		break;

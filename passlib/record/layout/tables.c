@@ -1,10 +1,12 @@
-/* Writes a layout's groups, nodes and steps as rows of the plan. */
 #include <string.h>
 
-#include "layout.h"
+#include "record/function/symbols.h"
+#include "record/layout/liveness.h"
+#include "record/layout/tables.h"
+#include "record/plan/plan_writer.h"
 
 struct tables {
-	struct subject *subject;
+	struct traced_function *traced;
 	struct plan_writer *plan;
 	GHashTable *operands; /* Rows, to their indices. */
 };
@@ -30,7 +32,7 @@ write_operand(struct tables *tables, struct operand operand)
 	struct plan_operand row = {operand.offset, operand.slot,
 	    operand.symbol == NULL ?
 		PLAN_NONE :
-		symbol_number(tables->subject, operand.symbol)};
+		symbol_number(tables->traced, operand.symbol)};
 	void *known;
 
 	if (g_hash_table_lookup_extended(tables->operands, &row, NULL, &known))
@@ -87,8 +89,8 @@ write_group(struct tables *tables, const struct group *group)
 	plan_add(tables->plan, PLAN_GROUPS,
 	    &(struct plan_group){group->flags,
 		plan_count(tables->plan, PLAN_NODES), group->nodes->len,
-		plan_count(tables->plan, PLAN_LIVES), group->lives->len});
-	FOR_EACH (struct term, term, group->lives)
+		plan_count(tables->plan, PLAN_LIVES), group->live_terms->len});
+	FOR_EACH (struct term, term, group->live_terms)
 		plan_add(tables->plan, PLAN_LIVES,
 		    &(struct plan_live){term->slot, live_bytes(term->value)});
 	FOR_EACH (struct node, node, group->nodes)
@@ -100,8 +102,7 @@ tables_write(const struct layout *layout)
 {
 	g_autoptr(GHashTable) operands =
 	    g_hash_table_new_full(operand_hash, operand_equal, g_free, NULL);
-	struct tables tables = {
-	    layout->subject, layout->subject->plan, operands};
+	struct tables tables = {layout->traced, layout->traced->plan, operands};
 
 	write_operand(&tables, (struct operand){.slot = SLOT_ZERO});
 	FOR_EACH (struct group, group, layout->groups)

@@ -2,7 +2,8 @@
 
 #include <zstd.h>
 
-#include "plan_writer.h"
+#include "ir/function.h"
+#include "record/plan/plan_writer.h"
 
 #define COMPRESSION_LEVEL 3
 

@@ -1,12 +1,12 @@
 /* Collects the tables of a unit's plan, and packs them. */
-#ifndef RECORD_PLAN_WRITER_H
-#define RECORD_PLAN_WRITER_H
+#ifndef PASSLIB_PLAN_WRITER_H
+#define PASSLIB_PLAN_WRITER_H
 
 #include <glib.h>
 
+#include "debuginfo/position.h"
+#include "debuginfo/type.h"
 #include "plan.h"
-#include "position.h"
-#include "types.h"
 
 struct plan_writer;
 

@@ -1,4 +1,5 @@
-#include "notes.h"
+#include "record/probe/notes.h"
+#include "record/plan/plan_writer.h"
 
 /* With the other limits in layout.c, this keeps a group within ABI_SLACK. */
 #define SITE_DATA_MAX 2048
@@ -13,15 +14,15 @@ note_free(void *data)
 }
 
 struct note *
-note_find(const struct subject *subject, LLVMValueRef instruction)
+note_find(const struct traced_function *traced, LLVMValueRef instruction)
 {
-	return g_hash_table_lookup(subject->notes, instruction);
+	return g_hash_table_lookup(traced->notes, instruction);
 }
 
 struct note *
-note_at(struct subject *subject, LLVMValueRef instruction)
+note_at(struct traced_function *traced, LLVMValueRef instruction)
 {
-	struct note *note = note_find(subject, instruction);
+	struct note *note = note_find(traced, instruction);
 
 	if (note == NULL) {
 		note = g_new(struct note, 1);
@@ -29,24 +30,25 @@ note_at(struct subject *subject, LLVMValueRef instruction)
 		    .actions = g_array_new(false, false, sizeof(struct action)),
 		    .tail_jump = PLAN_NONE,
 		};
-		g_hash_table_insert(subject->notes, instruction, note);
+		g_hash_table_insert(traced->notes, instruction, note);
 	}
 	return note;
 }
 
 void
-note_action(struct subject *subject, LLVMValueRef before, struct action action)
+note_action(
+    struct traced_function *traced, LLVMValueRef before, struct action action)
 {
-	g_array_append_val(note_at(subject, before)->actions, action);
+	g_array_append_val(note_at(traced, before)->actions, action);
 }
 
 uint32_t
-note_event(struct subject *subject, LLVMValueRef before,
+note_event(struct traced_function *traced, LLVMValueRef before,
     const struct plan_site *row, LLVMValueRef a, LLVMValueRef b)
 {
-	uint32_t site = plan_add(subject->plan, PLAN_SITES, row);
+	uint32_t site = plan_add(traced->plan, PLAN_SITES, row);
 
-	note_action(subject, before,
+	note_action(traced, before,
 	    (struct action){
 		.kind = ACTION_EVENT,
 		.op = OP_EVENT,
@@ -87,23 +89,23 @@ data_size(struct ir *ir, LLVMTypeRef type)
 }
 
 static struct plan_field
-describe_field(struct subject *subject, enum plan_role role, LLVMTypeRef type)
+describe_field(
+    struct traced_function *traced, enum plan_role role, LLVMTypeRef type)
 {
 	LLVMTypeRef element = type;
 	char *name = LLVMPrintTypeToString(type);
 
 	if (LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
-	    LLVMSizeOfTypeInBits(
-		subject->ir->layout, LLVMGetElementType(type)) %
+	    LLVMSizeOfTypeInBits(traced->ir->layout, LLVMGetElementType(type)) %
 		    8 ==
 		0)
 		element = LLVMGetElementType(type);
 	struct plan_field field = {
 	    .role = role,
-	    .size = MIN(data_size(subject->ir, type), UINT32_MAX),
-	    .type = plan_string(subject->plan, name),
+	    .size = MIN(data_size(traced->ir, type), UINT32_MAX),
+	    .type = plan_string(traced->plan, name),
 	    .element_class = class_of(element),
-	    .element_size = MIN(data_size(subject->ir, element), UINT32_MAX),
+	    .element_size = MIN(data_size(traced->ir, element), UINT32_MAX),
 	};
 
 	LLVMDisposeMessage(name);
@@ -111,50 +113,50 @@ describe_field(struct subject *subject, enum plan_role role, LLVMTypeRef type)
 }
 
 static void
-add_field(struct subject *subject, LLVMValueRef before, uint32_t site,
+add_field(struct traced_function *traced, LLVMValueRef before, uint32_t site,
     struct plan_field field, struct action action)
 {
-	struct plan_site *row = plan_row(subject->plan, PLAN_SITES, site);
+	struct plan_site *row = plan_row(traced->plan, PLAN_SITES, site);
 	uint64_t total = field.size;
 
 	if (row->field_count == 0)
-		row->first_field = plan_count(subject->plan, PLAN_FIELDS);
+		row->first_field = plan_count(traced->plan, PLAN_FIELDS);
 	for (uint32_t i = 0; i < row->field_count && total <= SITE_DATA_MAX;
 	    i++)
 		total += 1 +
 		    ((struct plan_field *)plan_row(
-			 subject->plan, PLAN_FIELDS, row->first_field + i))
+			 traced->plan, PLAN_FIELDS, row->first_field + i))
 			->size;
 	if (total > SITE_DATA_MAX)
 		field.size = field.element_size = 0;
 	row->field_count++;
-	action.field = plan_add(subject->plan, PLAN_FIELDS, &field);
-	note_action(subject, before, action);
+	action.field = plan_add(traced->plan, PLAN_FIELDS, &field);
+	note_action(traced, before, action);
 }
 
 void
-note_field(struct subject *subject, LLVMValueRef before, uint32_t site,
+note_field(struct traced_function *traced, LLVMValueRef before, uint32_t site,
     enum plan_role role, LLVMValueRef value)
 {
-	add_field(subject, before, site,
-	    describe_field(subject, role, LLVMTypeOf(value)),
+	add_field(traced, before, site,
+	    describe_field(traced, role, LLVMTypeOf(value)),
 	    (struct action){.kind = ACTION_VALUE, .value = value});
 }
 
 void
-note_pointee(struct subject *subject, LLVMValueRef before, uint32_t site,
+note_pointee(struct traced_function *traced, LLVMValueRef before, uint32_t site,
     LLVMValueRef pointer, LLVMTypeRef type)
 {
-	add_field(subject, before, site,
-	    describe_field(subject, ROLE_POINTEE, type),
+	add_field(traced, before, site,
+	    describe_field(traced, ROLE_POINTEE, type),
 	    (struct action){.kind = ACTION_PEEK, .value = pointer});
 }
 
 void
-note_ticks(struct subject *subject, LLVMValueRef before, uint32_t site)
+note_ticks(struct traced_function *traced, LLVMValueRef before, uint32_t site)
 {
-	add_field(subject, before, site,
-	    describe_field(subject, ROLE_TICKS, subject->ir->i64),
+	add_field(traced, before, site,
+	    describe_field(traced, ROLE_TICKS, traced->ir->i64),
 	    (struct action){.kind = ACTION_TICKS});
 }
 

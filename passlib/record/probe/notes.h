@@ -3,10 +3,10 @@
  * (probe*.c) is kept apart from deciding what to log for it (slice.c), and
  * where (layout.c).
  */
-#ifndef RECORD_NOTES_H
-#define RECORD_NOTES_H
+#ifndef PASSLIB_NOTES_H
+#define PASSLIB_NOTES_H
 
-#include "subject.h"
+#include "record/function/traced.h"
 
 /* A value that the reader needs. */
 struct use {
@@ -41,7 +41,7 @@ struct note {
 
 /* One instruction being looked at. */
 struct probe {
-	struct subject *subject;
+	struct traced_function *traced;
 	struct ir *ir;
 	LLVMValueRef instruction;
 	LLVMValueRef next; /* Where its results are known; NULL if nowhere. */
@@ -51,44 +51,24 @@ struct probe {
 void note_free(void *);
 
 /* NULL if there is none. */
-struct note *note_find(const struct subject *, LLVMValueRef instruction);
-struct note *note_at(struct subject *, LLVMValueRef instruction);
-void note_action(struct subject *, LLVMValueRef before, struct action);
+struct note *note_find(
+    const struct traced_function *, LLVMValueRef instruction);
+struct note *note_at(struct traced_function *, LLVMValueRef instruction);
+void note_action(struct traced_function *, LLVMValueRef before, struct action);
 
 /* Adds a site with its event. `a` and `b` are an address and a size. */
-uint32_t note_event(struct subject *, LLVMValueRef before,
+uint32_t note_event(struct traced_function *, LLVMValueRef before,
     const struct plan_site *, LLVMValueRef a, LLVMValueRef b);
 
 /*
  * Adds a field to `site`, whose fields must be the newest. Values that are too
  * large, or are not data, get a field of no bytes.
  */
-void note_field(struct subject *, LLVMValueRef before, uint32_t site,
+void note_field(struct traced_function *, LLVMValueRef before, uint32_t site,
     enum plan_role, LLVMValueRef value);
-void note_pointee(struct subject *, LLVMValueRef before, uint32_t site,
+void note_pointee(struct traced_function *, LLVMValueRef before, uint32_t site,
     LLVMValueRef pointer, LLVMTypeRef type);
-void note_ticks(struct subject *, LLVMValueRef before, uint32_t site);
-
-/* probe.c: notes all that the function is to record. */
-void probe_function(struct subject *);
-
-/* tails.c: finds the calls that must stay jumps, and gives each a return. */
-void tails_prepare(struct subject *);
-
-/* The parts of probe_function(). Each ignores what is not its business. */
-void probe_accesses(const struct probe *);
-void probe_libc(const struct probe *);
-void probe_allocation(const struct probe *);
-void probe_operands(const struct probe *);
-void probe_select(const struct probe *);
-
-/* Builds a call of __mtcc_string_size(). `limit` may be NULL. */
-LLVMValueRef build_string_size(
-    struct ir *, LLVMValueRef string, LLVMValueRef limit);
-
-/* Whether those have something to note after a call. */
-bool libc_is_probed(LLVMValueRef call);
-bool allocation_is_probed(LLVMValueRef call);
+void note_ticks(struct traced_function *, LLVMValueRef before, uint32_t site);
 
 /*
  * Whether a call's result and leading arguments have the types of a signature

@@ -1,10 +1,14 @@
-/* Walks a function, noting its entry, calls and exits and all between. */
 #include <string.h>
 
-#include "access.h"
-#include "calls.h"
-#include "function.h"
-#include "notes.h"
+#include "access/foreign.h"
+#include "ir/function.h"
+#include "record/function/calls.h"
+#include "record/plan/plan_writer.h"
+#include "record/probe/probe.h"
+#include "record/probe/probe_access.h"
+#include "record/probe/probe_alloc.h"
+#include "record/probe/probe_libc.h"
+#include "record/probe/probe_operands.h"
 
 static bool
 is_scalar(LLVMValueRef value)
@@ -15,81 +19,81 @@ is_scalar(LLVMValueRef value)
 }
 
 static bool
-records_values_of_calls(const struct subject *subject)
+records_values_of_calls(const struct traced_function *traced)
 {
-	return (subject->kinds & MT_TRACE_CALL) &&
-	    (subject->kinds & MT_TRACE_VALUE);
+	return (traced->kinds & MT_TRACE_CALL) &&
+	    (traced->kinds & MT_TRACE_VALUE);
 }
 
 /* The entry's fields are the first actions of its first instruction. */
 static void
-probe_entry(struct subject *subject)
+probe_entry(struct traced_function *traced)
 {
-	LLVMValueRef start = function_start(subject->function);
+	LLVMValueRef start = function_start(traced->function);
 
-	if (subject->kinds & MT_TRACE_TIME)
-		note_ticks(subject, start, 0);
-	for (unsigned i = 0; i < LLVMCountParams(subject->function) &&
-	    records_values_of_calls(subject);
+	if (traced->kinds & MT_TRACE_TIME)
+		note_ticks(traced, start, 0);
+	for (unsigned i = 0; i < LLVMCountParams(traced->function) &&
+	    records_values_of_calls(traced);
 	    i++) {
-		LLVMValueRef argument = LLVMGetParam(subject->function, i);
+		LLVMValueRef argument = LLVMGetParam(traced->function, i);
 
 		if (is_scalar(argument) &&
-		    !access_is_error_slot(subject->function, i))
-			note_field(subject, start, 0, ROLE_OPERAND, argument);
+		    !foreign_is_error_slot(traced->function, i))
+			note_field(traced, start, 0, ROLE_OPERAND, argument);
 	}
 	/* OpenMP's threads wait in its library, and come straight here. */
-	if (strstr(ir_name(subject->function), "omp_") != NULL)
+	if (strstr(ir_name(traced->function), "omp_") != NULL)
 		note_action(
-		    subject, start, (struct action){.kind = ACTION_STAMP});
+		    traced, start, (struct action){.kind = ACTION_STAMP});
 }
 
 static void
-probe_exit(struct subject *subject, LLVMValueRef instruction)
+probe_exit(struct traced_function *traced, LLVMValueRef instruction)
 {
-	struct plan_site row = subject_site(subject, MT_LEAVE, instruction);
+	struct plan_site row = traced_site(traced, MT_LEAVE, instruction);
 	const struct position *position =
-	    position_of(subject->unit->positions, instruction);
+	    position_of(traced->unit->positions, instruction);
 
 	/* The exit is this function's, even from code that was inlined. */
 	while (position->inlined_at != NULL)
 		position = position->inlined_at;
-	row.position = plan_position(subject->plan, position);
-	row.flags = subject->kinds & MT_TRACE_CALL ? 0 : SITE_SILENT;
-	uint32_t site = plan_add(subject->plan, PLAN_SITES, &row);
+	row.position = plan_position(traced->plan, position);
+	row.flags = traced->kinds & MT_TRACE_CALL ? 0 : SITE_SILENT;
+	uint32_t site = plan_add(traced->plan, PLAN_SITES, &row);
 
-	note_at(subject, instruction)->exit_site = site;
-	note_action(subject, instruction,
+	note_at(traced, instruction)->exit_site = site;
+	note_action(traced, instruction,
 	    (struct action){.kind = ACTION_EXIT, .site = site});
 	if (LLVMIsAReturnInst(instruction) &&
 	    LLVMGetNumOperands(instruction) > 0 &&
-	    records_values_of_calls(subject))
-		note_field(subject, instruction, site, ROLE_RESULT,
+	    records_values_of_calls(traced))
+		note_field(traced, instruction, site, ROLE_RESULT,
 		    LLVMGetOperand(instruction, 0));
-	if (subject->kinds & MT_TRACE_TIME)
-		note_ticks(subject, instruction, site);
+	if (traced->kinds & MT_TRACE_TIME)
+		note_ticks(traced, instruction, site);
 }
 
 static void
-probe_call(
-    struct subject *subject, const struct block *block, LLVMValueRef call)
+probe_call(struct traced_function *traced, const struct block *block,
+    LLVMValueRef call)
 {
-	struct plan_site row = subject_site(subject, MT_CALL, call);
-	struct note *note = note_at(subject, call);
+	struct plan_site row = traced_site(traced, MT_CALL, call);
+	struct note *note = note_at(traced, call);
 
 	row.flags = call_site_flags(call);
-	row.name = plan_string(subject->plan, ir_callee_name(call));
+	row.name = plan_string(traced->plan, ir_callee_name(call));
 	if (LLVMIsAInvokeInst(call)) {
 		uint32_t site = ((struct edge *)block->exits->pdata[1])->site;
 
 		if (site != PLAN_NONE)
 			row.edge = ((struct plan_site *)plan_row(
-					subject->plan, PLAN_SITES, site))
+					traced->plan, PLAN_SITES, site))
 				       ->edge;
 	}
-	note->call_site = plan_add(subject->plan, PLAN_SITES, &row);
+	note->call_site = plan_add(traced->plan, PLAN_SITES, &row);
 	note->stamps |= call_synchronises(call);
-	subject->has_token |= !note->is_tail_call;
+	traced->has_token |= !note->is_tail_call;
 }
 
 /* The pointer that an instruction goes through, if any. */
@@ -112,12 +116,12 @@ pointer_used(LLVMValueRef instruction, const struct plan_site *site)
 /* Definitions come before uses, so `loads` has the site of any base there is.
  */
 static void
-link_to_bases(struct subject *subject, LLVMValueRef instruction, uint32_t site,
-    GHashTable *loads)
+link_to_bases(struct traced_function *traced, LLVMValueRef instruction,
+    uint32_t site, GHashTable *loads)
 {
-	for (; site < plan_count(subject->plan, PLAN_SITES); site++) {
+	for (; site < plan_count(traced->plan, PLAN_SITES); site++) {
 		struct plan_site *row =
-		    plan_row(subject->plan, PLAN_SITES, site);
+		    plan_row(traced->plan, PLAN_SITES, site);
 
 		if (row->kind != MT_LOAD && row->kind != MT_STORE &&
 		    row->kind != MT_CALL)
@@ -139,12 +143,12 @@ link_to_bases(struct subject *subject, LLVMValueRef instruction, uint32_t site,
 static void
 probe_instruction(const struct probe *probe, const struct block *block)
 {
-	struct subject *subject = probe->subject;
+	struct traced_function *traced = probe->traced;
 	LLVMValueRef instruction = probe->instruction;
-	const struct note *note = note_find(subject, instruction);
+	const struct note *note = note_find(traced, instruction);
 	bool is_tail_call = note != NULL && note->is_tail_call;
 
-	if (probe->kinds != 0 && !access_is_foreign(probe->ir, instruction)) {
+	if (probe->kinds != 0 && !foreign_instruction(probe->ir, instruction)) {
 		probe_operands(probe);
 		probe_accesses(probe);
 		/* The block from strdup() exists before it is written. */
@@ -152,17 +156,17 @@ probe_instruction(const struct probe *probe, const struct block *block)
 		probe_libc(probe);
 		probe_select(probe);
 	}
-	if (is_tail_call || call_yields(instruction))
-		probe_call(subject, block, instruction);
+	if (is_tail_call || call_may_log(instruction))
+		probe_call(traced, block, instruction);
 	if (is_tail_call || LLVMIsAReturnInst(instruction) ||
 	    LLVMIsAResumeInst(instruction))
-		probe_exit(subject, instruction);
+		probe_exit(traced, instruction);
 }
 
 static LLVMValueRef
-place_after(const struct subject *subject, LLVMValueRef instruction)
+place_after(const struct traced_function *traced, LLVMValueRef instruction)
 {
-	const struct note *note = note_find(subject, instruction);
+	const struct note *note = note_find(traced, instruction);
 	LLVMValueRef next = LLVMGetNextInstruction(instruction);
 
 	if (note != NULL && note->is_tail_call)
@@ -178,16 +182,16 @@ place_after(const struct subject *subject, LLVMValueRef instruction)
 
 /* Lists the program's instructions, before probing builds others among them. */
 static GArray *
-list_probes(struct subject *subject)
+list_probes(struct traced_function *traced)
 {
 	GArray *probes = g_array_new(false, false, sizeof(struct probe));
-	LLVMValueRef start = function_start(subject->function);
+	LLVMValueRef start = function_start(traced->function);
 
-	FOR_EACH (struct block, block, subject->flow.order) {
+	FOR_EACH (struct block, block, traced->cfg.order) {
 		FOR_INSTRUCTIONS (instruction, block->ref) {
-			struct probe probe = {subject, subject->ir, instruction,
-			    place_after(subject, instruction),
-			    unit_kinds_of(subject->unit, instruction)};
+			struct probe probe = {traced, traced->ir, instruction,
+			    place_after(traced, instruction),
+			    unit_kinds_of(traced->unit, instruction)};
 
 			if (block->rank == 0 && ir_is_fixed_alloca(instruction))
 				probe.next = start;
@@ -200,20 +204,20 @@ list_probes(struct subject *subject)
 }
 
 void
-probe_function(struct subject *subject)
+probe_function(struct traced_function *traced)
 {
-	g_autoptr(GArray) probes = list_probes(subject);
+	g_autoptr(GArray) probes = list_probes(traced);
 	g_autoptr(GHashTable) loads = g_hash_table_new(NULL, NULL);
 
-	probe_entry(subject);
+	probe_entry(traced);
 	for (unsigned i = 0; i < probes->len; i++) {
 		const struct probe *probe =
 		    &g_array_index(probes, struct probe, i);
-		uint32_t first_site = plan_count(subject->plan, PLAN_SITES);
+		uint32_t first_site = plan_count(traced->plan, PLAN_SITES);
 
 		probe_instruction(probe,
-		    flow_block(&subject->flow,
+		    cfg_block(&traced->cfg,
 			LLVMGetInstructionParent(probe->instruction)));
-		link_to_bases(subject, probe->instruction, first_site, loads);
+		link_to_bases(traced, probe->instruction, first_site, loads);
 	}
 }

@@ -1,7 +1,8 @@
-/* The `mem` and `value` kinds. */
-#include "access.h"
-#include "notes.h"
-#include "pc.h"
+#include "record/probe/probe_access.h"
+#include "access/access.h"
+#include "access/pc.h"
+#include "record/function/symbols.h"
+#include "record/plan/plan_writer.h"
 
 static uint32_t
 pc_symbol(const struct probe *probe, const struct access *access)
@@ -12,16 +13,16 @@ pc_symbol(const struct probe *probe, const struct access *access)
 	    pc_label(probe->ir, probe->instruction, access->is_write);
 
 	return label == NULL ? PLAN_NONE :
-			       symbol_add_label(probe->subject, label);
+			       symbol_add_label(probe->traced, label);
 }
 
 static struct plan_site
 access_site(const struct probe *probe, const struct access *access)
 {
-	struct plan_site site = subject_site(probe->subject,
+	struct plan_site site = traced_site(probe->traced,
 	    access->is_write ? MT_STORE : MT_LOAD, probe->instruction);
 	const struct access_type *type = g_hash_table_lookup(
-	    probe->subject->access_types, probe->instruction);
+	    probe->traced->access_types, probe->instruction);
 
 	site.flags = access->is_atomic ? SITE_ATOMIC : 0;
 	site.pc = pc_symbol(probe, access);
@@ -56,13 +57,13 @@ note_lanes(const struct probe *probe, const struct access *access,
 	    [ACCESS_SCATTERED] = OP_SCATTERED,
 	    [ACCESS_PACKED] = OP_PACKED,
 	};
-	struct subject *subject = probe->subject;
+	struct traced_function *traced = probe->traced;
 	struct ir *ir = probe->ir;
 	struct plan_site row = access_site(probe, access);
 	struct action event = {
 	    .kind = ACTION_EVENT,
 	    .op = ops[access->shape],
-	    .site = plan_add(subject->plan, PLAN_SITES, &row),
+	    .site = plan_add(traced->plan, PLAN_SITES, &row),
 	    .lanes = count,
 	    .uses[1].value = access->size,
 	};
@@ -75,15 +76,15 @@ note_lanes(const struct probe *probe, const struct access *access,
 	if (access->shape != ACCESS_SCATTERED)
 		event.uses[0].value = ir_offset(ir, access->address,
 		    first * LLVMConstIntGetZExtValue(access->size));
-	note_action(subject, probe->instruction, event);
+	note_action(traced, probe->instruction, event);
 	if (access->shape == ACCESS_SCATTERED)
-		note_field(subject, probe->instruction, event.site,
+		note_field(traced, probe->instruction, event.site,
 		    ROLE_POINTERS,
 		    some_lanes(ir, access->address, first, count));
 	if (access->value == NULL || probe->next == NULL)
 		return;
 	ir_before(ir, probe->next);
-	note_field(subject, probe->next, event.site, ROLE_RESULT,
+	note_field(traced, probe->next, event.site, ROLE_RESULT,
 	    some_lanes(ir, access->value, first, count));
 }
 
@@ -92,12 +93,12 @@ static void
 note_range(const struct probe *probe, const struct access *access)
 {
 	struct plan_site row = access_site(probe, access);
-	uint32_t site = note_event(probe->subject,
+	uint32_t site = note_event(probe->traced,
 	    access->is_late ? probe->next : probe->instruction, &row,
 	    access->address, access->size);
 
 	if (access->value != NULL)
-		note_field(probe->subject,
+		note_field(probe->traced,
 		    LLVMIsAStoreInst(probe->instruction) ? probe->instruction :
 							   probe->next,
 		    site, ROLE_RESULT, access->value);
@@ -135,6 +136,6 @@ probe_accesses(const struct probe *probe)
 			    MIN(lanes - first, PLAN_LANES_MAX));
 	}
 	if (acquires(probe->instruction))
-		note_action(probe->subject, probe->next,
+		note_action(probe->traced, probe->next,
 		    (struct action){.kind = ACTION_STAMP});
 }

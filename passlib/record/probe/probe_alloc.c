@@ -1,6 +1,6 @@
-/* The `alloc` kind. */
-#include "calls.h"
-#include "notes.h"
+#include "record/probe/probe_alloc.h"
+#include "record/function/calls.h"
+#include "record/probe/probe_libc.h"
 
 enum { NONE = -1 };
 
@@ -105,9 +105,9 @@ note_block(const struct probe *probe, LLVMValueRef before, enum mt_kind kind,
     LLVMValueRef block, LLVMValueRef size)
 {
 	struct plan_site site =
-	    subject_site(probe->subject, kind, probe->instruction);
+	    traced_site(probe->traced, kind, probe->instruction);
 
-	note_event(probe->subject, before, &site, block, size);
+	note_event(probe->traced, before, &site, block, size);
 }
 
 void
@@ -128,7 +128,7 @@ probe_allocation(const struct probe *probe)
 		note_block(probe, call, MT_FREE, old, NULL);
 	if (allocator->outcome == FREES || probe->next == NULL)
 		return;
-	note_at(probe->subject, call)->stamps = true;
+	note_at(probe->traced, call)->stamps = true;
 	ir_before(ir, probe->next);
 	LLVMValueRef block = new_block(ir, call, allocator->outcome);
 	LLVMValueRef size = block_size(ir, call, allocator);

@@ -1,8 +1,7 @@
-/* The `libc` kind: the ranges that the C library reads and writes for us. */
 #include <string.h>
 
-#include "calls.h"
-#include "notes.h"
+#include "record/function/calls.h"
+#include "record/probe/probe_libc.h"
 
 enum { NONE = -1, RANGES_MAX = 4 };
 
@@ -341,9 +340,9 @@ note_range(const struct probe *probe, LLVMValueRef before, enum mt_kind kind,
     LLVMValueRef start, LLVMValueRef size)
 {
 	struct plan_site site =
-	    subject_site(probe->subject, kind, probe->instruction);
+	    traced_site(probe->traced, kind, probe->instruction);
 
-	note_event(probe->subject, before, &site, start, size);
+	note_event(probe->traced, before, &site, start, size);
 }
 
 /* The text of a constant format, or "". */

@@ -1,8 +1,8 @@
-/* The `operands` rule and the `select` kind. */
-#include "access.h"
-#include "calls.h"
-#include "ir_text.h"
-#include "notes.h"
+#include "record/probe/probe_operands.h"
+#include "access/foreign.h"
+#include "ir/printer.h"
+#include "record/function/calls.h"
+#include "record/plan/plan_writer.h"
 
 #define OPERANDS_MAX 64
 
@@ -17,7 +17,7 @@ probe_select(const struct probe *probe)
 	LLVMValueRef condition = LLVMGetOperand(probe->instruction, 0);
 	LLVMTypeRef type = LLVMTypeOf(condition);
 	struct plan_site site =
-	    subject_site(probe->subject, MT_SELECT, probe->instruction);
+	    traced_site(probe->traced, MT_SELECT, probe->instruction);
 
 	if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) {
 		ir_before(ir, probe->instruction);
@@ -28,7 +28,7 @@ probe_select(const struct probe *probe)
 				ir->context, LLVMGetVectorSize(type)),
 			    "")));
 	}
-	note_event(probe->subject, probe->instruction, &site, condition, NULL);
+	note_event(probe->traced, probe->instruction, &site, condition, NULL);
 }
 
 /* A phi's operands are not all defined when it runs, and a switch's are fixed.
@@ -49,7 +49,7 @@ list_operands(LLVMValueRef instruction)
 	for (int i = 0; i < MIN(count, OPERANDS_MAX); i++)
 		if (LLVMTypeIsSized(
 			LLVMTypeOf(LLVMGetOperand(instruction, i))) &&
-		    !access_is_error_slot(instruction, i))
+		    !foreign_is_error_slot(instruction, i))
 			g_ptr_array_add(
 			    operands, LLVMGetOperand(instruction, i));
 	return operands;
@@ -86,7 +86,7 @@ is_hint(LLVMValueRef instruction)
 void
 probe_operands(const struct probe *probe)
 {
-	struct subject *subject = probe->subject;
+	struct traced_function *traced = probe->traced;
 	LLVMValueRef instruction = probe->instruction;
 
 	if (!(probe->kinds & MT_TRACE_OPERANDS) || is_hint(instruction))
@@ -94,28 +94,27 @@ probe_operands(const struct probe *probe)
 	bool has_result =
 	    probe->next != NULL && LLVMTypeIsSized(LLVMTypeOf(instruction));
 	bool waits = has_result &&
-	    (call_yields(instruction) || LLVMIsAPHINode(instruction) ||
+	    (call_may_log(instruction) || LLVMIsAPHINode(instruction) ||
 		LLVMIsALandingPadInst(instruction) ||
 		ir_is_fixed_alloca(instruction));
 	LLVMValueRef before = waits ? probe->next : instruction;
 	g_autoptr(GPtrArray) operands = list_operands(instruction);
-	g_autofree char *text =
-	    ir_text_of(instruction, operands, subject->value_numbers);
-	struct plan_site row = subject_site(subject, MT_OP, instruction);
+	g_autofree char *text = printer_instruction_text(
+	    instruction, operands, traced->value_numbers);
+	struct plan_site row = traced_site(traced, MT_OP, instruction);
 
-	row.name = plan_string(subject->plan,
+	row.name = plan_string(traced->plan,
 	    ir_opcode_name(LLVMGetInstructionOpcode(instruction)));
-	row.text = plan_string(subject->plan, text);
-	uint32_t site = note_event(subject, before, &row, NULL, NULL);
+	row.text = plan_string(traced->plan, text);
+	uint32_t site = note_event(traced, before, &row, NULL, NULL);
 
 	for (unsigned i = 0; i < operands->len; i++) {
 		note_field(
-		    subject, before, site, ROLE_OPERAND, operands->pdata[i]);
+		    traced, before, site, ROLE_OPERAND, operands->pdata[i]);
 		if (LLVMTypeOf(operands->pdata[i]) == probe->ir->ptr)
-			note_pointee(subject, before, site, operands->pdata[i],
+			note_pointee(traced, before, site, operands->pdata[i],
 			    pointee_type(probe, i));
 	}
 	if (has_result)
-		note_field(
-		    subject, probe->next, site, ROLE_RESULT, instruction);
+		note_field(traced, probe->next, site, ROLE_RESULT, instruction);
 }

@@ -1,10 +1,8 @@
-/*
- * A call in tail position must stay one, or mutual recursion would overflow
- * the stack. So nothing is put between it and its return: the function logs
- * its exit first.
- */
-#include "calls.h"
-#include "notes.h"
+#include "record/probe/tail_calls.h"
+#include "record/function/calls.h"
+#include "record/function/split_edges.h"
+#include "record/probe/probe_alloc.h"
+#include "record/probe/probe_libc.h"
 
 /* Code generation looks past these. */
 static LLVMValueRef
@@ -47,22 +45,22 @@ jumps_to_return(const struct block *block, LLVMValueRef call)
 
 /* The C library adds one frame at most, so its calls may be made ordinary. */
 static bool
-must_return_here(const struct subject *subject, LLVMValueRef call)
+must_return_here(const struct traced_function *traced, LLVMValueRef call)
 {
-	unsigned kinds = unit_kinds_of(subject->unit, call);
+	unsigned kinds = unit_kinds_of(traced->unit, call);
 
 	return call_returns_twice(call) ||
 	    ((kinds & MT_TRACE_LIBC) && libc_is_probed(call)) ||
 	    ((kinds & MT_TRACE_ALLOC) && allocation_is_probed(call)) ||
 	    (call_is_to_libc(call) &&
 		(call_synchronises(call) ||
-		    ((kinds | subject->kinds) &
+		    ((kinds | traced->kinds) &
 			(MT_TRACE_VALUE | MT_TRACE_TIME | MT_TRACE_OPERANDS))));
 }
 
 static bool
-is_tail_call(
-    const struct subject *subject, const struct block *block, LLVMValueRef call)
+is_tail_call(const struct traced_function *traced, const struct block *block,
+    LLVMValueRef call)
 {
 	if (ir_is_forced_tail_call(call))
 		return true;
@@ -72,7 +70,7 @@ is_tail_call(
 
 	if (next != block_terminator(block) || LLVMIsAIntrinsicInst(call) ||
 	    LLVMIsAInlineAsm(LLVMGetCalledValue(call)) ||
-	    must_return_here(subject, call))
+	    must_return_here(traced, call))
 		return false;
 	if (LLVMIsAReturnInst(next))
 		return returns_only(returned_value(next), call);
@@ -82,14 +80,15 @@ is_tail_call(
 
 /* The block on the old edge is left unreachable, to keep the phis whole. */
 static void
-return_in_place(struct subject *subject, struct block *block, LLVMValueRef call)
+return_in_place(
+    struct traced_function *traced, struct block *block, LLVMValueRef call)
 {
-	struct ir *ir = subject->ir;
+	struct ir *ir = traced->ir;
 	LLVMValueRef jump = block_terminator(block);
 	LLVMTypeRef type =
-	    LLVMGetReturnType(LLVMGlobalGetValueType(subject->function));
+	    LLVMGetReturnType(LLVMGlobalGetValueType(traced->function));
 
-	note_at(subject, call)->tail_jump =
+	note_at(traced, call)->tail_jump =
 	    ((struct edge *)block->exits->pdata[0])->site;
 	ir_before(ir, jump);
 	if (type == ir->void_type)
@@ -102,28 +101,28 @@ return_in_place(struct subject *subject, struct block *block, LLVMValueRef call)
 }
 
 void
-tails_prepare(struct subject *subject)
+tail_calls_prepare(struct traced_function *traced)
 {
 	g_autoptr(GPtrArray) jumping = g_ptr_array_new();
 
-	FOR_EACH (struct block, block, subject->flow.order) {
+	FOR_EACH (struct block, block, traced->cfg.order) {
 		FOR_INSTRUCTIONS (call, block->ref) {
-			if (!is_tail_call(subject, block, call))
+			if (!is_tail_call(traced, block, call))
 				continue;
-			note_at(subject, call)->is_tail_call = true;
+			note_at(traced, call)->is_tail_call = true;
 			if (block->exits->len > 0) {
 				((struct edge *)block->exits->pdata[0])
-				    ->is_diverted = true;
+				    ->needs_split = true;
 				g_ptr_array_add(jumping, call);
 			}
 		}
 	}
 	if (jumping->len == 0)
 		return;
-	flow_divert(&subject->flow, subject->ir);
+	split_marked_edges(&traced->cfg, traced->ir);
 	FOR_EACH (struct LLVMOpaqueValue, call, jumping)
-		return_in_place(subject,
-		    flow_block(&subject->flow, LLVMGetInstructionParent(call)),
+		return_in_place(traced,
+		    cfg_block(&traced->cfg, LLVMGetInstructionParent(call)),
 		    call);
-	flow_measure(&subject->flow);
+	cfg_update(&traced->cfg);
 }

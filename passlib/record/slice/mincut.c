@@ -3,15 +3,15 @@
 
 #include <glib.h>
 
-#include "mincut.h"
+#include "record/slice/mincut.h"
 
 #define NONE UINT32_MAX
 
 #define EFFORT_BASE 1000000
-#define EFFORT_PER_LINK 400
+#define EFFORT_PER_ARC 400
 
-struct link {
-	uint64_t room;
+struct arc {
+	uint64_t residual;
 	uint32_t to, next;
 };
 
@@ -21,7 +21,7 @@ struct vertex {
 };
 
 struct network {
-	GArray *vertices, *links;
+	GArray *vertices, *arcs;
 	int64_t effort; /* What is left. */
 };
 
@@ -31,10 +31,10 @@ vertex_at(const struct network *network, uint32_t index)
 	return &g_array_index(network->vertices, struct vertex, index);
 }
 
-static struct link *
-link_at(const struct network *network, uint32_t index)
+static struct arc *
+arc_at(const struct network *network, uint32_t index)
 {
-	return &g_array_index(network->links, struct link, index);
+	return &g_array_index(network->arcs, struct arc, index);
 }
 
 struct network *
@@ -43,7 +43,7 @@ network_new(void)
 	struct network *network = g_new(struct network, 1);
 
 	network->vertices = g_array_new(false, false, sizeof(struct vertex));
-	network->links = g_array_new(false, false, sizeof(struct link));
+	network->arcs = g_array_new(false, false, sizeof(struct arc));
 	while (network_add_vertex(network) != NETWORK_SINK)
 		continue;
 	return network;
@@ -53,7 +53,7 @@ void
 network_free(struct network *network)
 {
 	g_array_unref(network->vertices);
-	g_array_unref(network->links);
+	g_array_unref(network->arcs);
 	g_free(network);
 }
 
@@ -67,20 +67,20 @@ network_add_vertex(struct network *network)
 }
 
 static void
-add_link(struct network *network, uint32_t from, uint32_t to, uint64_t room)
+add_arc(struct network *network, uint32_t from, uint32_t to, uint64_t residual)
 {
-	struct link link = {room, to, vertex_at(network, from)->first};
+	struct arc arc = {residual, to, vertex_at(network, from)->first};
 
-	vertex_at(network, from)->first = network->links->len;
-	g_array_append_val(network->links, link);
+	vertex_at(network, from)->first = network->arcs->len;
+	g_array_append_val(network->arcs, arc);
 }
 
 void
-network_link(
+network_add_arc(
     struct network *network, uint32_t from, uint32_t to, uint64_t capacity)
 {
-	add_link(network, from, to, capacity);
-	add_link(network, to, from, 0);
+	add_arc(network, from, to, capacity);
+	add_arc(network, to, from, 0);
 }
 
 /* Returns whether the sink can still be reached. */
@@ -99,68 +99,68 @@ find_levels(struct network *network, uint32_t *queue)
 		const struct vertex *from = vertex_at(network, queue[i]);
 
 		for (uint32_t n = from->first; n != NONE;
-		    n = link_at(network, n)->next) {
-			const struct link *link = link_at(network, n);
-			struct vertex *to = vertex_at(network, link->to);
+		    n = arc_at(network, n)->next) {
+			const struct arc *arc = arc_at(network, n);
+			struct vertex *to = vertex_at(network, arc->to);
 
-			if (link->room > 0 && to->level == NONE) {
+			if (arc->residual > 0 && to->level == NONE) {
 				to->level = from->level + 1;
-				queue[count++] = link->to;
+				queue[count++] = arc->to;
 			}
 		}
 	}
-	network->effort -= network->links->len;
+	network->effort -= network->arcs->len;
 	return vertex_at(network, NETWORK_SINK)->level != NONE;
 }
 
 static uint32_t
-next_useful_link(struct network *network, struct vertex *from)
+next_admissible_arc(struct network *network, struct vertex *from)
 {
 	while (from->current != NONE) {
-		const struct link *link = link_at(network, from->current);
+		const struct arc *arc = arc_at(network, from->current);
 
-		if (link->room > 0 &&
-		    vertex_at(network, link->to)->level == from->level + 1)
+		if (arc->residual > 0 &&
+		    vertex_at(network, arc->to)->level == from->level + 1)
 			break;
-		from->current = link->next;
+		from->current = arc->next;
 	}
 	return from->current;
 }
 
 /* Fills a path, and returns how much of it still has room. */
 static size_t
-fill_path(struct network *network, const uint32_t *path, size_t length)
+augment_path(struct network *network, const uint32_t *path, size_t length)
 {
-	size_t tightest = 0;
+	size_t bottleneck = 0;
 
 	for (size_t i = 1; i < length; i++)
-		if (link_at(network, path[i])->room <
-		    link_at(network, path[tightest])->room)
-			tightest = i;
-	uint64_t flow = link_at(network, path[tightest])->room;
+		if (arc_at(network, path[i])->residual <
+		    arc_at(network, path[bottleneck])->residual)
+			bottleneck = i;
+	uint64_t amount = arc_at(network, path[bottleneck])->residual;
 
 	for (size_t i = 0; i < length; i++) {
-		link_at(network, path[i])->room -= flow;
-		link_at(network, path[i] ^ 1)->room += flow;
+		arc_at(network, path[i])->residual -= amount;
+		arc_at(network, path[i] ^ 1)->residual += amount;
 	}
 	network->effort -= (int64_t)length;
-	return tightest;
+	return bottleneck;
 }
 
 static void
-fill_shortest_paths(struct network *network, uint32_t *path)
+find_blocking_flow(struct network *network, uint32_t *path)
 {
 	for (size_t length = 0; network->effort > 0;) {
 		uint32_t at = length == 0 ?
 		    NETWORK_SOURCE :
-		    link_at(network, path[length - 1])->to;
+		    arc_at(network, path[length - 1])->to;
 
 		if (at == NETWORK_SINK) {
-			length = fill_path(network, path, length);
+			length = augment_path(network, path, length);
 			continue;
 		}
 		path[length] =
-		    next_useful_link(network, vertex_at(network, at));
+		    next_admissible_arc(network, vertex_at(network, at));
 		if (path[length] != NONE) {
 			length++;
 			continue;
@@ -177,17 +177,17 @@ network_cut(struct network *network)
 	g_autofree uint32_t *scratch = g_new(uint32_t, network->vertices->len);
 
 	network->effort =
-	    EFFORT_BASE + EFFORT_PER_LINK * (int64_t)network->links->len;
+	    EFFORT_BASE + EFFORT_PER_ARC * (int64_t)network->arcs->len;
 	while (find_levels(network, scratch)) {
 		if (network->effort <= 0)
 			return false;
-		fill_shortest_paths(network, scratch);
+		find_blocking_flow(network, scratch);
 	}
 	return true;
 }
 
 bool
-network_is_past_cut(const struct network *network, uint32_t vertex)
+network_is_on_sink_side(const struct network *network, uint32_t vertex)
 {
 	return vertex_at(network, vertex)->level == NONE;
 }

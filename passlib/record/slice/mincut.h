@@ -1,6 +1,6 @@
 /* The cheapest way to part a network's source from its sink. */
-#ifndef RECORD_MINCUT_H
-#define RECORD_MINCUT_H
+#ifndef PASSLIB_MINCUT_H
+#define PASSLIB_MINCUT_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,12 +15,12 @@ struct network *network_new(void);
 void network_free(struct network *);
 
 uint32_t network_add_vertex(struct network *);
-void network_link(
+void network_add_arc(
     struct network *, uint32_t from, uint32_t to, uint64_t capacity);
 
 /* Gives up, with false, rather than take much more than linear time. */
 bool network_cut(struct network *);
 
-bool network_is_past_cut(const struct network *, uint32_t vertex);
+bool network_is_on_sink_side(const struct network *, uint32_t vertex);
 
 #endif

@@ -4,10 +4,9 @@
  * places are a minimum cut. Each term is two vertices: cutting between them
  * logs it, and a cut before both has it computed.
  */
-#include "slice.h"
-
-#include "mincut.h"
-#include "notes.h"
+#include "record/slice/slice.h"
+#include "record/probe/notes.h"
+#include "record/slice/mincut.h"
 
 /* Costs are in bytes for each call of the function, times this. */
 #define COST_SCALE 1e5
@@ -56,20 +55,20 @@ list_demands(struct terms *terms)
 {
 	GArray *demands = g_array_new(false, false, sizeof(struct demand));
 
-	FOR_EACH (struct block, block, terms->subject->flow.order)
+	FOR_EACH (struct block, block, terms->traced->cfg.order)
 		FOR_INSTRUCTIONS (instruction, block->ref)
 			add_demands(demands, terms,
-			    note_find(terms->subject, instruction),
+			    note_find(terms->traced, instruction),
 			    block->frequency);
 	return demands;
 }
 
 /* Whether the log has a loaded value anyway, as a field of its event. */
 static bool
-is_in_field(const struct subject *subject, LLVMValueRef value)
+is_in_field(const struct traced_function *traced, LLVMValueRef value)
 {
 	const struct note *note = value != NULL && LLVMIsALoadInst(value) ?
-	    note_find(subject, LLVMGetNextInstruction(value)) :
+	    note_find(traced, LLVMGetNextInstruction(value)) :
 	    NULL;
 
 	for (unsigned i = 0; note != NULL && i < note->actions->len; i++) {
@@ -85,52 +84,53 @@ is_in_field(const struct subject *subject, LLVMValueRef value)
 /* Returns the vertex at which the term is known. */
 static uint32_t
 known_vertex(struct network *network, const struct terms *terms,
-    struct term *term, GPtrArray *met)
+    struct term *term, GPtrArray *visited)
 {
 	if (term->vertex != 0)
 		return term->vertex + 1;
 	bool is_opaque = term_operand_count(term) == 0;
 	bool can_log = term->value != NULL && term->kind != TERM_UNPLACED;
 	double frequency = term->block->frequency;
-	double bytes = is_in_field(terms->subject, term->value) ?
+	double bytes = is_in_field(terms->traced, term->value) ?
 	    STEP_COST :
 	    sum_bytes((struct sum){.term = term});
 
 	term->vertex = network_add_vertex(network);
-	network_link(network, term->vertex, network_add_vertex(network),
+	network_add_arc(network, term->vertex, network_add_vertex(network),
 	    can_log ? cost(is_opaque ? bytes : bytes * RESULT_COST, frequency) :
 		      CAPACITY_UNLIMITED);
-	network_link(network, NETWORK_SOURCE, term->vertex,
+	network_add_arc(network, NETWORK_SOURCE, term->vertex,
 	    is_opaque ? CAPACITY_UNLIMITED : cost(STEP_COST, frequency));
-	g_ptr_array_add(met, term);
+	g_ptr_array_add(visited, term);
 	return term->vertex + 1;
 }
 
 static void
 build_network(struct network *network, struct terms *terms, GArray *demands)
 {
-	g_autoptr(GPtrArray) met = g_ptr_array_new();
+	g_autoptr(GPtrArray) visited = g_ptr_array_new();
 
 	for (unsigned i = 0; i < demands->len; i++) {
 		const struct demand *demand =
 		    &g_array_index(demands, struct demand, i);
 
 		if (demand->sum.term != NULL)
-			network_link(network,
-			    known_vertex(network, terms, demand->sum.term, met),
+			network_add_arc(network,
+			    known_vertex(
+				network, terms, demand->sum.term, visited),
 			    NETWORK_SINK,
 			    cost(sum_bytes(demand->sum) * RESULT_COST,
 				demand->frequency));
 	}
-	for (unsigned i = 0; i < met->len; i++) {
-		const struct term *term = met->pdata[i];
+	for (unsigned i = 0; i < visited->len; i++) {
+		const struct term *term = visited->pdata[i];
 
 		for (unsigned n = 0; n < term_operand_count(term); n++) {
 			struct term *from = term_operand(terms, term, n).term;
 
 			if (from != NULL)
-				network_link(network,
-				    known_vertex(network, terms, from, met),
+				network_add_arc(network,
+				    known_vertex(network, terms, from, visited),
 				    term->vertex, CAPACITY_UNLIMITED);
 		}
 	}
@@ -139,11 +139,11 @@ build_network(struct network *network, struct terms *terms, GArray *demands)
 static void
 require(const struct network *network, struct term *term, GPtrArray *needed)
 {
-	if (term == NULL || term->fate != FATE_UNUSED)
+	if (term == NULL || term->choice != CHOICE_UNUSED)
 		return;
-	term->fate = network_is_past_cut(network, term->vertex) ?
-	    FATE_COMPUTED :
-	    FATE_LOGGED;
+	term->choice = network_is_on_sink_side(network, term->vertex) ?
+	    CHOICE_COMPUTED :
+	    CHOICE_LOGGED;
 	term->slot = SLOT_FIRST_TERM + needed->len;
 	g_ptr_array_add(needed, term);
 }
@@ -159,15 +159,15 @@ follow_cut(const struct network *network, struct terms *terms, GArray *demands)
 		struct term *term = demand->sum.term;
 
 		demand->use->is_logged = term != NULL &&
-		    !network_is_past_cut(network, term->vertex + 1);
+		    !network_is_on_sink_side(network, term->vertex + 1);
 		if (!demand->use->is_logged)
 			require(network, term, needed);
 	}
 	for (unsigned i = 0; i < needed->len; i++) {
 		const struct term *term = needed->pdata[i];
 
-		for (unsigned n = 0;
-		    term->fate == FATE_COMPUTED && n < term_operand_count(term);
+		for (unsigned n = 0; term->choice == CHOICE_COMPUTED &&
+		    n < term_operand_count(term);
 		    n++)
 			require(
 			    network, term_operand(terms, term, n).term, needed);
@@ -182,7 +182,7 @@ slice_choose(struct terms *terms, enum mtpass_logging logging)
 	uint32_t count = 0;
 
 	FOR_EACH (struct term, term, terms->all)
-		term->fate = FATE_UNUSED;
+		term->choice = CHOICE_UNUSED;
 	if (logging == MTPASS_PLAIN)
 		return SLOT_FIRST_TERM;
 	struct network *network = network_new();

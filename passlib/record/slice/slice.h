@@ -1,8 +1,8 @@
 /* Chooses which values to log, and which the reader is to compute. */
-#ifndef RECORD_SLICE_H
-#define RECORD_SLICE_H
+#ifndef PASSLIB_SLICE_H
+#define PASSLIB_SLICE_H
 
-#include "terms.h"
+#include "record/slice/terms.h"
 
 /* Slots for values that are logged where they are used, and for swapping. */
 #define SLOT_SCRATCH SLOT_FIRST

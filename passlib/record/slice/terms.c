@@ -1,4 +1,5 @@
-#include "terms.h"
+#include "record/slice/terms.h"
+#include "record/function/symbols.h"
 
 static const struct sum zero, one = {.offset = 1};
 
@@ -154,7 +155,7 @@ add_index(struct terms *terms, struct sum base, struct term *earlier,
 static struct sum
 address_sum(struct terms *terms, LLVMValueRef address)
 {
-	LLVMTargetDataRef layout = terms->subject->ir->layout;
+	LLVMTargetDataRef layout = terms->traced->ir->layout;
 	LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
 	struct sum sum = operand_sum(terms, address, 0);
 	struct term *last = NULL;
@@ -312,7 +313,7 @@ static struct sum
 phi_sum(struct terms *terms, LLVMValueRef phi)
 {
 	const struct block *block =
-	    flow_block(&terms->subject->flow, LLVMGetInstructionParent(phi));
+	    cfg_block(&terms->traced->cfg, LLVMGetInstructionParent(phi));
 
 	/* The reader does not follow the edge into a landing pad. */
 	if (bits_of(phi) == 0 || block_is_landing_pad(block))
@@ -323,7 +324,7 @@ phi_sum(struct terms *terms, LLVMValueRef phi)
 static struct sum
 find_sum(struct terms *terms, LLVMValueRef value)
 {
-	if (symbol_is_known(terms->subject, value))
+	if (symbol_is_known(terms->traced, value))
 		return (struct sum){.symbol = value};
 	if (LLVMIsAConstantInt(value) && bits_of(value) != 0)
 		return (struct sum){.offset = LLVMConstIntGetZExtValue(value)};
@@ -349,12 +350,12 @@ terms_sum(struct terms *terms, LLVMValueRef value)
 	if (known != NULL)
 		return *known;
 	struct sum sum = find_sum(terms, value);
-	struct flow *flow = &terms->subject->flow;
+	struct cfg *cfg = &terms->traced->cfg;
 
 	if (sum.term != NULL && sum.term->value == value) {
 		const struct block *block = LLVMIsAInstruction(value) ?
-		    flow_block(flow, LLVMGetInstructionParent(value)) :
-		    flow->order->pdata[0];
+		    cfg_block(cfg, LLVMGetInstructionParent(value)) :
+		    cfg->order->pdata[0];
 
 		for (struct term *part = sum.term; part != NULL;
 		    part = part->earlier)
@@ -366,11 +367,11 @@ terms_sum(struct terms *terms, LLVMValueRef value)
 
 /* Meeting definitions before their uses keeps the recursion shallow. */
 void
-terms_init(struct terms *terms, struct subject *subject)
+terms_init(struct terms *terms, struct traced_function *traced)
 {
-	*terms = (struct terms){subject, g_ptr_array_new_with_free_func(g_free),
+	*terms = (struct terms){traced, g_ptr_array_new_with_free_func(g_free),
 	    g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-	FOR_EACH (struct block, block, subject->flow.order)
+	FOR_EACH (struct block, block, traced->cfg.order)
 		FOR_INSTRUCTIONS (instruction, block->ref)
 			if (bits_of(instruction) != 0)
 				terms_sum(terms, instruction);

@@ -1,8 +1,8 @@
 /* A function's integers and pointers, as arithmetic that the reader can do. */
-#ifndef RECORD_TERMS_H
-#define RECORD_TERMS_H
+#ifndef PASSLIB_TERMS_H
+#define PASSLIB_TERMS_H
 
-#include "subject.h"
+#include "record/function/traced.h"
 
 /* The sum of a term, a variable's address and an offset. Any may be absent. */
 struct sum {
@@ -18,7 +18,7 @@ enum term_kind {
 	TERM_PHI
 };
 
-enum term_fate { FATE_UNUSED, FATE_LOGGED, FATE_COMPUTED };
+enum term_choice { CHOICE_UNUSED, CHOICE_LOGGED, CHOICE_COMPUTED };
 
 struct term {
 	enum term_kind kind;
@@ -30,17 +30,17 @@ struct term {
 	struct sum operands[3];
 
 	/* Set by slice.c. */
-	enum term_fate fate;
+	enum term_choice choice;
 	uint32_t vertex, slot;
 };
 
 struct terms {
-	struct subject *subject;
+	struct traced_function *traced;
 	GPtrArray *all;
 	GHashTable *sums; /* By value. */
 };
 
-void terms_init(struct terms *, struct subject *);
+void terms_init(struct terms *, struct traced_function *);
 void terms_dispose(struct terms *);
 
 /* NULL stands for zero. */

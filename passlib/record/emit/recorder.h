@@ -1,0 +1,33 @@
+/*
+ * Builds the instructions by which code reaches the recorder's state and its
+ * log.
+ */
+#ifndef PASSLIB_RECORDER_H
+#define PASSLIB_RECORDER_H
+
+#include "abi.h"
+#include "ir/ir.h"
+
+/*
+ * Builds a pointer to struct abi_thread. It serves a whole function, even a
+ * coroutine that moves to another thread during a call.
+ */
+LLVMValueRef thread_find(struct ir *);
+
+#define THREAD_FIELD(ir, thread, name) \
+	ir_offset(ir, thread, offsetof(struct abi_thread, name))
+
+/* No later pass may move or merge these accesses. */
+LLVMValueRef volatile_load(struct ir *, LLVMTypeRef, LLVMValueRef pointer);
+void volatile_store(struct ir *, LLVMValueRef value, LLVMValueRef pointer);
+
+/* Converts an integer or a pointer to an integer of so many bytes. */
+LLVMValueRef build_number(struct ir *, LLVMValueRef, unsigned bytes);
+void store_number(
+    struct ir *, LLVMValueRef, unsigned bytes, LLVMValueRef place);
+
+/* Declares a function of the runtime that keeps the caller's registers. */
+LLVMValueRef declare_preserving(
+    struct ir *, const char *name, LLVMTypeRef *parameters, unsigned count);
+
+#endif
