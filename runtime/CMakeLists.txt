@@ -1,3 +1,5 @@
+add_subdirectory(base)
 add_subdirectory(format)
+add_subdirectory(names)
 add_subdirectory(record)
 add_subdirectory(read)

@@ -1,12 +1,9 @@
-add_library(mtread OBJECT
-	catalog.c codebook.c control.c counters.c ending.c errand.c failure.c
-	feed.c frames.c machine.c merge.c parcel.c pool.c reader.c scan.c
-	soundness.c source.c stream.c tables.c tally.c trace.c translate.c
-	../codec/unpack.c unpacking.c values.c words.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+add_library(mtread OBJECT ${sources} ../base/task.c ../codec/unpack.c)
 target_link_libraries(mtread
 	PUBLIC mtformat PkgConfig::LZ4 PkgConfig::ZSTD
 	PRIVATE PkgConfig::XXHASH)
-target_include_directories(mtread PRIVATE ../codec)
+target_include_directories(mtread PRIVATE . ../base ../codec)
 target_compile_options(mtread PRIVATE -fno-semantic-interposition)
 
 add_library(mttrace_lib SHARED)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "format/names.h"
+#include "names/names.h"
 
 void
 name_function(GString *out, const char *function, size_t width)

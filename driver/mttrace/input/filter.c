@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-#include "format/names.h"
+#include "names/names.h"
 
 static bool
 any_function_matches(char **globs, const struct mt_position *at)

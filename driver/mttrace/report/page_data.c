@@ -1,6 +1,6 @@
 #include "report/page_data.h"
 
-#include "format/names.h"
+#include "names/names.h"
 #include "report/parts.h"
 
 #define NAME_WIDTH 40

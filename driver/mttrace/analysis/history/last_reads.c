@@ -1,6 +1,6 @@
 #include "analysis/history/last_reads.h"
 
-#include "format/names.h"
+#include "names/names.h"
 
 #define MAX_READS 8
 

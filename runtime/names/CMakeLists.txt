@@ -1,0 +1,2 @@
+add_library(mtnames STATIC names.c)
+target_include_directories(mtnames PUBLIC .)

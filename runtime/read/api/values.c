@@ -1,0 +1,157 @@
+/* What an event has beyond its own fields. */
+
+#include <string.h>
+
+#include "exec/batch.h"
+
+static const struct parcel *
+parcel_of(const struct mt_batch *batch)
+{
+	return (const struct parcel *)batch;
+}
+
+static const uint8_t *
+detail_of(const struct mt_batch *batch, const struct mt_event *event,
+    struct detail *detail)
+{
+	const uint8_t *start = parcel_of(batch)->details.items + event->data;
+
+	memcpy(detail, start, sizeof(*detail));
+	return start + sizeof(*detail);
+}
+
+static const struct site *
+site_of(const struct mt_batch *batch, const struct mt_event *event)
+{
+	return catalog_site(parcel_of(batch)->catalog, event->site);
+}
+
+static const struct function *
+owner_of(const struct site *site)
+{
+	return (const struct function *)site->about.owner;
+}
+
+static const struct plan_field *
+find_field(const struct site *site, enum plan_role role, size_t n)
+{
+	for (uint32_t i = 0; i < site->field_count; i++)
+		if (site->fields[i].role == role && n-- == 0)
+			return &site->fields[i];
+	return NULL;
+}
+
+static bool
+read_field(const struct mt_batch *batch, const struct mt_event *event,
+    const struct plan_field *field, struct mt_value *value)
+{
+	struct detail detail;
+	const uint8_t *group;
+	size_t flag_size;
+
+	if (field == NULL || (event->flags & MT_HAS_DATA) == 0)
+		return false;
+	group = detail_of(batch, event, &detail);
+	flag_size = field->role == ROLE_POINTEE ? 1 : 0;
+	if (field->offset + flag_size + field->size > detail.size ||
+	    (flag_size != 0 && group[field->offset] == 0))
+		return false;
+	*value = (struct mt_value){
+	    .type = tables_text(
+		&owner_of(site_of(batch, event))->plan, field->type),
+	    .element_class = field->element_class,
+	    .element_size =
+		field->element_size != 0 && field->element_size <= field->size ?
+		field->element_size :
+		field->size,
+	    .bytes = group + field->offset + flag_size,
+	    .size = field->size};
+	return true;
+}
+
+static bool
+narrow_to_lane(struct mt_value *value, size_t lane)
+{
+	if ((lane + 1) * value->element_size > value->size)
+		return false;
+	value->bytes += lane * value->element_size;
+	value->size = value->element_size;
+	return true;
+}
+
+bool
+mt_result(const struct mt_batch *batch, const struct mt_event *event,
+    struct mt_value *value)
+{
+	bool is_lane = event->kind <= MT_STORE && event->code != 0;
+
+	return read_field(batch, event,
+		   find_field(site_of(batch, event), ROLE_RESULT, 0), value) &&
+	    (!is_lane || narrow_to_lane(value, event->code - 1));
+}
+
+bool
+mt_operand(const struct mt_batch *batch, const struct mt_event *event, size_t n,
+    struct mt_value *value)
+{
+	return read_field(batch, event,
+	    find_field(site_of(batch, event), ROLE_OPERAND, n), value);
+}
+
+bool
+mt_pointee(const struct mt_batch *batch, const struct mt_event *event, size_t n,
+    struct mt_value *value)
+{
+	const struct site *site = site_of(batch, event);
+	const struct plan_field *operand = find_field(site, ROLE_OPERAND, n);
+
+	return operand != NULL &&
+	    operand + 1 < site->fields + site->field_count &&
+	    operand[1].role == ROLE_POINTEE &&
+	    read_field(batch, event, operand + 1, value);
+}
+
+const char *
+mt_label(const struct mt_batch *batch, const struct mt_event *event)
+{
+	struct detail detail;
+
+	if (event->kind != MT_MARK)
+		return "";
+	return (const char *)detail_of(batch, event, &detail);
+}
+
+static const struct image *
+image_of(const struct mt_batch *batch, const struct mt_event *event)
+{
+	struct detail detail = {.image = event->data};
+
+	if ((event->flags & MT_HAS_DATA) != 0)
+		detail_of(batch, event, &detail);
+	return trace_image(parcel_of(batch)->trace, detail.image);
+}
+
+uint64_t
+mt_pc(const struct mt_batch *batch, const struct mt_event *event)
+{
+	uint32_t symbol = site_of(batch, event)->pc;
+
+	if (event->kind > MT_STORE || symbol == PLAN_NONE)
+		return 0;
+	return image_of(batch, event)->symbols[symbol];
+}
+
+uint64_t
+mt_local_address(
+    const struct mt_batch *batch, const struct mt_event *event, size_t n)
+{
+	const struct image *image;
+
+	if ((event->kind != MT_ENTER && event->kind != MT_PUSH) ||
+	    event->address == 0)
+		return 0;
+	image = image_of(batch, event);
+	if (n >= image->function->about.local_count)
+		return 0;
+	return event->address + image->symbols[n];
+}

@@ -1,0 +1,116 @@
+/*
+ * Runs a plan's steps. Each is compiled to an instruction that holds its own
+ * handler, and handlers pass control on by tail calls. A path's last
+ * instruction goes straight on to the next group's path when it can.
+ */
+#ifndef READ_MACHINE_H
+#define READ_MACHINE_H
+
+#include "exec/batch.h"
+
+struct instruction;
+struct path;
+
+struct machine {
+	struct parcel *parcel;
+	const uint8_t *whole; /* Groups that end by here may be run. */
+	const struct mt_event *full;
+	uint32_t detail;
+
+	/* Where it stopped. */
+	const struct path *path;
+	const uint8_t *group;
+	struct mt_event *out;
+};
+
+typedef void handler(const struct instruction *, uint64_t *slots,
+    const uint8_t *group, struct mt_event *out, struct machine *);
+
+/* A slot plus a constant. */
+struct __attribute__((packed, aligned(4))) term {
+	uint64_t offset;
+	uint32_t slot;
+};
+
+struct instruction {
+	handler *run;
+	union {
+		struct {
+			struct term a, b, c;
+			uint32_t target;
+			uint64_t mask;
+			uint8_t spare_bits; /* Above those of an operand. */
+		} compute;
+		struct {
+			struct mt_event model; /* With the terms' offsets. */
+			uint32_t address, size;
+			struct term mask;
+			uint16_t pointers;
+			uint8_t op, lanes;
+		} event;
+		struct {
+			uint32_t image, size;
+		} detail;
+		struct {
+			struct path *path;
+			struct path *const *next;
+			uint32_t size, next_count;
+		} exit;
+	};
+};
+
+/* A way out of a dynamic exit, in a table with open addressing. */
+struct way {
+	uint32_t group, node; /* Group 0 marks an empty entry. */
+	struct path *path;
+};
+
+/* The steps from a group's start to one of its nodes, and that node's exit. */
+struct path {
+	const struct plan_node *node;
+	struct route *route;
+	struct route *next; /* After EXIT_GOTO or EXIT_CALL, or NULL. */
+	struct way *ways;
+	struct path *older; /* All compiled paths are in a list. */
+	uint64_t hits;
+	uint32_t size, way_mask;
+	struct instruction code[];
+};
+
+handler run_input, run_add, run_index, run_linear;
+handler run_event, run_event_with_data, run_checked_event, run_lanes;
+handler run_check, run_detail, run_goto, run_dynamic, run_stop;
+
+/* For OP_CHECK, and the computations after OP_LINEAR. */
+handler *handler_of_op(enum plan_op);
+
+/* Lets one handler run two instructions, where there is one that can. */
+void pair_instructions(struct instruction *, size_t count);
+
+/* Returns the entry for `group`, or the empty one where it would be. */
+static inline struct way *
+path_way(const struct path *path, uint32_t group)
+{
+	uint32_t i = group & path->way_mask;
+
+	while (path->ways[i].group != 0 && path->ways[i].group != group)
+		i = (i + 1) & path->way_mask;
+	return &path->ways[i];
+}
+
+static inline uint64_t
+log_u64(const uint8_t *at)
+{
+	uint64_t value;
+
+	__builtin_memcpy(&value, at, sizeof(value));
+	return value;
+}
+
+static inline uint64_t
+low_bits(unsigned count)
+{
+	return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
+}
+
+#endif

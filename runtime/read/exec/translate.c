@@ -1,0 +1,207 @@
+#include "exec/translate.h"
+
+static struct term
+term_of(const struct image *image, uint32_t row)
+{
+	const struct plan_operand *operand =
+	    &image->function->plan.operands[row];
+	struct term term = {operand->offset, operand->slot};
+
+	if (operand->symbol != PLAN_NONE)
+		term.offset += image->symbols[operand->symbol];
+	return term;
+}
+
+static bool
+makes_events(const struct plan_step *step)
+{
+	return step->op >= OP_FIRST_EVENT && step->op != OP_CHECK;
+}
+
+bool
+step_is_certain(const struct image *image, const struct plan_step *step)
+{
+	enum mt_kind kind;
+	struct term size;
+
+	if (step->op != OP_EVENT)
+		return false;
+	kind = image->function->sites[step->target].about.kind;
+	if (kind > MT_STORE)
+		return kind != MT_ALLOC && kind != MT_FREE;
+	size = term_of(image, step->b);
+	return size.slot == SLOT_ZERO && size.offset != 0;
+}
+
+static bool
+is_wanted_event(const struct translation *job, const struct plan_step *step)
+{
+	enum mt_kind kind;
+
+	if (step->op == OP_CHECK)
+		return (job->wanted & MT_WANT(MT_GAP)) != 0;
+	if (!makes_events(step))
+		return false;
+	/* An entry is made by whoever keeps the call stack. */
+	kind = job->image->function->sites[step->target].about.kind;
+	return kind != MT_ENTER && (job->wanted & MT_WANT(kind)) != 0 &&
+	    !(job->skips_certain && step_is_certain(job->image, step));
+}
+
+struct worklist {
+	bool *needed;
+	uint32_t *slots;
+	size_t count;
+};
+
+static void
+need_operands(struct worklist *work, const struct tables *plan,
+    const struct plan_step *step)
+{
+	const uint32_t operands[] = {step->a, step->b, step->c};
+
+	for (int i = 0; i < 3 && step->op != OP_INPUT; i++) {
+		uint32_t slot = plan->operands[operands[i]].slot;
+
+		if (!work->needed[slot])
+			work->slots[work->count++] = slot;
+		work->needed[slot] = true;
+	}
+}
+
+const bool *
+find_needed_slots(
+    const struct translation *job, struct pool *pool, struct pool *scratch)
+{
+	const struct function *function = job->image->function;
+	const struct tables *plan = &function->plan;
+	struct worklist work = {POOL_NEW(pool, bool, function->slot_count),
+	    POOL_NEW(scratch, uint32_t, function->slot_count), 0};
+	/* Chains of the steps that set each slot, numbered from 1. */
+	uint32_t *last = POOL_NEW(scratch, uint32_t, function->slot_count);
+	uint32_t *earlier =
+	    POOL_NEW(scratch, uint32_t, plan->count[PLAN_STEPS]);
+
+	for (uint32_t i = 0; i < plan->count[PLAN_STEPS]; i++) {
+		const struct plan_step *step = &plan->steps[i];
+
+		if (step->op < OP_FIRST_EVENT) {
+			earlier[i] = last[step->target];
+			last[step->target] = i + 1;
+		} else if (is_wanted_event(job, step)) {
+			need_operands(&work, plan, step);
+		}
+	}
+	while (work.count != 0)
+		for (uint32_t n = last[work.slots[--work.count]]; n != 0;
+		    n = earlier[n - 1])
+			need_operands(&work, plan, &plan->steps[n - 1]);
+	return work.needed;
+}
+
+static handler *
+choose_linear(struct instruction *code, const struct plan_step *step)
+{
+	unsigned spare_bits = code->compute.spare_bits;
+	bool extends = spare_bits != 0 && step->bits > step->from_bits;
+	bool is_constant = code->compute.b.slot == SLOT_ZERO;
+	uint64_t b = code->compute.b.offset;
+
+	if (code->compute.c.slot != SLOT_ZERO || (extends && !is_constant))
+		return run_linear;
+	b = (int64_t)(b << spare_bits) >> spare_bits;
+	code->compute.a.offset += b * code->compute.c.offset;
+	return is_constant ? run_add : run_index;
+}
+
+static struct instruction
+translate_computation(const struct image *image, const struct plan_step *step)
+{
+	struct instruction code = {.run = run_input,
+	    .compute = {.a.offset = step->a,
+		.target = step->target,
+		.mask = low_bits(step->bits),
+		.spare_bits = (64 - step->from_bits) % 64}};
+
+	if (step->op == OP_INPUT)
+		return code;
+	code.compute.a = term_of(image, step->a);
+	code.compute.b = term_of(image, step->b);
+	code.compute.c = term_of(image, step->c);
+	code.run = step->op == OP_LINEAR ? choose_linear(&code, step) :
+					   handler_of_op(step->op);
+	return code;
+}
+
+static uint16_t
+pointers_offset(const struct site *site)
+{
+	for (uint32_t i = 0; i < site->field_count; i++)
+		if (site->fields[i].role == ROLE_POINTERS)
+			return site->fields[i].offset;
+	return 0;
+}
+
+static struct instruction
+translate_event(const struct image *image, const struct plan_step *step)
+{
+	const struct site *site = &image->function->sites[step->target];
+	struct term address = term_of(image, step->a);
+	struct term size = term_of(image, step->b);
+	struct instruction code = {.run = run_event,
+	    .event = {
+		.model = {.address = address.offset,
+		    .size = size.offset,
+		    .site = site->index,
+		    .data = image->id,
+		    .kind = site->about.kind,
+		    .flags =
+			((site->flags & SITE_ATOMIC) != 0 ? MT_ATOMIC : 0) |
+			(site->has_data ? MT_HAS_DATA : 0)},
+		.address = address.slot,
+		.size = size.slot,
+		.mask = term_of(image, step->c),
+		.pointers = pointers_offset(site),
+		.op = step->op,
+		.lanes = step->bits}};
+
+	if (step->op != OP_EVENT)
+		code.run = run_lanes;
+	else if (!step_is_certain(image, step))
+		code.run = run_checked_event;
+	else if (site->has_data)
+		code.run = run_event_with_data;
+	return code;
+}
+
+size_t
+translate(const struct translation *job, const struct plan_step *const *steps,
+    size_t count, instruction_vector *code)
+{
+	const struct image *image = job->image;
+	size_t most_events = 0;
+	bool has_detail = false;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct plan_step *step = steps[i];
+
+		if (step->op < OP_FIRST_EVENT ? !job->needed[step->target] :
+						!is_wanted_event(job, step))
+			continue;
+		most_events += step->op >= OP_FIRST_EVENT;
+		if (!makes_events(step)) {
+			VECTOR_PUSH(code, translate_computation(image, step));
+			continue;
+		}
+		if (image->function->sites[step->target].has_data &&
+		    !has_detail) {
+			VECTOR_PUSH(code,
+			    (struct instruction){.run = run_detail,
+				.detail = {image->id, job->group_size}});
+			has_detail = true;
+		}
+		VECTOR_PUSH(code, translate_event(image, step));
+		most_events += step->op != OP_EVENT ? step->bits : 0;
+	}
+	return most_events;
+}

@@ -1,0 +1,30 @@
+/* Turns steps into instructions, leaving out those that no wanted event needs.
+ */
+#ifndef READ_TRANSLATE_H
+#define READ_TRANSLATE_H
+
+#include "exec/interpreter.h"
+
+typedef VECTOR(const struct plan_step *) step_vector;
+typedef VECTOR(struct instruction) instruction_vector;
+
+struct translation {
+	const struct image *image;
+	unsigned wanted;
+	bool skips_certain; /* Leaves out those that step_is_certain(). */
+	const bool *needed; /* By slot. */
+	uint32_t group_size;
+};
+
+/* Whether the step makes exactly one event, whatever the slots hold. */
+bool step_is_certain(const struct image *, const struct plan_step *);
+
+/* Finds the slots that the wanted events depend on. */
+const bool *find_needed_slots(
+    const struct translation *, struct pool *, struct pool *scratch);
+
+/* Appends instructions, and returns the most events that they can make. */
+size_t translate(const struct translation *,
+    const struct plan_step *const *steps, size_t count, instruction_vector *);
+
+#endif

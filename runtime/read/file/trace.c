@@ -1,0 +1,303 @@
+#include "file/trace.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "file/scan.h"
+#include "log.h"
+
+struct loaded_unit {
+	uint32_t id;
+	const struct unit *unit;
+};
+
+struct unit_list {
+	struct loaded_unit *items;
+	size_t count;
+};
+
+static bool
+read_checked(struct trace *trace, const struct piece *piece)
+{
+	return source_read_body(&trace->source, piece->offset, &piece->chunk,
+		   &trace->buffer) &&
+	    chunk_checksum(&piece->chunk, trace->buffer.items) ==
+	    piece->chunk.checksum;
+}
+
+static struct unit_list
+load_units(struct trace *trace, struct catalog *catalog)
+{
+	struct unit_list list = {
+	    POOL_NEW(&trace->pool, struct loaded_unit, trace->units.count), 0};
+
+	for (size_t i = 0; i < trace->units.count; i++) {
+		const struct piece *piece = &trace->units.items[i];
+		const struct unit *unit = NULL;
+
+		if (read_checked(trace, piece))
+			unit = catalog_add(
+			    catalog, trace->buffer.items, trace->buffer.count);
+		if (unit == NULL)
+			trace->is_damaged = true;
+		else
+			list.items[list.count++] =
+			    (struct loaded_unit){piece->chunk.id, unit};
+	}
+	return list;
+}
+
+static int
+compare_unit_ids(const void *id, const void *item)
+{
+	uint32_t x = *(const uint32_t *)id;
+	uint32_t y = ((const struct loaded_unit *)item)->id;
+
+	return (x > y) - (x < y);
+}
+
+static const struct function *
+find_function(struct unit_list units, const struct chunk_function *head)
+{
+	const struct loaded_unit *found = bsearch(&head->unit, units.items,
+	    units.count, sizeof(*found), compare_unit_ids);
+
+	if (found == NULL ||
+	    head->index >= found->unit->plan.count[PLAN_FUNCTIONS])
+		return NULL;
+	return &found->unit->functions[head->index];
+}
+
+/* The file has the globals first; a plan numbers the locals first. */
+static const uint64_t *
+load_symbols(
+    struct trace *trace, const struct tables *plan, const uint8_t *bytes)
+{
+	uint32_t locals = plan->count[PLAN_LOCALS];
+	size_t globals_size = plan->count[PLAN_SYMBOLS] * sizeof(uint64_t);
+	uint64_t *symbols =
+	    POOL_NEW(&trace->pool, uint64_t, tables_symbol_count(plan));
+
+	memcpy(symbols + locals, bytes, globals_size);
+	for (uint32_t i = 0; i < locals; i++) {
+		int32_t offset;
+
+		memcpy(&offset, bytes + globals_size + i * sizeof(offset),
+		    sizeof(offset));
+		symbols[i] = offset;
+	}
+	return symbols;
+}
+
+static struct image *
+load_image(
+    struct trace *trace, struct unit_list units, const struct piece *piece)
+{
+	const struct function *function;
+	struct chunk_function head;
+	struct image *image;
+
+	if (!read_checked(trace, piece) || trace->buffer.count < sizeof(head))
+		return NULL;
+	memcpy(&head, trace->buffer.items, sizeof(head));
+	function = find_function(units, &head);
+	if (function == NULL ||
+	    trace->buffer.count < sizeof(head) +
+		    function->plan.count[PLAN_SYMBOLS] * sizeof(uint64_t) +
+		    function->plan.count[PLAN_LOCALS] * sizeof(int32_t))
+		return NULL;
+	image = POOL_NEW(&trace->pool, struct image, 1);
+	*image = (struct image){.function = function,
+	    .symbols = load_symbols(
+		trace, &function->plan, trace->buffer.items + sizeof(head)),
+	    .id = piece->chunk.id,
+	    .first_counter = head.first_counter};
+	return image;
+}
+
+static void
+add_globals(struct trace *trace, const struct image *image)
+{
+	const struct function *function = image->function;
+	const struct tables *plan = &function->plan;
+
+	for (uint32_t i = 0; i < plan->count[PLAN_SYMBOLS]; i++) {
+		uint64_t address = image->symbols[plan->count[PLAN_LOCALS] + i];
+
+		if (plan->symbols[i] != PLAN_NONE && address != 0)
+			VECTOR_PUSH(&trace->globals,
+			    (struct mt_global){
+				function->unit->globals[plan->symbols[i]],
+				address});
+	}
+}
+
+static void
+load_images(struct trace *trace, struct unit_list units)
+{
+	piece_vector *pieces = &trace->functions;
+
+	while (pieces->count != 0 &&
+	    pieces->items[pieces->count - 1].chunk.id > LOG_NAME_MAX) {
+		pieces->count--;
+		trace->is_damaged = true;
+	}
+	if (pieces->count == 0)
+		return;
+	trace->first_id = pieces->items[0].chunk.id;
+	trace->id_count =
+	    pieces->items[pieces->count - 1].chunk.id - trace->first_id + 1;
+	trace->images = POOL_NEW(&trace->pool, struct image *, trace->id_count);
+	for (size_t i = 0; i < pieces->count; i++) {
+		struct image *image =
+		    load_image(trace, units, &pieces->items[i]);
+
+		if (image == NULL) {
+			trace->is_damaged = true;
+			continue;
+		}
+		trace->images[image->id - trace->first_id] = image;
+		add_globals(trace, image);
+	}
+}
+
+/* Of those at one address, the best described comes first. */
+static int
+compare_globals(const void *a, const void *b)
+{
+	const struct mt_global *x = a, *y = b;
+
+	if (x->address != y->address)
+		return x->address < y->address ? -1 : 1;
+	if (x->variable.size != y->variable.size)
+		return x->variable.size > y->variable.size ? -1 : 1;
+	if ((x->variable.type == NULL) != (y->variable.type == NULL))
+		return x->variable.type != NULL ? -1 : 1;
+	return strcmp(x->variable.name, y->variable.name);
+}
+
+static void
+sort_globals(struct trace *trace)
+{
+	struct mt_global *globals = trace->globals.items;
+	size_t kept = 0;
+
+	if (globals == NULL)
+		return;
+	qsort(globals, trace->globals.count, sizeof(*globals), compare_globals);
+	for (size_t i = 0; i < trace->globals.count; i++)
+		if (kept == 0 ||
+		    globals[i].address != globals[kept - 1].address)
+			globals[kept++] = globals[i];
+	trace->about.globals = globals;
+	trace->about.global_count = kept;
+}
+
+static void
+find_missing_pieces(struct trace *trace)
+{
+	for (size_t i = 0; i < trace->log.count; i++) {
+		const struct chunk *chunk = &trace->log.items[i].chunk;
+		const struct chunk *previous =
+		    i != 0 ? &trace->log.items[i - 1].chunk : NULL;
+		uint32_t reached =
+		    previous != NULL && previous->id == chunk->id ?
+		    previous->sequence :
+		    0;
+
+		if (chunk->sequence - reached <= 1)
+			continue;
+		if ((trace->source.header.state & FILE_IS_RING) != 0)
+			trace->has_wrapped = true;
+		else
+			trace->is_damaged = true;
+	}
+}
+
+static void
+describe_process(struct trace *trace)
+{
+	const struct file_header *header = &trace->source.header;
+	struct mt_process *process = &trace->about;
+
+	process->path = trace->source.path;
+	process->command =
+	    pool_string(&trace->pool, header->command, sizeof(header->command));
+	process->pid = header->pid;
+	process->parent_pid = header->parent_pid;
+	process->threads = MAX(header->threads, 1);
+	process->bytes = trace->source.size;
+	process->start_time = header->start.nanoseconds;
+	process->end_time =
+	    MAX(header->latest.nanoseconds, process->start_time);
+	process->signal = (uint8_t)header->signal;
+	process->stack_start = header->stack_start;
+	process->complete = (trace_has_exited(trace) || process->signal != 0) &&
+	    (header->state &
+		(FILE_AT_LIMIT | FILE_UNWRITABLE | FILE_LOST_EVENTS)) == 0 &&
+	    !trace->is_cut && !trace->is_damaged && !trace->has_wrapped;
+}
+
+static void
+finish_opening(struct trace *trace)
+{
+	VECTOR_CLEAR(&trace->units);
+	VECTOR_CLEAR(&trace->functions);
+	VECTOR_CLEAR(&trace->buffer);
+	source_close(&trace->source);
+}
+
+void
+trace_open(struct trace *trace, struct catalog *catalog, const char *path)
+{
+	trace->source.fd = -1;
+	source_open(
+	    &trace->source, pool_string(&trace->pool, path, strlen(path)));
+	trace_scan(trace);
+	load_images(trace, load_units(trace, catalog));
+	sort_globals(trace);
+	find_missing_pieces(trace);
+	describe_process(trace);
+	finish_opening(trace);
+}
+
+void
+trace_clear(struct trace *trace)
+{
+	finish_opening(trace);
+	VECTOR_CLEAR(&trace->log);
+	VECTOR_CLEAR(&trace->counters);
+	VECTOR_CLEAR(&trace->globals);
+	pool_clear(&trace->pool);
+}
+
+void
+trace_note_damage(struct trace *trace)
+{
+	trace->is_damaged = true;
+	trace->about.complete = false;
+}
+
+const char *
+mt_shortfall(const struct mt_process *process)
+{
+	const struct trace *trace = (const struct trace *)process;
+	uint32_t state = trace->source.header.state;
+
+	if (process->complete)
+		return "";
+	if (trace->is_cut)
+		return "the file is cut short";
+	if (trace->is_damaged)
+		return "part of the file is damaged";
+	if ((state & FILE_AT_LIMIT) != 0)
+		return "recording stopped at the size limit";
+	if ((state & FILE_UNWRITABLE) != 0)
+		return "recording stopped when the file could not be written";
+	if (trace->has_wrapped)
+		return "the ring kept only the last events";
+	if ((state & FILE_LOST_EVENTS) != 0)
+		return "the recorder had to drop some events";
+	return "the process was killed, or is still running";
+}

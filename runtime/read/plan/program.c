@@ -1,0 +1,338 @@
+#include "plan/program.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "file.h"
+
+static const struct mt_position nowhere = {
+    .function = "", .symbol = "", .file = "", .directory = ""};
+
+static const struct site no_site = {
+    .about = {.position = &nowhere, .kind = MT_GAP, .name = "", .text = ""},
+    .pc = PLAN_NONE,
+    .ticks_offset = PLAN_NONE};
+
+static const struct mt_position *
+position_at(
+    const struct unit *unit, uint32_t row, const struct mt_position *otherwise)
+{
+	return row == PLAN_NONE ? otherwise : &unit->positions[row];
+}
+
+static const struct mt_type *
+type_at(const struct unit *unit, uint32_t row)
+{
+	return row == PLAN_NONE ? NULL : &unit->types[row];
+}
+
+static void
+describe_positions(struct unit *unit, struct pool *pool)
+{
+	const struct tables *t = &unit->plan;
+
+	unit->positions =
+	    POOL_NEW(pool, struct mt_position, t->count[PLAN_POSITIONS]);
+	for (uint32_t i = 0; i < t->count[PLAN_POSITIONS]; i++) {
+		const struct plan_position *row = &t->positions[i];
+		const char *symbol = tables_text(t, row->symbol);
+		const char *name = tables_text(t, row->function);
+
+		unit->positions[i] = (struct mt_position){
+		    .function = *name != '\0' ? name : symbol,
+		    .symbol = symbol,
+		    .file = tables_text(t, row->file),
+		    .directory = tables_text(t, row->directory),
+		    .line = row->line,
+		    .column = row->column,
+		    .inlined_at = position_at(unit, row->inlined_at, NULL)};
+	}
+}
+
+static void
+describe_types(struct unit *unit, struct pool *pool)
+{
+	const struct tables *t = &unit->plan;
+	struct mt_member *members =
+	    POOL_NEW(pool, struct mt_member, t->count[PLAN_MEMBERS]);
+
+	unit->types = POOL_NEW(pool, struct mt_type, t->count[PLAN_TYPES]);
+	for (uint32_t i = 0; i < t->count[PLAN_MEMBERS]; i++) {
+		const struct plan_member *row = &t->members[i];
+
+		members[i] = (struct mt_member){tables_text(t, row->name),
+		    row->offset, row->size, type_at(unit, row->type)};
+	}
+	for (uint32_t i = 0; i < t->count[PLAN_TYPES]; i++) {
+		const struct plan_type *row = &t->types[i];
+
+		unit->types[i] =
+		    (struct mt_type){.name = tables_text(t, row->name),
+			.size = row->size,
+			.stride = row->stride,
+			.element = type_at(unit, row->element),
+			.members = row->member_count != 0 ?
+			    members + row->first_member :
+			    NULL,
+			.member_count = row->member_count};
+	}
+}
+
+static struct mt_variable *
+describe_variables(const struct unit *unit, struct pool *pool,
+    const struct plan_variable *rows, uint32_t count)
+{
+	struct mt_variable *variables =
+	    POOL_NEW(pool, struct mt_variable, count);
+
+	for (uint32_t i = 0; i < count; i++)
+		variables[i] =
+		    (struct mt_variable){tables_text(&unit->plan, rows[i].name),
+			rows[i].size, type_at(unit, rows[i].type)};
+	return variables;
+}
+
+static const struct mt_block *
+describe_blocks(const struct function *function, struct pool *pool)
+{
+	const struct tables *t = &function->plan;
+	const struct mt_position **lines =
+	    POOL_NEW(pool, const struct mt_position *, t->count[PLAN_LINES]);
+	struct mt_block *blocks =
+	    POOL_NEW(pool, struct mt_block, t->count[PLAN_BLOCKS]);
+
+	for (uint32_t i = 0; i < t->count[PLAN_LINES]; i++)
+		lines[i] = &function->unit->positions[t->lines[i]];
+	for (uint32_t i = 0; i < t->count[PLAN_BLOCKS]; i++) {
+		const struct plan_block *row = &t->blocks[i];
+
+		blocks[i] = (struct mt_block){.name = tables_text(t, row->name),
+		    .position = position_at(function->unit, row->position,
+			function->about.position),
+		    .lines =
+			row->line_count != 0 ? lines + row->first_line : NULL,
+		    .line_count = row->line_count};
+	}
+	return blocks;
+}
+
+static const struct mt_edge *
+describe_edges(const struct function *function, struct pool *pool)
+{
+	const struct tables *t = &function->plan;
+	const struct mt_block *blocks = function->about.blocks;
+	struct mt_edge *edges =
+	    POOL_NEW(pool, struct mt_edge, t->count[PLAN_EDGES]);
+
+	for (uint32_t i = 0; i < t->count[PLAN_EDGES]; i++) {
+		const struct plan_edge *row = &t->edges[i];
+
+		edges[i] = (struct mt_edge){&blocks[row->from],
+		    &blocks[row->to], tables_text(t, row->label),
+		    function->about.site + row->site};
+	}
+	return edges;
+}
+
+static void
+describe_fields(
+    struct site *site, const struct tables *t, const struct plan_site *row)
+{
+	site->field_count = row->field_count;
+	site->fields =
+	    row->field_count != 0 ? t->fields + row->first_field : NULL;
+	for (uint32_t i = 0; i < row->field_count; i++) {
+		const struct plan_field *field =
+		    &t->fields[row->first_field + i];
+
+		if (field->role == ROLE_TICKS)
+			site->ticks_offset = field->offset;
+		else if (field->role != ROLE_POINTERS)
+			site->has_data = true;
+	}
+}
+
+static struct site
+describe_site(const struct function *function, const struct plan_site *row)
+{
+	const struct mt_function *owner = &function->about;
+	const struct tables *t = &function->plan;
+	struct site site = {
+	    .about = {.position = position_at(
+			  function->unit, row->position, owner->position),
+		.owner = owner,
+		.block = &owner->blocks[row->block],
+		.edge =
+		    row->edge != PLAN_NONE ? &owner->edges[row->edge] : NULL,
+		.kind = row->kind,
+		.name = tables_text(t, row->name),
+		.text = tables_text(t, row->text),
+		.type = type_at(function->unit, row->type),
+		.type_offset = row->type_offset,
+		.address_from = row->address_from != PLAN_NONE ?
+		    owner->site + row->address_from :
+		    0},
+	    .flags = row->flags,
+	    .pc = row->pc,
+	    .ticks_offset = PLAN_NONE};
+
+	describe_fields(&site, t, row);
+	return site;
+}
+
+static struct site
+describe_unlogged_exit(const struct function *function)
+{
+	const struct site *entry = &function->sites[0];
+	struct site site = no_site;
+
+	site.about.position = entry->about.position;
+	site.about.owner = entry->about.owner;
+	site.about.block = entry->about.block;
+	site.about.kind = MT_LEAVE;
+	site.flags = entry->flags & SITE_SILENT;
+	return site;
+}
+
+/* Follows the addresses of locals through sums, to the accesses. */
+static void
+link_locals(const struct function *function, struct site *sites)
+{
+	const struct tables *t = &function->plan;
+	const struct mt_variable **by_slot = t->count[PLAN_LOCALS] == 0 ?
+	    NULL :
+	    calloc(function->slot_count, sizeof(*by_slot));
+
+	for (uint32_t i = 0; by_slot != NULL && i < t->count[PLAN_STEPS]; i++) {
+		const struct plan_step *step = &t->steps[i];
+		const struct plan_operand *base;
+		const struct mt_variable *local;
+
+		if (step->op != OP_LINEAR && step->op != OP_EVENT)
+			continue;
+		base = &t->operands[step->a];
+		local = base->symbol < t->count[PLAN_LOCALS] ?
+		    &function->about.locals[base->symbol] :
+		    by_slot[base->slot];
+		if (step->op == OP_LINEAR)
+			by_slot[step->target] = local;
+		else
+			sites[step->target].about.local = local;
+	}
+	free(by_slot);
+}
+
+static void
+add_sites(struct catalog *catalog, struct function *function)
+{
+	uint32_t count = function->plan.count[PLAN_SITES];
+	struct site *sites = POOL_NEW(&catalog->pool, struct site, count + 1);
+
+	function->sites = sites;
+	for (uint32_t i = 0; i < count; i++)
+		sites[i] = describe_site(function, &function->plan.sites[i]);
+	link_locals(function, sites);
+	sites[count] = describe_unlogged_exit(function);
+	for (uint32_t i = 0; i <= count; i++) {
+		sites[i].index = catalog->sites.count;
+		VECTOR_PUSH(&catalog->sites, &sites[i].about);
+	}
+}
+
+static void
+add_function(struct catalog *catalog, struct function *function,
+    const struct plan_function *row)
+{
+	const struct tables *t = &function->plan;
+	struct pool *pool = &catalog->pool;
+
+	function->symbol = tables_text(t, row->symbol);
+	function->slot_count = row->slot_count;
+	function->has_token = row->has_token != 0;
+	function->about = (struct mt_function){
+	    .position = position_at(function->unit, row->position, &nowhere),
+	    .index = catalog->functions.count,
+	    .site = catalog->sites.count,
+	    .kinds = row->kinds,
+	    .locals = describe_variables(
+		function->unit, pool, t->locals, t->count[PLAN_LOCALS]),
+	    .block_count = t->count[PLAN_BLOCKS],
+	    .edge_count = t->count[PLAN_EDGES],
+	    .local_count = t->count[PLAN_LOCALS]};
+	function->about.blocks = describe_blocks(function, pool);
+	function->about.edges = describe_edges(function, pool);
+	add_sites(catalog, function);
+	VECTOR_PUSH(&catalog->functions, &function->about);
+	catalog->kinds |= row->kinds;
+}
+
+static void
+describe_unit(struct catalog *catalog, struct unit *unit)
+{
+	const struct tables *t = &unit->plan;
+	struct tables view = tables_first_view(t);
+	struct pool *pool = &catalog->pool;
+
+	describe_positions(unit, pool);
+	describe_types(unit, pool);
+	unit->globals =
+	    describe_variables(unit, pool, t->globals, t->count[PLAN_GLOBALS]);
+	unit->functions =
+	    POOL_NEW(pool, struct function, t->count[PLAN_FUNCTIONS]);
+	for (uint32_t i = 0; i < t->count[PLAN_FUNCTIONS]; i++) {
+		tables_advance(&view, &t->functions[i]);
+		unit->functions[i].unit = unit;
+		unit->functions[i].plan = view;
+		add_function(catalog, &unit->functions[i], &t->functions[i]);
+	}
+}
+
+static int
+compare_units(const void *a, const void *b)
+{
+	const struct unit *x = a, *y = b;
+
+	return memcmp(x->hash, y->hash, sizeof(x->hash));
+}
+
+const struct unit *
+catalog_add(struct catalog *catalog, const void *plan, size_t size)
+{
+	XXH128_hash_t hash = XXH3_128bits(plan, size);
+	struct unit key = {.hash = {hash.low64, hash.high64}};
+	struct unit **known =
+	    (struct unit **)tfind(&key, &catalog->units, compare_units);
+	struct unit *unit;
+	bool is_sound;
+
+	if (known != NULL)
+		return *known;
+	is_sound = tables_load(
+	    &key.plan, &catalog->pool, &catalog->scratch, plan, size);
+	pool_clear(&catalog->scratch);
+	if (!is_sound)
+		return NULL;
+	unit = POOL_NEW(&catalog->pool, struct unit, 1);
+	*unit = key;
+	describe_unit(catalog, unit);
+	if (tsearch(unit, &catalog->units, compare_units) == NULL)
+		fail_for_memory();
+	return unit;
+}
+
+void
+catalog_init(struct catalog *catalog)
+{
+	VECTOR_PUSH(&catalog->sites, &no_site.about);
+}
+
+void
+catalog_clear(struct catalog *catalog)
+{
+	tree_clear(&catalog->units);
+	VECTOR_CLEAR(&catalog->functions);
+	VECTOR_CLEAR(&catalog->sites);
+	pool_clear(&catalog->scratch);
+	pool_clear(&catalog->pool);
+}

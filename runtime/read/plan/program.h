@@ -1,0 +1,74 @@
+/* The description of the program, made from the plans in all of its traces. */
+#ifndef READ_CATALOG_H
+#define READ_CATALOG_H
+
+#include <mttrace.h>
+
+#include "plan/tables.h"
+
+struct site {
+	struct mt_site about;
+	const struct plan_field *fields;
+	uint32_t field_count;
+	uint32_t flags; /* enum plan_site_flag. */
+	uint32_t pc;
+	uint32_t ticks_offset; /* In its group, or PLAN_NONE. */
+	uint32_t index;
+	bool has_data;
+};
+
+struct function {
+	struct mt_function about;
+	struct tables plan;
+	const struct unit *unit;
+	const char *symbol;
+	/* As in the plan, and then one for exits that the code does not log. */
+	const struct site *sites;
+	uint32_t slot_count;
+	bool has_token;
+};
+
+struct unit {
+	uint64_t hash[2];
+	struct tables plan;
+	struct mt_position *positions;
+	struct mt_type *types;
+	struct mt_variable *globals;
+	struct function *functions;
+};
+
+/* All zeros is an empty one. */
+struct catalog {
+	struct pool pool, scratch;
+	void *units; /* A search tree. */
+	VECTOR(const struct mt_function *) functions;
+	VECTOR(const struct mt_site *) sites;
+	unsigned kinds;
+};
+
+/* Adds site 0. */
+void catalog_init(struct catalog *);
+void catalog_clear(struct catalog *);
+
+/* Returns the unit that has this plan, or NULL if the plan is not sound. */
+const struct unit *catalog_add(struct catalog *, const void *plan, size_t size);
+
+static inline const struct site *
+catalog_site(const struct catalog *catalog, uint32_t index)
+{
+	return (const struct site *)catalog->sites.items[index];
+}
+
+static inline const struct site *
+function_unlogged_exit(const struct function *function)
+{
+	return &function->sites[function->plan.count[PLAN_SITES]];
+}
+
+static inline const char *
+tables_text(const struct tables *tables, uint32_t string)
+{
+	return string == PLAN_NONE ? "" : tables->strings + string;
+}
+
+#endif

@@ -1,0 +1,204 @@
+#include "replay/ending.h"
+
+#include <signal.h>
+#include <sys/param.h>
+
+/* The first of a group's steps that are not sure, and not known, to have run.
+ */
+struct progress {
+	size_t unsure, unknown;
+};
+
+/*
+ * Code stores its data as it goes, into zeros. A step before the last data is
+ * sure to have run, and one after the first missing data is not known to have.
+ */
+static struct progress
+find_progress(
+    const struct stream *stream, const struct path *path, const uint8_t *group)
+{
+	const step_vector *steps = &stream->decoder->book.steps;
+	const struct plan_node *node = path->node;
+	struct progress progress = {
+	    steps->count - node->body_count + node->settled_count,
+	    steps->count};
+
+	for (size_t i = progress.unsure; i < steps->count; i++) {
+		const struct plan_step *step = steps->items[i];
+
+		if (step->op != OP_INPUT)
+			continue;
+		if ((log_u64(group + step->a) & low_bits(step->bits)) != 0) {
+			progress.unsure = i + 1;
+		} else if (group + step->a >= stream->feed.end) {
+			progress.unknown = i;
+			break;
+		}
+	}
+	return progress;
+}
+
+static size_t
+run_excerpt(struct stream *stream, const struct path *path,
+    const uint8_t *group, size_t first, size_t end)
+{
+	stream_run(stream,
+	    codebook_excerpt(&stream->decoder->book, path, first, end), group);
+	return stream->decoder->parcel->events.count;
+}
+
+static bool
+was_struck(const struct stream *stream)
+{
+	const struct file_header *header =
+	    &stream->decoder->trace->source.header;
+
+	return header->signal != 0 && header->signal_stream == stream->id;
+}
+
+/* The processor gives no address when the one used was not canonical. */
+static bool
+is_fault(const struct file_header *header, const struct mt_event *event)
+{
+	uint64_t top_bits = (event->address + ((uint64_t)1 << 47)) >> 48;
+
+	if (event->kind > MT_STORE ||
+	    (header->signal != SIGSEGV && header->signal != SIGBUS))
+		return false;
+	return top_bits != 0 ||
+	    ((header->state & FILE_FAULTED) != 0 &&
+		header->fault_address - event->address < event->size);
+}
+
+static size_t
+find_fault(const struct stream *stream, size_t first)
+{
+	const struct parcel *parcel = stream->decoder->parcel;
+	size_t i = was_struck(stream) ? first : parcel->events.count;
+
+	while (i < parcel->events.count &&
+	    !is_fault(&parcel->trace->source.header, &parcel->events.items[i]))
+		i++;
+	return i;
+}
+
+static void
+doubt(const struct parcel *parcel, struct mt_event *event, uint32_t image)
+{
+	if (event->kind != MT_GAP && parcel->tally == NULL)
+		event->data = image;
+	event->flags = (event->flags & ~MT_HAS_DATA) | MT_UNCERTAIN;
+}
+
+static void
+drop_unwanted(struct parcel *parcel, size_t first)
+{
+	size_t kept = first;
+
+	for (size_t i = first; i < parcel->events.count; i++) {
+		struct mt_event event = parcel->events.items[i];
+
+		/* A check of data that is missing proves nothing. */
+		if (parcel_wants(parcel, event.kind) && event.kind != MT_GAP)
+			parcel->events.items[kept++] = event;
+	}
+	parcel->events.count = kept;
+}
+
+void
+stream_run_unfinished(
+    struct stream *stream, const struct path *path, const uint8_t *group)
+{
+	struct decoder *decoder = stream->decoder;
+	struct parcel *parcel = decoder->parcel;
+	uint32_t image = path->route->image->id;
+	size_t first = parcel->events.count, unsure, unknown, fault;
+	struct progress progress;
+
+	codebook_list_steps(&decoder->book, path, false);
+	progress = find_progress(stream, path, group);
+	unsure = run_excerpt(stream, path, group, 0, progress.unsure);
+	unknown =
+	    run_excerpt(stream, path, group, progress.unsure, progress.unknown);
+	run_excerpt(
+	    stream, path, group, progress.unknown, decoder->book.steps.count);
+	fault = find_fault(stream, unsure > first ? unsure - 1 : first);
+	if (fault < parcel->events.count) {
+		parcel->events.items[fault].flags |= MT_FAULTED;
+		decoder->death_site = parcel->events.items[fault].site;
+		unsure = fault;
+		unknown = fault + 1;
+	} else if (was_struck(stream) && unknown > first) {
+		decoder->death_site = parcel->events.items[unknown - 1].site;
+	}
+	parcel->events.count = unknown;
+	for (size_t i = unsure; i < unknown; i++)
+		doubt(parcel, &parcel->events.items[i], image);
+	drop_unwanted(parcel, first);
+}
+
+static void
+note_death_site(struct stream *stream)
+{
+	const struct frame *top = stack_top(&stream->stack);
+	struct decoder *decoder = stream->decoder;
+
+	if (top == NULL || !was_struck(stream))
+		return;
+	if (top->call != NULL)
+		decoder->death_site = top->call->index;
+	else if (decoder->death_site == 0)
+		decoder->death_site = top->image->function->about.site;
+}
+
+static bool
+find_final_gap(const struct stream *stream, enum mt_why *why)
+{
+	const struct trace *trace = stream->decoder->trace;
+	uint32_t state = trace->source.header.state;
+
+	if ((state & FILE_AT_LIMIT) != 0)
+		*why = MT_GAP_LIMIT;
+	else if ((state & FILE_UNWRITABLE) != 0)
+		*why = MT_GAP_UNWRITABLE;
+	else if (trace->is_cut ||
+	    (trace->is_damaged && stream->stack.frames.count != 0))
+		*why = MT_GAP_DAMAGED;
+	else
+		return false;
+	return true;
+}
+
+void
+stream_finish(struct stream *stream)
+{
+	const struct trace *trace = stream->decoder->trace;
+	enum mt_why why;
+
+	if (stream->is_closed)
+		return;
+	note_death_site(stream);
+	if (find_final_gap(stream, &why)) {
+		stream_add_gap(stream, why);
+	} else if (trace_has_exited(trace) && trace->about.signal == 0) {
+		stream->stack.ticks =
+		    MAX(stream->stack.ticks, trace->source.header.latest.ticks);
+		stack_settle(&stream->stack);
+		stack_unwind(&stream->stack, MT_NORETURN);
+	}
+}
+
+void
+decoder_add_signal(struct decoder *decoder)
+{
+	const struct file_header *header = &decoder->trace->source.header;
+	bool has_address = (header->state & FILE_FAULTED) != 0;
+
+	parcel_add(decoder->parcel,
+	    (struct mt_event){
+		.address = has_address ? header->fault_address : 0,
+		.site = decoder->death_site,
+		.kind = MT_SIGNAL,
+		.flags = has_address ? MT_HAS_ADDRESS : 0,
+		.code = header->signal});
+}

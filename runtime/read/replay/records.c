@@ -1,0 +1,212 @@
+#include "replay/records.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+/* Returns the record's size, with all that follows it but live values. */
+static size_t
+record_size(const uint8_t *at)
+{
+	switch (*at) {
+	case TAG_RESTART:
+		return sizeof(struct log_restart);
+	case TAG_STAMP:
+		return sizeof(struct log_stamp);
+	case TAG_STACK:
+		return sizeof(struct log_stack) +
+		    ((const struct log_stack *)at)->count * sizeof(uint32_t);
+	case TAG_MARK:
+		return sizeof(struct log_mark) +
+		    ((const struct log_mark *)at)->size;
+	case TAG_GAP:
+		return sizeof(struct log_gap);
+	case TAG_LEAVE:
+		return sizeof(struct log_leave);
+	default:
+		return 0;
+	}
+}
+
+uint64_t
+feed_first_ticks(const struct feed *feed)
+{
+	for (const uint8_t *at = feed->at;
+	    at < feed->end && record_size(at) != 0;
+	    at += MIN(record_size(at), (size_t)(feed->end - at))) {
+		if (*at == TAG_RESTART)
+			return ((const struct log_restart *)at)->ticks;
+		if (*at == TAG_STAMP)
+			return ((const struct log_stamp *)at)->ticks;
+	}
+	return 0;
+}
+
+static void
+advance_time(struct stream *stream, uint64_t ticks)
+{
+	stream->time = MAX(stream->time, ticks);
+	stream->stack.ticks = MAX(stream->stack.ticks, ticks);
+}
+
+bool
+stream_take_way(struct stream *stream, uint32_t group)
+{
+	const struct path *way =
+	    codebook_way(&stream->decoder->book, stream->dynamic, group);
+	/* A tag that no path has keeps the machine from going on. */
+	static const uint8_t nothing[FEED_PADDING];
+
+	stream->dynamic = NULL;
+	if (way == NULL)
+		return false;
+	stream_run(stream, way, nothing);
+	stack_top(&stream->stack)->route = way->next;
+	return true;
+}
+
+static void
+load_live_values(struct stream *stream, const struct route *route)
+{
+	const struct plan_live *lives = route->image->function->plan.lives;
+	uint64_t *slots = stack_slots(&stream->stack);
+
+	for (uint32_t i = 0; i < route->group->live_count; i++) {
+		const struct plan_live *live =
+		    &lives[route->group->first_live + i];
+
+		slots[live->slot] =
+		    log_u64(stream->feed.at) & low_bits(live->size * 8);
+		stream->feed.at += live->size;
+	}
+}
+
+static bool
+read_restart(struct stream *stream, const struct log_restart *restart)
+{
+	struct decoder *decoder = stream->decoder;
+	struct image *image = trace_image(decoder->trace, restart->function);
+	struct feed *feed = &stream->feed;
+	struct route *route;
+
+	if (image == NULL ||
+	    restart->group >= image->function->plan.count[PLAN_GROUPS])
+		return false;
+	if (stream->dynamic != NULL && !stream_take_way(stream, restart->group))
+		return false;
+	advance_time(stream, restart->ticks);
+	stream->stack.token = restart->token;
+	stream->is_lost = stream->is_closed = false;
+	if (restart->group == 0)
+		return true;
+	route = codebook_route(&decoder->book, image, restart->group);
+	if (!stack_resume(&stream->stack, route, restart))
+		return false;
+	if (route->live_size <= (size_t)(feed->end - feed->at))
+		load_live_values(stream, route);
+	else
+		feed->at = feed->end;
+	return true;
+}
+
+static bool
+read_stack(struct stream *stream, const struct log_stack *record)
+{
+	const uint8_t *words = (const uint8_t *)(record + 1);
+
+	if (!stream->is_lost || stream->stack.frames.count != 0)
+		return true;
+	for (uint32_t i = 0; i < record->count; i++) {
+		uint32_t word = log_u64(words + i * sizeof(word));
+		struct image *image =
+		    trace_image(stream->decoder->trace, word >> LOG_NAME_SHIFT);
+
+		if (image != NULL &&
+		    !stack_inherit(&stream->stack, image,
+			record->depth - (record->count - 1 - i)))
+			return false;
+	}
+	return true;
+}
+
+static bool
+read_mark(struct stream *stream, const struct log_mark *mark)
+{
+	struct parcel *parcel = stream->decoder->parcel;
+	const struct frame *top = stack_top(&stream->stack);
+	const char *label = (const char *)(mark + 1);
+	struct mt_event event = {.kind = MT_MARK};
+
+	if (mark->size == 0 || label[mark->size - 1] != '\0')
+		return false;
+	if (!parcel_wants(parcel, MT_MARK))
+		return true;
+	if (top != NULL)
+		event.site = top->call != NULL ?
+		    top->call->index :
+		    top->image->function->about.site;
+	if ((parcel->catalog->kinds & MT_TRACE_TIME) != 0) {
+		event.time = source_nanoseconds(
+		    &parcel->trace->source, stream->stack.ticks);
+		event.flags = MT_HAS_TIME;
+	}
+	event.data = parcel_keep(parcel, 0, label, mark->size);
+	parcel_add(parcel, event);
+	return true;
+}
+
+static bool
+read_gap(struct stream *stream, const struct log_gap *gap)
+{
+	if (gap->why > MT_GAP_MISMATCH)
+		return false;
+	stream_add_gap(stream, gap->why);
+	return true;
+}
+
+static bool
+read_leave(struct stream *stream, const struct log_leave *leave)
+{
+	const struct frame *top = stack_top(&stream->stack);
+
+	if (leave->how > MT_NORETURN)
+		return false;
+	if (top != NULL && (top->escape & SITE_JUMPS) == 0)
+		stack_settle(&stream->stack);
+	stack_unwind(&stream->stack, leave->how);
+	stream->dynamic = NULL;
+	stream->is_closed = true;
+	return true;
+}
+
+bool
+stream_read_control(struct stream *stream)
+{
+	struct feed *feed = &stream->feed;
+	const void *record = feed->at;
+	size_t size = record_size(feed->at);
+
+	if (size == 0)
+		return false;
+	/* A live buffer's end hides the zeros that a last record ends with. */
+	if (size >
+	    (size_t)(feed->end - feed->at) + sizeof(struct log_restart)) {
+		feed->at = feed->end;
+		return true;
+	}
+	feed->at += MIN(size, (size_t)(feed->end - feed->at));
+	switch (*(const uint8_t *)record) {
+	case TAG_RESTART:
+		return read_restart(stream, record);
+	case TAG_STAMP:
+		advance_time(stream, ((const struct log_stamp *)record)->ticks);
+		return true;
+	case TAG_STACK:
+		return read_stack(stream, record);
+	case TAG_MARK:
+		return read_mark(stream, record);
+	case TAG_GAP:
+		return read_gap(stream, record);
+	default:
+		return read_leave(stream, record);
+	}
+}

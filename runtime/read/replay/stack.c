@@ -1,0 +1,468 @@
+#include "replay/stack.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define SLOTS_MAX ((size_t)1 << 28)
+#define FRAMES_MAX ((size_t)1 << 25)
+
+/* A loop of tail calls takes no stack, so it must not take memory here. */
+#define TAIL_CALLS_MAX 64
+
+#define FRAME_ADDRESS_BITS 48
+
+struct parked {
+	uint64_t token; /* Of its top frame. */
+	size_t count;
+	struct frame frames[];
+};
+
+void
+stack_clear(struct stack *stack)
+{
+	VECTOR_CLEAR(&stack->frames);
+	VECTOR_CLEAR(&stack->slots);
+}
+
+void
+parking_clear(struct parking *parking)
+{
+	tdestroy(parking->tree, free);
+	parking->tree = NULL;
+}
+
+static uint32_t
+caller_site(const struct stack *stack)
+{
+	const struct frame *top = stack_top(stack);
+
+	return top != NULL && top->call != NULL ? top->call->index : 0;
+}
+
+static inline struct frame *
+push(struct stack *stack, const struct frame *frame)
+{
+	size_t first = stack->slots.count;
+	size_t end = first + frame->image->function->slot_count;
+	struct frame *top;
+
+	if (end > SLOTS_MAX || stack->frames.count >= FRAMES_MAX)
+		return NULL;
+	VECTOR_RESERVE(&stack->slots, end + SLOT_FIRST);
+	VECTOR_PUSH(&stack->frames, *frame);
+	stack->slots.count = end;
+	stack->slots.items[first + SLOT_ZERO] = 0;
+	stack->slots.items[first + SLOT_FRAME] = frame->address;
+	top = stack_top(stack);
+	top->first_slot = first;
+	return top;
+}
+
+static inline void
+pop(struct stack *stack)
+{
+	stack->slots.count =
+	    stack->frames.items[--stack->frames.count].first_slot;
+}
+
+static bool
+push_unannounced(struct stack *stack, const struct frame *frame)
+{
+	const struct mt_function *function = &frame->image->function->about;
+	uint32_t caller = caller_site(stack);
+
+	if (push(stack, frame) == NULL)
+		return false;
+	parcel_add(stack->parcel,
+	    (struct mt_event){
+		.address = function->local_count != 0 ? frame->address : 0,
+		.site = function->site,
+		.caller = caller,
+		.data = frame->image->id,
+		.kind = MT_PUSH});
+	return true;
+}
+
+static void
+pop_unannounced(struct stack *stack)
+{
+	const struct image *image = stack_top(stack)->image;
+
+	parcel_add(stack->parcel,
+	    (struct mt_event){.site = image->function->about.site,
+		.data = image->id,
+		.kind = MT_POP});
+	pop(stack);
+}
+
+static void
+stamp(const struct stack *stack, struct mt_event *event, uint64_t ticks)
+{
+	event->time = source_nanoseconds(&stack->parcel->trace->source, ticks);
+	event->flags |= MT_HAS_TIME;
+}
+
+static inline void
+note_ticks(struct stack *stack, const struct site *site, const uint8_t *group)
+{
+	if (site->ticks_offset != PLAN_NONE)
+		stack->ticks =
+		    MAX(stack->ticks, log_u64(group + site->ticks_offset));
+}
+
+/* Announces an entry or an exit. `path` is NULL if the code logged none. */
+static inline void
+announce(struct stack *stack, const struct site *site, struct mt_event event,
+    const struct path *path, const uint8_t *group)
+{
+	struct parcel *parcel = stack->parcel;
+	bool is_silent = (site->flags & SITE_SILENT) != 0;
+
+	if (parcel->tally != NULL) {
+		parcel->tally[site->index] +=
+		    !is_silent || event.kind == MT_ENTER;
+		return;
+	}
+	event.site = site->index;
+	if (is_silent) {
+		event.kind = event.kind == MT_ENTER ? MT_PUSH : MT_POP;
+		event.site = site->about.owner->site;
+		event.code = 0;
+	}
+	if (!parcel_wants(parcel, event.kind))
+		return;
+	if ((site->about.owner->kinds & MT_TRACE_TIME) != 0 && !is_silent)
+		stamp(stack, &event, stack->ticks);
+	if (site->has_data && path != NULL) {
+		event.data = parcel_keep(parcel, event.data, group, path->size);
+		event.flags |= MT_HAS_DATA;
+	}
+	VECTOR_PUSH(&parcel->events, event);
+}
+
+static inline void
+leave_by(struct stack *stack, const struct site *site, enum mt_how how,
+    const struct path *path, const uint8_t *group)
+{
+	announce(stack, site,
+	    (struct mt_event){.data = stack_top(stack)->image->id,
+		.kind = MT_LEAVE,
+		.code = how},
+	    path, group);
+	pop(stack);
+}
+
+static void
+leave_unlogged(struct stack *stack, enum mt_how how)
+{
+	leave_by(stack,
+	    function_unlogged_exit(stack_top(stack)->image->function), how,
+	    NULL, NULL);
+}
+
+void
+stack_settle(struct stack *stack)
+{
+	const struct frame *top;
+
+	while ((top = stack_top(stack)) != NULL && top->exit != NULL)
+		leave_by(stack, top->exit, MT_RETURN, NULL, NULL);
+}
+
+/*
+ * A tail call's callee is shown inside its caller only if it surely is the
+ * callee: anything else may have been called after an untraced one returned.
+ */
+static uint8_t
+continue_tail_calls(struct stack *stack, const struct function *callee)
+{
+	const struct frame *top = stack_top(stack);
+
+	if (top == NULL || top->exit == NULL)
+		return 0;
+	if (top->tail_calls < TAIL_CALLS_MAX &&
+	    strcmp(top->call->about.name, callee->symbol) == 0)
+		return top->tail_calls + 1;
+	stack_settle(stack);
+	return 0;
+}
+
+bool
+stack_enter(struct stack *stack, const struct path *path, const uint8_t *group)
+{
+	struct image *image = path->route->image;
+	const struct function *function = image->function;
+	struct frame frame = {.image = image};
+	struct mt_event event = {.data = image->id, .kind = MT_ENTER};
+
+	frame.tail_calls = continue_tail_calls(stack, function);
+	note_ticks(stack, &function->sites[0], group);
+	if (function->has_token)
+		frame.token = ++stack->token;
+	if (function->about.local_count != 0)
+		frame.address = log_u64(group + LOG_NAMED_SIZE) &
+		    low_bits(FRAME_ADDRESS_BITS);
+	event.address = frame.address;
+	event.caller = caller_site(stack);
+	if (push(stack, &frame) == NULL)
+		return false;
+	announce(stack, &function->sites[0], event, path, group);
+	return true;
+}
+
+void
+stack_leave(struct stack *stack, const struct path *path, const uint8_t *group)
+{
+	struct frame *top = stack_top(stack);
+	const struct function *function = top->image->function;
+	const struct site *site = &function->sites[path->node->site];
+
+	stack->token -= function->has_token;
+	note_ticks(stack, site, group);
+	if (path->node->exit == EXIT_TAIL) {
+		top->exit = site;
+		top->call = &function->sites[path->node->target];
+		top->escape = top->call->flags;
+		top->route = NULL;
+		top->token = 0;
+	} else if (path->node->exit == EXIT_RETURN) {
+		leave_by(stack, site, MT_RETURN, path, group);
+		stack_settle(stack);
+	} else {
+		leave_by(stack, site, MT_UNWIND, path, group);
+		while ((top = stack_top(stack)) != NULL && top->exit != NULL)
+			leave_unlogged(stack, MT_UNWIND);
+		if (top != NULL)
+			top->escape |= SITE_THROWS;
+	}
+}
+
+bool
+stack_inherit(struct stack *stack, struct image *image, uint32_t depth)
+{
+	return push_unannounced(stack,
+	    &(struct frame){
+		.image = image, .token = depth, .is_inherited = true});
+}
+
+static void
+unwind_to(struct stack *stack, size_t count, enum mt_how how)
+{
+	while (stack->frames.count > count)
+		leave_unlogged(stack, how);
+}
+
+void
+stack_unwind(struct stack *stack, enum mt_how how)
+{
+	unwind_to(stack, 0, how);
+}
+
+void
+stack_forget(struct stack *stack)
+{
+	while (stack->frames.count != 0)
+		pop_unannounced(stack);
+}
+
+static int
+compare_parked(const void *a, const void *b)
+{
+	uint64_t x = ((const struct parked *)a)->token;
+	uint64_t y = ((const struct parked *)b)->token;
+
+	return (x > y) - (x < y);
+}
+
+static struct parked *
+take_parked(struct parking *parking, uint64_t token)
+{
+	struct parked key = {.token = token};
+	struct parked **found =
+	    (struct parked **)tfind(&key, &parking->tree, compare_parked);
+	struct parked *parked = found != NULL ? *found : NULL;
+
+	if (parked != NULL)
+		tdelete(parked, &parking->tree, compare_parked);
+	return parked;
+}
+
+/* A coroutine that switched by a tail call is resumed in an older frame. */
+static uint64_t
+resuming_token(const struct stack *stack, size_t first)
+{
+	size_t i = stack->frames.count - 1;
+
+	while (i > first && stack->frames.items[i].exit != NULL)
+		i--;
+	return stack->frames.items[i].token;
+}
+
+static void
+park(struct stack *stack, size_t first)
+{
+	size_t count = stack->frames.count - first;
+	uint64_t token = resuming_token(stack, first);
+	struct parked *parked;
+
+	free(take_parked(stack->parking, token));
+	parked = malloc(sizeof(*parked) + count * sizeof(struct frame));
+	if (parked == NULL)
+		fail_for_memory();
+	parked->token = token;
+	parked->count = count;
+	memcpy(parked->frames, stack->frames.items + first,
+	    count * sizeof(struct frame));
+	if (tsearch(parked, &stack->parking->tree, compare_parked) == NULL) {
+		free(parked);
+		fail_for_memory();
+	}
+	while (stack->frames.count > first)
+		pop_unannounced(stack);
+}
+
+static bool
+switches(const struct frame *frame)
+{
+	return (frame->escape & SITE_SWITCHES) != 0;
+}
+
+/* Ends the frames above the first `count`, which control has left behind. */
+static void
+abandon_to(struct stack *stack, size_t count, bool is_landing)
+{
+	while (stack->frames.count > count) {
+		const struct frame *top = stack_top(stack);
+		size_t first = stack->frames.count - 1;
+		bool throws = is_landing || (top->escape & SITE_THROWS) != 0;
+
+		while (
+		    first > count && !switches(&stack->frames.items[first - 1]))
+			first--;
+		if (switches(top))
+			park(stack, first);
+		else if (top->is_inherited && top->call == NULL && !throws)
+			pop_unannounced(stack);
+		else
+			unwind_to(
+			    stack, first, throws ? MT_UNWIND : MT_LONGJMP);
+	}
+}
+
+static bool
+unpark(struct stack *stack, uint64_t token)
+{
+	struct parked *parked = take_parked(stack->parking, token);
+	bool fits = parked != NULL;
+
+	for (size_t i = 0; fits && i < parked->count; i++)
+		fits = push_unannounced(stack, &parked->frames[i]);
+	free(parked);
+	stack_settle(stack);
+	return fits;
+}
+
+static bool
+is_restarting(const struct frame *frame, const struct function *function,
+    const struct log_restart *restart)
+{
+	if (frame->image->function != function || frame->exit != NULL)
+		return false;
+	if (frame->is_inherited)
+		return restart->old_token != 0 &&
+		    frame->token == TOKEN_DEPTH(restart->token);
+	return frame->token == restart->old_token;
+}
+
+/* Returns how many frames there are up to the restarting one, or 0. */
+static size_t
+find_restarting(const struct stack *stack, const struct function *function,
+    const struct log_restart *restart)
+{
+	for (size_t count = stack->frames.count; count != 0; count--) {
+		if (is_restarting(
+			&stack->frames.items[count - 1], function, restart))
+			return count;
+		/* One with no token makes no calls, so it is on top. */
+		if (restart->old_token == 0)
+			break;
+	}
+	return 0;
+}
+
+static void
+drop_inherited(struct stack *stack, const struct log_restart *restart)
+{
+	const struct frame *top;
+
+	while (restart->old_token != 0 && (top = stack_top(stack)) != NULL &&
+	    top->is_inherited && top->token >= TOKEN_DEPTH(restart->token))
+		pop_unannounced(stack);
+}
+
+static bool
+bring_to_top(
+    struct stack *stack, struct route *route, const struct log_restart *restart)
+{
+	const struct function *function = route->image->function;
+	size_t count = find_restarting(stack, function, restart);
+	const struct frame *top;
+
+	if (count != 0) {
+		abandon_to(
+		    stack, count, (route->group->flags & GROUP_LANDING) != 0);
+		/* Only now is it known where its locals are. */
+		if (!stack_top(stack)->is_inherited ||
+		    function->about.local_count == 0)
+			return true;
+		pop_unannounced(stack);
+	} else if (unpark(stack, restart->old_token) &&
+	    (top = stack_top(stack)) != NULL &&
+	    top->image->function == function) {
+		return true;
+	}
+	drop_inherited(stack, restart);
+	return push_unannounced(stack,
+	    &(struct frame){.image = route->image, .address = restart->frame});
+}
+
+static void
+take_unwind_edge(struct stack *stack, const struct frame *top)
+{
+	const struct mt_edge *edge =
+	    top->call != NULL ? top->call->about.edge : NULL;
+
+	if (edge != NULL)
+		parcel_add(stack->parcel,
+		    (struct mt_event){.site = edge->site,
+			.data = top->image->id,
+			.kind = catalog_site(stack->parcel->catalog, edge->site)
+			    ->about.kind});
+}
+
+bool
+stack_resume(
+    struct stack *stack, struct route *route, const struct log_restart *restart)
+{
+	bool is_landing = (route->group->flags & GROUP_LANDING) != 0;
+	struct frame *top = stack_top(stack);
+
+	if (top != NULL && !is_landing &&
+	    (top->escape & (SITE_JUMPS | SITE_THROWS | SITE_SWITCHES)) == 0)
+		stack_settle(stack);
+	if (!bring_to_top(stack, route, restart))
+		return false;
+	top = stack_top(stack);
+	if (is_landing)
+		take_unwind_edge(stack, top);
+	*top = (struct frame){.image = route->image,
+	    .route = route,
+	    .token = restart->old_token != 0 ? restart->token : 0,
+	    .address = restart->frame,
+	    .first_slot = top->first_slot,
+	    .tail_calls = top->tail_calls};
+	stack_slots(stack)[SLOT_FRAME] = restart->frame;
+	return true;
+}
