@@ -1,26 +1,17 @@
 #include <string.h>
 
 #include "rules/kinds.h"
+#include "trace_kinds.h"
 
 /* Only while a list is read: no set of kinds has this bit. */
 #define KIND_NONE (1u << 31)
 
+#define KIND_ROW(word, bit, implied) {word, (bit) | (implied)},
+
 static const struct kind {
 	const char *name;
 	unsigned bits; /* Its own, and those that it implies. */
-} known_kinds[] = {
-    {"mem", MT_TRACE_MEM},
-    {"libc", MT_TRACE_LIBC | MT_TRACE_MEM},
-    {"branch", MT_TRACE_BRANCH},
-    {"select", MT_TRACE_SELECT},
-    {"call", MT_TRACE_CALL},
-    {"alloc", MT_TRACE_ALLOC},
-    {"value", MT_TRACE_VALUE | MT_TRACE_MEM},
-    {"time", MT_TRACE_TIME | MT_TRACE_CALL},
-    {"pc", MT_TRACE_PC},
-    {"counts", MT_TRACE_COUNTS},
-    {"none", KIND_NONE},
-};
+} known_kinds[] = {TRACE_KIND_OPTIONS(KIND_ROW){"none", KIND_NONE}};
 
 static bool
 add_kind(const char *name, unsigned *kinds, GString *error)

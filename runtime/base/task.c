@@ -5,89 +5,89 @@
 static void *
 serve(void *argument)
 {
-	struct errand *errand = argument;
+	struct task *task = argument;
 
-	pthread_mutex_lock(&errand->lock);
-	while (errand->state != ERRAND_CLOSED) {
-		if (errand->state != ERRAND_OFFERED) {
-			pthread_cond_wait(&errand->changed, &errand->lock);
+	pthread_mutex_lock(&task->lock);
+	while (task->state != TASK_CLOSED) {
+		if (task->state != TASK_SUBMITTED) {
+			pthread_cond_wait(&task->changed, &task->lock);
 			continue;
 		}
-		errand->state = ERRAND_TAKEN;
-		pthread_mutex_unlock(&errand->lock);
-		errand->work(errand->argument);
-		pthread_mutex_lock(&errand->lock);
-		errand->state = ERRAND_IDLE;
-		pthread_cond_signal(&errand->changed);
+		task->state = TASK_RUNNING;
+		pthread_mutex_unlock(&task->lock);
+		task->work(task->argument);
+		pthread_mutex_lock(&task->lock);
+		task->state = TASK_IDLE;
+		pthread_cond_signal(&task->changed);
 	}
-	pthread_mutex_unlock(&errand->lock);
+	pthread_mutex_unlock(&task->lock);
 	return NULL;
 }
 
 /* The thread takes none of the signals that are meant for the client. */
 static bool
-start_thread(struct errand *errand)
+start_thread(struct task *task)
 {
 	sigset_t all, mask;
 	int error;
 
-	errand->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	errand->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+	task->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+	task->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &mask);
-	error = pthread_create(&errand->thread, NULL, serve, errand);
+	error = pthread_create(&task->thread, NULL, serve, task);
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 	return error == 0;
 }
 
 static void
-announce(struct errand *errand, enum errand_state state)
+set_state(struct task *task, enum task_state state)
 {
-	pthread_mutex_lock(&errand->lock);
-	errand->state = state;
-	pthread_mutex_unlock(&errand->lock);
-	pthread_cond_signal(&errand->changed);
+	pthread_mutex_lock(&task->lock);
+	task->state = state;
+	pthread_mutex_unlock(&task->lock);
+	pthread_cond_signal(&task->changed);
 }
 
 void
-errand_offer(struct errand *errand, void (*work)(void *), void *argument)
+task_submit(struct task *task, void (*work)(void *), void *argument)
 {
-	errand->work = work;
-	errand->argument = argument;
-	if (!errand->has_thread)
-		errand->has_thread = start_thread(errand);
-	if (errand->has_thread)
-		announce(errand, ERRAND_OFFERED);
+	task->work = work;
+	task->argument = argument;
+	if (!task->has_thread)
+		task->has_thread = start_thread(task);
+	if (task->has_thread)
+		set_state(task, TASK_SUBMITTED);
 	else
 		work(argument);
 }
 
 void
-errand_finish(struct errand *errand)
+task_wait(struct task *task)
 {
-	bool is_undone;
+	bool has_not_begun;
 
-	if (!errand->has_thread)
+	if (!task->has_thread)
 		return;
-	pthread_mutex_lock(&errand->lock);
-	while (errand->state == ERRAND_TAKEN)
-		pthread_cond_wait(&errand->changed, &errand->lock);
-	is_undone = errand->state == ERRAND_OFFERED;
-	errand->state = ERRAND_IDLE;
-	pthread_mutex_unlock(&errand->lock);
-	if (is_undone)
-		errand->work(errand->argument);
+	pthread_mutex_lock(&task->lock);
+	while (task->state == TASK_RUNNING)
+		pthread_cond_wait(&task->changed, &task->lock);
+	has_not_begun = task->state == TASK_SUBMITTED;
+	task->state = TASK_IDLE;
+	pthread_mutex_unlock(&task->lock);
+	if (has_not_begun)
+		task->work(task->argument);
 }
 
 void
-errand_clear(struct errand *errand)
+task_clear(struct task *task)
 {
-	if (!errand->has_thread)
+	if (!task->has_thread)
 		return;
-	errand_finish(errand);
-	announce(errand, ERRAND_CLOSED);
-	pthread_join(errand->thread, NULL);
-	pthread_cond_destroy(&errand->changed);
-	pthread_mutex_destroy(&errand->lock);
-	*errand = (struct errand){.state = ERRAND_IDLE};
+	task_wait(task);
+	set_state(task, TASK_CLOSED);
+	pthread_join(task->thread, NULL);
+	pthread_cond_destroy(&task->changed);
+	pthread_mutex_destroy(&task->lock);
+	*task = (struct task){.state = TASK_IDLE};
 }

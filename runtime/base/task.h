@@ -1,32 +1,37 @@
 /*
- * Work that another thread may do meanwhile. If that has not begun by the time
- * the result is needed, as on a busy machine, the caller does the work itself.
+ * Work that another thread may do in the meantime. Each task keeps one thread.
+ * If that thread has not begun by the time the result is needed, as on a busy
+ * machine, or if no thread can be had, the caller does the work itself.
  */
-#ifndef READ_ERRAND_H
-#define READ_ERRAND_H
+#ifndef BASE_TASK_H
+#define BASE_TASK_H
 
 #include <pthread.h>
 #include <stdbool.h>
 
-enum errand_state { ERRAND_IDLE, ERRAND_OFFERED, ERRAND_TAKEN, ERRAND_CLOSED };
+enum task_state { TASK_IDLE, TASK_SUBMITTED, TASK_RUNNING, TASK_CLOSED };
 
-/* All zeros is an idle one. It must not move between an offer and a clear. */
-struct errand {
-	void (*work)(void *); /* Must not fail(). */
+/*
+ * A zeroed task is idle. Once submitted, a task must stay at the same address
+ * until it has been cleared.
+ */
+struct task {
+	void (*work)(void *);
 	void *argument;
-	enum errand_state state;
+	enum task_state state;
 	bool has_thread;
 	pthread_t thread;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 };
 
-/* It must be idle. */
-void errand_offer(struct errand *, void (*work)(void *), void *argument);
+/* The task must be idle. */
+void task_submit(struct task *, void (*work)(void *), void *argument);
 
-/* Returns when any work is done, and leaves it idle. */
-void errand_finish(struct errand *);
+/* Returns when any submitted work is done, and leaves the task idle. */
+void task_wait(struct task *);
 
-void errand_clear(struct errand *);
+/* Waits for the task, and ends its thread. */
+void task_clear(struct task *);
 
 #endif

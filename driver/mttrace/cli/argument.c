@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/message.h"
+#include "names/size.h"
 
 /* Returns what follows the number, or NULL if it is missing or too large. */
 static const char *
@@ -41,23 +42,13 @@ argument_number(
 uint64_t
 argument_size(const char *option, const char *text)
 {
-	static const char units[] = "kmgt";
-	uint64_t number;
-	const char *end = scan_number(text, &number), *unit = NULL;
-	unsigned shift = 0;
+	uint64_t size;
+	const char *end = scan_number(text, &size);
 
-	if (end != NULL && *end != '\0')
-		unit = strchr(units, g_ascii_tolower(*end));
-	if (unit != NULL) {
-		shift = 10 * (unit - units + 1);
-		end += end[1] == 'i' ? 2 : 1;
-	}
-	if (end == NULL ||
-	    (*end != '\0' && g_ascii_strcasecmp(end, "b") != 0) ||
-	    number > UINT64_MAX >> shift)
+	if ((end == NULL || *end != '\0') && !size_parse(text, &size))
 		fail("--%s: '%s' is not a size, such as 64, 32K or 8MiB",
 		    option, text);
-	return number << shift;
+	return size;
 }
 
 double

@@ -3,12 +3,13 @@
 
 #include "base/message.h"
 #include "input/filter.h"
+#include "names/trace_kinds.h"
 
 const char *
 trace_kind_names(unsigned kinds)
 {
-	static const char *const names[] = {"mem", "libc", "branch", "select",
-	    "call", "alloc", "value", "time", "pc", "counts", "operands"};
+#define KIND_WORD(word, bit, implied) [__builtin_ctz(bit)] = (word),
+	static const char *const names[] = {TRACE_KINDS(KIND_WORD)};
 	g_autoptr(GString) list = g_string_new(NULL);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)

@@ -18,7 +18,7 @@ unpack(void *argument)
 static void
 make_idle(struct unpacking *job)
 {
-	errand_finish(&job->errand);
+	task_wait(&job->task);
 	job->piece = NULL;
 }
 
@@ -40,7 +40,7 @@ unpacking_start(struct unpacking *job, const struct source *source,
 	VECTOR_RESERVE(
 	    &job->packed, chunk->size + UNPACK_SCRATCH_SIZE(chunk->log_size));
 	if (in_parallel)
-		errand_offer(&job->errand, unpack, job);
+		task_submit(&job->task, unpack, job);
 	else
 		unpack(job);
 }
@@ -60,7 +60,7 @@ void
 unpacking_clear(struct unpacking *job)
 {
 	make_idle(job);
-	errand_clear(&job->errand);
+	task_clear(&job->task);
 	VECTOR_CLEAR(&job->packed);
 	VECTOR_CLEAR(&job->log);
 }

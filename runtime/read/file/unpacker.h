@@ -9,7 +9,7 @@
 struct unpacking {
 	const struct piece *piece; /* NULL if it is idle. */
 	byte_vector packed, log;
-	struct errand errand;
+	struct task task;
 	bool is_intact;
 };
 
