@@ -140,13 +140,9 @@ run(const struct request *request)
 			    geometries[n]);
 
 	struct session *session = session_open(request);
-	struct misses *misses = misses_new(session, geometry, keys);
-	struct span span;
+	struct misses *misses = misses_new(session->program, geometry, keys);
 
-	session_start(session, misses_wanted(misses));
-	while (session_next(session, &span))
-		misses_add(misses, &span);
-	misses_finish(misses);
+	analysis_run(session, misses_analysis(misses));
 	print_answer(request, misses, geometry, keys);
 	advise(session, misses, keys);
 	misses_free(misses);

@@ -1,75 +1,8 @@
 /* mttrace objects: which data is used most, and which parts of it? */
+#include "analysis/cache/traffic.h"
 #include "cli/command.h"
-#include "input/session.h"
 #include "output/advice.h"
 #include "output/answer.h"
-#include "state/extent.h"
-#include "state/keyed_records.h"
-#include "state/object_map.h"
-
-/* The index is MT_LOAD or MT_STORE. */
-struct traffic {
-	struct tally_key key;
-	uint64_t accesses[2], bytes[2];
-};
-
-struct census {
-	struct object_map *map;
-	struct tally *by_field;
-	void **last_by_site;
-	uint64_t accesses;
-};
-
-static void
-count_access(struct census *census, const struct mt_event *access)
-{
-	struct place place;
-
-	object_map_find_access(census->map, access, &place);
-
-	struct tally_key key = {NULL, place.object,
-	    object_map_field(census->map, &place, access->size, access->site)};
-	struct traffic *traffic = tally_find_near(
-	    census->by_field, key, &census->last_by_site[access->site]);
-
-	traffic->accesses[access->kind]++;
-	traffic->bytes[access->kind] += access->size;
-	census->accesses++;
-}
-
-static void
-count_span(struct census *census, const struct span *span)
-{
-	object_map_begin(census->map, span->batch);
-	for (size_t i = 0; i < span->count; i++) {
-		const struct mt_event *event = &span->events[i];
-
-		if (!is_access(event))
-			object_map_apply(census->map, event);
-		else if (span->passes[event->site])
-			count_access(census, event);
-		else
-			object_map_learn(census->map, event);
-	}
-}
-
-static struct tally *
-sum_by_object(const struct tally *by_field)
-{
-	struct tally *by_object = tally_new(sizeof(struct traffic));
-
-	for (unsigned n = 0; n < by_field->records->len; n++) {
-		const struct traffic *part = by_field->records->pdata[n];
-		struct traffic *sum = tally_find(
-		    by_object, (struct tally_key){.object = part->key.object});
-
-		for (int kind = MT_LOAD; kind <= MT_STORE; kind++) {
-			sum->accesses[kind] += part->accesses[kind];
-			sum->bytes[kind] += part->bytes[kind];
-		}
-	}
-	return by_object;
-}
 
 #define TRAFFIC_COLUMNS                             \
 	{"accesses", "accesses", COLUMN_COUNT},     \
@@ -82,17 +15,16 @@ sum_by_object(const struct tally *by_field)
 	}
 
 static void
-add_traffic(struct table *table, const struct traffic *traffic, uint64_t total)
+add_traffic(struct table *table, const struct traffic_row *row, uint64_t total)
 {
-	uint64_t accesses =
-	    traffic->accesses[MT_LOAD] + traffic->accesses[MT_STORE];
+	uint64_t accesses = row->accesses[MT_LOAD] + row->accesses[MT_STORE];
 
 	table_number(table, accesses);
 	table_ratio(table, accesses, total);
-	table_number(table, traffic->accesses[MT_LOAD]);
-	table_number(table, traffic->accesses[MT_STORE]);
-	table_number(table, traffic->bytes[MT_LOAD]);
-	table_number(table, traffic->bytes[MT_STORE]);
+	table_number(table, row->accesses[MT_LOAD]);
+	table_number(table, row->accesses[MT_STORE]);
+	table_number(table, row->bytes[MT_LOAD]);
+	table_number(table, row->bytes[MT_STORE]);
 }
 
 static void
@@ -105,7 +37,7 @@ add_number_if(struct table *table, bool is_known, uint64_t number)
 }
 
 static struct table *
-object_table(const struct census *census)
+object_table(const struct traffic *traffic)
 {
 	static const struct column columns[] = {TRAFFIC_COLUMNS,
 	    {"size", "size", COLUMN_BYTES},
@@ -113,13 +45,14 @@ object_table(const struct census *census)
 	    {"kind", "kind", COLUMN_TEXT}, {"object", NULL, COLUMN_TEXT},
 	    {NULL, "object", COLUMN_TEXT}, {"", NULL, COLUMN_PLACE}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	struct tally *by_object = sum_by_object(census->by_field);
+	g_autoptr(GArray) rows = traffic_rows(traffic, false);
 
-	for (unsigned n = 0; n < by_object->records->len; n++) {
-		const struct traffic *traffic = by_object->records->pdata[n];
-		const struct object *object = traffic->key.object;
+	for (unsigned n = 0; n < rows->len; n++) {
+		const struct traffic_row *row =
+		    &g_array_index(rows, struct traffic_row, n);
+		const struct object *object = row->object;
 
-		add_traffic(table, traffic, census->accesses);
+		add_traffic(table, row, traffic->accesses);
 		add_number_if(
 		    table, object->kind != OBJECT_UNKNOWN, object->bytes);
 		add_number_if(
@@ -129,29 +62,29 @@ object_table(const struct census *census)
 		table_text(table, object->label);
 		table_place(table, object->position);
 	}
-	tally_free(by_object);
 	table_sort(table, "accesses");
 	return table;
 }
 
 /* Text leaves out the rows that would only repeat an object's. */
 static struct table *
-field_table(const struct census *census, bool is_text)
+field_table(const struct traffic *traffic, bool is_text)
 {
 	static const struct column columns[] = {TRAFFIC_COLUMNS,
 	    {"field", "field", COLUMN_TEXT}, {"kind", NULL, COLUMN_TEXT},
 	    {"object", NULL, COLUMN_TEXT}, {NULL, "in", COLUMN_TEXT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	const GPtrArray *records = census->by_field->records;
+	g_autoptr(GArray) rows = traffic_rows(traffic, true);
 
-	for (unsigned n = 0; n < records->len; n++) {
-		const struct traffic *traffic = records->pdata[n];
-		const struct object *object = traffic->key.object;
-		const char *field = traffic->key.field;
+	for (unsigned n = 0; n < rows->len; n++) {
+		const struct traffic_row *row =
+		    &g_array_index(rows, struct traffic_row, n);
+		const struct object *object = row->object;
+		const char *field = row->field;
 
 		if (is_text && (field == NULL || field == object->name))
 			continue;
-		add_traffic(table, traffic, census->accesses);
+		add_traffic(table, row, traffic->accesses);
 		table_text(table, field != NULL ? field : "");
 		table_text(table, object_kind_name(object->kind));
 		table_text(table, object->name);
@@ -162,11 +95,11 @@ field_table(const struct census *census, bool is_text)
 }
 
 static void
-print_answer(const struct request *request, const struct census *census)
+print_answer(const struct request *request, const struct traffic *traffic)
 {
-	struct table *objects = object_table(census);
+	struct table *objects = object_table(traffic);
 	struct table *fields =
-	    field_table(census, request->format == FORMAT_TEXT);
+	    field_table(traffic, request->format == FORMAT_TEXT);
 	struct answer *answer = answer_begin(request);
 
 	answer_table(answer, "objects", NULL, objects);
@@ -180,25 +113,17 @@ static int
 run(const struct request *request)
 {
 	struct session *session = session_open(request);
-	const struct mt_program *program = session->program;
-	struct census census = {object_map_new(program),
-	    tally_new(sizeof(struct traffic)),
-	    g_new0(void *, program->site_count), 0};
-	struct span span;
+	struct traffic *traffic = traffic_new();
 
-	session_start(session, MT_WANT_ACCESSES | OBJECT_MAP_WANTS);
-	while (session_next(session, &span))
-		count_span(&census, &span);
-	print_answer(request, &census);
-	if (census.accesses == 0) {
+	analysis_run(session, &traffic->analysis);
+	print_answer(request, traffic);
+	if (traffic->accesses == 0) {
 		session_explain_empty(session, "accesses", MT_TRACE_MEM);
 	} else {
-		advise_on_objects(program);
-		advise_on_fields(program);
+		advise_on_objects(session->program);
+		advise_on_fields(session->program);
 	}
-	g_free(census.last_by_site);
-	tally_free(census.by_field);
-	object_map_free(census.map);
+	traffic_free(traffic);
 	session_close(session);
 	return 0;
 }

@@ -109,11 +109,8 @@ run(const struct request *request)
 	uint64_t line_size = argument_line_size(line_size_text);
 	struct session *session = session_open(request);
 	struct reuse *reuse = reuse_new(line_size);
-	struct span span;
 
-	session_start(session, MT_WANT_ACCESSES);
-	while (session_next(session, &span))
-		reuse_add(reuse, &span);
+	analysis_run(session, reuse_analysis(reuse));
 	print_answer(request, reuse, line_size);
 	if (reuse_totals(reuse).touches == 0)
 		session_explain_empty(session, "accesses", MT_TRACE_MEM);

@@ -62,13 +62,9 @@ export_folded(struct session *session, enum flame_unit unit)
 {
 	struct flame *flame = flame_new(session->program);
 	g_autoptr(GArray) frames = NULL;
-	struct span span;
 
 	flame_weigh(flame, unit);
-	session_start(
-	    session, unit == FLAME_ACCESSES ? FLAME_WANTS : MT_WANT_STACK);
-	while (session_next(session, &span))
-		flame_add(flame, &span);
+	analysis_run(session, flame_analysis(flame));
 	frames = flame_frames(flame, 0);
 	subtract_callees(frames);
 	print_frames(frames);

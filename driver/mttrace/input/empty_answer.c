@@ -2,7 +2,7 @@
 #include <glib.h>
 
 #include "base/message.h"
-#include "input/filter.h"
+#include "input/session.h"
 #include "names/trace_kinds.h"
 
 const char *
@@ -42,7 +42,7 @@ trace_kinds_for(unsigned wanted)
 }
 
 static uint32_t
-most_threads(const struct mt_program *program)
+max_threads(const struct mt_program *program)
 {
 	uint32_t most = 0;
 
@@ -104,10 +104,10 @@ remedy(const struct session *session, unsigned needed)
 	    (needed & ~kinds & ~MT_TRACE_COUNTS) != 0)
 		return rebuild_remedy(
 		    kinds, needed & ~kinds & ~MT_TRACE_COUNTS);
-	if (request->thread > most_threads(session->program))
+	if (request->thread > max_threads(session->program))
 		return g_strdup_printf(
 		    "--thread=%u is past the last thread, %u", request->thread,
-		    most_threads(session->program));
+		    max_threads(session->program));
 	if (request->first_mark != NULL && session->filter->openings == 0)
 		return g_strdup_printf("there is no mark '%s'; 'mttrace dump "
 				       "--kind=mark' lists them",

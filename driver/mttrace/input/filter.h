@@ -2,7 +2,24 @@
 #ifndef INPUT_FILTER_H
 #define INPUT_FILTER_H
 
-#include "input/session.h"
+#include "input/request.h"
+#include "mttrace.h"
+
+/*
+ * Part of a batch, all on one side of the marks of --between. Events that the
+ * filters reject are still here, since a model has to see them all.
+ */
+struct span {
+	const struct mt_batch *batch; /* For its thread, and mt_result(). */
+	const struct mt_event *events;
+	size_t count;
+	bool selected;	    /* By --thread and --between. */
+	const bool *passes; /* By site, for all the filters together. */
+	size_t stretch; /* How often the first mark has opened the filter. */
+};
+
+/* Whether --fn and --file let a position through. */
+bool position_passes(const struct request *, const struct mt_position *);
 
 struct filter {
 	const struct request *request;

@@ -9,7 +9,28 @@
 #include "input/launch.h"
 #include "input/trace_files.h"
 
-#define MOST_WARNINGS 5
+#define MAX_WARNINGS 5
+
+struct owned {
+	void *thing;
+	GDestroyNotify free_thing;
+};
+
+static void
+free_owned(void *data)
+{
+	const struct owned *owned = data;
+
+	owned->free_thing(owned->thing);
+}
+
+void
+session_own(struct session *session, void *thing, GDestroyNotify free_thing)
+{
+	struct owned owned = {thing, free_thing};
+
+	g_array_append_val(session->owned, owned);
+}
 
 static struct session *
 session_new(const struct request *request)
@@ -17,6 +38,8 @@ session_new(const struct request *request)
 	struct session *session = g_new0(struct session, 1);
 
 	session->request = request;
+	session->owned = g_array_new(false, false, sizeof(struct owned));
+	g_array_set_clear_func(session->owned, free_owned);
 	if ((session->reader = mt_open()) == NULL)
 		fail("out of memory");
 	return session;
@@ -53,7 +76,7 @@ add_directory(struct session *session, const char *directory)
 			any = true;
 		else if (!any && i + 1 == paths->len)
 			fail_to_read(session);
-		else if (session->unreadable++ < MOST_WARNINGS)
+		else if (session->unreadable++ < MAX_WARNINGS)
 			notice("warning: passing over %s",
 			    mt_error(session->reader));
 	}
@@ -116,13 +139,13 @@ warn_of_shortfalls(const struct mt_program *program)
 	for (size_t i = 0; i < program->process_count; i++) {
 		const struct mt_process *process = program->processes[i];
 
-		if (!process->complete && incomplete++ < MOST_WARNINGS)
+		if (!process->complete && incomplete++ < MAX_WARNINGS)
 			notice("warning: %s is incomplete: %s", process->path,
 			    mt_shortfall(process));
 	}
-	if (incomplete > MOST_WARNINGS)
+	if (incomplete > MAX_WARNINGS)
 		notice("warning: %zu more traces are incomplete",
-		    incomplete - MOST_WARNINGS);
+		    incomplete - MAX_WARNINGS);
 }
 
 /* Derived counts rest on each frame having stopped at a call, as abort() is. */
@@ -149,6 +172,7 @@ session_close(struct session *session)
 	warn_of_shortfalls(session->program);
 	if (session->program->kinds & MT_TRACE_COUNTS)
 		warn_of_torn_counts(session->program);
+	g_array_unref(session->owned);
 	filter_free(session->filter);
 	mt_close(session->reader);
 	g_free(session);

@@ -11,8 +11,9 @@
 #ifndef INPUT_SESSION_H
 #define INPUT_SESSION_H
 
-#include "input/request.h"
-#include "mttrace.h"
+#include <glib.h>
+
+#include "input/filter.h"
 
 struct session {
 	const struct request *request;
@@ -21,23 +22,8 @@ struct session {
 	const bool *site_passes; /* By --fn and --file alone. */
 	struct filter *filter;
 	size_t unreadable; /* Files in a directory that were passed over. */
+	GArray *owned;	   /* See session_own(). */
 };
-
-/*
- * Part of a batch, all on one side of the marks of --between. Events that the
- * filters reject are still here, since a model has to see them all.
- */
-struct span {
-	const struct mt_batch *batch; /* For its thread, and mt_result(). */
-	const struct mt_event *events;
-	size_t count;
-	bool selected;	    /* By --thread and --between. */
-	const bool *passes; /* By site, for all the filters together. */
-	size_t stretch; /* How often the first mark has opened the filter. */
-};
-
-/* Whether --fn and --file let a position through. */
-bool position_passes(const struct request *, const struct mt_position *);
 
 /* The words of --mt-trace for a set of enum mt_trace_kind. Never freed. */
 const char *trace_kind_names(unsigned kinds);
@@ -53,6 +39,19 @@ struct session *session_open_path(const struct request *, const char *path);
 
 /* Warns of incomplete traces. Descriptions of the program go with it. */
 void session_close(struct session *);
+
+/* Has something freed when the session is closed. */
+void session_own(struct session *, void *thing, GDestroyNotify free_thing);
+
+/*
+ * The length to give a zeroed array that is indexed by site. It is more than
+ * `site_count` while a running program may still add sites.
+ */
+static inline size_t
+site_capacity(const struct mt_program *program)
+{
+	return program->site_count;
+}
 
 /* Goes to the start. May be called again, for another pass. */
 void session_start(struct session *, unsigned wanted);

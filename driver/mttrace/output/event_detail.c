@@ -120,7 +120,7 @@ void
 text_call_stack(GString *out, const struct snapshot *at)
 {
 	g_autoptr(GPtrArray) calls =
-	    call_path_positions(at->program, at->path, at->event.site);
+	    context_positions(at->program, at->path, at->event.site);
 
 	for (size_t i = 0; i < MIN(calls->len, MAX_CALLS); i++) {
 		const char *source = source_line(calls->pdata[i]);
@@ -164,7 +164,7 @@ static void
 append_calls(GString *out, const struct snapshot *at)
 {
 	g_autoptr(GPtrArray) calls =
-	    call_path_positions(at->program, at->path, at->event.site);
+	    context_positions(at->program, at->path, at->event.site);
 
 	for (size_t i = 0; i < MIN(calls->len, MAX_CALLS); i++) {
 		g_string_append(out, i == 0 ? "" : " < ");

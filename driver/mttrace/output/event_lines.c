@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "input/source_text.h"
 #include "output/event_phrase.h"
-#include "state/call_stack.h"
 
 /* Wider cells push their own line to the right. */
 #define MAX_PLACE_WIDTH 24
@@ -22,7 +21,7 @@ struct event_lines {
 	bool indents, shows_source;
 	size_t place_width, function_width, thread_width;
 	GString **margins; /* By site: its place and function, padded. */
-	struct stacks *stacks;
+	struct state *state;
 	struct event_phrases *phrases;
 	struct span span;
 	struct stack *stack;
@@ -96,8 +95,8 @@ event_lines_new(
 	    .indents = kinds & (MT_WANT(MT_ENTER) | MT_WANT(MT_LEAVE)),
 	    .shows_source = source,
 	    .margins = g_new0(GString *, session->program->site_count),
-	    .stacks = stacks_new(),
-	    .phrases = event_phrases_new(session->program)};
+	    .state = state_new(session->program, STATE_OBJECTS)};
+	lines->phrases = event_phrases_new(lines->state);
 	measure_columns(lines);
 	return lines;
 }
@@ -109,7 +108,7 @@ event_lines_free(struct event_lines *lines)
 		if (lines->margins[i] != NULL)
 			g_string_free(lines->margins[i], true);
 	g_free(lines->margins);
-	stacks_free(lines->stacks);
+	state_free(lines->state);
 	event_phrases_free(lines->phrases);
 	g_free(lines);
 }
@@ -118,7 +117,8 @@ void
 event_lines_begin(struct event_lines *lines, const struct span *span)
 {
 	lines->span = *span;
-	lines->stack = stacks_find(lines->stacks, span->batch);
+	state_begin(lines->state, span->batch);
+	lines->stack = lines->state->stack;
 	event_phrases_begin(lines->phrases, span->batch);
 }
 
@@ -211,10 +211,11 @@ follow_stack(
 	struct frame *frame;
 	uint64_t time;
 
-	if ((MT_WANT(event->kind) & MT_WANT_STACK) == 0)
+	state_before(lines->state, event);
+	if ((MT_WANT(event->kind) & MT_WANT_STACK) == 0 || stack->depth == 0)
 		return depth_below(stack, before);
-	frame = stack_apply(stack, event);
-	depth = depth_below(stack, MIN(before, stack->depth));
+	frame = &stack->frames[stack->depth - 1];
+	depth = depth_below(stack, stack->depth - 1);
 	time = event->flags & MT_HAS_TIME ? event->time : 0;
 	if (stack->depth > before) {
 		const struct mt_function *function =
@@ -225,7 +226,7 @@ follow_stack(
 		    (lines->indents &&
 			lines->session->site_passes[event->site] &&
 			function != NULL && function->kinds & MT_TRACE_CALL);
-	} else if (frame != NULL && frame->slot[SLOT_ENTERED] != 0 &&
+	} else if (frame->slot[SLOT_ENTERED] != 0 &&
 	    time > frame->slot[SLOT_ENTERED]) {
 		*took = time - frame->slot[SLOT_ENTERED];
 	}
@@ -252,5 +253,5 @@ event_lines_add(
 		}
 		text_literal(lines->out, "\n");
 	}
-	event_phrases_follow(lines->phrases, event);
+	state_after(lines->state, event);
 }

@@ -8,7 +8,7 @@
 #include "state/object_map.h"
 
 /* What must be read, whether or not it is shown. */
-#define EVENT_LINES_WANTS OBJECT_MAP_WANTS
+#define EVENT_LINES_WANTS (MT_WANT_STACK | OBJECT_OPENING | OBJECT_CLOSING)
 
 /* `kinds` are those to be shown. With `source`, lines of source go between. */
 struct event_lines *event_lines_new(

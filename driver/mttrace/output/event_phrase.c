@@ -15,12 +15,13 @@ struct event_phrases {
 };
 
 struct event_phrases *
-event_phrases_new(const struct mt_program *program)
+event_phrases_new(const struct state *state)
 {
+	const struct mt_program *program = state->program;
 	struct event_phrases *phrases = g_new0(struct event_phrases, 1);
 
 	phrases->program = program;
-	phrases->objects = object_map_new(program);
+	phrases->objects = state->objects;
 	phrases->fixed = g_new0(GString *, program->site_count);
 	return phrases;
 }
@@ -32,7 +33,6 @@ event_phrases_free(struct event_phrases *phrases)
 		if (phrases->fixed[i] != NULL)
 			g_string_free(phrases->fixed[i], true);
 	g_free(phrases->fixed);
-	object_map_free(phrases->objects);
 	g_free(phrases);
 }
 
@@ -40,15 +40,6 @@ void
 event_phrases_begin(struct event_phrases *phrases, const struct mt_batch *batch)
 {
 	phrases->batch = batch;
-	object_map_begin(phrases->objects, batch);
-}
-
-void
-event_phrases_follow(
-    struct event_phrases *phrases, const struct mt_event *event)
-{
-	if (MT_WANT(event->kind) & OBJECT_MAP_WANTS)
-		object_map_apply(phrases->objects, event);
 }
 
 static void

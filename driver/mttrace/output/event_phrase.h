@@ -4,9 +4,9 @@
 
 #include <glib.h>
 
-#include "mttrace.h"
+#include "state/state.h"
 
-struct event_phrases *event_phrases_new(const struct mt_program *);
+struct event_phrases *event_phrases_new(const struct state *);
 void event_phrases_free(struct event_phrases *);
 
 /* Call before the events of each batch or span. */
@@ -15,8 +15,5 @@ void event_phrases_begin(struct event_phrases *, const struct mt_batch *);
 /* Appends, for example, "store  0x4010  4  total = 7". */
 void event_phrases_append(
     struct event_phrases *, const struct mt_event *, GString *);
-
-/* Give it every event of OBJECT_MAP_WANTS, after any phrase for that event. */
-void event_phrases_follow(struct event_phrases *, const struct mt_event *);
 
 #endif

@@ -1,120 +1,94 @@
 #include "state/call_stack.h"
 
-struct stacks {
-	const struct mt_process *process;
-	GHashTable *by_stream;
-	GHashTable *paths;
-};
-
-static unsigned
-path_hash(const void *key)
-{
-	const struct call_path *path = key;
-
-	return (g_direct_hash(path->parent) * 31 + path->site) * 31 +
-	    path->caller;
-}
-
-static int
-path_equal(const void *first, const void *second)
-{
-	const struct call_path *a = first, *b = second;
-
-	return a->parent == b->parent && a->site == b->site &&
-	    a->caller == b->caller;
-}
+#include <sys/param.h>
 
 static void
-stack_free(void *stack)
+free_stack(void *data)
 {
-	g_free(((struct stack *)stack)->frames);
-	g_free(stack);
+	struct stack *stack = data;
+
+	if (stack != NULL) {
+		g_free(stack->frames);
+		g_free(stack->data);
+		g_free(stack);
+	}
 }
 
 struct stacks *
 stacks_new(void)
 {
-	struct stacks *stacks = g_new0(struct stacks, 1);
+	struct stacks *stacks = g_new(struct stacks, 1);
 
-	stacks->by_stream = g_hash_table_new_full(NULL, NULL, NULL, stack_free);
-	stacks->paths =
-	    g_hash_table_new_full(path_hash, path_equal, g_free, NULL);
+	*stacks = (struct stacks){
+	    g_ptr_array_new_with_free_func(free_stack), context_tree_new(0), 0};
 	return stacks;
 }
 
 void
 stacks_free(struct stacks *stacks)
 {
-	g_hash_table_unref(stacks->by_stream);
-	g_hash_table_unref(stacks->paths);
+	g_ptr_array_unref(stacks->by_stream);
+	context_tree_free(stacks->contexts);
 	g_free(stacks);
+}
+
+size_t
+stacks_reserve(struct stacks *stacks, size_t size)
+{
+	size_t offset = stacks->data_size;
+
+	stacks->data_size += roundup(size, sizeof(uint64_t));
+	return offset;
+}
+
+void
+stacks_clear(struct stacks *stacks)
+{
+	g_ptr_array_set_size(stacks->by_stream, 0);
 }
 
 struct stack *
 stacks_find(struct stacks *stacks, const struct mt_batch *batch)
 {
-	void *stream = GUINT_TO_POINTER(batch->stream);
 	struct stack *stack;
 
-	if (batch->process != stacks->process) {
-		g_hash_table_remove_all(stacks->by_stream);
-		stacks->process = batch->process;
-	}
-	if ((stack = g_hash_table_lookup(stacks->by_stream, stream)) == NULL) {
-		stack = g_new0(struct stack, 1);
-		g_hash_table_insert(stacks->by_stream, stream, stack);
+	if (batch->stream >= stacks->by_stream->len)
+		g_ptr_array_set_size(stacks->by_stream, (int)batch->stream + 1);
+	if ((stack = stacks->by_stream->pdata[batch->stream]) == NULL) {
+		stack = g_new(struct stack, 1);
+		*stack = (struct stack){
+		    .stream = batch->stream, .data_size = stacks->data_size};
+		stacks->by_stream->pdata[batch->stream] = stack;
 	}
 	stack->thread = batch->thread;
 	return stack;
 }
 
-struct frame *
-stack_apply(struct stack *stack, const struct mt_event *event)
+void
+stack_grow(struct stack *stack)
 {
-	if (event->kind == MT_LEAVE || event->kind == MT_POP)
-		return stack->depth == 0 ? NULL :
-					   &stack->frames[--stack->depth];
-	if (event->kind != MT_ENTER && event->kind != MT_PUSH)
-		return NULL;
-	if (stack->depth == stack->capacity) {
-		stack->capacity = MAX(16, 2 * stack->capacity);
-		stack->frames =
-		    g_renew(struct frame, stack->frames, stack->capacity);
-	}
-	stack->frames[stack->depth] = (struct frame){.site = event->site,
-	    .caller = event->caller,
-	    .address = event->address};
-	return &stack->frames[stack->depth++];
+	stack->capacity = MAX(4, 2 * stack->capacity);
+	stack->frames = g_renew(struct frame, stack->frames, stack->capacity);
+	stack->data =
+	    g_realloc_n(stack->data, stack->capacity, stack->data_size);
 }
 
-static const struct call_path *
-path_intern(struct stacks *stacks, struct call_path wanted)
-{
-	struct call_path *path = g_hash_table_lookup(stacks->paths, &wanted);
-
-	if (path == NULL) {
-		path = g_memdup2(&wanted, sizeof(wanted));
-		g_hash_table_add(stacks->paths, path);
-	}
-	return path;
-}
-
-const struct call_path *
-stack_path(struct stacks *stacks, struct stack *stack)
+const struct context *
+stack_context(struct stacks *stacks, struct stack *stack)
 {
 	size_t known = stack->depth;
-	const struct call_path *path;
+	struct context *context;
 
-	while (known > 0 && stack->frames[known - 1].path == NULL)
+	while (known > 0 && stack->frames[known - 1].context == NULL)
 		known--;
-	path = known == 0 ? NULL : stack->frames[known - 1].path;
+	context = known == 0 ? NULL : stack->frames[known - 1].context;
 	for (; known < stack->depth; known++) {
 		struct frame *frame = &stack->frames[known];
 
-		frame->path = path = path_intern(stacks,
-		    (struct call_path){path, frame->site, frame->caller});
+		frame->context = context = context_child(
+		    stacks->contexts, context, frame->site, frame->caller);
 	}
-	return path;
+	return context;
 }
 
 static void
@@ -126,18 +100,19 @@ add_positions(GPtrArray *positions, const struct mt_site *site)
 }
 
 GPtrArray *
-call_path_positions(const struct mt_program *program,
-    const struct call_path *path, uint32_t site)
+context_positions(const struct mt_program *program,
+    const struct context *context, uint32_t site)
 {
 	const struct mt_site *const *sites = program->sites;
 	GPtrArray *positions = g_ptr_array_new();
 
-	for (; path != NULL; site = path->caller, path = path->parent) {
+	for (; context != NULL;
+	    site = context->caller, context = context->parent) {
 		if (site != 0)
 			add_positions(positions, sites[site]);
 		/* Where the call is unknown, its function stands for it. */
-		if (sites[site]->owner != sites[path->site]->owner)
-			add_positions(positions, sites[path->site]);
+		if (sites[site]->owner != sites[context->site]->owner)
+			add_positions(positions, sites[context->site]);
 	}
 	if (site != 0)
 		add_positions(positions, sites[site]);

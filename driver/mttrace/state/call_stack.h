@@ -1,50 +1,81 @@
-/* Follows the call stack of each stream. Unbalanced events do no harm. */
+/* The call stack of each stream of a process. Unbalanced events do no harm. */
 #ifndef STATE_CALL_STACK_H
 #define STATE_CALL_STACK_H
 
 #include <glib.h>
 
 #include "mttrace.h"
-
-/* A chain of calls. Equal chains are one object, until stacks_free(). */
-struct call_path {
-	const struct call_path *parent; /* NULL for the outermost call. */
-	uint32_t site, caller;		/* As in its MT_ENTER. */
-};
+#include "state/context_tree.h"
 
 struct frame {
 	uint32_t site, caller; /* As in its MT_ENTER or MT_PUSH. */
 	uint64_t address;
-	const struct call_path *path; /* NULL until stack_path() needs it. */
-	uint64_t slot[2];	      /* The caller's own; they start at 0. */
+	struct context *context; /* NULL until stack_context() needs it. */
+	uint64_t slot[2];	 /* The caller's own; they start at 0. */
 };
 
 struct stack {
 	struct frame *frames; /* Outermost first. */
 	size_t depth, capacity;
-	uint32_t thread;
+	uint32_t thread, stream;
+	char *data; /* `data_size` bytes for each frame: see frame_data(). */
+	size_t data_size;
+};
+
+struct stacks {
+	GPtrArray *by_stream; /* NULL for a stream that has not been seen. */
+	struct context_tree *contexts; /* Shared by all processes. */
+	size_t data_size;
 };
 
 struct stacks *stacks_new(void);
 void stacks_free(struct stacks *);
 
-/* The batch's stack. Those of earlier processes are dropped. */
+/*
+ * Sets aside `size` bytes beside every frame, before any stack exists. Returns
+ * their offset, for frame_data(). A push leaves them uninitialised.
+ */
+size_t stacks_reserve(struct stacks *, size_t size);
+
+/* Drops the stacks, for the start of another process. */
+void stacks_clear(struct stacks *);
+
 struct stack *stacks_find(struct stacks *, const struct mt_batch *);
 
-/*
- * Applies an event of MT_WANT_STACK. Returns the frame that it pushed or
- * popped, which lasts until the next push, or NULL for any other event.
- */
-struct frame *stack_apply(struct stack *, const struct mt_event *);
+/* Makes room for another frame. Only stack_push() calls it. */
+void stack_grow(struct stack *);
+
+static inline void
+stack_push(struct stack *stack, const struct mt_event *entry)
+{
+	if (stack->depth == stack->capacity)
+		stack_grow(stack);
+	stack->frames[stack->depth++] = (struct frame){.site = entry->site,
+	    .caller = entry->caller,
+	    .address = entry->address};
+}
+
+static inline void
+stack_pop(struct stack *stack)
+{
+	stack->depth -= stack->depth != 0;
+}
+
+/* The reserved bytes of the nth frame from the outermost. */
+static inline void *
+frame_data(const struct stack *stack, size_t n, size_t offset)
+{
+	return stack->data + n * stack->data_size + offset;
+}
 
 /* NULL for an empty stack. Takes constant time, amortised. */
-const struct call_path *stack_path(struct stacks *, struct stack *);
+const struct context *stack_context(struct stacks *, struct stack *);
 
 /*
- * The positions (const struct mt_position *) from `site` outwards along
- * `path`, with inlined calls. The caller frees it with g_ptr_array_unref().
+ * The positions (const struct mt_position *) from `site` outwards through the
+ * calls of a context, inlined ones included. Free with g_ptr_array_unref().
  */
-GPtrArray *call_path_positions(
-    const struct mt_program *, const struct call_path *path, uint32_t site);
+GPtrArray *context_positions(
+    const struct mt_program *, const struct context *, uint32_t site);
 
 #endif

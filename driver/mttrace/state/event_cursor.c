@@ -4,53 +4,33 @@
 
 #include "state/extent.h"
 
-#define BEGINNINGS (MT_WANT(MT_ENTER) | MT_WANT(MT_PUSH) | MT_WANT(MT_ALLOC))
-#define ENDINGS (OBJECT_MAP_WANTS & ~BEGINNINGS)
-
-static void
-free_stacks(void *stacks)
-{
-	stacks_free(stacks);
-}
-
 struct cursor *
 cursor_new(struct session *session, unsigned wanted)
 {
 	struct cursor *cursor = g_new0(struct cursor, 1);
 
 	cursor->session = session;
-	cursor->wanted = wanted | OBJECT_MAP_WANTS;
-	cursor->past_stacks = g_ptr_array_new_with_free_func(free_stacks);
+	cursor->wanted = wanted;
 	return cursor;
 }
 
 void
 cursor_free(struct cursor *cursor)
 {
-	g_clear_pointer(&cursor->objects, object_map_free);
-	g_ptr_array_unref(cursor->past_stacks);
 	g_free(cursor);
 }
 
 void
 cursor_rewind(struct cursor *cursor)
 {
-	g_clear_pointer(&cursor->objects, object_map_free);
-	cursor->objects = object_map_new(cursor->session->program);
-	cursor->stacks = stacks_new();
-	g_ptr_array_add(cursor->past_stacks, cursor->stacks);
+	struct session *session = cursor->session;
+
+	cursor->state = state_new(session->program, STATE_OBJECTS);
+	session_own(session, cursor->state, (GDestroyNotify)state_free);
+	cursor->objects = cursor->state->objects;
 	cursor->event = NULL;
 	cursor->ordinal = 0;
-	session_start(cursor->session, cursor->wanted);
-}
-
-static void
-apply_if(struct cursor *cursor, unsigned kinds)
-{
-	if (MT_WANT(cursor->event->kind) & kinds) {
-		stack_apply(cursor->stack, cursor->event);
-		object_map_apply(cursor->objects, cursor->event);
-	}
+	session_start(session, cursor->wanted | state_wanted(cursor->state));
 }
 
 static bool
@@ -59,8 +39,8 @@ begin_span(struct cursor *cursor)
 	cursor->event = NULL;
 	if (!session_next(cursor->session, &cursor->span))
 		return false;
-	cursor->stack = stacks_find(cursor->stacks, cursor->span.batch);
-	object_map_begin(cursor->objects, cursor->span.batch);
+	state_begin(cursor->state, cursor->span.batch);
+	cursor->stack = cursor->state->stack;
 	cursor->event = cursor->span.events;
 	return true;
 }
@@ -72,12 +52,12 @@ cursor_next(struct cursor *cursor)
 	bool in_span = false;
 
 	if (cursor->event != NULL) {
-		apply_if(cursor, ENDINGS);
+		state_after(cursor->state, cursor->event);
 		in_span = ++cursor->event != span->events + span->count;
 	}
 	if (!in_span && !begin_span(cursor))
 		return false;
-	apply_if(cursor, BEGINNINGS);
+	state_before(cursor->state, cursor->event);
 	cursor->ordinal++;
 	return true;
 }
@@ -114,7 +94,7 @@ cursor_snapshot(struct cursor *cursor, struct snapshot *snapshot)
 	    .ordinal = cursor->ordinal,
 	    .thread = batch->thread,
 	    .stream = batch->stream,
-	    .path = stack_path(cursor->stacks, cursor->stack),
+	    .path = state_context(cursor->state),
 	    .depth = cursor->stack->depth,
 	};
 	if (!is_access(cursor->event))

@@ -6,8 +6,7 @@
 #define STATE_EVENT_CURSOR_H
 
 #include "input/session.h"
-#include "state/call_stack.h"
-#include "state/object_map.h"
+#include "state/state.h"
 
 /* The kernel puts no other mapping so near to a process's `stack_start`. */
 #define MAIN_STACK_REACH (UINT64_C(64) << 20)
@@ -22,8 +21,7 @@ struct cursor {
 	struct object_map *objects;
 
 	unsigned wanted;
-	struct stacks *stacks;
-	GPtrArray *past_stacks; /* Snapshots point into them. */
+	struct state *state;
 };
 
 /* An event, with what is needed to show it after the cursor has moved on. */
@@ -33,7 +31,7 @@ struct snapshot {
 	struct mt_event event;
 	uint64_t ordinal;
 	uint32_t thread, stream;
-	const struct call_path *path;
+	const struct context *path;
 	size_t depth;
 	uint64_t local; /* cursor_local() of an access. */
 

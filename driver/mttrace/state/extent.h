@@ -21,6 +21,13 @@ is_access(const struct mt_event *event)
 	return event->kind <= MT_STORE;
 }
 
+/* A quick test, which is false for some odd accesses that extent_of() trims. */
+static inline bool
+is_within_line(const struct mt_event *access, unsigned shift)
+{
+	return access->size <= -(access->address | UINT64_MAX << shift);
+}
+
 /* Says, once, that such an access was cut short. Returns 1. */
 uint64_t extent_cut(const struct mt_event *access);
 

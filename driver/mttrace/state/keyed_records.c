@@ -5,48 +5,47 @@
 static unsigned
 hash_key(const void *data)
 {
-	const struct tally_key *key = data;
+	const struct record_key *key = data;
 
-	return (g_direct_hash(key->code) * 1000003 +
-		   g_direct_hash(key->object)) *
+	return (g_direct_hash(key->code) * 1000003 + g_direct_hash(key->data)) *
 	    1000003 +
-	    g_direct_hash(key->field);
+	    g_direct_hash(key->detail);
 }
 
 static gboolean
 keys_equal(const void *a, const void *b)
 {
-	return memcmp(a, b, sizeof(struct tally_key)) == 0;
+	return memcmp(a, b, sizeof(struct record_key)) == 0;
 }
 
-struct tally *
-tally_new(size_t record_size)
+struct keyed_records *
+records_new(size_t record_size)
 {
-	struct tally *tally = g_new(struct tally, 1);
+	struct keyed_records *table = g_new(struct keyed_records, 1);
 
-	*tally = (struct tally){g_ptr_array_new_with_free_func(g_free),
+	*table = (struct keyed_records){g_ptr_array_new_with_free_func(g_free),
 	    g_hash_table_new(hash_key, keys_equal), record_size};
-	return tally;
+	return table;
 }
 
 void
-tally_free(struct tally *tally)
+records_free(struct keyed_records *table)
 {
-	g_hash_table_unref(tally->index);
-	g_ptr_array_unref(tally->records);
-	g_free(tally);
+	g_hash_table_unref(table->index);
+	g_ptr_array_unref(table->records);
+	g_free(table);
 }
 
 void *
-tally_find(struct tally *tally, struct tally_key key)
+records_find(struct keyed_records *table, struct record_key key)
 {
-	struct tally_key *record = g_hash_table_lookup(tally->index, &key);
+	struct record_key *record = g_hash_table_lookup(table->index, &key);
 
 	if (record == NULL) {
-		record = g_malloc0(tally->record_size);
+		record = g_malloc0(table->record_size);
 		*record = key;
-		g_hash_table_add(tally->index, record);
-		g_ptr_array_add(tally->records, record);
+		g_hash_table_add(table->index, record);
+		g_ptr_array_add(table->records, record);
 	}
 	return record;
 }

@@ -1,38 +1,36 @@
-/* Zeroed records, one for each place in the code and the data that is met. */
+/* A table of records that start as zeros, one for each key that is met. */
 #ifndef STATE_KEYED_RECORDS_H
 #define STATE_KEYED_RECORDS_H
 
 #include <glib.h>
 
-#include "state/object_map.h"
-
-/* The start of each record. Its parts are compared as pointers. */
-struct tally_key {
-	const void *code;
-	const struct object *object;
-	const char *field;
+/* The start of each record. Its parts are only compared, never followed. */
+struct record_key {
+	const void *code, *data, *detail;
 };
 
-struct tally {
+struct keyed_records {
 	GPtrArray *records; /* In the order in which they were made. */
 	GHashTable *index;
 	size_t record_size;
 };
 
-struct tally *tally_new(size_t record_size);
-void tally_free(struct tally *);
+struct keyed_records *records_new(size_t record_size);
+void records_free(struct keyed_records *);
 
-void *tally_find(struct tally *, struct tally_key);
+/* Returns the key's record, which it makes if need be. Records never move. */
+void *records_find(struct keyed_records *, struct record_key);
 
-/* The same, and quicker when `*last`, which it sets, has the key. */
+/* The same, and quicker when `*last`, which it sets, already has the key. */
 static inline void *
-tally_find_near(struct tally *tally, struct tally_key key, void **last)
+records_find_near(
+    struct keyed_records *records, struct record_key key, void **last)
 {
-	const struct tally_key *known = *last;
+	const struct record_key *known = *last;
 
 	if (known == NULL || known->code != key.code ||
-	    known->object != key.object || known->field != key.field)
-		*last = tally_find(tally, key);
+	    known->data != key.data || known->detail != key.detail)
+		*last = records_find(records, key);
 	return *last;
 }
 

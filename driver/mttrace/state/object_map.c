@@ -2,17 +2,26 @@
 
 #include <string.h>
 
+#include "input/session.h"
+#include "state/keyed_records.h"
 #include "state/locals.h"
 #include "state/object_names.h"
 
 /* In the order of searching: an allocator may carve up a mapping. */
 enum { GLOBALS, BLOCKS, MAPPINGS, RANGE_SETS };
 
+struct object_field_record {
+	struct record_key key;
+	struct object_field data;
+};
+
 struct object_map {
 	const struct mt_program *program;
 	struct origins *origins;
 	struct fields *fields;
-	struct stacks *stacks;
+	struct keyed_records *object_fields;
+	void **last_by_site;
+	size_t frame_offset; /* Where a frame notes how many locals it found. */
 	uint64_t serial;
 
 	/* Of the process that is being read. */
@@ -40,14 +49,16 @@ free_locals(void *locals)
 }
 
 struct object_map *
-object_map_new(const struct mt_program *program)
+object_map_new(const struct mt_program *program, struct stacks *stacks)
 {
 	struct object_map *map = g_new0(struct object_map, 1);
 
 	map->program = program;
 	map->origins = origins_new(program);
 	map->fields = fields_new();
-	map->stacks = stacks_new();
+	map->object_fields = records_new(sizeof(struct object_field_record));
+	map->last_by_site = g_new0(void *, site_capacity(program));
+	map->frame_offset = stacks_reserve(stacks, sizeof(size_t));
 	map->locals_by_stream =
 	    g_hash_table_new_full(NULL, NULL, NULL, free_locals);
 	map->waiting = g_ptr_array_new();
@@ -70,7 +81,8 @@ object_map_free(struct object_map *map)
 	end_process(map);
 	g_hash_table_unref(map->locals_by_stream);
 	g_ptr_array_unref(map->waiting);
-	stacks_free(map->stacks);
+	records_free(map->object_fields);
+	g_free(map->last_by_site);
 	fields_free(map->fields);
 	origins_free(map->origins);
 	g_free(map);
@@ -111,12 +123,13 @@ begin_process(struct object_map *map, const struct mt_process *process)
 }
 
 void
-object_map_begin(struct object_map *map, const struct mt_batch *batch)
+object_map_begin(
+    struct object_map *map, const struct mt_batch *batch, struct stack *stack)
 {
 	if (batch->process != map->process)
 		begin_process(map, batch->process);
 	map->batch = batch;
-	map->stack = stacks_find(map->stacks, batch);
+	map->stack = stack;
 
 	void *stream = GUINT_TO_POINTER(batch->stream);
 	struct locals *locals =
@@ -168,26 +181,29 @@ release(struct object_map *map, const struct mt_event *event)
 		ranges_remove(map->ranges[MAPPINGS], event->address);
 }
 
-/* A frame's first slot has the number of locals that were there before it. */
+static size_t *
+outer_locals(const struct object_map *map)
+{
+	return frame_data(map->stack, map->stack->depth - 1, map->frame_offset);
+}
+
 static void
 enter(struct object_map *map, const struct mt_event *event)
 {
 	const struct mt_function *function =
 	    map->program->sites[event->site]->owner;
 
-	stack_apply(map->stack, event)->slot[0] = map->locals->count;
+	*outer_locals(map) = map->locals->count;
 	if (function != NULL && function->local_count > 0)
 		locals_push(map->locals, map->batch, event, function,
 		    origin_of_frame(map->origins, function), ++map->serial);
 }
 
 static void
-leave(struct object_map *map, const struct mt_event *event)
+leave(struct object_map *map)
 {
-	const struct frame *frame = stack_apply(map->stack, event);
-
-	if (frame != NULL)
-		map->locals->count = frame->slot[0];
+	if (map->stack->depth != 0)
+		map->locals->count = *outer_locals(map);
 }
 
 void
@@ -196,7 +212,7 @@ object_map_apply(struct object_map *map, const struct mt_event *event)
 	if (event->kind == MT_ENTER || event->kind == MT_PUSH)
 		enter(map, event);
 	else if (event->kind == MT_LEAVE || event->kind == MT_POP)
-		leave(map, event);
+		leave(map);
 	else if (event->kind == MT_ALLOC)
 		allocate(map, event);
 	else if (event->kind == MT_FREE)
@@ -268,17 +284,22 @@ object_map_field(struct object_map *map, const struct place *place,
 	return name;
 }
 
-void
-object_map_learn(struct object_map *map, const struct mt_event *access)
+const struct object_field *
+object_map_resolve(struct object_map *map, const struct mt_event *access)
 {
-	const struct mt_site *site = map->program->sites[access->site];
+	struct record_key key = {0};
+	struct object_field_record *record;
 	struct place place;
 
-	if (site->type == NULL && site->local == NULL)
-		return;
 	object_map_find_access(map, access, &place);
-	if (place.object->kind == OBJECT_HEAP)
-		object_map_field(map, &place, access->size, access->site);
+	key.data = place.object;
+	key.detail = object_map_field(map, &place, access->size, access->site);
+	record = records_find_near(
+	    map->object_fields, key, &map->last_by_site[access->site]);
+	if (record->data.object == NULL)
+		record->data = (struct object_field){
+		    key.data, key.detail, map->object_fields->records->len - 1};
+	return &record->data;
 }
 
 const char *

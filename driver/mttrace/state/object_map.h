@@ -3,23 +3,8 @@
 #define STATE_OBJECT_MAP_H
 
 #include "mttrace.h"
-
-enum object_kind { OBJECT_UNKNOWN, OBJECT_GLOBAL, OBJECT_STACK, OBJECT_HEAP };
-
-/*
- * A global, all the frames of a function, or all the allocations of a call
- * stack. One object serves every process, and lasts as its map does.
- */
-struct object {
-	enum object_kind kind;
-	/* "table", "main", or "make (a.c:7) < main (a.c:20)". */
-	const char *name;
-	const char *label; /* The same for people, with C++ names shortened. */
-	/* Of the function, or of the allocating call; else NULL. */
-	const struct mt_position *position;
-	uint64_t allocations,
-	    bytes; /* So far; or a global's or a frame's size. */
-};
+#include "state/call_stack.h"
+#include "state/object_names.h"
 
 /* One global, local variable or allocation, and an address within it. */
 struct place {
@@ -34,17 +19,29 @@ struct place {
 	struct range *range; /* The map's own. */
 };
 
-/* The events that the map must be given. */
-#define OBJECT_MAP_WANTS (MT_WANT_STACK | MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE))
+/* An object and a field of it. Equal ones are one pointer, as long as the map.
+ */
+struct object_field {
+	const struct object *object; /* Never NULL. */
+	const char *field;	     /* As from object_map_field(). */
+	uint32_t index;		     /* Counts those of one map from 0. */
+};
 
-struct object_map *object_map_new(const struct mt_program *);
+/* What the map must be given besides the events that move the stack. */
+#define OBJECT_OPENING MT_WANT(MT_ALLOC)
+#define OBJECT_CLOSING MT_WANT(MT_FREE)
+
+/* These four are for state/state.h, which keeps the stacks in step. */
+struct object_map *object_map_new(const struct mt_program *, struct stacks *);
 void object_map_free(struct object_map *);
-
-/* Call before the events of each batch or span. One pass for each map. */
-void object_map_begin(struct object_map *, const struct mt_batch *);
-
-/* Ignores events that are not in OBJECT_MAP_WANTS. */
+void object_map_begin(
+    struct object_map *, const struct mt_batch *, struct stack *);
+/* A frame is on the stack while its entry and its exit are applied. */
 void object_map_apply(struct object_map *, const struct mt_event *);
+
+/* What an access touches. This is the quick way to ask about every access. */
+const struct object_field *object_map_resolve(
+    struct object_map *, const struct mt_event *access);
 
 /* The place lasts until the next object_map_begin() or object_map_apply(). */
 void object_map_find(struct object_map *, uint64_t address, struct place *);
@@ -62,13 +59,16 @@ void object_map_find_access(
 const char *object_map_field(
     struct object_map *, const struct place *, uint64_t size, uint32_t site);
 
-/* Learns as much from an access that need not be named. */
-void object_map_learn(struct object_map *, const struct mt_event *);
-
 /* "unknown", "global", "stack" or "heap". */
 const char *object_kind_name(enum object_kind);
 
 /* For where no field is known: "table", "stack of main", "heap at a.c:7". */
 const char *object_brief(const struct object *);
+
+static inline const char *
+object_field_name(const struct object_field *data)
+{
+	return data->field != NULL ? data->field : object_brief(data->object);
+}
 
 #endif

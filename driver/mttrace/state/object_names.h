@@ -4,7 +4,23 @@
 
 #include "state/call_stack.h"
 #include "state/field_names.h"
-#include "state/object_map.h"
+
+enum object_kind { OBJECT_UNKNOWN, OBJECT_GLOBAL, OBJECT_STACK, OBJECT_HEAP };
+
+/*
+ * A global, all the frames of a function, or all the allocations of a call
+ * stack. One object serves every process, and lasts as its map does.
+ */
+struct object {
+	enum object_kind kind;
+	/* "table", "main", or "make (a.c:7) < main (a.c:20)". */
+	const char *name;
+	const char *label; /* The same for people, with C++ names shortened. */
+	/* Of the function, or of the allocating call; else NULL. */
+	const struct mt_position *position;
+	uint64_t allocations,
+	    bytes; /* So far; or a global's or a frame's size. */
+};
 
 /* An object is the start of one of these. */
 struct origin {

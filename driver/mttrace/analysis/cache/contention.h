@@ -1,19 +1,61 @@
-/* Judges the parties to one cache line. */
+/* Decides from the uses of a cache line whether threads contend for it. */
 #ifndef ANALYSIS_CACHE_CONTENTION_H
 #define ANALYSIS_CACHE_CONTENTION_H
 
 #include <glib.h>
 
-#include "analysis/cache/shared_lines.h"
+#include "state/keyed_records.h"
+#include "state/object_map.h"
 
 /*
- * The fewest accesses that each of two parties must make to count as rivals.
+ * The fewest accesses that each of two uses must have for them to contend.
  * Setting up data for a thread, or collecting its result, takes fewer.
  */
-enum { FEWEST_INTERLEAVED = 10, FEWEST_IN_TURN = 100 };
+enum { MIN_INTERLEAVED = 10, MIN_IN_TURN = 100 };
 
-/* Reorders `parties`, and calls the handler for each way that they share. */
-void contention_judge(
-    GPtrArray *parties, uint64_t address, contention_handler *, void *context);
+/* One thread's accesses to one field in one line, from one site. */
+struct line_use {
+	struct record_key key;
+	const struct object_field *data;
+	uint32_t thread, site;
+	bool is_write;
+	uint64_t serial; /* Of the place that it last used. */
+	uint64_t bytes;	 /* A bit for each 64th of the line, or each byte. */
+	uint64_t accesses, passed;
+	uint64_t first_time, last_time; /* Of its first and last batches. */
+};
+
+enum { LIST_THREADS, LIST_FIELDS, LIST_PLACES, LIST_OBJECTS, LIST_COUNT };
+
+/*
+ * Lines that are shared in the same way by the same fields and code, such as
+ * those along an array. A line may be shared both truly and falsely.
+ */
+struct contention {
+	bool is_true;	     /* The threads use the same bytes. */
+	bool is_interleaved; /* If not, they were only seen to take turns. */
+	/* The accesses that could have had to fetch a line from another thread.
+	 */
+	uint64_t accesses;
+	uint64_t line_count;
+	uint64_t worst_address, worst_accesses;
+	GPtrArray *lists[LIST_COUNT]; /* Of interned strings, busiest first. */
+	GHashTable *listed[LIST_COUNT];
+};
+
+struct contentions {
+	const struct mt_program *program;
+	GPtrArray *rows; /* Of struct contention. */
+	GHashTable *by_description;
+};
+
+struct contentions *contentions_new(const struct mt_program *);
+void contentions_free(struct contentions *);
+
+/* Takes all the uses (struct line_use) of one line, and reorders them. */
+void contentions_add(struct contentions *, GPtrArray *uses, uint64_t address);
+
+/* The first `max` items of a list, sorted and joined. The caller frees it. */
+char *contention_list(const struct contention *, int list, size_t max);
 
 #endif

@@ -9,8 +9,9 @@
 #define VOTES_SHIFT 7
 
 struct heat {
+	struct analysis analysis;
 	const struct mt_program *program;
-	struct object_map *objects;
+	struct object_map *objects; /* The state's. */
 	struct heat_grid *busiest;
 
 	struct heat_grid *grid; /* Of the process that is being read. */
@@ -49,31 +50,6 @@ grid_free(struct heat_grid *grid)
 	g_free(grid);
 }
 
-struct heat *
-heat_new(const struct mt_program *program)
-{
-	struct heat *heat = g_new0(struct heat, 1);
-
-	heat->program = program;
-	heat->objects = object_map_new(program);
-	heat->busiest = grid_new(NULL);
-	heat->grid = grid_new(NULL);
-	heat->by_number = g_hash_table_new(NULL, NULL);
-	heat->random = g_rand_new_with_seed(0);
-	return heat;
-}
-
-void
-heat_free(struct heat *heat)
-{
-	object_map_free(heat->objects);
-	grid_free(heat->busiest);
-	grid_free(heat->grid);
-	g_hash_table_unref(heat->by_number);
-	g_rand_free(heat->random);
-	g_free(heat);
-}
-
 static void
 forget_rows(struct heat *heat)
 {
@@ -82,8 +58,9 @@ forget_rows(struct heat *heat)
 }
 
 static void
-begin_process(struct heat *heat, const struct mt_process *process)
+begin_process(struct analysis *analysis, const struct mt_process *process)
 {
+	struct heat *heat = (struct heat *)analysis;
 	struct heat_grid *lesser = heat->grid;
 
 	if (heat->grid->touches > heat->busiest->touches) {
@@ -199,26 +176,58 @@ touch(struct heat *heat, uint64_t address, uint32_t site)
 	row->touches[grid->touches++ >> grid->column_shift]++;
 }
 
-void
-heat_add(struct heat *heat, const struct span *span)
+static void
+take(struct analysis *analysis, const struct span *span, struct state *state)
 {
-	if (span->batch->process != heat->grid->process)
-		begin_process(heat, span->batch->process);
-	object_map_begin(heat->objects, span->batch);
+	struct heat *heat = (struct heat *)analysis;
+
+	heat->objects = state->objects;
 	for (size_t i = 0; i < span->count; i++) {
 		const struct mt_event *event = &span->events[i];
 
-		if (!is_access(event)) {
-			object_map_apply(heat->objects, event);
-		} else if (span->passes[event->site]) {
-			struct extent extent = extent_of(event, LINE_SHIFT);
+		if (!is_access(event) || !span->passes[event->site])
+			continue;
 
-			touch(heat, event->address, event->site);
-			while (extent.first++ < extent.last)
-				touch(heat, extent.first << LINE_SHIFT,
-				    event->site);
-		}
+		struct extent extent = extent_of(event, LINE_SHIFT);
+
+		touch(heat, event->address, event->site);
+		while (extent.first++ < extent.last)
+			touch(heat, extent.first << LINE_SHIFT, event->site);
 	}
+}
+
+struct heat *
+heat_new(const struct mt_program *program)
+{
+	static const struct analysis_methods methods = {
+	    .take = take, .begin_process = begin_process};
+	struct heat *heat = g_new0(struct heat, 1);
+
+	heat->analysis = (struct analysis){.methods = &methods,
+	    .events = MT_WANT_ACCESSES,
+	    .state = STATE_OBJECTS};
+	heat->program = program;
+	heat->busiest = grid_new(NULL);
+	heat->grid = grid_new(NULL);
+	heat->by_number = g_hash_table_new(NULL, NULL);
+	heat->random = g_rand_new_with_seed(0);
+	return heat;
+}
+
+void
+heat_free(struct heat *heat)
+{
+	grid_free(heat->busiest);
+	grid_free(heat->grid);
+	g_hash_table_unref(heat->by_number);
+	g_rand_free(heat->random);
+	g_free(heat);
+}
+
+struct analysis *
+heat_analysis(struct heat *heat)
+{
+	return &heat->analysis;
 }
 
 static int
@@ -232,7 +241,7 @@ compare_rows(const void *left, const void *right)
 const struct heat_grid *
 heat_finish(struct heat *heat)
 {
-	begin_process(heat, NULL);
+	begin_process(&heat->analysis, NULL);
 	g_ptr_array_sort(heat->busiest->rows, compare_rows);
 	return heat->busiest;
 }

@@ -8,8 +8,7 @@
 
 #include <glib.h>
 
-#include "input/session.h"
-#include "state/object_map.h"
+#include "analysis/analysis.h"
 
 enum { HEAT_ROWS = 256, HEAT_COLUMNS = 512 };
 
@@ -34,13 +33,10 @@ struct heat_grid {
 	struct vote functions[HEAT_COLUMNS]; /* Among interned names. */
 };
 
-/* For session_start(). Other events do no harm. */
-#define HEAT_WANTS (MT_WANT_ACCESSES | OBJECT_MAP_WANTS)
-
 struct heat *heat_new(const struct mt_program *);
 void heat_free(struct heat *);
 
-void heat_add(struct heat *, const struct span *);
+struct analysis *heat_analysis(struct heat *);
 
 /* The grid with the most touches, with its rows in order of address. */
 const struct heat_grid *heat_finish(struct heat *);

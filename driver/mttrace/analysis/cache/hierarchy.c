@@ -4,8 +4,8 @@
 
 #define HOST_CACHES "/sys/devices/system/cpu/cpu0/cache"
 
-/* A trace does not say when a thread ends, so the longest idle gives way. */
-#define MOST_CORES 1024
+/* A trace does not say when a thread ends, so the longest idle is dropped. */
+#define MAX_CORES 1024
 
 /* Two levels that a thread has to itself. */
 struct core {
@@ -108,7 +108,7 @@ add_core(struct caches *caches, uint32_t thread)
 {
 	struct core *core = g_new(struct core, 1);
 
-	if (caches->by_use.length == MOST_CORES) {
+	if (caches->by_use.length == MAX_CORES) {
 		struct core *idle =
 		    g_queue_pop_tail_link(&caches->by_use)->data;
 
@@ -125,7 +125,7 @@ add_core(struct caches *caches, uint32_t thread)
 	return core;
 }
 
-const struct cache *
+struct cache *
 caches_find(
     struct caches *caches, const struct mt_process *process, uint32_t thread)
 {
@@ -133,6 +133,9 @@ caches_find(
 
 	if (process != caches->process)
 		begin_process(caches, process);
+	core = g_queue_peek_head(&caches->by_use);
+	if (core != NULL && core->thread == thread)
+		return &core->cache;
 	core = g_hash_table_lookup(caches->by_thread, GUINT_TO_POINTER(thread));
 	if (core == NULL)
 		core = add_core(caches, thread);

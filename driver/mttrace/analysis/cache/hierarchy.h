@@ -22,7 +22,19 @@ struct caches *caches_new(const struct cache_geometry[CACHE_LEVELS]);
 void caches_free(struct caches *);
 
 /* That of a thread. Each process starts with empty caches. */
-const struct cache *caches_find(
+struct cache *caches_find(
     struct caches *, const struct mt_process *, uint32_t thread);
+
+/* Returns how many levels, from the first, an address's line missed in. */
+static inline unsigned
+cache_touch(struct cache *cache, uint64_t address)
+{
+	unsigned level = 0;
+
+	while (level < CACHE_LEVELS &&
+	    !level_touch(&cache->levels[level], address))
+		level++;
+	return level;
+}
 
 #endif

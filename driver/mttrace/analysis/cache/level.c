@@ -1,16 +1,16 @@
 #include "analysis/cache/level.h"
 
-#include <glib.h>
-#include <immintrin.h>
-#include <stdbool.h>
 #include <sys/param.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
-#define MOST_LINES (UINT64_C(1) << 26)
+#define MAX_LINES (UINT64_C(1) << 26)
 
-enum { LANES = 4, MOST_VECTORS = 6, HOST_LINE = 64 };
+/* Searching a longer row takes more time than a look-up in a hash table. */
+#define MAX_ROW_WAYS 64
 
-#define WITH_AVX2 __attribute__((target("avx2,bmi2")))
-#define ALWAYS_INLINE inline __attribute__((always_inline))
+enum { LANES = 4, HOST_LINE = 64 };
 
 static bool
 is_power_of_two(uint64_t n)
@@ -29,77 +29,71 @@ cache_geometry_fault(const struct cache_geometry *geometry)
 	if (lines == 0 || geometry->size % geometry->line != 0 ||
 	    geometry->ways == 0 || lines % geometry->ways != 0)
 		return "the size must be a multiple of ways times line size";
-	if (lines > MOST_LINES)
+	if (lines > MAX_LINES)
 		return "a cache can have at most 2^26 lines";
 	return NULL;
 }
 
+static inline uint64_t
+set_of(const struct level *level, uint64_t line)
+{
+	uint64_t mask = level->sets - 1;
+
+	return (level->sets & mask) == 0 ? line & mask : line % level->sets;
+}
+
 static bool
-suits_vectors(uint64_t ways)
+touch_row(struct level *level, uint64_t line)
 {
-	return ways > LANES && ways <= (uint64_t)LANES * MOST_VECTORS;
-}
-
-struct level
-level_new(const struct cache_geometry *geometry)
-{
-	uint64_t ways = geometry->ways;
-	uint64_t sets = geometry->size / geometry->line / ways;
-	uint64_t stride = suits_vectors(ways) ? roundup(ways, LANES) : ways;
-	char *memory = g_malloc0(sets * stride * sizeof(uint64_t) + HOST_LINE);
-
-	return (struct level){.memory = memory,
-	    .tags = (uint64_t *)(memory + -(uintptr_t)memory % HOST_LINE),
-	    .sets = sets,
-	    .ways = ways,
-	    .stride = stride,
-	    .shift = __builtin_ctzll(geometry->line)};
-}
-
-void
-level_clear(struct level *level)
-{
-	g_clear_pointer(&level->memory, g_free);
-}
-
-static ALWAYS_INLINE uint64_t *
-row_of(const struct level *level, uint64_t line)
-{
-	uint64_t set = is_power_of_two(level->sets) ? line & (level->sets - 1) :
-						      line % level->sets;
-
-	return &level->tags[set * level->stride];
-}
-
-/* Puts a tag first in its row, and returns whether the row had it. */
-typedef bool toucher(const struct level *, uint64_t *row, uint64_t tag);
-
-static ALWAYS_INLINE bool
-touch_in_turn(const struct level *level, uint64_t *row, uint64_t tag)
-{
-	uint64_t carried = tag;
+	uint64_t *row = &level->tags[set_of(level, line) * level->stride];
+	uint64_t carried = ~line;
 
 	for (uint64_t way = 0; way < level->ways; way++) {
 		uint64_t older = row[way];
 
 		row[way] = carried;
-		if (older == tag)
+		if (older == ~line)
 			return true;
 		carried = older;
 	}
 	return false;
 }
 
-/* Has no branch: which way has a line, if any, is as good as random. */
-static ALWAYS_INLINE WITH_AVX2 bool
-touch_at_once(const struct level *level, uint64_t *row, uint64_t tag)
+static bool
+touch_queue(struct level *level, uint64_t line)
 {
-	__m256i *vectors = (__m256i *)row, carried = _mm256_set1_epi64x(tag);
-	unsigned count = level->stride / LANES, found = 0;
+	GQueue *set = (GQueue *)level->memory + set_of(level, line);
+	GList *link = g_hash_table_lookup(level->links, (void *)line);
+	bool is_hit = link != NULL;
+
+	if (is_hit) {
+		g_queue_unlink(set, link);
+	} else {
+		if (set->length == level->ways) {
+			link = g_queue_pop_tail_link(set);
+			g_hash_table_steal(level->links, link->data);
+		} else {
+			link = g_new0(GList, 1);
+		}
+		link->data = (void *)line;
+		g_hash_table_insert(level->links, link->data, link);
+	}
+	g_queue_push_head_link(set, link);
+	return is_hit;
+}
+
+#ifdef __x86_64__
+/* This has no branch, since no processor could predict which way has a line. */
+static inline __attribute__((always_inline, target("avx2"))) bool
+touch_vectors(struct level *level, uint64_t line, unsigned count)
+{
+	__m256i *row = (__m256i *)level->tags + set_of(level, line) * count;
+	__m256i carried = _mm256_set1_epi64x(~line);
+	unsigned found = 0;
 
 	for (unsigned n = 0; n < count; n++)
 		found |= _mm256_movemask_pd(
-			     (__m256d)_mm256_cmpeq_epi64(vectors[n], carried))
+			     (__m256d)_mm256_cmpeq_epi64(row[n], carried))
 		    << n * LANES;
 
 	__m256i last_moved =
@@ -108,56 +102,72 @@ touch_at_once(const struct level *level, uint64_t *row, uint64_t tag)
 	for (unsigned n = 0; n < count; n++) {
 		__m256i way = (__m256i){0, 1, 2, 3} + n * LANES;
 		__m256i turned =
-		    __builtin_shufflevector(vectors[n], vectors[n], 3, 0, 1, 2);
+		    __builtin_shufflevector(row[n], row[n], 3, 0, 1, 2);
 
-		vectors[n] = _mm256_blendv_epi8(
+		row[n] = _mm256_blendv_epi8(
 		    __builtin_shufflevector(turned, carried, 4, 1, 2, 3),
-		    vectors[n], way > last_moved);
+		    row[n], way > last_moved);
 		carried = turned;
 	}
 	return found != 0;
 }
 
-/* `level` is a copy, which no store to a tag can be thought to change. */
-static ALWAYS_INLINE size_t
-sift(struct level level, uint64_t stride, toucher *touch, struct touch *touches,
-    size_t count)
-{
-	struct touch *missed = touches;
-
-	level.stride = stride;
-	for (size_t i = 0; i < count; i++) {
-		uint64_t line = touches[i].address >> level.shift;
-
-		*missed = touches[i];
-		missed += !touch(&level, row_of(&level, line), ~line);
+/* Each length of row has a function of its own, whose loops are unrolled. */
+#define TOUCH_VECTORS(count)                                               \
+	static __attribute__((target("avx2"))) bool touch_vectors_##count( \
+	    struct level *level, uint64_t line)                            \
+	{                                                                  \
+		return touch_vectors(level, line, count);                  \
 	}
-	return missed - touches;
+
+TOUCH_VECTORS(2)
+TOUCH_VECTORS(3)
+TOUCH_VECTORS(4)
+TOUCH_VECTORS(5)
+TOUCH_VECTORS(6)
+#endif
+
+static void
+choose_vectors(struct level *level)
+{
+#ifdef __x86_64__
+	static bool (*const by_count[])(struct level *, uint64_t) = {touch_row,
+	    touch_row, touch_vectors_2, touch_vectors_3, touch_vectors_4,
+	    touch_vectors_5, touch_vectors_6};
+	uint64_t count = howmany(level->ways, LANES);
+
+	if (count < G_N_ELEMENTS(by_count) && __builtin_cpu_supports("avx2"))
+		level->touch = by_count[count];
+#endif
+	if (level->touch != touch_row)
+		level->stride = roundup(level->ways, LANES);
 }
 
-/* Each width gets a loop of its own, which is unrolled. */
-static WITH_AVX2 size_t
-sift_at_once(const struct level *level, struct touch *touches, size_t count)
+struct level
+level_new(const struct cache_geometry *geometry)
 {
-	switch (level->stride) {
-	case 8:
-		return sift(*level, 8, touch_at_once, touches, count);
-	case 12:
-		return sift(*level, 12, touch_at_once, touches, count);
-	case 16:
-		return sift(*level, 16, touch_at_once, touches, count);
-	case 20:
-		return sift(*level, 20, touch_at_once, touches, count);
-	default:
-		return sift(*level, 24, touch_at_once, touches, count);
+	struct level level = {.touch = touch_row,
+	    .sets = geometry->size / geometry->line / geometry->ways,
+	    .ways = geometry->ways,
+	    .shift = __builtin_ctzll(geometry->line),
+	    .stride = geometry->ways};
+
+	if (level.ways > MAX_ROW_WAYS) {
+		level.touch = touch_queue;
+		level.memory = g_new0(GQueue, level.sets);
+		level.links = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		return level;
 	}
+	choose_vectors(&level);
+	level.memory =
+	    g_malloc0(level.sets * level.stride * sizeof(uint64_t) + HOST_LINE);
+	level.tags = (uint64_t *)roundup((uintptr_t)level.memory, HOST_LINE);
+	return level;
 }
 
-size_t
-level_sift(const struct level *level, struct touch *touches, size_t count)
+void
+level_clear(struct level *level)
 {
-	if (suits_vectors(level->ways) && __builtin_cpu_supports("avx2") &&
-	    __builtin_cpu_supports("bmi2"))
-		return sift_at_once(level, touches, count);
-	return sift(*level, level->stride, touch_in_turn, touches, count);
+	g_clear_pointer(&level->memory, g_free);
+	g_clear_pointer(&level->links, g_hash_table_unref);
 }

@@ -1,8 +1,9 @@
-/* One level of least-recently-used, write-allocate cache. */
+/* One level of a set-associative cache that evicts the least recently used. */
 #ifndef ANALYSIS_CACHE_LEVEL_H
 #define ANALYSIS_CACHE_LEVEL_H
 
-#include <stddef.h>
+#include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct cache_geometry {
@@ -13,27 +14,33 @@ struct cache_geometry {
 const char *cache_geometry_fault(const struct cache_geometry *);
 
 struct level {
+	bool (*touch)(struct level *, uint64_t line);
+	uint64_t sets, ways;
+	unsigned shift; /* From an address to its line. */
+	void *memory;
+
 	/*
-	 * A row for each set, most recent first. A line's tag is the
-	 * complement of its number, so that zeroed memory is an empty cache.
+	 * With few ways, each set is a row of tags, most recent first. A tag is
+	 * the complement of its line's number, so zeroed memory is empty.
 	 */
 	uint64_t *tags;
-	void *memory; /* Holds the tags. */
-	uint64_t sets, ways;
-	uint64_t stride; /* Of rows, which may end in zeros. */
-	unsigned shift;	 /* From an address to its line. */
-};
+	uint64_t stride; /* Of the rows, which may end in unused zeros. */
 
-/* An address in one line, and two numbers that are the caller's own. */
-struct touch {
-	uint64_t address;
-	uint32_t site, event;
+	/* With many ways, each set is a queue, and a table finds the links. */
+	GHashTable *links;
 };
 
 struct level level_new(const struct cache_geometry *);
+
+/* Frees what the level holds. A zeroed level may be cleared too. */
 void level_clear(struct level *);
 
-/* Makes the touches in order. Keeps those that miss, and returns how many. */
-size_t level_sift(const struct level *, struct touch *, size_t count);
+/* Makes an address's line the most recent of its set. Returns true for a hit.
+ */
+static inline bool
+level_touch(struct level *level, uint64_t address)
+{
+	return level->touch(level, address >> level->shift);
+}
 
 #endif

@@ -2,12 +2,8 @@
 #ifndef ANALYSIS_CACHE_MISSES_H
 #define ANALYSIS_CACHE_MISSES_H
 
-#include <glib.h>
-
+#include "analysis/analysis.h"
 #include "analysis/cache/hierarchy.h"
-#include "input/session.h"
-#include "input/site_groups.h"
-#include "state/object_map.h"
 
 /* What tells rows apart. */
 enum miss_key {
@@ -34,19 +30,15 @@ struct miss_row {
 	struct miss_counts counts;
 };
 
-/* `keys` is a set of enum miss_key. */
-struct misses *misses_new(const struct session *,
+/*
+ * `keys` is a set of enum miss_key. All accesses go through the caches, but
+ * only those that pass the filters are counted.
+ */
+struct misses *misses_new(const struct mt_program *,
     const struct cache_geometry[CACHE_LEVELS], unsigned keys);
 void misses_free(struct misses *);
 
-/* For session_start(). Other events do no harm. */
-unsigned misses_wanted(const struct misses *);
-
-/* All accesses go through the cache; only those that pass are counted. */
-void misses_add(struct misses *, const struct span *);
-
-/* Needed after the last span, and before any question. */
-void misses_finish(struct misses *);
+struct analysis *misses_analysis(struct misses *);
 
 struct miss_counts misses_total(const struct misses *);
 

@@ -21,13 +21,7 @@ struct recency {
 void recency_reset(struct recency *, uint64_t count, uint64_t spare);
 void recency_dispose(struct recency *);
 
-static inline bool
-recency_is_full(const struct recency *recency)
-{
-	return recency->next == recency->capacity;
-}
-
-/* A stamp greater than all others. The set must not be full. */
+/* A stamp greater than all others. `next` must be below `capacity`. */
 uint64_t recency_add(struct recency *);
 
 /* How many stamps are greater than one that is held. */

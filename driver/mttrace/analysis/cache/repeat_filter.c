@@ -1,140 +1,78 @@
 #include "analysis/cache/repeat_filter.h"
 
-#include <glib.h>
 #include <string.h>
 
 #include "state/extent.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
-enum { USUAL_SHIFT = 6, BLOCK = 64 };
-
-/* What a loop keeps in registers. */
-struct mesh {
-	uint64_t *touched, *last_lines;
-	unsigned shift;
-	uint64_t class_mask;
-};
+enum { USUAL_SHIFT = 6, WORD = 64 };
 
 void
-sieve_reset(struct sieve *sieve, const struct cache_geometry *geometry)
+repeat_filter_reset(
+    struct repeat_filter *filter, const struct cache_geometry *geometry)
 {
 	uint64_t sets = geometry->size / geometry->line / geometry->ways;
-	uint64_t classes = MIN(sets & -sets, SIEVE_CLASSES);
+	uint64_t groups = MIN(sets & -sets, REPEAT_FILTER_GROUPS);
 
-	sieve->shift = __builtin_ctzll(geometry->line);
-	sieve->class_mask = classes - 1;
+	filter->shift = __builtin_ctzll(geometry->line);
+	filter->group_mask = groups - 1;
 	/* No line has a number so great. */
-	memset(sieve->last_lines, 0xff, classes * sizeof(*sieve->last_lines));
+	memset(filter->last_lines, 0xff, groups * sizeof(*filter->last_lines));
 }
 
-static inline struct mesh
-mesh_of(struct sieve *sieve, unsigned shift)
+/* Notes an access of several lines, and returns how many it has. */
+static uint64_t
+note_long_access(struct repeat_filter *filter, const struct mt_event *access)
 {
-	return (struct mesh){
-	    sieve->touched, sieve->last_lines, shift, sieve->class_mask};
+	struct extent extent = extent_of(access, filter->shift);
+	uint64_t line =
+	    extent.last - MIN(extent.last - extent.first, filter->group_mask);
+
+	for (; line <= extent.last; line++)
+		filter->last_lines[line & filter->group_mask] = line;
+	return extent.last - extent.first + 1;
 }
 
-/* Counts a touch, and returns whether it matters. */
-static ALWAYS_INLINE bool
-note(struct mesh mesh, uint64_t address, uint32_t site)
+/* The picks are gathered without a branch, which could not be predicted. */
+static inline __attribute__((always_inline)) void
+scan(struct repeat_filter *filter, unsigned shift, const struct span *span,
+    uint64_t *restrict touches, uint64_t *restrict picks)
 {
-	uint64_t line = address >> mesh.shift;
-	uint64_t *last = &mesh.last_lines[line & mesh.class_mask];
-	bool is_new = *last != line;
+	const uint64_t group_mask = filter->group_mask;
+	const bool *passes = span->passes;
 
-	*last = line;
-	mesh.touched[site]++;
-	return is_new;
+	for (size_t first = 0; first < span->count; first += WORD) {
+		size_t count = MIN(span->count - first, WORD);
+		const struct mt_event *event = &span->events[first];
+		uint64_t bits = 0;
+
+		for (const struct mt_event *end = event + count; event != end;
+		    event++) {
+			uint64_t line = event->address >> shift;
+			uint64_t *last = &filter->last_lines[line & group_mask];
+
+			bits *= 2;
+			if (!is_access(event))
+				continue;
+			if (G_LIKELY(is_within_line(event, shift))) {
+				bits += *last != line;
+				*last = line;
+				touches[event->site] += passes[event->site];
+			} else {
+				bits++;
+				touches[event->site] += passes[event->site] *
+				    note_long_access(filter, event);
+			}
+		}
+		*picks++ = __builtin_bitreverse64(bits) >> (WORD - count);
+	}
 }
 
 void
-sieve_touch(struct sieve *sieve, struct touch touch)
+repeat_filter_scan(struct repeat_filter *filter, const struct span *span,
+    uint64_t *touches, uint64_t *picks)
 {
-	if (note(mesh_of(sieve, sieve->shift), touch.address, touch.site))
-		*sieve->next++ = touch;
-}
-
-static ALWAYS_INLINE uint64_t
-rest_of_line(struct mesh mesh, uint64_t address)
-{
-	return -(address | UINT64_MAX << mesh.shift);
-}
-
-/*
- * Notes up to BLOCK events, and returns how many. `marks` gets a bit for each
- * that matters, from the lowest. No branch on that would be predicted, and to
- * keep each touch at once would make every step wait for the one before.
- */
-static ALWAYS_INLINE size_t
-mark(struct mesh mesh, const struct mt_event *events, size_t count,
-    uint64_t *marks)
-{
-	const struct mt_event *event = events;
-	uint64_t bits = 0;
-
-	for (; event != events + count; event++) {
-		uint64_t address = event->address;
-		uint64_t rest = rest_of_line(mesh, address);
-
-		if (G_UNLIKELY(!is_access(event))) {
-			bits *= 2;
-		} else if (G_LIKELY(event->size <= rest)) {
-			bits = bits * 2 + note(mesh, address, event->site);
-		} else if ((event->size - 1) >> mesh.shift == 0 &&
-		    address + rest != 0) {
-			bits = bits * 2 + note(mesh, address, event->site);
-			bits |= note(mesh, address + rest, event->site);
-		} else {
-			break;
-		}
-	}
-	count = event - events;
-	*marks = __builtin_bitreverse64(bits) >> (BLOCK - count) % BLOCK;
-	return count;
-}
-
-static ALWAYS_INLINE struct touch *
-keep(struct mesh mesh, const struct mt_event *events, size_t first,
-    uint64_t marks, struct touch *next)
-{
-	for (; marks != 0; marks &= marks - 1) {
-		size_t i = first + __builtin_ctzll(marks);
-		struct touch touch = {events[i].address, events[i].site, i};
-		uint64_t rest = rest_of_line(mesh, touch.address);
-
-		*next++ = touch;
-		if (G_UNLIKELY(events[i].size > rest)) {
-			touch.address += rest;
-			*next++ = touch;
-		}
-	}
-	return next;
-}
-
-static ALWAYS_INLINE size_t
-run(struct sieve *sieve, unsigned shift, const struct mt_event *events,
-    size_t first, size_t end)
-{
-	const struct mesh mesh = mesh_of(sieve, shift);
-	size_t count;
-
-	do {
-		uint64_t marks;
-
-		count =
-		    mark(mesh, &events[first], MIN(end - first, BLOCK), &marks);
-		sieve->next = keep(mesh, events, first, marks, sieve->next);
-		first += count;
-	} while (count == BLOCK);
-	return first;
-}
-
-size_t
-sieve_run(struct sieve *sieve, const struct mt_event *events, size_t first,
-    size_t end)
-{
-	return sieve->shift == USUAL_SHIFT ?
-	    run(sieve, USUAL_SHIFT, events, first, end) :
-	    run(sieve, sieve->shift, events, first, end);
+	if (filter->shift == USUAL_SHIFT)
+		scan(filter, USUAL_SHIFT, span, touches, picks);
+	else
+		scan(filter, filter->shift, span, touches, picks);
 }

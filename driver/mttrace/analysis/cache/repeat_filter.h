@@ -1,35 +1,32 @@
 /*
- * Spares a cache model most accesses. A class is a group of a level's sets, and
- * to touch the line that its class touched last is a hit that changes nothing.
+ * Drops the accesses that cannot change a cache. Touching the line that a set
+ * touched last is a hit and leaves its LRU order alone, and most accesses are
+ * like that. The filter knows only what it has seen since it was reset, so it
+ * keeps the first access to each set, and the cache itself settles that one.
  */
 #ifndef ANALYSIS_CACHE_REPEAT_FILTER_H
 #define ANALYSIS_CACHE_REPEAT_FILTER_H
 
 #include "analysis/cache/level.h"
-#include "mttrace.h"
+#include "input/session.h"
 
-#define SIEVE_CLASSES 128
+/* A cache with more sets than this has several to a group. */
+#define REPEAT_FILTER_GROUPS 128
 
-struct sieve {
-	uint64_t *touched;  /* By site: lines, whether or not they are kept. */
-	struct touch *next; /* Where it puts those that it keeps. */
-
+struct repeat_filter {
 	unsigned shift;
-	uint64_t class_mask;
-	uint64_t last_lines[SIEVE_CLASSES];
+	uint64_t group_mask;
+	uint64_t last_lines[REPEAT_FILTER_GROUPS];
 };
 
-/* Needed at first, and on turning to another cache. */
-void sieve_reset(struct sieve *, const struct cache_geometry *);
+/* Needed at first, and on turning to another thread's cache. */
+void repeat_filter_reset(struct repeat_filter *, const struct cache_geometry *);
 
 /*
- * Keeps at most two touches for each event from `first`. Returns where it
- * stopped: at `end`, or at an access that is longer than a line.
+ * Picks the accesses that may change the cache. For each access that passes the
+ * session's filters, it adds the number of its lines to `touches[site]`.
  */
-size_t sieve_run(
-    struct sieve *, const struct mt_event *, size_t first, size_t end);
-
-/* Takes one line of such an access. */
-void sieve_touch(struct sieve *, struct touch);
+void repeat_filter_scan(struct repeat_filter *, const struct span *,
+    uint64_t *touches, uint64_t *picks);
 
 #endif

@@ -1,32 +1,37 @@
+/*
+ * Scans find the distances within short blocks of the run (short_reuse.h). The
+ * blocks are merged here in order, against the order of use of all the lines
+ * that the process has touched. Only a block's distinct lines need that.
+ */
 #include "analysis/cache/reuse_distance.h"
 
 #include <string.h>
 
 #include "analysis/cache/recency.h"
-#include "state/extent.h"
-#include "state/shadow_lines.h"
+#include "analysis/cache/short_reuse.h"
+#include "state/shadow_memory.h"
 
-enum {
-	FEWEST_SPARE_STAMPS = 1 << 16,
-	/* Renumbering visits each record, and is spread over this many touches.
-	 */
-	SPARE_STAMPS_PER_RECORD = 8
-};
+#define MIN_SPARE_STAMPS (1 << 16)
+
+/* Renumbering visits every record, so it must not happen too often. */
+#define SPARE_STAMPS_PER_RECORD 8
+
+#define PAGE_SHIFT 5
 
 struct line {
-	uint64_t stamp;	     /* 0 until it is touched. */
-	uint64_t last_touch; /* Among those counted, from 1; or 0. */
+	uint64_t stamp;	  /* 0 until it is touched. */
+	uint64_t seen_at; /* 1 + a counted touch in its last window, or 0. */
 };
 
 struct reuse {
+	struct analysis analysis;
 	unsigned shift;
-	const struct mt_process *process;
-	struct lines *lines;
+	struct shadow_memory *lines;
 	struct recency recency;
+	struct line *by_slot[BLOCK_SLOTS]; /* For the block being merged. */
 
 	struct reuse_totals totals;
-	uint64_t *by_distance;
-	uint64_t distance_capacity;
+	GArray *by_distance;
 
 	/*
 	 * A window has 2^window_shift touches, and pairs merge as the run goes
@@ -37,40 +42,22 @@ struct reuse {
 	uint64_t arrivals[REUSE_WINDOWS][1 + REUSE_WINDOWS];
 };
 
-struct reuse *
-reuse_new(uint64_t line_size)
-{
-	struct reuse *reuse = g_new0(struct reuse, 1);
-
-	reuse->shift = __builtin_ctzll(line_size);
-	return reuse;
-}
-
-void
-reuse_free(struct reuse *reuse)
-{
-	g_clear_pointer(&reuse->lines, lines_free);
-	recency_dispose(&reuse->recency);
-	g_free(reuse->by_distance);
-	g_free(reuse);
-}
-
 /* Closes the gaps between stamps, so that memory follows the footprint. */
 static void
 renumber(struct reuse *reuse)
 {
-	size_t records = lines_count(reuse->lines);
-	uint64_t count = reuse->recency.count;
+	size_t records = shadow_count(reuse->lines);
+	uint64_t count = reuse->recency.count, number;
 
 	for (size_t n = 0; n < records; n++) {
-		struct line *line = lines_record(reuse->lines, n);
+		struct line *line = shadow_nth(reuse->lines, n, &number);
 
 		if (line->stamp != 0)
 			line->stamp =
 			    count - recency_after(&reuse->recency, line->stamp);
 	}
 	recency_reset(&reuse->recency, count,
-	    MAX(FEWEST_SPARE_STAMPS, records * SPARE_STAMPS_PER_RECORD));
+	    MAX(MIN_SPARE_STAMPS, records * SPARE_STAMPS_PER_RECORD));
 }
 
 static void
@@ -88,84 +75,163 @@ merge_windows(struct reuse *reuse)
 	reuse->window_shift++;
 }
 
+/* Adds a line to the working set of the window that holds the next touch. */
 static inline void
-count_touch(struct reuse *reuse, struct line *line)
+count_arrival(struct reuse *reuse, struct line *line)
 {
 	if (reuse->totals.touches >> reuse->window_shift == REUSE_WINDOWS)
 		merge_windows(reuse);
 
-	uint64_t window = reuse->totals.touches++ >> reuse->window_shift;
-	uint64_t from = line->last_touch == 0 ?
+	uint64_t window = reuse->totals.touches >> reuse->window_shift;
+	uint64_t from = line->seen_at == 0 ?
 	    0 :
-	    1 + ((line->last_touch - 1) >> reuse->window_shift);
+	    1 + ((line->seen_at - 1) >> reuse->window_shift);
 
-	if (from <= window)
-		reuse->arrivals[window][from]++;
-	line->last_touch = reuse->totals.touches;
+	reuse->arrivals[window][from] += from <= window;
+	line->seen_at = reuse->totals.touches + 1;
+}
+
+/* If one window has the whole block, the order of its touches is no matter. */
+static void
+count_working_set(struct reuse *reuse, const struct reuse_block *block)
+{
+	uint64_t first = reuse->totals.touches;
+	uint64_t last = first + block->counted_count - 1;
+
+	if (block->counted_count == block->touch_count &&
+	    first >> reuse->window_shift == last >> reuse->window_shift) {
+		for (size_t n = 0; n < block->line_count; n++)
+			count_arrival(
+			    reuse, reuse->by_slot[block->lines[n].slot]);
+		reuse->totals.touches += block->counted_count;
+		return;
+	}
+	for (size_t n = 0; n < block->counted_count; n++) {
+		count_arrival(reuse, reuse->by_slot[block->counted[n]]);
+		reuse->totals.touches++;
+	}
 }
 
 static void
-extend_distances(struct reuse *reuse, uint64_t limit)
+count_distance(struct reuse *reuse, uint64_t distance, uint64_t count)
 {
-	uint64_t old = reuse->totals.distance_limit;
-
-	if (limit > reuse->distance_capacity) {
-		reuse->distance_capacity = 2 * limit;
-		reuse->by_distance =
-		    g_renew(uint64_t, reuse->by_distance, 2 * limit);
+	if (distance >= reuse->totals.distance_limit) {
+		reuse->totals.distance_limit = distance + 1;
+		g_array_set_size(reuse->by_distance, distance + 1);
 	}
-	memset(&reuse->by_distance[old], 0, (limit - old) * sizeof(uint64_t));
-	reuse->totals.distance_limit = limit;
+	g_array_index(reuse->by_distance, uint64_t, distance) += count;
 }
 
-static inline void
-touch(struct reuse *reuse, uint64_t number, bool is_counted)
+/*
+ * The nth line that a block touches first has been passed by the n before it,
+ * and by the other lines that were used after it in earlier blocks.
+ */
+static void
+settle_block(void *context, const struct reuse_block *block)
 {
+	struct reuse *reuse = context;
 	struct recency *recency = &reuse->recency;
-	struct line *line = lines_find(reuse->lines, number);
+	uint64_t newest = 0;
 
-	if (recency_is_full(recency))
+	if (recency->capacity - recency->next < block->line_count)
 		renumber(reuse);
-	if (is_counted)
-		count_touch(reuse, line);
-	if (line->stamp == 0) {
-		reuse->totals.cold += is_counted;
-		line->stamp = recency_add(recency);
-		return;
-	}
-	if (is_counted) {
-		uint64_t distance = recency_after(recency, line->stamp);
+	for (size_t n = 0; n < block->line_count; n++)
+		__builtin_prefetch(
+		    reuse->by_slot[block->lines[n].slot] =
+			shadow_at(reuse->lines, block->lines[n].line));
+	for (size_t n = 0; n < block->line_count; n++) {
+		const struct block_line *first = &block->lines[n];
+		uint64_t stamp = reuse->by_slot[first->slot]->stamp;
 
-		if (distance >= reuse->totals.distance_limit)
-			extend_distances(reuse, distance + 1);
-		reuse->by_distance[distance]++;
+		if (stamp == 0) {
+			reuse->totals.cold += first->is_counted;
+			continue;
+		}
+		if (first->is_counted)
+			count_distance(
+			    reuse, n + recency_after(recency, stamp), 1);
+		recency_remove(recency, stamp);
 	}
-	if (line->stamp + 1 != recency->next) {
-		recency_remove(recency, line->stamp);
-		line->stamp = recency_add(recency);
-	}
+	for (size_t n = 0; n < block->line_count; n++)
+		newest = recency_add(recency);
+	for (size_t n = 0; n < block->line_count; n++)
+		reuse->by_slot[block->lines[n].slot]->stamp =
+		    newest - block->lines[n].newer;
+	count_working_set(reuse, block);
+}
+
+static void
+begin_process(struct analysis *analysis, const struct mt_process *process)
+{
+	struct reuse *reuse = (struct reuse *)analysis;
+
+	(void)process;
+	g_clear_pointer(&reuse->lines, shadow_free);
+	reuse->lines = shadow_new(sizeof(struct line), PAGE_SHIFT);
+	recency_reset(&reuse->recency, 0, MIN_SPARE_STAMPS);
+}
+
+static void *
+new_part(const struct analysis *analysis)
+{
+	return short_reuse_new(((const struct reuse *)analysis)->shift);
+}
+
+static void
+scan(void *part, const struct span *span, uint64_t *picks)
+{
+	(void)picks;
+	short_reuse_scan(part, span);
+}
+
+static void
+merge(struct analysis *analysis, void *part)
+{
+	short_reuse_flush(part, settle_block, analysis);
+}
+
+static void
+end_part(struct analysis *analysis, void *part)
+{
+	const uint64_t *counts = short_reuse_counts(part);
+
+	for (size_t n = 0; n < BLOCK_LINES; n++)
+		if (counts[n] != 0)
+			count_distance((struct reuse *)analysis, n, counts[n]);
+	short_reuse_free(part);
+}
+
+struct reuse *
+reuse_new(uint64_t line_size)
+{
+	static const struct analysis_methods methods = {
+	    .begin_process = begin_process,
+	    .scan = scan,
+	    .new_part = new_part,
+	    .merge = merge,
+	    .end_part = end_part};
+	struct reuse *reuse = g_new0(struct reuse, 1);
+
+	reuse->analysis =
+	    (struct analysis){.methods = &methods, .events = MT_WANT_ACCESSES};
+	reuse->shift = __builtin_ctzll(line_size);
+	reuse->by_distance = g_array_new(false, true, sizeof(uint64_t));
+	return reuse;
 }
 
 void
-reuse_add(struct reuse *reuse, const struct span *span)
+reuse_free(struct reuse *reuse)
 {
-	if (span->batch->process != reuse->process) {
-		reuse->process = span->batch->process;
-		g_clear_pointer(&reuse->lines, lines_free);
-		reuse->lines = lines_new(sizeof(struct line));
-		recency_reset(&reuse->recency, 0, FEWEST_SPARE_STAMPS);
-	}
-	for (size_t i = 0; i < span->count; i++) {
-		const struct mt_event *event = &span->events[i];
+	g_clear_pointer(&reuse->lines, shadow_free);
+	recency_dispose(&reuse->recency);
+	g_array_unref(reuse->by_distance);
+	g_free(reuse);
+}
 
-		if (!is_access(event))
-			continue;
-
-		struct extent extent = extent_of(event, reuse->shift);
-
-		for (uint64_t line = extent.first; line <= extent.last; line++)
-			touch(reuse, line, span->passes[event->site]);
-	}
+struct analysis *
+reuse_analysis(struct reuse *reuse)
+{
+	return &reuse->analysis;
 }
 
 struct reuse_totals
@@ -181,7 +247,7 @@ reuse_count(const struct reuse *reuse, uint64_t least, uint64_t limit)
 
 	for (uint64_t n = least; n < MIN(limit, reuse->totals.distance_limit);
 	    n++)
-		count += reuse->by_distance[n];
+		count += g_array_index(reuse->by_distance, uint64_t, n);
 	return count;
 }
 

@@ -6,7 +6,7 @@
 #ifndef ANALYSIS_CACHE_REUSE_DISTANCE_H
 #define ANALYSIS_CACHE_REUSE_DISTANCE_H
 
-#include "input/session.h"
+#include "analysis/analysis.h"
 
 #define REUSE_WINDOWS 32
 
@@ -23,15 +23,14 @@ struct reuse_totals {
 	uint64_t distance_limit; /* Every distance is less. */
 };
 
-/* `line_size` is a power of two, and at least 2. */
+/*
+ * `line_size` is a power of two, and at least 2. All accesses lengthen
+ * distances, but only those that pass the filters are counted.
+ */
 struct reuse *reuse_new(uint64_t line_size);
 void reuse_free(struct reuse *);
 
-/*
- * Needs MT_WANT_ACCESSES; other events do no harm. All accesses lengthen
- * distances, but only those that pass are counted.
- */
-void reuse_add(struct reuse *, const struct span *);
+struct analysis *reuse_analysis(struct reuse *);
 
 struct reuse_totals reuse_totals(const struct reuse *);
 

@@ -1,6 +1,5 @@
 #include "analysis/flow/flame.h"
 
-#include "state/call_stack.h"
 #include "state/extent.h"
 
 #define MAX_NODES (1 << 18)
@@ -22,9 +21,9 @@ struct route {
 };
 
 struct flame {
+	struct analysis analysis;
 	const struct mt_program *program;
 	enum flame_unit unit;
-	struct stacks *stacks;
 	struct node root;
 	GHashTable *nodes;    /* By parent and name. */
 	struct route *routes; /* By site. */
@@ -62,14 +61,19 @@ node_free(void *node)
 	g_free(node);
 }
 
+static void take(struct analysis *, const struct span *, struct state *);
+
 struct flame *
 flame_new(const struct mt_program *program)
 {
+	static const struct analysis_methods methods = {.take = take};
 	struct flame *flame = g_new0(struct flame, 1);
 
 	flame->program = program;
 	flame->unit = flame_unit(program);
-	flame->stacks = stacks_new();
+	flame->analysis = (struct analysis){.methods = &methods,
+	    .events = MT_WANT_ACCESSES,
+	    .state = STATE_STACKS};
 	flame->root.frame.name = "all";
 	flame->nodes =
 	    g_hash_table_new_full(node_hash, node_equal, node_free, NULL);
@@ -81,12 +85,12 @@ void
 flame_weigh(struct flame *flame, enum flame_unit unit)
 {
 	flame->unit = unit;
+	flame->analysis.events = unit == FLAME_ACCESSES ? MT_WANT_ACCESSES : 0;
 }
 
 void
 flame_free(struct flame *flame)
 {
-	stacks_free(flame->stacks);
 	g_slist_free(flame->root.children);
 	g_hash_table_unref(flame->nodes);
 	g_free(flame->routes);
@@ -134,11 +138,11 @@ node_at(struct flame *flame, struct node *from, uint32_t site)
 }
 
 static struct node *
-top_node(struct flame *flame, const struct stack *stack)
+top_node(struct flame *flame, const struct stack *stack, size_t depth)
 {
-	if (stack->depth == 0)
+	if (depth == 0)
 		return &flame->root;
-	return (struct node *)stack->frames[stack->depth - 1].slot[SLOT_NODE];
+	return (struct node *)stack->frames[depth - 1].slot[SLOT_NODE];
 }
 
 static void
@@ -155,45 +159,54 @@ static void
 move_stack(struct flame *flame, struct stack *stack, const struct span *span,
     const struct mt_event *event)
 {
-	bool is_timed =
-	    flame->unit == FLAME_NANOSECONDS && event->flags & MT_HAS_TIME;
-	struct node *node = top_node(flame, stack);
-	struct frame *frame;
+	bool opens = MT_WANT(event->kind) & FRAME_OPENING;
+	size_t before = stack->depth - opens, after = stack->depth - !opens;
 
-	if (is_timed && stack->depth != 0)
-		charge_time(
-		    &stack->frames[stack->depth - 1], span, event->time);
-	frame = stack_apply(stack, event);
-	if (event->kind == MT_ENTER || event->kind == MT_PUSH) {
-		node = node_at(
-		    flame, node_at(flame, node, event->caller), event->site);
-		frame->slot[SLOT_NODE] = (uint64_t)node;
+	if (opens) {
+		struct node *node = node_at(flame,
+		    node_at(
+			flame, top_node(flame, stack, before), event->caller),
+		    event->site);
+
+		stack->frames[before].slot[SLOT_NODE] = (uint64_t)node;
 		if (flame->unit == FLAME_CALLS && event->kind == MT_ENTER)
 			node->frame.weight += span->passes[event->site];
 	}
-	if (is_timed && stack->depth != 0)
-		stack->frames[stack->depth - 1].slot[SLOT_CHARGED_UNTIL] =
-		    event->time;
+	if (flame->unit != FLAME_NANOSECONDS || !(event->flags & MT_HAS_TIME))
+		return;
+	if (before != 0)
+		charge_time(&stack->frames[before - 1], span, event->time);
+	if (after != 0)
+		stack->frames[after - 1].slot[SLOT_CHARGED_UNTIL] = event->time;
 }
 
-void
-flame_add(struct flame *flame, const struct span *span)
+static void
+take(struct analysis *analysis, const struct span *span, struct state *state)
 {
-	struct stack *stack = stacks_find(flame->stacks, span->batch);
-	struct node *top = top_node(flame, stack);
+	struct flame *flame = (struct flame *)analysis;
+	struct stack *stack = state->stack;
 
 	for (size_t i = 0; i < span->count; i++) {
 		const struct mt_event *event = &span->events[i];
 
 		if (is_access(event)) {
-			if (span->passes[event->site])
-				node_at(flame, top, event->site)
+			if (flame->unit == FLAME_ACCESSES &&
+			    span->passes[event->site])
+				node_at(flame,
+				    top_node(flame, stack, stack->depth),
+				    event->site)
 				    ->frame.weight++;
-		} else if (MT_WANT(event->kind) & MT_WANT_STACK) {
+		} else if (MT_WANT(event->kind) & MT_WANT_STACK &&
+		    stack->depth != 0) {
 			move_stack(flame, stack, span, event);
-			top = top_node(flame, stack);
 		}
 	}
+}
+
+struct analysis *
+flame_analysis(struct flame *flame)
+{
+	return &flame->analysis;
 }
 
 static int

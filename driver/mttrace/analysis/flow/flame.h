@@ -8,12 +8,9 @@
 
 #include <glib.h>
 
-#include "input/session.h"
+#include "analysis/analysis.h"
 
 enum flame_unit { FLAME_ACCESSES, FLAME_NANOSECONDS, FLAME_CALLS };
-
-/* For session_start(). Other events do no harm. */
-#define FLAME_WANTS (MT_WANT_ACCESSES | MT_WANT_STACK)
 
 struct flame_frame {
 	const char *name;
@@ -30,7 +27,7 @@ void flame_free(struct flame *);
 /* Chooses another unit than flame_unit()'s, before anything is added. */
 void flame_weigh(struct flame *, enum flame_unit);
 
-void flame_add(struct flame *, const struct span *);
+struct analysis *flame_analysis(struct flame *);
 
 /*
  * The frames (struct flame_frame) with at least a share of all the weight. A
