@@ -1,31 +1,29 @@
-/* Turns a closed buffer into a chunk that is ready to append. */
-#ifndef RECORD_CODEC_H
-#define RECORD_CODEC_H
+/* Compresses a part of a log into a chunk that is ready to be written. */
+#ifndef CODEC_PACK_H
+#define CODEC_PACK_H
+
+#include <lz4.h>
 
 #include "file.h"
 #include "pack_rows.h"
 
-#define CODEC_LOG_MAX PATCHES_LOG_MAX
-#define CODEC_BODY_MAX PATCHES_BODY_MAX
-
-/* It starts as zeros, and maps its memory when it first needs it. */
-struct codec {
-	struct codec_memory *memory;
+/* Working memory, which starts as zeros. */
+struct packer {
+	LZ4_stream_t lz4;
+	struct rows_packer rows;
 };
 
 struct packed {
 	struct chunk chunk;
-	const void *body;
+	const void *body; /* In `room`, unless the log is stored as it is. */
+	uint8_t room[PACK_BODY_MAX];
 };
 
-/* Maps it now. Returns false if there is none. */
-bool codec_reserve(struct codec *);
-
 /*
- * The body is the buffer's own, or is put in `room`. If that is NULL, it lasts
- * until the codec's next use.
+ * Packs the first `log_size` bytes of a CHUNK_LIVE. `has_vectors` says that the
+ * processor can run rows_pack().
  */
-struct packed codec_pack(
-    struct codec *, uint8_t *room, const struct chunk *live, uint32_t log_size);
+void chunk_pack(struct packer *, struct packed *, const struct chunk *live,
+    uint32_t log_size, bool has_vectors);
 
 #endif

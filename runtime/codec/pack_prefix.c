@@ -7,50 +7,47 @@
 
 #include <string.h>
 
-enum {
-	CODE_SPACE = 1 << CODE_BITS_MAX,
-	SCALE_SEARCH_STEPS = 6,
-	CODES_PER_WORD = 56 / CODE_BITS_MAX,
-	TALLIES = 4
-};
+enum { SCALE_SEARCH_STEPS = 6, HISTOGRAMS = 4 };
 
 /* Counting takes as long as coding, so a large part is judged by a sample. */
 enum { SMALLEST_SAMPLED = 16384, SAMPLE_SIZE = 256, SAMPLE_STRIDE = 2053 };
 
-/* A large part is coded only if that saves so many sixteenths. */
+/* A large part is coded only if that saves this many sixteenths. */
 enum { LEAST_SAVING = 2 };
 
 #define FLOAT_EXPONENT 0x7f800000u
 
-/* Several tallies, so that a run of one value does not wait for itself. */
+/* Several histograms, so that a run of one value is no chain of stores. */
 static void
-tally(uint32_t tallies[][CODE_VALUES], const uint8_t *bytes, uint32_t count)
+count_bytes(
+    uint32_t histograms[][CODE_VALUES], const uint8_t *bytes, uint32_t count)
 {
 	const uint8_t *end = bytes + count;
 
-	for (; end - bytes >= TALLIES; bytes += TALLIES)
-		for (int i = 0; i < TALLIES; i++)
-			tallies[i][bytes[i]]++;
+	for (; end - bytes >= HISTOGRAMS; bytes += HISTOGRAMS)
+		for (int i = 0; i < HISTOGRAMS; i++)
+			histograms[i][bytes[i]]++;
 	for (; bytes < end; bytes++)
-		tallies[0][*bytes]++;
+		histograms[0][*bytes]++;
 }
 
 /* Returns the sum of the counts. A value that a sample missed still has one. */
 static uint32_t
 count_values(uint32_t *counts, const uint8_t *bytes, uint32_t count)
 {
-	uint32_t tallies[TALLIES][CODE_VALUES] = {0}, total = 0;
+	uint32_t histograms[HISTOGRAMS][CODE_VALUES] = {0}, total = 0;
 	bool is_sampled = count >= SMALLEST_SAMPLED;
 
 	if (is_sampled)
 		for (uint32_t at = 0; at + SAMPLE_SIZE <= count;
 		    at += SAMPLE_STRIDE)
-			tally(tallies, bytes + at, SAMPLE_SIZE);
+			count_bytes(histograms, bytes + at, SAMPLE_SIZE);
 	else
-		tally(tallies, bytes, count);
+		count_bytes(histograms, bytes, count);
 	for (int value = 0; value < CODE_VALUES; value++)
-		total += counts[value] = is_sampled + tallies[0][value] +
-		    tallies[1][value] + tallies[2][value] + tallies[3][value];
+		total += counts[value] = is_sampled + histograms[0][value] +
+		    histograms[1][value] + histograms[2][value] +
+		    histograms[3][value];
 	return total;
 }
 

@@ -1,6 +1,6 @@
 /* Writes one part of a CODEC_ROWS body. It needs AVX2 and BMI2. */
-#ifndef RECORD_PREFIX_H
-#define RECORD_PREFIX_H
+#ifndef CODEC_PACK_PREFIX_H
+#define CODEC_PACK_PREFIX_H
 
 #include "rows.h"
 

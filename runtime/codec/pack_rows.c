@@ -1,5 +1,5 @@
 /*
- * Each row tries three models: the one that goes on from the last row's, and
+ * Each row tries three sources: the one that goes on from the last row's, and
  * the last places that had the same bytes at two anchors. An anchor is chosen
  * by content, so it is found again however the rows fall. Unlike a search for
  * exact matches, this has almost no branches to mispredict.
@@ -44,7 +44,7 @@ make_shuffles(uint64_t *shuffles)
 }
 
 static uint8_t *
-put_masked(const struct patcher *patcher, uint8_t *to, const uint8_t *row,
+put_masked(const struct rows_packer *packer, uint8_t *to, const uint8_t *row,
     uint32_t mask)
 {
 	for (int i = 0; i < ROW_SIZE; i += 8) {
@@ -52,7 +52,7 @@ put_masked(const struct patcher *patcher, uint8_t *to, const uint8_t *row,
 
 		_mm_storeu_si64(to,
 		    _mm_shuffle_epi8(_mm_loadu_si64(row + i),
-			_mm_loadu_si64(&patcher->shuffles[some])));
+			_mm_loadu_si64(&packer->shuffles[some])));
 		to += __builtin_popcount(some);
 	}
 	return to;
@@ -70,23 +70,24 @@ find_anchors(const uint8_t *row)
 }
 
 static uint16_t *
-place_of(struct patcher *patcher, const uint8_t *anchor)
+place_of(struct rows_packer *packer, const uint8_t *anchor)
 {
 	uint64_t word;
 
 	memcpy(&word, anchor, sizeof(word));
-	return &patcher->places[word * HASH_FACTOR >> (64 - PATCHES_HASH_BITS)];
+	return &packer->places[word * HASH_FACTOR >> (64 - ROWS_HASH_BITS)];
 }
 
 static uint64_t
-improve(struct patcher *patcher, const uint8_t *log, size_t at, uint64_t best)
+improve(
+    struct rows_packer *packer, const uint8_t *log, size_t at, uint64_t best)
 {
 	uint32_t anchors = find_anchors(log + at);
 
 	for (int from = 0; from < ROW_SIZE; from += ROW_SIZE / ANCHORS) {
 		size_t anchor =
 		    at + from + _tzcnt_u32(anchors >> from) % ROW_SIZE;
-		uint16_t *place = place_of(patcher, log + anchor);
+		uint16_t *place = place_of(packer, log + anchor);
 		size_t distance = (uint16_t)(anchor - *place);
 
 		*place = anchor;
@@ -103,7 +104,7 @@ improve(struct patcher *patcher, const uint8_t *log, size_t at, uint64_t best)
 	return best;
 }
 
-/* How many patches are not worth a search. A loop may have an exact model. */
+/* How many patches are not worth a search. A loop may have an exact source. */
 static int
 good_enough(size_t row)
 {
@@ -113,7 +114,7 @@ good_enough(size_t row)
 /* Returns where the patches end. */
 static uint8_t *
 match_rows(
-    struct patcher *patcher, uint8_t *to, const uint8_t *log, size_t rows)
+    struct rows_packer *packer, uint8_t *to, const uint8_t *log, size_t rows)
 {
 	size_t distance = ROW_SIZE;
 
@@ -124,55 +125,54 @@ match_rows(
 
 		if (mask != 0) {
 			if (__builtin_popcount(mask) > good_enough(row)) {
-				uint64_t best = improve(patcher, log, at,
+				uint64_t best = improve(packer, log, at,
 				    CHOICE(__builtin_popcount(mask), distance,
 					mask));
 
 				distance = CHOICE_DISTANCE(best);
 				mask = best;
 			}
-			to = put_masked(patcher, to, log + at, mask);
+			to = put_masked(packer, to, log + at, mask);
 		}
-		patcher->distances[row] = distance == last ? 0 : distance;
-		patcher->masks[row] = mask;
+		packer->distances[row] = distance == last ? 0 : distance;
+		packer->masks[row] = mask;
 	}
 	return to;
 }
 
 /* Writes two parts. The array has room to spare. */
 static uint8_t *
-put_sparse(struct patcher *patcher, uint8_t *to, void *array, size_t size)
+put_sparse(struct rows_packer *packer, uint8_t *to, void *array, size_t size)
 {
-	uint8_t *bytes = array, *end = patcher->bytes;
+	uint8_t *bytes = array, *end = packer->bytes;
 
 	memset(bytes + size, 0, ROW_SIZE);
 	for (size_t at = 0; at < size; at += ROW_SIZE) {
 		uint32_t mask =
 		    differences(row_at(bytes + at), _mm256_setzero_si256());
 
-		patcher->bits[at / ROW_SIZE] = mask;
-		end = put_masked(patcher, end, bytes + at, mask);
+		packer->bits[at / ROW_SIZE] = mask;
+		end = put_masked(packer, end, bytes + at, mask);
 	}
-	to = prefix_pack(to, (const uint8_t *)patcher->bits, (size + 7) / 8);
-	return prefix_pack(to, patcher->bytes, end - patcher->bytes);
+	to = prefix_pack(to, (const uint8_t *)packer->bits, (size + 7) / 8);
+	return prefix_pack(to, packer->bytes, end - packer->bytes);
 }
 
 uint32_t
-patches_pack(
-    struct patcher *patcher, uint8_t *body, const uint8_t *log, uint32_t size)
+rows_pack(struct rows_packer *packer, uint8_t *body, const uint8_t *log,
+    uint32_t size)
 {
 	size_t rows = size / ROW_SIZE - 1, rest = size % ROW_SIZE;
 	uint8_t *end, *to;
 
-	if (patcher->shuffles[255] == 0)
-		make_shuffles(patcher->shuffles);
-	memcpy(patcher->patches, log, ROW_SIZE);
-	end = match_rows(patcher, patcher->patches + ROW_SIZE, log, rows);
+	if (packer->shuffles[255] == 0)
+		make_shuffles(packer->shuffles);
+	memcpy(packer->patches, log, ROW_SIZE);
+	end = match_rows(packer, packer->patches + ROW_SIZE, log, rows);
 	memcpy(end, log + size - rest, rest);
 	to = put_sparse(
-	    patcher, body, patcher->distances, rows * sizeof(uint16_t));
-	to = put_sparse(patcher, to, patcher->masks, rows * sizeof(uint32_t));
-	return prefix_pack(
-		   to, patcher->patches, end + rest - patcher->patches) -
+	    packer, body, packer->distances, rows * sizeof(uint16_t));
+	to = put_sparse(packer, to, packer->masks, rows * sizeof(uint32_t));
+	return prefix_pack(to, packer->patches, end + rest - packer->patches) -
 	    body;
 }

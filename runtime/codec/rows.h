@@ -1,14 +1,14 @@
 /*
  * CODEC_ROWS. A log keeps taking the same paths with slightly different data,
- * so each row of it is stated as a copy of earlier bytes, with patches. See
- * mtt(5).
+ * so each row of it is stated as a copy of earlier bytes (its source), with
+ * patches for those that differ. See mtt(5).
  *
- * A row has a uint16_t distance back to its model, or 0 for that of the row
+ * A row has a uint16_t distance back to its source, or 0 for that of the row
  * before, and a uint32_t mask of the bytes that differ. The first ROW_SIZE
  * bytes of the log, and any after its last whole row, are stated in full.
  */
-#ifndef FORMAT_ROWS_H
-#define FORMAT_ROWS_H
+#ifndef CODEC_ROWS_H
+#define CODEC_ROWS_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -41,6 +41,8 @@ struct __attribute__((packed)) part_header {
 #define CODE_VALUES 256
 #define CODE_LENGTHS_SIZE (CODE_VALUES / 2)
 #define CODE_BITS_MAX 11
+#define CODE_SPACE (1 << CODE_BITS_MAX)
+#define CODES_PER_WORD (56 / CODE_BITS_MAX)
 
 /* 0 if the value has no code. */
 static inline unsigned

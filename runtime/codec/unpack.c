@@ -5,8 +5,6 @@
 
 #include "rows.h"
 
-enum { CODE_SPACE = 1 << CODE_BITS_MAX, CODES_PER_WORD = 56 / CODE_BITS_MAX };
-
 struct span {
 	const uint8_t *at, *end;
 };
@@ -80,9 +78,9 @@ decode(uint8_t *to, size_t count, struct span from)
 	return true;
 }
 
-/* Decodes a part to `*scratch`, which it advances, if it has `most` or less. */
+/* Decodes a part of up to `limit` bytes to `*scratch`, which it advances. */
 static bool
-take_part(struct span *part, struct span *body, size_t most, uint8_t **scratch)
+take_part(struct span *part, struct span *body, size_t limit, uint8_t **scratch)
 {
 	struct part_header header;
 	struct span stored;
@@ -91,7 +89,7 @@ take_part(struct span *part, struct span *body, size_t most, uint8_t **scratch)
 		return false;
 	memcpy(&header, body->at, sizeof(header));
 	body->at += sizeof(header);
-	if (header.count > most || header.size > span_size(*body))
+	if (header.count > limit || header.size > span_size(*body))
 		return false;
 	*part = stored = (struct span){body->at, body->at + header.size};
 	body->at = stored.end;

@@ -1,6 +1,6 @@
 /* Undoes the recorder's codecs. */
-#ifndef READ_UNPACK_H
-#define READ_UNPACK_H
+#ifndef CODEC_UNPACK_H
+#define CODEC_UNPACK_H
 
 #include <stdbool.h>
 

@@ -1,10 +1,20 @@
-/* What instrumented code and the recorder expect of each other. */
+/*
+ * What instrumented code and the recorder expect of each other.
+ *
+ * Released objects must keep working, so this is only ever added to. Each unit
+ * refers to the symbol of the version that it was compiled for, and a runtime
+ * defines that of every version it knows. A runtime that is too old is then
+ * refused when the program is linked or loaded. Version 1 had no symbol.
+ */
 #ifndef FORMAT_ABI_H
 #define FORMAT_ABI_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#define ABI_VERSION_SYMBOL __mtcc_runtime_version_2
+#define ABI_VERSION_NAME "__mtcc_runtime_version_2"
 
 /* The initial-exec thread-local variable __mtcc_thread. It starts as zeros. */
 struct abi_thread {
@@ -27,6 +37,7 @@ struct abi_unit {
 	uint32_t id; /* The recorder's; 0 at first. */
 	uint32_t plan_size;
 	const void *plan;
+	const void *version; /* &ABI_VERSION_SYMBOL. Version 1 lacks it. */
 };
 
 /*

@@ -56,7 +56,7 @@ uint64_t __mtcc_hook_mark(void);
 void __mtcc_hook_caught(uint64_t mark, const void *frame);
 void __mtcc_hook_landed(uint64_t mark, const void *frame);
 
-/* These come before longjmp(), exit() and their kin. */
+/* These come before calls that jump, like longjmp(), or end the process. */
 void __mtcc_hook_jump(const void *buffer);
 void __mtcc_hook_exit(int skips_exit_handlers);
 

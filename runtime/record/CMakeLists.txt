@@ -35,25 +35,22 @@ function(add_recorder name type file object)
 endfunction()
 
 # The program's vector registers may be live when it calls these.
-add_recorder_objects(record_core
-	arch/x86_64.c arch/x86_64_entry.S
-	base/builtins.c base/sys.c base/text.c
-	state/settings.c state/thread.c
-	file/catalog.c file/mapping.c file/output.c file/path.c file/quota.c
-	compress/compressor.c compress/jobs.c
-	log/buffer.c log/counters.c log/stream.c
-	process/fatal.c process/handler.c process/process.c process/sharing.c
-	entry/control.c entry/restart.c)
+file(GLOB core CONFIGURE_DEPENDS arch/x86_64*.[cS] base/*.c state/*.c file/*.c
+	compress/*.c log/*.c process/*.c entry/*.c)
+list(FILTER core EXCLUDE REGEX "entry/strings.c")
+add_recorder_objects(record_core ${core})
 target_compile_options(record_core PRIVATE
 	$<$<COMPILE_LANGUAGE:C>:-mgeneral-regs-only -fno-builtin>)
 
-add_recorder_objects(record_vector entry/strings.c
-	../codec/pack.c ../codec/pack_prefix.c ../codec/pack_rows.c)
-set_source_files_properties(../codec/pack_prefix.c ../codec/pack_rows.c
-	PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt")
-add_recorder_objects(record_libc
-	hooks/calls.c hooks/exits.c hooks/gate.c
-	libc/clone.c libc/glibc.c libc/sigaction.c)
+set(avx2_sources ../codec/pack_prefix.c ../codec/pack_rows.c)
+add_recorder_objects(record_vector
+	entry/strings.c ../codec/pack.c ${avx2_sources})
+set_source_files_properties(${avx2_sources} PROPERTIES
+	COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt")
+
+file(GLOB with_libc CONFIGURE_DEPENDS hooks/*.c libc/*.c)
+list(FILTER with_libc EXCLUDE REGEX "libc/bare.c")
+add_recorder_objects(record_libc ${with_libc})
 add_recorder_objects(record_bare libc/bare.c)
 
 prelink(mtccrt.o record_core record_vector record_libc)

@@ -52,12 +52,24 @@ size_of_trace() { stat -c %s ./*.mtt; }
 	mkdir folder
 	MTCC_OUT=folder run -0 --separate-stderr ./control work 1
 	expect_complaint '*folder: it is a directory*'
+	device full
+	MTCC_OUT=full run -0 --separate-stderr ./control work 1
+	expect_complaint '*full: it is not a regular file*'
 }
 
 @test "a file size limit costs one line, and marks the trace" {
 	prepare control
 	run -0 --separate-stderr limited -f 300 ./control work "$LONG_RUN"
 	expect_complaint '*file size limit*'
+	expect_stat complete false
+	expect_query '*' gap 'map(.why)' '["unwritable"]'
+}
+
+@test "a write that finds the device full costs one line, and marks the trace" {
+	prepare confined
+	run -0 --separate-stderr launch ./confined fail_writes
+	expect_complaint '*disk is nearly full; recording has stopped*'
+	expect_stores before 5
 	expect_stat complete false
 	expect_query '*' gap 'map(.why)' '["unwritable"]'
 }

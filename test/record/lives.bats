@@ -132,9 +132,9 @@ load ../lib/record
 	expect_total stores main_work $((20 * LONG_RUN))
 }
 
-@test "killing or stopping the recorder's assistant loses nothing" {
+@test "killing or stopping the compressor loses nothing" {
 	prepare lives
-	launch ./lives lose_assistant
+	launch ./lives lose_compressor
 	expect_total stores main_work $((20 * LONG_RUN))
 	expect_stat complete true
 }
@@ -145,13 +145,4 @@ load ../lib/record
 	traced=$(./lives print_peak_memory $((20 * LONG_RUN)))
 	plain=$(./plain print_peak_memory $((20 * LONG_RUN)))
 	((traced - plain < 4096))
-}
-
-@test "the codecs give back random logs, and withstand damaged ones" {
-	grep -qw avx2 /proc/cpuinfo || skip "this processor has no AVX2"
-	"$REFERENCE_CC" -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
-		-D_GNU_SOURCE -march=haswell -I"$ROOT"/runtime/{format,codec,record} \
-		"$PROGRAMS/codec.c" "$ROOT"/runtime/codec/*.c \
-		"$ROOT"/runtime/record/arch/x86_64.c -llz4
-	./a.out
 }

@@ -20,7 +20,12 @@ add_private(struct ir *ir, const char *name, LLVMValueRef initialiser)
 static LLVMValueRef
 unit_fields(struct ir *ir, LLVMValueRef plan, size_t size)
 {
-	LLVMValueRef fields[] = {ir_i32(ir, 0), ir_i32(ir, size), plan};
+	LLVMValueRef version = LLVMGetNamedGlobal(ir->module, ABI_VERSION_NAME);
+
+	if (version == NULL)
+		version = LLVMAddGlobal(ir->module, ir->i8, ABI_VERSION_NAME);
+	LLVMValueRef fields[] = {
+	    ir_i32(ir, 0), ir_i32(ir, size), plan, version};
 
 	return LLVMConstStructInContext(
 	    ir->context, fields, G_N_ELEMENTS(fields), false);

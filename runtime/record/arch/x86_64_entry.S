@@ -1,18 +1,31 @@
-/* The ways into the recorder that must keep the program's registers. */
+/* The parts of the x86-64 port that C cannot express. */
 #include <sys/syscall.h>
 
-/* Calls C code that uses no vector registers, and keeps the others for it. */
-.macro	entry name, function
+.macro	begin name
 	.globl	\name
 	.type	\name, @function
 	.p2align 4
 \name:
 	.cfi_startproc
+.endm
+
+.macro	end name
+	.cfi_endproc
+	.size	\name, . - \name
+.endm
+
+.macro	push_frame
 	push	%rbp
 	.cfi_def_cfa_offset 16
 	.cfi_offset %rbp, -16
 	mov	%rsp, %rbp
 	.cfi_def_cfa_register %rbp
+.endm
+
+/* Saves the general registers around C code that uses no vector registers. */
+.macro	entry name, function
+	begin	\name
+	push_frame
 	and	$-16, %rsp
 	.irp	register, rax, rdi, rsi, rdx, rcx, r8, r9, r10
 	push	%\register
@@ -24,11 +37,26 @@
 	leave
 	.cfi_def_cfa %rsp, 8
 	ret
-	.cfi_endproc
-	.size	\name, . - \name
+	end	\name
 .endm
 
 	.text
+	begin	memcpy
+	mov	%rdi, %rax
+	mov	%rdx, %rcx
+	rep movsb
+	ret
+	end	memcpy
+
+	begin	memset
+	mov	%esi, %eax
+	mov	%rdi, %rsi
+	mov	%rdx, %rcx
+	rep stosb
+	mov	%rsi, %rax
+	ret
+	end	memset
+
 	entry	__mtcc_restart, restart_log
 	entry	__mtcc_stamp, stamp_log
 	entry	__mtcc_counters, counters_find
@@ -38,17 +66,9 @@
 #define AREA_SIZE 2688
 #define AREA_HEADER 512
 
-/* shelter_call(argument, task, stack, has_xsave) */
-	.globl	shelter_call
-	.hidden	shelter_call
-	.type	shelter_call, @function
-shelter_call:
-	.cfi_startproc
-	push	%rbp
-	.cfi_def_cfa_offset 16
-	.cfi_offset %rbp, -16
-	mov	%rsp, %rbp
-	.cfi_def_cfa_register %rbp
+/* call_saving_vectors(argument, task, stack, has_xsave) */
+	begin	call_saving_vectors
+	push_frame
 	lea	-AREA_SIZE(%rdx), %rsp
 	test	%cl, %cl
 	jz	1f
@@ -69,15 +89,9 @@ shelter_call:
 2:	leave
 	.cfi_def_cfa %rsp, 8
 	ret
-	.cfi_endproc
-	.size	shelter_call, . - shelter_call
+	end	call_saving_vectors
 
-/* clone_call(flags, stack, task, cleared): the child runs the task, and exits. */
-	.globl	clone_call
-	.hidden	clone_call
-	.type	clone_call, @function
-clone_call:
-	.cfi_startproc
+	begin	arch_clone
 	mov	%rdx, %r9
 	mov	%rcx, %r10
 	mov	$SYS_clone, %eax
@@ -90,13 +104,11 @@ clone_call:
 	xor	%edi, %edi
 	mov	$SYS_exit, %eax
 	syscall
-	.cfi_endproc
-	.size	clone_call, . - clone_call
+	end	arch_clone
 
 /* Debuggers and unwinders know a signal's frame by this name and code. */
 	nop
-	.globl	signal_return
-	.hidden	signal_return
+	.globl	arch_signal_return
 	.type	__restore_rt, @function
 __restore_rt:
 	movq	$SYS_rt_sigreturn, %rax
@@ -104,7 +116,7 @@ __restore_rt:
 	.size	__restore_rt, . - __restore_rt
 	.section .data.rel.ro, "aw"
 	.p2align 3
-signal_return:
+arch_signal_return:
 	.quad	__restore_rt
 
 	.section .note.GNU-stack, "", @progbits

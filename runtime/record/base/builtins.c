@@ -3,22 +3,9 @@
  * runtime, and leave the vector registers alone.
  */
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
-void *
-memcpy(void *to, const void *from, size_t size)
-{
-	void *at = to;
-
-	__asm__ volatile("rep movsb"
-	    : "+D"(at), "+S"(from), "+c"(size)
-	    :
-	    : "memory");
-	return to;
-}
-
 void *
 memmove(void *to, const void *from, size_t size)
 {
@@ -26,18 +13,6 @@ memmove(void *to, const void *from, size_t size)
 		return memcpy(to, from, size);
 	while (size-- > 0)
 		((volatile char *)to)[size] = ((const char *)from)[size];
-	return to;
-}
-
-void *
-memset(void *to, int byte, size_t size)
-{
-	void *at = to;
-
-	__asm__ volatile("rep stosb"
-	    : "+D"(at), "+c"(size)
-	    : "a"(byte)
-	    : "memory");
 	return to;
 }
 
@@ -52,31 +27,14 @@ memcmp(const void *one, const void *other, size_t size)
 	return 0;
 }
 
-/* The codecs are given all the memory that they need. */
-void *
-malloc(size_t size)
-{
-	(void)size;
-	return NULL;
-}
-
-void *
-calloc(size_t count, size_t size)
-{
-	(void)count;
-	(void)size;
-	return NULL;
-}
-
-void
-free(void *memory)
-{
-	(void)memory;
-}
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-void
-__stack_chk_fail(void)
+static void
+never_called(void)
 {
 	__builtin_trap();
 }
+
+/* LZ4 refers to these, but is given all the memory that it needs. */
+__attribute__((alias("never_called"))) void malloc(void), calloc(void),
+    free(void), __stack_chk_fail(void);

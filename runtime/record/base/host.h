@@ -14,7 +14,7 @@ struct launch {
 /* Works before any constructor has run. */
 struct launch host_launch(void);
 
-/* Has thread_end() called when this thread ends. Returns false if it cannot. */
+/* Arranges a call of process_end_thread() when this thread ends, if it can. */
 bool host_watch_thread(void);
 
 /* Whether the program's signal handlers are all installed through us. */

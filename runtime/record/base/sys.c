@@ -20,7 +20,7 @@ sys_map(size_t size)
 	return address < 0 ? NULL : (void *)address;
 }
 
-/* The kernel reads the mask before it finds fault with the operation. */
+/* The kernel reads the mask before it rejects the invalid operation. */
 static bool
 word_is_readable(uintptr_t address)
 {
@@ -92,16 +92,22 @@ sys_write(int fd, const struct iovec *parts, int count, int64_t offset)
 	return written;
 }
 
+bool
+sys_is_same_file(long fd, const struct stat *file)
+{
+	struct stat now;
+
+	return SYSCALL(SYS_fstat, fd, &now) == 0 &&
+	    now.st_dev == file->st_dev && now.st_ino == file->st_ino;
+}
+
 void
 sys_lock(sys_mutex *mutex)
 {
 	for (int i = 0; i < SPINS; i++) {
-		uint32_t expected = UNLOCKED;
-
-		if (*mutex == UNLOCKED &&
-		    atomic_compare_exchange_weak(mutex, &expected, LOCKED))
+		if (*mutex == UNLOCKED && CHANGE(mutex, UNLOCKED, LOCKED))
 			return;
-		__builtin_ia32_pause();
+		arch_pause();
 	}
 	while (atomic_exchange(mutex, CONTENDED) != UNLOCKED)
 		SYSCALL(SYS_futex, mutex, FUTEX_WAIT_PRIVATE, CONTENDED);

@@ -6,53 +6,34 @@
 #define RECORD_SYS_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "arch/arch.h"
+
 #define EXPORT __attribute__((visibility("default")))
-#define STAND_IN EXPORT __attribute__((weak)) /* For a function of libc. */
+#define INTERPOSE EXPORT __attribute__((weak)) /* Replaces libc's. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
-#define PAGE 4096
 #define KIB ((uint64_t)1 << 10)
 #define MIB ((uint64_t)1 << 20)
 
+/* Sets an atomic variable to `to` if it is `from`, and returns whether it was.
+ */
+#define CHANGE(variable, from, to)      \
+	atomic_compare_exchange_strong( \
+	    variable, &(__typeof__((void)0, *(variable))){from}, to)
+
 /* Takes up to six arguments. Returns the result, or errno negated. */
 #define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                \
-	sys_call(number, (long)(a), (long)(b), (long)(c), (long)(d), \
+#define SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                    \
+	arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), \
 	    (long)(e), (long)(f))
-
-static inline long
-sys_call(long number, long a, long b, long c, long d, long e, long f)
-{
-	register long r10 __asm__("r10") = d;
-	register long r8 __asm__("r8") = e;
-	register long r9 __asm__("r9") = f;
-
-	__asm__ volatile("syscall"
-	    : "+a"(number)
-	    : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-	    : "rcx", "r11", "memory");
-	return number;
-}
-
-/* The fence keeps the reading from being older than the loads before it. */
-static inline uint64_t
-sys_ticks(void)
-{
-	uint32_t low, high;
-
-	__asm__ volatile("lfence; rdtsc" : "=a"(low), "=d"(high));
-	return (uint64_t)high << 32 | low;
-}
 
 /* Zeroed pages, or NULL. */
 void *sys_map(size_t size);
 
-/* Copies memory that may not be there. */
+/* Copies memory that may not be mapped. Returns false if it is not. */
 bool sys_peek(void *to, const void *from, size_t size);
 
 /* These block a set, or all, and return the mask to restore. */
@@ -73,7 +54,9 @@ signal_bit(int number)
 struct iovec;
 long sys_write(int fd, const struct iovec *, int count, int64_t offset);
 
-/* Hold one only while signals are blocked. It starts as 0. */
+bool sys_is_same_file(long fd, const struct stat *);
+
+/* A zeroed mutex is unlocked. Hold one only while signals are blocked. */
 typedef _Atomic uint32_t sys_mutex;
 void sys_lock(sys_mutex *);
 void sys_unlock(sys_mutex *);

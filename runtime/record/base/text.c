@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -9,11 +8,8 @@
 
 enum { LINE_MAX_SIZE = 1024 };
 
-static struct {
-	bool is_known;
-	dev_t device;
-	ino_t inode;
-} standard_error;
+static struct stat standard_error;
+static bool is_bound;
 
 struct text
 text_in(char *array, size_t size)
@@ -65,43 +61,21 @@ text_equals(const char *one, const char *other)
 	return rest != NULL && *rest == '\0';
 }
 
-static struct stat
-standard_error_now(void)
+void
+warnings_bind(void)
 {
-	struct stat file = {0};
-
-	SYSCALL(SYS_fstat, STDERR_FILENO, &file);
-	return file;
+	SYSCALL(SYS_fstat, STDERR_FILENO, &standard_error);
+	is_bound = true;
 }
 
 void
-complaints_bind(void)
-{
-	struct stat file = standard_error_now();
-
-	standard_error.device = file.st_dev;
-	standard_error.inode = file.st_ino;
-	standard_error.is_known = true;
-}
-
-static bool
-standard_error_was_replaced(void)
-{
-	struct stat file = standard_error_now();
-
-	return standard_error.is_known &&
-	    (file.st_dev != standard_error.device ||
-		file.st_ino != standard_error.inode);
-}
-
-void
-complain_of(const char *const *parts)
+print_warning_parts(const char *const *parts)
 {
 	char line[LINE_MAX_SIZE];
 	struct text text = TEXT_IN(line);
 	uint64_t mask;
 
-	if (standard_error_was_replaced())
+	if (is_bound && !sys_is_same_file(STDERR_FILENO, &standard_error))
 		return;
 	text_add(&text, "mtcc: ");
 	for (; *parts != NULL; parts++)
@@ -116,37 +90,30 @@ complain_of(const char *const *parts)
 const char *
 text_of_error(long result)
 {
-	switch (-result) {
-	case EACCES:
-	case EPERM:
-		return "permission denied";
-	case EDQUOT:
-		return "the disk quota is used up";
-	case EFBIG:
-		return "the file size limit is reached";
-	case EISDIR:
-		return "it is a directory";
-	case EMFILE:
-	case ENFILE:
-		return "too many files are open";
-	case ENAMETOOLONG:
-		return "the name is too long";
-	case ENODEV:
-		return "it is not a regular file that can be mapped";
-	case ENOENT:
-	case ENOTDIR:
-		return "no such directory";
-	case ENOMEM:
-		return "out of memory";
-	case ENOSPC:
-		return "the disk is nearly full";
-	case EOVERFLOW:
-		return "there are too many functions";
-	case EROFS:
-		return "the file system is read-only";
-	case ESTALE:
-		return "it was moved or cut short while in use";
-	default:
-		return "input/output error";
-	}
+	static const struct {
+		int number;
+		const char *text;
+	} errors[] = {
+	    {EACCES, "permission denied"},
+	    {EPERM, "permission denied"},
+	    {EDQUOT, "the disk quota is used up"},
+	    {EFBIG, "the file size limit is reached"},
+	    {EISDIR, "it is a directory"},
+	    {EMFILE, "too many files are open"},
+	    {ENFILE, "too many files are open"},
+	    {ENAMETOOLONG, "the name is too long"},
+	    {ENODEV, "it is not a regular file that can be mapped"},
+	    {ENOENT, "no such directory"},
+	    {ENOTDIR, "no such directory"},
+	    {ENOMEM, "out of memory"},
+	    {ENOSPC, "the disk is nearly full"},
+	    {EOVERFLOW, "there are too many functions"},
+	    {EROFS, "the file system is read-only"},
+	    {ESTALE, "it was moved or cut short while in use"},
+	};
+
+	for (size_t i = 0; i < sizeof(errors) / sizeof(*errors); i++)
+		if (errors[i].number == -result)
+			return errors[i].text;
+	return "input/output error";
 }

@@ -24,11 +24,12 @@ const char *text_after(const char *string, const char *prefix);
 bool text_equals(const char *, const char *);
 
 /* Prints its arguments, all strings, as one line on standard error. */
-#define complain(...) complain_of((const char *const[]){__VA_ARGS__, NULL})
-void complain_of(const char *const *parts);
+#define print_warning(...) \
+	print_warning_parts((const char *const[]){__VA_ARGS__, NULL})
+void print_warning_parts(const char *const *parts);
 
-/* From now on, says nothing if another file takes standard error's number. */
-void complaints_bind(void);
+/* From now on, warnings are dropped if descriptor 2 becomes another file. */
+void warnings_bind(void);
 
 /* Describes a system call's failure. */
 const char *text_of_error(long result);

@@ -1,7 +1,7 @@
 #include "compress/compressor.h"
 
 #include <errno.h>
-#include <linux/audit.h>
+#include <fcntl.h>
 #include <linux/close_range.h>
 #include <linux/filter.h>
 #include <linux/futex.h>
@@ -14,7 +14,7 @@
 
 #include "base/text.h"
 #include "compress/jobs.h"
-#include "process/process.h"
+#include "state/recording.h"
 #include "state/settings.h"
 
 #define NAME "mtcc-compress"
@@ -23,7 +23,7 @@
 	(CLONE_VM | CLONE_FILES | CLONE_UNTRACED | CLONE_CHILD_CLEARTID)
 
 enum {
-	STACK_SIZE = 16 * PAGE,
+	STACK_SIZE = 64 * KIB,
 	IDLE_NANOSECONDS = 200000000,
 	/* About as long as it takes to be put to sleep and woken. */
 	SPIN_TICKS = 50000,
@@ -34,15 +34,15 @@ static struct {
 	_Atomic int pid;	 /* Until it is reaped. */
 	_Atomic int is_alive;	 /* The kernel clears this. */
 	_Atomic int is_sleeping; /* A futex. */
-	atomic_bool is_dismissed, is_impossible;
-} assistant;
+	atomic_bool must_stop, is_impossible;
+} compressor;
 
-static struct codec codec;
-static char *stack;
+static struct {
+	char stack[STACK_SIZE];
+	_Alignas(64) struct packer packer;
+} *memory;
+
 static long first_confinement;
-
-/* In entry.S. */
-long clone_call(uint64_t flags, void *stack, void (*task)(void), void *cleared);
 
 /* The program may give up privileges, but this process would keep them. */
 static bool
@@ -51,7 +51,7 @@ confine(void)
 	static const struct sock_filter steps[] = {
 	    BPF_STMT(
 		BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
-	    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 0, 4),
+	    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ARCH_AUDIT, 0, 4),
 	    BPF_STMT(
 		BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
 	    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_futex, 1, 0),
@@ -68,9 +68,9 @@ confine(void)
 }
 
 static bool
-set_apart(void)
+isolate(void)
 {
-	/* The one limit that also stops a core dump to a pipe. */
+	/* Only a limit of 1 also prevents a core dump to a pipe. */
 	struct rlimit no_core = {1, 1};
 
 	if (SYSCALL(SYS_close_range, 0, ~0u, CLOSE_RANGE_UNSHARE) < 0)
@@ -78,41 +78,42 @@ set_apart(void)
 	SYSCALL(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
 	SYSCALL(SYS_prctl, PR_SET_NAME, NAME);
 	SYSCALL(SYS_chdir, "/");
-	SYSCALL(SYS_setrlimit, RLIMIT_CORE, &no_core);
+	SYSCALL(SYS_prlimit64, 0, RLIMIT_CORE, &no_core);
 	SYSCALL(
 	    SYS_sched_setscheduler, 0, SCHED_BATCH, &(struct sched_param){0});
 	return confine();
 }
 
-/* Returns false if none came. */
+/* Returns false if no job came in time. */
 static bool
 await_job(void)
 {
 	struct timespec idle = {.tv_nsec = IDLE_NANOSECONDS};
-	uint64_t start = sys_ticks();
+	uint64_t start = arch_ticks();
 	long result = 0;
 
-	while (!jobs_are_waiting() && sys_ticks() - start < SPIN_TICKS)
-		__builtin_ia32_pause();
-	assistant.is_sleeping = true;
-	if (!jobs_are_waiting() && !assistant.is_dismissed)
-		result = SYSCALL(SYS_futex, &assistant.is_sleeping,
+	while (!jobs_are_waiting() && arch_ticks() - start < SPIN_TICKS)
+		arch_pause();
+	compressor.is_sleeping = true;
+	if (!jobs_are_waiting() && !compressor.must_stop)
+		result = SYSCALL(SYS_futex, &compressor.is_sleeping,
 		    FUTEX_WAIT_PRIVATE, true, &idle);
-	assistant.is_sleeping = false;
+	compressor.is_sleeping = false;
 	return result == 0 || result == -EAGAIN;
 }
 
 /* It has the thread pointer of the thread that made it, and must not use it. */
 static void
-assist(void)
+run(void)
 {
 	sys_block_signals();
-	if (!set_apart()) {
-		assistant.is_impossible = true;
+	if (!isolate()) {
+		compressor.is_impossible = true;
 		return;
 	}
 	jobs_recover();
-	while (!assistant.is_dismissed && (jobs_do_next(&codec) || await_job()))
+	while (!compressor.must_stop &&
+	    (jobs_do_next(&memory->packer) || await_job()))
 		continue;
 }
 
@@ -124,7 +125,7 @@ confinement(void)
 }
 
 void
-assistant_prepare(void)
+compressor_prepare(void)
 {
 	first_confinement = confinement();
 }
@@ -148,17 +149,18 @@ children_share_namespace(void)
 {
 	char own[LINK_SIZE] = {0}, theirs[LINK_SIZE] = {0};
 
-	SYSCALL(SYS_readlink, "/proc/thread-self/ns/pid", own, LINK_SIZE - 1);
-	SYSCALL(SYS_readlink, "/proc/thread-self/ns/pid_for_children", theirs,
+	SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/thread-self/ns/pid", own,
 	    LINK_SIZE - 1);
+	SYSCALL(SYS_readlinkat, AT_FDCWD,
+	    "/proc/thread-self/ns/pid_for_children", theirs, LINK_SIZE - 1);
 	return own[0] != '\0' && text_equals(own, theirs);
 }
 
 /* A program that has confined itself may be killed for making a process. */
 bool
-assistant_is_possible(void)
+compressor_is_possible(void)
 {
-	return !assistant.is_impossible && !settings.is_under_valgrind &&
+	return !compressor.is_impossible && !settings.is_under_valgrind &&
 	    confinement() == first_confinement && has_other_core() &&
 	    children_share_namespace();
 }
@@ -176,62 +178,61 @@ spawn(void)
 {
 	long pid;
 
-	reap(atomic_exchange(&assistant.pid, 0));
-	if (stack == NULL)
-		stack = sys_map(STACK_SIZE);
-	if (stack == NULL || !assistant_is_possible() || !codec_reserve(&codec))
+	reap(atomic_exchange(&compressor.pid, 0));
+	if (memory == NULL)
+		memory = sys_map(sizeof(*memory));
+	if (memory == NULL || !compressor_is_possible())
 		return false;
-	assistant.is_sleeping = assistant.is_dismissed = false;
-	assistant.is_alive = true;
-	pid = clone_call(
-	    CLONE_FLAGS, stack + STACK_SIZE, assist, &assistant.is_alive);
+	compressor.is_sleeping = compressor.must_stop = false;
+	compressor.is_alive = true;
+	pid = arch_clone(
+	    CLONE_FLAGS, memory->stack + STACK_SIZE, run, &compressor.is_alive);
 	if (pid > 0)
-		assistant.pid = pid;
+		compressor.pid = pid;
 	else
-		assistant.is_alive = false;
+		compressor.is_alive = false;
 	return pid > 0;
 }
 
 static void
-rouse(void)
+wake(void)
 {
-	if (assistant.is_sleeping &&
-	    atomic_exchange(&assistant.is_sleeping, false))
+	if (compressor.is_sleeping &&
+	    atomic_exchange(&compressor.is_sleeping, false))
 		SYSCALL(
-		    SYS_futex, &assistant.is_sleeping, FUTEX_WAKE_PRIVATE, 1);
+		    SYS_futex, &compressor.is_sleeping, FUTEX_WAKE_PRIVATE, 1);
 }
 
 void
-assistant_wake(void)
+compressor_wake(void)
 {
-	if (assistant.is_alive) {
-		rouse();
-	} else if (!assistant.is_impossible) {
-		process_lock();
-		if (!assistant.is_alive && !spawn())
-			assistant.is_impossible = true;
-		process_unlock();
+	if (compressor.is_alive) {
+		wake();
+	} else if (!compressor.is_impossible) {
+		recording_lock();
+		if (!compressor.is_alive && !spawn())
+			compressor.is_impossible = true;
+		recording_unlock();
 	}
 }
 
-/* It is asked as well, since the program may no longer be allowed to kill it.
- */
+/* It is also asked to stop, in case the program may no longer kill it. */
 void
-assistant_dismiss(void)
+compressor_stop(void)
 {
-	int pid = atomic_exchange(&assistant.pid, 0);
+	int pid = atomic_exchange(&compressor.pid, 0);
 
-	if (pid != 0 && assistant.is_alive) {
-		assistant.is_dismissed = true;
-		rouse();
+	if (pid != 0 && compressor.is_alive) {
+		compressor.must_stop = true;
+		wake();
 		SYSCALL(SYS_kill, pid, SIGKILL);
 	}
 	reap(pid);
 }
 
 void
-assistant_forget_parent(void)
+compressor_forget_parent(void)
 {
-	assistant.pid = assistant.is_alive = 0;
+	compressor.pid = compressor.is_alive = 0;
 	jobs_forget_parent();
 }

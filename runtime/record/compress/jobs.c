@@ -7,9 +7,9 @@ enum { JOBS_MAX = 64 };
 enum job_state {
 	JOB_FREE,
 	JOB_POSTED,
-	JOB_BEGUN, /* By the assistant. */
+	JOB_BEGUN, /* By the compressor. */
 	JOB_DONE,
-	JOB_ABANDONED /* The assistant has yet to notice. */
+	JOB_ABANDONED /* The compressor has yet to notice. */
 };
 
 struct job {
@@ -18,17 +18,10 @@ struct job {
 	const struct chunk *live;
 	uint32_t log_size;
 	struct packed result;
-	uint8_t room[CODEC_BODY_MAX];
 };
 
 static struct job *jobs[JOBS_MAX];
 static _Atomic unsigned job_count;
-
-static bool
-change(struct job *job, enum job_state from, enum job_state to)
-{
-	return atomic_compare_exchange_strong(&job->state, &from, to);
-}
 
 struct job *
 job_new(void)
@@ -49,22 +42,23 @@ job_post(struct job *job, const struct chunk *live, uint32_t log_size)
 		return;
 	job->live = live;
 	job->log_size = log_size;
-	job->posted_at = sys_ticks();
+	job->posted_at = arch_ticks();
 	job->state = JOB_POSTED;
 }
 
 static void
-run(struct job *job, struct codec *codec)
+run(struct job *job, struct packer *packer)
 {
-	job->result = codec_pack(codec, job->room, job->live, job->log_size);
+	chunk_pack(packer, &job->result, job->live, job->log_size,
+	    arch_can_pack_rows());
 }
 
 bool
-job_try(struct job *job, struct codec *codec)
+job_try(struct job *job, struct packer *packer)
 {
-	if (!change(job, JOB_POSTED, JOB_DONE))
+	if (!CHANGE(&job->state, JOB_POSTED, JOB_DONE))
 		return false;
-	run(job, codec);
+	run(job, packer);
 	return true;
 }
 
@@ -82,7 +76,7 @@ job_withdraw(struct job *job)
 
 		if (state == JOB_FREE || state == JOB_ABANDONED)
 			return NULL;
-		if (change(job, state,
+		if (CHANGE(&job->state, state,
 			state == JOB_BEGUN ? JOB_ABANDONED : JOB_FREE))
 			return state == JOB_DONE ? &job->result : NULL;
 	}
@@ -107,13 +101,13 @@ jobs_are_waiting(void)
 }
 
 bool
-jobs_do_next(struct codec *codec)
+jobs_do_next(struct packer *packer)
 {
 	struct job *job = oldest_posted();
 
-	if (job != NULL && change(job, JOB_POSTED, JOB_BEGUN)) {
-		run(job, codec);
-		if (!change(job, JOB_BEGUN, JOB_DONE))
+	if (job != NULL && CHANGE(&job->state, JOB_POSTED, JOB_BEGUN)) {
+		run(job, packer);
+		if (!CHANGE(&job->state, JOB_BEGUN, JOB_DONE))
 			job->state = JOB_FREE;
 	}
 	return job != NULL;
@@ -123,8 +117,8 @@ void
 jobs_recover(void)
 {
 	for (unsigned i = 0; i < job_count; i++)
-		if (!change(jobs[i], JOB_BEGUN, JOB_POSTED))
-			change(jobs[i], JOB_ABANDONED, JOB_FREE);
+		if (!CHANGE(&jobs[i]->state, JOB_BEGUN, JOB_POSTED))
+			CHANGE(&jobs[i]->state, JOB_ABANDONED, JOB_FREE);
 }
 
 void

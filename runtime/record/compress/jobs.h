@@ -1,6 +1,6 @@
 /*
- * Buffers that the assistant may compress. Their streams never wait for it:
- * they do a job themselves if it is not done when they need the buffer.
+ * A job is a full buffer that the compressor may compress. A thread never waits
+ * for one: if it needs the buffer before the job is done, it does the work.
  */
 #ifndef RECORD_JOBS_H
 #define RECORD_JOBS_H
@@ -9,24 +9,25 @@
 
 struct job;
 
-/* A job to use again and again, or NULL. Call it with the process locked. */
+/* Makes a reusable job, or returns NULL. The recording must be locked. */
 struct job *job_new(void);
 
 void job_post(struct job *, const struct chunk *live, uint32_t log_size);
 
 /* Does the job, unless it has been begun. Returns whether it did. */
-bool job_try(struct job *, struct codec *);
+bool job_try(struct job *, struct packer *);
 
 bool job_is_done(const struct job *);
 
 /* Ends the job. Returns its result until the next, or NULL if it has none. */
 const struct packed *job_withdraw(struct job *);
 
-/* For the assistant: does the oldest job, and returns whether there was one. */
-bool jobs_do_next(struct codec *);
+/* For the compressor: does the oldest job, and returns whether there was one.
+ */
+bool jobs_do_next(struct packer *);
 bool jobs_are_waiting(void);
 
-/* Frees whatever an assistant had in hand when it was killed. */
+/* Takes back the job that a compressor was doing when it was killed. */
 void jobs_recover(void);
 
 void jobs_forget_parent(void);

@@ -1,19 +1,27 @@
-#include "entry/restart.h"
-
+/*
+ * What instrumented code calls when a check fails, once the port has saved its
+ * registers. A restart records the code's place, so that reading can begin
+ * there. It is also when the thread takes a new buffer, and when it notices a
+ * pause, a fork or a jump. Code that must not be recorded is given scratch
+ * memory to write to.
+ */
 #include <sys/param.h>
 
-#include "entry/control.h"
+#include "entry/append.h"
+#include "entry/interrupt.h"
 #include "file/catalog.h"
+#include "log/counters.h"
+#include "log/stream.h"
 #include "mttrace.h"
-#include "process/handler.h"
 #include "process/process.h"
-#include "process/sharing.h"
-#include "state/thread.h"
+#include "process/slow_path.h"
 
-/* Nothing else orders the events of different threads. */
+EXPORT const char ABI_VERSION_SYMBOL;
+
+/* Threads log the time this often, in bytes, so that they can be merged. */
 #define STAMP_INTERVAL 4096
 
-/* Lets an unrecorded function's entry pass, but is no word of any trace. */
+/* An entry word that passes the check, for functions that are not recorded. */
 #define UNRECORDED_WORD 1
 
 struct request {
@@ -42,17 +50,17 @@ left_handler(const struct request *request)
 {
 	return (request->point & POINT_JUMPED_TO) &&
 	    (request->point & POINT_HAS_TOKEN) &&
-	    handler_was_left(*request->frame >> TOKEN_DEPTH_BITS);
+	    interrupt_was_left(*request->frame >> TOKEN_DEPTH_BITS);
 }
 
 static bool
-is_routine(const struct request *request)
+can_stay_on_fast_path(const struct request *request)
 {
-	if (self.stream == NULL || self.notices != 0 || !unforked.is_current ||
-	    left_handler(request))
+	if (self.stream == NULL || self.notices != 0 ||
+	    !this_process.is_current || left_handler(request))
 		return false;
-	return process.state != PROCESS_RECORDING ||
-	    (request->function->word >= process.first_word &&
+	return recording.state != RECORDING_STARTED ||
+	    (request->function->word >= recording.first_word &&
 		stream_has_room(self.stream, request->cursor));
 }
 
@@ -79,23 +87,21 @@ prepare(void *argument)
 	struct stream *stream;
 
 	process_start();
-	process_dismiss_notices();
+	process_cancel_notices();
 	if (left_handler(request))
-		handler_leave(
+		interrupt_leave(
 		    request->cursor, *request->frame >> TOKEN_DEPTH_BITS);
-	if (self.stream == NULL)
-		self.stream = stream_take();
-	stream = self.stream;
+	stream = stream_current();
 	if (stream->is_inherited ||
-	    request->function->word < process.first_word) {
-		process_lock();
+	    request->function->word < recording.first_word) {
+		recording_lock();
 		if (stream->is_inherited)
 			inherit_stack(stream, depth_of(request));
 		catalog_add(request->function);
-		process_unlock();
+		recording_unlock();
 	}
 	if (stream_make_room(stream, request->cursor))
-		marks_log_early(stream);
+		log_append_early(stream);
 }
 
 static void
@@ -127,7 +133,7 @@ log_stack(uint8_t *at, const struct stream *stream)
 	for (uint32_t i = record.count; i-- > 0; at += sizeof(uint32_t)) {
 		uint32_t word = stream->stack[(depth - i) % ABI_STACK_SIZE];
 
-		if (word >= process.first_word)
+		if (word >= recording.first_word)
 			__builtin_memcpy(at, &word, sizeof(word));
 	}
 	return at;
@@ -142,12 +148,12 @@ log_records(const struct request *request, struct stream *stream, uint8_t *at)
 	    .group = request->point >> POINT_SHIFT,
 	    .frame = (uintptr_t)request->frame,
 	    .old_token = old_token(request),
-	    .ticks = sys_ticks(),
+	    .ticks = arch_ticks(),
 	};
 
 	/* Should a handler jump away from here, the log's end is unknown. */
 	__mtcc_thread.cursor = at;
-	stream->parked = NULL;
+	stream->saved_end = NULL;
 	stream->needs_stack |= stream->is_in_gap;
 	renew_token(request, stream);
 	record.token = __mtcc_thread.token;
@@ -158,11 +164,11 @@ log_records(const struct request *request, struct stream *stream, uint8_t *at)
 }
 
 static void
-park(struct stream *stream, uint8_t *cursor)
+save_end(struct stream *stream, uint8_t *cursor)
 {
-	if (stream->parked == NULL)
-		stream->parked = cursor;
-	stream_settle(stream, cursor);
+	if (stream->saved_end == NULL)
+		stream->saved_end = cursor;
+	stream_commit(stream, cursor);
 }
 
 static void
@@ -176,12 +182,12 @@ admit_unrecorded(struct abi_function *function)
 	__mtcc_thread.first_word = UNRECORDED_WORD;
 }
 
-/* With no limit, each check comes back here, until it is the parent's. */
+/* With no limit, every check fails, until the parent has the thread again. */
 static uint8_t *
 run_in_parent_memory(const struct request *request)
 {
 	if (self.stream != NULL)
-		park(self.stream, request->cursor);
+		save_end(self.stream, request->cursor);
 	admit_unrecorded(request->function);
 	if (__mtcc_thread.stack == NULL)
 		__mtcc_thread.stack = spare_stream.stack;
@@ -194,7 +200,7 @@ static void
 set_limit(uint8_t *limit, uint32_t changes_seen)
 {
 	__atomic_store_n(&__mtcc_thread.limit, limit, __ATOMIC_SEQ_CST);
-	if (process.changes != changes_seen)
+	if (recording.changes != changes_seen)
 		__mtcc_thread.limit = NULL;
 }
 
@@ -215,29 +221,28 @@ restart_log(uint8_t *cursor, struct abi_function *function,
 {
 	struct request request = {
 	    cursor, function, past_cursor - (uintptr_t)cursor, frame};
-	uint32_t changes = process.changes;
+	uint32_t changes = recording.changes;
 	struct stream *stream;
 	uint8_t *at;
 
-	if (sharing_goes_on() ||
-	    ((self.notices & NOTICED_SPAWN) && process_is_borrowed()))
+	if (thread_is_shared())
 		return run_in_parent_memory(&request);
-	if (!is_routine(&request))
-		thread_shelter(prepare, &request);
+	if (!can_stay_on_fast_path(&request))
+		slow_path(prepare, &request);
 	stream = self.stream != NULL ? self.stream : &spare_stream;
 	at = stream_end(stream, cursor);
-	if (process.state != PROCESS_RECORDING || at == NULL) {
-		park(stream, cursor);
+	if (recording.state != RECORDING_STARTED || at == NULL) {
+		save_end(stream, cursor);
 		admit_unrecorded(function);
 		return run_in_scratch(&request, stream, changes);
 	}
-	__mtcc_thread.first_word = process.first_word;
-	if (process.is_paused) {
+	__mtcc_thread.first_word = recording.first_word;
+	if (recording.is_paused) {
 		stream_begin_gap(stream, at, MT_GAP_PAUSED);
 		return run_in_scratch(&request, stream, changes);
 	}
 	at = log_records(&request, stream, at);
-	set_limit(process.is_threaded ?
+	set_limit(recording.is_threaded ?
 		MIN(at + STAMP_INTERVAL, stream->limit) :
 		stream->limit,
 	    changes);
@@ -249,8 +254,25 @@ stamp_log(uint8_t *cursor)
 {
 	struct log_stamp stamp = {.tag = TAG_STAMP};
 
-	if (!process.is_threaded || cursor >= __mtcc_thread.limit)
+	if (!recording.is_threaded || cursor >= __mtcc_thread.limit)
 		return cursor;
-	stamp.ticks = sys_ticks();
+	stamp.ticks = arch_ticks();
 	return log_put(cursor, &stamp, sizeof(stamp));
+}
+
+static void
+add_counters(void *function)
+{
+	process_start();
+	process_cancel_notices();
+	counters_add(function);
+}
+
+/* A child of vfork() counts as its parent, but leaves the file alone. */
+uint64_t *
+counters_find(struct abi_function *function)
+{
+	if (!thread_is_shared())
+		slow_path(add_counters, function);
+	return counters_of(function);
 }

@@ -1,25 +1,27 @@
 /* What instrumented code asks about the program's memory. */
-#include <emmintrin.h>
 #include <string.h>
 
 #include "abi.h"
 #include "base/sys.h"
 
+typedef uint8_t block __attribute__((vector_size(16)));
+typedef bool block_flags __attribute__((ext_vector_type(sizeof(block))));
+
 /* An aligned block that starts in the string cannot reach another page. */
 static size_t
 length_of(const char *string, size_t limit)
 {
-	size_t skipped = (uintptr_t)string % sizeof(__m128i), length = 0;
-	const __m128i *block = (const __m128i *)(string - skipped);
+	size_t skipped = (uintptr_t)string % sizeof(block), length = 0;
+	const block *at = (const block *)(string - skipped);
 
-	for (; length < limit;
-	    length += sizeof(*block) - skipped, skipped = 0) {
-		unsigned ends = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(
-				    *block++, _mm_setzero_si128())) >>
-		    skipped;
+	for (; length < limit; length += sizeof(block) - skipped, skipped = 0) {
+		union {
+			block_flags flags;
+			uint16_t bits;
+		} ends = {__builtin_convertvector(*at++ == 0, block_flags)};
 
-		if (ends != 0) {
-			length += __builtin_ctz(ends);
+		if (ends.bits >> skipped != 0) {
+			length += __builtin_ctz(ends.bits >> skipped);
 			break;
 		}
 	}

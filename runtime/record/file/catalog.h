@@ -1,6 +1,6 @@
 /*
  * The functions and units that the trace describes. Each is written when it is
- * first used. Call these with the process locked.
+ * first used. The recording must be locked.
  */
 #ifndef RECORD_CATALOG_H
 #define RECORD_CATALOG_H

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#include "process/process.h"
+#include "state/recording.h"
 
 struct mapping {
 	char *start;
@@ -16,7 +16,7 @@ static _Atomic(struct mapping *) mappings;
 long
 mapping_add(long fd, uint64_t offset, uint64_t size, void *address)
 {
-	struct mapping *mapping = process_allocate(sizeof(*mapping));
+	struct mapping *mapping = recording_allocate(sizeof(*mapping));
 	size_t lead = offset % PAGE;
 	long start;
 

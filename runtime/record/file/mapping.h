@@ -10,13 +10,13 @@
 
 /*
  * Returns where the byte at `offset` is, or an error negated. That is at
- * `address`, unless it is NULL. Call it with the process locked.
+ * `address`, unless it is NULL. The recording must be locked.
  */
 long mapping_add(long fd, uint64_t offset, uint64_t size, void *address);
 
 /*
- * Private zeros take the place of the one that has an address, if any does; of
- * all; or of those that the file has lost.
+ * These put private zeros in the place of mappings: of the one that holds an
+ * address, if there is one; of all; and of those that are past the file's end.
  */
 bool mappings_drop(const void *address);
 void mappings_disown(void);

@@ -11,10 +11,11 @@
 #include "file/mapping.h"
 #include "file/path.h"
 #include "file/quota.h"
-#include "process/process.h"
+#include "state/recording.h"
 #include "state/settings.h"
+#include "state/thread.h"
 
-enum { ZEROS_SIZE = 16 * PAGE, PARTS_MAX = 18 };
+enum { ZEROS_SIZE = 64 * KIB, PARTS_MAX = 18 };
 
 struct file_header *output_header;
 
@@ -24,11 +25,11 @@ static struct file_clock
 read_clock(void)
 {
 	struct timespec now = {0};
-	uint64_t before = sys_ticks();
+	uint64_t before = arch_ticks();
 
 	SYSCALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
 	return (struct file_clock){
-	    .ticks = before + (sys_ticks() - before) / 2,
+	    .ticks = before + (arch_ticks() - before) / 2,
 	    .nanoseconds = now.tv_sec * 1000000000 + now.tv_nsec,
 	};
 }
@@ -49,15 +50,26 @@ output_set_state(uint32_t added, uint32_t removed)
 	__atomic_or_fetch(&output_header->state, added, __ATOMIC_RELAXED);
 }
 
+/* Returns false if it had already stopped. */
+static bool
+stop_recording(void)
+{
+	if (atomic_exchange(&recording.state, RECORDING_STOPPED) ==
+	    RECORDING_STOPPED)
+		return false;
+	threads_announce_change();
+	return true;
+}
+
 void
 output_fail(long error)
 {
 	if (error == -ESTALE)
 		mappings_drop_missing();
-	if (!process_stop())
+	if (!stop_recording())
 		return;
 	output_set_state(FILE_UNWRITABLE, 0);
-	complain("cannot write the trace ", place_name(), ": ",
+	print_warning("cannot write the trace ", path_name(), ": ",
 	    text_of_error(error),
 	    output_header == NULL ? "; nothing is recorded" :
 				    "; recording has stopped",
@@ -67,11 +79,11 @@ output_fail(long error)
 static void
 stop_at_limit(bool is_first)
 {
-	if (!process_stop())
+	if (!stop_recording())
 		return;
 	output_set_state(FILE_AT_LIMIT, 0);
 	if (is_first)
-		complain("the trace ", place_name(),
+		print_warning("the trace ", path_name(),
 		    " has reached its size limit, so recording has stopped; "
 		    "raise MTCC_LIMIT, or set MTCC_RING to keep the end of the run");
 }
@@ -83,9 +95,9 @@ make_room(uint64_t size)
 	enum quota_answer answer;
 	long fd;
 
-	if (process.state != PROCESS_RECORDING)
+	if (recording.state != RECORDING_STARTED)
 		return -1;
-	if ((fd = place_descriptor(file_size)) < 0) {
+	if ((fd = path_descriptor(file_size)) < 0) {
 		output_fail(fd);
 		return -1;
 	}
@@ -117,7 +129,7 @@ write_all(long fd, struct iovec *parts, int count, uint64_t offset)
 	return 0;
 }
 
-/* Real zeros, since a store to a hole is fatal if the disk is full by then. */
+/* Zeros are written too: a store to a hole is fatal once the disk is full. */
 static long
 write_chunk(long fd, struct chunk *chunk, const void *body)
 {
@@ -166,7 +178,18 @@ output_append(struct chunk chunk, const void *body)
 	return append(&chunk, body) >= 0;
 }
 
-/* With an idle buffer, so that the next chunk starts as far into a page. */
+bool
+output_describe(
+    enum chunk_type type, uint32_t id, const void *body, uint32_t size)
+{
+	struct chunk chunk = {
+	    .type = type, .size = size, .id = id, .log_size = size};
+
+	chunk.checksum = chunk_checksum(&chunk, body);
+	return output_append(chunk, body);
+}
+
+/* Appends an idle buffer, so that the next chunk can be mapped at `address`. */
 static bool
 pad_to_match(const void *address)
 {
@@ -222,12 +245,12 @@ output_open(bool is_forked)
 
 	if (!quota_start(sizeof(*output_header)))
 		return false;
-	if ((fd = place_create(is_forked)) < 0) {
+	if ((fd = path_create(is_forked)) < 0) {
 		output_fail(fd);
 		return false;
 	}
 	if ((mapped = start_file(fd)) < 0) {
-		place_remove();
+		path_remove();
 		output_fail(mapped);
 		return false;
 	}
@@ -240,7 +263,7 @@ void
 output_disown(void)
 {
 	if (output_header != NULL)
-		place_close();
+		path_close();
 	output_header = NULL;
 	mappings_disown();
 }

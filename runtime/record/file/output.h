@@ -1,6 +1,6 @@
 /*
  * The trace file, which only grows. Whatever fails here stops the recording,
- * says why, and marks the trace. Call these with the process locked.
+ * says why, and marks the trace. The recording must be locked.
  */
 #ifndef RECORD_OUTPUT_H
 #define RECORD_OUTPUT_H
@@ -16,6 +16,9 @@ bool output_open(bool is_forked);
 
 /* The chunk has its body's checksum, if it needs one. */
 bool output_append(struct chunk, const void *body);
+
+/* Appends an uncompressed chunk that belongs to no stream. */
+bool output_describe(enum chunk_type, uint32_t id, const void *, uint32_t size);
 
 /*
  * Appends a chunk whose body is zeros, and maps it for good: at `address`, if

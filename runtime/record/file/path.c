@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 
 #include "base/sys.h"
@@ -26,16 +25,15 @@ enum {
 
 static struct {
 	long fd;
-	dev_t device;
-	ino_t inode;
+	struct stat file;
 	size_t given; /* Where the path starts, less the starting directory. */
 	char path[PATH_MAX];
-} place;
+} trace;
 
 const char *
-place_name(void)
+path_name(void)
 {
-	return place.path + place.given;
+	return trace.path + trace.given;
 }
 
 /* A directory may be usable by those in it, and not by its full name. */
@@ -46,7 +44,7 @@ shortest_start(void)
 
 	here[0] = '\0';
 	SYSCALL(SYS_getcwd, here, sizeof(here));
-	return text_equals(here, settings.directory) ? place.given : 0;
+	return text_equals(here, settings.directory) ? trace.given : 0;
 }
 
 static void
@@ -91,7 +89,7 @@ drop_suffix(struct text *path)
 {
 	size_t length = sizeof(SUFFIX) - 1;
 
-	if ((size_t)(path->at - place.path) >= length &&
+	if ((size_t)(path->at - trace.path) >= length &&
 	    text_equals(path->at - length, SUFFIX))
 		path->at -= length;
 }
@@ -101,7 +99,7 @@ create(const struct text *path, size_t start)
 {
 	if (path->overflowed)
 		return -ENAMETOOLONG;
-	return SYSCALL(SYS_open, place.path + start,
+	return SYSCALL(SYS_openat, AT_FDCWD, trace.path + start,
 	    OPEN_FLAGS | O_CREAT | O_EXCL, TRACE_MODE);
 }
 
@@ -142,11 +140,10 @@ owner_lives(long fd)
 static bool
 still_names(const char *name, long fd)
 {
-	struct stat named = {0}, opened = {0};
+	struct stat named = {0};
 
-	SYSCALL(SYS_stat, name, &named);
-	SYSCALL(SYS_fstat, fd, &opened);
-	return named.st_ino == opened.st_ino;
+	SYSCALL(SYS_newfstatat, AT_FDCWD, name, &named);
+	return sys_is_same_file(fd, &named);
 }
 
 /* Of processes that start together, the locks let just one have the name. */
@@ -160,13 +157,15 @@ take_name(const char *own, const char *wanted)
 
 	if (result == 0)
 		return true;
-	if (result != -EEXIST && SYSCALL(SYS_link, own, wanted) == 0)
-		return SYSCALL(SYS_unlink, own), true;
-	if ((old = SYSCALL(SYS_open, wanted, OPEN_FLAGS)) < 0)
-		return old == -ENOENT && SYSCALL(SYS_rename, own, wanted) == 0;
-	/* Unlinking first spares the flush that replacing a file starts. */
+	if (result != -EEXIST &&
+	    SYSCALL(SYS_linkat, AT_FDCWD, own, AT_FDCWD, wanted) == 0)
+		return SYSCALL(SYS_unlinkat, AT_FDCWD, own), true;
+	if ((old = SYSCALL(SYS_openat, AT_FDCWD, wanted, OPEN_FLAGS)) < 0)
+		return old == -ENOENT &&
+		    SYSCALL(SYS_renameat, AT_FDCWD, own, AT_FDCWD, wanted) == 0;
+	/* Renaming over a file would make the file system flush it. */
 	is_taken = !owner_lives(old) && still_names(wanted, old) &&
-	    SYSCALL(SYS_unlink, wanted) == 0;
+	    SYSCALL(SYS_unlinkat, AT_FDCWD, wanted) == 0;
 	SYSCALL(SYS_close, old);
 	return is_taken && take_name(own, wanted);
 }
@@ -176,7 +175,8 @@ refusal_of(const char *name)
 {
 	struct stat file = {0};
 
-	if (SYSCALL(SYS_stat, name, &file) < 0 || S_ISREG(file.st_mode))
+	if (SYSCALL(SYS_newfstatat, AT_FDCWD, name, &file) < 0 ||
+	    S_ISREG(file.st_mode))
 		return 0;
 	return S_ISDIR(file.st_mode) ? -EISDIR : -ENODEV;
 }
@@ -186,13 +186,13 @@ static long
 create_for_fixed_name(struct text path, size_t start, bool is_forked)
 {
 	char wanted[PATH_MAX];
-	size_t size = path.at - place.path + 1;
+	size_t size = path.at - trace.path + 1;
 	unsigned attempt = 1;
-	long fd = refusal_of(place.path + start);
+	long fd = refusal_of(trace.path + start);
 
 	if (fd < 0)
 		return fd;
-	memcpy(wanted, place.path, size);
+	memcpy(wanted, trace.path, size);
 	drop_suffix(&path);
 	text_add_char(&path, '.');
 	text_add_number(&path, SYSCALL(SYS_getpid));
@@ -201,8 +201,8 @@ create_for_fixed_name(struct text path, size_t start, bool is_forked)
 		SYSCALL(SYS_flock, fd, LOCK_EX | LOCK_NB);
 	if (fd < 0 ||
 	    (!is_forked && attempt == 1 &&
-		take_name(place.path + start, wanted + start)))
-		memcpy(place.path, wanted, size);
+		take_name(trace.path + start, wanted + start)))
+		memcpy(trace.path, wanted, size);
 	return fd;
 }
 
@@ -223,12 +223,12 @@ static long
 copy_past_limit(long fd, struct rlimit limit)
 {
 	struct rlimit raised = {limit.rlim_cur + 1, limit.rlim_max};
-	long copy = SYSCALL(SYS_setrlimit, RLIMIT_NOFILE, &raised);
+	long copy = SYSCALL(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised);
 
 	if (copy < 0)
 		return copy;
 	copy = SYSCALL(SYS_fcntl, fd, F_DUPFD_CLOEXEC, limit.rlim_cur);
-	SYSCALL(SYS_setrlimit, RLIMIT_NOFILE, &limit);
+	SYSCALL(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit);
 	return copy;
 }
 
@@ -238,7 +238,8 @@ move_high(long fd)
 	struct rlimit limit = {0};
 	long copy = SYSCALL(SYS_fcntl, fd, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR);
 
-	if (copy < 0 && SYSCALL(SYS_getrlimit, RLIMIT_NOFILE, &limit) == 0)
+	if (copy < 0 &&
+	    SYSCALL(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit) == 0)
 		copy = copy_past_limit(fd, limit);
 	for (int i = 1; copy < 0 && i <= LOWER_DESCRIPTORS_TRIED; i++)
 		copy =
@@ -250,22 +251,18 @@ move_high(long fd)
 static long
 adopt(long fd)
 {
-	struct stat file = {0};
-
-	SYSCALL(SYS_fstat, fd, &file);
-	if ((file.st_mode & ALLPERMS) != TRACE_MODE)
+	SYSCALL(SYS_fstat, fd, &trace.file);
+	if ((trace.file.st_mode & ALLPERMS) != TRACE_MODE)
 		SYSCALL(SYS_fchmod, fd, TRACE_MODE);
-	place.device = file.st_dev;
-	place.inode = file.st_ino;
-	if ((place.fd = move_high(fd)) < 0)
-		place_remove();
-	return place.fd;
+	if ((trace.fd = move_high(fd)) < 0)
+		path_remove();
+	return trace.fd;
 }
 
 long
-place_create(bool is_forked)
+path_create(bool is_forked)
 {
-	struct text path = TEXT_IN(place.path);
+	struct text path = TEXT_IN(trace.path);
 	size_t start;
 	long fd;
 
@@ -273,7 +270,7 @@ place_create(bool is_forked)
 		text_add(&path, settings.directory);
 		text_add_char(&path, '/');
 	}
-	place.given = path.at - place.path;
+	trace.given = path.at - trace.path;
 	start = shortest_start();
 	fd = expand_pattern(&path) ?
 	    create_for_own_name(path, start) :
@@ -281,49 +278,43 @@ place_create(bool is_forked)
 	return fd < 0 ? fd : adopt(fd);
 }
 
-static bool
-is_ours(long fd, struct stat *file)
-{
-	return SYSCALL(SYS_fstat, fd, file) == 0 &&
-	    file->st_dev == place.device && file->st_ino == place.inode;
-}
-
 static long
-reopen(struct stat *file)
+reopen(void)
 {
-	long fd = SYSCALL(SYS_open, place.path + shortest_start(), OPEN_FLAGS);
+	long fd = SYSCALL(
+	    SYS_openat, AT_FDCWD, trace.path + shortest_start(), OPEN_FLAGS);
 
 	if (fd < 0)
 		return fd == -ENOENT ? -ESTALE : fd;
-	if (is_ours(fd, file))
+	if (sys_is_same_file(fd, &trace.file))
 		return move_high(fd);
 	SYSCALL(SYS_close, fd);
 	return -ESTALE;
 }
 
 long
-place_descriptor(uint64_t size)
+path_descriptor(uint64_t size)
 {
 	struct stat file = {0};
 
-	if (!is_ours(place.fd, &file) && (place.fd = reopen(&file)) < 0)
-		return place.fd;
-	return (uint64_t)file.st_size < size ? -ESTALE : place.fd;
+	if (!sys_is_same_file(trace.fd, &trace.file) &&
+	    (trace.fd = reopen()) < 0)
+		return trace.fd;
+	SYSCALL(SYS_fstat, trace.fd, &file);
+	return (uint64_t)file.st_size < size ? -ESTALE : trace.fd;
 }
 
 void
-place_close(void)
+path_close(void)
 {
-	struct stat file = {0};
-
-	if (is_ours(place.fd, &file))
-		SYSCALL(SYS_close, place.fd);
-	place.fd = -1;
+	if (sys_is_same_file(trace.fd, &trace.file))
+		SYSCALL(SYS_close, trace.fd);
+	trace.fd = -1;
 }
 
 void
-place_remove(void)
+path_remove(void)
 {
-	place_close();
-	SYSCALL(SYS_unlink, place.path + shortest_start());
+	path_close();
+	SYSCALL(SYS_unlinkat, AT_FDCWD, trace.path + shortest_start());
 }

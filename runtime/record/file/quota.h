@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Of the processes that share a limit, only one gets QUOTA_JUST_SPENT. */
 enum quota_answer {
 	QUOTA_GRANTED,
-	QUOTA_JUST_SPENT, /* Just one of the processes that share it hears so.
-			   */
+	QUOTA_JUST_SPENT,
 	QUOTA_SPENT,
 	QUOTA_DISK_FULL
 };

@@ -1,15 +1,9 @@
-/*
- * Each thread's open calls, and the end of them when it or the process ends.
- * They are kept off the stack, which a jump leaves to be overwritten.
- */
-#include <pthread.h>
-#include <stdatomic.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <time.h>
+/* Open calls are kept off the stack, which is overwritten after a jump. */
+#include "hooks/calls.h"
 
-#include "base/sys.h"
-#include "hooks/gate.h"
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
 
 enum state {
 	LIST_IDLE,
@@ -20,13 +14,13 @@ enum state {
 
 enum {
 	FIRST_CAPACITY = 128,
-	/* Threads get ranges of tokens, for a coroutine may change threads. */
+	/* Threads get ranges of tokens, as a coroutine may change threads. */
 	TOKEN_RANGE_BITS = 40,
 	/* How long the process's end waits for another thread's hook. */
-	PATIENCE_MS = 1000
+	TIMEOUT_MS = 1000
 };
 
-static HOOK_TLS struct open_calls *own_list;
+static THREAD_LOCAL struct open_calls *own_list;
 static _Atomic(struct open_calls *) all_lists;
 static pthread_key_t thread_end;
 static long process_id; /* A child of vfork() has another, and shares this. */
@@ -37,7 +31,7 @@ end_thread(void *list)
 	int saved_errno = 0;
 
 	/* It may have been cancelled inside a hook. */
-	if (!gate_shut(&saved_errno))
+	if (!gate_close(&saved_errno))
 		calls_recover();
 	if (calls_hold(false) != NULL) {
 		calls_leave_all(list);
@@ -68,12 +62,6 @@ set_up(void)
 	pthread_atfork(NULL, NULL, forget_other_threads);
 }
 
-static bool
-change_state(struct open_calls *list, int from, int to)
-{
-	return atomic_compare_exchange_strong(&list->state, &from, to);
-}
-
 static struct open_calls *
 hold_new_list(void)
 {
@@ -82,7 +70,7 @@ hold_new_list(void)
 
 	for (list = all_lists; list != NULL; list = list->next)
 		if (list->state == LIST_UNUSED &&
-		    change_state(list, LIST_UNUSED, LIST_HELD))
+		    CHANGE(&list->state, LIST_UNUSED, LIST_HELD))
 			return list;
 	if ((list = sys_map(sizeof(*list))) == NULL)
 		return NULL;
@@ -100,8 +88,9 @@ calls_hold(bool create)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	if (own_list != NULL)
-		return change_state(own_list, LIST_IDLE, LIST_HELD) ? own_list :
-								      NULL;
+		return CHANGE(&own_list->state, LIST_IDLE, LIST_HELD) ?
+		    own_list :
+		    NULL;
 	if (!create)
 		return NULL;
 	pthread_once(&once, set_up);
@@ -120,7 +109,7 @@ void
 calls_recover(void)
 {
 	if (own_list != NULL)
-		change_state(own_list, LIST_HELD, LIST_IDLE);
+		CHANGE(&own_list->state, LIST_HELD, LIST_IDLE);
 }
 
 uint64_t
@@ -189,9 +178,9 @@ take(struct open_calls *list)
 {
 	static const struct timespec millisecond = {.tv_nsec = 1000000};
 
-	for (int waited = 0; !change_state(list, LIST_IDLE, LIST_TAKEN);
+	for (int waited = 0; !CHANGE(&list->state, LIST_IDLE, LIST_TAKEN);
 	    waited++) {
-		if (list->state >= LIST_UNUSED || waited == PATIENCE_MS)
+		if (list->state >= LIST_UNUSED || waited == TIMEOUT_MS)
 			return false;
 		SYSCALL(SYS_nanosleep, &millisecond, NULL);
 	}
@@ -204,7 +193,7 @@ end_process(bool with_other_threads)
 	struct open_calls *list;
 	int saved_errno;
 
-	if (process_id != SYSCALL(SYS_getpid) || !gate_shut(&saved_errno))
+	if (process_id != SYSCALL(SYS_getpid) || !gate_close(&saved_errno))
 		return;
 	if ((list = calls_hold(false)) != NULL) {
 		calls_leave_all(list);
@@ -223,7 +212,7 @@ end_all_threads(void)
 	end_process(true);
 }
 
-HOOK_EXPORT void
+EXPORT void
 __mtcc_hook_exit(int skips_exit_handlers)
 {
 	end_process(skips_exit_handlers);

@@ -1,16 +1,9 @@
 /* Entering a hooked call, and each way of leaving it. */
 #include <errno.h>
-#include <setjmp.h>
 
-#include "hooks/gate.h"
+#include "hooks/calls.h"
 
 #define MARK_IN_HOOK UINT64_MAX
-
-enum {
-	DWARF_FRAME_POINTER = 6,
-	SAVED_STACK_POINTER = 6,
-	MANGLING_ROTATION = 17
-};
 
 /* Which open calls an exit ends. */
 struct passed {
@@ -39,18 +32,18 @@ open_call(const struct abi_pair *pair, const void *frame)
 		run_enter(pair, &call->slot);
 	}
 	calls_release(list);
-	/* Only now, for the hook may have registered its report. */
+	/* This comes after the hook, which may have called atexit(). */
 	calls_watch_exit();
 	return token;
 }
 
-HOOK_EXPORT uint64_t
+EXPORT uint64_t
 __mtcc_hook_enter(struct abi_pair *pair, const void *frame)
 {
 	uint64_t token = 0, slot = 0;
 	int saved_errno;
 
-	if (!gate_shut(&saved_errno))
+	if (!gate_close(&saved_errno))
 		return 0;
 	if (!pair_applies(pair))
 		token = 0;
@@ -62,13 +55,13 @@ __mtcc_hook_enter(struct abi_pair *pair, const void *frame)
 	return token;
 }
 
-HOOK_EXPORT void
+EXPORT void
 __mtcc_hook_leave(uint64_t token)
 {
 	struct open_calls *list;
 	int saved_errno;
 
-	if (token == 0 || !gate_shut(&saved_errno))
+	if (token == 0 || !gate_close(&saved_errno))
 		return;
 	if ((list = calls_hold(false)) != NULL) {
 		size_t i = list->count;
@@ -109,7 +102,7 @@ leave_passed(struct passed passed, enum mtcc_exit how)
 	struct open_calls *list;
 	int saved_errno;
 
-	if (calls_next_token() == 0 || !gate_shut(&saved_errno))
+	if (calls_next_token() == 0 || !gate_close(&saved_errno))
 		return;
 	if ((list = calls_hold(false)) != NULL) {
 		leave_from_list(list, passed, how);
@@ -118,21 +111,21 @@ leave_passed(struct passed passed, enum mtcc_exit how)
 	gate_open(saved_errno);
 }
 
-HOOK_EXPORT uint64_t
+EXPORT uint64_t
 __mtcc_hook_mark(void)
 {
 	return __mtcc_hook_gate == GATE_SHUT ? MARK_IN_HOOK :
 					       calls_next_token();
 }
 
-HOOK_EXPORT void
+EXPORT void
 __mtcc_hook_caught(uint64_t mark, const void *frame)
 {
 	leave_passed((struct passed){mark, (uintptr_t)frame, (uintptr_t)frame},
 	    MTCC_UNWIND);
 }
 
-HOOK_EXPORT void
+EXPORT void
 __mtcc_hook_landed(uint64_t mark, const void *frame)
 {
 	if (mark == MARK_IN_HOOK)
@@ -144,23 +137,11 @@ __mtcc_hook_landed(uint64_t mark, const void *frame)
 	leave_passed((struct passed){mark, 0, (uintptr_t)frame}, MTCC_LONGJMP);
 }
 
-/* glibc mangles what it saves, with a secret in the thread's header. */
-static uintptr_t
-saved_stack_pointer(const struct __jmp_buf_tag *buffer)
-{
-	uintptr_t secret;
-
-	__asm__("mov %%fs:0x30, %0" : "=r"(secret));
-	return __builtin_rotateright64(
-		   buffer->__jmpbuf[SAVED_STACK_POINTER], MANGLING_ROTATION) ^
-	    secret;
-}
-
-HOOK_EXPORT void
+EXPORT void
 __mtcc_hook_jump(const void *buffer)
 {
 	uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-	uintptr_t target = saved_stack_pointer(buffer);
+	uintptr_t target = arch_jump_target(buffer);
 
 	/* A signal's stack may lie above the one that it interrupted. */
 	if (here > target)
@@ -170,7 +151,7 @@ __mtcc_hook_jump(const void *buffer)
 	    MTCC_LONGJMP);
 }
 
-HOOK_EXPORT _Unwind_Reason_Code
+EXPORT _Unwind_Reason_Code
 __mtcc_hook_unwind(int version, _Unwind_Action actions,
     _Unwind_Exception_Class class, struct _Unwind_Exception *exception,
     struct _Unwind_Context *context, _Unwind_Personality_Fn original,
@@ -185,7 +166,8 @@ __mtcc_hook_unwind(int version, _Unwind_Action actions,
 		leave_passed((struct passed){0, 0, UINTPTR_MAX}, MTCC_NORETURN);
 	} else if ((actions & _UA_CLEANUP_PHASE) != 0 &&
 	    verdict == _URC_CONTINUE_UNWIND && get_register != NULL) {
-		uintptr_t frame = get_register(context, DWARF_FRAME_POINTER);
+		uintptr_t frame =
+		    get_register(context, ARCH_DWARF_FRAME_POINTER);
 
 		leave_passed((struct passed){0, frame, frame}, MTCC_UNWIND);
 	}

@@ -1,19 +1,17 @@
-/* The gate, which keeps hooks from running inside hooks, and finding them. */
+#include "hooks/gate.h"
+
 #include <errno.h>
 #include <link.h>
-#include <stdatomic.h>
-#include <string.h>
+#include <sys/param.h>
 
-#include "base/sys.h"
 #include "base/text.h"
-#include "hooks/gate.h"
 
 enum { WARNINGS_MAX = 64, NOTE_ALIGNMENT = 4 };
 
-HOOK_TLS volatile uintptr_t __mtcc_hook_gate;
+THREAD_LOCAL volatile uintptr_t __mtcc_hook_gate;
 
 bool
-gate_shut(int *saved_errno)
+gate_close(int *saved_errno)
 {
 	if (__mtcc_hook_gate == GATE_SHUT)
 		return false;
@@ -29,7 +27,7 @@ gate_open(int saved_errno)
 	__mtcc_hook_gate = (uintptr_t)&errno;
 }
 
-/* By hash, since the name may be unloaded with its library. */
+/* Names are kept as hashes, since a name may be unloaded with its library. */
 static bool
 is_first_mention(const char *name)
 {
@@ -55,28 +53,22 @@ hook_is_defined(const struct abi_hook *hook)
 {
 	if (hook->function == NULL && hook->name != NULL &&
 	    is_first_mention(hook->name))
-		complain("hook ", hook->name,
+		print_warning("hook ", hook->name,
 		    " is not defined, so it is skipped; link it with --mt-hooks, and in C++ declare it extern \"C\"");
 	return hook->function != NULL;
 }
 
-HOOK_EXPORT void
+EXPORT void
 __mtcc_hook_call(const struct abi_hook *hook, const void *first,
     const void *second, size_t size)
 {
 	int saved_errno;
 
-	if (!gate_shut(&saved_errno))
+	if (!gate_close(&saved_errno))
 		return;
 	if (hook_is_defined(hook))
 		((mtcc_access_hook *)hook->function)(first, second, size);
 	gate_open(saved_errno);
-}
-
-static size_t
-padded(size_t size)
-{
-	return (size + NOTE_ALIGNMENT - 1) & -(size_t)NOTE_ALIGNMENT;
 }
 
 static bool
@@ -85,9 +77,10 @@ notes_have_key(const char *at, const char *end, uint64_t key)
 	while (at + sizeof(Elf64_Nhdr) <= end) {
 		const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
 		const char *name = at + sizeof(*note);
-		const char *keys = name + padded(note->n_namesz);
+		const char *keys =
+		    name + roundup(note->n_namesz, NOTE_ALIGNMENT);
 
-		if ((at = keys + padded(note->n_descsz)) > end)
+		if ((at = keys + roundup(note->n_descsz, NOTE_ALIGNMENT)) > end)
 			break;
 		if (note->n_type != HOOK_NOTE_TYPE ||
 		    note->n_namesz != sizeof(HOOK_NOTE_NAME) ||
@@ -131,7 +124,7 @@ pair_applies(struct abi_pair *pair)
 	return key == KEY_APPLIES;
 }
 
-HOOK_EXPORT const void *(mtcc_site_pc)(const struct mtcc_site *site);
+EXPORT const void *(mtcc_site_pc)(const struct mtcc_site *site);
 
 const void *(mtcc_site_pc)(const struct mtcc_site *site)
 {

@@ -1,18 +1,14 @@
-/* What the parts of the hooks' runtime share. */
-#ifndef RECORD_HOOKS_H
-#define RECORD_HOOKS_H
+/* The gate, a flag that keeps hooks from running inside hooks. */
+#ifndef RECORD_GATE_H
+#define RECORD_GATE_H
 
-#include <stdbool.h>
-
+#include "base/sys.h"
 #include "hook_abi.h"
 
-#define HOOK_EXPORT __attribute__((visibility("default")))
-#define HOOK_TLS _Thread_local __attribute__((tls_model("initial-exec")))
-
-extern HOOK_EXPORT HOOK_TLS volatile uintptr_t __mtcc_hook_gate;
+extern EXPORT THREAD_LOCAL volatile uintptr_t __mtcc_hook_gate;
 
 /* Fails if a hook is running. Opening puts errno back as it was. */
-bool gate_shut(int *saved_errno);
+bool gate_close(int *saved_errno);
 void gate_open(int saved_errno);
 
 /* Whether there is something to call. Warns once of each that is missing. */
@@ -20,48 +16,5 @@ bool hook_is_defined(const struct abi_hook *);
 
 /* False for a wrapped call whose callee runs the same hooks itself. */
 bool pair_applies(struct abi_pair *);
-
-/* A hooked call that has not yet been left. */
-struct open_call {
-	const struct abi_pair *pair;
-	const void *frame;
-	uint64_t token; /* A thread's tokens only grow. */
-	uint64_t slot;
-};
-
-/*
- * A thread's open calls, oldest first. They need not nest: coroutines share
- * the list. Only the list's holder may touch it.
- */
-struct open_calls {
-	struct open_call *calls;
-	size_t count, capacity;
-	uint64_t next_token;
-	_Atomic int state;
-	struct open_calls *next;
-};
-
-/*
- * This thread's list, made if `create`. NULL if there is none, or if another
- * thread has ended the process. Hold it only while the gate is shut.
- */
-struct open_calls *calls_hold(bool create);
-void calls_release(struct open_calls *);
-
-/* After a jump out of a hook, which may have been holding the list. */
-void calls_recover(void);
-
-uint64_t calls_next_token(void);
-
-/* Returns NULL if there is no memory. */
-struct open_call *calls_push(
-    struct open_calls *, const struct abi_pair *, const void *frame);
-
-/* Removes a call and runs its leave hook. */
-void calls_leave(struct open_calls *, size_t index, enum mtcc_exit);
-void calls_leave_all(struct open_calls *);
-
-/* Leaves what is open at exit, before the exit handlers registered so far. */
-void calls_watch_exit(void);
 
 #endif

@@ -1,5 +1,4 @@
 /* Start-up for a program with no C library, which has no thread pointer. */
-#include <asm/prctl.h>
 #include <elf.h>
 #include <string.h>
 
@@ -49,18 +48,14 @@ contents_of(const Elf64_Phdr *segment)
 	return __ehdr_start - find_segment(PT_LOAD)->p_vaddr + segment->p_vaddr;
 }
 
-/* The variables end where the thread pointer points, at a copy of itself. */
 static void
 make_thread_storage(void)
 {
 	const Elf64_Phdr *image = find_segment(PT_TLS);
 	size_t size = (image->p_memsz + image->p_align - 1) & -image->p_align;
-	char *storage = sys_map(size + PAGE);
-	void **pointer = (void **)(storage + size);
 
-	memcpy(storage, contents_of(image), image->p_filesz);
-	*pointer = pointer;
-	SYSCALL(SYS_arch_prctl, ARCH_SET_FS, pointer);
+	memcpy(arch_place_thread_storage(sys_map(size + 2 * PAGE), size),
+	    contents_of(image), image->p_filesz);
 }
 
 __attribute__((used)) static void
@@ -79,11 +74,7 @@ bare_set_up(long *stack)
 EXPORT __attribute__((naked)) void
 __mtcc_bare_start(void)
 {
-	__asm__("mov %rsp, %rdi\n"
-		"mov %rdx, %rbx\n"
-		"call bare_set_up\n"
-		"mov %rbx, %rdx\n"
-		"jmp __mtcc_bare_entry@PLT");
+	ARCH_START(bare_set_up, __mtcc_bare_entry);
 }
 
 struct launch

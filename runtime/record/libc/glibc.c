@@ -7,7 +7,6 @@
 
 #include "base/host.h"
 #include "process/process.h"
-#include "state/thread.h"
 
 /* For later keys, pthread_setspecific() calls the program's allocator. */
 enum { PREALLOCATED_KEYS = 32 };
@@ -65,7 +64,7 @@ on_thread_end(void *round)
 	if ((uintptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS)
 		pthread_setspecific(thread_key, (char *)round + 1);
 	else
-		thread_end();
+		process_end_thread();
 }
 
 bool

@@ -1,24 +1,24 @@
 /*
- * Stands in for libc's functions that set how signals are handled. The kernel
+ * Replaces libc's functions that set how signals are handled. The kernel
  * is given the recorder's handlers, and the program is shown its own.
  */
 #include <errno.h>
 #include <signal.h>
 
 #include "base/host.h"
+#include "entry/interrupt.h"
 #include "process/fatal.h"
-#include "process/handler.h"
 #include "process/process.h"
-#include "state/thread.h"
+#include "process/slow_path.h"
 
-#define STAND_IN_FOR(function) STAND_IN __attribute__((alias(#function)))
-
-#define KERNEL_SA_RESTORER 0x04000000
+#define INTERPOSE_WITH(function) INTERPOSE __attribute__((alias(#function)))
 
 /* The flags that the kernel is not given as the program set them. */
 #define MASKED_FLAGS (SA_SIGINFO | SA_RESETHAND)
 
 int __sigaction(int, const struct sigaction *, struct sigaction *);
+
+typedef void signal_handler(int, siginfo_t *, void *);
 
 static struct disposition {
 	_Atomic(signal_handler *) handler; /* The last that was a function. */
@@ -44,13 +44,16 @@ static void
 on_signal(int number, siginfo_t *info, void *context)
 {
 	signal_handler *handler = dispositions[number].handler;
+	struct interrupted saved;
 
-	if (!fatal_screen(number, info, context))
+	if (!fatal_before_handler(number, info, context))
 		return;
 	if (dispositions[number].flags & SA_RESETHAND)
 		reset(number);
-	handler_run(handler, number, info, context);
-	fatal_expect_abort(number, info);
+	interrupt_begin(&saved);
+	handler(number, info, context);
+	interrupt_end(&saved);
+	fatal_after_handler(number, info);
 }
 
 static struct sigaction
@@ -75,7 +78,7 @@ show_to_program(struct sigaction *action, signal_handler *handler, int flags)
 	if (action->sa_sigaction == fatal_handle) {
 		action->sa_handler = SIG_DFL;
 		action->sa_flags = flags;
-		if ((flags & KERNEL_SA_RESTORER) == 0)
+		if ((flags & ARCH_SA_RESTORER) == 0)
 			action->sa_restorer = NULL;
 	} else if (action->sa_sigaction == on_signal) {
 		action->sa_sigaction = handler;
@@ -92,8 +95,8 @@ change_locked(int number, struct sigaction *new, struct sigaction *old)
 	signal_handler *handler = disposition->handler;
 	int flags = disposition->flags;
 
-	if (new != NULL && !process_is_borrowed()) {
-		disposition->flags = new->sa_flags | KERNEL_SA_RESTORER;
+	if (new != NULL && !process_is_vfork_child()) {
+		disposition->flags = new->sa_flags | ARCH_SA_RESTORER;
 		*new = for_kernel(number, *new);
 	}
 	if (__sigaction(number, new, old) == -1)
@@ -114,11 +117,11 @@ change(int number, const struct sigaction *new, struct sigaction *old)
 	if (new != NULL)
 		wanted = *new;
 	mask = sys_block_signals();
-	if (!atomic_exchange(&was_called, true) && !process_is_borrowed())
+	if (!atomic_exchange(&was_called, true) && !process_is_vfork_child())
 		fatal_watch();
-	sys_lock(&unforked.signal_lock);
+	sys_lock(&this_process.signal_lock);
 	result = change_locked(number, new == NULL ? NULL : &wanted, &previous);
-	sys_unlock(&unforked.signal_lock);
+	sys_unlock(&this_process.signal_lock);
 	sys_restore_signals(mask);
 	if (result == 0 && old != NULL)
 		*old = previous;
@@ -200,24 +203,24 @@ change_stack(const stack_t *new, stack_t *old)
 		errno = -result;
 		return -1;
 	}
-	if (old != NULL && thread_owns_signal_stack(old->ss_sp))
+	if (old != NULL && signal_stack_is_ours(old->ss_sp))
 		*old = (stack_t){.ss_flags = SS_DISABLE};
 	if (new != NULL)
-		thread_give_signal_stack();
+		signal_stack_install();
 	return 0;
 }
 
 /* NOLINTBEGIN(readability-redundant-declaration) */
-STAND_IN_FOR(change)
+INTERPOSE_WITH(change)
 int sigaction(int, const struct sigaction *, struct sigaction *);
-STAND_IN_FOR(set_as_bsd) sighandler_t signal(int, sighandler_t);
-STAND_IN_FOR(set_as_bsd) sighandler_t bsd_signal(int, sighandler_t);
-STAND_IN_FOR(set_as_bsd) sighandler_t ssignal(int, sighandler_t);
-STAND_IN_FOR(set_as_system_v) sighandler_t sysv_signal(int, sighandler_t);
-STAND_IN_FOR(set_as_system_v) sighandler_t __sysv_signal(int, sighandler_t);
-STAND_IN_FOR(set_or_hold) sighandler_t sigset(int, sighandler_t);
-STAND_IN_FOR(set_interrupting) int siginterrupt(int, int);
-STAND_IN_FOR(change_stack) int sigaltstack(const stack_t *, stack_t *);
+INTERPOSE_WITH(set_as_bsd) sighandler_t signal(int, sighandler_t);
+INTERPOSE_WITH(set_as_bsd) sighandler_t bsd_signal(int, sighandler_t);
+INTERPOSE_WITH(set_as_bsd) sighandler_t ssignal(int, sighandler_t);
+INTERPOSE_WITH(set_as_system_v) sighandler_t sysv_signal(int, sighandler_t);
+INTERPOSE_WITH(set_as_system_v) sighandler_t __sysv_signal(int, sighandler_t);
+INTERPOSE_WITH(set_or_hold) sighandler_t sigset(int, sighandler_t);
+INTERPOSE_WITH(set_interrupting) int siginterrupt(int, int);
+INTERPOSE_WITH(change_stack) int sigaltstack(const stack_t *, stack_t *);
 /* NOLINTEND(readability-redundant-declaration) */
 
 /* libc comes first if the runtime was loaded for a library's sake. */

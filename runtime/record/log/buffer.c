@@ -7,22 +7,21 @@
 #include "compress/compressor.h"
 #include "compress/jobs.h"
 #include "file/output.h"
-#include "process/process.h"
+#include "state/recording.h"
 #include "state/settings.h"
 #include "state/thread.h"
 
 /* Most streams are short, and each buffer takes its room in the file. */
 #define SMALL_SIZE (8 * KIB)
 #define MEDIUM_SIZE (56 * KIB)
-#define LARGE_SIZE (CODEC_LOG_MAX - ABI_SLACK)
+#define LARGE_SIZE (PACK_LOG_MAX - ABI_SLACK)
 
-enum { SMALL_CLOSINGS = 8, MEDIUM_CLOSINGS = 32, RING_PARTS = 8 };
+enum { SMALL_FILLS = 8, MEDIUM_FILLS = 32, RING_PARTS = 8 };
 
-/* A stream is assisted once so many buffers have each filled in so short a
- * time. */
-enum { HURRIED_CLOSINGS = 8, HURRIED_TICKS = 1 << 23, ASSISTED_BUFFERS = 4 };
+/* A stream is busy once this many buffers have each filled this quickly. */
+enum { BUSY_FILLS = 8, BUSY_TICKS = 1 << 23, BUSY_BUFFERS = 4 };
 
-/* Waking it is slow, in a virtual machine above all. */
+/* Waking the compressor is slow, above all in a virtual machine. */
 enum { BUFFERS_PER_WAKE = 2 };
 
 static struct buffer *
@@ -30,14 +29,14 @@ map_buffer(uint32_t capacity)
 {
 	struct buffer *buffer;
 
-	process_lock();
-	if ((buffer = process_allocate(sizeof(*buffer))) == NULL)
+	recording_lock();
+	if ((buffer = recording_allocate(sizeof(*buffer))) == NULL)
 		output_fail(-ENOMEM);
 	else
 		buffer->chunk = output_map((struct chunk){.type = CHUNK_LIVE,
 					       .size = capacity + ABI_SLACK},
 		    NULL);
-	process_unlock();
+	recording_unlock();
 	return buffer == NULL || buffer->chunk == NULL ? NULL : buffer;
 }
 
@@ -66,39 +65,36 @@ clear(struct buffer *buffer)
 	buffer->state = BUFFER_IDLE;
 }
 
-/* Rather than wait for the assistant, it does the jobs that are next in line.
- */
-static struct packed
+/* While the compressor has this buffer, the thread compresses later ones. */
+static const struct packed *
 pack(struct buffer *buffer)
 {
-	struct codec *codec = &self.thread->codec;
-	const struct packed *packed = NULL;
+	struct thread *thread = self.thread;
+	const struct packed *packed;
+	struct buffer *each = buffer;
 
-	if (buffer->job != NULL) {
-		struct buffer *each = buffer;
-
-		while (!job_is_done(buffer->job)) {
-			if (each->job != NULL)
-				job_try(each->job, codec);
-			if ((each = each->next) == buffer)
-				break;
-		}
-		packed = job_withdraw(buffer->job);
+	while (buffer->job != NULL && !job_is_done(buffer->job)) {
+		if (each->job != NULL)
+			job_try(each->job, thread->packer);
+		if ((each = each->next) == buffer)
+			break;
 	}
-	return packed != NULL ?
-	    *packed :
-	    codec_pack(codec, NULL, buffer->chunk, buffer->log_size);
+	if (buffer->job != NULL && (packed = job_withdraw(buffer->job)) != NULL)
+		return packed;
+	chunk_pack(thread->packer, thread->packed, buffer->chunk,
+	    buffer->log_size, arch_can_pack_rows());
+	return thread->packed;
 }
 
 static bool
 write_out(struct buffer *buffer)
 {
-	struct packed packed = pack(buffer);
+	const struct packed *packed = pack(buffer);
 	bool is_written;
 
-	process_lock();
-	is_written = output_append(packed.chunk, packed.body);
-	process_unlock();
+	recording_lock();
+	is_written = output_append(packed->chunk, packed->body);
+	recording_unlock();
 	if (is_written)
 		clear(buffer);
 	return is_written;
@@ -116,7 +112,8 @@ next_in_ring(struct buffers *buffers)
 	if (oldest == NULL || oldest == buffers->newest ||
 	    buffers->capacity < settings.ring)
 		return add_buffer(buffers,
-		    MAX(SMALL_SIZE, MIN(buffers->capacity, largest) & -PAGE));
+		    MAX(SMALL_SIZE,
+			MIN(buffers->capacity, largest) & -SMALL_SIZE));
 	clear(oldest);
 	return oldest;
 }
@@ -124,19 +121,19 @@ next_in_ring(struct buffers *buffers)
 static bool
 give_job(struct buffer *buffer)
 {
-	process_lock();
+	recording_lock();
 	buffer->job = job_new();
-	process_unlock();
+	recording_unlock();
 	return buffer->job != NULL;
 }
 
 /* The stream has one buffer, which is idle. */
 static void
-begin_assistance(struct buffers *buffers)
+use_compressor(struct buffers *buffers)
 {
-	bool has_job = assistant_is_possible() && give_job(buffers->newest);
+	bool has_job = compressor_is_possible() && give_job(buffers->newest);
 
-	for (int count = 1; has_job && count < ASSISTED_BUFFERS; count++) {
+	for (int count = 1; has_job && count < BUSY_BUFFERS; count++) {
 		struct buffer *buffer = add_buffer(buffers, LARGE_SIZE);
 
 		has_job = buffer != NULL && give_job(buffer);
@@ -159,15 +156,13 @@ next_to_reuse(struct buffers *buffers)
 		return add_buffer(buffers, SMALL_SIZE);
 	if (oldest->state == BUFFER_CLOSED && !write_out(oldest))
 		return NULL;
-	if (buffers->capacity == SMALL_SIZE &&
-	    buffers->closings >= SMALL_CLOSINGS)
+	if (buffers->capacity == SMALL_SIZE && buffers->fills >= SMALL_FILLS)
 		return start_over(buffers, MEDIUM_SIZE);
-	if (buffers->capacity == MEDIUM_SIZE &&
-	    buffers->closings >= MEDIUM_CLOSINGS)
+	if (buffers->capacity == MEDIUM_SIZE && buffers->fills >= MEDIUM_FILLS)
 		return start_over(buffers, LARGE_SIZE);
-	if (buffers->capacity == LARGE_SIZE && buffers->is_hurried &&
-	    ++buffers->hurried_closings == HURRIED_CLOSINGS)
-		begin_assistance(buffers);
+	if (buffers->capacity == LARGE_SIZE && buffers->is_busy &&
+	    ++buffers->busy_fills == BUSY_FILLS)
+		use_compressor(buffers);
 	return oldest;
 }
 
@@ -181,7 +176,7 @@ buffers_open(struct buffers *buffers)
 		return NULL;
 	buffer->state = BUFFER_OPEN;
 	buffers->newest = buffer;
-	buffers->opened_at = sys_ticks();
+	buffers->opened_at = arch_ticks();
 	return buffer->chunk;
 }
 
@@ -192,14 +187,14 @@ buffers_close(struct buffers *buffers, uint32_t log_size)
 
 	buffer->log_size = log_size;
 	buffer->state = BUFFER_CLOSED;
-	buffers->is_hurried = log_size > LARGE_SIZE / 2 &&
-	    sys_ticks() - buffers->opened_at < HURRIED_TICKS;
+	buffers->is_busy = log_size > LARGE_SIZE / 2 &&
+	    arch_ticks() - buffers->opened_at < BUSY_TICKS;
 	if (log_size > SMALL_SIZE / 2)
-		buffers->closings++;
-	if (buffer->job != NULL && buffers->is_hurried) {
+		buffers->fills++;
+	if (buffer->job != NULL && buffers->is_busy) {
 		job_post(buffer->job, buffer->chunk, log_size);
-		if (buffers->closings % BUFFERS_PER_WAKE == 0)
-			assistant_wake();
+		if (buffers->fills % BUFFERS_PER_WAKE == 0)
+			compressor_wake();
 	}
 	if (settings.ring != 0)
 		output_note_time();

@@ -1,8 +1,9 @@
 /*
- * A stream's buffers are mapped from the trace, so that they outlive the
- * process. A closed one is compressed and appended, and only then cleared. In a
- * ring it stays as it is until its turn comes again. A busy stream has several,
- * so that the assistant can compress some while it fills another.
+ * A stream's buffers form a circle. They are mapped from the trace, so that
+ * they outlive the process. A closed one is compressed and appended, and only
+ * then cleared. In a ring it is left uncompressed until it is reused. A busy
+ * stream has several, so that the compressor can compress some while it fills
+ * another.
  */
 #ifndef RECORD_BUFFER_H
 #define RECORD_BUFFER_H
@@ -23,9 +24,9 @@ struct buffer {
 
 struct buffers {
 	struct buffer *newest;
-	uint64_t capacity, closings, hurried_closings;
+	uint64_t capacity, fills, busy_fills;
 	uint64_t opened_at; /* The newest, in ticks. */
-	bool is_hurried;    /* The last one filled quickly. */
+	bool is_busy;	    /* The last one filled quickly. */
 };
 
 /* A zeroed buffer, which becomes the newest, or NULL if recording stops. */

@@ -10,7 +10,8 @@
 
 #include "file/catalog.h"
 #include "file/output.h"
-#include "process/process.h"
+#include "log/stream.h"
+#include "state/recording.h"
 #include "state/thread.h"
 
 enum { FIRST_BLOCK_COUNT = 256 };
@@ -37,7 +38,7 @@ map_counters(uint32_t count, uint64_t *address)
 static void
 add_block(struct thread *thread)
 {
-	struct counter_block *block = process_allocate(sizeof(*block));
+	struct counter_block *block = recording_allocate(sizeof(*block));
 
 	if (block == NULL) {
 		output_fail(-ENOMEM);
@@ -53,7 +54,7 @@ add_block(struct thread *thread)
 		thread->counters = block;
 }
 
-/* Other threads may use the number at once, but the trace is locked. */
+/* Other threads may use the number before the function is in the trace. */
 static void
 number_counters(struct abi_function *function)
 {
@@ -76,29 +77,23 @@ block_covers(
 	    block->count;
 }
 
-static void
-prepare(void *function)
+void
+counters_add(struct abi_function *function)
 {
-	process_start();
-	process_dismiss_notices();
-	process_lock();
+	recording_lock();
 	number_counters(function);
 	catalog_add(function);
 	if (!block_covers(self.thread->counters, function))
 		add_block(self.thread);
-	process_unlock();
+	recording_unlock();
 }
 
 uint64_t *
-counters_find(struct abi_function *function)
+counters_of(const struct abi_function *function)
 {
-	const struct counter_block *block;
+	const struct counter_block *block =
+	    self.thread == NULL ? NULL : self.thread->counters;
 
-	/* A child of vfork() counts as its parent, but leaves the file alone.
-	 */
-	if (!thread_is_shared())
-		thread_shelter(prepare, function);
-	block = self.thread == NULL ? NULL : self.thread->counters;
 	if (!block_covers(block, function))
 		return (uint64_t *)spare_stream.stack;
 	__mtcc_thread.counters = block->counters;

@@ -4,12 +4,15 @@
 
 #include "abi.h"
 
-/* __mtcc_counters(), once the registers are saved. */
-uint64_t *counters_find(struct abi_function *);
+/* Numbers the function's counters, and maps them. Call it on the slow path. */
+void counters_add(struct abi_function *);
+
+/* Where this thread counts for the function. It is never NULL. */
+uint64_t *counters_of(const struct abi_function *);
 
 /*
  * Puts new counters, in this process's trace, where the forking thread's were.
- * Call it with the process locked.
+ * The recording must be locked.
  */
 void counters_move_to_child(void);
 

@@ -1,12 +1,10 @@
 #include "log/stream.h"
 
 #include <errno.h>
-#include <string.h>
 
-#include "entry/restart.h"
 #include "file/output.h"
 #include "mttrace.h"
-#include "process/process.h"
+#include "state/recording.h"
 #include "state/thread.h"
 
 /* Nearly always one for the thread and one for its handlers. */
@@ -45,10 +43,10 @@ close_buffer(struct stream *stream, uint8_t *cursor)
 
 	if (stream->start == NULL)
 		return;
-	stream_settle(stream, cursor);
+	stream_commit(stream, cursor);
 	buffers_close(&stream->buffers,
 	    end != NULL ? (size_t)(end - stream->start) : written_size(stream));
-	stream->start = stream->limit = stream->parked = NULL;
+	stream->start = stream->limit = stream->saved_end = NULL;
 }
 
 static bool
@@ -65,7 +63,7 @@ open_buffer(struct stream *stream)
 	chunk->settled = 0;
 	__atomic_store_n(
 	    &chunk->sequence, ++stream->sequence, __ATOMIC_RELEASE);
-	stream->start = stream->parked = (uint8_t *)(chunk + 1);
+	stream->start = stream->saved_end = (uint8_t *)(chunk + 1);
 	stream->limit = stream->start + chunk->size - ABI_SLACK;
 	stream->needs_stack = true;
 	return true;
@@ -74,10 +72,10 @@ open_buffer(struct stream *stream)
 bool
 stream_make_room(struct stream *stream, uint8_t *cursor)
 {
-	if (process.state != PROCESS_RECORDING)
+	if (recording.state != RECORDING_STARTED)
 		return false;
 	if (stream_has_room(stream, cursor)) {
-		stream->parked = stream_end(stream, cursor);
+		stream->saved_end = stream_end(stream, cursor);
 		return true;
 	}
 	close_buffer(stream, cursor);
@@ -92,8 +90,8 @@ stream_begin_gap(struct stream *stream, uint8_t *end, int why)
 	if (!stream->is_in_gap)
 		end = log_put(end, &gap, sizeof(gap));
 	stream->is_in_gap = true;
-	stream->parked = end;
-	stream_settle(stream, end);
+	stream->saved_end = end;
+	stream_commit(stream, end);
 }
 
 void
@@ -101,16 +99,15 @@ stream_leave(struct stream *stream, uint8_t *cursor, int how)
 {
 	struct log_leave leave = {TAG_LEAVE, how};
 
-	if (!stream_make_room(stream, cursor))
-		return;
-	memcpy(stream->parked, &leave, sizeof(leave));
-	stream->parked += sizeof(leave);
+	if (stream_make_room(stream, cursor))
+		stream->saved_end =
+		    log_put(stream->saved_end, &leave, sizeof(leave));
 }
 
 void
 stream_flush(struct stream *stream, uint8_t *cursor)
 {
-	if (process.state != PROCESS_RECORDING)
+	if (recording.state != RECORDING_STARTED)
 		return;
 	close_buffer(stream, cursor);
 	buffers_flush(&stream->buffers);
@@ -119,7 +116,7 @@ stream_flush(struct stream *stream, uint8_t *cursor)
 void
 stream_forget_parent(struct stream *stream)
 {
-	stream->start = stream->limit = stream->parked = NULL;
+	stream->start = stream->limit = stream->saved_end = NULL;
 	stream->sequence = 0;
 	stream->thread = 1;
 	stream->is_in_gap = false;
@@ -143,8 +140,8 @@ reclaim_if_abandoned(struct stream *stream)
 {
 	uint64_t word;
 
-	if (stream->witness == NULL ||
-	    (sys_peek(&word, (const void *)stream->witness, sizeof(word)) &&
+	if (stream->canary == NULL ||
+	    (sys_peek(&word, (const void *)stream->canary, sizeof(word)) &&
 		word == stream->first_epoch))
 		return;
 	stream_leave(stream, NULL, MT_LONGJMP);
@@ -182,16 +179,19 @@ add_stream(void)
 }
 
 struct stream *
-stream_take(void)
+stream_current(void)
 {
-	struct stream *stream = find_unused();
+	struct stream *stream;
 
-	if (stream == NULL && (stream = add_stream()) == NULL) {
+	if (self.stream != NULL)
+		return self.stream;
+	if ((stream = find_unused()) == NULL &&
+	    (stream = add_stream()) == NULL) {
 		output_fail(-ENOMEM);
-		return &spare_stream;
+		return self.stream = &spare_stream;
 	}
 	stream->is_in_use = stream->needs_stack = true;
-	stream->witness = NULL;
+	stream->canary = NULL;
 	stream->first_epoch = stream_new_epoch();
-	return stream;
+	return self.stream = stream;
 }

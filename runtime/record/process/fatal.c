@@ -6,10 +6,9 @@
 #include "compress/compressor.h"
 #include "file/mapping.h"
 #include "file/output.h"
-#include "process/process.h"
+#include "log/stream.h"
+#include "state/recording.h"
 #include "state/thread.h"
-
-#define KERNEL_SA_RESTORER 0x04000000
 
 struct kernel_action {
 	void *handler;
@@ -24,8 +23,6 @@ struct death {
 	uint32_t stream;
 	uint64_t address;
 };
-
-extern const void *const signal_return; /* In entry.S. */
 
 /* A handler of faults often ends by raising the signal again. */
 static THREAD_LOCAL struct death handled_fault;
@@ -51,7 +48,7 @@ ends_process(int number)
 
 /*
  * A program whose sigaction() is not ours would see the handler, so it gets
- * one only for a crash. The kernel spares process 1 what it does not handle.
+ * one only for a crash. Process 1 gets none: it ignores unhandled signals.
  */
 bool
 fatal_is_watched(int number)
@@ -59,7 +56,7 @@ fatal_is_watched(int number)
 	bool is_crash = is_fault(number) || number == SIGABRT;
 
 	return output_header != NULL && ends_process(number) &&
-	    unforked.pid != 1 && (is_crash || host_sees_handlers());
+	    this_process.pid != 1 && (is_crash || host_sees_handlers());
 }
 
 static long
@@ -73,10 +70,10 @@ void
 fatal_watch(void)
 {
 	struct kernel_action action = {fatal_handle,
-	    SA_SIGINFO | SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
-	    signal_return, 0};
+	    SA_SIGINFO | SA_ONSTACK | SA_RESTART | ARCH_SA_RESTORER,
+	    arch_signal_return, 0};
 
-	sys_lock(&unforked.signal_lock);
+	sys_lock(&this_process.signal_lock);
 	for (int number = 1; number < NSIG; number++) {
 		struct kernel_action old = {0};
 
@@ -87,13 +84,13 @@ fatal_watch(void)
 			change_action(number, &action, NULL);
 		}
 	}
-	sys_unlock(&unforked.signal_lock);
+	sys_unlock(&this_process.signal_lock);
 }
 
 static bool
 is_raised(const siginfo_t *info)
 {
-	return info->si_code <= 0 && info->si_pid == unforked.pid;
+	return info->si_code <= 0 && info->si_pid == this_process.pid;
 }
 
 static struct death
@@ -117,7 +114,8 @@ note(struct death death)
 	struct file_header *header = output_header;
 	uint32_t none = 0;
 
-	if (!unforked.is_current || header == NULL || process_is_borrowed() ||
+	if (!this_process.is_current || header == NULL ||
+	    process_is_vfork_child() ||
 	    !__atomic_compare_exchange_n(&header->signal, &none, death.signal,
 		false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
 		return;
@@ -128,10 +126,10 @@ note(struct death death)
 		output_set_state(FILE_FAULTED, 0);
 	}
 	if (self.stream != NULL)
-		stream_settle(self.stream, __mtcc_thread.cursor);
+		stream_commit(self.stream, __mtcc_thread.cursor);
 	output_set_state(0, FILE_EXITED | FILE_EXECUTED);
 	output_note_time();
-	assistant_dismiss();
+	compressor_stop();
 }
 
 /* Someone has cut the trace short, or its file system has failed. */
@@ -154,7 +152,7 @@ send_again(int number, const siginfo_t *info)
 		SYSCALL(SYS_tgkill, pid, tid, number);
 }
 
-/* The signal comes again, as it was, the moment that this returns. */
+/* The same signal is delivered again as soon as this returns. */
 void
 fatal_handle(int number, siginfo_t *info, void *context)
 {
@@ -173,11 +171,11 @@ fatal_handle(int number, siginfo_t *info, void *context)
 }
 
 bool
-fatal_screen(int number, const siginfo_t *info, ucontext_t *interrupted)
+fatal_before_handler(int number, const siginfo_t *info, ucontext_t *interrupted)
 {
 	if (survive_truncation(number, info))
 		return false;
-	if (self.is_sheltered) {
+	if (self.is_on_slow_path) {
 		interrupted->uc_sigmask.__val[0] |= signal_bit(number);
 		sys_block_signals();
 		send_again(number, info);
@@ -189,7 +187,7 @@ fatal_screen(int number, const siginfo_t *info, ucontext_t *interrupted)
 }
 
 void
-fatal_expect_abort(int number, const siginfo_t *info)
+fatal_after_handler(int number, const siginfo_t *info)
 {
 	if (number != SIGABRT || !is_raised(info))
 		return;
@@ -201,7 +199,7 @@ fatal_expect_abort(int number, const siginfo_t *info)
 void
 fatal_retract(void)
 {
-	if (unforked.is_current && output_header != NULL &&
+	if (this_process.is_current && output_header != NULL &&
 	    output_header->signal == SIGABRT)
 		output_header->signal = 0;
 }

@@ -1,6 +1,6 @@
 /*
  * Signals that end the process. While the program leaves one at its default,
- * a handler of ours notes it in the trace, and then lets it take its course.
+ * a handler of ours notes it in the trace, and then raises it again.
  */
 #ifndef RECORD_FATAL_H
 #define RECORD_FATAL_H
@@ -16,10 +16,14 @@ bool fatal_is_watched(int number);
 void fatal_handle(int number, siginfo_t *, void *context);
 
 /* Before the program's own handler. Returns false if it must not be run now. */
-bool fatal_screen(int number, const siginfo_t *, ucontext_t *interrupted);
+bool fatal_before_handler(
+    int number, const siginfo_t *, ucontext_t *interrupted);
 
-/* After it: abort() goes on to end the process, unseen. */
-void fatal_expect_abort(int number, const siginfo_t *);
+/*
+ * After it. abort() would now end the process with no handler, so its signal is
+ * noted in advance, and retracted if the program runs on.
+ */
+void fatal_after_handler(int number, const siginfo_t *);
 void fatal_retract(void);
 
 #endif

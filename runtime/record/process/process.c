@@ -1,93 +1,47 @@
 #include "process/process.h"
 
 #include <sys/mman.h>
-#include <sys/param.h>
 
+#include "base/host.h"
 #include "compress/compressor.h"
 #include "file/catalog.h"
 #include "file/output.h"
 #include "log/counters.h"
+#include "log/stream.h"
+#include "mttrace.h"
 #include "process/fatal.h"
-#include "process/sharing.h"
+#include "process/slow_path.h"
 #include "state/settings.h"
-#include "state/thread.h"
-
-enum { FIRST_ARENA_SIZE = 512, ARENA_SIZE = 16 * PAGE, CACHE_LINE = 64 };
-
-struct process process;
-struct unforked unforked;
-
-static bool is_loaded;
-
-void
-process_lock(void)
-{
-	sys_lock(&unforked.lock);
-}
-
-void
-process_unlock(void)
-{
-	sys_unlock(&unforked.lock);
-}
-
-static struct {
-	char *at;
-	size_t left;
-} arena;
-
-void *
-process_allocate(size_t size)
-{
-	size = roundup(size, CACHE_LINE);
-	if (size > arena.left) {
-		size_t more = MAX(size, ARENA_SIZE);
-
-		arena.at = sys_map(more);
-		arena.left = arena.at == NULL ? 0 : more;
-		if (arena.at == NULL)
-			return NULL;
-	}
-	arena.left -= size;
-	arena.at += size;
-	return arena.at - size;
-}
 
 void
 process_load(void)
 {
-	static _Alignas(CACHE_LINE) char first_arena[FIRST_ARENA_SIZE];
+	static bool is_loaded;
 
 	if (is_loaded)
 		return;
 	is_loaded = true;
-	SYSCALL(SYS_madvise, &unforked, sizeof(unforked), MADV_WIPEONFORK);
-	unforked.pid = SYSCALL(SYS_getpid);
-	unforked.is_current = true;
-	arena.at = first_arena;
-	arena.left = sizeof(first_arena);
+	SYSCALL(
+	    SYS_madvise, &this_process, sizeof(this_process), MADV_WIPEONFORK);
+	this_process.pid = SYSCALL(SYS_getpid);
+	this_process.is_current = true;
 	settings_read();
-	assistant_prepare();
-	process.is_paused = settings.starts_paused;
-}
-
-bool
-process_is_borrowed(void)
-{
-	return unforked.pid != 0 && unforked.pid != SYSCALL(SYS_getpid);
+	compressor_prepare();
+	recording.is_paused = settings.starts_paused;
 }
 
 /* Another thread of the parent may have been anywhere in the recorder. */
 static void
 leave_parent(void)
 {
-	unforked.pid = SYSCALL(SYS_getpid);
-	arena.left = 0;
+	this_process.pid = SYSCALL(SYS_getpid);
+	recording_forget_parent();
 	output_disown();
-	assistant_forget_parent();
+	compressor_forget_parent();
 	threads_forget_parent();
-	process.state = PROCESS_UNSTARTED;
-	process.is_threaded = false;
+	for (struct stream *each = self.thread->streams; each != NULL;
+	    each = each->next)
+		stream_forget_parent(each);
 }
 
 static void
@@ -95,9 +49,26 @@ open_trace(bool is_forked)
 {
 	catalog_start();
 	if (settings.is_off || !output_open(is_forked))
-		process.state = PROCESS_STOPPED;
+		recording.state = RECORDING_STOPPED;
 	else
-		process.state = PROCESS_RECORDING;
+		recording.state = RECORDING_STARTED;
+}
+
+static void
+begin_thread(void)
+{
+	struct thread *thread = self.thread;
+
+	thread->number = ++recording.threads;
+	thread->abi = &__mtcc_thread;
+	thread->may_be_gone = !host_watch_thread();
+	signal_stack_install();
+	if (output_header != NULL)
+		output_header->threads = recording.threads;
+	if (recording.threads == 2) {
+		recording.is_threaded = true;
+		threads_announce_change();
+	}
 }
 
 void
@@ -105,39 +76,24 @@ process_start(void)
 {
 	bool is_forked;
 
-	if (unforked.is_current && process.state != PROCESS_UNSTARTED &&
+	if (this_process.is_current &&
+	    recording.state != RECORDING_NOT_STARTED &&
 	    self.thread->number != 0)
 		return;
-	process_lock();
+	recording_lock();
 	process_load();
-	if ((is_forked = !unforked.is_current))
+	if ((is_forked = !this_process.is_current))
 		leave_parent();
-	if (process.state == PROCESS_UNSTARTED) {
+	if (recording.state == RECORDING_NOT_STARTED) {
 		open_trace(is_forked);
 		fatal_watch();
 	}
 	if (is_forked)
 		counters_move_to_child();
-	unforked.is_current = true;
+	this_process.is_current = true;
 	if (self.thread->number == 0)
-		thread_begin();
-	process_unlock();
-}
-
-void
-process_announce(void)
-{
-	process.changes++;
-	threads_clear_limits();
-}
-
-bool
-process_stop(void)
-{
-	if (atomic_exchange(&process.state, PROCESS_STOPPED) == PROCESS_STOPPED)
-		return false;
-	process_announce();
-	return true;
+		begin_thread();
+	recording_unlock();
 }
 
 static void
@@ -147,23 +103,52 @@ start(void *unused)
 	process_start();
 }
 
-/* Frames that count go on with their pointers, and call no restart. */
+void
+process_ensure_started(void)
+{
+	slow_path(start, NULL);
+}
+
+/* Traced code may run even after this, such as the program's own free(). */
+static void
+end_thread(void *unused)
+{
+	(void)unused;
+	if (self.stream != NULL)
+		stream_leave(self.stream, __mtcc_thread.cursor, MT_NORETURN);
+	for (struct stream *each = self.thread->streams; each != NULL;
+	    each = each->next)
+		stream_flush(each, NULL);
+	thread_force_check();
+	self.thread->abi = NULL;
+	self.thread->may_be_gone = true;
+}
+
+void
+process_end_thread(void)
+{
+	if (this_process.is_current && self.thread != NULL &&
+	    !thread_has_clone())
+		slow_path(end_thread, NULL);
+}
+
+/* Code that only counts never restarts, so its counters must move at once. */
 void
 process_forked(void)
 {
-	unforked.pid = SYSCALL(SYS_getpid);
-	unforked.is_current = false;
-	unforked.lock = unforked.signal_lock = 0;
+	this_process.pid = SYSCALL(SYS_getpid);
+	this_process.is_current = false;
+	this_process.lock = this_process.signal_lock = 0;
 	thread_force_check();
 	if (self.thread != NULL && self.thread->counters != NULL)
-		thread_shelter(start, NULL);
+		process_ensure_started();
 }
 
 static bool
 owns_trace(void)
 {
-	return unforked.is_current && output_header != NULL &&
-	    !process_is_borrowed();
+	return this_process.is_current && output_header != NULL &&
+	    !process_is_vfork_child();
 }
 
 /* The last events get a checksum. Any later ones start another buffer. */
@@ -181,11 +166,11 @@ process_exit(void)
 {
 	if (!owns_trace())
 		return;
-	if (self.stream != NULL && !sharing_goes_on())
-		thread_shelter(flush, NULL);
+	if (self.stream != NULL && !thread_has_clone())
+		slow_path(flush, NULL);
 	output_note_time();
 	output_set_state(FILE_EXITED, 0);
-	assistant_dismiss();
+	compressor_stop();
 }
 
 EXPORT void
@@ -199,12 +184,12 @@ __mtcc_notice(enum abi_notice notice)
 		output_note_time();
 		output_set_state(
 		    notice == NOTICE_EXIT ? FILE_EXITED : FILE_EXECUTED, 0);
-		assistant_dismiss();
+		compressor_stop();
 	}
 }
 
 void
-process_dismiss_notices(void)
+process_cancel_notices(void)
 {
 	if (self.notices & NOTICED_END)
 		output_set_state(0, FILE_EXITED | FILE_EXECUTED);

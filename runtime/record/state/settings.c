@@ -7,15 +7,14 @@
 #include "base/host.h"
 #include "base/sys.h"
 #include "base/text.h"
+#include "size.h"
 
 #define DEFAULT_PATTERN "%e.%p.mtt"
 #define DEFAULT_LIMIT (4096 * MIB)
 
-enum { FRACTION_SCALE = 1000 };
-
 struct settings settings;
 
-/* An empty variable is as good as none. */
+/* An empty variable counts as unset. */
 static const char *
 variable(char **environment, const char *name)
 {
@@ -28,66 +27,13 @@ variable(char **environment, const char *name)
 	return NULL;
 }
 
-static bool
-is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
-static bool
-skip_letter(const char **at, char lower_case)
-{
-	if (**at != lower_case && **at != lower_case - 'a' + 'A')
-		return false;
-	++*at;
-	return true;
-}
-
-/* Returns 0 if the suffix is not a unit. */
-static uint64_t
-parse_unit(const char *at)
-{
-	uint64_t unit = 1;
-
-	for (int i = 0; i < 4 && unit == 1; i++) {
-		if (skip_letter(&at, "kmgt"[i])) {
-			unit = KIB << 10 * i;
-			skip_letter(&at, 'i');
-		}
-	}
-	skip_letter(&at, 'b');
-	return *at == '\0' ? unit : 0;
-}
-
-static bool
-parse_size(const char *at, uint64_t *size)
-{
-	uint64_t whole = 0, fraction = 0, unit;
-
-	if (!is_digit(*at))
-		return false;
-	for (; is_digit(*at); at++)
-		if (__builtin_mul_overflow(whole, 10, &whole) ||
-		    __builtin_add_overflow(whole, *at - '0', &whole))
-			return false;
-	if (*at == '.' && is_digit(at[1]))
-		for (int scale = FRACTION_SCALE; is_digit(*++at);)
-			fraction += (*at - '0') * (scale /= 10);
-	unit = parse_unit(at);
-	if (unit == 0 || (unit == 1 && fraction != 0) ||
-	    __builtin_mul_overflow(whole, unit, &whole) || whole > INT64_MAX)
-		return false;
-	*size = whole + fraction * unit / FRACTION_SCALE;
-	return true;
-}
-
 static void
 read_size(char **environment, const char *name, uint64_t *size)
 {
 	const char *value = variable(environment, name);
 
-	if (value != NULL && !parse_size(value, size))
-		complain(name, "=", value,
+	if (value != NULL && !size_parse(value, size))
+		print_warning(name, "=", value,
 		    " is ignored: give a size such as 500M or 2G, or 0 for none");
 }
 
@@ -96,7 +42,7 @@ read_start(const char *value)
 {
 	settings.starts_paused = value != NULL && text_equals(value, "paused");
 	if (value != NULL && !settings.starts_paused)
-		complain("MTCC_START=", value,
+		print_warning("MTCC_START=", value,
 		    " is ignored: give \"paused\", or leave it unset");
 }
 
@@ -119,7 +65,7 @@ read_pattern(const char *value)
 	struct text pattern = TEXT_IN(settings.pattern);
 
 	if (value != NULL && !escapes_are_known(value))
-		complain("MTCC_OUT=", value,
+		print_warning("MTCC_OUT=", value,
 		    " has a % that is not %e, %p, %h or %%; it is kept as it is");
 	text_add(&pattern, value == NULL ? DEFAULT_PATTERN : value);
 	if (SYSCALL(SYS_getcwd, settings.directory, PATH_MAX) < 0 ||
@@ -135,7 +81,8 @@ read_budget(const char *path)
 	long fd, address;
 
 	if (path == NULL ||
-	    (fd = SYSCALL(SYS_open, path, O_RDWR | O_CLOEXEC | O_NOCTTY)) < 0)
+	    (fd = SYSCALL(SYS_openat, AT_FDCWD, path,
+		 O_RDWR | O_CLOEXEC | O_NOCTTY)) < 0)
 		return;
 	SYSCALL(SYS_fstat, fd, &file);
 	address = file.st_size != sizeof(*settings.spent) ?
@@ -169,7 +116,8 @@ read_command(const struct launch *launch)
 
 	if (*own == '\0' && launch->path != NULL)
 		own = last_part(launch->path);
-	/* As a login shell has. The trace's name would look like an option. */
+	/* A login shell's dash would make the trace's name look like an option.
+	 */
 	while (*own == '-')
 		own++;
 	text_add(&name, *own == '\0' ? "program" : own);
@@ -206,7 +154,7 @@ settings_read(void)
 	char **environment = launch.environment;
 	const char *out = variable(environment, "MTCC_OUT");
 
-	complaints_bind();
+	warnings_bind();
 	read_command(&launch);
 	settings.is_off = launch.is_privileged || is_probe(settings.name) ||
 	    (out != NULL &&

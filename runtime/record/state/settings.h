@@ -21,7 +21,7 @@ struct settings {
 
 extern struct settings settings;
 
-/* Complains of each bad value, and keeps the default in its place. */
+/* Complains of each bad value, and keeps the default in its trace. */
 void settings_read(void);
 
 #endif

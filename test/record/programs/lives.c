@@ -268,7 +268,7 @@ look_around(void)
 	main_work(BUSY_RUN);
 }
 
-/* The recorder's assistant is the only child, if there is one. */
+/* The recorder's compressor is the only child, if there is one. */
 static void
 signal_children(int number)
 {
@@ -282,7 +282,7 @@ signal_children(int number)
 }
 
 static void
-lose_assistant(void)
+lose_compressor(void)
 {
 	main_work(BUSY_RUN);
 	signal_children(SIGKILL);
@@ -306,5 +306,5 @@ print_peak_memory(void)
 MAIN_OF(MODE(one_by_one), MODE(all_at_once), MODE(cancel), MODE(main_leaves),
     MODE(alternate), MODE(fork_in_thread), MODE(fork_in_handler),
     MODE(run_others), MODE(clone_beside), MODE(end_quickly),
-    MODE(become_daemon), MODE(reload), MODE(look_around), MODE(lose_assistant),
+    MODE(become_daemon), MODE(reload), MODE(look_around), MODE(lose_compressor),
     MODE(print_peak_memory))

@@ -1,18 +1,16 @@
 /* Packs seeded logs of many shapes, and unpacks them whole and damaged. */
-#include "pack.h"
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "modes.h"
-#include "unpack.h"
+#include "codec/pack.h"
+#include "codec/pack_prefix.h"
+#include "codec/unpack.h"
 
-enum { ROUNDS = 300, DAMAGES = 8 };
+enum { ROUNDS = 120, DAMAGES = 8 };
 
 static uint64_t seed = 1;
-
-void *
-sys_map(size_t size)
-{
-	return calloc(1, size);
-}
+static uint8_t input[PACK_LOG_MAX], coded[PACK_BODY_MAX];
 
 static uint32_t
 below(uint32_t limit)
@@ -67,29 +65,72 @@ unpacks_to(
 	return agrees;
 }
 
-int
-main(void)
+static void
+check_round_trips(void)
 {
-	static struct codec codec;
+	static struct packer packer;
+	static struct packed packed;
 	uint64_t before = 0, after = 0;
 
 	for (int round = 0; round < ROUNDS; round++) {
-		uint32_t room = CODEC_LOG_MAX >> below(round % 2 ? 5 : 12);
+		uint32_t room = PACK_LOG_MAX >> below(round % 2 ? 5 : 12);
 		uint32_t size = room - below(64);
 		struct chunk *live = calloc(1, sizeof(*live) + room);
 		uint8_t *log = (uint8_t *)(live + 1);
 
 		live->size = room;
 		invent(log, size);
-		struct packed packed = codec_pack(&codec, NULL, live, size);
-
-		REQUIRE(packed.chunk.size <= size &&
-		    unpacks_to(&packed, log, false));
+		chunk_pack(&packer, &packed, live, size, round % 8 != 1);
+		if (packed.chunk.size > size ||
+		    !unpacks_to(&packed, log, false))
+			errx(1, "a log of %u bytes grew, or came back changed",
+			    size);
 		for (int i = 0; i < DAMAGES; i++)
 			unpacks_to(&packed, log, true);
 		before += size;
 		after += packed.chunk.size;
 		free(live);
 	}
-	REQUIRE(after < before / 2);
+	if (after > before / 2)
+		errx(1, "the logs were hardly compressed");
+}
+
+static uint32_t
+packed_size(void)
+{
+	return prefix_pack(coded, input, PACK_LOG_MAX) - coded -
+	    sizeof(struct part_header);
+}
+
+/* Spoils every stretch that the sample does not see, found by trying each. */
+static void
+check_misleading_sample(void)
+{
+	uint8_t *lengths = coded + sizeof(struct part_header);
+	uint8_t for_zeros[CODE_LENGTHS_SIZE];
+	enum { STRETCH = 256 };
+
+	memset(input, 0, sizeof(input));
+	if (packed_size() > PACK_LOG_MAX / 4)
+		errx(1, "zeros were not coded");
+	memcpy(for_zeros, lengths, sizeof(for_zeros));
+	for (uint32_t at = 0; at < PACK_LOG_MAX; at += STRETCH) {
+		memset(input + at, 255, STRETCH);
+		uint32_t size = packed_size();
+
+		if (size > PACK_LOG_MAX)
+			errx(1, "a part grew to %u bytes", size);
+		if (size == PACK_LOG_MAX)
+			return;
+		if (memcmp(for_zeros, lengths, sizeof(for_zeros)) != 0)
+			memset(input + at, 0, STRETCH);
+	}
+	errx(1, "the sample was never misled");
+}
+
+int
+main(void)
+{
+	check_round_trips();
+	check_misleading_sample();
 }

@@ -1,43 +1,35 @@
-#include "process/handler.h"
+#include "entry/interrupt.h"
 
+#include "log/stream.h"
 #include "mttrace.h"
 #include "process/process.h"
-#include "state/thread.h"
-
-struct interruption {
-	volatile uint64_t witness;
-	struct stream *stream;
-	uint8_t *cursor, *parked;
-	uint64_t token;
-	uint32_t *stack;
-	uint32_t notices;
-};
+#include "process/slow_path.h"
 
 /*
  * Another signal may come between any two steps here. Its handler finds either
  * stream, and puts back all that it found.
  */
-static void
-suspend(struct interruption *saved)
+void
+interrupt_begin(struct interrupted *saved)
 {
 	struct abi_thread *abi = &__mtcc_thread;
 	struct stream *stream = self.stream;
 
-	*saved = (struct interruption){
-	    .witness = stream == NULL ? 0 : stream->first_epoch,
+	*saved = (struct interrupted){
+	    .canary = stream == NULL ? 0 : stream->first_epoch,
 	    .stream = stream,
 	    .cursor = abi->cursor,
-	    .parked = stream == NULL ? NULL : stream->parked,
+	    .saved_end = stream == NULL ? NULL : stream->saved_end,
 	    .token = abi->token,
 	    .stack = abi->stack,
 	    .notices = self.notices,
 	};
 	if (stream != NULL) {
-		stream->witness = &saved->witness;
-		if (stream->parked == NULL)
-			stream->parked = abi->cursor;
-		if (unforked.is_current)
-			stream_settle(stream, NULL);
+		stream->canary = &saved->canary;
+		if (stream->saved_end == NULL)
+			stream->saved_end = abi->cursor;
+		if (this_process.is_current)
+			stream_commit(stream, NULL);
 	}
 	atomic_signal_fence(memory_order_seq_cst);
 	self.stream = NULL;
@@ -47,16 +39,20 @@ suspend(struct interruption *saved)
 }
 
 /* With a cleared limit, the next check logs when the handler returned. */
-static void
-resume(const struct interruption *saved)
+void
+interrupt_end(const struct interrupted *saved)
 {
 	struct abi_thread *abi = &__mtcc_thread;
-	struct stream *own = self.stream, *stream = saved->stream;
+	struct stream *own, *stream = saved->stream;
 
-	if (own != NULL) {
-		if (own->parked == NULL)
-			own->parked = abi->cursor;
-		stream_settle(own, NULL);
+	/* After a fork, the interrupted code must not write the parent's file.
+	 */
+	if (!this_process.is_current && stream != NULL)
+		process_ensure_started();
+	if ((own = self.stream) != NULL) {
+		if (own->saved_end == NULL)
+			own->saved_end = abi->cursor;
+		stream_commit(own, NULL);
 	}
 	atomic_signal_fence(memory_order_seq_cst);
 	self.stream = stream;
@@ -69,31 +65,10 @@ resume(const struct interruption *saved)
 	if (own != NULL)
 		own->is_in_use = false;
 	if (stream != NULL) {
-		stream->witness = NULL;
-		stream->parked = saved->parked;
+		stream->canary = NULL;
+		stream->saved_end = saved->saved_end;
 		stream->is_in_use = true;
 	}
-}
-
-static void
-start(void *unused)
-{
-	(void)unused;
-	process_start();
-}
-
-void
-handler_run(signal_handler *handler, int number, siginfo_t *info, void *context)
-{
-	struct interruption saved;
-
-	suspend(&saved);
-	handler(number, info, context);
-	/* If it forked, the interrupted code is writing to the parent's file.
-	 */
-	if (!unforked.is_current && saved.stream != NULL)
-		thread_shelter(start, NULL);
-	resume(&saved);
 }
 
 /* The interrupted stream that was in use when this epoch began. */
@@ -112,7 +87,7 @@ stream_of_epoch(uint64_t epoch)
 }
 
 bool
-handler_was_left(uint64_t epoch)
+interrupt_was_left(uint64_t epoch)
 {
 	if (self.thread == NULL ||
 	    (self.stream != NULL && self.stream->first_epoch <= epoch))
@@ -121,7 +96,7 @@ handler_was_left(uint64_t epoch)
 }
 
 void
-handler_leave(uint8_t *cursor, uint64_t epoch)
+interrupt_leave(uint8_t *cursor, uint64_t epoch)
 {
 	struct stream *target = stream_of_epoch(epoch);
 
@@ -132,6 +107,6 @@ handler_leave(uint8_t *cursor, uint64_t epoch)
 			each->is_in_use = false;
 		}
 	}
-	target->witness = NULL;
+	target->canary = NULL;
 	self.stream = target;
 }

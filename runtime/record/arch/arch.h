@@ -1,0 +1,36 @@
+/*
+ * All that the recorder needs from the machine. A port supplies a header with
+ * the constants and inline functions of x86_64_inline.h, the functions below,
+ * memcpy() and memset(), and the entry points of abi.h that preserve registers.
+ */
+#ifndef RECORD_ARCH_H
+#define RECORD_ARCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "arch/x86_64_inline.h"
+
+/* Runs a task on another stack, and preserves the vector registers. */
+void arch_call_preserving(void (*task)(void *), void *argument, void *stack);
+
+/* As the system call. The child runs the task on `stack`, and exits. */
+long arch_clone(uint64_t flags, void *stack, void (*task)(void), void *tid);
+
+/* The code that a signal handler returns to. */
+extern const void *const arch_signal_return;
+
+/* Whether the processor has the vector instructions that rows_pack() needs. */
+bool arch_can_pack_rows(void);
+
+/* The stack pointer that a longjmp() to this buffer restores. */
+uintptr_t arch_jump_target(const void *buffer);
+
+/*
+ * Sets the thread pointer for `size` bytes of thread-local variables, and
+ * returns where they start. `memory` is zeros, and two pages larger than that.
+ */
+void *arch_place_thread_storage(char *memory, size_t size);
+
+#endif

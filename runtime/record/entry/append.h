@@ -1,0 +1,22 @@
+/*
+ * Lets the runtime add a record to the calling thread's log, between the groups
+ * that traced code writes. It is safe in any thread and in signal handlers, and
+ * usually makes no system call. While recording is paused or stopped, records
+ * are dropped. A record alone starts no trace, since the program may have no
+ * traced code: the first few are kept until a trace starts.
+ */
+#ifndef RECORD_APPEND_H
+#define RECORD_APPEND_H
+
+#include "log/stream.h"
+
+/*
+ * `record` begins with its tag, and has at most LOG_LABEL_MAX + 8 bytes. The
+ * time is logged before it if `is_timed`, and always once there are threads.
+ */
+void log_append(const void *record, size_t size, bool is_timed);
+
+/* Logs the records that were kept. The stream must have been given room. */
+void log_append_early(struct stream *);
+
+#endif
