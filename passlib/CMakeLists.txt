@@ -3,4 +3,4 @@ add_library(mtpass STATIC ${sources})
 target_include_directories(mtpass PUBLIC include PRIVATE .)
 target_link_libraries(mtpass
 	PUBLIC llvm
-	PRIVATE mtformat mtnames PkgConfig::GLIB PkgConfig::ZSTD ${IBERTY_ARCHIVE})
+	PRIVATE mtformat mtlibc mtnames PkgConfig::GLIB PkgConfig::ZSTD ${IBERTY_ARCHIVE})

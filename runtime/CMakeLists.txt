@@ -1,5 +1,6 @@
 add_subdirectory(base)
 add_subdirectory(format)
+add_subdirectory(libc)
 add_subdirectory(names)
 add_subdirectory(record)
 add_subdirectory(read)

@@ -5,11 +5,12 @@
 
 #include "access/access.h"
 #include "access/foreign.h"
+#include "libc/libc_call.h"
 
 enum { SPACE_FS = 257 };
 enum { VA_LIST_SIZE = 24, NONE = -1, RESULT = -2 };
 
-/* Functions that move a run of bytes. Numbers are those of arguments. */
+/* Intrinsics that move a run of bytes. Numbers are those of arguments. */
 static const struct block_move {
 	const char *glob;
 	signed char to, from, size;
@@ -19,21 +20,6 @@ static const struct block_move {
     {"llvm.memset.*", 0, NONE, 2},
     {"llvm.va_start*", 0, NONE, NONE},
     {"llvm.va_copy*", 0, 1, NONE},
-    {"memcpy", 0, 1, 2},
-    {"memmove", 0, 1, 2},
-    {"mempcpy", 0, 1, 2},
-    {"memset", 0, NONE, 2},
-    {"bcopy", 1, 0, 2},
-    {"bzero", 0, NONE, 1},
-    {"explicit_bzero", 0, NONE, 1},
-    {"__memcpy_chk", 0, 1, 2},
-    {"__memmove_chk", 0, 1, 2},
-    {"__mempcpy_chk", 0, 1, 2},
-    {"__memset_chk", 0, NONE, 2},
-    {"__explicit_bzero_chk", 0, NONE, 1},
-    {"__asan_memcpy", 0, 1, 2},
-    {"__asan_memmove", 0, 1, 2},
-    {"__asan_memset", 0, NONE, 2},
 };
 
 /*
@@ -337,10 +323,27 @@ name_matches(const char *glob, const char *name)
 }
 
 static unsigned
+describe_builtin(struct ir *ir, LLVMValueRef call,
+    const struct libc_range *ranges, struct access *accesses)
+{
+	unsigned count = 0;
+
+	for (; ranges[count].measure != LIBC_NO_RANGE; count++)
+		accesses[count] =
+		    range_of(ir, libc_argument(call, ranges[count].pointer),
+			libc_argument(call, ranges[count].a),
+			ranges[count].is_write);
+	return count;
+}
+
+static unsigned
 describe_call(struct ir *ir, LLVMValueRef call, struct access *accesses)
 {
 	const char *name = ir_callee_name(call);
+	const struct libc_function *row = libc_row_of(call);
 
+	if (row != NULL && (row->effects & LIBC_BUILTIN) != 0)
+		return describe_builtin(ir, call, row->ranges, accesses);
 	for (size_t i = 0; i < G_N_ELEMENTS(block_moves); i++)
 		if (name_matches(block_moves[i].glob, name))
 			return describe_block_move(

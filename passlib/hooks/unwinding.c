@@ -11,6 +11,7 @@
 #include "hooks/data.h"
 #include "hooks/unwinding.h"
 #include "ir/function.h"
+#include "libc/libc_call.h"
 
 #define ENTER "__mtcc_hook_enter"
 #define MARK "__mtcc_hook_mark"
@@ -18,13 +19,6 @@
 
 /* The value of the attribute memory(inaccessiblemem: read). */
 #define READS_ONLY_HIDDEN_MEMORY (1 << 2)
-
-static const char *const jumps[] = {
-    "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", NULL};
-static const char *const exits[] = {
-    "exit", "_exit", "_Exit", "quick_exit", NULL};
-static const char *const landings[] = {"setjmp", "_setjmp", "sigsetjmp",
-    "__sigsetjmp", "llvm.eh.sjlj.setjmp", NULL};
 
 static bool
 calls(LLVMValueRef instruction, const char *name)
@@ -158,17 +152,17 @@ static void
 watch_library_call(struct hook_context *context, LLVMValueRef call)
 {
 	struct ir *ir = context->ir;
-	const char *name = ir_callee_name(call);
+	unsigned effects = libc_effects_of(call);
 
-	if (g_strv_contains(landings, name))
+	if (effects & LIBC_SETS_JUMP)
 		watch_landing(context, call);
 	if (!rules_have_hook(context->rules, HOOK_LEAVE) ||
 	    !ir_has_attribute(call, "noreturn"))
 		return;
-	if (g_strv_contains(exits, name))
+	if (effects & (LIBC_EXITS | LIBC_EXITS_AT_ONCE))
 		ir_call_runtime(context->ir, "__mtcc_hook_exit", ir->void_type,
-		    &(LLVMValueRef){ir_i32(ir, strcmp(name, "exit") != 0)}, 1);
-	else if (g_strv_contains(jumps, name) &&
+		    &(LLVMValueRef){ir_i32(ir, !(effects & LIBC_EXITS))}, 1);
+	else if ((effects & (LIBC_JUMPS | LIBC_GUESSED)) == LIBC_JUMPS &&
 	    LLVMTypeOf(LLVMGetOperand(call, 0)) == ir->ptr)
 		ir_call_runtime(context->ir, "__mtcc_hook_jump", ir->void_type,
 		    &(LLVMValueRef){LLVMGetOperand(call, 0)}, 1);

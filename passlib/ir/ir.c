@@ -157,6 +157,29 @@ ir_select(
 	    LLVMBuildSelect(ir->builder, ir_own(ir, condition), yes, no, ""));
 }
 
+LLVMValueRef
+ir_arithmetic(struct ir *ir, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b)
+{
+	return ir_own(ir,
+	    LLVMBuildBinOp(
+		ir->builder, opcode, ir_to_i64(ir, a), ir_to_i64(ir, b), ""));
+}
+
+LLVMValueRef
+ir_equals(struct ir *ir, LLVMValueRef value, uint64_t number)
+{
+	return ir_own(ir,
+	    LLVMBuildICmp(ir->builder, LLVMIntEQ, ir_to_i64(ir, value),
+		ir_i64(ir, number), ""));
+}
+
+LLVMValueRef
+ir_zero_if(struct ir *ir, LLVMValueRef condition, LLVMValueRef value)
+{
+	return ir_select(
+	    ir, condition, LLVMConstNull(LLVMTypeOf(value)), value);
+}
+
 bool
 ir_is_fixed_alloca(LLVMValueRef instruction)
 {

@@ -68,6 +68,14 @@ LLVMValueRef ir_to_i64(struct ir *, LLVMValueRef);
 LLVMValueRef ir_select(
     struct ir *, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no);
 
+/* These build instructions of mtcc's own, on integers or pointers as i64. */
+LLVMValueRef ir_arithmetic(struct ir *, LLVMOpcode, LLVMValueRef, LLVMValueRef);
+LLVMValueRef ir_equals(struct ir *, LLVMValueRef, uint64_t number);
+
+/* Builds a select between zero, or NULL, and `value`. */
+LLVMValueRef ir_zero_if(
+    struct ir *, LLVMValueRef condition, LLVMValueRef value);
+
 /* Whether it is an alloca of constant size in the entry block. */
 bool ir_is_fixed_alloca(LLVMValueRef instruction);
 

@@ -96,6 +96,30 @@ const char *__mtcc_string_at(const char *const *place);
 size_t __mtcc_compared_size(
     const char *, const char *, size_t limit, size_t ignores_case);
 
+/* The bytes of a wide string with its terminator. 0 for NULL. */
+size_t __mtcc_measure_wide(const wchar_t *);
+
+/* The socklen_t that is pointed to. 0 for NULL. */
+size_t __mtcc_measure_socklen(const uint32_t *);
+
+/* The bytes of a path that a system call has just been given. */
+size_t __mtcc_measure_path(const char *, size_t has_succeeded);
+
+/*
+ * The bytes that were read to convert a number. `end` is as strtol() left it,
+ * and `base` as strtol() takes it, or ABI_REAL.
+ */
+#define ABI_REAL 1
+size_t __mtcc_measure_number(const char *, const char *const *end, size_t base);
+
+/*
+ * The first is told what strtok() is about to be given. The second returns the
+ * address of the NUL that was written to end a token, or 0. `position` is where
+ * strtok_r() or strsep() keeps its place; for strtok() it is NULL.
+ */
+size_t __mtcc_measure_tokens(const char *);
+size_t __mtcc_measure_token_end(const char *token, const char *const *position);
+
 /* Copies `size` bytes to `to` + 1 and sets to[0], if they can be read. */
 void __mtcc_peek(uint8_t *to, const void *from, size_t size);
 

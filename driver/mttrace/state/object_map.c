@@ -1,8 +1,7 @@
 #include "state/object_map.h"
 
-#include <string.h>
-
 #include "input/session.h"
+#include "libc_table.h"
 #include "state/keyed_records.h"
 #include "state/locals.h"
 #include "state/object_names.h"
@@ -154,9 +153,10 @@ allocate(struct object_map *map, const struct mt_event *event)
 	if (event->address == 0)
 		return;
 
-	const char *callee = map->program->sites[event->site]->name;
+	const struct libc_function *callee =
+	    libc_find(map->program->sites[event->site]->name);
 	bool is_mapping =
-	    g_str_has_prefix(callee, "mmap") || strcmp(callee, "mremap") == 0;
+	    callee != NULL && callee->block.family == LIBC_MAPPING;
 	struct object *object =
 	    origin_of_allocation(map->origins, map->stack, event->site);
 	const struct origin *origin = (const struct origin *)object;

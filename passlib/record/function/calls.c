@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "abi.h"
+#include "libc/libc_call.h"
 #include "plan.h"
 #include "record/function/calls.h"
 
@@ -13,7 +14,7 @@
 
 /* The runtime's functions that leave the log alone. */
 static const char quiet[] =
-    "__mtcc_string_* __mtcc_compared_size __mtcc_peek " NOTICE_SYMBOL;
+    "__mtcc_string_* __mtcc_measure_* __mtcc_compared_size __mtcc_peek " NOTICE_SYMBOL;
 
 /* Intrinsics that may become calls of a libm, which could itself be traced. */
 static const char lowered_to_calls[] =
@@ -26,15 +27,6 @@ static const char lowered_to_calls[] =
 static const char wrapping_calls[] =
     "llvm.experimental.gc.statepoint.* llvm.experimental.patchpoint.* "
     "llvm.experimental.deoptimize.* llvm.objc.*";
-
-static const char synchronising[] =
-    "pthread_*lock* pthread_*wait pthread_*join* pthread_once pthread_create "
-    "sem_*wait mtx_*lock cnd_*wait thrd_* call_once *sleep sched_yield pause "
-    "sigsuspend sig*wait* wait waitpid waitid wait4 poll ppoll select pselect "
-    "epoll_*wait* accept accept4 read readv recv recvfrom recvmsg __read_chk "
-    "__recv_chk syscall __cxa_guard_acquire __atomic_* __kmpc_* GOMP_* "
-    "omp_*lock MPI_* _ZNSt*thread4join* _ZNSt*condition_variable*wait* "
-    "_ZNSt*futex* _ZNSt*mutex*lock* _ZNSt*atomic_wait*";
 
 bool
 name_is_among(const char *name, const char *globs)
@@ -92,7 +84,7 @@ bool
 call_returns_twice(LLVMValueRef call)
 {
 	return ir_has_attribute(call, "returns_twice") ||
-	    strcmp(ir_callee_name(call), "llvm.eh.sjlj.setjmp") == 0;
+	    (libc_effects_of(call) & LIBC_SETS_JUMP);
 }
 
 bool
@@ -104,7 +96,7 @@ call_never_returns(LLVMValueRef call)
 bool
 call_synchronises(LLVMValueRef call)
 {
-	return name_is_among(ir_callee_name(call), synchronising) ||
+	return (libc_effects_of(call) & LIBC_WAITS) ||
 	    assembly_has(call, "syscall");
 }
 
@@ -122,14 +114,13 @@ call_is_to_libc(LLVMValueRef call)
 unsigned
 call_site_flags(LLVMValueRef call)
 {
-	const char *name = ir_callee_name(call);
+	unsigned effects = libc_effects_of(call);
 
-	if (name_is_among(name, "*longjmp*"))
+	if (effects & LIBC_JUMPS)
 		return SITE_JUMPS;
-	if (name_is_among(name, "__cxa_*throw* _Unwind_* _ZSt*throw_*"))
+	if (effects & LIBC_THROWS)
 		return SITE_THROWS;
-	if (name_is_among(
-		name, "*context *switch* *swap* *transfer* *yield*") ||
+	if ((effects & LIBC_SWITCHES_STACK) ||
 	    LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
 		return SITE_SWITCHES;
 	return 0;
@@ -164,16 +155,15 @@ notice_of_system_call(LLVMValueRef call)
 static int
 notice_of(LLVMValueRef call)
 {
-	const char *name = ir_callee_name(call);
+	unsigned effects = libc_effects_of(call);
 
-	if (name_is_among(name, "fork _Fork vfork clone __clone forkpty"))
+	if (effects & LIBC_SPAWNS)
 		return NOTICE_SPAWN;
-	if (name_is_among(name, "_exit _Exit quick_exit daemon"))
+	if (effects & LIBC_EXITS_AT_ONCE)
 		return NOTICE_EXIT;
-	if (name_is_among(name,
-		"execl execle execlp execv execve execveat execvp execvpe fexecve"))
+	if (effects & LIBC_EXECS)
 		return NOTICE_EXEC;
-	if (strcmp(name, "syscall") == 0 || assembly_has(call, "syscall"))
+	if ((effects & LIBC_SYSCALL) || assembly_has(call, "syscall"))
 		return notice_of_system_call(call);
 	return -1;
 }

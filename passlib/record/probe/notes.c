@@ -159,24 +159,3 @@ note_ticks(struct traced_function *traced, LLVMValueRef before, uint32_t site)
 	    describe_field(traced, ROLE_TICKS, traced->ir->i64),
 	    (struct action){.kind = ACTION_TICKS});
 }
-
-static bool
-type_fits(LLVMValueRef value, char letter)
-{
-	LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
-
-	return letter == '?' ||
-	    kind == (letter == 'p' ? LLVMPointerTypeKind : LLVMIntegerTypeKind);
-}
-
-bool
-call_fits(LLVMValueRef call, const char *signature)
-{
-	const char *arguments = signature + 2;
-
-	for (unsigned i = 0; arguments[i] != '\0'; i++)
-		if (i == LLVMGetNumArgOperands(call) ||
-		    !type_fits(LLVMGetOperand(call, i), arguments[i]))
-			return false;
-	return type_fits(call, signature[0]);
-}

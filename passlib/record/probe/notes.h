@@ -70,10 +70,4 @@ void note_pointee(struct traced_function *, LLVMValueRef before, uint32_t site,
     LLVMValueRef pointer, LLVMTypeRef type);
 void note_ticks(struct traced_function *, LLVMValueRef before, uint32_t site);
 
-/*
- * Whether a call's result and leading arguments have the types of a signature
- * such as "p:pi": p for a pointer, i for an integer, and ? for anything.
- */
-bool call_fits(LLVMValueRef call, const char *signature);
-
 #endif

@@ -9,8 +9,4 @@ void probe_libc(const struct probe *);
 /* Whether probe_libc() has something to note after the call. */
 bool libc_is_probed(LLVMValueRef call);
 
-/* Builds a call of __mtcc_string_size(). `limit` may be NULL. */
-LLVMValueRef build_string_size(
-    struct ir *, LLVMValueRef string, LLVMValueRef limit);
-
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/history/known_bytes.h"
+#include "libc_table.h"
 #include "state/extent.h"
 
 #define POINTER_SIZE sizeof(uint64_t)
@@ -383,7 +384,7 @@ origin_of_store(struct cursor *cursor, const struct snapshot *store,
 	    range.last > range_of(&store->event).last)
 		return false;
 	cursor_rewind(cursor);
-	if (strstr(name, "memcpy") != NULL || strstr(name, "memmove") != NULL)
+	if (libc_effects(name) & LIBC_COPIES)
 		return origin_of_copy(cursor, store, range, origin);
 	if (snapshot_value(store, &value) && value.size == store->event.size)
 		return origin_by_value(cursor, store,

@@ -1,0 +1,176 @@
+/*
+ * The table of library functions: all that mtcc knows of code that it does not
+ * trace. A function has one row, which says what memory a call reads and
+ * writes, what it allocates and frees, and how it affects control. The pass
+ * turns rows into events, and mttrace looks up the callees that events name.
+ *
+ * A row's ranges are all the program's memory that the function touches, unless
+ * it has LIBC_OPAQUE. A function with no row may touch whatever its arguments
+ * lead to. The library's own memory, such as a FILE or errno, is not described.
+ *
+ * Arguments are numbered from 1, so a field that is left out means "none".
+ */
+#ifndef LIBC_TABLE_H
+#define LIBC_TABLE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Stands for a call's result, in place of an argument's number. */
+enum { LIBC_RESULT = -1 };
+
+enum libc_effect {
+	/* It may touch more through its arguments than the ranges say. */
+	LIBC_OPAQUE = 1 << 0,
+	/* Its ranges count as kind `mem`, since compilers add such calls. */
+	LIBC_BUILTIN = 1 << 1,
+	/* The last range that it writes is a copy of the last that it reads. */
+	LIBC_COPIES = 1 << 2,
+	/* What it reads leaves the process. */
+	LIBC_OUTPUTS = 1 << 3,
+	/* It may wait for another thread or process. */
+	LIBC_WAITS = 1 << 4,
+
+	LIBC_SETS_JUMP = 1 << 5,
+	LIBC_JUMPS = 1 << 6,
+	LIBC_THROWS = 1 << 7,
+	LIBC_SWITCHES_STACK = 1 << 8,
+	/* Nothing but its name suggests these effects. */
+	LIBC_GUESSED = 1 << 9,
+
+	/* A new process may run traced code. */
+	LIBC_SPAWNS = 1 << 10,
+	/* That process has a copy of the memory, and its id is the result. */
+	LIBC_FORKS = 1 << 11,
+	LIBC_EXITS = 1 << 12,
+	/* The process ends without running exit handlers or destructors. */
+	LIBC_EXITS_AT_ONCE = 1 << 13,
+	LIBC_EXECS = 1 << 14,
+	LIBC_LOADS_CODE = 1 << 15,
+	/* Its first argument is the number of a system call. */
+	LIBC_SYSCALL = 1 << 16
+};
+
+/* How the size of a range follows from its `a`, `b` and `unit`. */
+enum libc_measure {
+	LIBC_NO_RANGE,
+
+	/*
+	 * These are known before the call. They are logged then, so that an
+	 * overflow is in the trace even if it kills the program.
+	 */
+	LIBC_GIVEN,	    /* a * b units; with no a, one unless at NULL. */
+	LIBC_STRING,	    /* The string a with its NUL, up to b bytes. */
+	LIBC_WIDE_STRING,   /* The same, of wchar_t. */
+	LIBC_APPENDED,	    /* Likewise, but from the end of the string here. */
+	LIBC_COMPARED,	    /* Until arguments 1 and 2 differ, up to b bytes. */
+	LIBC_CASE_COMPARED, /* The same, ignoring case. */
+
+	/* These are known after it, and are empty if it failed. */
+	LIBC_ON_SUCCESS,     /* As LIBC_GIVEN. */
+	LIBC_RETURNED,	     /* The result times a, in units, up to b bytes. */
+	LIBC_RETURNED_NUL,   /* One unit more than the result, up to b units. */
+	LIBC_STRING_AFTER,   /* The string that is now there. */
+	LIBC_STORED_STRING,  /* The result + 1 bytes that the pointer leads to.
+			      */
+	LIBC_SOCKET_ADDRESS, /* The least that the socklen_t at a has held. */
+	LIBC_DIRECTORY_ENTRY,
+	LIBC_VECTORS, /* The result's worth of the buffers of a iovecs. */
+	LIBC_MESSAGE, /* The same, for the iovecs of a msghdr. */
+
+	/* These are known after it, whatever its result. */
+	LIBC_PATH,  /* A string, unless the call failed with EFAULT. */
+	LIBC_FOUND, /* Through the result; else b bytes, or the string. */
+	LIBC_FOUND_FROM_END, /* From the result, or the start, to b bytes. */
+	LIBC_MATCHED,	     /* Through the string a at the result; else all. */
+	LIBC_MATCHED_BYTES,  /* Through a bytes at the result; else b bytes. */
+	LIBC_COPIED,	     /* From argument 1 to the result; else b bytes. */
+	/*
+	 * A number and the byte after it. The call stores its end at a, if that
+	 * is given. Its base is b, or else `unit`; with neither, it is real.
+	 */
+	LIBC_NUMBER,
+	/* The NUL that ends a token, if written. The position is kept at a. */
+	LIBC_TOKEN_END
+};
+
+struct libc_range {
+	bool is_write;
+	int8_t pointer;
+	enum libc_measure measure;
+	int8_t a, b;
+	uint16_t unit; /* Bytes; 1 if left out. */
+};
+
+/* A block must be freed by a function of the family that allocated it. */
+enum libc_family {
+	LIBC_NO_FAMILY,
+	LIBC_MALLOC,
+	LIBC_NEW,
+	LIBC_NEW_ARRAY,
+	LIBC_MAPPING,
+	LIBC_POOL /* Any allocator that the program itself declares. */
+};
+
+/* Where a function leaves the block that it has allocated. */
+enum libc_delivery {
+	LIBC_NO_BLOCK,
+	LIBC_RETURNS,	      /* Or NULL. */
+	LIBC_RETURNS_STRING,  /* Or NULL. The block is as long as the string. */
+	LIBC_RETURNS_MAPPING, /* Or MAP_FAILED. */
+	LIBC_STORES,	      /* Through argument 1, if the result is 0. */
+	/* None is allocated, but argument 1 has the result's worth of bytes. */
+	LIBC_MEASURES
+};
+
+/* The new block has `size` times `count` bytes, and replaces the `old` one. */
+struct libc_block {
+	enum libc_family family;
+	enum libc_delivery delivery;
+	int8_t size, count;
+	int8_t old, old_size; /* A mapping may be freed in part. */
+	int8_t file;	      /* The descriptor of a file that is mapped. */
+	bool is_zeroed;
+};
+
+enum { LIBC_RANGES_MAX = 4 };
+
+struct libc_function {
+	/* Names and globs, separated by spaces. */
+	const char *names;
+	/*
+	 * The result and the leading arguments, as in "p:pi": p is a pointer, i
+	 * an integer and ? anything. A call that differs is of some function of
+	 * the program's own, so the ranges and the block do not apply to it.
+	 */
+	const char *signature;
+	struct libc_range ranges[LIBC_RANGES_MAX];
+	struct libc_block block;
+	unsigned effects; /* enum libc_effect. */
+	/* A format, which its arguments or a va_list follow. */
+	int8_t prints, scans;
+	/* The name of the thread-local variable that the result points to. */
+	struct {
+		const char *name;
+		uint16_t size;
+	} variable;
+};
+
+/* The parts of the table. Each ends with a row that has no names. */
+extern const struct libc_function libc_allocators[], libc_strings[],
+    libc_stdio[], libc_system[], libc_control[];
+
+/* All of those, then NULL. */
+extern const struct libc_function *const libc_parts[];
+
+/*
+ * The row of a function, or NULL. glibc's variants share their function's row
+ * unless they have their own: __isoc99_X, __isoc23_X, __X_chk, X_unlocked, X64.
+ * Allocators have no such variants.
+ */
+const struct libc_function *libc_find(const char *name);
+
+/* The effects in a function's row; LIBC_OPAQUE if it has none. */
+unsigned libc_effects(const char *name);
+
+#endif
