@@ -11,7 +11,7 @@
 
 #define FILE_MAGIC "\x89MTT\r\n\x1a\n"
 #define FILE_MAGIC_SIZE 8
-#define FILE_VERSION 1
+#define FILE_VERSION 2
 
 enum file_state {
 	FILE_EXITED = 1 << 0,
@@ -20,7 +20,10 @@ enum file_state {
 	FILE_UNWRITABLE = 1 << 3,
 	FILE_IS_RING = 1 << 4,
 	FILE_FAULTED = 1 << 5, /* `fault_address` is known. */
-	FILE_LOST_EVENTS = 1 << 6
+	FILE_LOST_EVENTS = 1 << 6,
+	FILE_LOST_CHILD = 1 << 7, /* A child could not make its own trace. */
+	FILE_IS_LIVE = 1 << 8,	  /* A reader takes its buffers as they fill. */
+	FILE_IS_WINDOW = 1 << 9	  /* It was ended on request, not by an exit. */
 };
 
 /* One moment, by the processor's counter and by the monotonic clock. */
@@ -40,7 +43,12 @@ struct file_header {
 	uint32_t threads;
 	uint64_t fault_address;
 	uint64_t stack_start;
-	char command[928]; /* Ends in a NUL. */
+	char command[800]; /* Ends in a NUL. */
+
+	/* In version 1, `command` goes on to the end of the header. */
+	uint64_t recorded_ticks;     /* If sampled: the length of all bursts, */
+	uint64_t sampled_span_ticks; /* and of the time that they stand for. */
+	uint64_t spare[14];	     /* Zeros, for new fields. */
 };
 
 static_assert(sizeof(struct file_header) == 1024, "fixed by the format");
@@ -50,6 +58,12 @@ static_assert(sizeof(struct file_header) == 1024, "fixed by the format");
 #define CHUNK_LOG_MAX (1u << 20)
 #define COUNTERS_MAX (1u << 27) /* In a process. */
 
+/*
+ * A reader skips a chunk of an unknown type that has this bit. Any other
+ * unknown type, or an unknown codec, means that the trace is too new for it.
+ */
+#define CHUNK_OPTIONAL 0x80
+
 enum chunk_type {
 	CHUNK_LOG,	/* A finished part of stream `id`. */
 	CHUNK_LIVE,	/* A buffer, mapped and reused. No body checksum. */
@@ -58,12 +72,18 @@ enum chunk_type {
 	CHUNK_COUNTERS	/* Mapped: counters from number `id` on. */
 };
 
-enum chunk_codec { CODEC_NONE, CODEC_LZ4, CODEC_ROWS };
+enum chunk_codec { CODEC_NONE, CODEC_LZ4, CODEC_ROWS, CODEC_COUNT };
 
 struct chunk {
 	uint32_t magic;
 	uint8_t type, codec;
-	uint16_t unused;
+	/*
+	 * In CHUNK_LOG: one more than the least depth of a frame that restarts
+	 * here, or 1 if the log has a gap or leaves all frames. The frames
+	 * further out did not run, so seeking can pass this part by. 0 if it
+	 * is not known.
+	 */
+	uint16_t shallowest;
 	uint32_t size; /* Of the body, which is padded to the alignment. */
 	uint32_t frame_checksum; /* Of the fields above. */
 
@@ -76,7 +96,7 @@ struct chunk {
 
 static_assert(sizeof(struct chunk) == 40, "fixed by the format");
 
-/* The addresses of its globals and its locals' int32_t offsets follow. */
+/* The addresses of its globals follow, and then int32_t offsets of locals. */
 struct chunk_function {
 	uint32_t unit, index;
 	uint32_t first_counter, unused;

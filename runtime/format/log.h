@@ -20,7 +20,8 @@ enum log_tag {
 	TAG_STACK,
 	TAG_MARK,
 	TAG_GAP,
-	TAG_LEAVE
+	TAG_LEAVE,
+	TAG_RECORD /* Starts each record that is newer than version 1. */
 };
 
 /*
@@ -79,6 +80,34 @@ struct __attribute__((packed)) log_gap {
 struct __attribute__((packed)) log_leave {
 	uint8_t tag;
 	uint8_t how; /* enum mt_how. */
+};
+
+/*
+ * A reader skips a record of an unknown type that has this bit. Any other
+ * unknown type means that the trace is too new for it.
+ */
+#define RECORD_OPTIONAL 0x80
+
+enum log_record_type { RECORD_EVENT = RECORD_OPTIONAL };
+
+/* `size` more bytes follow, so a later version may add to a record's end. */
+struct __attribute__((packed)) log_record {
+	uint8_t tag;
+	uint8_t type; /* enum log_record_type. */
+	uint16_t size;
+};
+
+/*
+ * An event that the recorder saw inside a call. Its site is the first of its
+ * kind among those that directly follow the call's own site. If there is none,
+ * the caller was not built to record it. Outside any call, it has site 0. The
+ * rest of the record, if there is any, is a text with its NUL.
+ */
+struct __attribute__((packed)) log_event {
+	struct log_record head;
+	uint8_t kind; /* enum mt_kind. */
+	uint8_t code, flags;
+	uint64_t address, size;
 };
 
 #define LOG_STACK_MAX 256

@@ -2,17 +2,30 @@
  * The plan of a translation unit: all that the reader needs to turn its log
  * into events. See mtt(5).
  *
- * A plan is one Zstandard frame, of a header and then each table in order. A
- * table is stored by byte columns, which compress better than rows. Strings
- * are offsets into PLAN_STRINGS; other references are indices, or PLAN_NONE.
+ * A plan is one Zstandard frame. It holds a header, a directory with an entry
+ * for each table, and then the tables. A table is stored by byte columns,
+ * which compress better than rows. A string is an offset into PLAN_STRINGS.
+ * Any other reference is the index of a row, or PLAN_NONE.
+ *
+ * Plans grow in two ways that need no new version, because a reader skips what
+ * it does not know, and takes what an older plan lacks to be empty or zero:
+ *
+ * - A new table goes at the end of PLAN_TABLES.
+ * - A new column goes at the end of its row's structure, after any padding.
+ *   Zero must mean "not known". String 0 is empty, and a new reference to a
+ *   row is stored plus one, which turns PLAN_NONE into zero.
+ *
+ * Raise PLAN_VERSION only if an older reader would replay a plan wrongly, as
+ * it would one with a new operation.
  */
 #ifndef FORMAT_PLAN_H
 #define FORMAT_PLAN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define PLAN_VERSION 1
+#define PLAN_VERSION 2
 #define PLAN_NONE UINT32_MAX
 
 #define PLAN_SIZE_MAX (1u << 30)
@@ -20,42 +33,55 @@
 #define PLAN_NESTING_MAX 1024 /* Of inlined calls, and of types. */
 #define PLAN_LANES_MAX 64
 
-/* Shared by the unit's functions. */
-#define PLAN_UNIT_TABLES(X)                \
-	X(STRINGS, char)                   \
-	X(POSITIONS, struct plan_position) \
-	X(TYPES, struct plan_type)         \
-	X(MEMBERS, struct plan_member)     \
-	X(GLOBALS, struct plan_variable)   \
-	X(FUNCTIONS, struct plan_function)
+/*
+ * A table of the unit is shared by its functions. In any other, each function
+ * has a run of rows, and its references count from the start of that run.
+ */
+enum plan_scope { SCOPE_UNIT, SCOPE_FUNCTION };
 
-/* Each function has a run of rows in these, and indexes from its start. */
-#define PLAN_FUNCTION_TABLES(X)                                 \
-	X(BLOCKS, struct plan_block)                            \
-	X(LINES, uint32_t) /* Positions. */                     \
-	X(EDGES, struct plan_edge)                              \
-	X(SITES, struct plan_site)                              \
-	X(FIELDS, struct plan_field)                            \
-	X(LOCALS, struct plan_variable)                         \
-	X(SYMBOLS, uint32_t) /* Globals; PLAN_NONE for code. */ \
-	X(GROUPS, struct plan_group)                            \
-	X(LIVES, struct plan_live)                              \
-	X(NODES, struct plan_node)                              \
-	X(STEPS, struct plan_step)                              \
-	X(OPERANDS, struct plan_operand)                        \
-	X(ARCS, struct plan_arc)
+/* X(name, the reader's member, row, scope). The order is part of the format. */
+/* clang-format off */
+#define PLAN_TABLES(X) \
+	X(STRINGS, strings, char, UNIT) \
+	X(POSITIONS, positions, struct plan_position, UNIT) \
+	X(TYPES, types, struct plan_type, UNIT) \
+	X(MEMBERS, members, struct plan_member, UNIT) \
+	X(GLOBALS, globals, struct plan_variable, UNIT) \
+	X(FUNCTIONS, functions, struct plan_function, UNIT) \
+	X(BLOCKS, blocks, struct plan_block, FUNCTION) \
+	/* Positions: the lines of each block. */ \
+	X(LINES, lines, uint32_t, FUNCTION) \
+	X(EDGES, edges, struct plan_edge, FUNCTION) \
+	X(SITES, sites, struct plan_site, FUNCTION) \
+	X(FIELDS, fields, struct plan_field, FUNCTION) \
+	X(LOCALS, locals, struct plan_variable, FUNCTION) \
+	/* Globals that the function uses, or PLAN_NONE for code. */ \
+	X(SYMBOLS, symbols, uint32_t, FUNCTION) \
+	X(GROUPS, groups, struct plan_group, FUNCTION) \
+	X(LIVES, lives, struct plan_live, FUNCTION) \
+	X(NODES, nodes, struct plan_node, FUNCTION) \
+	X(STEPS, steps, struct plan_step, FUNCTION) \
+	X(OPERANDS, operands, struct plan_operand, FUNCTION) \
+	X(ARCS, arcs, struct plan_arc, FUNCTION) \
+	/* New tables go here. */
+/* clang-format on */
 
-#define PLAN_TABLE_NAME(name, row) PLAN_##name,
-enum plan_table {
-	PLAN_UNIT_TABLES(PLAN_TABLE_NAME) PLAN_FUNCTION_TABLES(PLAN_TABLE_NAME)
-	    PLAN_TABLE_COUNT
-};
-
-#define PLAN_FIRST_FUNCTION_TABLE PLAN_BLOCKS
+#define PLAN_TABLE_NAME(name, member, row, scope) PLAN_##name,
+enum plan_table { PLAN_TABLES(PLAN_TABLE_NAME) PLAN_TABLE_COUNT };
 
 struct plan_header {
 	uint32_t version;
-	uint32_t rows[PLAN_TABLE_COUNT];
+	uint32_t table_count;
+};
+
+/*
+ * An entry of the directory. The rows of a table with SCOPE_FUNCTION come
+ * after a uint32_t column that gives the length of each function's run.
+ */
+struct plan_extent {
+	uint32_t rows;
+	uint16_t row_size;
+	uint16_t scope;
 };
 
 /* A position or a type refers only to earlier ones. */
@@ -79,13 +105,12 @@ struct plan_variable {
 	uint32_t name, type;
 };
 
-/* Its first site is that of its entry. */
+/* A function's first site is that of its entry. */
 struct plan_function {
 	uint32_t symbol, position;
 	uint32_t kinds;	    /* enum mt_trace_kind. */
 	uint32_t has_token; /* Whether it makes calls that return to it. */
 	uint32_t slot_count;
-	uint32_t rows[PLAN_TABLE_COUNT - PLAN_FIRST_FUNCTION_TABLE];
 };
 
 struct plan_block {
@@ -117,13 +142,15 @@ struct plan_site {
 enum plan_role {
 	ROLE_RESULT,
 	ROLE_OPERAND,
-	ROLE_POINTEE, /* Of the last operand: a flag, then `size` bytes. */
+	ROLE_POINTEE, /* What the last operand points to, after a flag byte. */
 	ROLE_TICKS,
 	ROLE_POINTERS, /* One for each lane. */
 	ROLE_COUNT
 };
 
-/* Data of a site's event, `offset` bytes into the group. Others may share it.
+/*
+ * A value that belongs to a site's event, `offset` bytes into the group. Other
+ * fields, and inputs, may use the same bytes.
  */
 struct plan_field {
 	uint32_t role, offset, size;
@@ -142,6 +169,7 @@ struct plan_group {
 	uint32_t flags, first_node, node_count, first_live, live_count;
 };
 
+/* A slot whose value a restart at the group must log. */
 struct plan_live {
 	uint32_t slot, size;
 };
@@ -158,12 +186,13 @@ enum plan_exit {
 };
 
 /*
- * A run of steps in a group's tree. The `body_count` steps are taken on every
- * way through it, the first `settled_count` of them before its tag is stored.
- * The `tail_count` after those are taken only with its own exit.
+ * A run of steps in a group's tree. Every path through the node takes its first
+ * `body_count` steps, and `settled_count` of those have run by the time its tag
+ * is stored. Only a path that ends here takes the `tail_count` steps after
+ * them.
  */
 struct plan_node {
-	uint32_t parent; /* In the group, and earlier. */
+	uint32_t parent; /* An earlier node of the group. */
 	uint32_t tag;	 /* 0 if it has none. */
 	uint32_t size;	 /* Of the group, when it ends here. */
 	uint32_t first_step, settled_count, body_count, tail_count;
@@ -211,7 +240,7 @@ enum plan_op {
 
 #define OP_FIRST_EVENT OP_EVENT
 
-/* But for OP_INPUT, `a`, `b` and `c` are operands. Operand 0 is zero. */
+/* `a`, `b` and `c` are operands, except in OP_INPUT. Operand 0 is zero. */
 struct plan_step {
 	uint8_t op, bits, from_bits, unused;
 	uint32_t target, a, b, c;
@@ -229,8 +258,8 @@ struct plan_operand {
 };
 
 /*
- * For `counts`: the flow graph, closed by one more block that stands for all
- * else. Arcs with no counter form a spanning tree.
+ * For `counts`: the flow graph, closed by one more block that stands for the
+ * function's callers. The arcs with no counter form a spanning tree.
  */
 struct plan_arc {
 	uint32_t from, to, site, counter;
@@ -239,14 +268,22 @@ struct plan_arc {
 static inline size_t
 plan_row_size(enum plan_table table)
 {
-#define PLAN_ROW_SIZE(name, row) sizeof(row),
-	static const uint8_t sizes[] = {PLAN_UNIT_TABLES(PLAN_ROW_SIZE)
-		PLAN_FUNCTION_TABLES(PLAN_ROW_SIZE)};
+#define PLAN_ROW_SIZE(name, member, row, scope) sizeof(row),
+	static const uint16_t sizes[] = {PLAN_TABLES(PLAN_ROW_SIZE)};
 
 	return sizes[table];
 }
 
-/* Turns rows into columns; with the counts exchanged, turns them back. */
+static inline bool
+plan_is_per_function(enum plan_table table)
+{
+#define PLAN_SCOPE(name, member, row, scope) SCOPE_##scope,
+	static const uint8_t scopes[] = {PLAN_TABLES(PLAN_SCOPE)};
+
+	return scopes[table] == SCOPE_FUNCTION;
+}
+
+/* Turns rows into byte columns. */
 static inline void
 plan_transpose(uint8_t *to, const uint8_t *from, size_t rows, size_t columns)
 {

@@ -4,6 +4,10 @@
  * The reader owns all that it returns. Descriptions of the program last until
  * mt_close(), and a batch until the next call of mt_next(). No string is NULL:
  * an unknown one is empty.
+ *
+ * A later release may add members to the end of a structure, except those that
+ * come in arrays or that the caller allocates: mt_event, mt_value, mt_member,
+ * mt_variable, mt_global, mt_block and mt_edge.
  */
 #ifndef MTTRACE_H
 #define MTTRACE_H
@@ -54,7 +58,10 @@ enum mt_kind {
 	MT_PUSH,
 	MT_POP,
 	/* A kind of site only: where a call is made. */
-	MT_CALL
+	MT_CALL,
+	/* Kinds from here on are given only to those who ask for them. */
+	MT_EXTERNAL, /* A call into untraced code, at its MT_CALL site. */
+	MT_KIND_COUNT
 };
 
 #define MT_WANT(kind) (1u << (kind))
@@ -62,7 +69,12 @@ enum mt_kind {
 #define MT_WANT_STACK                                               \
 	(MT_WANT(MT_ENTER) | MT_WANT(MT_LEAVE) | MT_WANT(MT_PUSH) | \
 	    MT_WANT(MT_POP))
+/*
+ * MT_WANT_ALL, and any mask that has its top bit, asks only for kinds before
+ * MT_CALL. MT_WANT_KNOWN asks for all that this version of the header has.
+ */
 #define MT_WANT_ALL (~0u)
+#define MT_WANT_KNOWN (MT_WANT(MT_KIND_COUNT) - 1)
 
 enum mt_how { MT_RETURN, MT_UNWIND, MT_LONGJMP, MT_NORETURN };
 
@@ -81,7 +93,8 @@ enum mt_flag {
 	MT_FAULTED = 1 << 2,   /* The access at which it died. */
 	MT_HAS_DATA = 1 << 3,  /* Values were recorded. */
 	MT_HAS_TIME = 1 << 4,
-	MT_HAS_ADDRESS = 1 << 5 /* Of a signal: it was a fault. */
+	MT_HAS_ADDRESS = 1 << 5, /* Of a signal: it was a fault. */
+	MT_HAS_LABEL = 1 << 6	 /* Of a kind other than MT_MARK. */
 };
 
 /* The program, as described by the compiler. */
@@ -148,7 +161,7 @@ struct mt_site {
 	const struct mt_function *owner;
 	const struct mt_block *block;
 	const struct mt_edge *edge; /* MT_BRANCH and MT_JUMP. */
-	enum mt_kind kind;
+	enum mt_kind kind;	    /* Never past MT_CALL: see `event_kind`. */
 	const char *name; /* The opcode, or the function that is called. */
 	const char *text; /* MT_OP: the instruction. */
 	/* If known: an access here is `type_offset` bytes into a `type`. */
@@ -162,6 +175,8 @@ struct mt_site {
 	uint32_t address_from;
 	/* The one of its owner's locals that an access is known to be in. */
 	const struct mt_variable *local;
+	/* As `kind`, where that has MT_CALL in place of a later kind. */
+	enum mt_kind event_kind;
 };
 
 struct mt_global {
@@ -291,7 +306,7 @@ bool mt_operand(const struct mt_batch *, const struct mt_event *, size_t n,
 bool mt_pointee(const struct mt_batch *, const struct mt_event *, size_t n,
     struct mt_value *);
 
-/* The label of MT_MARK. */
+/* The label of MT_MARK, or the text that came with another event. */
 const char *mt_label(const struct mt_batch *, const struct mt_event *);
 
 /* The address of the instruction that made an access, or 0 if unknown. */

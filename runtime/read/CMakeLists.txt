@@ -10,7 +10,8 @@ add_library(mttrace_lib SHARED)
 target_link_libraries(mttrace_lib PRIVATE mtread)
 target_link_options(mttrace_lib PRIVATE
 	"LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-set_target_properties(mttrace_lib PROPERTIES OUTPUT_NAME mttrace SOVERSION 1)
+set_target_properties(mttrace_lib PROPERTIES
+	OUTPUT_NAME mttrace SOVERSION 1 VERSION 1.2)
 
 # One object whose only global symbols are the interface, so that the
 # library's own names cannot clash with those of a program that links it.

@@ -9,6 +9,7 @@
 
 struct plan_writer {
 	GArray *tables[PLAN_TABLE_COUNT];
+	GArray *runs[PLAN_TABLE_COUNT]; /* Each function's count of rows. */
 	uint32_t function_start[PLAN_TABLE_COUNT];
 	GHashTable *strings;
 	GHashTable *known; /* Positions and types, by address. */
@@ -19,9 +20,12 @@ plan_writer_new(void)
 {
 	struct plan_writer *writer = g_new0(struct plan_writer, 1);
 
-	for (enum plan_table table = 0; table < PLAN_TABLE_COUNT; table++)
+	for (enum plan_table table = 0; table < PLAN_TABLE_COUNT; table++) {
 		writer->tables[table] =
 		    g_array_new(false, false, plan_row_size(table));
+		writer->runs[table] =
+		    g_array_new(false, false, sizeof(uint32_t));
+	}
 	writer->strings =
 	    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	writer->known = g_hash_table_new(NULL, NULL);
@@ -32,8 +36,10 @@ plan_writer_new(void)
 void
 plan_writer_free(struct plan_writer *writer)
 {
-	for (enum plan_table table = 0; table < PLAN_TABLE_COUNT; table++)
+	for (enum plan_table table = 0; table < PLAN_TABLE_COUNT; table++) {
 		g_array_unref(writer->tables[table]);
+		g_array_unref(writer->runs[table]);
+	}
 	g_hash_table_destroy(writer->strings);
 	g_hash_table_destroy(writer->known);
 	g_free(writer);
@@ -148,34 +154,49 @@ plan_type(struct plan_writer *writer, const struct type *type)
 uint32_t
 plan_end_function(struct plan_writer *writer, struct plan_function function)
 {
-	for (enum plan_table table = PLAN_FIRST_FUNCTION_TABLE;
-	    table < PLAN_TABLE_COUNT; table++) {
-		function.rows[table - PLAN_FIRST_FUNCTION_TABLE] =
-		    plan_count(writer, table);
+	for (enum plan_table table = 0; table < PLAN_TABLE_COUNT; table++) {
+		uint32_t count = plan_count(writer, table);
+
+		if (!plan_is_per_function(table))
+			continue;
+		g_array_append_val(writer->runs[table], count);
 		writer->function_start[table] = writer->tables[table]->len;
 	}
 	return plan_add(writer, PLAN_FUNCTIONS, &function);
 }
 
+static uint8_t *
+put_columns(uint8_t *to, GArray *rows)
+{
+	size_t row_size = g_array_get_element_size(rows);
+
+	plan_transpose(to, (uint8_t *)rows->data, rows->len, row_size);
+	return to + rows->len * row_size;
+}
+
 GBytes *
 plan_pack(const struct plan_writer *writer)
 {
-	struct plan_header header = {.version = PLAN_VERSION};
-	size_t size = sizeof(header);
+	struct plan_header header = {PLAN_VERSION, PLAN_TABLE_COUNT};
+	struct plan_extent directory[PLAN_TABLE_COUNT];
+	size_t size = sizeof(header) + sizeof(directory);
 
 	for (enum plan_table table = 0; table < PLAN_TABLE_COUNT; table++) {
-		header.rows[table] = writer->tables[table]->len;
-		size += header.rows[table] * plan_row_size(table);
+		directory[table] = (struct plan_extent){
+		    writer->tables[table]->len, plan_row_size(table),
+		    plan_is_per_function(table) ? SCOPE_FUNCTION : SCOPE_UNIT};
+		size += writer->runs[table]->len * sizeof(uint32_t) +
+		    directory[table].rows * plan_row_size(table);
 	}
 	if (size > PLAN_SIZE_MAX)
 		return NULL;
 	g_autofree uint8_t *plain = g_malloc(size);
 	uint8_t *end = mempcpy(plain, &header, sizeof(header));
 
+	end = mempcpy(end, directory, sizeof(directory));
 	for (enum plan_table table = 0; table < PLAN_TABLE_COUNT; table++) {
-		plan_transpose(end, (uint8_t *)writer->tables[table]->data,
-		    header.rows[table], plan_row_size(table));
-		end += header.rows[table] * plan_row_size(table);
+		end = put_columns(end, writer->runs[table]);
+		end = put_columns(end, writer->tables[table]);
 	}
 	size_t room = ZSTD_compressBound(size);
 	g_autofree void *packed = g_malloc(room);

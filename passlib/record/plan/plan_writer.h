@@ -26,7 +26,7 @@ uint32_t plan_string(struct plan_writer *, const char *);
 uint32_t plan_position(struct plan_writer *, const struct position *);
 uint32_t plan_type(struct plan_writer *, const struct type *);
 
-/* Fills in `rows`, and returns the function's index. */
+/* Ends the function's run in each table, and returns its index. */
 uint32_t plan_end_function(struct plan_writer *, struct plan_function);
 
 /* Returns NULL if the plan is larger than a reader accepts. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/failure.h"
+#include "event_kinds.h"
 #include "replay/tally.h"
 
 #define TALLIED_KINDS                                               \
@@ -50,7 +51,7 @@ prepare(void *argument)
 
 	catalog_init(&reader->catalog);
 	reader->parcel.catalog = &reader->catalog;
-	reader->parcel.wanted = MT_WANT_ALL;
+	reader->parcel.wanted = FIRST_KINDS;
 	publish_program(reader);
 }
 
@@ -153,7 +154,8 @@ void
 mt_start(struct mt_reader *reader, unsigned wanted)
 {
 	merge_close(&reader->merge);
-	reader->parcel.wanted = wanted;
+	reader->parcel.wanted =
+	    wanted >> 31 != 0 ? wanted & FIRST_KINDS : wanted;
 	reader->parcel.tally = NULL;
 	reader->next_trace = 0;
 	reader->bytes_done = 0;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "event_kinds.h"
 #include "exec/batch.h"
 
 static const struct parcel *
@@ -83,7 +84,7 @@ bool
 mt_result(const struct mt_batch *batch, const struct mt_event *event,
     struct mt_value *value)
 {
-	bool is_lane = event->kind <= MT_STORE && event->code != 0;
+	bool is_lane = kind_is_access(event->kind) && event->code != 0;
 
 	return read_field(batch, event,
 		   find_field(site_of(batch, event), ROLE_RESULT, 0), value) &&
@@ -116,7 +117,7 @@ mt_label(const struct mt_batch *batch, const struct mt_event *event)
 {
 	struct detail detail;
 
-	if (event->kind != MT_MARK)
+	if (event->kind != MT_MARK && (event->flags & MT_HAS_LABEL) == 0)
 		return "";
 	return (const char *)detail_of(batch, event, &detail);
 }
@@ -126,7 +127,7 @@ image_of(const struct mt_batch *batch, const struct mt_event *event)
 {
 	struct detail detail = {.image = event->data};
 
-	if ((event->flags & MT_HAS_DATA) != 0)
+	if ((event->flags & (MT_HAS_DATA | MT_HAS_LABEL)) != 0)
 		detail_of(batch, event, &detail);
 	return trace_image(parcel_of(batch)->trace, detail.image);
 }
@@ -136,7 +137,7 @@ mt_pc(const struct mt_batch *batch, const struct mt_event *event)
 {
 	uint32_t symbol = site_of(batch, event)->pc;
 
-	if (event->kind > MT_STORE || symbol == PLAN_NONE)
+	if (!kind_is_access(event->kind) || symbol == PLAN_NONE)
 		return 0;
 	return image_of(batch, event)->symbols[symbol];
 }

@@ -1,4 +1,4 @@
-#include <mttrace.h>
+#include "event_kinds.h"
 
 #define WORD(words, index)                                      \
 	((size_t)(index) < sizeof(words) / sizeof((words)[0]) ? \
@@ -8,22 +8,8 @@
 const char *
 mt_kind_name(enum mt_kind kind)
 {
-	static const char *const words[] = {[MT_LOAD] = "load",
-	    [MT_STORE] = "store",
-	    [MT_BRANCH] = "branch",
-	    [MT_ENTER] = "enter",
-	    [MT_LEAVE] = "leave",
-	    [MT_ALLOC] = "alloc",
-	    [MT_FREE] = "free",
-	    [MT_OP] = "op",
-	    [MT_SELECT] = "select",
-	    [MT_SIGNAL] = "signal",
-	    [MT_MARK] = "mark",
-	    [MT_GAP] = "gap",
-	    [MT_JUMP] = "jump",
-	    [MT_PUSH] = "push",
-	    [MT_POP] = "pop",
-	    [MT_CALL] = "call"};
+#define KIND_WORD(kind, word, traits) [kind] = (word),
+	static const char *const words[] = {EVENT_KINDS(KIND_WORD)};
 
 	return WORD(words, kind);
 }

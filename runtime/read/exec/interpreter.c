@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "event_kinds.h"
 #include "log.h"
 
 #define PARAMETERS                                                            \
@@ -213,7 +214,8 @@ HANDLER(run_event_with_data)
 HANDLER(run_checked_event)
 {
 	*out = make_event(now, slots, machine);
-	out += (out->kind <= MT_STORE ? out->size : out->address) != 0;
+	out += (kind_has(out->kind, KIND_NEEDS_SIZE) ? out->size :
+						       out->address) != 0;
 	GO_TO(now + 1);
 }
 

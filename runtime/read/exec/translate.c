@@ -1,5 +1,7 @@
 #include "exec/translate.h"
 
+#include "event_kinds.h"
+
 static struct term
 term_of(const struct image *image, uint32_t row)
 {
@@ -26,9 +28,9 @@ step_is_certain(const struct image *image, const struct plan_step *step)
 
 	if (step->op != OP_EVENT)
 		return false;
-	kind = image->function->sites[step->target].about.kind;
-	if (kind > MT_STORE)
-		return kind != MT_ALLOC && kind != MT_FREE;
+	kind = image->function->sites[step->target].about.event_kind;
+	if (!kind_has(kind, KIND_NEEDS_SIZE))
+		return !kind_has(kind, KIND_NEEDS_ADDRESS);
 	size = term_of(image, step->b);
 	return size.slot == SLOT_ZERO && size.offset != 0;
 }
@@ -43,8 +45,9 @@ is_wanted_event(const struct translation *job, const struct plan_step *step)
 	if (!makes_events(step))
 		return false;
 	/* An entry is made by whoever keeps the call stack. */
-	kind = job->image->function->sites[step->target].about.kind;
-	return kind != MT_ENTER && (job->wanted & MT_WANT(kind)) != 0 &&
+	kind = job->image->function->sites[step->target].about.event_kind;
+	return kind_has(kind, KIND_BY_STEP) &&
+	    (job->wanted & MT_WANT(kind)) != 0 &&
 	    !(job->skips_certain && step_is_certain(job->image, step));
 }
 
@@ -154,7 +157,7 @@ translate_event(const struct image *image, const struct plan_step *step)
 		    .size = size.offset,
 		    .site = site->index,
 		    .data = image->id,
-		    .kind = site->about.kind,
+		    .kind = site->about.event_kind,
 		    .flags =
 			((site->flags & SITE_ATOMIC) != 0 ? MT_ATOMIC : 0) |
 			(site->has_data ? MT_HAS_DATA : 0)},

@@ -41,6 +41,8 @@ add_piece(struct trace *trace, struct piece piece)
 	switch (piece.chunk.type) {
 	case CHUNK_LOG:
 	case CHUNK_LIVE:
+		if (piece.chunk.codec >= CODEC_COUNT)
+			source_fail_too_new(&trace->source, "a codec");
 		if (piece.chunk.sequence != 0)
 			VECTOR_PUSH(&trace->log, piece);
 		break;
@@ -54,7 +56,8 @@ add_piece(struct trace *trace, struct piece piece)
 		VECTOR_PUSH(&trace->counters, piece);
 		break;
 	default:
-		trace->is_damaged = true;
+		if ((piece.chunk.type & CHUNK_OPTIONAL) == 0)
+			source_fail_too_new(&trace->source, "a type of chunk");
 	}
 }
 

@@ -34,12 +34,15 @@ load_units(struct trace *trace, struct catalog *catalog)
 
 	for (size_t i = 0; i < trace->units.count; i++) {
 		const struct piece *piece = &trace->units.items[i];
-		const struct unit *unit = NULL;
+		enum plan_result result = PLAN_DAMAGED;
+		const struct unit *unit;
 
 		if (read_checked(trace, piece))
-			unit = catalog_add(
-			    catalog, trace->buffer.items, trace->buffer.count);
-		if (unit == NULL)
+			result = catalog_add(catalog, trace->buffer.items,
+			    trace->buffer.count, &unit);
+		if (result == PLAN_TOO_NEW)
+			source_fail_too_new(&trace->source, "a plan");
+		if (result == PLAN_DAMAGED)
 			trace->is_damaged = true;
 		else
 			list.items[list.count++] =
@@ -222,8 +225,7 @@ describe_process(struct trace *trace)
 	struct mt_process *process = &trace->about;
 
 	process->path = trace->source.path;
-	process->command =
-	    pool_string(&trace->pool, header->command, sizeof(header->command));
+	process->command = trace->source.command;
 	process->pid = header->pid;
 	process->parent_pid = header->parent_pid;
 	process->threads = MAX(header->threads, 1);

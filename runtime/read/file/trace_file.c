@@ -10,6 +10,16 @@
 #include "base/failure.h"
 
 #define REMEDY "name a .mtt file that a program built by mtcc has written"
+#define NEWER_READER \
+	"use the mttrace that came with the mtcc that built the program, or a later one"
+
+void
+source_fail_too_new(const struct source *source, const char *what)
+{
+	fail(
+	    "%s: the trace is too new: it has %s that this reader does not know; " NEWER_READER,
+	    source->path, what);
+}
 
 size_t
 source_read(
@@ -74,12 +84,28 @@ read_header(const struct source *source, struct file_header *header)
 		fail("%s: the trace is cut short inside its header; "
 		     "copy or record it again",
 		    source->path);
-	if (header->version != FILE_VERSION)
+	if (header->version == 0)
 		fail(
-		    "%s: the trace has format version %u, and this reader "
-		    "knows version %d; use the mttrace that came with the mtcc "
-		    "that built the program, or a later one",
+		    "%s: the trace's header is damaged; copy or record it again",
+		    source->path);
+	if (header->version > FILE_VERSION)
+		fail("%s: the trace is too new: it has format version %u, and "
+		     "this reader knows up to version %d; " NEWER_READER,
 		    source->path, header->version, FILE_VERSION);
+}
+
+/* In version 1, the command takes the rest of the header. */
+static void
+take_command(struct source *source)
+{
+	char *command =
+	    (char *)&source->header + offsetof(struct file_header, command);
+	size_t size = source->header.version == 1 ?
+	    sizeof(source->header) - offsetof(struct file_header, command) :
+	    sizeof(source->header.command);
+
+	memcpy(source->command, command, size);
+	memset(command, 0, size);
 }
 
 void
@@ -88,6 +114,7 @@ source_open(struct source *source, const char *path)
 	source->path = path;
 	source->size = open_file(source);
 	read_header(source, &source->header);
+	take_command(source);
 }
 
 void

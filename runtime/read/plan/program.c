@@ -3,14 +3,19 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "file.h"
+#include "plan/validate.h"
 
 static const struct mt_position nowhere = {
     .function = "", .symbol = "", .file = "", .directory = ""};
 
-static const struct site no_site = {
-    .about = {.position = &nowhere, .kind = MT_GAP, .name = "", .text = ""},
+static const struct site no_site = {.about = {.position = &nowhere,
+					.kind = MT_GAP,
+					.event_kind = MT_GAP,
+					.name = "",
+					.text = ""},
     .pc = PLAN_NONE,
     .ticks_offset = PLAN_NONE};
 
@@ -148,7 +153,8 @@ describe_fields(
 
 		if (field->role == ROLE_TICKS)
 			site->ticks_offset = field->offset;
-		else if (field->role != ROLE_POINTERS)
+		else if (field->role != ROLE_POINTERS &&
+		    field->role < ROLE_COUNT)
 			site->has_data = true;
 	}
 }
@@ -165,7 +171,8 @@ describe_site(const struct function *function, const struct plan_site *row)
 		.block = &owner->blocks[row->block],
 		.edge =
 		    row->edge != PLAN_NONE ? &owner->edges[row->edge] : NULL,
-		.kind = row->kind,
+		.kind = MIN(row->kind, MT_CALL),
+		.event_kind = row->kind < MT_KIND_COUNT ? row->kind : MT_CALL,
 		.name = tables_text(t, row->name),
 		.text = tables_text(t, row->text),
 		.type = type_at(function->unit, row->type),
@@ -190,7 +197,7 @@ describe_unlogged_exit(const struct function *function)
 	site.about.position = entry->about.position;
 	site.about.owner = entry->about.owner;
 	site.about.block = entry->about.block;
-	site.about.kind = MT_LEAVE;
+	site.about.kind = site.about.event_kind = MT_LEAVE;
 	site.flags = entry->flags & SITE_SILENT;
 	return site;
 }
@@ -268,10 +275,10 @@ add_function(struct catalog *catalog, struct function *function,
 }
 
 static void
-describe_unit(struct catalog *catalog, struct unit *unit)
+describe_unit(
+    struct catalog *catalog, struct unit *unit, const struct tables *views)
 {
 	const struct tables *t = &unit->plan;
-	struct tables view = tables_first_view(t);
 	struct pool *pool = &catalog->pool;
 
 	describe_positions(unit, pool);
@@ -281,9 +288,8 @@ describe_unit(struct catalog *catalog, struct unit *unit)
 	unit->functions =
 	    POOL_NEW(pool, struct function, t->count[PLAN_FUNCTIONS]);
 	for (uint32_t i = 0; i < t->count[PLAN_FUNCTIONS]; i++) {
-		tables_advance(&view, &t->functions[i]);
 		unit->functions[i].unit = unit;
-		unit->functions[i].plan = view;
+		unit->functions[i].plan = views[i];
 		add_function(catalog, &unit->functions[i], &t->functions[i]);
 	}
 }
@@ -296,29 +302,42 @@ compare_units(const void *a, const void *b)
 	return memcmp(x->hash, y->hash, sizeof(x->hash));
 }
 
-const struct unit *
-catalog_add(struct catalog *catalog, const void *plan, size_t size)
+static const struct unit *
+add_unit(struct catalog *catalog, struct unit key, const struct plan *plan)
 {
-	XXH128_hash_t hash = XXH3_128bits(plan, size);
-	struct unit key = {.hash = {hash.low64, hash.high64}};
-	struct unit **known =
-	    (struct unit **)tfind(&key, &catalog->units, compare_units);
-	struct unit *unit;
-	bool is_sound;
+	struct unit *unit = POOL_NEW(&catalog->pool, struct unit, 1);
 
-	if (known != NULL)
-		return *known;
-	is_sound = tables_load(
-	    &key.plan, &catalog->pool, &catalog->scratch, plan, size);
-	pool_clear(&catalog->scratch);
-	if (!is_sound)
-		return NULL;
-	unit = POOL_NEW(&catalog->pool, struct unit, 1);
 	*unit = key;
-	describe_unit(catalog, unit);
+	unit->plan = plan->unit;
+	describe_unit(catalog, unit, plan->views);
 	if (tsearch(unit, &catalog->units, compare_units) == NULL)
 		fail_for_memory();
 	return unit;
+}
+
+enum plan_result
+catalog_add(struct catalog *catalog, const void *packed, size_t size,
+    const struct unit **unit)
+{
+	XXH128_hash_t hash = XXH3_128bits(packed, size);
+	struct unit key = {.hash = {hash.low64, hash.high64}};
+	struct unit **known =
+	    (struct unit **)tfind(&key, &catalog->units, compare_units);
+	enum plan_result result;
+	struct plan plan;
+
+	if (known != NULL) {
+		*unit = *known;
+		return PLAN_LOADED;
+	}
+	result =
+	    plan_load(&plan, &catalog->pool, &catalog->scratch, packed, size);
+	if (result == PLAN_LOADED && !plan_is_valid(&plan, &catalog->scratch))
+		result = PLAN_DAMAGED;
+	if (result == PLAN_LOADED)
+		*unit = add_unit(catalog, key, &plan);
+	pool_clear(&catalog->scratch);
+	return result;
 }
 
 void

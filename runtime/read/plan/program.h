@@ -50,8 +50,9 @@ struct catalog {
 void catalog_init(struct catalog *);
 void catalog_clear(struct catalog *);
 
-/* Returns the unit that has this plan, or NULL if the plan is not sound. */
-const struct unit *catalog_add(struct catalog *, const void *plan, size_t size);
+/* Finds the unit that has this plan, or adds it. */
+enum plan_result catalog_add(
+    struct catalog *, const void *plan, size_t size, const struct unit **);
 
 static inline const struct site *
 catalog_site(const struct catalog *catalog, uint32_t index)
@@ -63,12 +64,6 @@ static inline const struct site *
 function_unlogged_exit(const struct function *function)
 {
 	return &function->sites[function->plan.count[PLAN_SITES]];
-}
-
-static inline const char *
-tables_text(const struct tables *tables, uint32_t string)
-{
-	return string == PLAN_NONE ? "" : tables->strings + string;
 }
 
 #endif

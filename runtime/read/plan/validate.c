@@ -1,9 +1,9 @@
 #include "plan/validate.h"
 
-#include <mttrace.h>
 #include <sys/param.h>
 
 #include "abi.h"
+#include "event_kinds.h"
 #include "log.h"
 
 #define EVERY(tables, table, holds) every(tables, PLAN_##table, holds)
@@ -50,7 +50,7 @@ is_earlier(uint32_t reference, uint32_t row)
 }
 
 static bool
-position_is_sound(const struct tables *t, uint32_t row)
+position_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_position *at = &t->positions[row];
 
@@ -60,7 +60,7 @@ position_is_sound(const struct tables *t, uint32_t row)
 }
 
 static bool
-type_is_sound(const struct tables *t, uint32_t row)
+type_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_type *type = &t->types[row];
 
@@ -74,33 +74,33 @@ type_is_sound(const struct tables *t, uint32_t row)
 }
 
 static bool
-member_is_sound(const struct tables *t, uint32_t row)
+member_is_valid(const struct tables *t, uint32_t row)
 {
 	return is_text(t, t->members[row].name) &&
 	    may_be_row(t, PLAN_TYPES, t->members[row].type);
 }
 
 static bool
-variable_is_sound(const struct tables *t, const struct plan_variable *variable)
+variable_is_valid(const struct tables *t, const struct plan_variable *variable)
 {
 	return is_text(t, variable->name) &&
 	    may_be_row(t, PLAN_TYPES, variable->type);
 }
 
 static bool
-global_is_sound(const struct tables *t, uint32_t row)
+global_is_valid(const struct tables *t, uint32_t row)
 {
-	return variable_is_sound(t, &t->globals[row]);
+	return variable_is_valid(t, &t->globals[row]);
 }
 
 static bool
-local_is_sound(const struct tables *t, uint32_t row)
+local_is_valid(const struct tables *t, uint32_t row)
 {
-	return variable_is_sound(t, &t->locals[row]);
+	return variable_is_valid(t, &t->locals[row]);
 }
 
 static bool
-block_is_sound(const struct tables *t, uint32_t row)
+block_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_block *block = &t->blocks[row];
 
@@ -110,30 +110,37 @@ block_is_sound(const struct tables *t, uint32_t row)
 }
 
 static bool
-line_is_sound(const struct tables *t, uint32_t row)
+line_is_valid(const struct tables *t, uint32_t row)
 {
 	return is_row(t, PLAN_POSITIONS, t->lines[row]);
 }
 
 static bool
-edge_is_sound(const struct tables *t, uint32_t row)
+edge_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_edge *edge = &t->edges[row];
 
 	return is_row(t, PLAN_BLOCKS, edge->from) &&
 	    is_row(t, PLAN_BLOCKS, edge->to) && is_text(t, edge->label) &&
 	    is_row(t, PLAN_SITES, edge->site) &&
-	    (t->sites[edge->site].kind == MT_BRANCH ||
-		t->sites[edge->site].kind == MT_JUMP);
+	    kind_has(t->sites[edge->site].kind, KIND_HAS_EDGE);
+}
+
+/* A kind that is newer than this reader is allowed, and makes no events. */
+static bool
+suits_step(uint32_t kind)
+{
+	return kind_has(kind, KIND_BY_STEP) || kind == MT_ENTER ||
+	    kind >= MT_KIND_COUNT;
 }
 
 static bool
-site_is_sound(const struct tables *t, uint32_t row)
+site_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_site *site = &t->sites[row];
-	bool has_edge = site->kind == MT_BRANCH || site->kind == MT_JUMP;
+	bool has_edge = kind_has(site->kind, KIND_HAS_EDGE);
 
-	return (site->kind <= MT_SELECT || site->kind == MT_JUMP ||
+	return (suits_step(site->kind) || site->kind == MT_LEAVE ||
 		   site->kind == MT_CALL) &&
 	    (site->kind == MT_ENTER) == (row == 0) &&
 	    may_be_row(t, PLAN_POSITIONS, site->position) &&
@@ -147,17 +154,16 @@ site_is_sound(const struct tables *t, uint32_t row)
 }
 
 static bool
-field_is_sound(const struct tables *t, uint32_t row)
+field_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_field *field = &t->fields[row];
 
-	return field->role < ROLE_COUNT &&
-	    (uint64_t)field->offset + field->size <= ABI_SLACK &&
+	return (uint64_t)field->offset + field->size <= ABI_SLACK &&
 	    is_text(t, field->type) && field->element_class <= MT_OTHER;
 }
 
 static bool
-symbol_is_sound(const struct tables *t, uint32_t row)
+symbol_is_valid(const struct tables *t, uint32_t row)
 {
 	return may_be_row(t, PLAN_GLOBALS, t->symbols[row]);
 }
@@ -176,7 +182,7 @@ is_later_group(const struct tables *t, uint32_t group)
 }
 
 static bool
-exit_is_sound(const struct tables *t, const struct plan_node *node)
+exit_is_valid(const struct tables *t, const struct plan_node *node)
 {
 	switch (node->exit) {
 	case EXIT_NONE:
@@ -200,7 +206,7 @@ exit_is_sound(const struct tables *t, const struct plan_node *node)
 }
 
 static bool
-node_is_sound(const struct tables *t, uint32_t row)
+node_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_node *node = &t->nodes[row];
 
@@ -209,11 +215,11 @@ node_is_sound(const struct tables *t, uint32_t row)
 	    node->settled_count <= node->body_count &&
 	    is_run(t, PLAN_STEPS, node->first_step,
 		(uint64_t)node->body_count + node->tail_count) &&
-	    exit_is_sound(t, node);
+	    exit_is_valid(t, node);
 }
 
 static bool
-group_is_sound(const struct tables *t, uint32_t row)
+group_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_group *group = &t->groups[row];
 
@@ -228,7 +234,7 @@ group_is_sound(const struct tables *t, uint32_t row)
 }
 
 static bool
-arc_is_sound(const struct tables *t, uint32_t row)
+arc_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_arc *arc = &t->arcs[row];
 
@@ -239,7 +245,7 @@ arc_is_sound(const struct tables *t, uint32_t row)
 }
 
 static bool
-step_is_sound(
+step_is_valid(
     const struct tables *t, const struct plan_step *step, uint32_t slot_count)
 {
 	if (step->op >= OP_COUNT || step->bits > 64 || step->from_bits > 64)
@@ -249,8 +255,7 @@ step_is_sound(
 		return false;
 	if (step->op >= OP_FIRST_EVENT && step->op != OP_CHECK &&
 	    (!is_row(t, PLAN_SITES, step->target) ||
-		t->sites[step->target].kind == MT_LEAVE ||
-		t->sites[step->target].kind == MT_CALL))
+		!suits_step(t->sites[step->target].kind)))
 		return false;
 	if (step->op == OP_INPUT)
 		return step->a < ABI_SLACK;
@@ -260,10 +265,10 @@ step_is_sound(
 }
 
 static bool
-slots_are_sound(const struct tables *t, uint32_t slot_count)
+slots_are_valid(const struct tables *t, uint32_t slot_count)
 {
 	for (uint32_t i = 0; i < t->count[PLAN_STEPS]; i++)
-		if (!step_is_sound(t, &t->steps[i], slot_count))
+		if (!step_is_valid(t, &t->steps[i], slot_count))
 			return false;
 	for (uint32_t i = 0; i < t->count[PLAN_OPERANDS]; i++)
 		if (t->operands[i].slot >= slot_count ||
@@ -279,7 +284,7 @@ slots_are_sound(const struct tables *t, uint32_t slot_count)
 
 /* Runs that overlapped could make a small plan take long to go through. */
 static bool
-runs_are_apart(const struct tables *t)
+runs_are_disjoint(const struct tables *t)
 {
 	uint64_t fields = 0, nodes = 0, steps = 0;
 
@@ -295,50 +300,37 @@ runs_are_apart(const struct tables *t)
 }
 
 static bool
-function_is_sound(const struct tables *t, const struct plan_function *function)
+function_is_valid(const struct tables *t, const struct plan_function *function)
 {
 	return is_text(t, function->symbol) &&
 	    may_be_row(t, PLAN_POSITIONS, function->position) &&
 	    function->slot_count <= PLAN_SLOTS_MAX &&
 	    (t->count[PLAN_GROUPS] == 0 ||
 		function->slot_count >= SLOT_FIRST) &&
-	    t->count[PLAN_SITES] != 0 && runs_are_apart(t) &&
-	    EVERY(t, BLOCKS, block_is_sound) &&
-	    EVERY(t, LINES, line_is_sound) && EVERY(t, EDGES, edge_is_sound) &&
-	    EVERY(t, SITES, site_is_sound) &&
-	    EVERY(t, FIELDS, field_is_sound) &&
-	    EVERY(t, LOCALS, local_is_sound) &&
-	    EVERY(t, SYMBOLS, symbol_is_sound) &&
-	    EVERY(t, GROUPS, group_is_sound) &&
-	    EVERY(t, NODES, node_is_sound) && EVERY(t, ARCS, arc_is_sound) &&
-	    slots_are_sound(t, function->slot_count);
+	    t->count[PLAN_SITES] != 0 && runs_are_disjoint(t) &&
+	    EVERY(t, BLOCKS, block_is_valid) &&
+	    EVERY(t, LINES, line_is_valid) && EVERY(t, EDGES, edge_is_valid) &&
+	    EVERY(t, SITES, site_is_valid) &&
+	    EVERY(t, FIELDS, field_is_valid) &&
+	    EVERY(t, LOCALS, local_is_valid) &&
+	    EVERY(t, SYMBOLS, symbol_is_valid) &&
+	    EVERY(t, GROUPS, group_is_valid) &&
+	    EVERY(t, NODES, node_is_valid) && EVERY(t, ARCS, arc_is_valid) &&
+	    slots_are_valid(t, function->slot_count);
 }
 
 static bool
-functions_are_sound(const struct tables *unit)
+functions_are_valid(const struct plan *plan)
 {
-	struct tables view = tables_first_view(unit);
-
-	for (int table = PLAN_FIRST_FUNCTION_TABLE; table < PLAN_TABLE_COUNT;
-	    table++) {
-		uint64_t rows = 0;
-
-		for (uint32_t i = 0; i < unit->count[PLAN_FUNCTIONS]; i++)
-			rows += unit->functions[i]
-				    .rows[table - PLAN_FIRST_FUNCTION_TABLE];
-		if (rows > unit->count[table])
+	for (uint32_t i = 0; i < plan->unit.count[PLAN_FUNCTIONS]; i++)
+		if (!function_is_valid(
+			&plan->views[i], &plan->unit.functions[i]))
 			return false;
-	}
-	for (uint32_t i = 0; i < unit->count[PLAN_FUNCTIONS]; i++) {
-		tables_advance(&view, &unit->functions[i]);
-		if (!function_is_sound(&view, &unit->functions[i]))
-			return false;
-	}
 	return true;
 }
 
 static bool
-members_are_apart(const struct tables *t)
+members_are_disjoint(const struct tables *t)
 {
 	uint64_t members = 0;
 
@@ -379,14 +371,15 @@ nesting_is_bounded(const struct tables *t, struct pool *scratch)
 }
 
 bool
-tables_are_sound(const struct tables *t, struct pool *scratch)
+plan_is_valid(const struct plan *plan, struct pool *scratch)
 {
+	const struct tables *t = &plan->unit;
 	uint32_t characters = t->count[PLAN_STRINGS];
 
 	return characters != 0 && t->strings[characters - 1] == '\0' &&
-	    EVERY(t, POSITIONS, position_is_sound) && members_are_apart(t) &&
-	    EVERY(t, TYPES, type_is_sound) &&
-	    EVERY(t, MEMBERS, member_is_sound) &&
-	    EVERY(t, GLOBALS, global_is_sound) &&
-	    nesting_is_bounded(t, scratch) && functions_are_sound(t);
+	    EVERY(t, POSITIONS, position_is_valid) && members_are_disjoint(t) &&
+	    EVERY(t, TYPES, type_is_valid) &&
+	    EVERY(t, MEMBERS, member_is_valid) &&
+	    EVERY(t, GLOBALS, global_is_valid) &&
+	    nesting_is_bounded(t, scratch) && functions_are_valid(plan);
 }

@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <sys/param.h>
 
+#include "event_kinds.h"
+
 /* The first of a group's steps that are not sure, and not known, to have run.
  */
 struct progress {
@@ -62,7 +64,7 @@ is_fault(const struct file_header *header, const struct mt_event *event)
 {
 	uint64_t top_bits = (event->address + ((uint64_t)1 << 47)) >> 48;
 
-	if (event->kind > MT_STORE ||
+	if (!kind_is_access(event->kind) ||
 	    (header->signal != SIGSEGV && header->signal != SIGBUS))
 		return false;
 	return top_bits != 0 ||

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "event_kinds.h"
+
 /* Returns the record's size, with all that follows it but live values. */
 static size_t
 record_size(const uint8_t *at)
@@ -22,6 +24,9 @@ record_size(const uint8_t *at)
 		return sizeof(struct log_gap);
 	case TAG_LEAVE:
 		return sizeof(struct log_leave);
+	case TAG_RECORD:
+		return sizeof(struct log_record) +
+		    ((const struct log_record *)at)->size;
 	default:
 		return 0;
 	}
@@ -178,6 +183,68 @@ read_leave(struct stream *stream, const struct log_leave *leave)
 	return true;
 }
 
+/* Returns NULL if the caller was not built to record this kind. */
+static const struct site *
+site_inside_call(const struct site *call, enum mt_kind kind)
+{
+	for (const struct site *site = call + 1;
+	    kind_has(site->about.event_kind, KIND_BY_STEP); site++)
+		if (site->about.event_kind == kind)
+			return site;
+	return NULL;
+}
+
+static bool
+read_event(struct stream *stream, const struct log_event *record)
+{
+	struct parcel *parcel = stream->decoder->parcel;
+	const struct frame *top = stack_top(&stream->stack);
+	size_t size = sizeof(record->head) + record->head.size;
+	struct mt_event event = {.address = record->address,
+	    .size = record->size,
+	    .kind = record->kind,
+	    .flags = record->flags & MT_ATOMIC,
+	    .code = record->code};
+
+	if (size < sizeof(*record))
+		return false;
+	if (!kind_has(record->kind, KIND_BY_STEP) ||
+	    kind_has(record->kind, KIND_HAS_EDGE))
+		return true;
+	if (top != NULL && top->call != NULL) {
+		const struct site *site =
+		    site_inside_call(top->call, record->kind);
+
+		if (site == NULL)
+			return true;
+		event.site = site->index;
+		event.data = top->image->id;
+	}
+	if (size > sizeof(*record) &&
+	    ((const char *)record)[size - 1] == '\0') {
+		event.flags |= MT_HAS_LABEL;
+		event.data = parcel_keep(
+		    parcel, event.data, record + 1, size - sizeof(*record));
+	}
+	parcel_add(parcel, event);
+	return true;
+}
+
+static bool
+read_record(struct stream *stream, const struct log_record *record)
+{
+	const struct source *source = &stream->decoder->trace->source;
+
+	if (source->header.version == 1)
+		return false;
+	if (record->type == RECORD_EVENT)
+		return read_event(stream, (const struct log_event *)record);
+	/* A type of 0 is the start of a record that was never finished. */
+	if ((record->type & RECORD_OPTIONAL) == 0 && record->type != 0)
+		source_fail_too_new(source, "a type of record");
+	return true;
+}
+
 bool
 stream_read_control(struct stream *stream)
 {
@@ -206,6 +273,8 @@ stream_read_control(struct stream *stream)
 		return read_mark(stream, record);
 	case TAG_GAP:
 		return read_gap(stream, record);
+	case TAG_RECORD:
+		return read_record(stream, record);
 	default:
 		return read_leave(stream, record);
 	}

@@ -15,7 +15,10 @@ count_certain_events(struct codebook *book, uint64_t *counts)
 			const struct plan_step *step = book->steps.items[i];
 
 			/* Entries are counted as their frames are pushed. */
-			if (step_is_certain(image, step) && step->target != 0)
+			if (step_is_certain(image, step) && step->target != 0 &&
+			    (book->wanted &
+				MT_WANT(image->function->sites[step->target]
+					.about.event_kind)) != 0)
 				counts[image->function->about.site +
 				    step->target] += path->hits;
 		}
