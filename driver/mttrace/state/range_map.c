@@ -1,43 +1,79 @@
 /*
- * A balanced tree holds the truth, and a table of hints spares most searches.
- * Hints are never withdrawn: a removed range is emptied and kept for reuse, so
- * a stale hint merely fails to hold the address.
+ * The ranges are filed by their first address in a radix tree. A leaf has a
+ * sorted list of those that start in its kilobyte, and a node has a bit for
+ * each child under which any starts. The range that holds an address can only
+ * be the last that starts at or before it, and the bits lead straight to that
+ * one.
+ *
+ * A small table remembers the lowest node for recent addresses, and the range
+ * that reached into it from before. That memory is never withdrawn: a removed
+ * range is emptied and kept for reuse, so it merely fails to hold the address.
  */
 #include "state/range_map.h"
 
 #include <glib.h>
+#include <string.h>
 
 enum {
-	GRAIN_SHIFT = 4, /* Allocators put no two blocks closer. */
-	PAGE_SHIFT = 12,
-	PAGE_HINTS = 1 << 12,
-	FEWEST_GRAIN_HINTS = 1 << 10,
-	GRAIN_HINTS_PER_RANGE = 4
+	FAN_SHIFT = 6,
+	FAN = 1 << FAN_SHIFT,
+	LEAF_SHIFT = 10,
+	BOTTOM_SHIFT = LEAF_SHIFT + FAN_SHIFT,
+	ROOT_SHIFT = 64 - FAN_SHIFT,
+	RECENT_COUNT = 1 << 11
+};
+
+struct entry {
+	uint64_t base;
+	struct range *range;
+};
+
+struct leaf {
+	uint32_t count, capacity;
+	struct entry entries[];
+};
+
+/* Its children are leaves if `shift` is LEAF_SHIFT, and else nodes. */
+struct node {
+	uint64_t occupied;
+	struct node *parent;
+	unsigned shift; /* From an address to the number of its child. */
+	void *children[FAN];
+};
+
+struct recent {
+	uint64_t tag; /* The complement of address >> BOTTOM_SHIFT, or 0. */
+	struct node *bottom; /* NULL if there is none. */
+	struct range *earlier;
 };
 
 struct ranges {
-	GTree *tree;
+	struct node *root;
 	GPtrArray *all, *spare;
 	uint64_t low, high; /* No range has ever been outside these. */
-	struct range **by_grain;
-	size_t grain_mask;
-	struct range *by_page[PAGE_HINTS]; /* For those of a page or more. */
+	struct recent recent[RECENT_COUNT];
 };
 
-static int
-compare_bases(const void *left, const void *right)
+static struct node *
+new_node(struct node *parent, unsigned shift)
 {
-	uintptr_t a = (uintptr_t)left, b = (uintptr_t)right;
+	struct node *node = g_new0(struct node, 1);
 
-	return (a > b) - (a < b);
+	node->parent = parent;
+	node->shift = shift;
+	return node;
 }
 
 static void
-set_grain_hints(struct ranges *ranges, size_t count)
+free_node(struct node *node)
 {
-	g_free(ranges->by_grain);
-	ranges->by_grain = g_new0(struct range *, count);
-	ranges->grain_mask = count - 1;
+	for (size_t n = 0; n < FAN; n++) {
+		if (node->shift == LEAF_SHIFT)
+			g_free(node->children[n]);
+		else if (node->children[n] != NULL)
+			free_node(node->children[n]);
+	}
+	g_free(node);
 }
 
 struct ranges *
@@ -45,63 +81,178 @@ ranges_new(void)
 {
 	struct ranges *ranges = g_new0(struct ranges, 1);
 
-	ranges->tree = g_tree_new(compare_bases);
+	ranges->root = new_node(NULL, ROOT_SHIFT);
 	ranges->all = g_ptr_array_new_with_free_func(g_free);
 	ranges->spare = g_ptr_array_new();
 	ranges->low = UINT64_MAX;
-	set_grain_hints(ranges, FEWEST_GRAIN_HINTS);
 	return ranges;
 }
 
 void
 ranges_free(struct ranges *ranges)
 {
-	g_tree_unref(ranges->tree);
+	free_node(ranges->root);
 	g_ptr_array_unref(ranges->all);
 	g_ptr_array_unref(ranges->spare);
-	g_free(ranges->by_grain);
 	g_free(ranges);
 }
 
-/* The last range that starts at or before an address, or NULL. */
-static struct range *
-search(const struct ranges *ranges, uint64_t address)
+static inline unsigned
+child_index(const struct node *node, uint64_t address)
 {
-	GTreeNode *after = g_tree_upper_bound(ranges->tree, (void *)address);
-	GTreeNode *node = after != NULL ? g_tree_node_previous(after) :
-					  g_tree_node_last(ranges->tree);
+	return address >> node->shift & (FAN - 1);
+}
 
-	return node != NULL ? g_tree_node_value(node) : NULL;
+/* How many of a leaf's ranges start at or before an address. */
+static inline size_t
+count_up_to(const struct leaf *leaf, uint64_t address)
+{
+	const struct entry *low = leaf->entries;
+
+	if (leaf->count == 0)
+		return 0;
+	for (size_t left = leaf->count; left > 1; left -= left / 2)
+		low += __builtin_unpredictable(low[left / 2].base <= address) ?
+		    left / 2 :
+		    0;
+	return low - leaf->entries + (low->base <= address);
+}
+
+/* The last range under a node that starts at or before an address, or NULL. */
+static struct range *
+last_under(const struct node *node, uint64_t address)
+{
+	unsigned index = child_index(node, address);
+	uint64_t candidates = node->occupied & UINT64_MAX >> (FAN - 1 - index);
+
+	while (candidates != 0) {
+		unsigned n = FAN - 1 - __builtin_clzll(candidates);
+		uint64_t limit = n == index ? address : UINT64_MAX;
+
+		if (node->shift == LEAF_SHIFT) {
+			const struct leaf *leaf = node->children[n];
+			size_t count = count_up_to(leaf, limit);
+
+			if (count != 0)
+				return leaf->entries[count - 1].range;
+		} else {
+			struct range *range =
+			    last_under(node->children[n], limit);
+
+			if (range != NULL)
+				return range;
+		}
+		candidates ^= UINT64_C(1) << n;
+	}
+	return NULL;
+}
+
+static inline struct recent *
+recent_for(struct ranges *ranges, uint64_t address)
+{
+	uint64_t number = address >> BOTTOM_SHIFT;
+	struct recent *recent = &ranges->recent[number % RECENT_COUNT];
+
+	if (recent->tag != ~number) {
+		struct node *node = ranges->root;
+
+		while (node != NULL && node->shift != LEAF_SHIFT)
+			node = node->children[child_index(node, address)];
+		*recent = (struct recent){~number, node, NULL};
+	}
+	return recent;
+}
+
+struct range *
+ranges_last_from(struct ranges *ranges, uint64_t address)
+{
+	struct recent *recent = recent_for(ranges, address);
+	struct range *range =
+	    recent->bottom != NULL ? last_under(recent->bottom, address) : NULL;
+
+	if (range != NULL)
+		return range;
+	if (recent->earlier == NULL || !range_holds(recent->earlier, address))
+		recent->earlier = last_under(ranges->root, address);
+	return recent->earlier;
+}
+
+struct range *
+ranges_find(struct ranges *ranges, uint64_t address)
+{
+	struct range *range;
+
+	if (address < ranges->low || address >= ranges->high)
+		return NULL;
+	range = ranges_last_from(ranges, address);
+	return range != NULL && range_holds(range, address) ? range : NULL;
+}
+
+static struct node *
+make_bottom(struct ranges *ranges, uint64_t address)
+{
+	struct recent *recent = recent_for(ranges, address);
+	struct node *node =
+	    recent->bottom != NULL ? recent->bottom : ranges->root;
+
+	while (node->shift != LEAF_SHIFT) {
+		void **child = &node->children[child_index(node, address)];
+
+		if (*child == NULL)
+			*child = new_node(node, node->shift - FAN_SHIFT);
+		node = *child;
+	}
+	return recent->bottom = node;
+}
+
+/* Returns the leaf, or a larger copy, with room for another entry. */
+static struct leaf *
+make_room(struct leaf *leaf)
+{
+	uint32_t count = leaf != NULL ? leaf->count : 0;
+
+	if (leaf == NULL || count == leaf->capacity) {
+		leaf = g_realloc(leaf,
+		    sizeof(*leaf) + (2 * count + 1) * sizeof(struct entry));
+		*leaf = (struct leaf){count, 2 * count + 1};
+	}
+	return leaf;
+}
+
+static void
+insert(struct ranges *ranges, struct range *range)
+{
+	struct node *node = make_bottom(ranges, range->base);
+	void **child = &node->children[child_index(node, range->base)];
+	struct leaf *leaf = *child = make_room(*child);
+	size_t at = count_up_to(leaf, range->base);
+
+	memmove(&leaf->entries[at + 1], &leaf->entries[at],
+	    (leaf->count++ - at) * sizeof(struct entry));
+	leaf->entries[at] = (struct entry){range->base, range};
+	for (bool was_empty = true; was_empty && node != NULL;
+	    node = node->parent) {
+		was_empty = node->occupied == 0;
+		node->occupied |= UINT64_C(1) << child_index(node, range->base);
+	}
 }
 
 static void
 retire(struct ranges *ranges, struct range *range)
 {
-	g_tree_remove(ranges->tree, (void *)range->base);
+	struct node *node = recent_for(ranges, range->base)->bottom;
+	struct leaf *leaf = node->children[child_index(node, range->base)];
+	size_t after = count_up_to(leaf, range->base);
+
+	memmove(&leaf->entries[after - 1], &leaf->entries[after],
+	    (leaf->count-- - after) * sizeof(struct entry));
+	for (bool is_empty = leaf->count == 0; is_empty && node != NULL;
+	    node = node->parent) {
+		node->occupied ^= UINT64_C(1) << child_index(node, range->base);
+		is_empty = node->occupied == 0;
+	}
 	range->size = 0;
 	g_ptr_array_add(ranges->spare, range);
-}
-
-static struct range *
-take_range(struct ranges *ranges)
-{
-	if (ranges->spare->len > 0)
-		return g_ptr_array_steal_index(
-		    ranges->spare, ranges->spare->len - 1);
-
-	struct range *range = g_new(struct range, 1);
-
-	g_ptr_array_add(ranges->all, range);
-	if ((size_t)ranges->all->len * GRAIN_HINTS_PER_RANGE >
-	    ranges->grain_mask)
-		set_grain_hints(ranges, 2 * (ranges->grain_mask + 1));
-	return range;
-}
-
-static struct range **
-grain_hint(struct ranges *ranges, uint64_t address)
-{
-	return &ranges->by_grain[address >> GRAIN_SHIFT & ranges->grain_mask];
 }
 
 struct range *
@@ -112,40 +263,21 @@ ranges_add(struct ranges *ranges, uint64_t base, uint64_t size)
 	size = MIN(size, UINT64_MAX - base);
 	if (size == 0)
 		return NULL;
-	while ((range = search(ranges, base + size - 1)) != NULL &&
+	while ((range = ranges_last_from(ranges, base + size - 1)) != NULL &&
 	    range->base + range->size > base)
 		retire(ranges, range);
-	range = take_range(ranges);
+	if (ranges->spare->len != 0) {
+		range = g_ptr_array_steal_index(
+		    ranges->spare, ranges->spare->len - 1);
+	} else {
+		range = g_new(struct range, 1);
+		g_ptr_array_add(ranges->all, range);
+	}
 	*range = (struct range){.base = base, .size = size};
-	g_tree_insert(ranges->tree, (void *)base, range);
-	*grain_hint(ranges, base) = range;
+	insert(ranges, range);
 	ranges->low = MIN(ranges->low, base);
 	ranges->high = MAX(ranges->high, base + size);
 	return range;
-}
-
-struct range *
-ranges_find(struct ranges *ranges, uint64_t address)
-{
-	if (address < ranges->low || address >= ranges->high)
-		return NULL;
-
-	struct range **page =
-	    &ranges->by_page[(address >> PAGE_SHIFT) % PAGE_HINTS];
-	struct range **grain = grain_hint(ranges, address);
-
-	if (*page != NULL && range_holds(*page, address))
-		return *page;
-	if (*grain != NULL && range_holds(*grain, address))
-		return *grain;
-
-	struct range *range = search(ranges, address);
-
-	if (range == NULL || !range_holds(range, address))
-		return NULL;
-	if (range->size >> PAGE_SHIFT != 0)
-		*page = range;
-	return *grain = range;
 }
 
 bool

@@ -26,6 +26,9 @@ bool ranges_remove(struct ranges *, uint64_t base);
 /* The range that holds an address, or NULL. */
 struct range *ranges_find(struct ranges *, uint64_t address);
 
+/* The last range that starts at or before an address, or NULL. */
+struct range *ranges_last_from(struct ranges *, uint64_t address);
+
 static inline bool
 range_holds(const struct range *range, uint64_t address)
 {
