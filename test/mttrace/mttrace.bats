@@ -93,7 +93,7 @@ load ../lib/flow
 	traced_run known.c --mt-trace=counts
 	expect_notice 0 'records no events' dump .
 	expect_notice 0 'records no events' calls --tree .
-	expect_notice 2 'for --between, rebuild' edges --between=start,stop .
+	expect_notice 2 'for a part of it, rebuild' edges --between=start,stop .
 }
 
 @test "-o replaces a file only with a whole answer" {

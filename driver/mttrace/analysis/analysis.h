@@ -63,9 +63,11 @@ struct analysis_methods {
 
 struct analysis {
 	const struct analysis_methods *methods;
-	unsigned events;     /* A set of MT_WANT(). */
-	unsigned state;	     /* A set of enum state_part. */
-	size_t frame_size;   /* Bytes of its own that it wants in each frame. */
+	unsigned events;   /* A set of MT_WANT(). */
+	unsigned state;	   /* A set of enum state_part. */
+	size_t frame_size; /* Bytes of its own that it wants in each frame. */
+	/* Before a --window it wants every event, and not only the state. */
+	bool needs_past;
 	bool is_done;	     /* It sets this when it needs no more events. */
 	size_t frame_offset; /* Set by the runner. */
 };

@@ -27,6 +27,18 @@ argument_geometry(const char *option, const char *text)
 	return geometry;
 }
 
+void
+argument_caches(const char *const given[CACHE_LEVELS],
+    struct cache_geometry geometry[CACHE_LEVELS])
+{
+	static const char *const options[CACHE_LEVELS] = {"l1", "l2", "llc"};
+
+	cache_geometry_of_host(geometry);
+	for (unsigned n = 0; n < CACHE_LEVELS; n++)
+		if (given[n] != NULL)
+			geometry[n] = argument_geometry(options[n], given[n]);
+}
+
 uint64_t
 argument_line_size(const char *text)
 {

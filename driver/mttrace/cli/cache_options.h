@@ -4,6 +4,22 @@
 
 #include "analysis/cache/hierarchy.h"
 
+/* The rows of --l1, --l2 and --llc, which fill an array of three strings. */
+#define CACHE_OPTIONS(given)                                             \
+	{"l1", "SIZE,WAYS,LINE",                                         \
+	    "each thread's first level, such as 32K,8,64",               \
+	    &(given)[CACHE_L1]},                                         \
+	    {"l2", "SIZE,WAYS,LINE", "each thread's second level",       \
+		&(given)[CACHE_L2]},                                     \
+	{                                                                \
+		"llc", "SIZE,WAYS,LINE", "the level that threads share", \
+		    &(given)[CACHE_LLC]                                  \
+	}
+
+/* The levels that CACHE_OPTIONS() received, and this machine's for the rest. */
+void argument_caches(
+    const char *const given[CACHE_LEVELS], struct cache_geometry[CACHE_LEVELS]);
+
 /* SIZE,WAYS,LINE. */
 struct cache_geometry argument_geometry(const char *option, const char *text);
 

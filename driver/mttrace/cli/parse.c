@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 #include <glib.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 #include "cli/argument.h"
 
 #define HELP_COLUMN 24
+#define MAX_JOBS CPU_SETSIZE
 #define FIRST_OPTION 256 /* What getopt_long() returns for options[0]. */
 
 /* In the order of enum format. */
@@ -19,16 +21,20 @@ static const char *const format_names[] = {
 
 /* The arguments of the options that commands share. */
 static struct {
-	const char *function, *file, *thread, *between;
+	const char *function, *file, *under, *thread, *between, *jobs;
 	const char *format, *top, *output, *help;
 } given;
 
 static const struct command_option filter_options[] = {
     {"fn", "GLOB", "only code written in these functions", &given.function},
     {"file", "GLOB", "only code written in these files", &given.file},
+    {"under", "GLOB", "only what these functions do, with all that they call",
+	&given.under},
     {"thread", "N", "only this thread of each process", &given.thread},
     {"between", "MARK,MARK", "only what happens between these marks",
 	&given.between},
+    {"jobs", "N", "threads to read with (default: one for each core)",
+	&given.jobs},
     {0}};
 
 static GStrv
@@ -142,6 +148,8 @@ take_option(struct request *request, const struct command_option *option,
 		list_add(&request->functions, argument);
 	} else if (option->value == &given.file) {
 		list_add(&request->files, argument);
+	} else if (option->value == &given.under) {
+		list_add(&request->under, argument);
 	} else if (g_strcmp0(option->argument, "LIST") == 0 &&
 	    *option->value != NULL) {
 		argument = g_strconcat(*option->value, ",", argument, NULL);
@@ -224,6 +232,16 @@ format_named(const struct command *command, const char *name)
 	return 1u << index;
 }
 
+static unsigned
+available_cores(void)
+{
+	cpu_set_t cores;
+
+	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ?
+	    CPU_COUNT(&cores) :
+	    1;
+}
+
 static void
 take_shared_options(struct request *request)
 {
@@ -232,6 +250,9 @@ take_shared_options(struct request *request)
 		    argument_number("thread", given.thread, 1, UINT32_MAX);
 	if (given.between != NULL)
 		take_marks(request, given.between);
+	request->jobs = given.jobs != NULL ?
+	    argument_number("jobs", given.jobs, 1, MAX_JOBS) :
+	    available_cores();
 	if (given.format != NULL)
 		request->format = format_named(request->command, given.format);
 	if (given.top != NULL)

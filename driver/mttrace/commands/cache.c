@@ -14,17 +14,9 @@ static const char *const key_words[] = {
 
 static const char *by, *geometries[CACHE_LEVELS];
 
-enum { FIRST_LEVEL_OPTION = 1 };
-
 static const struct command_option options[] = {
     {"by", "LIST", "line (default), function, object, field, or several", &by},
-    {"l1", "SIZE,WAYS,LINE", "each thread's first level, such as 32K,8,64",
-	&geometries[CACHE_L1]},
-    {"l2", "SIZE,WAYS,LINE", "each thread's second level",
-	&geometries[CACHE_L2]},
-    {"llc", "SIZE,WAYS,LINE", "the level that threads share",
-	&geometries[CACHE_LLC]},
-    {0}};
+    CACHE_OPTIONS(geometries), {0}};
 
 /* A column's key or title, if it is to be shown. */
 static const char *
@@ -132,12 +124,7 @@ run(const struct request *request)
 	    by != NULL ? argument_words("by", by, key_words) : MISS_BY_LINE;
 	struct cache_geometry geometry[CACHE_LEVELS];
 
-	cache_geometry_of_host(geometry);
-	for (unsigned n = 0; n < CACHE_LEVELS; n++)
-		if (geometries[n] != NULL)
-			geometry[n] = argument_geometry(
-			    options[FIRST_LEVEL_OPTION + n].name,
-			    geometries[n]);
+	argument_caches(geometries, geometry);
 
 	struct session *session = session_open(request);
 	struct misses *misses = misses_new(session->program, geometry, keys);

@@ -1,5 +1,6 @@
 /* Works out why an answer is empty. */
 #include <glib.h>
+#include <string.h>
 
 #include "base/message.h"
 #include "input/session.h"
@@ -112,7 +113,12 @@ remedy(const struct session *session, unsigned needed)
 		return g_strdup_printf("there is no mark '%s'; 'mttrace dump "
 				       "--kind=mark' lists them",
 		    request->first_mark);
-	if (by_name || request->thread != 0 || request->first_mark != NULL)
+	if (request->under != NULL &&
+	    memchr(session->filter->site_is_under, true,
+		session->program->site_count) == NULL)
+		return g_strdup(
+		    "no traced function matches --under; 'mttrace calls' lists what ran");
+	if (by_name || request->thread != 0 || request_limits_time(request))
 		return g_strdup("none passed the filters; try wider ones");
 	return g_strdup("none were recorded; 'mttrace stats' shows what was");
 }

@@ -23,14 +23,23 @@ enum format {
 struct request {
 	const struct command *command;
 	char **functions, **files; /* Globs, or NULL for no restriction. */
+	char **under;		   /* The same. */
 	uint32_t thread;	   /* 0 for all. */
 	/* Both NULL without --between. An empty one is that end of the run. */
 	const char *first_mark, *last_mark;
+	unsigned jobs; /* Threads to read with; at least 1. */
 	enum format format;
 	size_t top;	    /* Rows of a text table; SIZE_MAX for all. */
 	const char *output; /* -o, or NULL. */
 	char **traces;	    /* May be empty. */
 	char **program;	    /* What follows `--`, or NULL. */
 };
+
+/* Whether only some times of the run are asked about. */
+static inline bool
+request_limits_time(const struct request *request)
+{
+	return request->first_mark != NULL || request->under != NULL;
+}
 
 #endif

@@ -49,7 +49,8 @@ static struct session *
 session_ready(struct session *session)
 {
 	session->program = mt_program(session->reader);
-	session->filter = filter_new(session->request, session->program);
+	session->filter = filter_new(session->request, session->program,
+	    site_capacity(session->program));
 	session->site_passes = session->filter->site_passes;
 	session_start(session, MT_WANT_ALL);
 	return session;
@@ -198,12 +199,12 @@ session_next(struct session *session, struct span *span)
 			return false;
 		}
 		progress_show(mt_progress(session->reader));
-		filter_feed(session->filter, batch);
+		filter_feed(session->filter, batch, true);
 	}
 	return true;
 }
 
-/* mt_tally() knows nothing of marks, so --between has to read the events. */
+/* mt_tally() counts whole runs, so a part of one has to be read as events. */
 static void
 tally_events(struct session *session, uint64_t *counts)
 {
@@ -211,8 +212,9 @@ tally_events(struct session *session, uint64_t *counts)
 	struct span span;
 
 	if (session->program->kinds == MT_TRACE_COUNTS)
-		fail("`counts` adds up the whole run; for --between, rebuild "
-		     "with --mt-trace=branch,call");
+		fail(
+		    "`counts` adds up the whole run; for a part of it, rebuild "
+		    "with --mt-trace=branch,call");
 	session_start(session, MT_WANT_ALL);
 	while (session_next(session, &span)) {
 		for (size_t i = 0; span.selected && i < span.count; i++) {
@@ -229,7 +231,7 @@ session_tally(struct session *session)
 {
 	uint64_t *counts = g_new0(uint64_t, session->program->site_count);
 
-	if (session->request->first_mark != NULL)
+	if (request_limits_time(session->request))
 		tally_events(session, counts);
 	else if (!mt_tally(session->reader, session->request->thread, counts))
 		fail_to_read(session);

@@ -60,7 +60,7 @@ void session_start(struct session *, unsigned wanted);
 bool session_next(struct session *, struct span *);
 
 /*
- * The number of events at each site in the thread and between the marks that
+ * The number of events at each site in the thread and at the times that
  * were asked for, whatever --fn and --file say. Serves `counts` code too.
  * The caller frees it with g_free().
  */
