@@ -13,16 +13,7 @@ target_link_options(mttrace_lib PRIVATE
 set_target_properties(mttrace_lib PROPERTIES
 	OUTPUT_NAME mttrace SOVERSION 1 VERSION 1.2)
 
-# One object whose only global symbols are the interface, so that the
-# library's own names cannot clash with those of a program that links it.
-add_custom_command(OUTPUT mttrace.o
-	COMMAND ${CMAKE_LINKER} -r -o whole.o $<TARGET_OBJECTS:mtread>
-	COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=mt_* whole.o
-		mttrace.o
-	DEPENDS mtread $<TARGET_OBJECTS:mtread>
-	COMMAND_EXPAND_LISTS VERBATIM)
-add_library(mttrace_static STATIC mttrace.o)
+add_prefixed_archive(mttrace_static mt_ mtread)
 target_link_libraries(mttrace_static
 	INTERFACE mtformat PkgConfig::LZ4 PkgConfig::ZSTD)
-set_target_properties(mttrace_static PROPERTIES
-	OUTPUT_NAME mttrace LINKER_LANGUAGE C)
+set_target_properties(mttrace_static PROPERTIES OUTPUT_NAME mttrace)
