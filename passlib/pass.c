@@ -10,6 +10,7 @@
 #include "mtpass.h"
 #include "record/record.h"
 #include "rules/kinds.h"
+#include "target/target.h"
 
 struct mtpass {
 	unsigned kinds;
@@ -97,36 +98,24 @@ mtpass_has_early_work(const struct mtpass *pass)
 bool
 mtpass_supports(const char *triple)
 {
-	return g_str_has_prefix(triple, "x86_64-") &&
-	    (g_str_has_suffix(triple, "-linux-gnu") ||
-		g_str_has_suffix(triple, "-linux"));
+	return target_find(triple) != NULL;
 }
 
-typedef bool stage(struct mtpass *, struct ir *, struct positions *);
-
+/* Hooks add no blocks until the end, so the plan has only the program's own. */
 static bool
-early_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
+instrument(struct mtpass *pass, struct hook_context context)
 {
-	return !mtpass_has_early_work(pass) ||
-	    hooks_add_early(ir, positions, pass->rules, pass->error);
-}
-
-/* Hooks add no blocks until the end, so the plan has the program's own. */
-static bool
-main_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
-{
+	struct ir *ir = context.ir;
 	struct record_options options = {
 	    pass->kinds, pass->logging, pass->rules};
 
 	prune_module(ir);
 	FOR_FUNCTIONS (function, ir->module)
 		foreign_mark_error_slots(ir, function);
-	if (has_hooks(pass) &&
-	    !hooks_add_late(
-		ir, positions, pass->rules, pass->kinds, pass->error))
+	if (has_hooks(pass) && !hooks_add(context, false))
 		return false;
 	if (records(pass) &&
-	    !record_module(ir, positions, &options, pass->error))
+	    !record_module(ir, context.positions, &options, pass->error))
 		return false;
 	ir->is_last_stage = records(pass);
 	FOR_FUNCTIONS (function, ir->module)
@@ -137,19 +126,22 @@ main_stage(struct mtpass *pass, struct ir *ir, struct positions *positions)
 }
 
 static bool
-run_stage(struct mtpass *pass, LLVMModuleRef module, stage *run)
+run_stage(struct mtpass *pass, LLVMModuleRef module, bool is_early)
 {
 	struct ir ir;
 
 	g_string_truncate(pass->error, 0);
-	if (!mtpass_supports(LLVMGetTarget(module)))
+	if (target_of(module) == NULL ||
+	    (is_early && !mtpass_has_early_work(pass)))
 		return true;
 	ir_init(&ir, module);
-	struct positions *positions = positions_new(module);
-	bool done = run(pass, &ir, positions);
+	struct hook_context context = {&ir, positions_new(module), pass->rules,
+	    pass->kinds, .error = pass->error};
+	bool done =
+	    is_early ? hooks_add(context, true) : instrument(pass, context);
 
 	rules_forget_positions(pass->rules);
-	positions_free(positions);
+	positions_free(context.positions);
 	ir_dispose(&ir);
 	return done;
 }
@@ -157,13 +149,13 @@ run_stage(struct mtpass *pass, LLVMModuleRef module, stage *run)
 bool
 mtpass_run_early(struct mtpass *pass, LLVMModuleRef module)
 {
-	return run_stage(pass, module, early_stage);
+	return run_stage(pass, module, true);
 }
 
 bool
 mtpass_run(struct mtpass *pass, LLVMModuleRef module)
 {
-	return run_stage(pass, module, main_stage);
+	return run_stage(pass, module, false);
 }
 
 char *

@@ -178,8 +178,7 @@ run_jobs(const struct options *options, const struct listing *listing)
 	return first_failure;
 }
 
-/* Whether the command is for clang alone, having no jobs for a driver to run.
- */
+/* Whether clang can handle the command alone, because it runs no jobs. */
 static bool
 runs_no_jobs(const struct options *options)
 {
@@ -187,7 +186,7 @@ runs_no_jobs(const struct options *options)
 	    words_find(options->expanded, LIST("-###", "-fdriver-only")) != 0;
 }
 
-/* A link or a probe, which no rule could match, is passed over in silence. */
+/* Prints nothing for a link or a configure test, which no rule can match. */
 static void
 explain_rules(const struct options *options, const GPtrArray *jobs)
 {

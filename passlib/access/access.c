@@ -6,8 +6,8 @@
 #include "access/access.h"
 #include "access/foreign.h"
 #include "libc/libc_call.h"
+#include "target/target.h"
 
-enum { SPACE_FS = 257 };
 enum { VA_LIST_SIZE = 24, NONE = -1, RESULT = -2 };
 
 /* Intrinsics that move a run of bytes. Numbers are those of arguments. */
@@ -65,26 +65,12 @@ size_of(struct ir *ir, LLVMTypeRef type)
 	return ir_i64(ir, LLVMStoreSizeOfType(ir->layout, type));
 }
 
-/* The word at %fs:0 is the segment's own address. Nothing reveals %gs's. */
 static LLVMValueRef
 flat_address(struct ir *ir, LLVMValueRef pointer)
 {
-	LLVMTypeRef type = LLVMTypeOf(pointer);
-	unsigned space = LLVMGetPointerAddressSpace(type);
-
-	if (space == 0)
-		return pointer;
-	LLVMValueRef address = ir_to_i64(ir, pointer);
-
-	if (space == SPACE_FS) {
-		LLVMValueRef base = ir_own(ir,
-		    LLVMBuildLoad2(
-			ir->builder, ir->i64, LLVMConstNull(type), ""));
-
-		address =
-		    ir_own(ir, LLVMBuildAdd(ir->builder, base, address, ""));
-	}
-	return ir_own(ir, LLVMBuildIntToPtr(ir->builder, address, ir->ptr, ""));
+	return LLVMTypeOf(pointer) == ir->ptr ?
+	    pointer :
+	    target_of(ir->module)->flat_address(ir, pointer);
 }
 
 static LLVMValueRef
@@ -117,8 +103,7 @@ plain_access(struct ir *ir, LLVMValueRef instruction, unsigned pointer,
 		size_of(ir, LLVMTypeOf(value)), is_write);
 
 	access.value = value;
-	access.is_atomic = LLVMIsAAtomicCmpXchgInst(instruction) ||
-	    LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
+	access.is_atomic = ir_is_atomic(instruction);
 	return access;
 }
 
@@ -228,20 +213,6 @@ describe_block_move(struct ir *ir, LLVMValueRef call,
 	return count;
 }
 
-static LLVMValueRef
-first_lanes(struct ir *ir, LLVMValueRef vector, unsigned count)
-{
-	if (lane_count(vector) == count)
-		return vector;
-	g_autofree LLVMValueRef *lanes = g_new(LLVMValueRef, count);
-
-	for (unsigned i = 0; i < count; i++)
-		lanes[i] = ir_i32(ir, i);
-	return ir_own(ir,
-	    LLVMBuildShuffleVector(ir->builder, vector, vector,
-		LLVMConstVector(lanes, count), ""));
-}
-
 /* In x86's own intrinsics, a lane is on if its sign bit is. */
 static LLVMValueRef
 lane_mask(struct ir *ir, LLVMValueRef call, const struct vector_move *move)
@@ -281,8 +252,8 @@ apply_indices(struct ir *ir, LLVMValueRef call, const struct vector_move *move,
 	    LLVMGetOperand(call, LLVMGetNumArgOperands(call) - 1);
 	unsigned count = MIN(lane_count(indices), lane_count(access->value));
 
-	indices = first_lanes(ir, indices, count);
-	access->mask = first_lanes(ir, access->mask, count);
+	indices = ir_shuffle(ir, indices, indices, 0, count);
+	access->mask = ir_shuffle(ir, access->mask, access->mask, 0, count);
 	access->address = ir_own(ir,
 	    LLVMBuildGEP2(ir->builder,
 		LLVMArrayType2(ir->i8, LLVMConstIntGetZExtValue(scale)),

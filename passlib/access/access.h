@@ -21,8 +21,8 @@ struct access {
 	LLVMValueRef size;    /* An i64: of the range, or of one lane. */
 	LLVMValueRef mask;    /* A vector of i1; NULL for a range. */
 	/*
-	 * What is moved, if that was asked for and is a value. For a load or
-	 * an atomic it may be defined by, or just after, the instruction.
+	 * The value that is moved, or NULL. For a load or an atomic, it may be
+	 * defined by the instruction or just after it.
 	 */
 	LLVMValueRef value;
 };

@@ -1,7 +1,6 @@
 /*
- * Recognises the accesses that sanitizers and coverage add. They are not the
- * program's, yet few of them are marked as such. Nor is Swift's error slot
- * memory at all: it stands for a register, and has no address to take.
+ * Sanitizers and coverage tools add accesses, and mark few of them as theirs.
+ * Swift's error slot is not memory at all: it stands for a register.
  */
 #include <string.h>
 
@@ -10,9 +9,9 @@
 
 #include "access/foreign.h"
 #include "ir/function.h"
+#include "target/target.h"
 
-#define ASAN_SHADOW_OFFSET 0x7fff8000
-#define MSAN_SHADOW_MASK 0x500000000000
+#define FOREIGN_MARK "nosanitize"
 #define SEARCH_DEPTH 4
 
 static bool
@@ -28,7 +27,7 @@ is_tool_variable(LLVMValueRef global)
 }
 
 static bool
-is_tool_address(LLVMValueRef value, unsigned depth)
+is_tool_address(const struct target *target, LLVMValueRef value, unsigned depth)
 {
 	if (LLVMIsAGlobalValue(value))
 		return is_tool_variable(value);
@@ -48,13 +47,14 @@ is_tool_address(LLVMValueRef value, unsigned depth)
 		if (LLVMIsAConstantInt(term) &&
 		    LLVMGetIntTypeWidth(LLVMTypeOf(term)) == 64 &&
 		    LLVMConstIntGetZExtValue(term) ==
-			(opcode == LLVMXor ? MSAN_SHADOW_MASK :
-					     ASAN_SHADOW_OFFSET))
+			(opcode == LLVMXor ? target->msan_shadow_mask :
+					     target->asan_shadow_offset))
 			return true;
 		break;
 	}
 	case LLVMSelect:
-		return is_tool_address(LLVMGetOperand(value, 1), depth - 1);
+		return is_tool_address(
+		    target, LLVMGetOperand(value, 1), depth - 1);
 	case LLVMGetElementPtr:
 	case LLVMIntToPtr:
 	case LLVMPtrToInt:
@@ -64,35 +64,26 @@ is_tool_address(LLVMValueRef value, unsigned depth)
 		return false;
 	}
 	return LLVMGetNumOperands(value) > 0 &&
-	    is_tool_address(LLVMGetOperand(value, 0), depth - 1);
-}
-
-static unsigned
-foreign_mark(const struct ir *ir)
-{
-	static const char name[] = "nosanitize";
-
-	return LLVMGetMDKindIDInContext(ir->context, name, strlen(name));
+	    is_tool_address(target, LLVMGetOperand(value, 0), depth - 1);
 }
 
 bool
 foreign_instruction(const struct ir *ir, LLVMValueRef instruction)
 {
-	if (LLVMGetMetadata(instruction, foreign_mark(ir)))
+	bool is_store = LLVMIsAStoreInst(instruction) != NULL;
+
+	if (LLVMGetMetadata(instruction, ir_metadata_kind(ir, FOREIGN_MARK)))
 		return true;
-	if (LLVMIsAStoreInst(instruction))
-		return is_tool_address(
-		    LLVMGetOperand(instruction, 1), SEARCH_DEPTH);
-	return (LLVMIsALoadInst(instruction) ||
+	return (is_store || LLVMIsALoadInst(instruction) ||
 		   LLVMIsAAtomicRMWInst(instruction)) &&
-	    is_tool_address(LLVMGetOperand(instruction, 0), SEARCH_DEPTH);
+	    is_tool_address(target_of(ir->module),
+		LLVMGetOperand(instruction, is_store), SEARCH_DEPTH);
 }
 
 bool
 foreign_is_error_slot(LLVMValueRef holder, unsigned index)
 {
-	static const char name[] = "swifterror";
-	unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+	unsigned kind = ir_attribute_kind("swifterror");
 
 	if (LLVMIsAFunction(holder))
 		return LLVMGetEnumAttributeAtIndex(holder, index + 1, kind);
@@ -124,7 +115,7 @@ print_alone(struct ir *ir, LLVMValueRef instruction)
 	return text;
 }
 
-/* LLVM-C tells only in text. */
+/* LLVM-C shows the swifterror flag only in an instruction's text. */
 static bool
 allocates_error_slot(struct ir *ir, LLVMValueRef instruction)
 {
@@ -142,16 +133,13 @@ allocates_error_slot(struct ir *ir, LLVMValueRef instruction)
 static void
 mark_slot(struct ir *ir, LLVMValueRef slot)
 {
-	LLVMValueRef empty = LLVMMetadataAsValue(
-	    ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0));
+	unsigned kind = ir_metadata_kind(ir, FOREIGN_MARK);
 
 	if (LLVMIsAInstruction(slot))
-		LLVMSetMetadata(slot, foreign_mark(ir), empty);
-	for (LLVMUseRef use = LLVMGetFirstUse(slot); use != NULL;
-	    use = LLVMGetNextUse(use))
+		ir_set_metadata(ir, slot, kind, NULL, 0);
+	FOR_USES (use, slot)
 		if (!ir_is_call(LLVMGetUser(use)))
-			LLVMSetMetadata(
-			    LLVMGetUser(use), foreign_mark(ir), empty);
+			ir_set_metadata(ir, LLVMGetUser(use), kind, NULL, 0);
 }
 
 void

@@ -1,25 +1,25 @@
 /*
  * Code generation moves, folds and copies instructions, so a label beside an
- * access may end up beside something else. Here the access itself becomes one
- * instruction of inline assembly, with the label inside: see pin.c.
+ * access may end up beside something else. So the target turns the access into
+ * inline assembly, with the label inside.
  *
- * A label is a local assembler symbol, set to 0 at the top of the file and to
- * its place when that is reached. Data comes last, and sees the final value.
+ * A label is a local assembler symbol. It is set to 0 at the top of the file,
+ * and to its place when the assembler reaches that. Data comes last in the
+ * file, and so sees the final value.
  */
 #include <string.h>
 
 #include "access/pc.h"
 #include "ir/function.h"
-#include "target/x86_64_asm.h"
+#include "target/target.h"
 
 #define LABEL_PREFIX ".Lmtcc_pc."
 
 static unsigned
 label_kind(const struct ir *ir, bool is_write)
 {
-	const char *name = is_write ? "mtcc.store.pc" : "mtcc.load.pc";
-
-	return LLVMGetMDKindIDInContext(ir->context, name, strlen(name));
+	return ir_metadata_kind(
+	    ir, is_write ? "mtcc.store.pc" : "mtcc.load.pc");
 }
 
 static LLVMValueRef
@@ -50,18 +50,16 @@ pc_label(struct ir *ir, LLVMValueRef instruction, bool is_write)
 {
 	LLVMValueRef label = find_label(ir, instruction, is_write);
 
-	if (label != NULL || !asm_can_replace(ir, instruction))
+	if (label != NULL ||
+	    !target_of(ir->module)->can_label_access(ir, instruction))
 		return label;
-	label = add_label(
-	    ir, LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)));
-	LLVMSetMetadata(instruction, label_kind(ir, is_write),
-	    LLVMMetadataAsValue(ir->context,
-		LLVMMDNodeInContext2(ir->context,
-		    &(LLVMMetadataRef){LLVMValueAsMetadata(label)}, 1)));
+	label = add_label(ir, IR_FUNCTION_OF(instruction));
+	ir_set_metadata(ir, instruction, label_kind(ir, is_write),
+	    &(LLVMMetadataRef){LLVMValueAsMetadata(label)}, 1);
 	return label;
 }
 
-/* Should the instruction be copied after all, no one address is right. */
+/* If the instruction is copied, no one address is right, so the label is 0. */
 static char *
 label_assembly(LLVMValueRef label)
 {
@@ -85,7 +83,8 @@ replace_if_labelled(struct ir *ir, LLVMValueRef instruction)
 	g_autofree char *before_load = label_assembly(load);
 	g_autofree char *before_store = label_assembly(store);
 
-	asm_replace(ir, instruction, before_load, before_store);
+	target_of(ir->module)
+	    ->label_access(ir, instruction, before_load, before_store);
 	return true;
 }
 

@@ -1,4 +1,7 @@
-/* Access and branch hooks: a check of the gate and a direct call, inline. */
+/*
+ * Each hook is an inline check of the gate and a direct call. The gate is a
+ * thread-local word that is shut while a hook runs, so that hooks do not nest.
+ */
 #include <string.h>
 
 #include "access/access.h"
@@ -7,6 +10,7 @@
 #include "hooks/access_branch.h"
 #include "hooks/data.h"
 #include "ir/function.h"
+#include "ir/printer.h"
 #include "mttrace.h"
 
 enum { HOOK_ARGUMENTS = 3 };
@@ -105,7 +109,7 @@ probes_at(
 {
 	GPtrArray *probes = rules_hooks(context->rules,
 	    position_of(context->positions, instruction),
-	    ir_opcode_name(LLVMGetInstructionOpcode(instruction)), type);
+	    printer_opcode_of(instruction), type);
 
 	for (unsigned i = 0; i < probes->len; i++) {
 		const struct rule *rule = probes->pdata[i];
@@ -165,12 +169,10 @@ access_site(struct hook_context *context, LLVMValueRef instruction,
 		site.size = LLVMConstIntGetZExtValue(size);
 	if ((context->kinds |
 		rules_kinds(context->rules, site.position,
-		    ir_opcode_name(LLVMGetInstructionOpcode(instruction)),
-		    context->kinds)) &
+		    printer_opcode_of(instruction), context->kinds)) &
 	    MT_TRACE_PC)
 		site.pc = pc_label(context->ir, instruction, access->is_write);
-	return data_site(context, site,
-	    LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)));
+	return data_site(context, site, IR_FUNCTION_OF(instruction));
 }
 
 static void

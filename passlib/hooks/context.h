@@ -9,11 +9,14 @@ struct hook_context {
 	struct ir *ir;
 	struct positions *positions;
 	struct rules *rules;
-	unsigned kinds;
-	GHashTable *strings; /* Their globals, by text. */
-	GHashTable *probes;  /* The helpers that call hooks, by hook name. */
-	GString *keys;	     /* Assembly for the note of hooked functions. */
+	unsigned kinds; /* Those of --mt-trace. */
 	GString *error;
+
+	/* hooks_add() provides the rest. */
+	GHashTable *strings; /* Maps texts to their globals. */
+	GHashTable
+	    *probes;   /* Maps hooks' names to the helpers that call them. */
+	GString *keys; /* Assembly for the note of hooked functions. */
 };
 
 #endif

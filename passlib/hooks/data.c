@@ -5,17 +5,6 @@
 #include "hooks/data.h"
 
 static LLVMValueRef
-add_private(struct ir *ir, LLVMValueRef value, const char *name)
-{
-	LLVMValueRef global =
-	    LLVMAddGlobal(ir->module, LLVMTypeOf(value), name);
-
-	LLVMSetInitializer(global, value);
-	LLVMSetLinkage(global, LLVMPrivateLinkage);
-	return global;
-}
-
-static LLVMValueRef
 data_string(struct hook_context *context, const char *text)
 {
 	struct ir *ir = context->ir;
@@ -25,9 +14,8 @@ data_string(struct hook_context *context, const char *text)
 		return LLVMConstNull(ir->ptr);
 	if ((global = g_hash_table_lookup(context->strings, text)) != NULL)
 		return global;
-	global = add_private(ir,
-	    LLVMConstStringInContext2(ir->context, text, strlen(text), false),
-	    "__mtcc_text");
+	global = ir_add_private(ir, "__mtcc_text",
+	    LLVMConstStringInContext2(ir->context, text, strlen(text), false));
 	LLVMSetGlobalConstant(global, true);
 	LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
 	LLVMSetAlignment(global, 1);
@@ -40,9 +28,8 @@ data_variable(
     struct hook_context *context, LLVMValueRef *fields, unsigned count)
 {
 	struct ir *ir = context->ir;
-	LLVMValueRef global = add_private(ir,
-	    LLVMConstStructInContext(ir->context, fields, count, false),
-	    "__mtcc_hook_data");
+	LLVMValueRef global = ir_add_private(ir, "__mtcc_hook_data",
+	    LLVMConstStructInContext(ir->context, fields, count, false));
 
 	/* AddressSanitizer pads no variable that has a section of this kind. */
 	LLVMSetSection(global, "mtcc_hooks");

@@ -6,7 +6,7 @@
 #include "hooks/enter_leave.h"
 #include "ir/function.h"
 
-/* By the demangled name, which a constructor shares with its aliases. */
+/* The key uses the demangled name, which a constructor's aliases share. */
 static uint64_t
 key_of(const struct rule *rule, const struct position *callee)
 {
@@ -22,8 +22,8 @@ key_of(const struct rule *rule, const struct position *callee)
 }
 
 /*
- * Returns the token, or NULL if there is no leave hook. The frame stands in
- * for the real one until inlining is over: see unwinding_finish().
+ * Returns the token, or NULL if there is no leave hook. The site is passed in
+ * place of the frame's address until unwinding_finish(), after inlining.
  */
 static LLVMValueRef
 build_enter(struct hook_context *context, const struct rule *rule,
@@ -69,7 +69,7 @@ build_leaves(struct hook_context *context, GSList *tokens)
 		    context->ir->void_type, &(LLVMValueRef){tokens->data}, 1);
 }
 
-/* Every unit has a copy of an inline function, yet it is one place. */
+/* Every unit has a copy of an inline function, and they must share one site. */
 static LLVMValueRef
 function_site(struct hook_context *context, LLVMValueRef function,
     const struct position *at)
@@ -137,6 +137,9 @@ enter_leave_hook_body(struct hook_context *context, LLVMValueRef function)
 		build_leaves(context, tokens);
 	}
 	function_admit_side_effects(function);
+	FOR_USES (use, function)
+		if (ir_is_call(LLVMGetUser(use)))
+			function_admit_side_effects(LLVMGetUser(use));
 	note_keys(context, function, rules, at);
 }
 
@@ -160,7 +163,7 @@ can_wrap(const struct ir *ir, LLVMValueRef call)
 	    !ir_is_forced_tail_call(call) && !ir_is_own(ir, call);
 }
 
-/* Other blocks may lead where an invoke does, and they bring no token. */
+/* Other blocks may lead to an invoke's successor, and they pass no token. */
 static LLVMValueRef
 token_after(struct ir *ir, LLVMValueRef invoke, LLVMValueRef token)
 {

@@ -32,11 +32,11 @@ build_mark(struct hook_context *context)
 	return ir_call_runtime(context->ir, MARK, context->ir->i64, NULL, 0);
 }
 
-/* The optimiser may delete it, should the landing pads go. */
+/* The attributes let the optimiser delete the call if the landing pads go. */
 static LLVMValueRef
 build_entry_mark(struct hook_context *context, LLVMValueRef function)
 {
-	static const char memory[] = "memory";
+
 	struct ir *ir = context->ir;
 	LLVMValueRef start = function_start(function), mark;
 
@@ -49,18 +49,9 @@ build_entry_mark(struct hook_context *context, LLVMValueRef function)
 	mark = build_mark(context);
 	ir_add_attribute(ir, mark, "willreturn");
 	LLVMAddCallSiteAttribute(mark, LLVMAttributeFunctionIndex,
-	    LLVMCreateEnumAttribute(ir->context,
-		LLVMGetEnumAttributeKindForName(memory, strlen(memory)),
+	    LLVMCreateEnumAttribute(ir->context, ir_attribute_kind("memory"),
 		READS_ONLY_HIDDEN_MEMORY));
 	return mark;
-}
-
-static bool
-is_pad(LLVMBasicBlockRef block)
-{
-	LLVMValueRef head = LLVMGetPreviousInstruction(ir_block_start(block));
-
-	return head != NULL && LLVMIsALandingPadInst(head);
 }
 
 void
@@ -75,7 +66,7 @@ unwinding_watch_pads(struct hook_context *context, LLVMValueRef function)
 	    !rules_have_hook(context->rules, HOOK_LEAVE))
 		return;
 	FOR_BLOCKS (block, function) {
-		if (!is_pad(block))
+		if (!ir_is_landing_pad(block))
 			continue;
 		if (arguments[0] == NULL)
 			arguments[0] = build_entry_mark(context, function);
@@ -92,7 +83,7 @@ build_frame_address(struct hook_context *context)
 	    context->ir->ptr, &(LLVMValueRef){ir_i32(context->ir, 0)}, 1);
 }
 
-/* Passes the runtime what only the program's own link can supply. */
+/* The wrapper passes on functions that only the program's link can supply. */
 static LLVMValueRef
 personality_around(struct hook_context *context, LLVMValueRef original)
 {
@@ -126,14 +117,14 @@ watch_unwinding(struct hook_context *context, LLVMValueRef function)
 	LLVMValueRef original = LLVMConstNull(context->ir->ptr);
 
 	FOR_BLOCKS (block, function)
-		if (is_pad(block))
+		if (ir_is_landing_pad(block))
 			original = LLVMGetPersonalityFn(function);
 	LLVMSetPersonalityFn(function, personality_around(context, original));
 	/* Link-time inlining would move its calls into an unwatched frame. */
 	function_forbid_inlining(context->ir, function);
 }
 
-/* Also when only access hooks run: a jump out of one must reopen the gate. */
+/* Access hooks need this too: a longjmp() out of one must reopen the gate. */
 static void
 watch_landing(struct hook_context *context, LLVMValueRef call)
 {
@@ -174,7 +165,7 @@ opens_frame(LLVMValueRef call)
 	return calls(call, ENTER) && !LLVMIsNull(LLVMGetOperand(call, 1));
 }
 
-/* The optimiser may have dropped the marks, or merged what had them. */
+/* The optimiser may have dropped the metadata, or merged two such calls. */
 static void
 restore_own_mark(struct ir *ir, LLVMValueRef call)
 {

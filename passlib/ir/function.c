@@ -39,8 +39,7 @@ function_mark(struct ir *ir, LLVMValueRef function, const char *mark)
 static bool
 is_resolver(LLVMValueRef function)
 {
-	for (LLVMUseRef use = LLVMGetFirstUse(function); use != NULL;
-	    use = LLVMGetNextUse(use))
+	FOR_USES (use, function)
 		if (LLVMIsAGlobalIFunc(LLVMGetUser(use)))
 			return true;
 	return false;
@@ -129,8 +128,7 @@ block_predecessors(LLVMBasicBlockRef block)
 {
 	GPtrArray *blocks = g_ptr_array_new();
 
-	for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
-	    use != NULL; use = LLVMGetNextUse(use))
+	FOR_USES (use, LLVMBasicBlockAsValue(block))
 		if (LLVMIsAInstruction(LLVMGetUser(use)))
 			g_ptr_array_add(
 			    blocks, LLVMGetInstructionParent(LLVMGetUser(use)));
@@ -146,22 +144,12 @@ block_add_phi(struct ir *ir, LLVMBasicBlockRef block, LLVMTypeRef type)
 	return ir_own(ir, LLVMBuildPhi(ir->builder, type, ""));
 }
 
-static void
-remove_promises(LLVMValueRef value)
+void
+function_admit_side_effects(LLVMValueRef value)
 {
 	static const char *const promises[] = {
 	    "memory", "nofree", "nosync", "willreturn", "speculatable"};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(promises); i++)
 		ir_remove_attribute(value, promises[i]);
-}
-
-void
-function_admit_side_effects(LLVMValueRef function)
-{
-	remove_promises(function);
-	for (LLVMUseRef use = LLVMGetFirstUse(function); use != NULL;
-	    use = LLVMGetNextUse(use))
-		if (ir_is_call(LLVMGetUser(use)))
-			remove_promises(LLVMGetUser(use));
 }

@@ -1,4 +1,4 @@
-/* Questions about functions and their blocks that every stage asks alike. */
+/* Helpers for functions and their blocks. */
 #ifndef PASSLIB_FUNCTION_H
 #define PASSLIB_FUNCTION_H
 
@@ -13,28 +13,28 @@ char *function_attribute(LLVMValueRef function, const char *name);
 bool function_has_mark(LLVMValueRef function, const char *mark);
 void function_mark(struct ir *, LLVMValueRef function, const char *mark);
 
-/* On functions that mtcc wrote. */
+/* Marks the functions that mtcc wrote. */
 #define MARK_OWN "mtcc-own"
 
-/* On those that recording has seen: a new call would upset their log. */
+/* Marks those that record themselves, and so must gain no more calls. */
 #define MARK_RECORDED "mtcc-recorded"
 
 /*
- * The functions that lack `mark` and can take new code, which get the mark.
- * Left out are mtcc's own, recorded and naked ones, and ifunc resolvers, which
- * run before there is thread-local storage.
+ * Marks and returns the functions that lack `mark` and can take new code. It
+ * leaves out mtcc's own, recorded and naked functions, and ifunc resolvers,
+ * which run before there is thread-local storage.
  */
 GPtrArray *functions_claim(struct ir *, const char *mark);
 
 void function_forbid_inlining(struct ir *, LLVMValueRef function);
 
-/* Removes every attribute which says that a call of it leaves memory alone. */
-void function_admit_side_effects(LLVMValueRef function);
+/* Removes the attributes by which a function, or a call, is free of effects. */
+void function_admit_side_effects(LLVMValueRef);
 
 /* Names each block that has no name, after its number in the IR. */
 void function_name_blocks(const struct ir *, LLVMValueRef function);
 
-/* Moves the fixed allocas to the top, where splitting leaves them fixed. */
+/* Moves the fixed allocas to the top, so that splitting keeps them fixed. */
 void function_gather_allocas(struct ir *, LLVMValueRef function);
 
 /* The first instruction after the fixed allocas at the top. */
@@ -43,10 +43,10 @@ LLVMValueRef function_start(LLVMValueRef function);
 /* Gives an empty function a block, and puts the builder there. */
 void function_begin_body(struct ir *, LLVMValueRef function);
 
-/* Once for each edge, as a phi lists them. */
+/* Lists a predecessor once for each of its edges, as a phi does. */
 GPtrArray *block_predecessors(LLVMBasicBlockRef);
 
-/* A phi of mtcc's own, with no values yet. Moves the builder. */
+/* Adds a phi of mtcc's own, with no values yet. Moves the builder. */
 LLVMValueRef block_add_phi(struct ir *, LLVMBasicBlockRef, LLVMTypeRef);
 
 #endif

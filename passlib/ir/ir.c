@@ -7,7 +7,6 @@
 #include "ir/ir.h"
 
 #define HELPER_NAME "mtcc.helper"
-#define OWN_METADATA "mtcc"
 
 void
 ir_init(struct ir *ir, LLVMModuleRef module)
@@ -26,9 +25,8 @@ ir_init(struct ir *ir, LLVMModuleRef module)
 	    .i32 = LLVMInt32TypeInContext(context),
 	    .i64 = LLVMInt64TypeInContext(context),
 	    .ptr = LLVMPointerTypeInContext(context, 0),
-	    .own_kind = LLVMGetMDKindIDInContext(
-		context, OWN_METADATA, strlen(OWN_METADATA)),
 	};
+	ir->own_kind = ir_metadata_kind(ir, "mtcc");
 }
 
 void
@@ -45,8 +43,7 @@ borrow_location(struct ir *ir, LLVMValueRef instruction)
 
 	if (location == NULL) {
 		LLVMMetadataRef scope =
-		    LLVMGetSubprogram(LLVMGetBasicBlockParent(
-			LLVMGetInstructionParent(instruction)));
+		    LLVMGetSubprogram(IR_FUNCTION_OF(instruction));
 
 		if (scope != NULL)
 			location = LLVMDIBuilderCreateDebugLocation(
@@ -98,13 +95,33 @@ ir_block_start(LLVMBasicBlockRef block)
 	return first;
 }
 
+bool
+ir_is_landing_pad(LLVMBasicBlockRef block)
+{
+	return LLVMIsALandingPadInst(
+	    LLVMGetPreviousInstruction(ir_block_start(block)));
+}
+
+unsigned
+ir_metadata_kind(const struct ir *ir, const char *name)
+{
+	return LLVMGetMDKindIDInContext(ir->context, name, strlen(name));
+}
+
+void
+ir_set_metadata(struct ir *ir, LLVMValueRef instruction, unsigned kind,
+    LLVMMetadataRef *operands, size_t count)
+{
+	LLVMSetMetadata(instruction, kind,
+	    LLVMMetadataAsValue(ir->context,
+		LLVMMDNodeInContext2(ir->context, operands, count)));
+}
+
 LLVMValueRef
 ir_own(struct ir *ir, LLVMValueRef value)
 {
 	if (!ir->is_last_stage && LLVMIsAInstruction(value))
-		LLVMSetMetadata(value, ir->own_kind,
-		    LLVMMetadataAsValue(ir->context,
-			LLVMMDNodeInContext2(ir->context, NULL, 0)));
+		ir_set_metadata(ir, value, ir->own_kind, NULL, 0);
 	return value;
 }
 
@@ -180,6 +197,45 @@ ir_zero_if(struct ir *ir, LLVMValueRef condition, LLVMValueRef value)
 	    ir, condition, LLVMConstNull(LLVMTypeOf(value)), value);
 }
 
+LLVMValueRef
+ir_shuffle(struct ir *ir, LLVMValueRef a, LLVMValueRef b, unsigned first,
+    unsigned count)
+{
+	unsigned length = LLVMGetVectorSize(LLVMTypeOf(a));
+
+	if (first == 0 && count == length)
+		return a;
+	g_autofree LLVMValueRef *lanes = g_new(LLVMValueRef, count);
+
+	for (unsigned i = 0; i < count; i++)
+		lanes[i] = first + i < 2 * length ? ir_i32(ir, first + i) :
+						    LLVMGetPoison(ir->i32);
+	return ir_own(ir,
+	    LLVMBuildShuffleVector(
+		ir->builder, a, b, LLVMConstVector(lanes, count), ""));
+}
+
+LLVMValueRef
+ir_add_private(struct ir *ir, const char *name, LLVMValueRef value)
+{
+	LLVMValueRef global =
+	    LLVMAddGlobal(ir->module, LLVMTypeOf(value), name);
+
+	LLVMSetInitializer(global, value);
+	LLVMSetLinkage(global, LLVMPrivateLinkage);
+	return global;
+}
+
+bool
+ir_is_atomic(LLVMValueRef instruction)
+{
+	if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+		return LLVMGetOrdering(instruction) !=
+		    LLVMAtomicOrderingNotAtomic;
+	return LLVMIsAAtomicRMWInst(instruction) ||
+	    LLVMIsAAtomicCmpXchgInst(instruction);
+}
+
 bool
 ir_is_fixed_alloca(LLVMValueRef instruction)
 {
@@ -209,77 +265,6 @@ ir_name(LLVMValueRef value)
 	return length == 0 ? "" : name;
 }
 
-const char *
-ir_opcode_name(LLVMOpcode opcode)
-{
-	static const char *const names[] = {
-	    [LLVMRet] = "ret",
-	    [LLVMBr] = "br",
-	    [LLVMSwitch] = "switch",
-	    [LLVMIndirectBr] = "indirectbr",
-	    [LLVMInvoke] = "invoke",
-	    [LLVMUnreachable] = "unreachable",
-	    [LLVMCallBr] = "callbr",
-	    [LLVMFNeg] = "fneg",
-	    [LLVMAdd] = "add",
-	    [LLVMFAdd] = "fadd",
-	    [LLVMSub] = "sub",
-	    [LLVMFSub] = "fsub",
-	    [LLVMMul] = "mul",
-	    [LLVMFMul] = "fmul",
-	    [LLVMUDiv] = "udiv",
-	    [LLVMSDiv] = "sdiv",
-	    [LLVMFDiv] = "fdiv",
-	    [LLVMURem] = "urem",
-	    [LLVMSRem] = "srem",
-	    [LLVMFRem] = "frem",
-	    [LLVMShl] = "shl",
-	    [LLVMLShr] = "lshr",
-	    [LLVMAShr] = "ashr",
-	    [LLVMAnd] = "and",
-	    [LLVMOr] = "or",
-	    [LLVMXor] = "xor",
-	    [LLVMAlloca] = "alloca",
-	    [LLVMLoad] = "load",
-	    [LLVMStore] = "store",
-	    [LLVMGetElementPtr] = "getelementptr",
-	    [LLVMTrunc] = "trunc",
-	    [LLVMZExt] = "zext",
-	    [LLVMSExt] = "sext",
-	    [LLVMFPToUI] = "fptoui",
-	    [LLVMFPToSI] = "fptosi",
-	    [LLVMUIToFP] = "uitofp",
-	    [LLVMSIToFP] = "sitofp",
-	    [LLVMFPTrunc] = "fptrunc",
-	    [LLVMFPExt] = "fpext",
-	    [LLVMPtrToInt] = "ptrtoint",
-	    [LLVMIntToPtr] = "inttoptr",
-	    [LLVMBitCast] = "bitcast",
-	    [LLVMAddrSpaceCast] = "addrspacecast",
-	    [LLVMICmp] = "icmp",
-	    [LLVMFCmp] = "fcmp",
-	    [LLVMPHI] = "phi",
-	    [LLVMCall] = "call",
-	    [LLVMSelect] = "select",
-	    [LLVMVAArg] = "va_arg",
-	    [LLVMExtractElement] = "extractelement",
-	    [LLVMInsertElement] = "insertelement",
-	    [LLVMShuffleVector] = "shufflevector",
-	    [LLVMExtractValue] = "extractvalue",
-	    [LLVMInsertValue] = "insertvalue",
-	    [LLVMFreeze] = "freeze",
-	    [LLVMFence] = "fence",
-	    [LLVMAtomicCmpXchg] = "cmpxchg",
-	    [LLVMAtomicRMW] = "atomicrmw",
-	    [LLVMResume] = "resume",
-	    [LLVMLandingPad] = "landingpad",
-	};
-
-	return opcode < G_N_ELEMENTS(names) && names[opcode] != NULL ?
-	    names[opcode] :
-	    "";
-}
-
 bool
 ir_is_call(LLVMValueRef instruction)
 {
@@ -305,8 +290,8 @@ ir_callee_name(LLVMValueRef instruction)
 	return LLVMIsAGlobalValue(callee) ? ir_name(callee) : "";
 }
 
-static unsigned
-attribute_kind(const char *name)
+unsigned
+ir_attribute_kind(const char *name)
 {
 	return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
@@ -314,7 +299,7 @@ attribute_kind(const char *name)
 bool
 ir_has_attribute(LLVMValueRef value, const char *name)
 {
-	unsigned kind = attribute_kind(name);
+	unsigned kind = ir_attribute_kind(name);
 
 	if (!LLVMIsAFunction(value)) {
 		if (LLVMGetCallSiteEnumAttribute(
@@ -331,7 +316,7 @@ void
 ir_add_attribute(struct ir *ir, LLVMValueRef value, const char *name)
 {
 	LLVMAttributeRef attribute =
-	    LLVMCreateEnumAttribute(ir->context, attribute_kind(name), 0);
+	    LLVMCreateEnumAttribute(ir->context, ir_attribute_kind(name), 0);
 
 	if (LLVMIsAFunction(value))
 		LLVMAddAttributeAtIndex(
@@ -346,10 +331,10 @@ ir_remove_attribute(LLVMValueRef value, const char *name)
 {
 	if (LLVMIsAFunction(value))
 		LLVMRemoveEnumAttributeAtIndex(
-		    value, LLVMAttributeFunctionIndex, attribute_kind(name));
+		    value, LLVMAttributeFunctionIndex, ir_attribute_kind(name));
 	else
 		LLVMRemoveCallSiteEnumAttribute(
-		    value, LLVMAttributeFunctionIndex, attribute_kind(name));
+		    value, LLVMAttributeFunctionIndex, ir_attribute_kind(name));
 }
 
 LLVMValueRef
@@ -423,18 +408,16 @@ void
 ir_branch_rarely(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef rare,
     LLVMBasicBlockRef usual)
 {
-	static const char label[] = "branch_weights", kind[] = "prof";
+	static const char label[] = "branch_weights";
 	LLVMMetadataRef weights[] = {
 	    LLVMMDStringInContext2(ir->context, label, strlen(label)),
 	    LLVMValueAsMetadata(ir_i32(ir, 1)),
 	    LLVMValueAsMetadata(ir_i32(ir, 1 << 20)),
 	};
-	LLVMMetadataRef node =
-	    LLVMMDNodeInContext2(ir->context, weights, G_N_ELEMENTS(weights));
 
-	LLVMSetMetadata(LLVMBuildCondBr(ir->builder, condition, rare, usual),
-	    LLVMGetMDKindIDInContext(ir->context, kind, strlen(kind)),
-	    LLVMMetadataAsValue(ir->context, node));
+	ir_set_metadata(ir,
+	    LLVMBuildCondBr(ir->builder, condition, rare, usual),
+	    ir_metadata_kind(ir, "prof"), weights, G_N_ELEMENTS(weights));
 }
 
 LLVMValueRef

@@ -16,7 +16,7 @@ struct ir {
 	LLVMTargetDataRef layout;
 	LLVMTypeRef void_type, i1, i8, i16, i32, i64, ptr;
 	unsigned own_kind;  /* The metadata that marks mtcc's instructions. */
-	bool is_last_stage; /* Nothing will read new marks, which cost time. */
+	bool is_last_stage; /* If set, ir_own() saves its time. */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): declarations take none. */
@@ -30,6 +30,10 @@ struct ir {
 	for (LLVMValueRef i = LLVMGetFirstInstruction(block); i != NULL; \
 	    i = LLVMGetNextInstruction(i))
 
+#define FOR_USES(u, value)                                     \
+	for (LLVMUseRef u = LLVMGetFirstUse(value); u != NULL; \
+	    u = LLVMGetNextUse(u))
+
 /* Iterates over a GPtrArray of pointers to `type`. */
 #define FOR_EACH(type, item, array)                                        \
 	for (type *item = NULL, **item##_at = (type **)(array)->pdata,     \
@@ -38,33 +42,41 @@ struct ir {
 	    item##_at != item##_end && (item = *item##_at, true); item##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+#define IR_FUNCTION_OF(instruction) \
+	LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction))
+
 void ir_init(struct ir *, LLVMModuleRef);
 void ir_dispose(struct ir *);
 
 /* The instruction keeps its name and its source location. */
 void ir_move_before(struct ir *, LLVMValueRef instruction, LLVMValueRef place);
 
-/* These place the builder, and borrow the instruction's source location. */
+/* These place the builder, and give it the instruction's source location. */
 void ir_before(struct ir *, LLVMValueRef instruction);
 void ir_after(struct ir *, LLVMValueRef instruction);
 
 /* The first instruction that is neither a phi nor a landing pad. */
 LLVMValueRef ir_block_start(LLVMBasicBlockRef);
 
-/* Marks a value, if an instruction, as mtcc's own: not to be traced. */
+unsigned ir_metadata_kind(const struct ir *, const char *name);
+unsigned ir_attribute_kind(const char *name);
+void ir_set_metadata(struct ir *, LLVMValueRef instruction, unsigned kind,
+    LLVMMetadataRef *operands, size_t count);
+
+/* Marks an instruction as mtcc's own, so that it is not traced. */
 LLVMValueRef ir_own(struct ir *, LLVMValueRef);
 bool ir_is_own(const struct ir *, LLVMValueRef instruction);
 
-/* Declares an intrinsic. `type` serves if this LLVM has it overloaded. */
+/* Declares an intrinsic. `type` is used only if this LLVM overloads it. */
 LLVMValueRef ir_intrinsic(struct ir *, const char *name, LLVMTypeRef type);
 
 LLVMValueRef ir_i32(const struct ir *, uint32_t);
 LLVMValueRef ir_i64(const struct ir *, uint64_t);
 
-/* An integer or a pointer, as an i64 with zeros above it. */
+/* Converts an integer or a pointer to an i64, extending with zeros. */
 LLVMValueRef ir_to_i64(struct ir *, LLVMValueRef);
 
-/* Builds a select of mtcc's own, and marks its new condition so too. */
+/* Builds a select, and marks both it and its condition as mtcc's own. */
 LLVMValueRef ir_select(
     struct ir *, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no);
 
@@ -76,14 +88,22 @@ LLVMValueRef ir_equals(struct ir *, LLVMValueRef, uint64_t number);
 LLVMValueRef ir_zero_if(
     struct ir *, LLVMValueRef condition, LLVMValueRef value);
 
+/* Takes `count` lanes, from `first` on, of two vectors put end to end. */
+LLVMValueRef ir_shuffle(struct ir *, LLVMValueRef a, LLVMValueRef b,
+    unsigned first, unsigned count);
+
+/* Adds a private variable with an initial value. */
+LLVMValueRef ir_add_private(struct ir *, const char *name, LLVMValueRef value);
+
 /* Whether it is an alloca of constant size in the entry block. */
 bool ir_is_fixed_alloca(LLVMValueRef instruction);
 
-/* `base` plus so many bytes. */
+/* Builds a pointer so many bytes past `base`. */
 LLVMValueRef ir_offset(struct ir *, LLVMValueRef base, uint64_t bytes);
 
 const char *ir_name(LLVMValueRef);
-const char *ir_opcode_name(LLVMOpcode);
+bool ir_is_atomic(LLVMValueRef instruction);
+bool ir_is_landing_pad(LLVMBasicBlockRef);
 
 /* Whether it is a call or an invoke. */
 bool ir_is_call(LLVMValueRef instruction);
@@ -112,8 +132,8 @@ LLVMValueRef ir_call_runtime(struct ir *, const char *name, LLVMTypeRef result,
     LLVMValueRef *arguments, unsigned count);
 
 /*
- * Adds an empty function that ir_inline_helpers() will inline and delete.
- * That is how a block is split: by hand, its debug records would be displaced.
+ * Adds an empty function that ir_inline_helpers() will inline and delete. The
+ * pass splits blocks this way, as LLVM-C would misplace their debug records.
  */
 LLVMValueRef ir_add_helper(
     struct ir *, LLVMTypeRef result, LLVMTypeRef *parameters, unsigned count);
@@ -121,7 +141,7 @@ void ir_inline_helpers(struct ir *);
 
 void ir_run_passes(struct ir *, const char *pipeline);
 
-/* Branches to `rare` if `condition` holds, and keeps that way out of line. */
+/* Branches to `rare` if `condition` holds, and marks that as unlikely. */
 void ir_branch_rarely(struct ir *, LLVMValueRef condition,
     LLVMBasicBlockRef rare, LLVMBasicBlockRef usual);
 

@@ -186,8 +186,7 @@ printer_instruction_text(
 		print_value(&printer, instruction);
 		print_word(&printer, "=");
 	}
-	print_word(
-	    &printer, ir_opcode_name(LLVMGetInstructionOpcode(instruction)));
+	print_word(&printer, printer_opcode_of(instruction));
 	if (variant_of(instruction) != NULL)
 		print_word(&printer, variant_of(instruction));
 	if (type != NULL)
@@ -207,4 +206,81 @@ printer_instruction_text(
 		print_indices(&printer, instruction);
 	}
 	return g_string_free(g_string_erase(printer.text, 0, 1), false);
+}
+
+const char *
+printer_opcode_name(LLVMOpcode opcode)
+{
+	static const char *const names[] = {
+	    [LLVMRet] = "ret",
+	    [LLVMBr] = "br",
+	    [LLVMSwitch] = "switch",
+	    [LLVMIndirectBr] = "indirectbr",
+	    [LLVMInvoke] = "invoke",
+	    [LLVMUnreachable] = "unreachable",
+	    [LLVMCallBr] = "callbr",
+	    [LLVMFNeg] = "fneg",
+	    [LLVMAdd] = "add",
+	    [LLVMFAdd] = "fadd",
+	    [LLVMSub] = "sub",
+	    [LLVMFSub] = "fsub",
+	    [LLVMMul] = "mul",
+	    [LLVMFMul] = "fmul",
+	    [LLVMUDiv] = "udiv",
+	    [LLVMSDiv] = "sdiv",
+	    [LLVMFDiv] = "fdiv",
+	    [LLVMURem] = "urem",
+	    [LLVMSRem] = "srem",
+	    [LLVMFRem] = "frem",
+	    [LLVMShl] = "shl",
+	    [LLVMLShr] = "lshr",
+	    [LLVMAShr] = "ashr",
+	    [LLVMAnd] = "and",
+	    [LLVMOr] = "or",
+	    [LLVMXor] = "xor",
+	    [LLVMAlloca] = "alloca",
+	    [LLVMLoad] = "load",
+	    [LLVMStore] = "store",
+	    [LLVMGetElementPtr] = "getelementptr",
+	    [LLVMTrunc] = "trunc",
+	    [LLVMZExt] = "zext",
+	    [LLVMSExt] = "sext",
+	    [LLVMFPToUI] = "fptoui",
+	    [LLVMFPToSI] = "fptosi",
+	    [LLVMUIToFP] = "uitofp",
+	    [LLVMSIToFP] = "sitofp",
+	    [LLVMFPTrunc] = "fptrunc",
+	    [LLVMFPExt] = "fpext",
+	    [LLVMPtrToInt] = "ptrtoint",
+	    [LLVMIntToPtr] = "inttoptr",
+	    [LLVMBitCast] = "bitcast",
+	    [LLVMAddrSpaceCast] = "addrspacecast",
+	    [LLVMICmp] = "icmp",
+	    [LLVMFCmp] = "fcmp",
+	    [LLVMPHI] = "phi",
+	    [LLVMCall] = "call",
+	    [LLVMSelect] = "select",
+	    [LLVMVAArg] = "va_arg",
+	    [LLVMExtractElement] = "extractelement",
+	    [LLVMInsertElement] = "insertelement",
+	    [LLVMShuffleVector] = "shufflevector",
+	    [LLVMExtractValue] = "extractvalue",
+	    [LLVMInsertValue] = "insertvalue",
+	    [LLVMFreeze] = "freeze",
+	    [LLVMFence] = "fence",
+	    [LLVMAtomicCmpXchg] = "cmpxchg",
+	    [LLVMAtomicRMW] = "atomicrmw",
+	    [LLVMResume] = "resume",
+	    [LLVMLandingPad] = "landingpad",
+	};
+
+	return opcode < G_N_ELEMENTS(names) && names[opcode] != NULL ?
+	    names[opcode] :
+	    "";
+}
+
+const char *
+printer_opcode_of(LLVMValueRef instruction)
+{
+	return printer_opcode_name(LLVMGetInstructionOpcode(instruction));
 }

@@ -1,4 +1,4 @@
-/* An instruction as LLVM writes it, less flags, alignment and metadata. */
+/* Prints instructions as LLVM does, without flags, alignment or metadata. */
 #ifndef PASSLIB_PRINTER_H
 #define PASSLIB_PRINTER_H
 
@@ -9,11 +9,15 @@
 /* Numbers a function's unnamed values, other than mtcc's own. */
 GHashTable *printer_number_values(const struct ir *, LLVMValueRef function);
 
-/* What the IR calls a block with no name: "%7". The caller frees it. */
+/* Returns an unnamed block's label, such as "%7". The caller frees it. */
 char *printer_block_label(LLVMBasicBlockRef, GHashTable *numbers);
 
 /* `operands` are those to show. The caller frees the text. */
 char *printer_instruction_text(
     LLVMValueRef instruction, const GPtrArray *operands, GHashTable *numbers);
+
+/* These give "" for an opcode that has no name here. */
+const char *printer_opcode_name(LLVMOpcode);
+const char *printer_opcode_of(LLVMValueRef instruction);
 
 #endif

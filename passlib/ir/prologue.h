@@ -3,8 +3,7 @@
 
 #include "ir/ir.h"
 
-/* Keeps the place where a debugger stops. Call it before helpers are inlined.
- */
+/* Keeps a debugger's breakpoint in place. Call it before inlining helpers. */
 void prologue_restore(struct ir *, LLVMValueRef function);
 
 #endif

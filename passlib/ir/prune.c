@@ -9,12 +9,10 @@
 static void
 add_callers(GHashTable *callers, LLVMValueRef function)
 {
-	for (LLVMUseRef use = LLVMGetFirstUse(function); use != NULL;
-	    use = LLVMGetNextUse(use))
+	FOR_USES (use, function)
 		if (ir_is_call(LLVMGetUser(use)))
-			g_hash_table_add(callers,
-			    LLVMGetBasicBlockParent(
-				LLVMGetInstructionParent(LLVMGetUser(use))));
+			g_hash_table_add(
+			    callers, IR_FUNCTION_OF(LLVMGetUser(use)));
 }
 
 /* Decides __builtin_constant_p() and __builtin_object_size(). */
@@ -58,11 +56,11 @@ is_unused_reference(LLVMValueRef instruction)
 	if (LLVMIsAGetElementPtrInst(instruction))
 		return is_in_external_variable(instruction);
 	return LLVMIsALoadInst(instruction) && !LLVMGetVolatile(instruction) &&
-	    LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic &&
+	    !ir_is_atomic(instruction) &&
 	    is_in_external_variable(LLVMGetOperand(instruction, 0));
 }
 
-/* As in "(void)variable;". */
+/* Drops the loads that a statement such as "(void)variable;" leaves. */
 static void
 drop_unused_references(LLVMBasicBlockRef block)
 {

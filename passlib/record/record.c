@@ -12,11 +12,11 @@
 #include "record/layout/layout.h"
 #include "record/layout/liveness.h"
 #include "record/layout/tables.h"
-#include "record/plan/plan_writer.h"
 #include "record/probe/notes.h"
 #include "record/probe/probe.h"
 #include "record/probe/tail_calls.h"
 #include "record/slice/slice.h"
+#include "target/target.h"
 
 /* These kinds need to know where variables are. */
 #define KINDS_WITH_ADDRESSES \
@@ -44,7 +44,7 @@ add_local_callees(GHashTable *set, GPtrArray *pending, LLVMValueRef function)
 	}
 }
 
-/* What ifunc resolvers call may run before there is thread-local storage. */
+/* A function that an ifunc resolver calls may run before there is TLS. */
 static GHashTable *
 find_early_functions(struct ir *ir)
 {
@@ -65,7 +65,8 @@ static bool
 can_record(LLVMValueRef function)
 {
 	return LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage &&
-	    LLVMGetFunctionCallConv(function) != LLVMX86INTRCallConv &&
+	    LLVMGetFunctionCallConv(function) !=
+	    target_of(LLVMGetGlobalParent(function))->interrupt_convention &&
 	    !name_is_among(ir_name(function), called_implicitly);
 }
 
@@ -88,7 +89,7 @@ kinds_within(const struct unit *unit, LLVMValueRef function)
 	return kinds;
 }
 
-/* A frame with a token is measured from that, and others from a local. */
+/* Locals are measured from the frame's token, or else from the first local. */
 static LLVMValueRef
 choose_frame(struct traced_function *traced)
 {
@@ -193,16 +194,11 @@ record_function(struct unit *unit, LLVMValueRef function, unsigned kinds)
 	row.has_token = traced.has_token;
 	plan_end_function(unit->plan, row);
 	traced_dispose(&traced);
-	/* At link time, a copy would have other offsets for its locals. */
+	/*
+	 * A copy inlined at link time would have other offsets for its locals.
+	 */
 	function_forbid_inlining(unit->ir, function);
 	ir_add_attribute(unit->ir, function, "noduplicate");
-}
-
-static void
-forget_purity(LLVMValueRef value)
-{
-	ir_remove_attribute(value, "memory");
-	ir_remove_attribute(value, "speculatable");
 }
 
 /* Any function may now write the log, so none may be merged or dropped. */
@@ -211,14 +207,14 @@ allow_for_logging(struct ir *ir, LLVMValueRef function)
 {
 	if (LLVMGetIntrinsicID(function) != 0)
 		return;
-	forget_purity(function);
+	function_admit_side_effects(function);
 	if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
 		function_forbid_inlining(ir, function);
 	FOR_BLOCKS (block, function)
 		FOR_INSTRUCTIONS (call, block)
 			if (ir_is_call(call) && !LLVMIsAIntrinsicInst(call) &&
 			    !LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
-				forget_purity(call);
+				function_admit_side_effects(call);
 }
 
 /* Bitcode that was never optimised still has its coroutines in one piece. */

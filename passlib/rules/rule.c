@@ -1,7 +1,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "ir/ir.h"
+#include "ir/printer.h"
 #include "rules/kinds.h"
 #include "rules/rule.h"
 
@@ -43,20 +43,6 @@ static G_GNUC_PRINTF(2, 3) bool fail(
 }
 
 static bool
-set_function(struct parser *parser, const char *value)
-{
-	parser->rule->function = g_strdup(value);
-	return true;
-}
-
-static bool
-set_file(struct parser *parser, const char *value)
-{
-	parser->rule->file = g_strdup(value);
-	return true;
-}
-
-static bool
 set_lines(struct parser *parser, const char *value)
 {
 	g_auto(GStrv) ends = g_strsplit(value, "-", 2);
@@ -77,7 +63,7 @@ static bool
 is_opcode(const char *name)
 {
 	for (int opcode = 0; opcode <= LAST_OPCODE && *name != '\0'; opcode++)
-		if (strcmp(name, ir_opcode_name(opcode)) == 0)
+		if (strcmp(name, printer_opcode_name(opcode)) == 0)
 			return true;
 	return false;
 }
@@ -109,34 +95,35 @@ set_kinds(struct parser *parser, const char *value)
 }
 
 static bool
-set_hook(struct parser *parser, enum hook_type type, const char *name)
+check_hook(struct parser *parser, const char *name)
 {
 	static const char letters[] =
 	    G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_";
 
-	if (g_ascii_isdigit(*name) || name[strspn(name, letters)] != '\0')
-		return fail(parser,
-		    "'%s' is not the name of a C function; a hook needs C linkage",
-		    name);
-	parser->rule->hooks[type] = g_strdup(name);
-	return true;
+	return (!g_ascii_isdigit(*name) &&
+		   name[strspn(name, letters)] == '\0') ||
+	    fail(parser,
+		"'%s' is not the name of a C function; a hook needs C linkage",
+		name);
 }
+
+#define TEXT(member) offsetof(struct rule, member)
 
 static const struct key {
 	const char *name;
-	unsigned actions; /* A bit for each that takes it. */
-	enum hook_type hook;
-	bool (*set)(struct parser *, const char *value); /* NULL for a hook. */
+	unsigned actions; /* A bit for each action that takes this key. */
+	bool (*parse)(struct parser *, const char *value); /* May be NULL. */
+	size_t text; /* Where the rule keeps a copy of the value, or 0. */
 } keys[] = {
-    {"fn", FOR_ALL, .set = set_function},
-    {"file", FOR_ALL, .set = set_file},
-    {"line", FOR_ALL, .set = set_lines},
-    {"op", FOR_ALL, .set = set_opcodes},
-    {"events", 1 << RULE_TRACE, .set = set_kinds},
-    {"enter", 1 << RULE_HOOK, .hook = HOOK_ENTER},
-    {"leave", 1 << RULE_HOOK, .hook = HOOK_LEAVE},
-    {"access", 1 << RULE_HOOK, .hook = HOOK_ACCESS},
-    {"branch", 1 << RULE_HOOK, .hook = HOOK_BRANCH},
+    {"fn", FOR_ALL, NULL, TEXT(function)},
+    {"file", FOR_ALL, NULL, TEXT(file)},
+    {"line", FOR_ALL, set_lines, 0},
+    {"op", FOR_ALL, set_opcodes, 0},
+    {"events", 1 << RULE_TRACE, set_kinds, 0},
+    {"enter", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_ENTER])},
+    {"leave", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_LEAVE])},
+    {"access", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_ACCESS])},
+    {"branch", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_BRANCH])},
 };
 
 static bool
@@ -179,8 +166,10 @@ parse_setting(struct parser *parser, char *word)
 			return fail(parser,
 			    "%s= is given twice; write two rules", word);
 		parser->seen |= 1u << i;
-		return key->set != NULL ? key->set(parser, value) :
-					  set_hook(parser, key->hook, value);
+		if (key->text != 0)
+			G_STRUCT_MEMBER(char *, parser->rule, key->text) =
+			    g_strdup(value);
+		return key->parse == NULL || key->parse(parser, value);
 	}
 	return refuse_key(parser, word);
 }
@@ -192,7 +181,7 @@ has_word(struct parser *parser)
 	return *parser->at != '\0' && *parser->at != '#';
 }
 
-/* Text pasted from a document has these, and as globs they match nothing. */
+/* Text pasted from a document has these, and a glob with one never matches. */
 static bool
 check_typography(struct parser *parser, const char *word)
 {
@@ -289,7 +278,7 @@ parse_line(GPtrArray *rules, const char *text, size_t size, GString *label)
 	struct parser parser = {.at = line, .cause = cause};
 	size_t place_length = label->len;
 
-	/* Files that were joined together have a mark in the middle. */
+	/* Files that were joined together can have this mark on any line. */
 	if (g_str_has_prefix(line, BYTE_ORDER_MARK))
 		parser.at += strlen(BYTE_ORDER_MARK);
 	if (strlen(line) != size) {

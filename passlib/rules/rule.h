@@ -10,7 +10,7 @@
 enum rule_action { RULE_SKIP, RULE_TRACE, RULE_OPERANDS, RULE_HOOK };
 enum hook_type { HOOK_ENTER, HOOK_LEAVE, HOOK_ACCESS, HOOK_BRANCH, HOOK_TYPES };
 
-/* What the rule does not give is NULL or 0. */
+/* A member that the rule does not give is NULL or 0. */
 struct rule {
 	char *label; /* "ORIGIN:LINE: text", safe to print. */
 	enum rule_action action;

@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "ir/ir.h"
 #include "names.h"
 #include "rules/kinds.h"
 #include "rules/rules.h"
@@ -24,13 +25,6 @@ struct candidate {
 	bool is_noted;
 };
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): declarations take none. */
-#define FOR_CANDIDATES(c, array)                                               \
-	for (struct candidate *c = (void *)(array)->data;                      \
-	    c != NULL && c < (struct candidate *)(array)->data + (array)->len; \
-	    c++)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 struct rules *
 rules_new(void)
 {
@@ -40,7 +34,7 @@ rules_new(void)
 	rules->matches =
 	    g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
 	rules->by_place = g_hash_table_new_full(
-	    g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+	    g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
 	rules->by_position = g_hash_table_new(NULL, NULL);
 	return rules;
 }
@@ -117,17 +111,17 @@ globs_match(const struct rule *rule, const struct position *at)
 		file_matches(rule->file, at->directory, at->file));
 }
 
-/* `use` keeps apart the lists whose matches are explained differently. */
-static GArray *
+/* `use` separates bodies from calls, which --mt-explain lists differently. */
+static GPtrArray *
 place_candidates(struct rules *rules, const struct position *at, char use)
 {
 	g_autofree char *key = g_strdup_printf(
 	    "%c%s\n%s\n%s", use, at->symbol, at->directory, at->file);
-	GArray *candidates = g_hash_table_lookup(rules->by_place, key);
+	GPtrArray *candidates = g_hash_table_lookup(rules->by_place, key);
 
 	if (candidates != NULL)
 		return candidates;
-	candidates = g_array_new(false, false, sizeof(struct candidate));
+	candidates = g_ptr_array_new_with_free_func(g_free);
 	for (unsigned i = 0; i < rules->rules->len; i++) {
 		struct candidate candidate = {
 		    .rule = rules->rules->pdata[i],
@@ -135,16 +129,17 @@ place_candidates(struct rules *rules, const struct position *at, char use)
 		};
 
 		if (globs_match(candidate.rule, at))
-			g_array_append_val(candidates, candidate);
+			g_ptr_array_add(candidates,
+			    g_memdup2(&candidate, sizeof(candidate)));
 	}
 	g_hash_table_insert(rules->by_place, g_steal_pointer(&key), candidates);
 	return candidates;
 }
 
-static GArray *
+static GPtrArray *
 position_candidates(struct rules *rules, const struct position *at)
 {
-	GArray *candidates = g_hash_table_lookup(rules->by_position, at);
+	GPtrArray *candidates = g_hash_table_lookup(rules->by_position, at);
 
 	if (candidates == NULL) {
 		candidates = place_candidates(rules, at, 'b');
@@ -193,9 +188,9 @@ rules_kinds(struct rules *rules, const struct position *at, const char *opcode,
 
 	if (rules->rules->len == 0)
 		return kinds;
-	GArray *candidates = position_candidates(rules, at);
+	GPtrArray *candidates = position_candidates(rules, at);
 
-	FOR_CANDIDATES (candidate, candidates) {
+	FOR_EACH (struct candidate, candidate, candidates) {
 		const struct rule *rule = candidate->rule;
 
 		if (rule->action == RULE_HOOK ||
@@ -224,10 +219,10 @@ GPtrArray *
 rules_hooks(struct rules *rules, const struct position *at, const char *opcode,
     enum hook_type type)
 {
-	GArray *candidates = position_candidates(rules, at);
+	GPtrArray *candidates = position_candidates(rules, at);
 	GPtrArray *found = g_ptr_array_new();
 
-	FOR_CANDIDATES (candidate, candidates) {
+	FOR_EACH (struct candidate, candidate, candidates) {
 		if (has_hook(candidate->rule, type) &&
 		    selects(candidate->rule, at->line, opcode)) {
 			note_match(candidate, "", at->function);
@@ -247,10 +242,10 @@ names_function(const struct rule *rule)
 GPtrArray *
 rules_wrappers(struct rules *rules, const struct position *call)
 {
-	GArray *candidates = place_candidates(rules, call, 'c');
+	GPtrArray *candidates = place_candidates(rules, call, 'c');
 	GPtrArray *found = g_ptr_array_new();
 
-	FOR_CANDIDATES (candidate, candidates) {
+	FOR_EACH (struct candidate, candidate, candidates) {
 		if (has_hook(candidate->rule, HOOK_ENTER) &&
 		    names_function(candidate->rule) &&
 		    selects(candidate->rule, call->line, NULL)) {

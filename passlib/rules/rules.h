@@ -39,12 +39,12 @@ GPtrArray *rules_hooks(struct rules *, const struct position *,
     const char *opcode, enum hook_type);
 
 /*
- * Likewise those that wrap a call to a function with no body. `call` has the
+ * Returns the rules that wrap a call to a function with no body. `call` has the
  * callee's names and the caller's file and line, and need not be interned.
  */
 GPtrArray *rules_wrappers(struct rules *, const struct position *call);
 
-/* Positions do not outlive their module, so neither may answers about them. */
+/* Must be called before a module's positions are freed. */
 void rules_forget_positions(struct rules *);
 
 void rules_explain(const struct rules *, GString *lines);

@@ -33,7 +33,7 @@ stop_children(void)
 	}
 }
 
-/* Without readdir(), which allocates and so cannot run in a handler. */
+/* This runs in a signal handler, so it avoids readdir(), which allocates. */
 static void
 remove_directory(const char *path)
 {

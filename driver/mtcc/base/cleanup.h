@@ -1,4 +1,4 @@
-/* What must not outlast the driver, whether it exits or a signal ends it. */
+/* Removes children and temporary files when the driver exits or is killed. */
 #ifndef MTCC_CLEANUP_H
 #define MTCC_CLEANUP_H
 
@@ -18,7 +18,7 @@ void cleanup_forget_child(pid_t);
 /* Names the file that is being written now, or NULL. */
 void cleanup_set_output(const char *path);
 
-/* In a new process: none of the above is its to remove. */
+/* Forgets all of the above, which a new child process must not remove. */
 void cleanup_reset(void);
 
 #endif

@@ -130,7 +130,7 @@ file_remove_output(const char *path)
 {
 	struct stat status;
 
-	/* Through a link, such as /dev/stdout, the file is not ours. */
+	/* A link, such as /dev/stdout, leads to a file that is not ours. */
 	if (file_is_regular(path) && lstat(path, &status) == 0 &&
 	    !S_ISLNK(status.st_mode))
 		unlink(path);

@@ -17,7 +17,7 @@ process_fork(void)
 	sigset_t all, old;
 	pid_t parent = getpid(), child;
 
-	/* Until each side knows whose children and files are whose. */
+	/* Signals are blocked until each side has updated its cleanup list. */
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &old);
 	if ((child = fork()) == -1)

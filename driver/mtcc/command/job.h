@@ -1,4 +1,4 @@
-/* What one of clang's jobs is, as far as its words tell. */
+/* Reads and edits the command line of one of clang's jobs. */
 #ifndef MTCC_JOB_H
 #define MTCC_JOB_H
 

@@ -24,7 +24,10 @@ logging_environment(int log)
 	    g_environ_setenv(environment, "CC_PRINT_OPTIONS", "1", true);
 	environment = g_environ_setenv(
 	    environment, "CC_PRINT_OPTIONS_FILE", memfile_path(log), true);
-	/* Clang gives up its temporary names on exit: keep them private. */
+	/*
+	 * Clang deletes the temporary files it names, so keep the names
+	 * private.
+	 */
 	if (directory != NULL)
 		environment =
 		    g_environ_setenv(environment, "TMPDIR", directory, true);

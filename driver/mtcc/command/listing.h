@@ -19,7 +19,7 @@ struct listing {
 	int log, errors;
 };
 
-/* Two steps, so that the caller can work while clang starts. */
+/* There are two steps, so that the caller can work while clang starts. */
 void listing_start(struct listing *, const struct options *);
 
 /* Returns clang's status. Unless that is 0, no job should run. */

@@ -55,68 +55,44 @@ take_hooks(struct options *options, const char *given)
 }
 
 static void
-set_explain(struct options *options)
-{
-	options->explain = true;
-}
-
-static void
-set_static_runtime(struct options *options)
-{
-	options->static_runtime = true;
-}
-
-static void
-set_print_libs(struct options *options)
-{
-	options->print_libs = true;
-}
-
-static void
-set_plain(struct options *options)
-{
-	options->logging = MTPASS_PLAIN;
-}
-
-static void
-set_check(struct options *options)
-{
-	options->logging = MTPASS_CHECKED;
-}
-
-static void
-print_version(G_GNUC_UNUSED struct options *options)
+print_version(void)
 {
 	printf("mtcc %s (LLVM %s, %s)\n", MTCC_VERSION, MTCC_LLVM_VERSION,
 	    MTCC_CLANG);
 	exit(EXIT_SUCCESS);
 }
 
-static void print_help(struct options *);
+static void print_help(void);
+
+#define SETS(name, to) .member = offsetof(struct options, name), .setting = (to)
 
 static const struct own_option {
 	const char *name;
-	const char *value; /* What `take` is given. Without one, `set` runs. */
+	const char *value; /* What `take` is given, or NULL. */
 	const char *help;
 	void (*take)(struct options *, const char *value);
-	void (*set)(struct options *);
+	void (*run)(void);
+	size_t
+	    member; /* With neither of those, this int is set to `setting`. */
+	int setting;
 } own_options[] = {
     {"trace", "LIST", "what to record; +KIND adds to the default",
 	.take = take_trace},
     {"rules", "FILE", "read rules; see mtcc-rules(5)", .take = take_rules},
     {"rule", "RULE", "add one rule", .take = take_rule},
-    {"explain", NULL, "say what each rule matched", .set = set_explain},
+    {"explain", NULL, "say what each rule matched", SETS(explain, true)},
     {"hooks", "FILE", "link in the hooks' source, object or library",
 	.take = take_hooks},
     {"static-runtime", NULL, "make an executable that runs without mtcc",
-	.set = set_static_runtime},
+	SETS(static_runtime, true)},
     {"print-libs", NULL, "print the arguments that another linker needs",
-	.set = set_print_libs},
-    {"plain", NULL, "log every address, and recompute none", .set = set_plain},
+	SETS(print_libs, true)},
+    {"plain", NULL, "log every address, and recompute none",
+	SETS(logging, MTPASS_PLAIN)},
     {"check", NULL, "log every address, to check those recomputed",
-	.set = set_check},
-    {"version", NULL, "print mtcc's version", .set = print_version},
-    {"help", NULL, "print this text", .set = print_help},
+	SETS(logging, MTPASS_CHECKED)},
+    {"version", NULL, "print mtcc's version", .run = print_version},
+    {"help", NULL, "print this text", .run = print_help},
 };
 
 static char *
@@ -127,7 +103,7 @@ option_synopsis(const struct own_option *option)
 }
 
 static void
-print_help(G_GNUC_UNUSED struct options *options)
+print_help(void)
 {
 	printf("usage: %s [" PREFIX "OPTION]... [CLANG-ARGUMENT]...\n\n"
 	       "Compiles and links as clang does. The program writes a trace "
@@ -163,8 +139,10 @@ apply_option(struct options *options, const char *word)
 	const struct own_option *option = find_option(word);
 	const char *equals = strchr(word, '=');
 
-	if (option->value == NULL && equals == NULL)
-		option->set(options);
+	if (option->run != NULL && equals == NULL)
+		option->run();
+	else if (option->value == NULL && equals == NULL)
+		G_STRUCT_MEMBER(int, options, option->member) = option->setting;
 	else if (option->value != NULL && equals != NULL && equals[1] != '\0')
 		option->take(options, equals + 1);
 	else

@@ -1,4 +1,4 @@
-/* mtcc's own options, parted from the arguments that are clang's. */
+/* Separates mtcc's own options from the arguments that are clang's. */
 #ifndef MTCC_OPTIONS_H
 #define MTCC_OPTIONS_H
 
@@ -12,7 +12,7 @@
 #define TRACING_MACRO "-D__MTCC__=1"
 #define HEADER_DIRECTORY "mtcc/include"
 
-/* It links to the shared runtime, and could hide no library of the user's. */
+/* This directory has a link to the shared runtime, and no other library. */
 #define RUN_PATH "mtcc"
 
 struct rule_text {
@@ -28,8 +28,8 @@ struct options {
 	GPtrArray *rule_texts; /* Of struct rule_text, in order. */
 	GPtrArray *rule_files;
 	GPtrArray *hook_files;
-	enum mtpass_logging logging;
-	bool explain, static_runtime, print_libs;
+	int logging; /* enum mtpass_logging. */
+	int explain, static_runtime, print_libs;
 };
 
 /* Exits on a mistake, and after --mt-help or --mt-version. */

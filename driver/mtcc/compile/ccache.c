@@ -21,8 +21,7 @@ digest_text(GChecksum *digest, const char *text)
 	g_checksum_update(digest, (const guchar *)text, strlen(text) + 1);
 }
 
-/* The pass is part of the compiler too, but not of the file that ccache checks.
- */
+/* ccache checks the driver's file for changes, but not the pass's. */
 static void
 digest_pass(GChecksum *digest)
 {

@@ -3,7 +3,7 @@
 
 #include "command/options.h"
 
-/* After a compiler job: if it preprocessed for ccache, adds to its output. */
+/* If a finished job preprocessed for ccache, adds a digest to its output. */
 void ccache_declare_options(const struct options *, const GPtrArray *job);
 
 #endif

@@ -9,7 +9,7 @@
  *
  * Only the first stage can put a message at its place in the source. So the
  * stages' messages are held back, and if a later one has any, the original job
- * is rehearsed and the user gets what that says instead.
+ * is run again and the user gets what that says instead.
  */
 #include <sys/socket.h>
 
@@ -42,7 +42,7 @@ struct stage {
 struct compilation {
 	const struct options *options;
 	GPtrArray *job;
-	const char *spooled_input; /* Standard input, kept for a rehearsal. */
+	const char *spooled_input; /* Standard input, kept for a rerun. */
 	int first_messages, later_messages;
 	struct stage stages[MAX_STAGES];
 	unsigned stage_count;
@@ -200,7 +200,7 @@ release_stages(struct compilation *c)
 	}
 }
 
-/* After a failure there is no output to spare, and it may be the cause. */
+/* A failed job keeps its real output path, which may be why it failed. */
 static int
 rerun_original(const struct compilation *c, bool failed)
 {

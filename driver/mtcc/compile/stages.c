@@ -18,7 +18,8 @@ stage_wants_debug_info(const GPtrArray *job)
 		   job, LIST("-debug-info-kind=*", "-stack-usage-file")) != 0;
 }
 
-/* Line tables have none, except for gcov, whose counts the cure would change.
+/*
+ * Line tables lack linkage names. Asking for them would change gcov's counts.
  */
 static bool
 lacks_linkage_names(const GPtrArray *job)
@@ -28,8 +29,7 @@ lacks_linkage_names(const GPtrArray *job)
 		!words_have(job, "-debug-info-kind=*"));
 }
 
-/* Any option about profiles changes how LLVM inlines, which this one must not.
- */
+/* The option that keeps linkage names must not change how LLVM inlines. */
 static void
 ask_for_linkage_names(GPtrArray *job)
 {
@@ -75,8 +75,9 @@ write_ir(GPtrArray *stage, const char *output)
 }
 
 /*
- * The first stage writes the reports. Whether a warning is an error is for the
- * rehearsal to say, so that a frame that tracing enlarged fails no build.
+ * Only the first stage writes reports. Only a rerun of the original job may
+ * turn a warning into an error, so that a frame enlarged by tracing fails no
+ * build.
  */
 static void
 read_ir(GPtrArray *stage)

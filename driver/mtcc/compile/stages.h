@@ -22,7 +22,7 @@ GPtrArray *stage_optimiser(GPtrArray *job, const char *output);
 /* From IR on standard input to the job's output, with no more optimising. */
 GPtrArray *stage_back(GPtrArray *job);
 
-/* The job as clang would run it, for its messages and reports alone. */
+/* The original job, run only for its messages and reports. */
 GPtrArray *stage_original(GPtrArray *job);
 
 /* Whether the job writes a report that all of the stages would add to. */

@@ -115,7 +115,7 @@ cxx_library(const struct options *options)
 								 "-lstdc++";
 }
 
-/* Early, so that its constructors run first and archives resolve its calls. */
+/* The code goes first, so that its constructors run before the program's. */
 static void
 add_objects(const struct options *options, struct hooks *hooks, GPtrArray *job)
 {

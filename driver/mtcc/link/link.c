@@ -28,7 +28,7 @@ ask_triple(const struct options *options)
 	return g_strchomp(memfile_read(answer)->str);
 }
 
-/* The target, if it has no runtime. Most links need not ask clang for it. */
+/* Returns the target if mtcc has no runtime for it, and otherwise NULL. */
 static const char *
 unsupported_target(const struct options *options, const GPtrArray *job)
 {

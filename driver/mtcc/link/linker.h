@@ -13,7 +13,7 @@ bool linker_is_partial(const GPtrArray *job);
 bool linker_makes_library(const GPtrArray *job);
 bool linker_is_static(const GPtrArray *job);
 
-/* An executable with no C library, and no shared one that might bring it. */
+/* Whether it links an executable with no C library and no shared library. */
 bool linker_is_bare(GPtrArray *job);
 
 const char *linker_entry_point(const GPtrArray *job);
@@ -22,7 +22,7 @@ const char *linker_entry_point(const GPtrArray *job);
 void linker_add_first(GPtrArray *job, const char *const *words);
 void linker_add_before_libc(GPtrArray *job, const char *const *words);
 
-/* It follows the user's own, unless that is one for CMake to edit. */
+/* Adds it after the user's run path, unless CMake is going to edit that. */
 void linker_add_run_path(GPtrArray *job, const char *directory);
 
 #endif

@@ -1,10 +1,10 @@
-/* Questions for the pass, which is loaded only when one needs it. */
+/* Loads the pass, but only when an answer depends on it. */
 #ifndef MTCC_LOAD_H
 #define MTCC_LOAD_H
 
 #include "pass/plugin.h"
 
-/* The same one at each call. Exits if the pass refuses the options. */
+/* Loads it only once. Exits if the pass refuses the options. */
 const struct pass *pass_load(const struct options *);
 
 bool pass_has_work(const struct options *);

@@ -131,7 +131,7 @@ instrument(LLVMModuleRef module, enum pass_step step)
 	return verify(module, "a bug in mtcc made invalid IR");
 }
 
-/* A reader that has gone away will say why itself. */
+/* If the next stage has exited, it reports the cause itself. */
 static void
 send_module(LLVMModuleRef module, int socket)
 {

@@ -1,7 +1,7 @@
 /*
- * The `counts` kind. What enters a block leaves it, so the arcs of a spanning
- * tree need no counters. A call may not return, or return twice, so a block
- * with one has an arc to the outside, as a block that returns has.
+ * Control leaves a block as often as it enters, so the arcs of a spanning tree
+ * need no counters. A call may never return, or return twice, so a block with
+ * one has an arc to the outside, like a block that returns.
  */
 #include "record/emit/counts.h"
 #include "abi.h"
@@ -10,7 +10,6 @@
 #include "record/emit/recorder.h"
 #include "record/function/calls.h"
 #include "record/function/split_edges.h"
-#include "record/plan/plan_writer.h"
 #include "record/probe/notes.h"
 
 struct arc {
@@ -145,8 +144,7 @@ add_finder(struct ir *ir)
 		&first, 1, ""));
 	LLVMPositionBuilderAtEnd(ir->builder, rare);
 	LLVMBuildRet(ir->builder,
-	    ir_call(ir, declare_preserving(ir, "__mtcc_counters", &ir->ptr, 1),
-		&descriptor));
+	    call_preserving(ir, "__mtcc_counters", &descriptor, 1));
 	return helper;
 }
 
@@ -176,7 +174,7 @@ place_on(const struct edge *edge)
 					     NULL;
 }
 
-/* For edges that can have no block, a phi says which counter to raise. */
+/* For edges that cannot be split, a phi chooses the counter to increase. */
 static void
 count_by_phi(struct ir *ir, LLVMValueRef counters, const struct block *block,
     GHashTable *by_edge, uint32_t spare)
@@ -252,7 +250,9 @@ counts_instrument(struct traced_function *traced)
 	split_marked_edges(&traced->cfg, ir);
 	if (unit->counter_finder == NULL)
 		unit->counter_finder = add_finder(ir);
-	/* One more counter takes what count_by_phi() has no use for. */
+	/*
+	 * count_by_phi() sends the edges that need no counter to a spare one.
+	 */
 	LLVMValueRef arguments[] = {
 	    descriptor_add(traced, count + 1), ir_i64(ir, count + 1)};
 

@@ -4,18 +4,6 @@
 
 #include "abi.h"
 #include "record/emit/descriptor.h"
-#include "record/plan/plan_writer.h"
-
-static LLVMValueRef
-add_private(struct ir *ir, const char *name, LLVMValueRef initialiser)
-{
-	LLVMValueRef global =
-	    LLVMAddGlobal(ir->module, LLVMTypeOf(initialiser), name);
-
-	LLVMSetInitializer(global, initialiser);
-	LLVMSetLinkage(global, LLVMPrivateLinkage);
-	return global;
-}
 
 static LLVMValueRef
 unit_fields(struct ir *ir, LLVMValueRef plan, size_t size)
@@ -37,7 +25,7 @@ unit_descriptor(struct unit *unit)
 	struct ir *ir = unit->ir;
 
 	if (unit->descriptor == NULL)
-		unit->descriptor = add_private(ir, "mtcc.unit",
+		unit->descriptor = ir_add_private(ir, "mtcc.unit",
 		    unit_fields(ir, LLVMConstNull(ir->ptr), 0));
 	return unit->descriptor;
 }
@@ -48,7 +36,7 @@ descriptor_finish_unit(struct unit *unit, GBytes *plan)
 	struct ir *ir = unit->ir;
 	size_t size;
 	const char *bytes = g_bytes_get_data(plan, &size);
-	LLVMValueRef global = add_private(ir, "mtcc.plan",
+	LLVMValueRef global = ir_add_private(ir, "mtcc.plan",
 	    LLVMConstStringInContext(ir->context, bytes, size, true));
 
 	LLVMSetGlobalConstant(global, true);
@@ -56,8 +44,8 @@ descriptor_finish_unit(struct unit *unit, GBytes *plan)
 }
 
 /*
- * Only its function refers to a descriptor. With a section of its own, in the
- * function's COMDAT, it is dropped with the function and keeps nothing alive.
+ * Only its function refers to a descriptor. It has its own section in the
+ * function's COMDAT, so the linker drops the two together.
  */
 LLVMValueRef
 descriptor_add(struct traced_function *traced, uint32_t counter_count)
@@ -76,7 +64,7 @@ descriptor_add(struct traced_function *traced, uint32_t counter_count)
 		ir->ptr, (LLVMValueRef *)globals->pdata, globals->len),
 	    LLVMConstNull(LLVMArrayType2(ir->i32, traced->locals->len)),
 	};
-	LLVMValueRef descriptor = add_private(ir, "mtcc.function",
+	LLVMValueRef descriptor = ir_add_private(ir, "mtcc.function",
 	    LLVMConstStructInContext(
 		ir->context, fields, G_N_ELEMENTS(fields), false));
 	g_autofree char *section =

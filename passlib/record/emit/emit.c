@@ -4,6 +4,7 @@
 #include "log.h"
 #include "record/emit/recorder.h"
 #include "record/emit/restart.h"
+#include "target/target.h"
 
 static LLVMValueRef
 place_of(struct ir *ir, const struct write *write)
@@ -84,9 +85,7 @@ emit_head(const struct emitter *emitter, const struct write *write)
 	LLVMValueRef cursor = find_cursor(emitter, write);
 
 	if (group->stamps)
-		cursor = ir_call(ir,
-		    declare_preserving(ir, "__mtcc_stamp", &ir->ptr, 1),
-		    &cursor);
+		cursor = call_preserving(ir, "__mtcc_stamp", &cursor, 1);
 	if (group->checks)
 		cursor = restart_in_body(emitter, cursor, group);
 	group->cursor = cursor;
@@ -111,18 +110,6 @@ whole_bytes(struct ir *ir, LLVMValueRef value, unsigned size)
 	    LLVMBuildBitCast(ir->builder, value,
 		LLVMIntTypeInContext(ir->context, bits), ""),
 	    size);
-}
-
-static void
-emit_peek(struct ir *ir, const struct write *write)
-{
-	LLVMTypeRef types[] = {ir->ptr, ir->ptr, ir->i64};
-
-	ir_call(ir,
-	    ir_declare(
-		ir, "__mtcc_peek", ir->void_type, types, G_N_ELEMENTS(types)),
-	    (LLVMValueRef[]){
-		place_of(ir, write), write->value, ir_i64(ir, write->size)});
 }
 
 static void
@@ -159,11 +146,16 @@ emit_write(struct emitter *emitter, const struct write *write)
 		    place_of(ir, write));
 		break;
 	case WRITE_PEEK:
-		emit_peek(ir, write);
+		ir_call_runtime(ir, "__mtcc_peek", ir->void_type,
+		    (LLVMValueRef[]){place_of(ir, write), write->value,
+			ir_i64(ir, write->size)},
+		    3);
 		break;
 	case WRITE_TICKS:
 		volatile_store(ir,
-		    ir_call(ir, ir_intrinsic(ir, "llvm.readcyclecounter", NULL),
+		    ir_call(ir,
+			ir_intrinsic(
+			    ir, target_of(ir->module)->ticks_intrinsic, NULL),
 			NULL),
 		    place_of(ir, write));
 		break;

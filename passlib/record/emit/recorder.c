@@ -1,12 +1,10 @@
 #include "record/emit/recorder.h"
+#include "target/target.h"
 
 #define THREAD_SYMBOL "__mtcc_thread"
 
-/* Addresses in this space are offsets from %fs. */
-#define THREAD_SPACE 257
-
-static LLVMValueRef
-thread_variable(struct ir *ir)
+LLVMValueRef
+thread_find(struct ir *ir)
 {
 	LLVMValueRef thread = LLVMGetNamedGlobal(ir->module, THREAD_SYMBOL);
 
@@ -17,21 +15,7 @@ thread_variable(struct ir *ir)
 		LLVMSetThreadLocalMode(thread, LLVMInitialExecTLSModel);
 		LLVMSetAlignment(thread, _Alignof(struct abi_thread));
 	}
-	return thread;
-}
-
-/* Code generation folds this into one load of the variable's offset. */
-LLVMValueRef
-thread_find(struct ir *ir)
-{
-	LLVMValueRef start =
-	    ir_call(ir, ir_intrinsic(ir, "llvm.thread.pointer", ir->ptr), NULL);
-	LLVMValueRef offset = LLVMBuildSub(ir->builder,
-	    LLVMConstPtrToInt(thread_variable(ir), ir->i64),
-	    ir_to_i64(ir, start), "");
-
-	return LLVMBuildIntToPtr(ir->builder, offset,
-	    LLVMPointerTypeInContext(ir->context, THREAD_SPACE), "");
+	return target_of(ir->module)->thread_address(ir, thread);
 }
 
 LLVMValueRef
@@ -75,12 +59,14 @@ store_number(
 }
 
 LLVMValueRef
-declare_preserving(
-    struct ir *ir, const char *name, LLVMTypeRef *parameters, unsigned count)
+call_preserving(
+    struct ir *ir, const char *name, LLVMValueRef *arguments, unsigned count)
 {
-	LLVMValueRef function =
-	    ir_declare(ir, name, ir->ptr, parameters, count);
+	LLVMValueRef call =
+	    ir_call_runtime(ir, name, ir->ptr, arguments, count);
 
-	LLVMSetFunctionCallConv(function, LLVMPreserveAllCallConv);
-	return function;
+	LLVMSetFunctionCallConv(
+	    LLVMGetCalledValue(call), LLVMPreserveAllCallConv);
+	LLVMSetInstructionCallConv(call, LLVMPreserveAllCallConv);
+	return call;
 }

@@ -26,8 +26,8 @@ LLVMValueRef build_number(struct ir *, LLVMValueRef, unsigned bytes);
 void store_number(
     struct ir *, LLVMValueRef, unsigned bytes, LLVMValueRef place);
 
-/* Declares a function of the runtime that keeps the caller's registers. */
-LLVMValueRef declare_preserving(
-    struct ir *, const char *name, LLVMTypeRef *parameters, unsigned count);
+/* Calls a function of the runtime that keeps the caller's registers. */
+LLVMValueRef call_preserving(
+    struct ir *, const char *name, LLVMValueRef *arguments, unsigned count);
 
 #endif

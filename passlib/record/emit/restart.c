@@ -9,7 +9,7 @@ enum check {
 	CHECK_ROOM,
 	CHECK_ROOM_AND_TOKEN,
 	CHECK_NOTHING, /* Always restarts. */
-	CHECK_COUNT
+	CHECK_ENTRY
 };
 
 /* A helper's parameters. */
@@ -19,7 +19,7 @@ struct helper {
 	struct ir *ir;
 	LLVMValueRef function;
 	LLVMBasicBlockRef rare;
-	LLVMValueRef result; /* A phi, if the restart may be left out. */
+	LLVMValueRef result; /* A phi, unless the helper always restarts. */
 };
 
 static LLVMValueRef
@@ -63,7 +63,7 @@ restart_if_full(const struct helper *helper)
 		THREAD_FIELD(ir, parameter(helper, THREAD), limit)));
 }
 
-/* With one return, inlining needs no block to join the ways in. */
+/* The helper has one return, so inlining it adds no block to join its paths. */
 static void
 begin_slow_path(struct helper *helper)
 {
@@ -94,7 +94,7 @@ static LLVMValueRef
 call_restart(const struct helper *helper)
 {
 	struct ir *ir = helper->ir;
-	LLVMTypeRef types[] = {ir->ptr, ir->ptr, ir->ptr, ir->ptr};
+
 	LLVMValueRef point = parameter(helper, POINT);
 	LLVMValueRef arguments[] = {parameter(helper, CURSOR),
 	    parameter(helper, DESCRIPTOR),
@@ -102,10 +102,8 @@ call_restart(const struct helper *helper)
 		ir->builder, ir->i8, parameter(helper, CURSOR), &point, 1, ""),
 	    parameter(helper, FRAME)};
 
-	return ir_call(ir,
-	    declare_preserving(
-		ir, "__mtcc_restart", types, G_N_ELEMENTS(types)),
-	    arguments);
+	return call_preserving(
+	    ir, "__mtcc_restart", arguments, G_N_ELEMENTS(arguments));
 }
 
 /* The extra parameters are where to put the locals' offsets, and the locals. */
@@ -164,7 +162,7 @@ build_body_check(struct helper *helper, enum check check)
 	end_slow_path(helper, ir_offset(ir, cursor, size));
 }
 
-/* CHECK_COUNT stands for the entry's. One helper serves each signature. */
+/* One helper serves each signature. */
 static LLVMValueRef
 call_check(
     const struct emitter *emitter, enum check check, GPtrArray *arguments)
@@ -187,7 +185,7 @@ call_check(
 		struct helper helper =
 		    begin_helper(&scratch, types, arguments->len);
 
-		if (check == CHECK_COUNT)
+		if (check == CHECK_ENTRY)
 			build_entry_check(&helper);
 		else
 			build_body_check(&helper, check);
@@ -224,7 +222,7 @@ restart_at_entry(const struct emitter *emitter, LLVMValueRef cursor)
 	g_ptr_array_add(
 	    arguments, descriptor_local_offsets(traced, emitter->descriptor));
 	g_ptr_array_extend(arguments, traced->locals, NULL, NULL);
-	return call_check(emitter, CHECK_COUNT, arguments);
+	return call_check(emitter, CHECK_ENTRY, arguments);
 }
 
 LLVMValueRef

@@ -24,7 +24,7 @@ line_equal(gconstpointer a, gconstpointer b)
 	    x->inlined_at == y->inlined_at;
 }
 
-/* A line with a call on it has run when the code inlined from that call has. */
+/* A line counts as run when code that was inlined from a call on it runs. */
 static void
 write_lines(struct traced_function *traced, const struct block *block)
 {
@@ -84,7 +84,7 @@ case_value(LLVMValueRef terminator, unsigned successor)
 #endif
 }
 
-/* C switches on an int at least; what was narrowed is mostly an opcode. */
+/* C switches on an int or wider. A narrowed value is usually unsigned. */
 static void
 append_case(GString *label, LLVMValueRef value)
 {
@@ -125,7 +125,7 @@ label_free(void *label)
 	g_string_free(label, true);
 }
 
-/* Maps each successor to the words for the ways that lead to it. */
+/* Maps each successor to its label, such as "true" or "case 1, 2". */
 static GHashTable *
 label_exits(const struct block *block)
 {

@@ -6,8 +6,7 @@
 #define FREQUENCY_MIN 1e-4
 #define FREQUENCY_MAX 1e9
 
-/* Depths only guide estimates, so finding them may stop at this much a block.
- */
+/* Loop depths only guide estimates, so the search is bounded for each block. */
 #define LOOP_SEARCH_EFFORT 64
 
 static void
@@ -99,15 +98,6 @@ block_terminator(const struct block *block)
 }
 
 bool
-block_is_landing_pad(const struct block *block)
-{
-	LLVMValueRef before =
-	    LLVMGetPreviousInstruction(ir_block_start(block->ref));
-
-	return before != NULL && LLVMIsALandingPadInst(before);
-}
-
-bool
 block_is_reachable(const struct block *block)
 {
 	return block->rank != PLAN_NONE;
@@ -123,7 +113,7 @@ edge_incoming(const struct edge *edge, LLVMValueRef phi)
 	return LLVMGetIncomingValue(phi, i);
 }
 
-/* Depth first, with a stack of its own, as a function may be very long. */
+/* The search has a stack of its own, because a function may be very long. */
 static void
 sort_blocks(struct cfg *cfg)
 {
@@ -188,7 +178,7 @@ find_phi_indices(struct cfg *cfg, struct block *block, uint32_t *by_rank)
 		edge->phi_index = by_rank[edge->from->rank];
 }
 
-/* Deepens the blocks from which `head` is reached again. Returns how many. */
+/* Adds one to the loop depth of each block in a loop, and returns how many. */
 static size_t
 deepen_loop(struct block *head, struct block **last_head)
 {
@@ -216,7 +206,7 @@ static double
 edge_weight(const struct edge *edge)
 {
 	if (LLVMIsAUnreachableInst(block_terminator(edge->to)) ||
-	    block_is_landing_pad(edge->to))
+	    ir_is_landing_pad(edge->to->ref))
 		return RARE_WEIGHT;
 	return edge->to->loop_depth < edge->from->loop_depth ?
 	    1 / (LOOP_ROUNDS - 1) :

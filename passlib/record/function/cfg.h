@@ -1,5 +1,4 @@
-/* A function's control-flow graph, with estimates of how often each part runs.
- */
+/* A function's control-flow graph, with estimated frequencies. */
 #ifndef PASSLIB_CFG_H
 #define PASSLIB_CFG_H
 
@@ -7,27 +6,26 @@
 
 #include "ir/ir.h"
 
-/* All of a terminator's ways to one block are one edge. */
+/* A terminator has one edge to each block, however many cases lead there. */
 struct edge {
 	struct block *from, *to;
-	uint32_t site; /* Of its event, or PLAN_NONE. */
-	uint32_t
-	    phi_index; /* Where the phis of `to` are likely to list `from`. */
+	uint32_t site;	    /* Its event's site, or PLAN_NONE. */
+	uint32_t phi_index; /* The likely index of `from` in `to`'s phis. */
 	double frequency;
 	bool is_retreating; /* It closes a cycle. */
-	bool needs_split;   /* split_marked_edges() is to give it a block. */
+	bool needs_split;   /* See split_marked_edges(). */
 };
 
 struct block {
 	LLVMBasicBlockRef ref;
-	uint32_t number; /* In the plan; an added block has its source's. */
+	uint32_t number; /* A block on an edge shares its source's. */
 	GPtrArray *exits;
-	GPtrArray *entries; /* From reachable blocks. */
-	uint32_t rank;	    /* In `order`; PLAN_NONE if unreachable. */
+	GPtrArray *entries; /* Only edges from reachable blocks. */
+	uint32_t rank;	    /* Its index in `order`, or PLAN_NONE. */
 	unsigned loop_depth;
-	double frequency; /* For each call of the function. */
+	double frequency; /* Runs for each call of the function. */
 	bool is_loop_head;
-	bool is_dynamic, is_named; /* See routes.c. */
+	bool is_dynamic, is_named; /* See branches.c. */
 };
 
 struct cfg {
@@ -41,16 +39,15 @@ void cfg_dispose(struct cfg *);
 
 struct block *cfg_block(const struct cfg *, LLVMBasicBlockRef);
 LLVMValueRef block_terminator(const struct block *);
-bool block_is_landing_pad(const struct block *);
 bool block_is_reachable(const struct block *);
 
-/* What `phi`, in the edge's destination, takes from it. */
+/* Returns the value that a phi takes when control comes by this edge. */
 LLVMValueRef edge_incoming(const struct edge *, LLVMValueRef phi);
 
 /* Brings `entries`, `order` and the estimates up to date with `exits`. */
 void cfg_update(struct cfg *);
 
-/* For split_marked_edges(). */
+/* These two leave it to the caller to call cfg_update(). */
 struct block *cfg_add_block(struct cfg *, LLVMBasicBlockRef, uint32_t number);
 struct edge *block_add_exit(struct block *from, struct block *to);
 

@@ -10,7 +10,7 @@ edge_can_split(const struct edge *edge)
 	LLVMValueRef terminator = block_terminator(edge->from);
 
 	return !LLVMIsAIndirectBrInst(terminator) &&
-	    !LLVMIsACallBrInst(terminator) && !block_is_landing_pad(edge->to);
+	    !LLVMIsACallBrInst(terminator) && !ir_is_landing_pad(edge->to->ref);
 }
 
 /* `detours` maps predecessors to the blocks that now stand for them. */

@@ -83,7 +83,7 @@ symbol_add_label(struct traced_function *traced, LLVMValueRef label)
 	return symbol_number(traced, label);
 }
 
-/* Another unit's copy might point elsewhere, and this one's targets be gone. */
+/* The linker may keep another unit's copy, and drop what this one points to. */
 static bool
 has_final_initialiser(LLVMValueRef global)
 {

@@ -1,5 +1,5 @@
 #include "record/function/traced.h"
-#include "record/plan/plan_writer.h"
+#include "ir/printer.h"
 
 unsigned
 unit_kinds_of(const struct unit *unit, LLVMValueRef instruction)
@@ -8,8 +8,7 @@ unit_kinds_of(const struct unit *unit, LLVMValueRef instruction)
 		return 0;
 	return rules_kinds(unit->options->rules,
 	    position_of(unit->positions, instruction),
-	    ir_opcode_name(LLVMGetInstructionOpcode(instruction)),
-	    unit->options->kinds);
+	    printer_opcode_of(instruction), unit->options->kinds);
 }
 
 struct plan_site
@@ -39,8 +38,6 @@ traced_site(
 	    cfg_block(&traced->cfg, LLVMGetInstructionParent(instruction))
 		->number;
 	site.name = plan_string(traced->plan,
-	    *name != '\0' ?
-		name :
-		ir_opcode_name(LLVMGetInstructionOpcode(instruction)));
+	    *name != '\0' ? name : printer_opcode_of(instruction));
 	return site;
 }

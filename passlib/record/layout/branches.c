@@ -1,8 +1,8 @@
 /*
- * How the log tells which way a branch went. A block with one way in stores a
- * tag of its own. Of the ways to other blocks, one is what the lack of a new
- * tag means, and the rest are given blocks. Where that cannot be, the branch is
- * dynamic: the groups that it leads to state their names.
+ * A successor with one predecessor stores a tag of its own. Of the edges to
+ * other successors, the most frequent one stores nothing, and the rest are
+ * split so that they can store a tag. If that is impossible, the branch is
+ * dynamic: each group that it leads to logs its own number.
  */
 #include "record/layout/branches.h"
 #include "log.h"
@@ -15,7 +15,7 @@ bool
 block_starts_group(const struct block *block)
 {
 	return block->entries->len != 1 || block->is_named ||
-	    block_is_landing_pad(block);
+	    ir_is_landing_pad(block->ref);
 }
 
 static bool
@@ -46,7 +46,7 @@ mark_branch_edges(struct block *block)
 		usual->needs_split = false;
 }
 
-/* What follows an invoke needs a block that only it leads to. */
+/* The code after an invoke needs a block with no other predecessor. */
 static void
 mark_invoke_edge(struct block *block)
 {

@@ -11,7 +11,7 @@
 #include "plan.h"
 #include "record/slice/terms.h"
 
-/* As struct plan_step. An OP_INPUT has its place in operands[0].offset. */
+/* Becomes a struct plan_step. OP_INPUT has its offset in operands[0]. */
 struct step {
 	uint8_t op, bits, from_bits;
 	uint32_t target;
@@ -38,9 +38,9 @@ struct node {
 /* Where a group's cursor comes from. */
 enum origin {
 	ORIGIN_ENTRY,
-	ORIGIN_EDGES,	/* Its block's predecessors. */
-	ORIGIN_THREAD,	/* Other code has run. */
-	ORIGIN_PREVIOUS /* The group before it, in the same block. */
+	ORIGIN_EDGES,	/* From its block's predecessors. */
+	ORIGIN_THREAD,	/* From struct abi_thread, after a call. */
+	ORIGIN_PREVIOUS /* From the previous group in its block. */
 };
 
 struct group {
@@ -50,7 +50,7 @@ struct group {
 	bool checks, stamps;
 	uint32_t tag_count;
 	GPtrArray *nodes;
-	GPtrArray *sources; /* Nodes that lead to it with no certain restart. */
+	GPtrArray *sources;    /* Nodes that reach it without a restart. */
 	GPtrArray *live_terms; /* The terms that a restart states. */
 
 	/* For emit.c. */
@@ -59,15 +59,15 @@ struct group {
 };
 
 enum write_kind {
-	WRITE_HEAD, /* Finds the cursor of `next`, which may follow `group`. */
+	WRITE_HEAD, /* Begins `next`, which may follow `group`. */
 	WRITE_TAG,  /* `size` is the tag. */
 	WRITE_NUMBER,
 	WRITE_VALUE,
 	WRITE_PEEK,
 	WRITE_TICKS,
 	WRITE_JUMP, /* The group ends at `offset`; `next` may follow. */
-	WRITE_CALL, /* It ends there, and other code runs. */
-	WRITE_LEAVE /* The same, and the frame ends too. */
+	WRITE_CALL, /* It ends there, and a call follows. */
+	WRITE_LEAVE /* It ends there, and the function returns. */
 };
 
 struct write {
@@ -80,11 +80,11 @@ struct write {
 struct layout {
 	struct traced_function *traced;
 	struct terms *terms;
-	LLVMValueRef frame; /* What locals are measured from, or NULL. */
+	LLVMValueRef frame; /* The base of the locals' offsets, or NULL. */
 	bool is_checked;
 	uint32_t slot_count;
 	GPtrArray *groups;
-	GArray *writes;	    /* In an order that defines each cursor first. */
+	GArray *writes;	    /* Each cursor is defined before it is used. */
 	GHashTable *places; /* Where each value was last written. */
 };
 

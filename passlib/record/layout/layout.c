@@ -4,17 +4,16 @@
 #include "record/function/calls.h"
 #include "record/layout/branches.h"
 #include "record/layout/steps.h"
-#include "record/plan/plan_writer.h"
 
-/* User addresses have no more, and the next write covers the rest. */
+/* A user address has 48 bits. The next write overlaps the store's last two. */
 #define FRAME_BYTES 6
 
 /* Code checks the limit about this often, in bytes. */
 #define RUN_MAX 1024
 
-/* What the walk knows of a block before it gets there. */
+/* What is known about a block before the walk reaches it. */
 struct start {
-	struct node *node; /* If it goes on with a predecessor's group. */
+	struct node *node; /* Set if it continues a predecessor's group. */
 	struct group *group;
 	uint32_t run;
 };
@@ -100,7 +99,7 @@ give_tag(struct node *node)
 	node->settled_count = node->steps->len;
 }
 
-/* The head's own write stores the first tag. */
+/* WRITE_HEAD stores the first tag, so no WRITE_TAG is needed. */
 static void
 begin_group(struct insert_point *at, struct group *group)
 {
@@ -153,7 +152,7 @@ static struct group *
 group_of(struct walk *walk, const struct block *block)
 {
 	struct start *start = start_of(walk, block);
-	bool is_landing = block_is_landing_pad(block);
+	bool is_landing = ir_is_landing_pad(block->ref);
 
 	if (start->group == NULL) {
 		start->group = add_group(
@@ -164,7 +163,7 @@ group_of(struct walk *walk, const struct block *block)
 	return start->group;
 }
 
-/* Ends the pen's node with a way to another block's group. */
+/* Ends the current node with a jump to another block's group. */
 static void
 end_group_at(struct walk *walk, struct insert_point at, const struct edge *edge)
 {
@@ -298,7 +297,7 @@ walk_actions(struct walk *walk, const struct note *note)
 	}
 }
 
-/* Clears the pen's node when the block has no more to lay out. */
+/* Sets the insert point's node to NULL at the end of the block. */
 static void
 walk_instruction(struct walk *walk, const struct block *block)
 {

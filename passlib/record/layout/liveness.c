@@ -1,11 +1,11 @@
 /*
- * Finds the slots that each restart must state, by going back from each use
- * to the definitions. A node is two vertices: its body, and then its tail.
+ * Liveness is propagated backwards from each use to the definitions. A node is
+ * two vertices: its body, and then its tail.
  */
 #include "record/layout/liveness.h"
 #include "record/slice/slice.h"
 
-/* Of eight bytes each, these fit well in the slack. */
+/* This many values of eight bytes fit well within ABI_SLACK. */
 #define LIVE_TERMS_MAX 256
 
 #define EFFORT_BASE 1000000
@@ -18,7 +18,7 @@ struct reference {
 
 struct search {
 	GPtrArray *nodes;	  /* By vertex / 2. */
-	uint32_t *defined, *seen; /* By vertex: the last slot to be so. */
+	uint32_t *defined, *seen; /* The last slot to mark each vertex. */
 	GArray *pending; /* Vertices at whose start the slot is live. */
 	int64_t effort;
 };
@@ -167,12 +167,8 @@ unsigned
 live_bytes(LLVMValueRef value)
 {
 	LLVMTypeRef type = LLVMTypeOf(value);
-	unsigned bytes = 1;
 
-	if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
-		return sizeof(uint64_t);
-	while (
-	    bytes < sizeof(uint64_t) && 8 * bytes < LLVMGetIntTypeWidth(type))
-		bytes *= 2;
-	return bytes;
+	return bytes_for_bits(LLVMGetTypeKind(type) == LLVMIntegerTypeKind ?
+		LLVMGetIntTypeWidth(type) :
+		64);
 }

@@ -1,9 +1,8 @@
 #include "record/layout/steps.h"
 #include "abi.h"
-#include "record/plan/plan_writer.h"
 #include "record/slice/slice.h"
 
-/* Fields that would pass this are left out. A restart needs the other half. */
+/* Fields past this are left out, because a restart needs the other half. */
 #define RUN_LIMIT (ABI_SLACK / 2)
 
 struct place {
@@ -31,7 +30,7 @@ remember_place(struct insert_point *at, LLVMValueRef value, uint32_t size)
 	    at->layout->places, value, g_memdup2(&place, sizeof(place)));
 }
 
-/* Where the way to the pen has all of a value in this group, if it does. */
+/* Finds a value that this group has already logged on the current path. */
 static const struct place *
 find_place(const struct insert_point *at, LLVMValueRef value, uint32_t size)
 {
@@ -117,8 +116,8 @@ move(uint32_t slot, struct operand from)
 }
 
 /*
- * Phis change all at once, so a move whose slot a later one reads is made in
- * two halves, through a spare slot.
+ * A block's phis change all at once. So a move to a slot that a later move
+ * reads goes through a spare slot.
  */
 static void
 add_moves(struct insert_point *at, GArray *moves)

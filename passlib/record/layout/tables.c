@@ -3,7 +3,6 @@
 #include "record/function/symbols.h"
 #include "record/layout/liveness.h"
 #include "record/layout/tables.h"
-#include "record/plan/plan_writer.h"
 
 struct tables {
 	struct traced_function *traced;

@@ -33,21 +33,6 @@ access_site(const struct probe *probe, const struct access *access)
 	return site;
 }
 
-/* Lanes `first` on, as many as one step takes. */
-static LLVMValueRef
-some_lanes(struct ir *ir, LLVMValueRef vector, unsigned first, unsigned count)
-{
-	LLVMValueRef lanes[PLAN_LANES_MAX];
-
-	if (count == LLVMGetVectorSize(LLVMTypeOf(vector)))
-		return vector;
-	for (unsigned i = 0; i < count; i++)
-		lanes[i] = ir_i32(ir, first + i);
-	return ir_own(ir,
-	    LLVMBuildShuffleVector(ir->builder, vector, vector,
-		LLVMConstVector(lanes, count), ""));
-}
-
 static void
 note_lanes(const struct probe *probe, const struct access *access,
     unsigned first, unsigned count)
@@ -71,7 +56,7 @@ note_lanes(const struct probe *probe, const struct access *access,
 	ir_before(ir, probe->instruction);
 	event.uses[2].value = ir_own(ir,
 	    LLVMBuildBitCast(ir->builder,
-		some_lanes(ir, access->mask, first, count),
+		ir_shuffle(ir, access->mask, access->mask, first, count),
 		LLVMIntTypeInContext(ir->context, count), ""));
 	if (access->shape != ACCESS_SCATTERED)
 		event.uses[0].value = ir_offset(ir, access->address,
@@ -80,12 +65,13 @@ note_lanes(const struct probe *probe, const struct access *access,
 	if (access->shape == ACCESS_SCATTERED)
 		note_field(traced, probe->instruction, event.site,
 		    ROLE_POINTERS,
-		    some_lanes(ir, access->address, first, count));
+		    ir_shuffle(
+			ir, access->address, access->address, first, count));
 	if (access->value == NULL || probe->next == NULL)
 		return;
 	ir_before(ir, probe->next);
 	note_field(traced, probe->next, event.site, ROLE_RESULT,
-	    some_lanes(ir, access->value, first, count));
+	    ir_shuffle(ir, access->value, access->value, first, count));
 }
 
 /* The event comes first if it can, so that an access that faults is seen. */
@@ -102,16 +88,6 @@ note_range(const struct probe *probe, const struct access *access)
 		    LLVMIsAStoreInst(probe->instruction) ? probe->instruction :
 							   probe->next,
 		    site, ROLE_RESULT, access->value);
-}
-
-static bool
-acquires(LLVMValueRef instruction)
-{
-	return LLVMIsAAtomicRMWInst(instruction) ||
-	    LLVMIsAAtomicCmpXchgInst(instruction) ||
-	    LLVMIsAFenceInst(instruction) ||
-	    ((LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
-		LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic);
 }
 
 void
@@ -135,7 +111,8 @@ probe_accesses(const struct probe *probe)
 			note_lanes(probe, access, first,
 			    MIN(lanes - first, PLAN_LANES_MAX));
 	}
-	if (acquires(probe->instruction))
+	if (ir_is_atomic(probe->instruction) ||
+	    LLVMIsAFenceInst(probe->instruction))
 		note_action(probe->traced, probe->next,
 		    (struct action){.kind = ACTION_STAMP});
 }

@@ -2,7 +2,6 @@
 #include "access/foreign.h"
 #include "ir/printer.h"
 #include "record/function/calls.h"
-#include "record/plan/plan_writer.h"
 
 #define OPERANDS_MAX 64
 
@@ -31,8 +30,7 @@ probe_select(const struct probe *probe)
 	note_event(probe->traced, probe->instruction, &site, condition, NULL);
 }
 
-/* A phi's operands are not all defined when it runs, and a switch's are fixed.
- */
+/* Leaves out a phi's operands, which may be undefined, and a switch's cases. */
 static GPtrArray *
 list_operands(LLVMValueRef instruction)
 {
@@ -55,7 +53,7 @@ list_operands(LLVMValueRef instruction)
 	return operands;
 }
 
-/* What is accessed through the nth operand, or else a word. */
+/* Returns the type that is accessed through the nth operand, or else i64. */
 static LLVMTypeRef
 pointee_type(const struct probe *probe, unsigned n)
 {
@@ -80,8 +78,9 @@ is_hint(LLVMValueRef instruction)
 }
 
 /*
- * An event and its data lie in one group, so for a call that returns a value
- * the whole of it waits until then. So does one with no place before it.
+ * An event and its fields must lie in one group. So a call's event is delayed
+ * until its result is known, as is that of an instruction, such as a phi,
+ * before which no code can go.
  */
 void
 probe_operands(const struct probe *probe)
@@ -103,8 +102,7 @@ probe_operands(const struct probe *probe)
 	    instruction, operands, traced->value_numbers);
 	struct plan_site row = traced_site(traced, MT_OP, instruction);
 
-	row.name = plan_string(traced->plan,
-	    ir_opcode_name(LLVMGetInstructionOpcode(instruction)));
+	row.name = plan_string(traced->plan, printer_opcode_of(instruction));
 	row.text = plan_string(traced->plan, text);
 	uint32_t site = note_event(traced, before, &row, NULL, NULL);
 

@@ -4,7 +4,7 @@
 #include "record/probe/probe_alloc.h"
 #include "record/probe/probe_libc.h"
 
-/* Code generation looks past these. */
+/* Code generation ignores these when it looks for a tail call. */
 static LLVMValueRef
 skip_hints(LLVMValueRef instruction)
 {
@@ -78,7 +78,7 @@ is_tail_call(const struct traced_function *traced, const struct block *block,
 	    jumps_to_return(block, call);
 }
 
-/* The block on the old edge is left unreachable, to keep the phis whole. */
+/* The block on the old edge is left unreachable, so that no phi changes. */
 static void
 return_in_place(
     struct traced_function *traced, struct block *block, LLVMValueRef call)

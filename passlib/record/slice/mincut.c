@@ -1,4 +1,4 @@
-/* Dinic's algorithm. Link n ^ 1 is the reverse of link n. */
+/* Dinic's algorithm. Arc n ^ 1 is the reverse of arc n. */
 #include <string.h>
 
 #include <glib.h>
@@ -16,13 +16,13 @@ struct arc {
 };
 
 struct vertex {
-	uint32_t first, current; /* Links. */
+	uint32_t first, current; /* Indices of arcs. */
 	uint32_t level;		 /* NONE if the source cannot reach it. */
 };
 
 struct network {
 	GArray *vertices, *arcs;
-	int64_t effort; /* What is left. */
+	int64_t effort; /* The work that the search may still do. */
 };
 
 static struct vertex *
@@ -127,7 +127,7 @@ next_admissible_arc(struct network *network, struct vertex *from)
 	return from->current;
 }
 
-/* Fills a path, and returns how much of it still has room. */
+/* Saturates a path, and returns the length of its unsaturated prefix. */
 static size_t
 augment_path(struct network *network, const uint32_t *path, size_t length)
 {

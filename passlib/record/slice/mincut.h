@@ -1,4 +1,4 @@
-/* The cheapest way to part a network's source from its sink. */
+/* Finds a minimum cut between a flow network's source and its sink. */
 #ifndef PASSLIB_MINCUT_H
 #define PASSLIB_MINCUT_H
 
@@ -18,7 +18,7 @@ uint32_t network_add_vertex(struct network *);
 void network_add_arc(
     struct network *, uint32_t from, uint32_t to, uint64_t capacity);
 
-/* Gives up, with false, rather than take much more than linear time. */
+/* Returns false if the search would take much more than linear time. */
 bool network_cut(struct network *);
 
 bool network_is_on_sink_side(const struct network *, uint32_t vertex);

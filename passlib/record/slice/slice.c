@@ -1,20 +1,20 @@
 /*
- * Knowledge flows from opaque values, through arithmetic, to the events that
- * use it, and must cross into the log somewhere on each way. The cheapest
- * places are a minimum cut. Each term is two vertices: cutting between them
- * logs it, and a cut before both has it computed.
+ * Events depend on opaque values through arithmetic, and on every such path
+ * some value must be logged. The cheapest choice is a minimum cut between the
+ * opaque values and the events. Each term is two vertices. If the cut passes
+ * between them the term is logged, and if it passes before both it is computed.
  */
 #include "record/slice/slice.h"
 #include "record/probe/notes.h"
 #include "record/slice/mincut.h"
 
-/* Costs are in bytes for each call of the function, times this. */
+/* A cost is the bytes logged for each call of the function, times this. */
 #define COST_SCALE 1e5
 
 /* A result compresses less well than its inputs. */
 #define RESULT_COST 1.25
 
-/* The reader's time for a step. */
+/* The reader's time for one step, as a number of bytes. */
 #define STEP_COST 0.03
 
 struct demand {
@@ -49,7 +49,7 @@ add_demands(GArray *demands, struct terms *terms, const struct note *note,
 	}
 }
 
-/* Leaves every use logged. */
+/* Lists the values that events need, and marks each as logged for now. */
 static GArray *
 list_demands(struct terms *terms)
 {

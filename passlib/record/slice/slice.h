@@ -4,7 +4,7 @@
 
 #include "record/slice/terms.h"
 
-/* Slots for values that are logged where they are used, and for swapping. */
+/* These slots hold the values that are logged where they are used. */
 #define SLOT_SCRATCH SLOT_FIRST
 #define SLOT_FIRST_TERM (SLOT_SCRATCH + 3)
 

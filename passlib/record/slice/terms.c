@@ -31,13 +31,15 @@ sum_bits(struct sum sum)
 }
 
 unsigned
+bytes_for_bits(unsigned bits)
+{
+	return bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
+}
+
+unsigned
 sum_bytes(struct sum sum)
 {
-	unsigned bytes = 1;
-
-	while (8 * bytes < sum_bits(sum))
-		bytes *= 2;
-	return bytes;
+	return bytes_for_bits(sum_bits(sum));
 }
 
 static unsigned
@@ -316,7 +318,7 @@ phi_sum(struct terms *terms, LLVMValueRef phi)
 	    cfg_block(&terms->traced->cfg, LLVMGetInstructionParent(phi));
 
 	/* The reader does not follow the edge into a landing pad. */
-	if (bits_of(phi) == 0 || block_is_landing_pad(block))
+	if (bits_of(phi) == 0 || ir_is_landing_pad(block->ref))
 		return add_opaque(terms, phi);
 	return add_term(terms, (struct term){TERM_PHI, .value = phi});
 }

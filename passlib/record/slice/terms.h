@@ -1,4 +1,8 @@
-/* A function's integers and pointers, as arithmetic that the reader can do. */
+/*
+ * Describes a function's integers and pointers as arithmetic that the reader
+ * can repeat. Each value is a sum, which may refer to a term. A term is either
+ * opaque, like a load's result, or one step or phi over other sums.
+ */
 #ifndef PASSLIB_TERMS_H
 #define PASSLIB_TERMS_H
 
@@ -12,8 +16,8 @@ struct sum {
 };
 
 enum term_kind {
-	TERM_OPAQUE,   /* The reader must be told it. */
-	TERM_UNPLACED, /* The same, but there is no place to log it. */
+	TERM_OPAQUE,   /* The reader cannot compute it. */
+	TERM_UNPLACED, /* Opaque, and has no place to be logged. */
 	TERM_STEP,
 	TERM_PHI
 };
@@ -24,9 +28,9 @@ struct term {
 	enum term_kind kind;
 	LLVMValueRef value;	     /* NULL for a part of a longer address. */
 	const struct block *block;   /* Where it is defined. */
-	struct term *earlier;	     /* The part to be computed just before. */
+	struct term *earlier;	     /* The address's previous part. */
 	uint8_t op, bits, from_bits; /* As in struct plan_step. */
-	uint8_t used_bits;	     /* All above these are zero. */
+	uint8_t used_bits;	     /* The bits above these are zero. */
 	struct sum operands[3];
 
 	/* Set by slice.c. */
@@ -55,7 +59,8 @@ struct sum term_operand(struct terms *, const struct term *, unsigned n);
 
 bool sum_is_number(struct sum);
 
-/* 1, 2, 4 or 8: enough to log it. */
+/* These return 1, 2, 4 or 8: the size of a store that can log the value. */
+unsigned bytes_for_bits(unsigned bits);
 unsigned sum_bytes(struct sum);
 
 #endif

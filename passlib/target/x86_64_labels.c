@@ -1,15 +1,17 @@
 /*
- * A value that fits a register is moved by one instruction. Any other is taken
- * as a vector of bytes and moved in pieces, from the lowest address up.
+ * Turns an access into inline assembly that does the same, so that a label can
+ * be put on it. A value that fits a register is moved by one instruction. Any
+ * other is treated as a vector of bytes and moved in pieces, from the lowest
+ * address up.
  */
 #include <string.h>
 
 #include "ir/function.h"
-#include "target/x86_64_asm.h"
+#include "target/x86_64_labels.h"
 
 enum { WORD = 8, VALUE_MAX = 1024, COPY_MAX = 64 };
 
-/* How wide a vector register the function may use; WORD if none. */
+/* `widest` is the size of the function's vector registers, or else WORD. */
 struct mover {
 	struct ir *ir;
 	unsigned widest;
@@ -99,7 +101,7 @@ build_assembly(struct ir *ir, const char *label, const char *instruction,
     const char *operands, LLVMTypeRef result, LLVMValueRef *arguments,
     unsigned count, LLVMTypeRef accessed)
 {
-	static const char element[] = "elementtype";
+
 	g_autofree char *text = g_strconcat(label, instruction, NULL);
 	g_autofree char *constraints =
 	    g_strconcat(operands, ",~{memory}", NULL);
@@ -115,9 +117,8 @@ build_assembly(struct ir *ir, const char *label, const char *instruction,
 	    arguments, count, "");
 
 	LLVMAddCallSiteAttribute(call, 1,
-	    LLVMCreateTypeAttribute(ir->context,
-		LLVMGetEnumAttributeKindForName(element, strlen(element)),
-		accessed));
+	    LLVMCreateTypeAttribute(
+		ir->context, ir_attribute_kind("elementtype"), accessed));
 	ir_add_attribute(ir, call, "nounwind");
 	/* These stop the optimiser and the back end from copying it. */
 	ir_add_attribute(ir, call, "noduplicate");
@@ -125,11 +126,11 @@ build_assembly(struct ir *ir, const char *label, const char *instruction,
 	return ir_own(ir, call);
 }
 
-/* One instruction's share of a value. */
+/* The part of a value that one instruction moves. */
 struct piece {
 	unsigned size;
 	LLVMTypeRef type;
-	const char *mnemonic; /* Has a "v" for AVX, which SSE goes without. */
+	const char *mnemonic; /* The AVX form has a leading "v". */
 };
 
 static struct piece
@@ -159,21 +160,6 @@ is_general(struct piece piece)
 	return is_kind(piece.type, LLVMIntegerTypeKind);
 }
 
-/* Takes `count` bytes from `first` on, of the two vectors end to end. */
-static LLVMValueRef
-shuffle(struct ir *ir, LLVMValueRef a, LLVMValueRef b, unsigned first,
-    unsigned count)
-{
-	g_autofree LLVMValueRef *lanes = g_new(LLVMValueRef, count);
-	unsigned available = 2 * LLVMGetVectorSize(LLVMTypeOf(a));
-
-	for (unsigned i = 0; i < count; i++)
-		lanes[i] = first + i < available ? ir_i32(ir, first + i) :
-						   LLVMGetPoison(ir->i32);
-	return LLVMBuildShuffleVector(
-	    ir->builder, a, b, LLVMConstVector(lanes, count), "");
-}
-
 /* Pieces never grow, so the tail is no longer than the head. */
 static LLVMValueRef
 concatenate(struct ir *ir, LLVMValueRef head, LLVMValueRef tail)
@@ -181,7 +167,7 @@ concatenate(struct ir *ir, LLVMValueRef head, LLVMValueRef tail)
 	unsigned head_size = size_of(ir, LLVMTypeOf(head));
 	unsigned tail_size = size_of(ir, LLVMTypeOf(tail));
 
-	return shuffle(ir, head, shuffle(ir, tail, tail, 0, head_size), 0,
+	return ir_shuffle(ir, head, ir_shuffle(ir, tail, tail, 0, head_size), 0,
 	    head_size + tail_size);
 }
 
@@ -229,7 +215,7 @@ build_store(const struct mover *mover, LLVMValueRef address, LLVMValueRef value,
 		if (piece.size != size) {
 			part = reinterpret(
 			    ir, value, LLVMVectorType(ir->i8, size));
-			part = shuffle(ir, part, part, offset, piece.size);
+			part = ir_shuffle(ir, part, part, offset, piece.size);
 		}
 		build_assembly(ir, label, text,
 		    is_general(piece) ? "=*m,r" : "=*m,x", ir->void_type,
@@ -317,12 +303,10 @@ build_copy(const struct mover *mover, LLVMValueRef call,
 }
 
 void
-asm_replace(struct ir *ir, LLVMValueRef instruction, const char *before_load,
-    const char *before_store)
+x86_64_label_access(struct ir *ir, LLVMValueRef instruction,
+    const char *before_load, const char *before_store)
 {
-	struct mover mover = {ir,
-	    widest_register(LLVMGetBasicBlockParent(
-		LLVMGetInstructionParent(instruction)))};
+	struct mover mover = {ir, widest_register(IR_FUNCTION_OF(instruction))};
 	g_autofree char *before_both =
 	    g_strconcat(before_load, before_store, NULL);
 	LLVMValueRef first = LLVMGetOperand(instruction, 0), result = NULL;
@@ -399,7 +383,7 @@ may_use_other_frames(const struct ir *ir)
 }
 
 bool
-asm_can_replace(const struct ir *ir, LLVMValueRef instruction)
+x86_64_can_label_access(const struct ir *ir, LLVMValueRef instruction)
 {
 	LLVMValueRef first = LLVMGetOperand(instruction, 0);
 
@@ -407,13 +391,11 @@ asm_can_replace(const struct ir *ir, LLVMValueRef instruction)
 		return false;
 	switch (LLVMGetInstructionOpcode(instruction)) {
 	case LLVMLoad:
-		return can_move(ir, first, instruction,
-		    LLVMGetOrdering(instruction) !=
-			LLVMAtomicOrderingNotAtomic);
+		return can_move(
+		    ir, first, instruction, ir_is_atomic(instruction));
 	case LLVMStore:
 		return can_move(ir, LLVMGetOperand(instruction, 1), first,
-		    LLVMGetOrdering(instruction) !=
-			LLVMAtomicOrderingNotAtomic);
+		    ir_is_atomic(instruction));
 	case LLVMAtomicRMW:
 		return is_one_instruction(LLVMGetAtomicRMWBinOp(instruction)) &&
 		    can_move(ir, first, instruction, true);

@@ -1,0 +1,38 @@
+/*
+ * All that the pass knows about one kind of machine. To add a machine, define
+ * one of these and list it in target.c.
+ */
+#ifndef PASSLIB_MACHINE_H
+#define PASSLIB_MACHINE_H
+
+#include "ir/ir.h"
+
+struct target {
+	const char *architecture; /* The first part of its triples. */
+	uint64_t asan_shadow_offset, msan_shadow_mask;
+	const char
+	    *ticks_intrinsic; /* Reads the clock that the recorder uses. */
+	unsigned interrupt_convention; /* Such functions are not traced. */
+
+	/*
+	 * Builds a pointer to a thread-local variable that stays right if the
+	 * function moves to another thread.
+	 */
+	LLVMValueRef (*thread_address)(struct ir *, LLVMValueRef variable);
+
+	/* Builds the ordinary address for a pointer in another address space.
+	 */
+	LLVMValueRef (*flat_address)(struct ir *, LLVMValueRef pointer);
+
+	/*
+	 * The second replaces an access with inline assembly, and puts two
+	 * labels before the first machine instructions that load and store.
+	 */
+	bool (*can_label_access)(const struct ir *, LLVMValueRef instruction);
+	void (*label_access)(struct ir *, LLVMValueRef instruction,
+	    const char *before_load, const char *before_store);
+};
+
+extern const struct target x86_64_target;
+
+#endif

@@ -1,0 +1,48 @@
+/* Addresses in this space are offsets from %fs. */
+#include "target/machine.h"
+#include "target/x86_64_labels.h"
+
+enum { SPACE_FS = 257 };
+
+/* Code generation folds this into one load of the variable's offset. */
+static LLVMValueRef
+thread_address(struct ir *ir, LLVMValueRef variable)
+{
+	LLVMValueRef start =
+	    ir_call(ir, ir_intrinsic(ir, "llvm.thread.pointer", ir->ptr), NULL);
+	LLVMValueRef offset = LLVMBuildSub(ir->builder,
+	    LLVMConstPtrToInt(variable, ir->i64), ir_to_i64(ir, start), "");
+
+	return LLVMBuildIntToPtr(ir->builder, offset,
+	    LLVMPointerTypeInContext(ir->context, SPACE_FS), "");
+}
+
+/* The word at %fs:0 is the segment's own address. Nothing reveals %gs's. */
+static LLVMValueRef
+flat_address(struct ir *ir, LLVMValueRef pointer)
+{
+	LLVMTypeRef type = LLVMTypeOf(pointer);
+	LLVMValueRef address = ir_to_i64(ir, pointer);
+
+	if (LLVMGetPointerAddressSpace(type) == SPACE_FS) {
+		LLVMValueRef base = ir_own(ir,
+		    LLVMBuildLoad2(
+			ir->builder, ir->i64, LLVMConstNull(type), ""));
+
+		address =
+		    ir_own(ir, LLVMBuildAdd(ir->builder, base, address, ""));
+	}
+	return ir_own(ir, LLVMBuildIntToPtr(ir->builder, address, ir->ptr, ""));
+}
+
+const struct target x86_64_target = {
+    .architecture = "x86_64",
+    .asan_shadow_offset = 0x7fff8000,
+    .msan_shadow_mask = 0x500000000000,
+    .ticks_intrinsic = "llvm.readcyclecounter",
+    .interrupt_convention = LLVMX86INTRCallConv,
+    .thread_address = thread_address,
+    .flat_address = flat_address,
+    .can_label_access = x86_64_can_label_access,
+    .label_access = x86_64_label_access,
+};
