@@ -1,25 +1,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "debuginfo/declaration.h"
+#include "debuginfo/dwarf_tags.h"
 #include "debuginfo/metadata.h"
 #include "debuginfo/shapes.h"
-
-enum dwarf_tag {
-	TAG_ARRAY = 0x01,
-	TAG_CLASS = 0x02,
-	TAG_MEMBER = 0x0d,
-	TAG_POINTER = 0x0f,
-	TAG_REFERENCE = 0x10,
-	TAG_STRUCTURE = 0x13,
-	TAG_TYPEDEF = 0x16,
-	TAG_UNION = 0x17,
-	TAG_INHERITANCE = 0x1c,
-	TAG_CONST = 0x26,
-	TAG_VOLATILE = 0x35,
-	TAG_RESTRICT = 0x37,
-	TAG_RVALUE_REFERENCE = 0x42,
-	TAG_ATOMIC = 0x47
-};
 
 struct shapes {
 	struct ir *ir;
@@ -83,6 +68,7 @@ shape_new(struct shapes *shapes, enum shape_kind kind, LLVMMetadataRef node)
 	shape->kind = kind;
 	shape->type.name = "";
 	shape->type.size = LLVMDITypeGetSizeInBits(node) / 8;
+	shape->type.alignment = MAX(shape->type.size & -shape->type.size, 1);
 	return shape;
 }
 
@@ -143,10 +129,27 @@ convert_array(struct shapes *shapes, LLVMMetadataRef node)
 	struct shape *array = shape_new(shapes, SHAPE_ARRAY, node);
 
 	array->target = element;
+	if ((LLVMDITypeGetFlags(node) & LLVMDIFlagVector) == 0)
+		array->type.alignment = element->type.alignment;
 	array->type.stride = element->type.size;
 	array->type.element = shape_type(element);
 	array->is_open = array->type.size == 0;
 	return array;
+}
+
+/* Adds what it takes to declare the member again, in another order. */
+static void
+describe_part(struct shapes *shapes, LLVMMetadataRef node, struct part *part)
+{
+	struct member *member = &part->member;
+
+	member->alignment = MAX(
+	    part->shape->type.alignment, LLVMDITypeGetAlignInBits(node) / 8);
+	member->bits = part->is_bit_field ? LLVMDITypeGetSizeInBits(node) : 0;
+	member->is_implicit = part->is_base ||
+	    (LLVMDITypeGetFlags(node) & LLVMDIFlagArtificial) != 0;
+	member->declaration =
+	    keep(shapes, member_declaration(shapes->ir, node));
 }
 
 /* Returns false for an element that takes no fixed bytes of its record. */
@@ -169,12 +172,15 @@ convert_part(struct shapes *shapes, LLVMMetadataRef node, struct part *part)
 	    (shape->kind == SHAPE_RECORD && shape->type.member_count == 0 &&
 		shape->type.size <= 1))
 		return false;
-	*part = (struct part){{name_of(shapes, node), bit / 8, shape->type.size,
-				  shape_type(shape)},
+	*part = (struct part){{.name = name_of(shapes, node),
+				  .offset = bit / 8,
+				  .size = shape->type.size,
+				  .type = shape_type(shape)},
 	    shape, (flags & LLVMDIFlagBitField) != 0, tag == TAG_INHERITANCE};
 	if (part->is_bit_field)
 		part->member.size =
 		    (bit % 8 + LLVMDITypeGetSizeInBits(node) + 7) / 8;
+	describe_part(shapes, node, part);
 	return true;
 }
 
@@ -229,6 +235,21 @@ set_parts(struct shapes *shapes, struct shape *record, struct part *parts,
 	record->type.member_count = count;
 }
 
+/* The size of a packed record need not be a multiple of its members'. */
+static void
+describe_record(struct shapes *shapes, LLVMMetadataRef node, struct type *type)
+{
+	uint64_t alignment = MAX(LLVMDITypeGetAlignInBits(node) / 8, 1);
+
+	for (size_t i = 0; i < type->member_count; i++)
+		alignment = MAX(alignment, type->members[i].alignment);
+	type->alignment =
+	    type->size != 0 ? MIN(type->alignment, alignment) : alignment;
+	type->keyword = type_keyword(node);
+	type->file = keep(shapes, type_file(shapes->ir, node));
+	type->line = LLVMDITypeGetLine(node);
+}
+
 static struct shape *
 convert_record(struct shapes *shapes, LLVMMetadataRef node)
 {
@@ -249,6 +270,7 @@ convert_record(struct shapes *shapes, LLVMMetadataRef node)
 	if (record->type.size == 0 && parts->len == 0)
 		return NULL;
 	name_record(shapes, record, name_of(shapes, node));
+	describe_record(shapes, node, &record->type);
 
 	const char *tag = metadata_string(ir, node, TYPE_IDENTIFIER);
 
@@ -257,6 +279,19 @@ convert_record(struct shapes *shapes, LLVMMetadataRef node)
 	if (*tag != '\0')
 		register_key(shapes, g_strdup(tag), record);
 	return record;
+}
+
+/* A complex number and a pointer to a method are aligned as their halves. */
+static struct shape *
+convert_scalar(struct shapes *shapes, LLVMMetadataRef node)
+{
+	struct shape *scalar = shape_new(shapes, SHAPE_SCALAR, node);
+
+	if (LLVMGetDINodeTag(node) == TAG_MEMBER_POINTER ?
+		scalar->type.size > sizeof(uint64_t) :
+		g_str_has_prefix(name_of(shapes, node), "complex"))
+		scalar->type.alignment /= 2;
+	return scalar;
 }
 
 static struct shape *
@@ -282,7 +317,7 @@ convert_by_tag(struct shapes *shapes, LLVMMetadataRef node)
 	case TAG_UNION:
 		return convert_record(shapes, node);
 	default:
-		return shape_new(shapes, SHAPE_SCALAR, node);
+		return convert_scalar(shapes, node);
 	}
 }
 
@@ -389,8 +424,9 @@ shapes_piece(
 	struct shape_location inner = {location.shape->parts[count - 1],
 	    location.offset - whole->members[count - 1].offset};
 
-	*member = (struct member){whole->members[count - 1].name, 0, size,
-	    shapes_piece(shapes, inner, size)};
+	*member = (struct member){.name = whole->members[count - 1].name,
+	    .size = size,
+	    .type = shapes_piece(shapes, inner, size)};
 	*piece = (struct type){.name = whole->name,
 	    .size = size,
 	    .members = member,

@@ -93,11 +93,13 @@ struct plan_position {
 struct plan_type {
 	uint64_t size, stride;
 	uint32_t name, element, first_member, member_count;
+	uint32_t keyword, file, line, alignment;
 };
 
 struct plan_member {
 	uint64_t offset, size;
 	uint32_t name, type;
+	uint32_t declaration, alignment, bits, is_implicit;
 };
 
 struct plan_variable {

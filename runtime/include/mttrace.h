@@ -7,7 +7,7 @@
  *
  * A later release may add members to the end of a structure, except those that
  * come in arrays or that the caller allocates: mt_event, mt_value, mt_member,
- * mt_variable, mt_global, mt_block and mt_edge.
+ * mt_declaration, mt_variable, mt_global, mt_block and mt_edge.
  */
 #ifndef MTTRACE_H
 #define MTTRACE_H
@@ -114,6 +114,14 @@ struct mt_member {
 	const struct mt_type *type; /* NULL for a scalar. */
 };
 
+/* How a member was declared. In a trace of format 1, it is all zeros and "". */
+struct mt_declaration {
+	const char *text;   /* Such as "struct node *next", or "" if unknown. */
+	uint32_t alignment; /* In bytes. */
+	uint32_t bits;	    /* The width of a bit-field, or 0. */
+	bool is_implicit;   /* A base class, or a pointer to a virtual table. */
+};
+
 /* A structure, union or array. Known for code built with -g; never cyclic. */
 struct mt_type {
 	const char *name;
@@ -122,6 +130,11 @@ struct mt_type {
 	const struct mt_type *element; /* NULL for an array of scalars. */
 	const struct mt_member *members;
 	size_t member_count;
+	/* The rest describe a definition. Each is 0 or "" if it is unknown. */
+	const struct mt_declaration *declarations; /* One for each member. */
+	const char *keyword; /* "struct", "class" or "union". */
+	const char *file;
+	unsigned line, alignment;
 };
 
 struct mt_variable {

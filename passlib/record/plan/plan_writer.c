@@ -120,6 +120,12 @@ plan_position(struct plan_writer *writer, const struct position *position)
 	    writer->known, position, plan_add(writer, PLAN_POSITIONS, &row));
 }
 
+static uint32_t
+optional_string(struct plan_writer *writer, const char *text)
+{
+	return plan_string(writer, text != NULL ? text : "");
+}
+
 uint32_t
 plan_type(struct plan_writer *writer, const struct type *type)
 {
@@ -134,9 +140,13 @@ plan_type(struct plan_writer *writer, const struct type *type)
 	    .size = type->size,
 	    .stride = type->stride,
 	    .member_count = type->member_count,
+	    .line = type->line,
+	    .alignment = type->alignment,
 	};
 
 	row.name = plan_string(writer, type->name);
+	row.keyword = optional_string(writer, type->keyword);
+	row.file = optional_string(writer, type->file);
 	row.element = plan_type(writer, type->element);
 	row.first_member = plan_count(writer, PLAN_MEMBERS);
 	for (size_t i = 0; i < type->member_count; i++) {
@@ -145,7 +155,9 @@ plan_type(struct plan_writer *writer, const struct type *type)
 		plan_add(writer, PLAN_MEMBERS,
 		    &(struct plan_member){member->offset, member->size,
 			plan_string(writer, member->name),
-			plan_type(writer, member->type)});
+			plan_type(writer, member->type),
+			optional_string(writer, member->declaration),
+			member->alignment, member->bits, member->is_implicit});
 	}
 	return remember(
 	    writer->known, type, plan_add(writer, PLAN_TYPES, &row));

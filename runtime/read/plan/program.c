@@ -61,6 +61,8 @@ describe_types(struct unit *unit, struct pool *pool)
 	const struct tables *t = &unit->plan;
 	struct mt_member *members =
 	    POOL_NEW(pool, struct mt_member, t->count[PLAN_MEMBERS]);
+	struct mt_declaration *declarations =
+	    POOL_NEW(pool, struct mt_declaration, t->count[PLAN_MEMBERS]);
 
 	unit->types = POOL_NEW(pool, struct mt_type, t->count[PLAN_TYPES]);
 	for (uint32_t i = 0; i < t->count[PLAN_MEMBERS]; i++) {
@@ -68,6 +70,9 @@ describe_types(struct unit *unit, struct pool *pool)
 
 		members[i] = (struct mt_member){tables_text(t, row->name),
 		    row->offset, row->size, type_at(unit, row->type)};
+		declarations[i] =
+		    (struct mt_declaration){tables_text(t, row->declaration),
+			row->alignment, row->bits, row->is_implicit != 0};
 	}
 	for (uint32_t i = 0; i < t->count[PLAN_TYPES]; i++) {
 		const struct plan_type *row = &t->types[i];
@@ -80,7 +85,14 @@ describe_types(struct unit *unit, struct pool *pool)
 			.members = row->member_count != 0 ?
 			    members + row->first_member :
 			    NULL,
-			.member_count = row->member_count};
+			.member_count = row->member_count,
+			.declarations = row->member_count != 0 ?
+			    declarations + row->first_member :
+			    NULL,
+			.keyword = tables_text(t, row->keyword),
+			.file = tables_text(t, row->file),
+			.line = row->line,
+			.alignment = row->alignment};
 	}
 }
 

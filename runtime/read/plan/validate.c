@@ -64,7 +64,8 @@ type_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_type *type = &t->types[row];
 
-	if (!is_text(t, type->name) || !is_earlier(type->element, row) ||
+	if (!is_text(t, type->name) || !is_text(t, type->keyword) ||
+	    !is_text(t, type->file) || !is_earlier(type->element, row) ||
 	    !is_run(t, PLAN_MEMBERS, type->first_member, type->member_count))
 		return false;
 	for (uint32_t i = 0; i < type->member_count; i++)
@@ -77,6 +78,7 @@ static bool
 member_is_valid(const struct tables *t, uint32_t row)
 {
 	return is_text(t, t->members[row].name) &&
+	    is_text(t, t->members[row].declaration) &&
 	    may_be_row(t, PLAN_TYPES, t->members[row].type);
 }
 

@@ -1,0 +1,26 @@
+/* The DWARF tags of debug types, which LLVM-C gives only as numbers. */
+#ifndef PASSLIB_DWARF_TAGS_H
+#define PASSLIB_DWARF_TAGS_H
+
+enum dwarf_tag {
+	TAG_ARRAY = 0x01,
+	TAG_CLASS = 0x02,
+	TAG_ENUMERATION = 0x04,
+	TAG_MEMBER = 0x0d,
+	TAG_POINTER = 0x0f,
+	TAG_REFERENCE = 0x10,
+	TAG_STRUCTURE = 0x13,
+	TAG_FUNCTION = 0x15,
+	TAG_TYPEDEF = 0x16,
+	TAG_UNION = 0x17,
+	TAG_INHERITANCE = 0x1c,
+	TAG_MEMBER_POINTER = 0x1f,
+	TAG_BASIC = 0x24,
+	TAG_CONST = 0x26,
+	TAG_VOLATILE = 0x35,
+	TAG_RESTRICT = 0x37,
+	TAG_RVALUE_REFERENCE = 0x42,
+	TAG_ATOMIC = 0x47
+};
+
+#endif
