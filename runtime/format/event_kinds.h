@@ -34,6 +34,7 @@ enum kind_trait {
 	X(MT_POP, "pop", 0) \
 	X(MT_CALL, "call", 0) \
 	X(MT_EXTERNAL, "external", 0) \
+	X(MT_PREFETCH, "prefetch", KIND_BY_STEP) \
 	/* New kinds go here. */
 /* clang-format on */
 

@@ -61,6 +61,7 @@ enum mt_kind {
 	MT_CALL,
 	/* Kinds from here on are given only to those who ask for them. */
 	MT_EXTERNAL, /* A call into untraced code, at its MT_CALL site. */
+	MT_PREFETCH, /* A request to bring an address into the cache. */
 	MT_KIND_COUNT
 };
 
