@@ -80,6 +80,7 @@ main(int argc, char **argv)
 	const char *word = argc > 1 ? argv[1] : "--";
 	const struct command *command = command_named(word);
 
+	catch_library_errors();
 	if (command != NULL)
 		return run(command, argc - 1, argv + 1);
 	if (strcmp(word, "help") == 0 && argc > 2 && command_named(argv[2]))

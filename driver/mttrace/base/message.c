@@ -65,6 +65,22 @@ out_of_memory(void)
 	quick_exit(EXIT_TROUBLE);
 }
 
+static void
+fail_for_glib(
+    const char *domain, GLogLevelFlags level, const char *message, void *unused)
+{
+	(void)domain, (void)level, (void)unused;
+	notice("%s", message);
+	quick_exit(EXIT_TROUBLE);
+}
+
+void
+catch_library_errors(void)
+{
+	g_log_set_handler(
+	    "GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, fail_for_glib, NULL);
+}
+
 void
 progress_show(double share)
 {

@@ -14,6 +14,10 @@ __attribute__((format(printf, 1, 2), noreturn)) void fail(
 /* Fails for lack of memory, without allocating any. Any thread may call it. */
 __attribute__((noreturn)) void out_of_memory(void);
 
+/* Makes GLib's fatal errors, such as a thread that cannot start, exit with 2.
+ */
+void catch_library_errors(void);
+
 /*
  * Shows how far a job has come, from 0 to 1. Nothing appears unless stderr is a
  * terminal and the job has already taken half a second.
