@@ -50,10 +50,26 @@ text_json(GString *out, const char *text)
 	json_object_put(string);
 }
 
+/* A spreadsheet may trim a cell first. A negative number is only a number. */
+static bool
+looks_like_formula(const char *text)
+{
+	const char *start = text + strspn(text, " \t\r\n");
+
+	if (text[0] == '-' && g_ascii_isdigit(text[1]) &&
+	    text[1 + strspn(text + 1, "0123456789.")] == '\0')
+		return false;
+	return *text == '\t' || *text == '\r' ||
+	    (*start != '\0' && strchr("=+-@", *start) != NULL);
+}
+
 void
 text_csv(GString *out, const char *text)
 {
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	g_autofree char *guarded =
+	    looks_like_formula(text) ? g_strconcat("'", text, NULL) : NULL;
+	g_autofree char *valid =
+	    g_utf8_make_valid(guarded != NULL ? guarded : text, -1);
 
 	if (strpbrk(valid, ",\"\r\n") == NULL) {
 		g_string_append(out, valid);

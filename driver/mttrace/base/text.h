@@ -32,7 +32,10 @@ void text_plain(GString *, const char *text);
 /* Appends a JSON string, with its quotes. */
 void text_json(GString *, const char *text);
 
-/* Appends a CSV cell, in quotes if it needs them. */
+/*
+ * Appends a CSV cell, in quotes if it needs them. An apostrophe goes before
+ * text that a spreadsheet would run as a formula.
+ */
 void text_csv(GString *, const char *text);
 
 /* Returns the number of columns that valid UTF-8 takes on a terminal. */

@@ -26,7 +26,8 @@
 	X(ARGS, args)                 \
 	X(HOW, how)                   \
 	X(OPCODE, opcode)             \
-	X(OPERANDS, operands) X(SIGNAL, signal) X(LABEL, label) X(WHY, why)
+	X(OPERANDS, operands)         \
+	X(SIGNAL, signal) X(LABEL, label) X(WHY, why) X(TEXT, text)
 
 enum field {
 #define FIELD_ENUM(upper, lower) FIELD_##upper,
@@ -327,6 +328,7 @@ put_details(struct event_records *records, struct record *record,
 		put_result(record, batch, event);
 		put_text(record, FIELD_OPCODE, site->name);
 		put_operands(record, batch, event);
+		put_text(record, FIELD_TEXT, site->text);
 		break;
 	case MT_SELECT:
 		put_hex(record, FIELD_VALUE, event->address);

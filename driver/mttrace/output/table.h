@@ -11,6 +11,7 @@ enum column_type {
 	COLUMN_TEXT,	 /* Filled by table_text(). */
 	COLUMN_FUNCTION, /* table_text(): shortened if it is long. */
 	COLUMN_BLOCK,	 /* table_text(): with no mangled symbol in it. */
+	COLUMN_JSON,	 /* table_text(), of a JSON list or object. */
 	COLUMN_COUNT,	 /* table_number(): 1,234,567. */
 	COLUMN_NUMBER,	 /* table_number(): 1234567, for lines and pids. */
 	COLUMN_BYTES,	 /* table_number(): 1.2 MiB. */
@@ -26,6 +27,10 @@ enum column_type {
 	COLUMN_PLACE
 };
 
+/*
+ * A key such as "before.misses" is a member of the object "before" in JSON, and
+ * "before_misses" in CSV. The columns of one such object must be adjacent.
+ */
 struct column {
 	const char *key;   /* In CSV and JSON; NULL leaves it out of them. */
 	const char *title; /* In text; NULL leaves it out. */

@@ -13,7 +13,7 @@ static bool
 holds_text(enum column_type type)
 {
 	return type == COLUMN_TEXT || type == COLUMN_FUNCTION ||
-	    type == COLUMN_BLOCK;
+	    type == COLUMN_BLOCK || type == COLUMN_JSON;
 }
 
 /* Text. */
@@ -25,6 +25,7 @@ show_cell(GString *out, enum column_type type, const struct cell *cell)
 		return;
 	switch (type) {
 	case COLUMN_TEXT:
+	case COLUMN_JSON:
 		text_plain(out, cell->text);
 		break;
 	case COLUMN_FUNCTION:
@@ -166,6 +167,8 @@ write_value(
 {
 	if (cell->blank) {
 		g_string_append(out, json ? "null" : "");
+	} else if (type == COLUMN_JSON && json) {
+		g_string_append(out, cell->text);
 	} else if (holds_text(type)) {
 		(json ? text_json : text_csv)(out, cell->text);
 	} else if (type == COLUMN_ADDRESS) {
@@ -181,23 +184,55 @@ write_value(
 	}
 }
 
+/* The length of "before." in the key "before.misses", or 0. */
+static size_t
+object_prefix(const char *key)
+{
+	const char *dot = strchr(key, '.');
+
+	return dot != NULL ? dot + 1 - key : 0;
+}
+
 static void
 write_field(GString *out, enum notation notation, const char *key,
     const char *suffix, enum column_type type, const struct cell *cell)
 {
-	if (notation == CSV_HEADER)
+	size_t start = out->len;
+
+	if (notation == CSV_HEADER) {
 		g_string_append_printf(out, "%s%s", key, suffix);
+		g_strdelimit(out->str + start, ".", '_');
+		return;
+	}
 	if (notation == JSON)
-		g_string_append_printf(out, "\"%s%s\": ", key, suffix);
-	if (notation != CSV_HEADER)
-		write_value(out, type, cell, notation == JSON);
+		g_string_append_printf(
+		    out, "\"%s%s\": ", key + object_prefix(key), suffix);
+	write_value(out, type, cell, notation == JSON);
+}
+
+/* Goes from the field `last`, which is NULL at the start, to that of `key`. */
+static void
+write_separator(GString *out, enum notation notation, const char *separator,
+    const char *last, const char *key)
+{
+	size_t open = last != NULL ? object_prefix(last) : 0;
+	bool nests =
+	    notation == JSON && (open == 0 || strncmp(last, key, open) != 0);
+
+	if (nests && open != 0)
+		g_string_append_c(out, '}');
+	if (last != NULL)
+		g_string_append(out, separator);
+	if (nests && object_prefix(key) != 0)
+		g_string_append_printf(
+		    out, "\"%.*s\": {", (int)object_prefix(key) - 1, key);
 }
 
 static void
 write_row(GString *out, enum notation notation, const char *separator,
     const struct table *table, size_t row)
 {
-	const char *before = "";
+	const char *last = NULL;
 
 	for (size_t i = 0; i < table->width; i++) {
 		const char *key = table->columns[i].key;
@@ -207,8 +242,8 @@ write_row(GString *out, enum notation notation, const char *separator,
 
 		if (key == NULL)
 			continue;
-		g_string_append(out, before);
-		before = separator;
+		write_separator(out, notation, separator, last, key);
+		last = key;
 		if (type != COLUMN_PLACE) {
 			write_field(out, notation, key, "", type, cell);
 			continue;
@@ -217,6 +252,8 @@ write_row(GString *out, enum notation notation, const char *separator,
 		g_string_append(out, separator);
 		write_field(out, notation, key, "line", COLUMN_NUMBER, cell);
 	}
+	if (notation == JSON && last != NULL && object_prefix(last) != 0)
+		g_string_append_c(out, '}');
 }
 
 void
