@@ -13,11 +13,18 @@ enum {
 	SCOPE_PARENT = 1,
 	SCOPE_NAME = 2,
 	SCOPE_LINKAGE_NAME = 3,
-	SCOPE_UNIT = 5
+	SCOPE_UNIT = 5,
+	FILE_CHECKSUM = 2
 };
 
 /* How far to look for a line that an instruction can borrow. */
 #define NEIGHBOURS 8
+
+#define OPENMP_NESTING 16 /* Of tasks, at most. */
+#define MD5_DIGITS 32
+
+/* Clang puts this in the names of the functions that it makes for OpenMP. */
+#define OPENMP_MARK ".omp"
 
 struct positions {
 	LLVMModuleRef module;
@@ -25,6 +32,7 @@ struct positions {
 	GHashTable *interned;	 /* Owns the positions. */
 	GHashTable *by_metadata; /* Locations and subprograms. */
 	GHashTable *demangled;
+	GHashTable *openmp_hosts; /* See openmp_host(); NULL until needed. */
 };
 
 static guint
@@ -68,6 +76,7 @@ positions_new(LLVMModuleRef module)
 void
 positions_free(struct positions *table)
 {
+	g_clear_pointer(&table->openmp_hosts, g_hash_table_destroy);
 	g_hash_table_destroy(table->demangled);
 	g_hash_table_destroy(table->by_metadata);
 	g_hash_table_destroy(table->interned);
@@ -172,6 +181,12 @@ subprogram_symbol(struct positions *table, LLVMMetadataRef subprogram)
 	return intern_text(table, text, length);
 }
 
+static bool
+is_openmp(const char *symbol)
+{
+	return strstr(symbol, OPENMP_MARK) != NULL;
+}
+
 static const char *
 file_part(struct positions *table, LLVMMetadataRef scope,
     const char *(*get)(LLVMMetadataRef, unsigned *))
@@ -181,6 +196,80 @@ file_part(struct positions *table, LLVMMetadataRef scope,
 	const char *text = file == NULL ? "" : get(file, &length);
 
 	return intern_text(table, text, length);
+}
+
+static const char *
+file_checksum(struct positions *table, LLVMMetadataRef scope)
+{
+	LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
+	LLVMValueRef sum =
+	    file == NULL ? NULL : scope_operand(table, file, FILE_CHECKSUM);
+	unsigned length = 0;
+	const char *text = sum == NULL ? "" : LLVMGetMDString(sum, &length);
+
+	return intern_text(table, text, length == MD5_DIGITS ? length : 0);
+}
+
+/* Notes which function hands this one to the OpenMP runtime. */
+static void
+note_openmp_host(struct positions *table, LLVMValueRef function)
+{
+	LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+
+	for (LLVMUseRef use = LLVMGetFirstUse(function);
+	    subprogram != NULL && use != NULL; use = LLVMGetNextUse(use)) {
+		LLVMValueRef user = LLVMGetUser(use);
+		LLVMMetadataRef location = LLVMIsAInstruction(user) ?
+		    LLVMInstructionGetDebugLoc(user) :
+		    NULL;
+		LLVMMetadataRef host;
+
+		if (location == NULL)
+			continue;
+		/* A task's body is inlined into the task's entry. */
+		while (is_openmp(subprogram_symbol(table,
+			   host = subprogram_around(
+			       table, LLVMDILocationGetScope(location)))) &&
+		    LLVMDILocationGetInlinedAt(location) != NULL)
+			location = LLVMDILocationGetInlinedAt(location);
+		if (host != subprogram)
+			g_hash_table_insert(
+			    table->openmp_hosts, subprogram, host);
+	}
+}
+
+/* The subprogram in which an OpenMP construct stands, or NULL. */
+static LLVMMetadataRef
+openmp_host(struct positions *table, LLVMMetadataRef subprogram)
+{
+	if (table->openmp_hosts == NULL) {
+		table->openmp_hosts = g_hash_table_new(NULL, NULL);
+		for (LLVMValueRef function =
+			 LLVMGetFirstFunction(table->module);
+		    function != NULL; function = LLVMGetNextFunction(function))
+			if (is_openmp(ir_name(function)))
+				note_openmp_host(table, function);
+	}
+	return g_hash_table_lookup(table->openmp_hosts, subprogram);
+}
+
+/*
+ * The symbol of the function in which a subprogram's code was written. The body
+ * of a parallel region is named after that function, but a task's is not.
+ */
+static const char *
+written_in(struct positions *table, LLVMMetadataRef subprogram)
+{
+	const char *symbol = subprogram_symbol(table, subprogram);
+
+	for (int i = 0;
+	    i < OPENMP_NESTING && strstr(symbol, OPENMP_MARK) == symbol &&
+	    (subprogram = openmp_host(table, subprogram)) != NULL;
+	    i++)
+		symbol = subprogram_symbol(table, subprogram);
+	if (!is_openmp(symbol) || strstr(symbol, OPENMP_MARK) == symbol)
+		return symbol;
+	return intern_text(table, symbol, strstr(symbol, OPENMP_MARK) - symbol);
 }
 
 /*
@@ -211,9 +300,10 @@ scope_position(struct positions *table, LLVMMetadataRef scope)
 {
 	LLVMMetadataRef subprogram = subprogram_around(table, scope);
 	struct position position = {
-	    .symbol = subprogram_symbol(table, subprogram),
+	    .symbol = written_in(table, subprogram),
 	    .file = file_part(table, scope, LLVMDIFileGetFilename),
 	    .directory = file_part(table, scope, LLVMDIFileGetDirectory),
+	    .checksum = file_checksum(table, scope),
 	    .line = LLVMDISubprogramGetLine(subprogram),
 	};
 
@@ -253,6 +343,13 @@ position_of_location(struct positions *table, LLVMMetadataRef location)
 	}
 	position.inlined_at =
 	    position_of_location(table, LLVMDILocationGetInlinedAt(location));
+	/* An OpenMP body is part of its function, and not a call from it. */
+	if (position.inlined_at != NULL &&
+	    is_openmp(subprogram_symbol(table,
+		subprogram_around(table, LLVMDILocationGetScope(location))))) {
+		position.symbol = position.inlined_at->symbol;
+		position.inlined_at = position.inlined_at->inlined_at;
+	}
 	known = position.inlined_at != NULL && is_checking_wrapper(&position) ?
 	    position.inlined_at :
 	    intern(table, position);
@@ -286,6 +383,7 @@ position_of_function(struct positions *table, LLVMValueRef function)
 		.symbol = intern_text(table, name, strlen(name)),
 		.file = intern_text(table, file, length),
 		.directory = intern_text(table, "", 0),
+		.checksum = intern_text(table, "", 0),
 	    });
 }
 

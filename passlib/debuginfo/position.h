@@ -9,6 +9,7 @@ struct position {
 	const char *symbol;   /* Of the function that it was written in. */
 	const char *function; /* Demangled. */
 	const char *file, *directory;
+	const char *checksum; /* The MD5 of the file, or empty. */
 	unsigned line, column;
 	const struct position *inlined_at;
 };

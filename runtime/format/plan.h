@@ -88,6 +88,7 @@ struct plan_extent {
 struct plan_position {
 	uint32_t symbol, function, file, directory;
 	uint32_t line, column, inlined_at;
+	uint32_t checksum; /* A string: the MD5 of the file. */
 };
 
 struct plan_type {

@@ -107,6 +107,7 @@ struct mt_position {
 	const char *directory; /* What a relative `file` starts from. */
 	unsigned line, column;
 	const struct mt_position *inlined_at; /* The call, or NULL. */
+	const char *checksum; /* The MD5 of `file`, in hexadecimal, if known. */
 };
 
 struct mt_member {
@@ -167,6 +168,8 @@ struct mt_function {
 	const struct mt_edge *edges;
 	const struct mt_variable *locals;
 	size_t block_count, edge_count, local_count;
+	/* The linker's name. It differs from the position's in a clone. */
+	const char *symbol;
 };
 
 /* What makes events. Site 0 stands for no place, and has no owner. */

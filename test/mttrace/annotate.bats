@@ -67,6 +67,14 @@ expect_counts() {
 	line=$(line_of case-1)
 
 	touch -d tomorrow known.c
+	same 'warnings after a touch' "$(mttrace annotate . 2>&1 >/dev/null)" ''
+	echo '/* Edited between the build and the run. */' >>known.c
+	touch -d yesterday known.c
+	expect_notice 0 'known.c has changed since it was compiled' annotate .
+	expect_notice 0 'known.c has changed since it was compiled' cache .
+
+	traced_run known.c -gdwarf-4
+	touch -d tomorrow known.c
 	expect_notice 0 'known.c is newer than the trace' annotate .
 	rm known.c
 	expect_notice 0 'cannot read known.c' annotate .

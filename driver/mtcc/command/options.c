@@ -45,10 +45,14 @@ static void
 take_hooks(struct options *options, const char *given)
 {
 	/* Its full name is what tells one set of hooks from another. */
-	const char *path = g_canonicalize_filename(given, NULL);
+	g_autofree char *directory = g_path_get_dirname(given);
+	g_autofree char *real = realpath(directory, NULL);
+	g_autofree char *name = g_path_get_basename(given);
+	const char *path;
 
-	if (access(path, R_OK) != 0)
+	if (real == NULL || access(given, R_OK) != 0)
 		err(EXIT_FAILURE, PREFIX "hooks=%s", given);
+	path = g_build_filename(real, name, NULL);
 	if (!g_ptr_array_find_with_equal_func(
 		options->hook_files, path, g_str_equal, NULL))
 		words_add(options->hook_files, LIST(path));

@@ -43,8 +43,11 @@ void
 stage_keep_positions(GPtrArray *job)
 {
 	words_drop(job, LIST("-discard-value-names"));
+	/* Only for DWARF 5 does clang take the checksums of source files. */
 	if (!stage_wants_debug_info(job))
-		job_add(job, LIST("-debug-info-kind=line-tables-only"));
+		job_add(job,
+		    LIST("-debug-info-kind=line-tables-only",
+			"-dwarf-version=5"));
 	if (lacks_linkage_names(job))
 		ask_for_linkage_names(job);
 }

@@ -10,6 +10,7 @@
 #include "base/message.h"
 #include "base/output_file.h"
 #include "cli/argument.h"
+#include "input/source_paths.h"
 
 #define HELP_COLUMN 24
 #define MAX_JOBS CPU_SETSIZE
@@ -22,7 +23,7 @@ static const char *const format_names[] = {
 /* The arguments of the options that commands share. */
 static struct {
 	const char *function, *file, *under, *thread, *between, *jobs;
-	const char *format, *top, *output, *help;
+	const char *source_map, *format, *top, *output, *help;
 } given;
 
 static const struct command_option filter_options[] = {
@@ -35,6 +36,8 @@ static const struct command_option filter_options[] = {
 	&given.between},
     {"jobs", "N", "threads to read with (default: one for each core)",
 	&given.jobs},
+    {"source-map", "FROM=TO", "look under TO for source compiled under FROM",
+	&given.source_map},
     {0}};
 
 static GStrv
@@ -139,6 +142,23 @@ list_add(char ***list, char *item)
 }
 
 static void
+take_source_map(const char *argument)
+{
+	const char *equals = strchr(argument, '=');
+	g_autofree char *from = NULL;
+
+	if (equals == NULL || equals[1] == '\0')
+		fail("--source-map=%s: expected two paths, as in "
+		     "--source-map=/build/src=$HOME/src",
+		    argument);
+	if (!g_file_test(equals + 1, G_FILE_TEST_EXISTS))
+		notice("warning: --source-map=%s: %s does not exist", argument,
+		    equals + 1);
+	from = g_strndup(argument, equals - argument);
+	source_map_add(from, equals + 1);
+}
+
+static void
 take_option(struct request *request, const struct command_option *option,
     char *argument)
 {
@@ -150,6 +170,8 @@ take_option(struct request *request, const struct command_option *option,
 		list_add(&request->files, argument);
 	} else if (option->value == &given.under) {
 		list_add(&request->under, argument);
+	} else if (option->value == &given.source_map) {
+		take_source_map(argument);
 	} else if (g_strcmp0(option->argument, "LIST") == 0 &&
 	    *option->value != NULL) {
 		argument = g_strconcat(*option->value, ",", argument, NULL);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/argument.h"
 #include "cli/command.h"
+#include "input/source_paths.h"
 #include "input/source_text.h"
 #include "output/answer.h"
 
@@ -71,7 +72,7 @@ add_row(struct table *table, const struct file_counts *file, unsigned number,
 {
 	const struct source *source = source_of(file->position);
 
-	table_text(table, file->position->file);
+	table_text(table, position_file(file->position));
 	if (line == NULL) {
 		for (size_t i = 0; i < COUNT_COLUMNS; i++)
 			table_blank(table);
@@ -148,8 +149,8 @@ print_listing(struct answer *answer, const struct file_counts *file,
 			list_lines(&listing, at - MIN(context, at - 1),
 			    MIN(at + context, source->line_count));
 	}
-	text_place(
-	    heading, &(struct mt_position){.file = file->position->file});
+	text_place(heading,
+	    &(struct mt_position){.file = position_file(file->position)});
 	answer_whole_table(answer, "rows", heading->str, listing.table);
 	table_free(listing.table);
 }
@@ -208,24 +209,16 @@ print_rows(struct answer *answer, const GPtrArray *files)
 }
 
 static void
-warn_of_sources(const struct mt_program *program, const GPtrArray *files)
+warn_of_lost_sources(const GPtrArray *files)
 {
 	size_t warnings = 0;
 
-	for (size_t i = 0; i < files->len && warnings < MAX_WARNINGS; i++) {
-		const struct mt_position *at =
-		    ((struct file_counts *)files->pdata[i])->position;
-		const struct source *source = source_of(at);
+	for (size_t i = 0; i < files->len; i++) {
+		const struct file_counts *file = files->pdata[i];
 
-		if (source == NULL)
-			source_warn_of_loss(at);
-		else if (source_is_newer(source, program))
-			notice(
-			    "warning: %s is newer than the trace, so its lines may have moved; rebuild and run again",
-			    at->file);
-		else
-			continue;
-		warnings++;
+		if (source_of(file->position) == NULL &&
+		    warnings++ < MAX_WARNINGS)
+			source_warn_of_loss(file->position);
 	}
 }
 
@@ -245,7 +238,7 @@ run_annotate(const struct request *request)
 	else
 		print_rows(answer, files);
 	answer_end(answer);
-	warn_of_sources(session->program, files);
+	warn_of_lost_sources(files);
 	if (files->len == 0)
 		session_explain_empty(session, "lines that ran",
 		    MT_TRACE_BRANCH | MT_TRACE_COUNTS);

@@ -134,15 +134,16 @@ has_cost(const struct writer *writer, enum cost cost)
 
 /* A name is spelled out once, after the number that then stands for it. */
 static void
-write_name(
-    struct writer *writer, const char *key, GHashTable *ids, const char *name)
+write_name(struct writer *writer, const char *key, GHashTable *ids,
+    const char *identity, const char *name)
 {
-	unsigned id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, name));
+	unsigned id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, identity));
 	bool is_new = id == 0;
 
 	if (is_new) {
 		id = g_hash_table_size(ids) + 1;
-		g_hash_table_insert(ids, (void *)name, GUINT_TO_POINTER(id));
+		g_hash_table_insert(
+		    ids, (void *)identity, GUINT_TO_POINTER(id));
 	}
 	g_string_append_printf(writer->out, "%s=(%u)", key, id);
 	if (is_new) {
@@ -153,12 +154,27 @@ write_name(
 }
 
 static void
+write_file(struct writer *writer, const char *key, const char *path)
+{
+	write_name(writer, key, writer->file_ids, path, path);
+}
+
+/* Viewers tie a number to one file, so functions of one name need several. */
+static void
+write_function(
+    struct writer *writer, const char *key, const struct mt_position *at)
+{
+	write_name(writer, key, writer->function_ids,
+	    position_key(at, GROUP_BY_FUNCTION), at->function);
+}
+
+static void
 begin_function(struct writer *writer, const struct mt_position *at)
 {
 	writer->file = position_path(at);
 	text_literal(writer->out, "\n");
-	write_name(writer, "fl", writer->file_ids, writer->file);
-	write_name(writer, "fn", writer->function_ids, at->function);
+	write_file(writer, "fl", writer->file);
+	write_function(writer, "fn", at);
 }
 
 static void
@@ -183,18 +199,15 @@ write_entry(struct writer *writer, const struct entry *entry)
 	if (entry->callee != 0 && entry->calls == 0)
 		return;
 	if (position_path(at) != writer->file)
-		write_name(writer, "fi", writer->file_ids,
-		    writer->file = position_path(at));
+		write_file(writer, "fi", writer->file = position_path(at));
 	if (entry->callee != 0) {
 		const struct mt_position *callee =
 		    writer->functions->positions[entry->callee - 1];
 
 		/* If cfi repeats the file, callgrind_annotate sees two. */
 		if (position_path(callee) != writer->file)
-			write_name(writer, "cfi", writer->file_ids,
-			    position_path(callee));
-		write_name(
-		    writer, "cfn", writer->function_ids, callee->function);
+			write_file(writer, "cfi", position_path(callee));
+		write_function(writer, "cfn", callee);
 		g_string_append_printf(writer->out, "calls=%ju %u\n",
 		    (uintmax_t)entry->calls, callee->line);
 	}

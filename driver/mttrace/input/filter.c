@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "input/source_paths.h"
 #include "names/names.h"
 
 struct stream {
@@ -24,7 +25,8 @@ static bool
 any_file_matches(char **globs, const struct mt_position *at)
 {
 	for (char **glob = globs; glob != NULL && *glob != NULL; glob++)
-		if (file_matches(*glob, at->directory, at->file))
+		if (file_matches(*glob, at->directory, at->file) ||
+		    file_matches(*glob, "", position_path(at)))
 			return true;
 	return globs == NULL;
 }

@@ -7,6 +7,8 @@
 #include "base/output_file.h"
 #include "input/filter.h"
 #include "input/launch.h"
+#include "input/source_paths.h"
+#include "input/source_text.h"
 #include "input/trace_files.h"
 
 #define MAX_WARNINGS 5
@@ -49,6 +51,7 @@ static struct session *
 session_ready(struct session *session)
 {
 	session->program = mt_program(session->reader);
+	source_paths_note(session->program);
 	session->filter = filter_new(session->request, session->program,
 	    site_capacity(session->program));
 	session->site_passes = session->filter->site_passes;
@@ -171,6 +174,7 @@ session_close(struct session *session)
 {
 	progress_clear();
 	warn_of_shortfalls(session->program);
+	source_warn_of_changes(session->program);
 	if (session->program->kinds & MT_TRACE_COUNTS)
 		warn_of_torn_counts(session->program);
 	g_array_unref(session->owned);

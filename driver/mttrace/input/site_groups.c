@@ -4,33 +4,6 @@
 #include <string.h>
 
 const char *
-position_path(const struct mt_position *position)
-{
-	static const char *last_file, *last_directory, *last_path;
-	g_autofree char *joined = NULL;
-	g_autofree char *path = NULL;
-
-	if (*position->file == '\0')
-		return "";
-	if (g_strcmp0(position->file, last_file) == 0 &&
-	    g_strcmp0(position->directory, last_directory) == 0)
-		return last_path;
-	joined = g_build_filename(
-	    g_path_is_absolute(position->file) ? "" : position->directory,
-	    position->file, NULL);
-	path = g_canonicalize_filename(joined, NULL);
-	last_file = g_intern_string(position->file);
-	last_directory = g_intern_string(position->directory);
-	return last_path = g_intern_string(path);
-}
-
-bool
-position_is_library(const struct mt_position *position)
-{
-	return strstr(position->file, "/include/c++/") != NULL;
-}
-
-const char *
 position_key(const struct mt_position *position, enum grouping grouping)
 {
 	const char *path = position_path(position);
@@ -42,6 +15,18 @@ position_key(const struct mt_position *position, enum grouping grouping)
 	    *position->symbol != '\0' ? position->symbol : position->function,
 	    grouping == GROUP_BY_LINE ? position->line : 0);
 	return g_intern_string(key);
+}
+
+bool
+function_is_continuation(const struct mt_function *function)
+{
+	static const char *const marks[] = {
+	    ".resume", ".destroy", ".cleanup", ".omp_", ".omp."};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+		if (strstr(function->symbol, marks[i]) != NULL)
+			return true;
+	return false;
 }
 
 /* A function's body may take lines from other files, and is still one. */
@@ -65,6 +50,7 @@ groups_new(const struct mt_program *program, enum grouping grouping)
 
 	groups->of_site = g_new(uint32_t, program->site_count);
 	for (size_t i = 0; i < program->site_count; i++) {
+		const struct mt_function *owner = program->sites[i]->owner;
 		const struct mt_position *at =
 		    position_for(program->sites[i], grouping);
 		const char *key =
@@ -76,9 +62,10 @@ groups_new(const struct mt_program *program, enum grouping grouping)
 			g_hash_table_insert(indexes, (void *)key, index);
 			g_ptr_array_add(positions, (void *)at);
 		}
-		/* A function's own entry says better where it is than a copy.
-		 */
-		if (grouping == GROUP_BY_FUNCTION && at->inlined_at == NULL)
+		/* A function is placed at its own entry, if it has one. */
+		if (grouping == GROUP_BY_FUNCTION && at != last &&
+		    at->inlined_at == NULL && owner != NULL &&
+		    !function_is_continuation(owner))
 			positions->pdata[GPOINTER_TO_UINT(index)] = (void *)at;
 		groups->of_site[i] = GPOINTER_TO_UINT(index);
 		last = at;

@@ -5,6 +5,7 @@
 #ifndef INPUT_SITE_GROUPS_H
 #define INPUT_SITE_GROUPS_H
 
+#include "input/source_paths.h"
 #include "mttrace.h"
 
 enum grouping {
@@ -23,15 +24,16 @@ struct groups *groups_new(const struct mt_program *, enum grouping);
 void groups_free(struct groups *);
 
 /*
- * Equal positions get the same pointer, even from different readers. Both
- * strings last until exit.
+ * Equal positions get the same pointer, even from different readers. The
+ * string lasts until exit.
  */
 const char *position_key(const struct mt_position *, enum grouping);
 
-/* The file's absolute path, with no `.` or `..`; "" if it is unknown. */
-const char *position_path(const struct mt_position *);
-
-/* Whether it is in the C++ library's headers. */
-bool position_is_library(const struct mt_position *);
+/*
+ * Whether the compiler split this function off from the one that it is named
+ * after: it resumes a coroutine, or is the body of an OpenMP construct. An
+ * entry to it is not a call of that function.
+ */
+bool function_is_continuation(const struct mt_function *);
 
 #endif

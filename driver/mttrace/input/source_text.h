@@ -9,19 +9,27 @@
 struct source {
 	char **lines; /* Line 1 first; fit to print, with tabs expanded. */
 	size_t line_count;
+	char *text; /* Holds most of the lines. */
 	time_t modified;
+	char *checksum; /* The MD5 of its bytes, in hexadecimal. */
 };
 
 /* The position's file, or NULL. It is read once, and kept until exit. */
 const struct source *source_of(const struct mt_position *);
 
-/* Whether it was written after the first of the traces. */
-bool source_is_newer(const struct source *, const struct mt_program *);
+/*
+ * Whether the position's file is no longer what was compiled. Where the
+ * compiler gave no checksum, this asks whether it is newer than the trace.
+ */
+bool source_has_changed(const struct mt_position *, const struct mt_program *);
 
 /* The position's line without its indentation, or "". */
 const char *source_line(const struct mt_position *);
 
 /* Tells the user that source_of() found none. */
 void source_warn_of_loss(const struct mt_position *);
+
+/* Warns of the changed files among those that source_of() has given. */
+void source_warn_of_changes(const struct mt_program *);
 
 #endif

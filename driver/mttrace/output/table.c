@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "input/source_paths.h"
+
 struct table *
 table_new(const struct column *columns, size_t count)
 {
@@ -74,7 +76,8 @@ table_place(struct table *table, const struct mt_position *place)
 		table_blank(table);
 	else
 		add_cell(table,
-		    (struct cell){.text = place->file, .number = place->line});
+		    (struct cell){
+			.text = position_file(place), .number = place->line});
 }
 
 void

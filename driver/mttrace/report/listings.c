@@ -115,8 +115,7 @@ append_listing(GString *out, const struct mt_program *program,
 	g_string_append_printf(out,
 	    ", \"found\": %s, \"changed\": %s, \"lines\": ",
 	    source != NULL ? "true" : "false",
-	    source != NULL && source_is_newer(source, program) ? "true" :
-								 "false");
+	    source_has_changed(file->position, program) ? "true" : "false");
 	report_table(out, listing.table, room);
 	g_string_append_c(out, '}');
 	return room;

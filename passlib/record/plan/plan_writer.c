@@ -115,6 +115,7 @@ plan_position(struct plan_writer *writer, const struct position *position)
 	row.function = plan_string(writer, position->function);
 	row.file = plan_string(writer, position->file);
 	row.directory = plan_string(writer, position->directory);
+	row.checksum = plan_string(writer, position->checksum);
 	row.inlined_at = plan_position(writer, position->inlined_at);
 	return remember(
 	    writer->known, position, plan_add(writer, PLAN_POSITIONS, &row));

@@ -9,7 +9,7 @@
 #include "plan/validate.h"
 
 static const struct mt_position nowhere = {
-    .function = "", .symbol = "", .file = "", .directory = ""};
+    .function = "", .symbol = "", .file = "", .directory = "", .checksum = ""};
 
 static const struct site no_site = {.about = {.position = &nowhere,
 					.kind = MT_GAP,
@@ -51,7 +51,8 @@ describe_positions(struct unit *unit, struct pool *pool)
 		    .directory = tables_text(t, row->directory),
 		    .line = row->line,
 		    .column = row->column,
-		    .inlined_at = position_at(unit, row->inlined_at, NULL)};
+		    .inlined_at = position_at(unit, row->inlined_at, NULL),
+		    .checksum = tables_text(t, row->checksum)};
 	}
 }
 
@@ -278,7 +279,8 @@ add_function(struct catalog *catalog, struct function *function,
 		function->unit, pool, t->locals, t->count[PLAN_LOCALS]),
 	    .block_count = t->count[PLAN_BLOCKS],
 	    .edge_count = t->count[PLAN_EDGES],
-	    .local_count = t->count[PLAN_LOCALS]};
+	    .local_count = t->count[PLAN_LOCALS],
+	    .symbol = function->symbol};
 	function->about.blocks = describe_blocks(function, pool);
 	function->about.edges = describe_edges(function, pool);
 	add_sites(catalog, function);

@@ -56,7 +56,7 @@ position_is_valid(const struct tables *t, uint32_t row)
 
 	return is_text(t, at->symbol) && is_text(t, at->function) &&
 	    is_text(t, at->file) && is_text(t, at->directory) &&
-	    is_earlier(at->inlined_at, row);
+	    is_text(t, at->checksum) && is_earlier(at->inlined_at, row);
 }
 
 static bool

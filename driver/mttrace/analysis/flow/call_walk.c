@@ -15,6 +15,7 @@ struct stream {
 };
 
 struct walk {
+	const struct mt_program *program;
 	const struct groups *functions;
 	const struct call_visitor *visitor;
 	void *context;
@@ -77,7 +78,10 @@ begin_call(struct walk *walk, struct stream *stream, const struct span *span,
 	*call = (struct call){.function = function,
 	    .site = event->site,
 	    .caller = event->caller,
-	    .is_counted = event->kind == MT_ENTER && span->passes[event->site],
+	    .is_counted = event->kind == MT_ENTER &&
+		span->passes[event->site] &&
+		!function_is_continuation(
+		    walk->program->sites[event->site]->owner),
 	    .is_outermost = stream->open[function]++ == 0};
 	if (walk->kinds[event->site] & MT_TRACE_TIME)
 		call->timed = stream->depth;
@@ -179,7 +183,7 @@ call_walk(struct session *session, const struct groups *functions,
 	g_autoptr(GHashTable) streams = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) spare = g_ptr_array_new_with_free_func(g_free);
 	struct walk walk = {
-	    functions, visitor, context, kinds, NULL, streams, spare};
+	    program, functions, visitor, context, kinds, NULL, streams, spare};
 	struct span span;
 
 	for (size_t i = 1; i < program->site_count; i++)

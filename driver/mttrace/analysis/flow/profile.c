@@ -59,6 +59,7 @@ add_tally(struct function_profile *profile, struct session *session,
 		    session->program->functions[i];
 
 		if (function->kinds & kinds &&
+		    !function_is_continuation(function) &&
 		    session->site_passes[function->site])
 			profile[functions->of_site[function->site]].calls +=
 			    tally[function->site];

@@ -34,6 +34,9 @@ totals_new(const struct session *session, const uint64_t *tally)
 		enum mt_kind kind = program->sites[site]->kind;
 		uint32_t function = totals->functions->of_site[site];
 
+		if (kind == MT_ENTER &&
+		    function_is_continuation(program->sites[site]->owner))
+			continue;
 		if (session->site_passes[site]) {
 			totals->events.of[kind] += tally[site];
 			totals->by_function[function].of[kind] += tally[site];
