@@ -83,6 +83,35 @@ uint64_t *__mtcc_counters(struct abi_function *);
 
 void __mtcc_notice(enum abi_notice);
 
+/*
+ * The variable __mtcc_switches. Another process may change it at any moment.
+ * Code must reach it through the global offset table.
+ */
+struct abi_switches {
+	uint8_t runs_traced; /* Chooses between a standby function's bodies. */
+	uint8_t remembers_blocks; /* The two calls below are wanted. */
+};
+
+/* A constructor of each standby unit calls this. */
+void __mtcc_stand_by(void);
+
+/* One for each place that allocates. */
+struct abi_block_site {
+	uint32_t id;   /* The recorder's; 0 at first. */
+	uint32_t site; /* The MT_ALLOC site, in the function's plan. */
+	struct abi_function *function;
+};
+
+/*
+ * These follow an allocation and precede a free, so that a recording which
+ * starts later can name the blocks. They ignore a NULL address. `is_logged`
+ * says that the caller logs the event too. They then leave the log alone, and
+ * may be called inside a group.
+ */
+void __mtcc_remember(
+    const void *, size_t size, struct abi_block_site *, size_t is_logged);
+void __mtcc_forget(const void *, size_t is_logged);
+
 /* The bytes of a string with its NUL, up to `limit`. 0 for NULL. */
 size_t __mtcc_string_size(const char *, size_t limit);
 

@@ -35,6 +35,7 @@ enum kind_trait {
 	X(MT_CALL, "call", 0) \
 	X(MT_EXTERNAL, "external", 0) \
 	X(MT_PREFETCH, "prefetch", KIND_BY_STEP) \
+	X(MT_BLOCK, "block", 0) \
 	/* New kinds go here. */
 /* clang-format on */
 

@@ -62,6 +62,8 @@ enum mt_kind {
 	/* Kinds from here on are given only to those who ask for them. */
 	MT_EXTERNAL, /* A call into untraced code, at its MT_CALL site. */
 	MT_PREFETCH, /* A request to bring an address into the cache. */
+	/* A block allocated while nothing was recorded; size 0 if freed. */
+	MT_BLOCK,
 	MT_KIND_COUNT
 };
 
