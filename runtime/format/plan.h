@@ -63,6 +63,7 @@ enum plan_scope { SCOPE_UNIT, SCOPE_FUNCTION };
 	X(STEPS, steps, struct plan_step, FUNCTION) \
 	X(OPERANDS, operands, struct plan_operand, FUNCTION) \
 	X(ARCS, arcs, struct plan_arc, FUNCTION) \
+	X(COSTS, costs, struct plan_cost, FUNCTION) \
 	/* New tables go here. */
 /* clang-format on */
 
@@ -118,6 +119,11 @@ struct plan_function {
 
 struct plan_block {
 	uint32_t name, position, first_line, line_count;
+};
+
+/* How many of a block's instructions that make code are on one line. */
+struct plan_cost {
+	uint32_t block, position, instructions;
 };
 
 struct plan_edge {

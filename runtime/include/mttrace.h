@@ -7,7 +7,7 @@
  *
  * A later release may add members to the end of a structure, except those that
  * come in arrays or that the caller allocates: mt_event, mt_value, mt_member,
- * mt_declaration, mt_variable, mt_global, mt_block and mt_edge.
+ * mt_declaration, mt_cost, mt_variable, mt_global, mt_block and mt_edge.
  */
 #ifndef MTTRACE_H
 #define MTTRACE_H
@@ -160,6 +160,13 @@ struct mt_edge {
 	uint32_t site;
 };
 
+/* How many of a block's IR instructions that make code are on one line. */
+struct mt_cost {
+	const struct mt_block *block;
+	const struct mt_position *position;
+	uint32_t instructions;
+};
+
 /* A function as compiled, with all that was inlined into it. */
 struct mt_function {
 	const struct mt_position *position;
@@ -170,6 +177,8 @@ struct mt_function {
 	const struct mt_edge *edges;
 	const struct mt_variable *locals;
 	size_t block_count, edge_count, local_count;
+	const struct mt_cost *costs; /* A trace of format 1 has none. */
+	size_t cost_count;
 	/* The linker's name. It differs from the position's in a clone. */
 	const char *symbol;
 };

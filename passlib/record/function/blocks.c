@@ -3,6 +3,7 @@
 
 #include "ir/printer.h"
 #include "record/function/blocks.h"
+#include "record/function/calls.h"
 #include "record/plan/plan_writer.h"
 
 #define LABEL_LENGTH_MAX 80
@@ -24,6 +25,14 @@ line_equal(gconstpointer a, gconstpointer b)
 	    x->inlined_at == y->inlined_at;
 }
 
+static bool
+has_line(LLVMValueRef instruction)
+{
+	LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+
+	return location != NULL && LLVMDILocationGetLine(location) != 0;
+}
+
 /* A line counts as run when code that was inlined from a call on it runs. */
 static void
 write_lines(struct traced_function *traced, const struct block *block)
@@ -31,10 +40,7 @@ write_lines(struct traced_function *traced, const struct block *block)
 	g_autoptr(GHashTable) seen = g_hash_table_new(line_hash, line_equal);
 
 	FOR_INSTRUCTIONS (instruction, block->ref) {
-		LLVMMetadataRef location =
-		    LLVMInstructionGetDebugLoc(instruction);
-
-		if (location == NULL || LLVMDILocationGetLine(location) == 0 ||
+		if (!has_line(instruction) ||
 		    ir_is_own(traced->ir, instruction))
 			continue;
 		for (const struct position *position =
@@ -45,6 +51,56 @@ write_lines(struct traced_function *traced, const struct block *block)
 			plan_add(traced->plan, PLAN_LINES,
 			    &(uint32_t){plan_position(traced->plan, position)});
 	}
+}
+
+static bool
+makes_code(LLVMValueRef instruction)
+{
+	switch (LLVMGetInstructionOpcode(instruction)) {
+	case LLVMPHI:
+	case LLVMBitCast:
+	case LLVMPtrToInt:
+	case LLVMIntToPtr:
+	case LLVMFreeze:
+	case LLVMUnreachable:
+		return false;
+	case LLVMAlloca:
+		return LLVMIsAConstant(LLVMGetOperand(instruction, 0)) == NULL;
+	default:
+		return !call_is_hint(instruction);
+	}
+}
+
+/* An instruction with no line is charged to the line before it. */
+static void
+write_costs(struct traced_function *traced, const struct block *block)
+{
+	g_autoptr(GHashTable) by_line = g_hash_table_new(line_hash, line_equal);
+	g_autoptr(GPtrArray) costs = g_ptr_array_new_with_free_func(g_free);
+	const struct position *position =
+	    position_of_block(traced->unit->positions, block->ref);
+
+	FOR_INSTRUCTIONS (instruction, block->ref) {
+		if (ir_is_own(traced->ir, instruction) ||
+		    !makes_code(instruction))
+			continue;
+		if (has_line(instruction))
+			position =
+			    position_of(traced->unit->positions, instruction);
+
+		struct plan_cost *cost = g_hash_table_lookup(by_line, position);
+
+		if (cost == NULL) {
+			cost = g_new(struct plan_cost, 1);
+			*cost = (struct plan_cost){block->number,
+			    plan_position(traced->plan, position), 0};
+			g_hash_table_insert(by_line, (void *)position, cost);
+			g_ptr_array_add(costs, cost);
+		}
+		cost->instructions++;
+	}
+	for (unsigned i = 0; i < costs->len; i++)
+		plan_add(traced->plan, PLAN_COSTS, costs->pdata[i]);
 }
 
 static char *
@@ -184,6 +240,7 @@ blocks_write(struct traced_function *traced)
 	plan_add(traced->plan, PLAN_SITES, &entry);
 	FOR_EACH (struct block, block, traced->cfg.blocks) {
 		write_block(traced, block);
+		write_costs(traced, block);
 		write_edges(traced, block);
 	}
 }

@@ -185,3 +185,11 @@ calls_add_notices(struct ir *ir, LLVMValueRef function)
 		}
 	}
 }
+
+bool
+call_is_hint(LLVMValueRef instruction)
+{
+	return name_is_among(ir_callee_name(instruction),
+	    "llvm.dbg.* llvm.lifetime.* llvm.assume llvm.experimental.noalias.* "
+	    "llvm.localescape");
+}

@@ -25,4 +25,7 @@ void calls_add_notices(struct ir *, LLVMValueRef function);
 /* Whether `name` matches one of some globs, which spaces separate. */
 bool name_is_among(const char *name, const char *globs);
 
+/* Whether it is a call that only informs the compiler, and makes no code. */
+bool call_is_hint(LLVMValueRef instruction);
+
 #endif

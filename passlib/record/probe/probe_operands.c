@@ -69,14 +69,6 @@ pointee_type(const struct probe *probe, unsigned n)
 	return probe->ir->i64;
 }
 
-static bool
-is_hint(LLVMValueRef instruction)
-{
-	return name_is_among(ir_callee_name(instruction),
-	    "llvm.dbg.* llvm.lifetime.* llvm.assume llvm.experimental.noalias.* "
-	    "llvm.localescape");
-}
-
 /*
  * An event and its fields must lie in one group. So a call's event is delayed
  * until its result is known, as is that of an instruction, such as a phi,
@@ -88,7 +80,7 @@ probe_operands(const struct probe *probe)
 	struct traced_function *traced = probe->traced;
 	LLVMValueRef instruction = probe->instruction;
 
-	if (!(probe->kinds & MT_TRACE_OPERANDS) || is_hint(instruction))
+	if (!(probe->kinds & MT_TRACE_OPERANDS) || call_is_hint(instruction))
 		return;
 	bool has_result =
 	    probe->next != NULL && LLVMTypeIsSized(LLVMTypeOf(instruction));

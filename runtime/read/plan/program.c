@@ -135,6 +135,23 @@ describe_blocks(const struct function *function, struct pool *pool)
 	return blocks;
 }
 
+static void
+describe_costs(struct function *function, struct pool *pool)
+{
+	const struct tables *t = &function->plan;
+	struct mt_function *about = &function->about;
+	struct mt_cost *costs =
+	    POOL_NEW(pool, struct mt_cost, t->count[PLAN_COSTS]);
+
+	for (uint32_t i = 0; i < t->count[PLAN_COSTS]; i++)
+		costs[i] = (struct mt_cost){&about->blocks[t->costs[i].block],
+		    position_at(
+			function->unit, t->costs[i].position, about->position),
+		    t->costs[i].instructions};
+	about->costs = costs;
+	about->cost_count = t->count[PLAN_COSTS];
+}
+
 static const struct mt_edge *
 describe_edges(const struct function *function, struct pool *pool)
 {
@@ -282,6 +299,7 @@ add_function(struct catalog *catalog, struct function *function,
 	    .local_count = t->count[PLAN_LOCALS],
 	    .symbol = function->symbol};
 	function->about.blocks = describe_blocks(function, pool);
+	describe_costs(function, pool);
 	function->about.edges = describe_edges(function, pool);
 	add_sites(catalog, function);
 	VECTOR_PUSH(&catalog->functions, &function->about);

@@ -118,6 +118,13 @@ line_is_valid(const struct tables *t, uint32_t row)
 }
 
 static bool
+cost_is_valid(const struct tables *t, uint32_t row)
+{
+	return is_row(t, PLAN_BLOCKS, t->costs[row].block) &&
+	    may_be_row(t, PLAN_POSITIONS, t->costs[row].position);
+}
+
+static bool
 edge_is_valid(const struct tables *t, uint32_t row)
 {
 	const struct plan_edge *edge = &t->edges[row];
@@ -312,7 +319,7 @@ function_is_valid(const struct tables *t, const struct plan_function *function)
 	    t->count[PLAN_SITES] != 0 && runs_are_disjoint(t) &&
 	    EVERY(t, BLOCKS, block_is_valid) &&
 	    EVERY(t, LINES, line_is_valid) && EVERY(t, EDGES, edge_is_valid) &&
-	    EVERY(t, SITES, site_is_valid) &&
+	    EVERY(t, COSTS, cost_is_valid) && EVERY(t, SITES, site_is_valid) &&
 	    EVERY(t, FIELDS, field_is_valid) &&
 	    EVERY(t, LOCALS, local_is_valid) &&
 	    EVERY(t, SYMBOLS, symbol_is_valid) &&
