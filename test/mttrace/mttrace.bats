@@ -24,6 +24,9 @@ load ../lib/flow
 	check 20 calls --between=start,stop
 	check 2 calls --between=,start
 	check 16 calls --between=stop,
+	check 38 calls --under=main
+	check 15 calls --under=fib
+	check 21 calls --under=fill --under=classify
 
 	traced_run crowd.c
 	check 1111 calls --fn=work

@@ -50,6 +50,9 @@ struct analysis_methods {
 	void (*begin_process)(struct analysis *, const struct mt_process *);
 	void (*end_process)(struct analysis *, struct state *);
 
+	/* A running program has added sites. No scan is in progress. */
+	void (*add_sites)(struct analysis *);
+
 	/* Changes only the part. Calls pick_event() on `picks`, if on any. */
 	void (*scan)(void *part, const struct span *, uint64_t *picks);
 	/* A part serves one slice at a time, and a slice is of one process. */
@@ -68,6 +71,7 @@ struct analysis {
 	size_t frame_size; /* Bytes of its own that it wants in each frame. */
 	/* Before a --window it wants every event, and not only the state. */
 	bool needs_past;
+	bool needs_warming;  /* It wants the events shortly before one. */
 	bool is_done;	     /* It sets this when it needs no more events. */
 	size_t frame_offset; /* Set by the runner. */
 };

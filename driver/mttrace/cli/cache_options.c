@@ -27,6 +27,39 @@ argument_geometry(const char *option, const char *text)
 	return geometry;
 }
 
+unsigned
+argument_miss_keys(const char *text)
+{
+	/* In the order of enum miss_key. */
+	static const char *const words[] = {
+	    "line", "function", "object", "field", "caller", "stack", NULL};
+
+	return argument_words("by", text, words);
+}
+
+struct cache_geometry
+argument_tlb(const char *text)
+{
+	enum { MAX_ENTRIES = 1 << 20 };
+	g_auto(GStrv) parts = g_strsplit(text, ",", 0);
+	uint64_t entries, ways, page;
+
+	if (g_strv_length(parts) != 3)
+		fail("--tlb=%s: expected ENTRIES,WAYS,PAGE, such as 64,4,4K",
+		    text);
+	entries = argument_number("tlb", parts[0], 1, MAX_ENTRIES);
+	ways = argument_number("tlb", parts[1], 1, MAX_ENTRIES);
+	page = argument_size("tlb", parts[2]);
+	if (entries % ways != 0)
+		fail("--tlb=%s: the entries must be a multiple of the ways",
+		    text);
+	if (page < 1024 || page > UINT64_C(1) << 40 || (page & (page - 1)) != 0)
+		fail(
+		    "--tlb=%s: the page size must be a power of two, from 1K to 1024G",
+		    text);
+	return (struct cache_geometry){entries * page, ways, page};
+}
+
 void
 argument_caches(const char *const given[CACHE_LEVELS],
     struct cache_geometry geometry[CACHE_LEVELS])

@@ -20,6 +20,12 @@
 void argument_caches(
     const char *const given[CACHE_LEVELS], struct cache_geometry[CACHE_LEVELS]);
 
+/* The words of --by, as a set of enum miss_key. */
+unsigned argument_miss_keys(const char *text);
+
+/* ENTRIES,WAYS,PAGE, as a cache whose lines are pages. */
+struct cache_geometry argument_tlb(const char *text);
+
 /* SIZE,WAYS,LINE. */
 struct cache_geometry argument_geometry(const char *option, const char *text);
 

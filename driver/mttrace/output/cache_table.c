@@ -1,33 +1,241 @@
 #include "output/cache_table.h"
 
-struct table *
-level_table(
-    const struct cache_geometry *geometry, const struct miss_counts *total)
+#include "base/short_name.h"
+#include "input/source_text.h"
+#include "state/own_code.h"
+
+#define STACK_LINES_IN_TEXT 6
+
+/* Each table has every cell in every row. This leaves out a column. */
+#define IF(is_shown, name) ((is_shown) ? (name) : NULL)
+
+#define CAUSE_COLUMNS(has_keys, has_titles, extras)                         \
+	{IF(has_keys, "first_touch_misses"), IF(has_titles, "first touch"), \
+	    COLUMN_COUNT},                                                  \
+	    {IF(has_keys, "capacity_misses"), IF(has_titles, "capacity"),   \
+		COLUMN_COUNT},                                              \
+	    {IF(has_keys, "conflict_misses"), IF(has_titles, "conflict"),   \
+		COLUMN_COUNT},                                              \
+	{                                                                   \
+		IF(has_keys, "invalidation_misses"),                        \
+		    IF((has_titles) && (extras).has_invalidation,           \
+			"invalidated"),                                     \
+		    COLUMN_COUNT                                            \
+	}
+
+static const char *const level_names[CACHE_LEVELS] = {"L1", "L2", "LLC"};
+
+static void
+table_causes(
+    struct table *table, const struct miss_counts *counts, unsigned level)
 {
-	static const struct column columns[] = {{"name", "cache", COLUMN_TEXT},
+	for (int cause = 0; cause < CAUSE_COUNT; cause++)
+		table_number(table, counts->causes[level][cause]);
+}
+
+static uint64_t
+access_count(const struct miss_counts *counts)
+{
+	return counts->accesses[MT_LOAD] + counts->accesses[MT_STORE];
+}
+
+struct table *
+cache_level_table(const struct cache_view *view)
+{
+	const struct miss_counts *total = &view->total;
+	const bool has_rate = view->instructions != 0;
+	const struct column columns[] = {{"name", "cache", COLUMN_TEXT},
 	    {"size", "size", COLUMN_BYTES}, {"ways", "ways", COLUMN_NUMBER},
 	    {"line_size", NULL, COLUMN_BYTES}, {"reads", "reads", COLUMN_COUNT},
 	    {"writes", "writes", COLUMN_COUNT},
 	    {"read_misses", "read misses", COLUMN_COUNT},
 	    {"write_misses", "write misses", COLUMN_COUNT},
-	    {"miss_ratio", "missed", COLUMN_SHARE}};
-	static const char *const names[CACHE_LEVELS] = {"L1", "L2", "LLC"};
+	    {"miss_ratio", "missed", COLUMN_SHARE},
+	    {IF(has_rate, "mpki"), IF(has_rate, "per 1,000 instructions"),
+		COLUMN_REAL},
+	    CAUSE_COLUMNS(view->extras.has_causes, false, view->extras)};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 
 	for (unsigned n = 0; n < CACHE_LEVELS; n++) {
 		const uint64_t *seen =
 		    n == CACHE_L1 ? total->accesses : total->misses[n - 1];
 
-		table_text(table, names[n]);
-		table_number(table, geometry[n].size);
-		table_number(table, geometry[n].ways);
-		table_number(table, geometry[n].line);
+		table_text(table, level_names[n]);
+		table_number(table, view->geometry[n].size);
+		table_number(table, view->geometry[n].ways);
+		table_number(table, view->geometry[n].line);
 		table_number(table, seen[MT_LOAD]);
 		table_number(table, seen[MT_STORE]);
 		table_number(table, total->misses[n][MT_LOAD]);
 		table_number(table, total->misses[n][MT_STORE]);
 		table_ratio(table, miss_count(total, n),
 		    seen[MT_LOAD] + seen[MT_STORE]);
+		table_ratio(
+		    table, 1000 * miss_count(total, n), view->instructions);
+		table_causes(table, total, n);
+	}
+	return table;
+}
+
+struct table *
+level_table(
+    const struct cache_geometry *geometry, const struct miss_counts *total)
+{
+	return cache_level_table(
+	    &(struct cache_view){.geometry = geometry, .total = *total});
+}
+
+struct table *
+cache_cause_table(const struct cache_view *view)
+{
+	const struct column columns[] = {{NULL, "misses in", COLUMN_TEXT},
+	    CAUSE_COLUMNS(false, true, view->extras)};
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+	for (unsigned n = 0; n < CACHE_LEVELS; n++) {
+		table_text(table, level_names[n]);
+		table_causes(table, &view->total, n);
+	}
+	return table;
+}
+
+struct table *
+cache_tlb_table(const struct cache_view *view)
+{
+	static const struct column columns[] = {
+	    {"tlb.entries", "TLB entries", COLUMN_COUNT},
+	    {"tlb.ways", "ways", COLUMN_NUMBER},
+	    {"tlb.page_size", "page size", COLUMN_BYTES},
+	    {"tlb.misses", "misses", COLUMN_COUNT},
+	    {"tlb.miss_ratio", "missed", COLUMN_SHARE}};
+	const struct cache_geometry *tlb = &view->extras.tlb;
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+	table_number(table, tlb->size / tlb->line);
+	table_number(table, tlb->ways);
+	table_number(table, tlb->line);
+	table_number(table, view->total.tlb_misses);
+	table_ratio(table, view->total.tlb_misses, access_count(&view->total));
+	return table;
+}
+
+static struct table *
+new_row_table(const struct cache_view *view)
+{
+	const unsigned keys = view->keys;
+	bool code = keys & MISS_BY_CODE, line = keys & MISS_BY_PLACE;
+	bool object = keys & MISS_BY_OBJECT, field = keys & MISS_BY_FIELD;
+	bool stack = keys & MISS_BY_STACK, all = (keys & MISS_BY_DETAIL) == 0;
+	bool tlb = view->extras.tlb.size != 0, causes = view->extras.has_causes;
+	const struct column columns[] = {{"misses", "L1 misses", COLUMN_COUNT},
+	    {"share", "share", COLUMN_SHARE}, {"l2_misses", "L2", COLUMN_COUNT},
+	    {"llc_misses", "LLC", COLUMN_COUNT},
+	    {"read_misses", NULL, COLUMN_COUNT},
+	    {"write_misses", NULL, COLUMN_COUNT},
+	    {IF(all, "reads"), NULL, COLUMN_COUNT},
+	    {IF(all, "writes"), NULL, COLUMN_COUNT},
+	    {IF(all, "miss_ratio"), IF(all, "missed"), COLUMN_SHARE},
+	    {IF(tlb, "tlb_misses"), IF(tlb, "TLB"), COLUMN_COUNT},
+	    CAUSE_COLUMNS(causes, causes, view->extras),
+	    {IF(field, "field"), IF(field, "field"), COLUMN_TEXT},
+	    {IF(line, ""), IF(line && !stack, "line"), COLUMN_PLACE},
+	    {IF(code && !line, "file"), NULL, COLUMN_TEXT},
+	    {IF(code, "function"),
+		IF(keys & MISS_BY_FUNCTION && !stack, "function"),
+		COLUMN_FUNCTION},
+	    {IF(object, "kind"), IF(object, "kind"), COLUMN_TEXT},
+	    {IF(object, "object"), NULL, COLUMN_TEXT},
+	    {NULL, IF(object, "object"), COLUMN_TEXT},
+	    {IF(stack, "stack"), NULL, COLUMN_TEXT},
+	    {NULL, IF(stack, "stack"), COLUMN_TEXT},
+	    {NULL, IF(line && !object && !stack, "source"), COLUMN_TEXT}};
+
+	return table_new(columns, G_N_ELEMENTS(columns));
+}
+
+/* For people, the stack is short, and has only the lines that `keys` charge. */
+static void
+table_stack(struct table *table, const GPtrArray *positions, unsigned keys,
+    bool is_for_people)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	size_t left = is_for_people ? STACK_LINES_IN_TEXT : MISS_STACK_LINES;
+
+	for (unsigned n = 0; positions != NULL && n < positions->len; n++) {
+		const struct mt_position *at = positions->pdata[n];
+		const char *slash = strrchr(at->file, '/');
+
+		if (keys & MISS_IN_OWN_CODE && position_in_own_code(at) != at &&
+		    (text->len != 0 || n + 1 < positions->len))
+			continue;
+		g_string_append(text, text->len != 0 ? " < " : "");
+		if (left-- == 0) {
+			g_string_append(text, "...");
+			break;
+		}
+		name_function(text, at->function,
+		    is_for_people ? MAX_NAME_WIDTH : SIZE_MAX);
+		g_string_append_printf(text, " (%s:%u)",
+		    is_for_people && slash != NULL ? slash + 1 : at->file,
+		    at->line);
+	}
+	table_text(table, text->str);
+}
+
+static void
+add_counts(
+    struct table *table, const struct miss_counts *counts, uint64_t all_misses)
+{
+	uint64_t misses = miss_count(counts, CACHE_L1);
+
+	table_number(table, misses);
+	table_ratio(table, misses, all_misses);
+	table_number(table, miss_count(counts, CACHE_L2));
+	table_number(table, miss_count(counts, CACHE_LLC));
+	table_number(table, counts->misses[CACHE_L1][MT_LOAD]);
+	table_number(table, counts->misses[CACHE_L1][MT_STORE]);
+	table_number(table, counts->accesses[MT_LOAD]);
+	table_number(table, counts->accesses[MT_STORE]);
+	table_ratio(table, misses, access_count(counts));
+	table_number(table, counts->tlb_misses);
+	table_causes(table, counts, CACHE_L1);
+}
+
+static void
+add_keys(struct table *table, const struct cache_view *view,
+    const struct miss_row *row)
+{
+	const struct mt_position *at = row->position;
+	g_autoptr(GPtrArray) stack = view->keys & MISS_BY_STACK ?
+	    context_innermost_positions(
+		view->program, row->context, row->site, MISS_STACK_LINES + 1) :
+	    NULL;
+
+	table_text(table, row->field != NULL ? row->field : "");
+	table_place(table, at);
+	table_text(table, at != NULL ? at->file : "");
+	table_text(table, at != NULL ? at->function : "");
+	table_text(table,
+	    row->object != NULL ? object_kind_name(row->object->kind) : "");
+	table_text(table, row->object != NULL ? row->object->name : "");
+	table_text(table, row->object != NULL ? row->object->label : "");
+	table_stack(table, stack, view->keys, false);
+	table_stack(table, stack, view->keys, true);
+	table_text(table, at != NULL ? source_line(at) : "");
+}
+
+struct table *
+cache_row_table(const struct cache_view *view, const GArray *rows)
+{
+	struct table *table = new_row_table(view);
+
+	for (unsigned n = 0; n < rows->len; n++) {
+		const struct miss_row *row =
+		    &g_array_index(rows, struct miss_row, n);
+
+		add_counts(
+		    table, &row->counts, miss_count(&view->total, CACHE_L1));
+		add_keys(table, view, row);
 	}
 	return table;
 }

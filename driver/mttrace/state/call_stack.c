@@ -100,13 +100,13 @@ add_positions(GPtrArray *positions, const struct mt_site *site)
 }
 
 GPtrArray *
-context_positions(const struct mt_program *program,
-    const struct context *context, uint32_t site)
+context_innermost_positions(const struct mt_program *program,
+    const struct context *context, uint32_t site, size_t max)
 {
 	const struct mt_site *const *sites = program->sites;
 	GPtrArray *positions = g_ptr_array_new();
 
-	for (; context != NULL;
+	for (; context != NULL && positions->len < max;
 	    site = context->caller, context = context->parent) {
 		if (site != 0)
 			add_positions(positions, sites[site]);
@@ -116,5 +116,13 @@ context_positions(const struct mt_program *program,
 	}
 	if (site != 0)
 		add_positions(positions, sites[site]);
+	g_ptr_array_set_size(positions, (int)MIN(positions->len, max));
 	return positions;
+}
+
+GPtrArray *
+context_positions(const struct mt_program *program,
+    const struct context *context, uint32_t site)
+{
+	return context_innermost_positions(program, context, site, SIZE_MAX);
 }

@@ -11,6 +11,7 @@ struct frame {
 	uint32_t site, caller; /* As in its MT_ENTER or MT_PUSH. */
 	uint64_t address;
 	struct context *context; /* NULL until stack_context() needs it. */
+	uint32_t own_caller;	 /* 0 until own_code_caller() needs it. */
 	uint64_t slot[2];	 /* The caller's own; they start at 0. */
 };
 
@@ -77,5 +78,9 @@ const struct context *stack_context(struct stacks *, struct stack *);
  */
 GPtrArray *context_positions(
     const struct mt_program *, const struct context *, uint32_t site);
+
+/* The same, but stops after `max`, however deep the context is. */
+GPtrArray *context_innermost_positions(const struct mt_program *,
+    const struct context *, uint32_t site, size_t max);
 
 #endif

@@ -1,5 +1,6 @@
 #include "analysis/cache/level.h"
 
+#include <string.h>
 #include <sys/param.h>
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -63,10 +64,13 @@ static bool
 touch_queue(struct level *level, uint64_t line)
 {
 	GQueue *set = (GQueue *)level->memory + set_of(level, line);
-	GList *link = g_hash_table_lookup(level->links, (void *)line);
-	bool is_hit = link != NULL;
+	GList *link;
+	bool is_hit;
 
-	if (is_hit) {
+	if (set->head != NULL && set->head->data == (void *)line)
+		return true;
+	link = g_hash_table_lookup(level->links, (void *)line);
+	if ((is_hit = link != NULL)) {
 		g_queue_unlink(set, link);
 	} else {
 		if (set->length == level->ways) {
@@ -163,6 +167,31 @@ level_new(const struct cache_geometry *geometry)
 	    g_malloc0(level.sets * level.stride * sizeof(uint64_t) + HOST_LINE);
 	level.tags = (uint64_t *)roundup((uintptr_t)level.memory, HOST_LINE);
 	return level;
+}
+
+bool
+level_remove(struct level *level, uint64_t address)
+{
+	uint64_t line = address >> level->shift, set = set_of(level, line);
+
+	if (level->links != NULL) {
+		GList *link = g_hash_table_lookup(level->links, (void *)line);
+
+		if (link != NULL)
+			g_queue_unlink((GQueue *)level->memory + set, link);
+		return g_hash_table_remove(level->links, (void *)line);
+	}
+
+	uint64_t *row = &level->tags[set * level->stride], way = 0;
+
+	while (way < level->ways && row[way] != ~line)
+		way++;
+	if (way == level->ways)
+		return false;
+	memmove(
+	    &row[way], &row[way + 1], (level->ways - 1 - way) * sizeof(*row));
+	row[level->ways - 1] = 0;
+	return true;
 }
 
 void

@@ -35,8 +35,10 @@ struct level level_new(const struct cache_geometry *);
 /* Frees what the level holds. A zeroed level may be cleared too. */
 void level_clear(struct level *);
 
-/* Makes an address's line the most recent of its set. Returns true for a hit.
- */
+/* Drops an address's line. Returns whether the level had it. */
+bool level_remove(struct level *, uint64_t address);
+
+/* Makes an address's line the most recent. Returns true for a hit. */
 static inline bool
 level_touch(struct level *level, uint64_t address)
 {

@@ -4,33 +4,53 @@
  */
 #include "analysis/cache/misses.h"
 
+#include "analysis/cache/miss_rows.h"
 #include "analysis/cache/repeat_filter.h"
-#include "input/site_groups.h"
 #include "state/extent.h"
-#include "state/keyed_records.h"
-
-/* Its key is a struct mt_site and, with MISS_BY_DATA, a struct object_field. */
-struct record {
-	struct record_key key;
-	struct miss_counts counts;
-};
+#include "state/own_code.h"
 
 struct misses {
 	struct analysis analysis;
 	const struct mt_program *program;
+	unsigned keys;
 	struct cache_geometry first_level;
+	bool has_extras;
 	struct caches *caches;
+	struct own_code *own_code; /* NULL unless the keys need it. */
 	struct keyed_records *records;
 	void **last_by_site;
 	uint64_t *touches; /* By site. */
 };
 
 struct part {
-	const struct cache_geometry *first_level;
+	const struct misses *misses;
 	struct repeat_filter filter;
 	uint32_t thread; /* Whose accesses the filter has seen, or 0. */
 	uint64_t touches[];
 };
+
+/*
+ * Which accesses take() must count, by site, or NULL for none. They are those
+ * whose row depends on the stack, in rows that count accesses.
+ */
+static const bool *
+counted_in_order(const struct misses *misses)
+{
+	return misses->own_code != NULL &&
+		misses->own_code->has_foreign_accesses &&
+		(misses->keys & MISS_BY_DETAIL) == 0 ?
+	    misses->own_code->is_foreign :
+	    NULL;
+}
+
+static void
+add_sites(struct analysis *analysis)
+{
+	struct misses *misses = (struct misses *)analysis;
+
+	if (misses->own_code != NULL)
+		own_code_update(misses->own_code);
+}
 
 static void *
 new_part(const struct analysis *analysis)
@@ -39,7 +59,7 @@ new_part(const struct analysis *analysis)
 	struct part *part = g_malloc0(
 	    sizeof(*part) + site_capacity(misses->program) * sizeof(uint64_t));
 
-	part->first_level = &misses->first_level;
+	part->misses = misses;
 	return part;
 }
 
@@ -47,11 +67,21 @@ static void
 scan(void *data, const struct span *span, uint64_t *picks)
 {
 	struct part *part = data;
+	const bool *in_order = counted_in_order(part->misses);
+	bool picks_all = part->misses->has_extras;
 
 	if (part->thread != span->batch->thread)
-		repeat_filter_reset(&part->filter, part->first_level);
+		repeat_filter_reset(&part->filter, &part->misses->first_level);
 	part->thread = span->batch->thread;
 	repeat_filter_scan(&part->filter, span, part->touches, picks);
+	for (size_t n = 0; (picks_all || in_order != NULL) && n < span->count;
+	    n++) {
+		const struct mt_event *event = &span->events[n];
+		bool is_picked =
+		    is_access(event) & (picks_all || in_order[event->site]);
+
+		picks[n / 64] |= (uint64_t)is_picked << n % 64;
+	}
 }
 
 static void
@@ -76,14 +106,90 @@ static struct miss_counts *
 counts_of(
     struct misses *misses, const struct mt_event *access, struct state *state)
 {
-	struct record_key key = {.code = misses->program->sites[access->site]};
-	struct record *record;
+	const struct mt_site *const *sites = misses->program->sites;
+	struct record_key key = {.code = sites[access->site]};
+	const struct context *context = NULL;
+	struct miss_record *record;
+	uint32_t own_caller = 0;
 
-	if (misses->analysis.state & STATE_OBJECTS)
+	if (misses->keys & MISS_BY_DATA)
 		key.data = object_map_resolve(state->objects, access);
+	if (misses->own_code != NULL &&
+	    misses->own_code->is_foreign[access->site])
+		key.detail = sites[own_caller = own_code_caller(
+				       misses->own_code, state->stack)];
+	if (misses->keys & (MISS_BY_STACK | MISS_BY_CONTEXT))
+		key.detail = context = state_context(state);
 	record = records_find_near(
 	    misses->records, key, &misses->last_by_site[access->site]);
+	record->site = access->site;
+	record->own_caller = own_caller;
+	record->data = key.data;
+	record->context = context;
 	return &record->counts;
+}
+
+static inline void
+count_outcome(struct miss_counts *counts, enum mt_kind kind,
+    struct cache_outcome outcome, bool has_extras)
+{
+	for (unsigned level = 0; level < CACHE_LEVELS; level++) {
+		counts->misses[level][kind] += level < outcome.missed;
+		if (has_extras)
+			counts->causes[level][outcome.causes[level]] +=
+			    level < outcome.missed;
+	}
+	if (has_extras)
+		counts->tlb_misses += outcome.missed_tlb;
+}
+
+/* `has_extras` is a constant, so that the usual model pays nothing for them. */
+static inline __attribute__((always_inline)) void
+take_event(struct misses *misses, struct cache *cache,
+    const struct mt_event *event, const struct span *span, struct state *state,
+    bool has_extras)
+{
+	unsigned shift = cache->levels[CACHE_L1].shift;
+	uint64_t address = event->address;
+	struct extent lines = {address >> shift, address >> shift};
+	struct miss_counts *counts = NULL;
+
+	if (G_UNLIKELY(!is_within_line(event, shift)) && is_access(event))
+		lines = extent_of(event, shift);
+	for (; lines.first <= lines.last; address = ++lines.first << shift) {
+		struct cache_outcome outcome = has_extras ?
+		    caches_touch(misses->caches, cache, event, address) :
+		    (struct cache_outcome){
+			.missed = cache_touch(cache, address)};
+
+		if ((outcome.missed == 0 && !outcome.missed_tlb) ||
+		    !is_access(event) || !span->passes[event->site])
+			continue;
+		if (counts == NULL)
+			counts = counts_of(misses, event, state);
+		count_outcome(counts, event->kind, outcome, has_extras);
+	}
+}
+
+static void
+count_foreign_accesses(
+    struct misses *misses, const struct span *span, struct state *state)
+{
+	unsigned shift = __builtin_ctzll(misses->first_level.line);
+
+	for (size_t n = 0; n < span->count; n++) {
+		const struct mt_event *event = &span->events[n];
+
+		if (is_access(event) &&
+		    misses->own_code->is_foreign[event->site] &&
+		    span->passes[event->site]) {
+			struct extent lines = extent_of(event, shift);
+
+			counts_of(misses, event, state)
+			    ->accesses[event->kind] +=
+			    lines.last - lines.first + 1;
+		}
+	}
 }
 
 static void
@@ -92,33 +198,42 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 	struct misses *misses = (struct misses *)analysis;
 	struct cache *cache = caches_find(
 	    misses->caches, span->batch->process, span->batch->thread);
-	unsigned shift = cache->levels[CACHE_L1].shift;
 
-	for (size_t i = 0; i < span->count; i++) {
-		const struct mt_event *access = &span->events[i];
-		uint64_t address = access->address;
-		struct extent extent = extent_of(access, shift);
-		struct miss_counts *counts = NULL;
+	if (misses->has_extras)
+		for (size_t n = 0; n < span->count; n++)
+			take_event(
+			    misses, cache, &span->events[n], span, state, true);
+	else
+		for (size_t n = 0; n < span->count; n++)
+			take_event(misses, cache, &span->events[n], span, state,
+			    false);
+	if (counted_in_order(misses) != NULL)
+		count_foreign_accesses(misses, span, state);
+}
 
-		for (; extent.first <= extent.last;
-		    address = ++extent.first << shift) {
-			unsigned missed = cache_touch(cache, address);
+static unsigned
+state_needed(const struct misses *misses)
+{
+	const struct mt_program *program = misses->program;
+	bool may_add_sites = site_capacity(program) > program->site_count;
 
-			if (missed == 0 || !span->passes[access->site])
-				continue;
-			if (counts == NULL)
-				counts = counts_of(misses, access, state);
-			for (unsigned n = 0; n < CACHE_LEVELS; n++)
-				counts->misses[n][access->kind] += n < missed;
-		}
-	}
+	if (misses->keys & MISS_BY_DATA)
+		return STATE_OBJECTS;
+	if (misses->keys & (MISS_BY_STACK | MISS_BY_CONTEXT))
+		return STATE_STACKS;
+	return misses->own_code != NULL &&
+		(misses->own_code->has_foreign_accesses || may_add_sites) ?
+	    STATE_STACKS :
+	    0;
 }
 
 struct misses *
-misses_new(const struct mt_program *program,
-    const struct cache_geometry geometry[CACHE_LEVELS], unsigned keys)
+misses_new_with_extras(const struct mt_program *program,
+    const struct cache_geometry geometry[CACHE_LEVELS],
+    const struct cache_extras *extras, unsigned keys)
 {
 	static const struct analysis_methods methods = {.take = take,
+	    .add_sites = add_sites,
 	    .scan = scan,
 	    .new_part = new_part,
 	    .merge = merge,
@@ -127,21 +242,36 @@ misses_new(const struct mt_program *program,
 
 	*misses = (struct misses){
 	    .analysis = {.methods = &methods,
-		.events = MT_WANT_ACCESSES,
-		.state = keys & MISS_BY_DATA ? STATE_OBJECTS : 0},
+		.events = MT_WANT_ACCESSES | MT_WANT(MT_PREFETCH),
+		.needs_warming = true},
 	    .program = program,
+	    .keys = keys,
 	    .first_level = geometry[CACHE_L1],
-	    .caches = caches_new(geometry),
-	    .records = records_new(sizeof(struct record)),
+	    .has_extras = cache_has_extras(extras),
+	    .caches = caches_new(geometry, extras),
+	    .own_code = keys & (MISS_BY_CALLER | MISS_IN_OWN_CODE) ?
+		own_code_new(program) :
+		NULL,
+	    .records = records_new(sizeof(struct miss_record)),
 	    .last_by_site = g_new0(void *, site_capacity(program)),
 	    .touches = g_new0(uint64_t, site_capacity(program))};
+	misses->analysis.state = state_needed(misses);
 	return misses;
+}
+
+struct misses *
+misses_new(const struct mt_program *program,
+    const struct cache_geometry geometry[CACHE_LEVELS], unsigned keys)
+{
+	return misses_new_with_extras(
+	    program, geometry, &(struct cache_extras){0}, keys);
 }
 
 void
 misses_free(struct misses *misses)
 {
 	caches_free(misses->caches);
+	g_clear_pointer(&misses->own_code, own_code_free);
 	records_free(misses->records);
 	g_free(misses->last_by_site);
 	g_free(misses->touches);
@@ -154,89 +284,35 @@ misses_analysis(struct misses *misses)
 	return &misses->analysis;
 }
 
-/* Its key is a position_key(), a struct object and a field's name. */
-struct row_record {
-	struct record_key key;
-	struct miss_row row;
-};
-
-/* Adds a record to the row that `keys` put it in. */
 static void
-add_to_row(
-    struct keyed_records *rows, unsigned keys, const struct record *record)
+add_accesses(struct miss_rows *rows, const struct misses *misses)
 {
-	const struct mt_site *site = record->key.code;
-	const struct object_field *data = record->key.data;
-	struct record_key key = {0};
-	struct miss_row *row;
+	const bool *in_order = counted_in_order(misses);
 
-	if (keys & MISS_BY_CODE)
-		key.code = position_key(site->position,
-		    keys & MISS_BY_LINE ? GROUP_BY_LINE : GROUP_BY_FUNCTION);
-	if (keys & MISS_BY_OBJECT)
-		key.data = data->object;
-	if (keys & MISS_BY_FIELD)
-		key.detail = object_field_name(data);
-	row = &((struct row_record *)records_find(rows, key))->row;
-	if (key.code != NULL)
-		row->position = site->position;
-	row->object = key.data;
-	row->field = key.detail;
-	for (int kind = MT_LOAD; kind <= MT_STORE; kind++) {
-		row->counts.accesses[kind] += record->counts.accesses[kind];
-		for (int level = 0; level < CACHE_LEVELS; level++)
-			row->counts.misses[level][kind] +=
-			    record->counts.misses[level][kind];
-	}
-}
-
-static void
-add_accesses(
-    struct keyed_records *rows, unsigned keys, const struct misses *misses)
-{
-	for (size_t n = 0; n < misses->program->site_count; n++) {
-		struct record record = {.key.code = misses->program->sites[n]};
-
-		if (misses->touches[n] == 0)
+	for (size_t site = 0; site < misses->program->site_count; site++) {
+		if (misses->touches[site] == 0 ||
+		    (in_order != NULL && in_order[site]))
 			continue;
+
+		struct miss_record record = {.site = site};
+
 		record.counts
-		    .accesses[misses->program->sites[n]->kind == MT_STORE] =
-		    misses->touches[n];
-		add_to_row(rows, keys, &record);
+		    .accesses[misses->program->sites[site]->kind == MT_STORE] =
+		    misses->touches[site];
+		miss_rows_add(rows, &record);
 	}
-}
-
-static int
-compare_rows(const void *left, const void *right)
-{
-	const struct miss_row *a = left, *b = right;
-
-	for (unsigned level = 0; level < CACHE_LEVELS; level++) {
-		uint64_t x = miss_count(&a->counts, level);
-		uint64_t y = miss_count(&b->counts, level);
-
-		if (x != y)
-			return x < y ? 1 : -1;
-	}
-	return 0;
 }
 
 GArray *
 misses_rows(const struct misses *misses, unsigned keys)
 {
-	struct keyed_records *table = records_new(sizeof(struct row_record));
-	GArray *rows = g_array_new(false, false, sizeof(struct miss_row));
+	struct miss_rows *rows = miss_rows_new(misses->program, keys);
 
-	if ((keys & MISS_BY_DATA) == 0)
-		add_accesses(table, keys, misses);
+	if ((keys & MISS_BY_DETAIL) == 0)
+		add_accesses(rows, misses);
 	for (unsigned n = 0; n < misses->records->records->len; n++)
-		add_to_row(table, keys, misses->records->records->pdata[n]);
-	for (unsigned n = 0; n < table->records->len; n++)
-		g_array_append_val(
-		    rows, ((struct row_record *)table->records->pdata[n])->row);
-	records_free(table);
-	g_array_sort(rows, compare_rows);
-	return rows;
+		miss_rows_add(rows, misses->records->records->pdata[n]);
+	return miss_rows_finish(rows);
 }
 
 struct miss_counts

@@ -51,8 +51,13 @@ scan(struct repeat_filter *filter, unsigned shift, const struct span *span,
 			uint64_t *last = &filter->last_lines[line & group_mask];
 
 			bits *= 2;
-			if (!is_access(event))
+			if (!is_access(event)) {
+				if (G_UNLIKELY(event->kind == MT_PREFETCH)) {
+					bits++;
+					*last = line;
+				}
 				continue;
+			}
 			if (G_LIKELY(is_within_line(event, shift))) {
 				bits += *last != line;
 				*last = line;

@@ -23,8 +23,9 @@ struct repeat_filter {
 void repeat_filter_reset(struct repeat_filter *, const struct cache_geometry *);
 
 /*
- * Picks the accesses that may change the cache. For each access that passes the
- * session's filters, it adds the number of its lines to `touches[site]`.
+ * Picks the prefetches, and the accesses that may change the cache. For each
+ * access that passes the session's filters, it adds the number of its lines to
+ * `touches[site]`.
  */
 void repeat_filter_scan(struct repeat_filter *, const struct span *,
     uint64_t *touches, uint64_t *picks);
