@@ -7,7 +7,8 @@
  *
  * A later release may add members to the end of a structure, except those that
  * come in arrays or that the caller allocates: mt_event, mt_value, mt_member,
- * mt_declaration, mt_cost, mt_variable, mt_global, mt_block and mt_edge.
+ * mt_declaration, mt_cost, mt_variable, mt_global, mt_block, mt_edge and
+ * mt_moment.
  */
 #ifndef MTTRACE_H
 #define MTTRACE_H
@@ -78,6 +79,10 @@ enum mt_kind {
  */
 #define MT_WANT_ALL (~0u)
 #define MT_WANT_KNOWN (MT_WANT(MT_KIND_COUNT) - 1)
+/* With the kinds: mt_event_id() and mt_moment_of() will be used. */
+#define MT_WANT_IDS (1u << 30)
+/* With the kinds, in mt_seek(): begin with the frames that are already open. */
+#define MT_WANT_OPEN_FRAMES (1u << 29)
 
 enum mt_how { MT_RETURN, MT_UNWIND, MT_LONGJMP, MT_NORETURN };
 
@@ -275,7 +280,21 @@ struct mt_batch {
 	uint64_t time;	 /* No event here is earlier. */
 	const struct mt_event *events;
 	size_t count;
+	/* Its MT_PUSH and MT_POP only build the stack where mt_seek() went. */
+	bool is_open_frames;
 };
+
+/*
+ * A place in the order of the run: just before an event. The order is the same
+ * whatever kinds are read. All zeros is the start. Use mt_compare(), because
+ * one place may be written in several ways.
+ */
+struct mt_moment {
+	uint64_t id, ticks;
+	uint32_t process, stream;
+};
+
+#define MT_NAME_SIZE 56
 
 enum mt_class { MT_INTEGER, MT_POINTER, MT_FLOAT, MT_OTHER };
 
@@ -318,6 +337,65 @@ bool mt_tally(struct mt_reader *, uint32_t thread, uint64_t *counts);
 
 /* The share of the traces that has been read, from 0 to 1. */
 double mt_progress(const struct mt_reader *);
+
+/*
+ * Returns another reader of the same traces, with a place of its own, or NULL
+ * if there is no memory. Different threads may use different cursors at once.
+ * Add all traces first, and close each cursor before the reader.
+ */
+struct mt_reader *mt_cursor(const struct mt_reader *);
+
+/*
+ * As mt_start(), but reads from `from` up to, and not including, `to`. NULL is
+ * the start or the end. The events are exactly those that reading from the
+ * start would give. A cursor keeps its compiled code while `wanted` is the
+ * same, so reuse it. Errors are reported by mt_next().
+ */
+void mt_seek(struct mt_reader *, unsigned wanted, const struct mt_moment *from,
+    const struct mt_moment *to);
+
+/* As mt_tally(), between two moments. `counts` code is counted at the end. */
+bool mt_tally_between(struct mt_reader *, uint32_t thread,
+    const struct mt_moment *from, const struct mt_moment *to, uint64_t *counts);
+
+/*
+ * An id stands for one event of a process, and is never 0. Within a stream,
+ * later events have greater ids. These two need MT_WANT_IDS.
+ */
+uint64_t mt_event_id(const struct mt_batch *, const struct mt_event *);
+struct mt_moment mt_moment_of(const struct mt_batch *, const struct mt_event *);
+
+/* Writes an event's name, such as "1:17:4021c5", and returns `name`. */
+char *mt_event_name(
+    const struct mt_process *, uint64_t id, char name[MT_NAME_SIZE]);
+
+/* Returns less than, equal to or more than 0, as strcmp() does. */
+int mt_compare(const struct mt_moment *, const struct mt_moment *);
+
+/* The moment after the event at this one, and the one after all events. */
+struct mt_moment mt_after(struct mt_moment);
+struct mt_moment mt_end(const struct mt_reader *);
+
+/*
+ * These find a moment: by an event's name or id, by a share of the logs' length
+ * from 0 to 1, or by a time. They return false on error. They use the reader,
+ * so call mt_start() or mt_seek() before reading again.
+ */
+bool mt_find_name(struct mt_reader *, const char *name, struct mt_moment *);
+bool mt_find_id(struct mt_reader *, const struct mt_process *, uint64_t id,
+    struct mt_moment *);
+bool mt_find_share(struct mt_reader *, double share, struct mt_moment *);
+bool mt_find_time(struct mt_reader *, const struct mt_process *, uint64_t time,
+    struct mt_moment *);
+
+/*
+ * Finds a moment that is cheap to seek to, about `bytes` of log after `from`,
+ * or before it if `bytes` is negative. An access takes about four bytes. The
+ * result differs from `from`, except at the start or the end, and no events of
+ * two processes lie between them. It does not disturb reading.
+ */
+bool mt_find_cut(struct mt_reader *, const struct mt_moment *from,
+    int64_t bytes, struct mt_moment *);
 
 /* What is missing from a trace that is not complete, as a phrase. */
 const char *mt_shortfall(const struct mt_process *);

@@ -3,11 +3,15 @@
 # shellcheck source=test/lib/helpers.bash
 source "$(dirname "${BASH_SOURCE[0]}")/helpers.bash"
 
+# build_client NAME: builds test/read/programs/NAME.c once for each suite.
+build_client() {
+	[ -e "$BATS_FILE_TMPDIR/$1" ] ||
+		"$REFERENCE_CC" -O2 -I"$ROOT/runtime/include" "$ROOT/test/read/programs/$1.c" \
+			-L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmttrace -pthread -o "$BATS_FILE_TMPDIR/$1"
+}
+
 # audit TRACE: see test/read/programs/audit.c.
 audit() {
-	local program=$BATS_FILE_TMPDIR/audit
-	[ -e "$program" ] ||
-		"$REFERENCE_CC" -O2 -I"$ROOT/runtime/include" "$ROOT/test/read/programs/audit.c" \
-			-L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmttrace -o "$program"
-	"$program" "$1"
+	build_client audit
+	"$BATS_FILE_TMPDIR/audit" "$1"
 }

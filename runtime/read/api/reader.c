@@ -1,47 +1,29 @@
 /* The library's entry points: a set of traces, read one after another. */
+#include "api/reader.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
-#include "base/failure.h"
 #include "event_kinds.h"
-#include "replay/tally.h"
 
-#define TALLIED_KINDS                                               \
-	(MT_WANT_ACCESSES | MT_WANT(MT_BRANCH) | MT_WANT(MT_JUMP) | \
-	    MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) | MT_WANT(MT_OP) | \
-	    MT_WANT(MT_SELECT))
-
-struct mt_reader {
-	struct mt_program program;
-	struct catalog catalog;
-	VECTOR(struct mt_process *) processes; /* Each begins a struct trace. */
-	struct trace *opening;
-	struct merge merge;
-	struct parcel parcel;
-	size_t next_trace;
-	uint64_t bytes, bytes_done;
-	char error[FAILURE_SIZE];
-
-	/* The arguments and the result of the call in progress. */
+struct addition {
+	struct mt_reader *reader;
 	const char *path;
-	uint32_t thread;
-	bool has_batch;
 };
 
 static void
-publish_program(struct mt_reader *reader)
+publish_program(struct trace_set *set)
 {
-	const struct catalog *catalog = &reader->catalog;
+	const struct program *program = &set->program;
 
-	reader->program = (struct mt_program){
-	    .processes =
-		(const struct mt_process *const *)reader->processes.items,
-	    .functions = catalog->functions.items,
-	    .sites = catalog->sites.items,
-	    .process_count = reader->processes.count,
-	    .function_count = catalog->functions.count,
-	    .site_count = catalog->sites.count,
-	    .kinds = catalog->kinds};
+	set->about = (struct mt_program){
+	    .processes = (const struct mt_process *const *)set->processes.items,
+	    .functions = program->functions.items,
+	    .sites = program->sites.items,
+	    .process_count = set->processes.count,
+	    .function_count = program->functions.count,
+	    .site_count = program->sites.count,
+	    .kinds = program->kinds};
 }
 
 static void
@@ -49,28 +31,41 @@ prepare(void *argument)
 {
 	struct mt_reader *reader = argument;
 
-	catalog_init(&reader->catalog);
-	reader->parcel.catalog = &reader->catalog;
-	reader->parcel.wanted = FIRST_KINDS;
-	publish_program(reader);
+	if (!reader->is_cursor) {
+		if ((reader->set = calloc(1, sizeof(*reader->set))) == NULL)
+			fail_for_memory();
+		program_init(&reader->set->program);
+		publish_program(reader->set);
+	}
+	reader->batch.program = &reader->set->program;
+	mt_start(reader, MT_WANT_ALL);
+}
+
+static struct mt_reader *
+new_reader(struct trace_set *set)
+{
+	struct mt_reader *reader = calloc(1, sizeof(*reader));
+
+	if (reader == NULL)
+		return NULL;
+	reader->set = set;
+	reader->is_cursor = set != NULL;
+	if (attempt(prepare, reader, reader->error))
+		return reader;
+	mt_close(reader);
+	return NULL;
 }
 
 struct mt_reader *
 mt_open(void)
 {
-	struct mt_reader *reader = calloc(1, sizeof(*reader));
-
-	if (reader != NULL && !attempt(prepare, reader, reader->error)) {
-		mt_close(reader);
-		return NULL;
-	}
-	return reader;
+	return new_reader(NULL);
 }
 
-static struct trace *
-trace_at(const struct mt_reader *reader, size_t index)
+struct mt_reader *
+mt_cursor(const struct mt_reader *reader)
 {
-	return (struct trace *)reader->processes.items[index];
+	return new_reader(reader->set);
 }
 
 static void
@@ -81,17 +76,26 @@ free_trace(struct trace *trace)
 	free(trace);
 }
 
+static void
+free_set(struct trace_set *set)
+{
+	for (size_t i = 0; i < set->processes.count; i++)
+		free_trace((struct trace *)set->processes.items[i]);
+	VECTOR_CLEAR(&set->processes);
+	program_clear(&set->program);
+	free(set);
+}
+
 void
 mt_close(struct mt_reader *reader)
 {
 	if (reader == NULL)
 		return;
 	merge_close(&reader->merge);
-	for (size_t i = 0; i < reader->processes.count; i++)
-		free_trace(trace_at(reader, i));
-	VECTOR_CLEAR(&reader->processes);
-	parcel_clear(&reader->parcel);
-	catalog_clear(&reader->catalog);
+	log_source_close(&reader->finder);
+	batch_clear(&reader->batch);
+	if (!reader->is_cursor && reader->set != NULL)
+		free_set(reader->set);
 	free(reader);
 }
 
@@ -102,32 +106,37 @@ mt_error(const struct mt_reader *reader)
 }
 
 static void
-insert_process(struct mt_reader *reader, struct mt_process *process)
+insert_process(struct trace_set *set, struct mt_process *process)
 {
-	size_t i = reader->processes.count;
+	size_t i = set->processes.count;
 	struct mt_process **list;
 
-	VECTOR_PUSH(&reader->processes, process);
-	list = reader->processes.items;
+	VECTOR_PUSH(&set->processes, process);
+	list = set->processes.items;
 	for (; i != 0 && list[i - 1]->start_time > process->start_time; i--) {
 		list[i] = list[i - 1];
 		list[i]->index = i;
 	}
 	list[i] = process;
 	process->index = i;
-	reader->bytes += process->bytes;
+	set->bytes += process->bytes;
 }
 
 static void
 add_trace(void *argument)
 {
-	struct mt_reader *reader = argument;
+	const struct addition *addition = argument;
+	struct mt_reader *reader = addition->reader;
 
+	if (reader->is_cursor)
+		fail("%s: a cursor cannot add a trace; add it to the reader "
+		     "before making cursors",
+		    addition->path);
 	reader->opening = calloc(1, sizeof(struct trace));
 	if (reader->opening == NULL)
 		fail_for_memory();
-	trace_open(reader->opening, &reader->catalog, reader->path);
-	insert_process(reader, &reader->opening->about);
+	trace_open(reader->opening, &reader->set->program, addition->path);
+	insert_process(reader->set, &reader->opening->about);
 }
 
 bool
@@ -135,103 +144,127 @@ mt_add(struct mt_reader *reader, const char *path)
 {
 	bool is_added;
 
-	reader->path = path;
 	reader->opening = NULL;
-	is_added = attempt(add_trace, reader, reader->error);
+	is_added =
+	    attempt(add_trace, &(struct addition){reader, path}, reader->error);
 	if (!is_added)
 		free_trace(reader->opening);
-	publish_program(reader);
+	if (!reader->is_cursor)
+		publish_program(reader->set);
 	return is_added;
 }
 
 const struct mt_program *
 mt_program(const struct mt_reader *reader)
 {
-	return &reader->program;
+	return &reader->set->about;
+}
+
+static struct trace *
+take_next_trace(struct mt_reader *reader)
+{
+	struct trace *trace = trace_at(reader, reader->next_trace++);
+
+	reader->bytes_opened += trace->about.bytes;
+	return trace;
+}
+
+static bool
+is_inside_item(const struct mt_moment *moment)
+{
+	return moment->id != id_item(moment->id) && moment->id < ID_OF_SIGNAL;
+}
+
+void
+mt_seek(struct mt_reader *reader, unsigned wanted, const struct mt_moment *from,
+    const struct mt_moment *to)
+{
+	struct selection *selection = &reader->selection;
+
+	*selection = (struct selection){
+	    .from = from != NULL ? *from : (struct mt_moment){.id = 0},
+	    .to = to != NULL ? *to : (struct mt_moment){.process = UINT32_MAX},
+	    .reads_ahead = !reader->is_cursor};
+	if (mt_compare(&selection->to, &selection->from) < 0)
+		selection->to = selection->from;
+	if (wanted >> 31 != 0)
+		wanted &= FIRST_KINDS;
+	if (is_inside_item(&selection->from) || is_inside_item(&selection->to))
+		wanted |= MT_WANT_IDS;
+	reader->batch.wanted = wanted;
+	reader->batch.tally = NULL;
+	reader->next_trace = 0;
+	reader->bytes_opened = 0;
+	while (reader->next_trace <
+	    MIN(selection->from.process, reader->set->processes.count))
+		take_next_trace(reader);
+	reader->is_in_trace = false;
 }
 
 void
 mt_start(struct mt_reader *reader, unsigned wanted)
 {
+	mt_seek(reader, wanted, NULL, NULL);
+}
+
+bool
+reader_open_next(struct mt_reader *reader)
+{
+	struct mt_moment start = {.process = reader->next_trace};
+
+	reader->is_in_trace =
+	    reader->next_trace < reader->set->processes.count &&
+	    mt_compare(&start, &reader->selection.to) < 0;
+	if (reader->is_in_trace)
+		merge_open(&reader->merge, take_next_trace(reader),
+		    &reader->batch, &reader->selection);
+	return reader->is_in_trace;
+}
+
+bool
+reader_find_batch(struct mt_reader *reader)
+{
+	while (reader->is_in_trace || reader_open_next(reader)) {
+		reader->is_in_trace = merge_next(&reader->merge);
+		if (reader->is_in_trace && reader->batch.about.count != 0)
+			return true;
+	}
+	return false;
+}
+
+bool
+reader_attempt(struct mt_reader *reader, void (*work)(void *), void *argument)
+{
+	if (attempt(work, argument, reader->error))
+		return true;
 	merge_close(&reader->merge);
-	reader->parcel.wanted =
-	    wanted >> 31 != 0 ? wanted & FIRST_KINDS : wanted;
-	reader->parcel.tally = NULL;
-	reader->next_trace = 0;
-	reader->bytes_done = 0;
+	log_source_close(&reader->finder);
+	reader->is_in_trace = false;
+	return false;
 }
 
 static void
-find_batch(void *argument)
+find_batch(void *reader)
 {
-	struct mt_reader *reader = argument;
-	struct merge *merge = &reader->merge;
-
-	reader->has_batch = false;
-	while (!reader->has_batch) {
-		if (merge->decoder.trace == NULL) {
-			if (reader->next_trace == reader->processes.count)
-				return;
-			merge_open(merge,
-			    trace_at(reader, reader->next_trace++),
-			    &reader->parcel, 0);
-		}
-		if (merge_next(merge)) {
-			reader->has_batch = reader->parcel.batch.count != 0;
-		} else {
-			reader->bytes_done += merge->decoder.trace->about.bytes;
-			merge_close(merge);
-		}
-	}
+	reader_find_batch(reader);
 }
 
 int
 mt_next(struct mt_reader *reader, const struct mt_batch **batch)
 {
-	if (!attempt(find_batch, reader, reader->error)) {
-		merge_close(&reader->merge);
+	if (!reader_attempt(reader, find_batch, reader))
 		return -1;
-	}
-	*batch = &reader->parcel.batch;
-	return reader->has_batch;
-}
-
-static void
-tally_all(void *argument)
-{
-	struct mt_reader *reader = argument;
-
-	while (reader->next_trace < reader->processes.count) {
-		struct trace *trace = trace_at(reader, reader->next_trace++);
-
-		tally_trace(
-		    &reader->merge, trace, &reader->parcel, reader->thread);
-		reader->bytes_done += trace->about.bytes;
-	}
-}
-
-bool
-mt_tally(struct mt_reader *reader, uint32_t thread, uint64_t *counts)
-{
-	bool is_counted;
-
-	mt_start(reader, TALLIED_KINDS);
-	reader->parcel.tally = counts;
-	reader->thread = thread;
-	is_counted = attempt(tally_all, reader, reader->error);
-	merge_close(&reader->merge);
-	reader->parcel.tally = NULL;
-	return is_counted;
+	*batch = &reader->batch.about;
+	return reader->is_in_trace;
 }
 
 double
 mt_progress(const struct mt_reader *reader)
 {
-	const struct trace *trace = reader->merge.decoder.trace;
-	double done = (double)reader->bytes_done;
+	double done = (double)reader->bytes_opened;
 
-	if (trace != NULL)
-		done +=
-		    merge_progress(&reader->merge) * (double)trace->about.bytes;
-	return reader->bytes != 0 ? done / (double)reader->bytes : 1;
+	if (reader->is_in_trace)
+		done -= (1 - merge_progress(&reader->merge)) *
+		    (double)reader->merge.decoder.trace->about.bytes;
+	return reader->set->bytes != 0 ? done / (double)reader->set->bytes : 1;
 }

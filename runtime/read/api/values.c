@@ -5,17 +5,17 @@
 #include "event_kinds.h"
 #include "exec/batch.h"
 
-static const struct parcel *
-parcel_of(const struct mt_batch *batch)
+static const struct batch *
+whole_batch(const struct mt_batch *batch)
 {
-	return (const struct parcel *)batch;
+	return (const struct batch *)batch;
 }
 
 static const uint8_t *
 detail_of(const struct mt_batch *batch, const struct mt_event *event,
     struct detail *detail)
 {
-	const uint8_t *start = parcel_of(batch)->details.items + event->data;
+	const uint8_t *start = whole_batch(batch)->details.items + event->data;
 
 	memcpy(detail, start, sizeof(*detail));
 	return start + sizeof(*detail);
@@ -24,7 +24,7 @@ detail_of(const struct mt_batch *batch, const struct mt_event *event,
 static const struct site *
 site_of(const struct mt_batch *batch, const struct mt_event *event)
 {
-	return catalog_site(parcel_of(batch)->catalog, event->site);
+	return program_site(whole_batch(batch)->program, event->site);
 }
 
 static const struct function *
@@ -129,7 +129,7 @@ image_of(const struct mt_batch *batch, const struct mt_event *event)
 
 	if ((event->flags & (MT_HAS_DATA | MT_HAS_LABEL)) != 0)
 		detail_of(batch, event, &detail);
-	return trace_image(parcel_of(batch)->trace, detail.image);
+	return trace_image(whole_batch(batch)->trace, detail.image);
 }
 
 uint64_t

@@ -4,30 +4,30 @@
 #include <string.h>
 
 uint32_t
-parcel_keep(
-    struct parcel *parcel, uint32_t image, const void *bytes, size_t size)
+batch_keep(struct batch *batch, uint32_t image, const void *bytes, size_t size)
 {
 	struct detail detail = {image, size};
-	size_t offset = parcel->details.count;
+	size_t offset = batch->details.count;
 	size_t end = offset + sizeof(detail) + size;
 
-	VECTOR_RESERVE(&parcel->details, end);
-	memcpy(parcel->details.items + offset, &detail, sizeof(detail));
-	memcpy(parcel->details.items + offset + sizeof(detail), bytes, size);
-	parcel->details.count = end;
+	VECTOR_RESERVE(&batch->details, end);
+	memcpy(batch->details.items + offset, &detail, sizeof(detail));
+	memcpy(batch->details.items + offset + sizeof(detail), bytes, size);
+	batch->details.count = end;
 	return offset;
 }
 
 void
-parcel_empty(struct parcel *parcel)
+batch_empty(struct batch *batch)
 {
-	parcel->events.count = 0;
-	parcel->details.count = 0;
+	batch->events.count = 0;
+	batch->details.count = 0;
 }
 
 void
-parcel_clear(struct parcel *parcel)
+batch_clear(struct batch *batch)
 {
-	VECTOR_CLEAR(&parcel->events);
-	VECTOR_CLEAR(&parcel->details);
+	VECTOR_CLEAR(&batch->events);
+	VECTOR_CLEAR(&batch->ids);
+	VECTOR_CLEAR(&batch->details);
 }

@@ -1,12 +1,13 @@
 /* The batch that is being filled, and the data that its events refer to. */
-#ifndef READ_PARCEL_H
-#define READ_PARCEL_H
+#ifndef READ_BATCH_H
+#define READ_BATCH_H
 
+#include "base/event_id.h"
 #include "file/trace.h"
 
-/* A parcel is full at these sizes, which suit a processor's cache. */
-#define PARCEL_EVENTS 1024
-#define PARCEL_DETAIL_BYTES ((size_t)256 << 10)
+/* A batch is full at these sizes, which suit a processor's cache. */
+#define BATCH_EVENTS 1024
+#define BATCH_DETAIL_BYTES ((size_t)256 << 10)
 
 /*
  * An event's `data` is its image's id or, with MT_HAS_DATA and for a mark,
@@ -16,41 +17,57 @@ struct detail {
 	uint32_t image, size;
 };
 
-struct parcel {
-	struct mt_batch batch;
-	const struct catalog *catalog;
+struct batch {
+	struct mt_batch about;
+	const struct program *program;
 	const struct trace *trace;
 	VECTOR(struct mt_event) events;
+	VECTOR(uint64_t) ids; /* As long as `events`. Right with MT_WANT_IDS. */
 	byte_vector details;
 	unsigned wanted;
-	uint64_t *tally; /* If not NULL, events are counted here instead. */
+	uint64_t *tally;  /* If not NULL, events are counted here instead. */
+	uint64_t ticks;	  /* Its stream's time when it began. */
+	uint64_t next_id; /* Of the next event that no step makes. */
 };
 
 /* Stores a detail, and returns the `data` of the events that use it. */
-uint32_t parcel_keep(
-    struct parcel *, uint32_t image, const void *, size_t size);
+uint32_t batch_keep(struct batch *, uint32_t image, const void *, size_t size);
 
-void parcel_empty(struct parcel *);
-void parcel_clear(struct parcel *);
+void batch_empty(struct batch *);
+void batch_clear(struct batch *);
 
 static inline bool
-parcel_wants(const struct parcel *parcel, enum mt_kind kind)
+batch_wants(const struct batch *batch, enum mt_kind kind)
 {
-	return (parcel->wanted & MT_WANT(kind)) != 0;
+	return (batch->wanted & MT_WANT(kind)) != 0;
 }
 
 static inline void
-parcel_add(struct parcel *parcel, struct mt_event event)
+batch_reserve(struct batch *batch, size_t count)
 {
-	if (parcel_wants(parcel, event.kind))
-		VECTOR_PUSH(&parcel->events, event);
+	VECTOR_RESERVE(&batch->events, count);
+	VECTOR_RESERVE(&batch->ids, count);
+}
+
+/* Call this for every event, wanted or not, so that ids stay the same. */
+static inline void
+batch_add(struct batch *batch, struct mt_event event)
+{
+	uint64_t id = batch->next_id;
+
+	batch->next_id += (id & ID_NUMBER_MAX) != ID_NUMBER_MAX;
+	if (!batch_wants(batch, event.kind))
+		return;
+	batch_reserve(batch, batch->events.count + 1);
+	batch->ids.items[batch->events.count] = id;
+	batch->events.items[batch->events.count++] = event;
 }
 
 static inline bool
-parcel_is_full(const struct parcel *parcel)
+batch_is_full(const struct batch *batch)
 {
-	return parcel->events.count >= PARCEL_EVENTS ||
-	    parcel->details.count >= PARCEL_DETAIL_BYTES;
+	return batch->events.count >= BATCH_EVENTS ||
+	    batch->details.count >= BATCH_DETAIL_BYTES;
 }
 
 #endif

@@ -7,16 +7,43 @@
 #include "log.h"
 
 void
-codebook_clear(struct codebook *book, struct trace *trace)
+code_cache_open(struct code_cache *cache, const struct trace *trace,
+    unsigned wanted, bool is_tally)
 {
-	for (uint32_t i = 0; i < trace->id_count; i++)
-		if (trace->images[i] != NULL)
-			trace->images[i]->code = NULL;
-	pool_clear(&book->pool);
-	pool_clear(&book->scratch);
-	VECTOR_CLEAR(&book->steps);
-	VECTOR_CLEAR(&book->code);
-	book->newest = NULL;
+	if (cache->trace == trace && cache->wanted == wanted &&
+	    cache->is_tally == is_tally)
+		return;
+	code_cache_clear(cache);
+	cache->images =
+	    POOL_NEW(&cache->pool, struct image_code *, trace->id_count);
+	cache->trace = trace;
+	cache->wanted = wanted;
+	cache->is_tally = is_tally;
+	cache->may_have_faulted = trace->about.signal != 0;
+}
+
+void
+code_cache_clear(struct code_cache *cache)
+{
+	pool_clear(&cache->pool);
+	pool_clear(&cache->scratch);
+	VECTOR_CLEAR(&cache->steps);
+	VECTOR_CLEAR(&cache->code);
+	*cache = (struct code_cache){.trace = NULL};
+}
+
+void
+code_cache_forget_hits(struct code_cache *cache)
+{
+	for (struct path *path = cache->newest; cache->is_tally && path != NULL;
+	    path = path->older)
+		path->hits = 0;
+}
+
+static struct image_code **
+code_of(const struct code_cache *cache, const struct image *image)
+{
+	return &cache->images[image->id - cache->trace->first_id];
 }
 
 /* Finding a fault takes the address of every access. */
@@ -29,27 +56,29 @@ with_all_accesses(struct translation job)
 }
 
 static struct translation
-translation_of(const struct codebook *book, const struct image *image)
+translation_of(const struct code_cache *cache, const struct image *image)
 {
+	const struct image_code *code = *code_of(cache, image);
+
 	return (struct translation){.image = image,
-	    .wanted = book->wanted,
-	    .skips_certain = book->is_tally,
-	    .needed = image->code != NULL ? image->code->needed : NULL};
+	    .wanted = cache->wanted,
+	    .skips_certain = cache->is_tally,
+	    .needed = code != NULL ? code->needed : NULL};
 }
 
 static void
-prepare_image(struct codebook *book, struct image *image)
+prepare_image(struct code_cache *cache, struct image *image)
 {
-	struct translation job = translation_of(book, image);
+	struct translation job = translation_of(cache, image);
 	size_t groups = image->function->plan.count[PLAN_GROUPS];
 	struct image_code *code = pool_array(
-	    &book->pool, 1, sizeof(*code) + groups * sizeof(struct route));
+	    &cache->pool, 1, sizeof(*code) + groups * sizeof(struct route));
 
-	if (book->may_have_faulted)
+	if (cache->may_have_faulted)
 		job = with_all_accesses(job);
-	code->needed = find_needed_slots(&job, &book->pool, &book->scratch);
-	pool_clear(&book->scratch);
-	image->code = code;
+	code->needed = find_needed_slots(&job, &cache->pool, &cache->scratch);
+	pool_clear(&cache->scratch);
+	*code_of(cache, image) = code;
 }
 
 static const struct plan_node *
@@ -59,11 +88,11 @@ route_nodes(const struct route *route)
 }
 
 static void
-prepare_route(struct codebook *book, struct image *image, uint32_t index)
+prepare_route(struct code_cache *cache, struct image *image, uint32_t index)
 {
 	const struct tables *plan = &image->function->plan;
 	const struct plan_group *group = &plan->groups[index];
-	struct route *route = &image->code->routes[index];
+	struct route *route = &(*code_of(cache, image))->routes[index];
 	uint32_t end_tag = index == 0 ? TAG_RESTART : TAG_ENTRY;
 	uint64_t live_size = 0;
 
@@ -80,26 +109,28 @@ prepare_route(struct codebook *book, struct image *image, uint32_t index)
 	for (uint32_t i = 0; i < group->live_count; i++)
 		live_size += plan->lives[group->first_live + i].size;
 	route->live_size = MIN(live_size, CHUNK_LOG_MAX);
-	route->by_tag = POOL_NEW(&book->pool, struct path *, route->tag_count);
+	route->by_tag = POOL_NEW(&cache->pool, struct path *, route->tag_count);
 }
 
 struct route *
-codebook_route(struct codebook *book, struct image *image, uint32_t group)
+code_cache_route(struct code_cache *cache, struct image *image, uint32_t group)
 {
-	if (image->code == NULL)
-		prepare_image(book, image);
-	if (image->code->routes[group].by_tag == NULL)
-		prepare_route(book, image, group);
-	return &image->code->routes[group];
+	struct image_code **code = code_of(cache, image);
+
+	if (*code == NULL)
+		prepare_image(cache, image);
+	if ((*code)->routes[group].by_tag == NULL)
+		prepare_route(cache, image, group);
+	return &(*code)->routes[group];
 }
 
 static void
-list_steps(struct codebook *book, const struct route *route,
+list_steps(struct code_cache *cache, const struct route *route,
     const struct plan_node *last, bool with_tail)
 {
 	const struct plan_step *steps = route->image->function->plan.steps;
 	const struct plan_node *node = last;
-	step_vector *list = &book->steps;
+	step_vector *list = &cache->steps;
 
 	/* Parents are found from their children, so list backwards and turn. */
 	list->count = 0;
@@ -122,32 +153,32 @@ list_steps(struct codebook *book, const struct route *route,
 }
 
 void
-codebook_list_steps(
-    struct codebook *book, const struct path *path, bool with_tail)
+code_cache_list_steps(
+    struct code_cache *cache, const struct path *path, bool with_tail)
 {
-	list_steps(book, path->route, path->node, with_tail);
+	list_steps(cache, path->route, path->node, with_tail);
 }
 
 /* The path's last instruction is a stop, which is in `*exit`. */
 static struct path *
-assemble(struct codebook *book, const struct translation *job, size_t first,
+assemble(struct code_cache *cache, const struct translation *job, size_t first,
     size_t end, struct instruction **exit)
 {
 	struct path *path;
 	size_t most_events = 0;
 
-	book->code.count = 0;
+	cache->code.count = 0;
 	if (first < end)
 		most_events = translate(
-		    job, book->steps.items + first, end - first, &book->code);
-	book->most_events = MAX(book->most_events, most_events);
-	VECTOR_PUSH(&book->code, (struct instruction){.run = run_stop});
-	path = pool_array(&book->pool, 1,
-	    sizeof(*path) + book->code.count * sizeof(struct instruction));
-	memcpy(path->code, book->code.items,
-	    book->code.count * sizeof(struct instruction));
+		    job, cache->steps.items, first, end, &cache->code);
+	cache->most_events = MAX(cache->most_events, most_events);
+	VECTOR_PUSH(&cache->code, (struct instruction){.run = run_stop});
+	path = pool_array(&cache->pool, 1,
+	    sizeof(*path) + cache->code.count * sizeof(struct instruction));
+	memcpy(path->code, cache->code.items,
+	    cache->code.count * sizeof(struct instruction));
 	path->size = job->group_size;
-	*exit = &path->code[book->code.count - 1];
+	*exit = &path->code[cache->code.count - 1];
 	(*exit)->exit.path = path;
 	(*exit)->exit.size = path->size;
 	return path;
@@ -162,7 +193,7 @@ is_way_out(
 }
 
 static void
-list_ways(struct codebook *book, struct path *path)
+list_ways(struct code_cache *cache, struct path *path)
 {
 	const struct plan_node *nodes = route_nodes(path->route);
 	uint32_t node_count = path->route->group->node_count;
@@ -172,7 +203,7 @@ list_ways(struct codebook *book, struct path *path)
 		count += is_way_out(nodes, i, path->node);
 	while (path->way_mask < 2 * count)
 		path->way_mask = path->way_mask << 1 | 1;
-	path->ways = POOL_NEW(&book->pool, struct way, path->way_mask + 1);
+	path->ways = POOL_NEW(&cache->pool, struct way, path->way_mask + 1);
 	for (uint32_t i = 0; i < node_count; i++)
 		if (is_way_out(nodes, i, path->node))
 			*path_way(path, nodes[i].target) =
@@ -180,77 +211,79 @@ list_ways(struct codebook *book, struct path *path)
 }
 
 static void
-link_exit(struct codebook *book, struct path *path, struct instruction *exit)
+link_exit(struct code_cache *cache, struct path *path, struct instruction *exit)
 {
 	const struct plan_node *node = path->node;
 
 	if (node->exit == EXIT_GOTO ||
 	    (node->exit == EXIT_CALL && node->target != PLAN_NONE))
 		path->next =
-		    codebook_route(book, path->route->image, node->target);
+		    code_cache_route(cache, path->route->image, node->target);
 	if (node->exit == EXIT_GOTO) {
 		exit->run = run_goto;
 		exit->exit.next = path->next->by_tag;
 		exit->exit.next_count = path->next->tag_count;
 	} else if (node->exit == EXIT_DYNAMIC) {
 		exit->run = run_dynamic;
-		list_ways(book, path);
+		list_ways(cache, path);
 	}
 }
 
 static struct path *
 compile(
-    struct codebook *book, struct route *route, const struct plan_node *node)
+    struct code_cache *cache, struct route *route, const struct plan_node *node)
 {
-	struct translation job = translation_of(book, route->image);
+	struct translation job = translation_of(cache, route->image);
 	struct instruction *exit;
 	struct path *path;
 
 	job.group_size = node->tag != 0 ? node->size : 0;
-	list_steps(book, route, node, true);
-	path = assemble(book, &job, 0, book->steps.count, &exit);
+	job.is_way = node->tag == 0;
+	list_steps(cache, route, node, true);
+	path = assemble(cache, &job, 0, cache->steps.count, &exit);
 	path->node = node;
 	path->route = route;
-	link_exit(book, path, exit);
+	link_exit(cache, path, exit);
 	pair_instructions(path->code, exit + 1 - path->code);
-	path->older = book->newest;
-	book->newest = path;
+	path->older = cache->newest;
+	cache->newest = path;
 	return path;
 }
 
 struct path *
-codebook_compile(struct codebook *book, struct route *route, uint8_t tag)
+code_cache_compile(struct code_cache *cache, struct route *route, uint8_t tag)
 {
 	const struct plan_node *nodes = route_nodes(route);
 
 	for (uint32_t i = 0; i < route->group->node_count; i++)
 		if (nodes[i].tag == tag)
 			return route->by_tag[tag - route->first_tag] =
-				   compile(book, route, &nodes[i]);
+				   compile(cache, route, &nodes[i]);
 	return NULL;
 }
 
 struct path *
-codebook_way(struct codebook *book, const struct path *from, uint32_t group)
+code_cache_way(
+    struct code_cache *cache, const struct path *from, uint32_t group)
 {
 	struct way *way = path_way(from, group);
 
 	if (way->group != 0 && way->path == NULL)
 		way->path = compile(
-		    book, from->route, &route_nodes(from->route)[way->node]);
+		    cache, from->route, &route_nodes(from->route)[way->node]);
 	return way->path;
 }
 
 struct path *
-codebook_excerpt(
-    struct codebook *book, const struct path *path, size_t first, size_t end)
+code_cache_excerpt(
+    struct code_cache *cache, const struct path *path, size_t first, size_t end)
 {
-	struct translation job = translation_of(book, path->route->image);
+	struct translation job = translation_of(cache, path->route->image);
 	struct instruction *exit;
 
 	job.skips_certain = false;
-	if (book->may_have_faulted)
+	if (cache->may_have_faulted)
 		job = with_all_accesses(job);
 	job.group_size = path->size;
-	return assemble(book, &job, first, end, &exit);
+	return assemble(cache, &job, first, end, &exit);
 }

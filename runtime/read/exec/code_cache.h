@@ -1,6 +1,6 @@
 /* The paths of one process's functions, compiled when they are first met. */
-#ifndef READ_CODEBOOK_H
-#define READ_CODEBOOK_H
+#ifndef READ_CODE_CACHE_H
+#define READ_CODE_CACHE_H
 
 #include "exec/translate.h"
 
@@ -18,7 +18,9 @@ struct image_code {
 	struct route routes[];
 };
 
-struct codebook {
+struct code_cache {
+	const struct trace *trace;
+	struct image_code **images; /* As the trace's. NULL until needed. */
 	struct pool pool, scratch;
 	unsigned wanted;
 	bool is_tally; /* Certain events are left to be counted by hits. */
@@ -29,27 +31,39 @@ struct codebook {
 	instruction_vector code;
 };
 
-/* Forgets all code, which the trace's images refer to. */
-void codebook_clear(struct codebook *, struct trace *);
+/* Keeps its code if it was last opened in the same way. */
+void code_cache_open(
+    struct code_cache *, const struct trace *, unsigned wanted, bool is_tally);
+void code_cache_clear(struct code_cache *);
+
+void code_cache_forget_hits(struct code_cache *);
 
 /* `group` must be one that the image has. */
-struct route *codebook_route(struct codebook *, struct image *, uint32_t group);
+struct route *code_cache_route(
+    struct code_cache *, struct image *, uint32_t group);
 
 /* These return NULL if the plan has no such path. */
-struct path *codebook_compile(struct codebook *, struct route *, uint8_t tag);
-struct path *codebook_way(
-    struct codebook *, const struct path *, uint32_t group);
+struct path *code_cache_compile(
+    struct code_cache *, struct route *, uint8_t tag);
+struct path *code_cache_way(
+    struct code_cache *, const struct path *, uint32_t group);
 
 /* Puts a path's steps in `steps`, with or without its tail. */
-void codebook_list_steps(
-    struct codebook *, const struct path *, bool with_tail);
+void code_cache_list_steps(
+    struct code_cache *, const struct path *, bool with_tail);
 
 /* Compiles some of `steps` to a path that stops, with all accesses in it. */
-struct path *codebook_excerpt(
-    struct codebook *, const struct path *, size_t first, size_t end);
+struct path *code_cache_excerpt(
+    struct code_cache *, const struct path *, size_t first, size_t end);
+
+static inline uint32_t
+route_number(const struct route *route)
+{
+	return route->group - route->image->function->plan.groups;
+}
 
 static inline struct path *
-codebook_path(struct codebook *book, struct route *route, uint8_t tag)
+code_cache_path(struct code_cache *cache, struct route *route, uint8_t tag)
 {
 	uint32_t index = tag - route->first_tag;
 
@@ -57,7 +71,7 @@ codebook_path(struct codebook *book, struct route *route, uint8_t tag)
 		return NULL;
 	if (route->by_tag[index] != NULL)
 		return route->by_tag[index];
-	return codebook_compile(book, route, tag);
+	return code_cache_compile(cache, route, tag);
 }
 
 #endif

@@ -251,10 +251,21 @@ HANDLER(run_check)
 
 HANDLER(run_detail)
 {
-	machine->detail = parcel_keep(
-	    machine->parcel, now->detail.image, group, now->detail.size);
-	if (machine->detail >= PARCEL_DETAIL_BYTES)
+	machine->detail = batch_keep(
+	    machine->batch, now->detail.image, group, now->detail.size);
+	if (machine->detail >= BATCH_DETAIL_BYTES)
 		machine->full = out;
+	GO_TO(now + 1);
+}
+
+/* Comes before the step whose events these are, however many it makes. */
+HANDLER(run_ids)
+{
+	struct batch *batch = machine->batch;
+	uint64_t *ids = batch->ids.items + (out - batch->events.items);
+
+	for (uint32_t i = 0; i < now->ids.count; i++)
+		ids[i] = machine_id(machine, group) + now->ids.first + i;
 	GO_TO(now + 1);
 }
 

@@ -3,8 +3,8 @@
  * handler, and handlers pass control on by tail calls. A path's last
  * instruction goes straight on to the next group's path when it can.
  */
-#ifndef READ_MACHINE_H
-#define READ_MACHINE_H
+#ifndef READ_INTERPRETER_H
+#define READ_INTERPRETER_H
 
 #include "exec/batch.h"
 
@@ -12,9 +12,10 @@ struct instruction;
 struct path;
 
 struct machine {
-	struct parcel *parcel;
+	struct batch *batch;
 	const uint8_t *whole; /* Groups that end by here may be run. */
 	const struct mt_event *full;
+	uint64_t id_origin; /* See machine_id(). */
 	uint32_t detail;
 
 	/* Where it stopped. */
@@ -52,6 +53,9 @@ struct instruction {
 			uint32_t image, size;
 		} detail;
 		struct {
+			uint32_t first, count; /* Within the item. */
+		} ids;
+		struct {
 			struct path *path;
 			struct path *const *next;
 			uint32_t size, next_count;
@@ -79,13 +83,20 @@ struct path {
 
 handler run_input, run_add, run_index, run_linear;
 handler run_event, run_event_with_data, run_checked_event, run_lanes;
-handler run_check, run_detail, run_goto, run_dynamic, run_stop;
+handler run_check, run_detail, run_ids, run_goto, run_dynamic, run_stop;
 
 /* For OP_CHECK, and the computations after OP_LINEAR. */
 handler *handler_of_op(enum plan_op);
 
 /* Lets one handler run two instructions, where there is one that can. */
 void pair_instructions(struct instruction *, size_t count);
+
+/* The id at which a group of the part that is being run starts. */
+static inline uint64_t
+machine_id(const struct machine *machine, const uint8_t *group)
+{
+	return machine->id_origin + ((uintptr_t)group << ID_OFFSET_SHIFT);
+}
 
 /* Returns the entry for `group`, or the empty one where it would be. */
 static inline struct way *

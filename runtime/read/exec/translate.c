@@ -1,5 +1,7 @@
 #include "exec/translate.h"
 
+#include <sys/param.h>
+
 #include "event_kinds.h"
 
 static struct term
@@ -177,21 +179,45 @@ translate_event(const struct image *image, const struct plan_step *step)
 	return code;
 }
 
+/* How many events a step can make, and so how many ids it uses up. */
+static uint32_t
+most_events_of(const struct plan_step *step)
+{
+	if (step->op < OP_FIRST_EVENT)
+		return 0;
+	return step->op == OP_EVENT || step->op == OP_CHECK ? 1 : step->bits;
+}
+
+static struct instruction
+translate_ids(const struct translation *job, uint64_t number, uint32_t count)
+{
+	return (struct instruction){.run = run_ids,
+	    .ids = {id_of_phase(job->is_way ? PHASE_ARRIVAL : PHASE_STEPS) +
+		    MIN(number, ID_NUMBER_MAX - count),
+		count}};
+}
+
 size_t
 translate(const struct translation *job, const struct plan_step *const *steps,
-    size_t count, instruction_vector *code)
+    size_t first, size_t end, instruction_vector *code)
 {
 	const struct image *image = job->image;
 	size_t most_events = 0;
+	uint64_t number = 0;
 	bool has_detail = false;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < end; number += most_events_of(steps[i++])) {
 		const struct plan_step *step = steps[i];
 
-		if (step->op < OP_FIRST_EVENT ? !job->needed[step->target] :
-						!is_wanted_event(job, step))
+		if (i < first ||
+		    (step->op < OP_FIRST_EVENT ? !job->needed[step->target] :
+						 !is_wanted_event(job, step)))
 			continue;
-		most_events += step->op >= OP_FIRST_EVENT;
+		most_events += most_events_of(step);
+		if (step->op >= OP_FIRST_EVENT &&
+		    (job->wanted & MT_WANT_IDS) != 0)
+			VECTOR_PUSH(code,
+			    translate_ids(job, number, most_events_of(step)));
 		if (!makes_events(step)) {
 			VECTOR_PUSH(code, translate_computation(image, step));
 			continue;
@@ -204,7 +230,6 @@ translate(const struct translation *job, const struct plan_step *const *steps,
 			has_detail = true;
 		}
 		VECTOR_PUSH(code, translate_event(image, step));
-		most_events += step->op != OP_EVENT ? step->bits : 0;
 	}
 	return most_events;
 }

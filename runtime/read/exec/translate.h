@@ -14,6 +14,7 @@ struct translation {
 	bool skips_certain; /* Leaves out those that step_is_certain(). */
 	const bool *needed; /* By slot. */
 	uint32_t group_size;
+	bool is_way; /* The steps are a way out of a dynamic exit. */
 };
 
 /* Whether the step makes exactly one event, whatever the slots hold. */
@@ -23,8 +24,12 @@ bool step_is_certain(const struct image *, const struct plan_step *);
 const bool *find_needed_slots(
     const struct translation *, struct pool *, struct pool *scratch);
 
-/* Appends instructions, and returns the most events that they can make. */
+/*
+ * Appends instructions for a path's steps from `first` to `end`, and returns
+ * the most events that they can make.
+ */
 size_t translate(const struct translation *,
-    const struct plan_step *const *steps, size_t count, instruction_vector *);
+    const struct plan_step *const *steps, size_t first, size_t end,
+    instruction_vector *);
 
 #endif

@@ -15,23 +15,23 @@ struct junction {
 };
 
 static uint64_t
-counters_end(const struct piece *piece)
+counters_end(const struct stored_chunk *stored)
 {
-	return piece->chunk.id + piece->chunk.size / sizeof(uint64_t);
+	return stored->chunk.id + stored->chunk.size / sizeof(uint64_t);
 }
 
 static void
-add_piece(
-    const struct trace *trace, const struct piece *piece, uint64_t *values)
+add_chunk(const struct trace_file *file, const struct stored_chunk *stored,
+    uint64_t *values)
 {
 	uint64_t part[512];
-	uint64_t offset = piece->offset + sizeof(struct chunk);
+	uint64_t offset = stored->offset + sizeof(struct chunk);
 
-	for (uint64_t next = piece->chunk.id; next < counters_end(piece);) {
+	for (uint64_t next = stored->chunk.id; next < counters_end(stored);) {
 		size_t size = MIN(sizeof(part),
-		    (counters_end(piece) - next) * sizeof(part[0]));
+		    (counters_end(stored) - next) * sizeof(part[0]));
 
-		if (source_read(&trace->source, offset, part, size) != size)
+		if (trace_file_read(file, offset, part, size) != size)
 			return;
 		for (size_t i = 0; i < size / sizeof(part[0]); i++)
 			values[next++] += part[i];
@@ -40,19 +40,20 @@ add_piece(
 }
 
 static struct counters
-load_counters(struct trace *trace, struct pool *scratch)
+load_counters(
+    struct trace *trace, const struct trace_file *file, struct pool *scratch)
 {
-	const struct piece *pieces = trace->counters.items;
+	const struct stored_chunk *chunks = trace->counters.items;
 	struct counters counters = {NULL, 0};
 
 	for (size_t i = 0; i < trace->counters.count; i++)
-		if (counters_end(&pieces[i]) <= COUNTERS_MAX)
+		if (counters_end(&chunks[i]) <= COUNTERS_MAX)
 			counters.count =
-			    MAX(counters.count, counters_end(&pieces[i]));
+			    MAX(counters.count, counters_end(&chunks[i]));
 	counters.values = POOL_NEW(scratch, uint64_t, counters.count);
 	for (size_t i = 0; i < trace->counters.count; i++)
-		if (counters_end(&pieces[i]) <= COUNTERS_MAX)
-			add_piece(trace, &pieces[i], counters.values);
+		if (counters_end(&chunks[i]) <= COUNTERS_MAX)
+			add_chunk(file, &chunks[i], counters.values);
 		else
 			trace_note_damage(trace);
 	return counters;
@@ -133,9 +134,10 @@ solve(const struct image *image, struct counters counters, struct pool *scratch,
 }
 
 void
-trace_add_counters(struct trace *trace, struct pool *scratch, uint64_t *counts)
+trace_add_counters(struct trace *trace, const struct trace_file *file,
+    struct pool *scratch, uint64_t *counts)
 {
-	struct counters counters = load_counters(trace, scratch);
+	struct counters counters = load_counters(trace, file, scratch);
 
 	for (uint32_t i = 0; i < trace->id_count; i++)
 		if (trace->images[i] != NULL &&

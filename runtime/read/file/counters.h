@@ -5,6 +5,7 @@
 #include "file/trace.h"
 
 /* Adds to counts[site]. The trace's file must be open. */
-void trace_add_counters(struct trace *, struct pool *scratch, uint64_t *counts);
+void trace_add_counters(struct trace *, const struct trace_file *,
+    struct pool *scratch, uint64_t *counts);
 
 #endif

@@ -7,95 +7,149 @@
 /* A smaller log is unpacked sooner than a thread is woken. */
 #define AHEAD_LOG_MIN ((size_t)64 << 10)
 
-static bool
-load_finished(
-    struct feed *feed, const struct piece *piece, struct unpacking *shared)
+void
+log_source_open(struct log_source *source, struct trace *trace)
 {
-	if (feed->ahead.piece == piece)
-		return unpacking_finish(&feed->ahead, &feed->log);
-	unpacking_start(
-	    shared, &feed->trace->source, piece, FEED_PADDING, false);
-	return unpacking_finish(shared, &feed->log);
+	if (source->trace == trace)
+		return;
+	log_source_close(source);
+	source->trace = trace;
+	source->file = trace->file;
+	trace_file_reopen(&source->file);
 }
 
-static void
-read_ahead(struct feed *feed)
+void
+log_source_close(struct log_source *source)
 {
-	const struct piece *piece = feed->next;
-
-	if (feed->reads_ahead && piece < feed->last &&
-	    piece->chunk.type == CHUNK_LOG &&
-	    piece->chunk.log_size >= AHEAD_LOG_MIN)
-		unpacking_start(&feed->ahead, &feed->trace->source, piece,
-		    FEED_PADDING, true);
+	if (source->trace == NULL)
+		return;
+	unpacker_clear(&source->unpacker);
+	VECTOR_CLEAR(&source->spare);
+	trace_file_close(&source->file);
+	source->trace = NULL;
 }
 
 /* A process that is still running may have reused the buffer by now. */
 static bool
-load_live(struct feed *feed, const struct piece *piece)
+load_live(const struct trace_file *file, const struct stored_chunk *stored,
+    byte_vector *bytes)
 {
-	const struct source *source = &feed->trace->source;
 	struct chunk now;
 
-	if (piece->chunk.size > CHUNK_LOG_MAX)
+	if (stored->chunk.size > CHUNK_LOG_MAX)
 		return false;
-	source_read_body(source, piece->offset, &piece->chunk, &feed->log);
-	if (source_read(source, piece->offset, &now, sizeof(now)) !=
+	trace_file_read_body(file, stored->offset, &stored->chunk, bytes);
+	if (trace_file_read(file, stored->offset, &now, sizeof(now)) !=
 		sizeof(now) ||
-	    now.id != piece->chunk.id || now.sequence != piece->chunk.sequence)
+	    now.id != stored->chunk.id ||
+	    now.sequence != stored->chunk.sequence)
 		return false;
-	while (feed->log.count > piece->chunk.settled &&
-	    feed->log.items[feed->log.count - 1] == 0)
-		feed->log.count--;
-	VECTOR_RESERVE(&feed->log, feed->log.count + FEED_PADDING);
+	while (bytes->count > stored->chunk.settled &&
+	    bytes->items[bytes->count - 1] == 0)
+		bytes->count--;
+	VECTOR_RESERVE(bytes, bytes->count + LOG_PADDING);
 	return true;
 }
 
-static void
-begin(struct feed *feed, const struct chunk *chunk)
+static bool
+load_chunk(struct log_source *source, struct unpacker *ahead,
+    const struct stored_chunk *stored, byte_vector *bytes)
 {
-	size_t size = feed->log.count;
-	size_t settled = MIN(chunk->settled, size);
-
-	memset(feed->log.items + size, 0, FEED_PADDING);
-	feed->at = feed->log.items;
-	feed->end = feed->at + size;
-	/* A group is whole once the next one has begun. */
-	feed->whole = feed->at + (size > settled ? size - 1 : settled);
-	feed->sequence = chunk->sequence;
+	if (stored->chunk.type != CHUNK_LOG)
+		return load_live(&source->file, stored, bytes);
+	if (ahead != NULL && ahead->stored == stored)
+		return unpacker_finish(ahead, bytes);
+	unpacker_start(
+	    &source->unpacker, &source->file, stored, LOG_PADDING, false);
+	return unpacker_finish(&source->unpacker, bytes);
 }
 
-enum feed_result
-feed_advance(struct feed *feed, struct unpacking *shared)
+/*
+ * If a finished chunk is damaged, the buffer that it was made from may still be
+ * there. Returns the chunk that was loaded, or NULL.
+ */
+static const struct chunk *
+load_part(struct log_source *source, struct unpacker *ahead, size_t part,
+    byte_vector *bytes)
 {
-	uint32_t reached = feed->sequence;
+	struct trace *trace = source->trace;
 
-	feed->at = feed->whole = feed->end = NULL;
-	while (feed->next < feed->last) {
-		const struct piece *piece = feed->next++;
-
-		if (piece->chunk.sequence <= reached)
-			continue;
-		if (piece->chunk.type == CHUNK_LOG ?
-			load_finished(feed, piece, shared) :
-			load_live(feed, piece)) {
-			begin(feed, &piece->chunk);
-			read_ahead(feed);
-			return feed->sequence == reached + 1 ? FEED_CONTINUES :
-							       FEED_SKIPPED;
+	for (size_t i = part, end = trace_next_part(trace, part); i < end; i++)
+		if (load_chunk(source, ahead, &trace->log.items[i], bytes)) {
+			memset(bytes->items + bytes->count, 0, LOG_PADDING);
+			return &trace->log.items[i].chunk;
 		}
-		/* The buffer that it was made from may still be there. */
-		if (feed->next == feed->last ||
-		    feed->next->chunk.sequence != piece->chunk.sequence)
-			trace_note_damage(feed->trace);
+	trace_note_damage(trace);
+	return NULL;
+}
+
+bool
+log_source_peek(struct log_source *source, size_t part)
+{
+	return load_part(source, NULL, part, &source->spare) != NULL;
+}
+
+static void
+read_ahead(struct log_reader *log)
+{
+	const struct stored_chunk *stored =
+	    log->source->trace->log.items + log->next;
+
+	if (log->next < MIN(log->ahead_end, log->last) &&
+	    stored->chunk.type == CHUNK_LOG &&
+	    stored->chunk.log_size >= AHEAD_LOG_MIN)
+		unpacker_start(
+		    &log->ahead, &log->source->file, stored, LOG_PADDING, true);
+}
+
+static void
+begin(struct log_reader *log, const struct chunk *chunk)
+{
+	size_t size = log->bytes.count;
+	size_t settled = MIN(chunk->settled, size);
+
+	log->at = log->bytes.items;
+	log->end = log->at + size;
+	/* A group is whole once the next one has begun. */
+	log->whole = log->at + (size > settled ? size - 1 : settled);
+	log->follows_gap = chunk->sequence != log->sequence + 1;
+	log->sequence = chunk->sequence;
+}
+
+bool
+log_reader_advance(struct log_reader *log)
+{
+	log->at = log->whole = log->end = NULL;
+	while (log->next < log->last) {
+		const struct chunk *chunk;
+
+		log->part = log->next;
+		log->next = trace_next_part(log->source->trace, log->part);
+		chunk =
+		    load_part(log->source, &log->ahead, log->part, &log->bytes);
+		log->lost_end = chunk == NULL;
+		if (chunk != NULL) {
+			begin(log, chunk);
+			read_ahead(log);
+			return true;
+		}
 	}
-	return FEED_ENDED;
+	return false;
 }
 
 void
-feed_clear(struct feed *feed)
+log_reader_move(struct log_reader *log, size_t part, uint32_t sequence)
 {
-	unpacking_clear(&feed->ahead);
-	VECTOR_CLEAR(&feed->log);
-	feed->at = feed->whole = feed->end = NULL;
+	log->at = log->whole = log->end = NULL;
+	log->next = part;
+	log->sequence = sequence;
+	log->follows_gap = log->lost_end = false;
+}
+
+void
+log_reader_clear(struct log_reader *log)
+{
+	unpacker_clear(&log->ahead);
+	VECTOR_CLEAR(&log->bytes);
+	log->at = log->whole = log->end = NULL;
 }

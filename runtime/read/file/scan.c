@@ -13,13 +13,13 @@ struct window {
 };
 
 static bool
-read_frame(const struct source *source, struct window *window, uint64_t offset,
-    struct chunk *chunk)
+read_frame(const struct trace_file *file, struct window *window,
+    uint64_t offset, struct chunk *chunk)
 {
 	if (offset + sizeof(*chunk) > window->offset + window->size) {
 		window->offset = offset;
 		window->size =
-		    source_read(source, offset, window->bytes, WINDOW_SIZE);
+		    trace_file_read(file, offset, window->bytes, WINDOW_SIZE);
 		if (window->size < sizeof(*chunk))
 			return false;
 	}
@@ -36,28 +36,29 @@ is_frame(const struct chunk *chunk)
 }
 
 static void
-add_piece(struct trace *trace, struct piece piece)
+add_chunk(struct trace *trace, struct stored_chunk stored)
 {
-	switch (piece.chunk.type) {
+	switch (stored.chunk.type) {
 	case CHUNK_LOG:
 	case CHUNK_LIVE:
-		if (piece.chunk.codec >= CODEC_COUNT)
-			source_fail_too_new(&trace->source, "a codec");
-		if (piece.chunk.sequence != 0)
-			VECTOR_PUSH(&trace->log, piece);
+		if (stored.chunk.codec >= CODEC_COUNT)
+			trace_file_fail_too_new(&trace->file, "a codec");
+		if (stored.chunk.sequence != 0)
+			VECTOR_PUSH(&trace->log, stored);
 		break;
 	case CHUNK_UNIT:
-		VECTOR_PUSH(&trace->units, piece);
+		VECTOR_PUSH(&trace->units, stored);
 		break;
 	case CHUNK_FUNCTION:
-		VECTOR_PUSH(&trace->functions, piece);
+		VECTOR_PUSH(&trace->functions, stored);
 		break;
 	case CHUNK_COUNTERS:
-		VECTOR_PUSH(&trace->counters, piece);
+		VECTOR_PUSH(&trace->counters, stored);
 		break;
 	default:
-		if ((piece.chunk.type & CHUNK_OPTIONAL) == 0)
-			source_fail_too_new(&trace->source, "a type of chunk");
+		if ((stored.chunk.type & CHUNK_OPTIONAL) == 0)
+			trace_file_fail_too_new(
+			    &trace->file, "a type of chunk");
 	}
 }
 
@@ -66,14 +67,14 @@ static bool
 may_be_unfilled(const struct trace *trace, const struct chunk *chunk)
 {
 	return chunk->magic == 0 &&
-	    (!trace_has_exited(trace) || trace->source.header.threads > 1);
+	    (!trace_has_exited(trace) || trace->file.header.threads > 1);
 }
 
 static int
-compare_pieces(const void *a, const void *b)
+compare_chunks(const void *a, const void *b)
 {
-	const struct chunk *x = &((const struct piece *)a)->chunk;
-	const struct chunk *y = &((const struct piece *)b)->chunk;
+	const struct chunk *x = &((const struct stored_chunk *)a)->chunk;
+	const struct chunk *y = &((const struct stored_chunk *)b)->chunk;
 
 	if (x->id != y->id)
 		return x->id < y->id ? -1 : 1;
@@ -83,39 +84,39 @@ compare_pieces(const void *a, const void *b)
 }
 
 static void
-sort_pieces(piece_vector *pieces)
+sort_chunks(chunk_vector *chunks)
 {
-	if (pieces->count != 0)
-		qsort(pieces->items, pieces->count, sizeof(struct piece),
-		    compare_pieces);
+	if (chunks->count != 0)
+		qsort(chunks->items, chunks->count, sizeof(struct stored_chunk),
+		    compare_chunks);
 }
 
 void
 trace_scan(struct trace *trace)
 {
-	const struct source *source = &trace->source;
+	const struct trace_file *file = &trace->file;
 	struct window window = {.size = 0};
-	struct piece piece = {.offset = sizeof(struct file_header)};
+	struct stored_chunk stored = {.offset = sizeof(struct file_header)};
 
-	trace->is_cut = source->size < source->header.size;
-	while (piece.offset < source->size &&
-	    read_frame(source, &window, piece.offset, &piece.chunk)) {
-		if (is_frame(&piece.chunk)) {
-			uint64_t end = piece.offset + sizeof(piece.chunk) +
-			    piece.chunk.size;
+	trace->is_cut = file->size < file->header.size;
+	while (stored.offset < file->size &&
+	    read_frame(file, &window, stored.offset, &stored.chunk)) {
+		if (is_frame(&stored.chunk)) {
+			uint64_t end = stored.offset + sizeof(stored.chunk) +
+			    stored.chunk.size;
 
-			if (end <= source->size ||
-			    piece.chunk.type == CHUNK_LIVE)
-				add_piece(trace, piece);
-			piece.offset += chunk_extent(piece.chunk.size);
+			if (end <= file->size ||
+			    stored.chunk.type == CHUNK_LIVE)
+				add_chunk(trace, stored);
+			stored.offset += chunk_extent(stored.chunk.size);
 			continue;
 		}
-		if (piece.offset < source->header.size &&
-		    !may_be_unfilled(trace, &piece.chunk))
+		if (stored.offset < file->header.size &&
+		    !may_be_unfilled(trace, &stored.chunk))
 			trace->is_damaged = true;
-		piece.offset += CHUNK_ALIGNMENT;
+		stored.offset += CHUNK_ALIGNMENT;
 	}
-	sort_pieces(&trace->log);
-	sort_pieces(&trace->units);
-	sort_pieces(&trace->functions);
+	sort_chunks(&trace->log);
+	sort_chunks(&trace->units);
+	sort_chunks(&trace->functions);
 }

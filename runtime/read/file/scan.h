@@ -4,7 +4,7 @@
 
 #include "file/trace.h"
 
-/* Fills the trace's lists of pieces, and sorts them. */
+/* Fills the trace's lists of chunks, and sorts them. */
 void trace_scan(struct trace *);
 
 #endif

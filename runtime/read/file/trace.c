@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/event_id.h"
+#include "base/failure.h"
 #include "file/scan.h"
 #include "log.h"
 
@@ -18,35 +20,35 @@ struct unit_list {
 };
 
 static bool
-read_checked(struct trace *trace, const struct piece *piece)
+read_checked(struct trace *trace, const struct stored_chunk *stored)
 {
-	return source_read_body(&trace->source, piece->offset, &piece->chunk,
-		   &trace->buffer) &&
-	    chunk_checksum(&piece->chunk, trace->buffer.items) ==
-	    piece->chunk.checksum;
+	return trace_file_read_body(&trace->file, stored->offset,
+		   &stored->chunk, &trace->buffer) &&
+	    chunk_checksum(&stored->chunk, trace->buffer.items) ==
+	    stored->chunk.checksum;
 }
 
 static struct unit_list
-load_units(struct trace *trace, struct catalog *catalog)
+load_units(struct trace *trace, struct program *program)
 {
 	struct unit_list list = {
 	    POOL_NEW(&trace->pool, struct loaded_unit, trace->units.count), 0};
 
 	for (size_t i = 0; i < trace->units.count; i++) {
-		const struct piece *piece = &trace->units.items[i];
+		const struct stored_chunk *stored = &trace->units.items[i];
 		enum plan_result result = PLAN_DAMAGED;
 		const struct unit *unit;
 
-		if (read_checked(trace, piece))
-			result = catalog_add(catalog, trace->buffer.items,
+		if (read_checked(trace, stored))
+			result = program_add(program, trace->buffer.items,
 			    trace->buffer.count, &unit);
 		if (result == PLAN_TOO_NEW)
-			source_fail_too_new(&trace->source, "a plan");
+			trace_file_fail_too_new(&trace->file, "a plan");
 		if (result == PLAN_DAMAGED)
 			trace->is_damaged = true;
 		else
 			list.items[list.count++] =
-			    (struct loaded_unit){piece->chunk.id, unit};
+			    (struct loaded_unit){stored->chunk.id, unit};
 	}
 	return list;
 }
@@ -94,14 +96,14 @@ load_symbols(
 }
 
 static struct image *
-load_image(
-    struct trace *trace, struct unit_list units, const struct piece *piece)
+load_image(struct trace *trace, struct unit_list units,
+    const struct stored_chunk *stored)
 {
 	const struct function *function;
 	struct chunk_function head;
 	struct image *image;
 
-	if (!read_checked(trace, piece) || trace->buffer.count < sizeof(head))
+	if (!read_checked(trace, stored) || trace->buffer.count < sizeof(head))
 		return NULL;
 	memcpy(&head, trace->buffer.items, sizeof(head));
 	function = find_function(units, &head);
@@ -114,7 +116,7 @@ load_image(
 	*image = (struct image){.function = function,
 	    .symbols = load_symbols(
 		trace, &function->plan, trace->buffer.items + sizeof(head)),
-	    .id = piece->chunk.id,
+	    .id = stored->chunk.id,
 	    .first_counter = head.first_counter};
 	return image;
 }
@@ -139,28 +141,29 @@ add_globals(struct trace *trace, const struct image *image)
 static void
 load_images(struct trace *trace, struct unit_list units)
 {
-	piece_vector *pieces = &trace->functions;
+	chunk_vector *chunks = &trace->functions;
 
-	while (pieces->count != 0 &&
-	    pieces->items[pieces->count - 1].chunk.id > LOG_NAME_MAX) {
-		pieces->count--;
+	while (chunks->count != 0 &&
+	    chunks->items[chunks->count - 1].chunk.id > LOG_NAME_MAX) {
+		chunks->count--;
 		trace->is_damaged = true;
 	}
-	if (pieces->count == 0)
+	if (chunks->count == 0)
 		return;
-	trace->first_id = pieces->items[0].chunk.id;
+	trace->first_id = chunks->items[0].chunk.id;
 	trace->id_count =
-	    pieces->items[pieces->count - 1].chunk.id - trace->first_id + 1;
+	    chunks->items[chunks->count - 1].chunk.id - trace->first_id + 1;
 	trace->images = POOL_NEW(&trace->pool, struct image *, trace->id_count);
-	for (size_t i = 0; i < pieces->count; i++) {
+	for (size_t i = 0; i < chunks->count; i++) {
 		struct image *image =
-		    load_image(trace, units, &pieces->items[i]);
+		    load_image(trace, units, &chunks->items[i]);
 
 		if (image == NULL) {
 			trace->is_damaged = true;
 			continue;
 		}
 		trace->images[image->id - trace->first_id] = image;
+		trace->switches_stacks |= image->function->switches_stacks;
 		add_globals(trace, image);
 	}
 }
@@ -198,7 +201,7 @@ sort_globals(struct trace *trace)
 }
 
 static void
-find_missing_pieces(struct trace *trace)
+find_missing_chunks(struct trace *trace)
 {
 	for (size_t i = 0; i < trace->log.count; i++) {
 		const struct chunk *chunk = &trace->log.items[i].chunk;
@@ -211,25 +214,51 @@ find_missing_pieces(struct trace *trace)
 
 		if (chunk->sequence - reached <= 1)
 			continue;
-		if ((trace->source.header.state & FILE_IS_RING) != 0)
+		if ((trace->file.header.state & FILE_IS_RING) != 0)
 			trace->has_wrapped = true;
 		else
 			trace->is_damaged = true;
 	}
 }
 
+/* A thread number that no thread had is from a damaged chunk. */
+static void
+find_streams(struct trace *trace)
+{
+	const struct stored_chunk *log = trace->log.items;
+
+	if (trace->log.count > ID_PARTS_MAX)
+		fail(
+		    "%s: the trace has more than %d parts; record a shorter run",
+		    trace->file.path, (int)ID_PARTS_MAX);
+	trace->notes =
+	    POOL_NEW(&trace->pool, struct part_notes, trace->log.count);
+	for (size_t first = 0, end; first < trace->log.count; first = end) {
+		end = first + 1;
+		while (end < trace->log.count &&
+		    log[end].chunk.id == log[first].chunk.id)
+			end++;
+		if (log[first].chunk.thread - 1 >=
+		    MAX(trace->file.header.threads, 1))
+			trace->is_damaged = true;
+		else
+			VECTOR_PUSH(&trace->streams,
+			    (struct stream_parts){.first = first, .end = end});
+	}
+}
+
 static void
 describe_process(struct trace *trace)
 {
-	const struct file_header *header = &trace->source.header;
+	const struct file_header *header = &trace->file.header;
 	struct mt_process *process = &trace->about;
 
-	process->path = trace->source.path;
-	process->command = trace->source.command;
+	process->path = trace->file.path;
+	process->command = trace->file.command;
 	process->pid = header->pid;
 	process->parent_pid = header->parent_pid;
 	process->threads = MAX(header->threads, 1);
-	process->bytes = trace->source.size;
+	process->bytes = trace->file.size;
 	process->start_time = header->start.nanoseconds;
 	process->end_time =
 	    MAX(header->latest.nanoseconds, process->start_time);
@@ -247,19 +276,20 @@ finish_opening(struct trace *trace)
 	VECTOR_CLEAR(&trace->units);
 	VECTOR_CLEAR(&trace->functions);
 	VECTOR_CLEAR(&trace->buffer);
-	source_close(&trace->source);
+	trace_file_close(&trace->file);
 }
 
 void
-trace_open(struct trace *trace, struct catalog *catalog, const char *path)
+trace_open(struct trace *trace, struct program *program, const char *path)
 {
-	trace->source.fd = -1;
-	source_open(
-	    &trace->source, pool_string(&trace->pool, path, strlen(path)));
+	trace->file.fd = -1;
+	trace_file_open(
+	    &trace->file, pool_string(&trace->pool, path, strlen(path)));
 	trace_scan(trace);
-	load_images(trace, load_units(trace, catalog));
+	load_images(trace, load_units(trace, program));
 	sort_globals(trace);
-	find_missing_pieces(trace);
+	find_missing_chunks(trace);
+	find_streams(trace);
 	describe_process(trace);
 	finish_opening(trace);
 }
@@ -268,7 +298,10 @@ void
 trace_clear(struct trace *trace)
 {
 	finish_opening(trace);
+	for (size_t i = 0; trace->notes != NULL && i < trace->log.count; i++)
+		free(trace->notes[i].checkpoint);
 	VECTOR_CLEAR(&trace->log);
+	VECTOR_CLEAR(&trace->streams);
 	VECTOR_CLEAR(&trace->counters);
 	VECTOR_CLEAR(&trace->globals);
 	pool_clear(&trace->pool);
@@ -277,21 +310,48 @@ trace_clear(struct trace *trace)
 void
 trace_note_damage(struct trace *trace)
 {
-	trace->is_damaged = true;
-	trace->about.complete = false;
+	trace->found_damage = true;
+	__atomic_store_n(&trace->about.complete, false, __ATOMIC_RELAXED);
+}
+
+static bool
+are_one_part(const struct trace *trace, size_t a, size_t b)
+{
+	const struct chunk *x = &trace->log.items[a].chunk;
+	const struct chunk *y = &trace->log.items[b].chunk;
+
+	return x->id == y->id && x->sequence == y->sequence;
+}
+
+size_t
+trace_next_part(const struct trace *trace, size_t part)
+{
+	size_t next = part + 1;
+
+	while (next < trace->log.count && are_one_part(trace, part, next))
+		next++;
+	return next;
+}
+
+size_t
+trace_part_of(const struct trace *trace, size_t chunk)
+{
+	while (chunk != 0 && are_one_part(trace, chunk - 1, chunk))
+		chunk--;
+	return chunk;
 }
 
 const char *
 mt_shortfall(const struct mt_process *process)
 {
 	const struct trace *trace = (const struct trace *)process;
-	uint32_t state = trace->source.header.state;
+	uint32_t state = trace->file.header.state;
 
 	if (process->complete)
 		return "";
 	if (trace->is_cut)
 		return "the file is cut short";
-	if (trace->is_damaged)
+	if (trace->is_damaged || trace->found_damage)
 		return "part of the file is damaged";
 	if ((state & FILE_AT_LIMIT) != 0)
 		return "recording stopped at the size limit";

@@ -10,38 +10,65 @@ struct image {
 	const struct function *function;
 	const uint64_t *symbols;
 	uint32_t id, first_counter;
-	struct image_code *code; /* While the trace is being read. */
 };
 
 /* A chunk, and where it is. */
-struct piece {
+struct stored_chunk {
 	uint64_t offset;
 	struct chunk chunk;
 };
 
-typedef VECTOR(struct piece) piece_vector;
+typedef VECTOR(struct stored_chunk) chunk_vector;
 
+/*
+ * The chunks of one stream in the trace's log. A part is known by the index of
+ * its first chunk: its finished form, if it has one, and then its buffer.
+ */
+struct stream_parts {
+	size_t first, end;
+	_Atomic uint64_t end_ticks; /* Once it has been read to its end. */
+};
+
+/* What cursors have learnt about a part. */
+struct part_notes {
+	_Atomic(struct checkpoint *) checkpoint; /* Just before it, or NULL. */
+	_Atomic uint64_t ticks;
+	_Atomic uint32_t size;
+	_Atomic bool is_known; /* The two above. */
+};
+
+/* Cursors share it. Once it is open, they change only its atomic members. */
 struct trace {
 	struct mt_process about;
-	struct source source;
+	struct trace_file file;
 	struct pool pool;
-	piece_vector log; /* By stream, then sequence, then preference. */
-	piece_vector counters;
+	chunk_vector log; /* By stream, then sequence, then preference. */
+	struct part_notes *notes; /* One for each chunk of `log`. */
+	VECTOR(struct stream_parts) streams;
+	chunk_vector counters;
 	struct image **images; /* By id, from `first_id`. May be NULL. */
 	uint32_t first_id, id_count;
 	VECTOR(struct mt_global) globals;
 	bool is_cut, is_damaged, has_wrapped;
+	bool switches_stacks;	   /* Some function may resume a coroutine. */
+	_Atomic bool found_damage; /* While it was being read. */
 
 	/* Used only while it is being opened. */
-	piece_vector units, functions;
+	chunk_vector units, functions;
 	byte_vector buffer;
 };
 
 /* Fills a trace that is all zeros. It must be cleared even if this fails. */
-void trace_open(struct trace *, struct catalog *, const char *path);
+void trace_open(struct trace *, struct program *, const char *path);
 void trace_clear(struct trace *);
 
 void trace_note_damage(struct trace *);
+
+/* The part after this one, which may be in another stream. */
+size_t trace_next_part(const struct trace *, size_t part);
+
+/* The part that a chunk of the log is a form of. */
+size_t trace_part_of(const struct trace *, size_t chunk);
 
 static inline struct image *
 trace_image(const struct trace *trace, uint32_t id)
@@ -54,8 +81,7 @@ trace_image(const struct trace *trace, uint32_t id)
 static inline bool
 trace_has_exited(const struct trace *trace)
 {
-	return (trace->source.header.state & (FILE_EXITED | FILE_EXECUTED)) !=
-	    0;
+	return (trace->file.header.state & (FILE_EXITED | FILE_EXECUTED)) != 0;
 }
 
 #endif

@@ -14,22 +14,22 @@
 	"use the mttrace that came with the mtcc that built the program, or a later one"
 
 void
-source_fail_too_new(const struct source *source, const char *what)
+trace_file_fail_too_new(const struct trace_file *file, const char *what)
 {
 	fail(
 	    "%s: the trace is too new: it has %s that this reader does not know; " NEWER_READER,
-	    source->path, what);
+	    file->path, what);
 }
 
 size_t
-source_read(
-    const struct source *source, uint64_t offset, void *bytes, size_t size)
+trace_file_read(
+    const struct trace_file *file, uint64_t offset, void *bytes, size_t size)
 {
 	size_t done = 0;
 
 	while (done < size) {
-		ssize_t got = pread(source->fd, (char *)bytes + done,
-		    size - done, (off_t)(offset + done));
+		ssize_t got = pread(file->fd, (char *)bytes + done, size - done,
+		    (off_t)(offset + done));
 
 		if (got == 0)
 			break;
@@ -38,113 +38,112 @@ source_read(
 		else if (errno != EINTR)
 			fail(
 			    "%s: cannot read: %s; check the disk that it is on",
-			    source->path, strerror(errno));
+			    file->path, strerror(errno));
 	}
 	return done;
 }
 
 bool
-source_read_body(const struct source *source, uint64_t offset,
+trace_file_read_body(const struct trace_file *file, uint64_t offset,
     const struct chunk *chunk, byte_vector *body)
 {
 	offset += sizeof(*chunk);
 	body->count =
-	    offset < source->size ? MIN(chunk->size, source->size - offset) : 0;
+	    offset < file->size ? MIN(chunk->size, file->size - offset) : 0;
 	VECTOR_RESERVE(body, body->count + 1);
-	body->count = source_read(source, offset, body->items, body->count);
+	body->count = trace_file_read(file, offset, body->items, body->count);
 	return body->count == chunk->size;
 }
 
 static uint64_t
-open_file(struct source *source)
+open_file(struct trace_file *file)
 {
 	struct stat status;
 
 	/* A pipe with no writer must not block. */
-	source->fd = open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (source->fd < 0 || fstat(source->fd, &status) != 0)
+	file->fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (file->fd < 0 || fstat(file->fd, &status) != 0)
 		fail("%s: cannot open: %s; check the path and its permissions",
-		    source->path, strerror(errno));
+		    file->path, strerror(errno));
 	if (!S_ISREG(status.st_mode))
-		fail("%s: not a regular file; " REMEDY, source->path);
+		fail("%s: not a regular file; " REMEDY, file->path);
 	return status.st_size;
 }
 
 static void
-read_header(const struct source *source, struct file_header *header)
+read_header(const struct trace_file *file, struct file_header *header)
 {
-	size_t size = source_read(source, 0, header, sizeof(*header));
+	size_t size = trace_file_read(file, 0, header, sizeof(*header));
 
 	if (size == 0)
-		fail("%s: not a trace: the file is empty; " REMEDY,
-		    source->path);
+		fail("%s: not a trace: the file is empty; " REMEDY, file->path);
 	if (memcmp(header->magic, FILE_MAGIC, MIN(size, FILE_MAGIC_SIZE)) != 0)
-		fail("%s: not a trace; " REMEDY, source->path);
+		fail("%s: not a trace; " REMEDY, file->path);
 	if (size < sizeof(*header))
 		fail("%s: the trace is cut short inside its header; "
 		     "copy or record it again",
-		    source->path);
+		    file->path);
 	if (header->version == 0)
 		fail(
 		    "%s: the trace's header is damaged; copy or record it again",
-		    source->path);
+		    file->path);
 	if (header->version > FILE_VERSION)
 		fail("%s: the trace is too new: it has format version %u, and "
 		     "this reader knows up to version %d; " NEWER_READER,
-		    source->path, header->version, FILE_VERSION);
+		    file->path, header->version, FILE_VERSION);
 }
 
 /* In version 1, the command takes the rest of the header. */
 static void
-take_command(struct source *source)
+take_command(struct trace_file *file)
 {
 	char *command =
-	    (char *)&source->header + offsetof(struct file_header, command);
-	size_t size = source->header.version == 1 ?
-	    sizeof(source->header) - offsetof(struct file_header, command) :
-	    sizeof(source->header.command);
+	    (char *)&file->header + offsetof(struct file_header, command);
+	size_t size = file->header.version == 1 ?
+	    sizeof(file->header) - offsetof(struct file_header, command) :
+	    sizeof(file->header.command);
 
-	memcpy(source->command, command, size);
+	memcpy(file->command, command, size);
 	memset(command, 0, size);
 }
 
 void
-source_open(struct source *source, const char *path)
+trace_file_open(struct trace_file *file, const char *path)
 {
-	source->path = path;
-	source->size = open_file(source);
-	read_header(source, &source->header);
-	take_command(source);
+	file->path = path;
+	file->size = open_file(file);
+	read_header(file, &file->header);
+	take_command(file);
 }
 
 void
-source_reopen(struct source *source)
+trace_file_reopen(struct trace_file *file)
 {
 	struct file_header header;
 
-	source_close(source);
-	open_file(source);
-	read_header(source, &header);
-	if (header.pid != source->header.pid ||
-	    header.start.ticks != source->header.start.ticks)
+	trace_file_close(file);
+	open_file(file);
+	read_header(file, &header);
+	if (header.pid != file->header.pid ||
+	    header.start.ticks != file->header.start.ticks)
 		fail("%s: another run replaced the trace while it was being "
 		     "read; try again",
-		    source->path);
+		    file->path);
 }
 
 void
-source_close(struct source *source)
+trace_file_close(struct trace_file *file)
 {
-	if (source->fd >= 0)
-		close(source->fd);
-	source->fd = -1;
+	if (file->fd >= 0)
+		close(file->fd);
+	file->fd = -1;
 }
 
 uint64_t
-source_nanoseconds(const struct source *source, uint64_t ticks)
+trace_file_nanoseconds(const struct trace_file *file, uint64_t ticks)
 {
-	struct file_clock start = source->header.start;
-	struct file_clock latest = source->header.latest;
+	struct file_clock start = file->header.start;
+	struct file_clock latest = file->header.latest;
 
 	if (ticks <= start.ticks || latest.ticks <= start.ticks ||
 	    latest.nanoseconds <= start.nanoseconds)
@@ -153,4 +152,19 @@ source_nanoseconds(const struct source *source, uint64_t ticks)
 	    (uint64_t)((unsigned __int128)(ticks - start.ticks) *
 		(latest.nanoseconds - start.nanoseconds) /
 		(latest.ticks - start.ticks));
+}
+
+uint64_t
+trace_file_ticks(const struct trace_file *file, uint64_t nanoseconds)
+{
+	struct file_clock start = file->header.start;
+	struct file_clock latest = file->header.latest;
+
+	if (nanoseconds <= start.nanoseconds || latest.ticks <= start.ticks ||
+	    latest.nanoseconds <= start.nanoseconds)
+		return start.ticks;
+	return start.ticks +
+	    (uint64_t)((unsigned __int128)(nanoseconds - start.nanoseconds) *
+		(latest.ticks - start.ticks) /
+		(latest.nanoseconds - start.nanoseconds));
 }

@@ -1,6 +1,6 @@
-/* The bytes of a trace file. Only the trace being read has its file open. */
-#ifndef READ_SOURCE_H
-#define READ_SOURCE_H
+/* The bytes of a trace file. Each cursor opens a copy while it reads. */
+#ifndef READ_TRACE_FILE_H
+#define READ_TRACE_FILE_H
 
 #include <stdbool.h>
 
@@ -9,7 +9,7 @@
 
 typedef VECTOR(uint8_t) byte_vector;
 
-struct source {
+struct trace_file {
 	const char *path;
 	int fd;
 	uint64_t size;
@@ -18,22 +18,25 @@ struct source {
 };
 
 /* Opens the file and reads its header. Fails if it is not a trace. */
-void source_open(struct source *, const char *path);
+void trace_file_open(struct trace_file *, const char *path);
 
 /* Fails if another trace has taken its place. */
-void source_reopen(struct source *);
-void source_close(struct source *);
+void trace_file_reopen(struct trace_file *);
+void trace_file_close(struct trace_file *);
 
 /* Returns how many of the bytes the file has. */
-size_t source_read(const struct source *, uint64_t offset, void *, size_t size);
+size_t trace_file_read(
+    const struct trace_file *, uint64_t offset, void *, size_t size);
 
 /* Reads the body of the chunk at `offset`. False if it is not all there. */
-bool source_read_body(const struct source *, uint64_t offset,
+bool trace_file_read_body(const struct trace_file *, uint64_t offset,
     const struct chunk *, byte_vector *body);
 
 /* `what` is a thing that the file has, such as "a plan". */
-_Noreturn void source_fail_too_new(const struct source *, const char *what);
+_Noreturn void trace_file_fail_too_new(
+    const struct trace_file *, const char *what);
 
-uint64_t source_nanoseconds(const struct source *, uint64_t ticks);
+uint64_t trace_file_nanoseconds(const struct trace_file *, uint64_t ticks);
+uint64_t trace_file_ticks(const struct trace_file *, uint64_t nanoseconds);
 
 #endif

@@ -7,8 +7,8 @@
 static void
 unpack(void *argument)
 {
-	struct unpacking *job = argument;
-	const struct chunk *chunk = &job->piece->chunk;
+	struct unpacker *job = argument;
+	const struct chunk *chunk = &job->stored->chunk;
 	uint8_t *body = job->packed.items;
 
 	job->is_intact = chunk_checksum(chunk, body) == chunk->checksum &&
@@ -16,24 +16,24 @@ unpack(void *argument)
 }
 
 static void
-make_idle(struct unpacking *job)
+make_idle(struct unpacker *job)
 {
 	task_wait(&job->task);
-	job->piece = NULL;
+	job->stored = NULL;
 }
 
 void
-unpacking_start(struct unpacking *job, const struct source *source,
-    const struct piece *piece, size_t padding, bool in_parallel)
+unpacker_start(struct unpacker *job, const struct trace_file *file,
+    const struct stored_chunk *stored, size_t padding, bool in_parallel)
 {
-	const struct chunk *chunk = &piece->chunk;
+	const struct chunk *chunk = &stored->chunk;
 
 	make_idle(job);
-	job->piece = piece;
+	job->stored = stored;
 	job->is_intact = false;
 	if (chunk->log_size > CHUNK_LOG_MAX ||
 	    chunk->size > 2 * CHUNK_LOG_MAX ||
-	    !source_read_body(source, piece->offset, chunk, &job->packed))
+	    !trace_file_read_body(file, stored->offset, chunk, &job->packed))
 		return;
 	VECTOR_RESERVE(&job->log, chunk->log_size + padding);
 	job->log.count = chunk->log_size;
@@ -46,7 +46,7 @@ unpacking_start(struct unpacking *job, const struct source *source,
 }
 
 bool
-unpacking_finish(struct unpacking *job, byte_vector *log)
+unpacker_finish(struct unpacker *job, byte_vector *log)
 {
 	byte_vector spent = *log;
 
@@ -57,7 +57,7 @@ unpacking_finish(struct unpacking *job, byte_vector *log)
 }
 
 void
-unpacking_clear(struct unpacking *job)
+unpacker_clear(struct unpacker *job)
 {
 	make_idle(job);
 	task_clear(&job->task);

@@ -261,10 +261,10 @@ link_locals(const struct function *function, struct site *sites)
 }
 
 static void
-add_sites(struct catalog *catalog, struct function *function)
+add_sites(struct program *program, struct function *function)
 {
 	uint32_t count = function->plan.count[PLAN_SITES];
-	struct site *sites = POOL_NEW(&catalog->pool, struct site, count + 1);
+	struct site *sites = POOL_NEW(&program->pool, struct site, count + 1);
 
 	function->sites = sites;
 	for (uint32_t i = 0; i < count; i++)
@@ -272,25 +272,43 @@ add_sites(struct catalog *catalog, struct function *function)
 	link_locals(function, sites);
 	sites[count] = describe_unlogged_exit(function);
 	for (uint32_t i = 0; i <= count; i++) {
-		sites[i].index = catalog->sites.count;
-		VECTOR_PUSH(&catalog->sites, &sites[i].about);
+		sites[i].index = program->sites.count;
+		VECTOR_PUSH(&program->sites, &sites[i].about);
 	}
 }
 
 static void
-add_function(struct catalog *catalog, struct function *function,
+describe_calls(struct function *function, struct pool *pool)
+{
+	const struct tables *t = &function->plan;
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < t->count[PLAN_SITES]; i++)
+		if ((t->sites[i].flags & SITE_SWITCHES) != 0)
+			function->switches_stacks = true;
+	for (uint32_t i = 0; i < t->count[PLAN_NODES]; i++)
+		count += t->nodes[i].exit == EXIT_TAIL;
+	function->tail_callees = POOL_NEW(pool, const char *, count);
+	for (uint32_t i = 0; i < t->count[PLAN_NODES]; i++)
+		if (t->nodes[i].exit == EXIT_TAIL)
+			function->tail_callees[function->tail_callee_count++] =
+			    function->sites[t->nodes[i].target].about.name;
+}
+
+static void
+add_function(struct program *program, struct function *function,
     const struct plan_function *row)
 {
 	const struct tables *t = &function->plan;
-	struct pool *pool = &catalog->pool;
+	struct pool *pool = &program->pool;
 
 	function->symbol = tables_text(t, row->symbol);
 	function->slot_count = row->slot_count;
 	function->has_token = row->has_token != 0;
 	function->about = (struct mt_function){
 	    .position = position_at(function->unit, row->position, &nowhere),
-	    .index = catalog->functions.count,
-	    .site = catalog->sites.count,
+	    .index = program->functions.count,
+	    .site = program->sites.count,
 	    .kinds = row->kinds,
 	    .locals = describe_variables(
 		function->unit, pool, t->locals, t->count[PLAN_LOCALS]),
@@ -301,17 +319,18 @@ add_function(struct catalog *catalog, struct function *function,
 	function->about.blocks = describe_blocks(function, pool);
 	describe_costs(function, pool);
 	function->about.edges = describe_edges(function, pool);
-	add_sites(catalog, function);
-	VECTOR_PUSH(&catalog->functions, &function->about);
-	catalog->kinds |= row->kinds;
+	add_sites(program, function);
+	describe_calls(function, pool);
+	VECTOR_PUSH(&program->functions, &function->about);
+	program->kinds |= row->kinds;
 }
 
 static void
 describe_unit(
-    struct catalog *catalog, struct unit *unit, const struct tables *views)
+    struct program *program, struct unit *unit, const struct tables *views)
 {
 	const struct tables *t = &unit->plan;
-	struct pool *pool = &catalog->pool;
+	struct pool *pool = &program->pool;
 
 	describe_positions(unit, pool);
 	describe_types(unit, pool);
@@ -322,7 +341,7 @@ describe_unit(
 	for (uint32_t i = 0; i < t->count[PLAN_FUNCTIONS]; i++) {
 		unit->functions[i].unit = unit;
 		unit->functions[i].plan = views[i];
-		add_function(catalog, &unit->functions[i], &t->functions[i]);
+		add_function(program, &unit->functions[i], &t->functions[i]);
 	}
 }
 
@@ -335,26 +354,26 @@ compare_units(const void *a, const void *b)
 }
 
 static const struct unit *
-add_unit(struct catalog *catalog, struct unit key, const struct plan *plan)
+add_unit(struct program *program, struct unit key, const struct plan *plan)
 {
-	struct unit *unit = POOL_NEW(&catalog->pool, struct unit, 1);
+	struct unit *unit = POOL_NEW(&program->pool, struct unit, 1);
 
 	*unit = key;
 	unit->plan = plan->unit;
-	describe_unit(catalog, unit, plan->views);
-	if (tsearch(unit, &catalog->units, compare_units) == NULL)
+	describe_unit(program, unit, plan->views);
+	if (tsearch(unit, &program->units, compare_units) == NULL)
 		fail_for_memory();
 	return unit;
 }
 
 enum plan_result
-catalog_add(struct catalog *catalog, const void *packed, size_t size,
+program_add(struct program *program, const void *packed, size_t size,
     const struct unit **unit)
 {
 	XXH128_hash_t hash = XXH3_128bits(packed, size);
 	struct unit key = {.hash = {hash.low64, hash.high64}};
 	struct unit **known =
-	    (struct unit **)tfind(&key, &catalog->units, compare_units);
+	    (struct unit **)tfind(&key, &program->units, compare_units);
 	enum plan_result result;
 	struct plan plan;
 
@@ -363,27 +382,27 @@ catalog_add(struct catalog *catalog, const void *packed, size_t size,
 		return PLAN_LOADED;
 	}
 	result =
-	    plan_load(&plan, &catalog->pool, &catalog->scratch, packed, size);
-	if (result == PLAN_LOADED && !plan_is_valid(&plan, &catalog->scratch))
+	    plan_load(&plan, &program->pool, &program->scratch, packed, size);
+	if (result == PLAN_LOADED && !plan_is_valid(&plan, &program->scratch))
 		result = PLAN_DAMAGED;
 	if (result == PLAN_LOADED)
-		*unit = add_unit(catalog, key, &plan);
-	pool_clear(&catalog->scratch);
+		*unit = add_unit(program, key, &plan);
+	pool_clear(&program->scratch);
 	return result;
 }
 
 void
-catalog_init(struct catalog *catalog)
+program_init(struct program *program)
 {
-	VECTOR_PUSH(&catalog->sites, &no_site.about);
+	VECTOR_PUSH(&program->sites, &no_site.about);
 }
 
 void
-catalog_clear(struct catalog *catalog)
+program_clear(struct program *program)
 {
-	tree_clear(&catalog->units);
-	VECTOR_CLEAR(&catalog->functions);
-	VECTOR_CLEAR(&catalog->sites);
-	pool_clear(&catalog->scratch);
-	pool_clear(&catalog->pool);
+	tree_clear(&program->units);
+	VECTOR_CLEAR(&program->functions);
+	VECTOR_CLEAR(&program->sites);
+	pool_clear(&program->scratch);
+	pool_clear(&program->pool);
 }

@@ -1,6 +1,6 @@
 /* The description of the program, made from the plans in all of its traces. */
-#ifndef READ_CATALOG_H
-#define READ_CATALOG_H
+#ifndef READ_PROGRAM_H
+#define READ_PROGRAM_H
 
 #include <mttrace.h>
 
@@ -25,7 +25,9 @@ struct function {
 	/* As in the plan, and then one for exits that the code does not log. */
 	const struct site *sites;
 	uint32_t slot_count;
-	bool has_token;
+	const char **tail_callees; /* The symbols that its tail calls name. */
+	uint32_t tail_callee_count;
+	bool has_token, switches_stacks;
 };
 
 struct unit {
@@ -38,7 +40,7 @@ struct unit {
 };
 
 /* All zeros is an empty one. */
-struct catalog {
+struct program {
 	struct pool pool, scratch;
 	void *units; /* A search tree. */
 	VECTOR(const struct mt_function *) functions;
@@ -47,17 +49,17 @@ struct catalog {
 };
 
 /* Adds site 0. */
-void catalog_init(struct catalog *);
-void catalog_clear(struct catalog *);
+void program_init(struct program *);
+void program_clear(struct program *);
 
 /* Finds the unit that has this plan, or adds it. */
-enum plan_result catalog_add(
-    struct catalog *, const void *plan, size_t size, const struct unit **);
+enum plan_result program_add(
+    struct program *, const void *plan, size_t size, const struct unit **);
 
 static inline const struct site *
-catalog_site(const struct catalog *catalog, uint32_t index)
+program_site(const struct program *program, uint32_t index)
 {
-	return (const struct site *)catalog->sites.items[index];
+	return (const struct site *)program->sites.items[index];
 }
 
 static inline const struct site *

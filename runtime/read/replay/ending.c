@@ -19,7 +19,7 @@ static struct progress
 find_progress(
     const struct stream *stream, const struct path *path, const uint8_t *group)
 {
-	const step_vector *steps = &stream->decoder->book.steps;
+	const step_vector *steps = &stream->decoder->cache.steps;
 	const struct plan_node *node = path->node;
 	struct progress progress = {
 	    steps->count - node->body_count + node->settled_count,
@@ -32,7 +32,7 @@ find_progress(
 			continue;
 		if ((log_u64(group + step->a) & low_bits(step->bits)) != 0) {
 			progress.unsure = i + 1;
-		} else if (group + step->a >= stream->feed.end) {
+		} else if (group + step->a >= stream->log.end) {
 			progress.unknown = i;
 			break;
 		}
@@ -45,15 +45,15 @@ run_excerpt(struct stream *stream, const struct path *path,
     const uint8_t *group, size_t first, size_t end)
 {
 	stream_run(stream,
-	    codebook_excerpt(&stream->decoder->book, path, first, end), group);
-	return stream->decoder->parcel->events.count;
+	    code_cache_excerpt(&stream->decoder->cache, path, first, end),
+	    group);
+	return stream->decoder->batch->events.count;
 }
 
-static bool
-was_struck(const struct stream *stream)
+bool
+stream_was_struck(const struct stream *stream)
 {
-	const struct file_header *header =
-	    &stream->decoder->trace->source.header;
+	const struct file_header *header = &stream->decoder->trace->file.header;
 
 	return header->signal != 0 && header->signal_stream == stream->id;
 }
@@ -75,36 +75,38 @@ is_fault(const struct file_header *header, const struct mt_event *event)
 static size_t
 find_fault(const struct stream *stream, size_t first)
 {
-	const struct parcel *parcel = stream->decoder->parcel;
-	size_t i = was_struck(stream) ? first : parcel->events.count;
+	const struct batch *batch = stream->decoder->batch;
+	size_t i = stream_was_struck(stream) ? first : batch->events.count;
 
-	while (i < parcel->events.count &&
-	    !is_fault(&parcel->trace->source.header, &parcel->events.items[i]))
+	while (i < batch->events.count &&
+	    !is_fault(&batch->trace->file.header, &batch->events.items[i]))
 		i++;
 	return i;
 }
 
 static void
-doubt(const struct parcel *parcel, struct mt_event *event, uint32_t image)
+doubt(const struct batch *batch, struct mt_event *event, uint32_t image)
 {
-	if (event->kind != MT_GAP && parcel->tally == NULL)
+	if (event->kind != MT_GAP && batch->tally == NULL)
 		event->data = image;
 	event->flags = (event->flags & ~MT_HAS_DATA) | MT_UNCERTAIN;
 }
 
 static void
-drop_unwanted(struct parcel *parcel, size_t first)
+drop_unwanted(struct batch *batch, size_t first)
 {
 	size_t kept = first;
 
-	for (size_t i = first; i < parcel->events.count; i++) {
-		struct mt_event event = parcel->events.items[i];
+	for (size_t i = first; i < batch->events.count; i++) {
+		struct mt_event event = batch->events.items[i];
 
 		/* A check of data that is missing proves nothing. */
-		if (parcel_wants(parcel, event.kind) && event.kind != MT_GAP)
-			parcel->events.items[kept++] = event;
+		if (batch_wants(batch, event.kind) && event.kind != MT_GAP) {
+			batch->ids.items[kept] = batch->ids.items[i];
+			batch->events.items[kept++] = event;
+		}
 	}
-	parcel->events.count = kept;
+	batch->events.count = kept;
 }
 
 void
@@ -112,31 +114,31 @@ stream_run_unfinished(
     struct stream *stream, const struct path *path, const uint8_t *group)
 {
 	struct decoder *decoder = stream->decoder;
-	struct parcel *parcel = decoder->parcel;
+	struct batch *batch = decoder->batch;
 	uint32_t image = path->route->image->id;
-	size_t first = parcel->events.count, unsure, unknown, fault;
+	size_t first = batch->events.count, unsure, unknown, fault;
 	struct progress progress;
 
-	codebook_list_steps(&decoder->book, path, false);
+	code_cache_list_steps(&decoder->cache, path, false);
 	progress = find_progress(stream, path, group);
 	unsure = run_excerpt(stream, path, group, 0, progress.unsure);
 	unknown =
 	    run_excerpt(stream, path, group, progress.unsure, progress.unknown);
 	run_excerpt(
-	    stream, path, group, progress.unknown, decoder->book.steps.count);
+	    stream, path, group, progress.unknown, decoder->cache.steps.count);
 	fault = find_fault(stream, unsure > first ? unsure - 1 : first);
-	if (fault < parcel->events.count) {
-		parcel->events.items[fault].flags |= MT_FAULTED;
-		decoder->death_site = parcel->events.items[fault].site;
+	if (fault < batch->events.count) {
+		batch->events.items[fault].flags |= MT_FAULTED;
+		decoder->death_site = batch->events.items[fault].site;
 		unsure = fault;
 		unknown = fault + 1;
-	} else if (was_struck(stream) && unknown > first) {
-		decoder->death_site = parcel->events.items[unknown - 1].site;
+	} else if (stream_was_struck(stream) && unknown > first) {
+		decoder->death_site = batch->events.items[unknown - 1].site;
 	}
-	parcel->events.count = unknown;
+	batch->events.count = unknown;
 	for (size_t i = unsure; i < unknown; i++)
-		doubt(parcel, &parcel->events.items[i], image);
-	drop_unwanted(parcel, first);
+		doubt(batch, &batch->events.items[i], image);
+	drop_unwanted(batch, first);
 }
 
 static void
@@ -145,7 +147,7 @@ note_death_site(struct stream *stream)
 	const struct frame *top = stack_top(&stream->stack);
 	struct decoder *decoder = stream->decoder;
 
-	if (top == NULL || !was_struck(stream))
+	if (top == NULL || !stream_was_struck(stream))
 		return;
 	if (top->call != NULL)
 		decoder->death_site = top->call->index;
@@ -157,14 +159,15 @@ static bool
 find_final_gap(const struct stream *stream, enum mt_why *why)
 {
 	const struct trace *trace = stream->decoder->trace;
-	uint32_t state = trace->source.header.state;
+	uint32_t state = trace->file.header.state;
 
 	if ((state & FILE_AT_LIMIT) != 0)
 		*why = MT_GAP_LIMIT;
 	else if ((state & FILE_UNWRITABLE) != 0)
 		*why = MT_GAP_UNWRITABLE;
 	else if (trace->is_cut ||
-	    (trace->is_damaged && stream->stack.frames.count != 0))
+	    ((trace->is_damaged || stream->log.lost_end) &&
+		stream->stack.frames.count != 0))
 		*why = MT_GAP_DAMAGED;
 	else
 		return false;
@@ -184,7 +187,7 @@ stream_finish(struct stream *stream)
 		stream_add_gap(stream, why);
 	} else if (trace_has_exited(trace) && trace->about.signal == 0) {
 		stream->stack.ticks =
-		    MAX(stream->stack.ticks, trace->source.header.latest.ticks);
+		    MAX(stream->stack.ticks, trace->file.header.latest.ticks);
 		stack_settle(&stream->stack);
 		stack_unwind(&stream->stack, MT_NORETURN);
 	}
@@ -193,10 +196,11 @@ stream_finish(struct stream *stream)
 void
 decoder_add_signal(struct decoder *decoder)
 {
-	const struct file_header *header = &decoder->trace->source.header;
+	const struct file_header *header = &decoder->trace->file.header;
 	bool has_address = (header->state & FILE_FAULTED) != 0;
 
-	parcel_add(decoder->parcel,
+	decoder->batch->next_id = ID_OF_SIGNAL;
+	batch_add(decoder->batch,
 	    (struct mt_event){
 		.address = has_address ? header->fault_address : 0,
 		.site = decoder->death_site,

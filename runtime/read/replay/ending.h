@@ -8,6 +8,9 @@
 void stream_run_unfinished(
     struct stream *, const struct path *, const uint8_t *group);
 
+/* Whether the signal that killed the process struck this stream. */
+bool stream_was_struck(const struct stream *);
+
 /* Adds the events that come after the last of its log. */
 void stream_finish(struct stream *);
 

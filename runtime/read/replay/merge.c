@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "replay/decode.h"
 #include "replay/ending.h"
+#include "replay/parts.h"
 
 /* Reading ahead triples a stream's memory. */
 #define AHEAD_STREAMS_MAX 16
@@ -33,133 +35,317 @@ sift_down(struct merge *merge, size_t i)
 	}
 }
 
-static void
-add_stream(
-    struct merge *merge, const struct piece *first, const struct piece *last)
+static bool
+is_in_stream(const struct mt_moment *moment, const struct stream *stream)
 {
-	struct decoder *decoder = &merge->decoder;
-	struct stream stream = {.decoder = decoder,
-	    .feed = {.trace = decoder->trace, .next = first, .last = last},
-	    .stack = {.parcel = decoder->parcel, .parking = &decoder->parking},
-	    .id = first->chunk.id,
-	    .thread = first->chunk.thread,
-	    .index = merge->streams.count,
-	    .is_lost = true};
-
-	VECTOR_PUSH(&merge->streams, stream);
+	return moment->id != 0 && moment->stream == stream->index;
 }
 
-static void
-find_streams(struct merge *merge, uint32_t thread)
+static bool
+has_more(const struct stream *stream, const struct mt_moment *bound)
 {
-	const struct trace *trace = merge->decoder.trace;
-	const struct piece *pieces = trace->log.items;
-
-	for (size_t first = 0, last; first < trace->log.count; first = last) {
-		last = first + 1;
-		while (last < trace->log.count &&
-		    pieces[last].chunk.id == pieces[first].chunk.id)
-			last++;
-		/* A number that no thread had is from a damaged chunk. */
-		if (pieces[first].chunk.thread - 1 >= trace->about.threads)
-			trace_note_damage(merge->decoder.trace);
-		else if (thread == 0 || pieces[first].chunk.thread == thread)
-			add_stream(merge, &pieces[first], &pieces[last]);
-	}
+	if (stream->has_ended)
+		return false;
+	if (is_in_stream(bound, stream))
+		return stream_position(stream) < bound->id;
+	return is_before_moment(stream->time, stream->index, bound);
 }
 
-void
-merge_open(struct merge *merge, struct trace *trace, struct parcel *parcel,
-    uint32_t thread)
+/* Makes a heap of the streams that have items before the bound. */
+static void
+set_bound(struct merge *merge, const struct mt_moment *bound)
 {
-	merge->decoder = (struct decoder){.trace = trace,
-	    .parcel = parcel,
-	    .book = {.wanted = parcel->wanted,
-		.is_tally = parcel->tally != NULL,
-		.may_have_faulted = trace->about.signal != 0}};
-	merge->owes_signal = trace->about.signal != 0;
-	merge->latest = trace->about.start_time;
-	parcel->trace = trace;
-	source_reopen(&trace->source);
-	find_streams(merge, thread);
+	merge->waiting.count = 0;
 	for (size_t i = 0; i < merge->streams.count; i++) {
 		struct stream *stream = &merge->streams.items[i];
 
-		if (merge->streams.count > 1)
-			stream_peek(stream);
-		stream->feed.reads_ahead = i < AHEAD_STREAMS_MAX;
-		VECTOR_PUSH(&merge->waiting, stream);
+		stream->stop =
+		    is_in_stream(bound, stream) ? bound->id : UINT64_MAX;
+		if (has_more(stream, bound))
+			VECTOR_PUSH(&merge->waiting, stream);
 	}
 	for (size_t i = merge->waiting.count / 2; i-- != 0;)
 		sift_down(merge, i);
 }
 
-void
-merge_close(struct merge *merge)
-{
-	struct decoder *decoder = &merge->decoder;
-
-	if (decoder->trace == NULL)
-		return;
-	for (size_t i = 0; i < merge->streams.count; i++)
-		stream_clear(&merge->streams.items[i]);
-	VECTOR_CLEAR(&merge->streams);
-	VECTOR_CLEAR(&merge->waiting);
-	unpacking_clear(&decoder->unpacking);
-	parking_clear(&decoder->parking);
-	codebook_clear(&decoder->book, decoder->trace);
-	source_close(&decoder->trace->source);
-	decoder->trace = NULL;
-}
-
-static void
-label_batch(
-    struct merge *merge, uint32_t thread, uint32_t stream, uint64_t ticks)
-{
-	const struct trace *trace = merge->decoder.trace;
-	struct parcel *parcel = merge->decoder.parcel;
-
-	merge->latest =
-	    MAX(merge->latest, source_nanoseconds(&trace->source, ticks));
-	parcel->batch = (struct mt_batch){.process = &trace->about,
-	    .thread = thread,
-	    .stream = stream,
-	    .time = merge->latest,
-	    .events = parcel->events.items,
-	    .count = parcel->events.count};
-}
-
-/* The time of the stream that comes after the earliest. */
+/* The last time at which the earliest stream is still the earliest. */
 static uint64_t
-find_horizon(const struct merge *merge)
+find_horizon(const struct merge *merge, const struct mt_moment *bound)
 {
+	const struct stream *first = merge->waiting.items[0];
 	uint64_t horizon = UINT64_MAX;
 
-	for (size_t i = 1; i < MIN(merge->waiting.count, 3); i++)
-		horizon = MIN(horizon, merge->waiting.items[i]->time);
+	if (!is_in_stream(bound, first))
+		horizon = bound->ticks - (bound->stream <= first->index);
+	for (size_t i = 1; i < MIN(merge->waiting.count, 3); i++) {
+		const struct stream *other = merge->waiting.items[i];
+
+		horizon =
+		    MIN(horizon, other->time - (other->index < first->index));
+	}
 	return horizon;
 }
 
+/* Frames that never end are kept, for a slice that begins later. */
 static void
-decode_earliest(struct merge *merge)
+retire(struct merge *merge, struct stream *stream)
+{
+	log_reader_clear(&stream->log);
+	if (stream->stack.frames.count != 0)
+		return;
+	stack_clear(&stream->stack);
+	merge->decoder.trace->streams.items[stream->index].end_ticks =
+	    stream->time;
+}
+
+static struct stream *
+decode_earliest(struct merge *merge, const struct mt_moment *bound)
 {
 	struct stream *stream = merge->waiting.items[0];
-	uint64_t ticks = stream->time;
+	size_t next = stream->log.next;
 
-	if (!stream_decode(stream, find_horizon(merge))) {
-		stream_clear(stream);
+	batch_empty(merge->decoder.batch);
+	merge->decoder.batch->ticks = stream->time;
+	stream_decode(stream, find_horizon(merge, bound));
+	merge->parts_read += stream->log.next - next;
+	if (stream->has_ended)
+		retire(merge, stream);
+	if (!has_more(stream, bound))
 		merge->waiting.items[0] =
 		    merge->waiting.items[--merge->waiting.count];
-	}
 	sift_down(merge, 0);
-	label_batch(merge, stream->thread, stream->index, ticks);
+	return stream;
+}
+
+/* The stream that a fatal signal struck is needed to say where it did. */
+static bool
+is_known_to_be_over(const struct stream *stream, const struct mt_moment *moment)
+{
+	const struct trace *trace = stream->decoder->trace;
+	uint64_t ticks = trace->streams.items[stream->index].end_ticks;
+
+	return ticks != 0 && !is_in_stream(moment, stream) &&
+	    is_before_moment(ticks, stream->index, moment) &&
+	    !stream_was_struck(stream);
+}
+
+/*
+ * Takes a stream to the start of the part that it is in at a moment. Any thread
+ * may resume a coroutine, so a trace that has those is read from its start.
+ */
+static void
+approach(
+    struct merge *merge, struct stream *stream, const struct mt_moment *moment)
+{
+	size_t first = stream->log.next, part;
+
+	stream->time = part_ticks(&merge->source, first);
+	if (merge->decoder.trace->switches_stacks)
+		return;
+	if (is_known_to_be_over(stream, moment)) {
+		stream->log.next = stream->log.last;
+		stream->has_ended = true;
+	} else if ((part = part_at(&merge->source, stream->index, moment)) !=
+		SIZE_MAX &&
+	    part != first) {
+		skip_to_part(&merge->skipper, stream, part);
+	}
+	merge->parts_read += stream->log.next - first;
 }
 
 static void
-deliver_signal(struct merge *merge)
+add_streams(struct merge *merge)
+{
+	const struct selection *selection = &merge->selection;
+	size_t count = merge->decoder.trace->streams.count;
+
+	VECTOR_RESERVE(&merge->streams, count);
+	for (size_t i = 0; i < count; i++) {
+		struct stream *stream =
+		    &merge->streams.items[merge->streams.count++];
+
+		stream_init(stream, &merge->decoder, &merge->source, i);
+		if (selection->reads_ahead && i < AHEAD_STREAMS_MAX)
+			stream->log.ahead_end = stream->log.last;
+		if (selection->thread != 0 &&
+		    selection->thread != stream->thread)
+			stream->has_ended = true;
+		else
+			approach(merge, stream, &selection->from);
+	}
+}
+
+/* Reads up to the item that the selection starts in, and keeps nothing. */
+static void
+pass_to_start(struct merge *merge)
+{
+	struct batch *batch = merge->decoder.batch;
+	struct mt_moment start = merge->selection.from;
+	uint64_t *tally = batch->tally;
+
+	start.id = id_item(start.id);
+	batch->tally = NULL;
+	set_bound(merge, &start);
+	while (merge->waiting.count != 0)
+		decode_earliest(merge, &start);
+	batch->tally = tally;
+	code_cache_forget_hits(&merge->decoder.cache);
+}
+
+static void
+drop_streams(struct merge *merge)
+{
+	for (size_t i = 0; i < merge->streams.count; i++)
+		stream_clear(&merge->streams.items[i]);
+	merge->streams.count = merge->waiting.count = 0;
+	parking_clear(&merge->decoder.parking);
+}
+
+static void
+select_in_process(
+    struct merge *merge, struct selection selection, uint32_t process)
+{
+	struct mt_moment signal = moment_of_signal(process);
+
+	merge->owes_signal = merge->decoder.trace->about.signal != 0 &&
+	    mt_compare(&selection.from, &signal) <= 0 &&
+	    mt_compare(&signal, &selection.to) < 0;
+	if (selection.from.process != process)
+		selection.from = (struct mt_moment){.process = process};
+	if (selection.to.process != process)
+		selection.to = signal;
+	merge->selection = selection;
+}
+
+void
+merge_open(struct merge *merge, struct trace *trace, struct batch *batch,
+    const struct selection *selection)
+{
+	struct decoder *decoder = &merge->decoder;
+
+	if (decoder->trace != trace)
+		merge_close(merge);
+	drop_streams(merge);
+	decoder->trace = trace;
+	decoder->batch = batch;
+	decoder->death_site = 0;
+	batch->trace = trace;
+	log_source_open(&merge->source, trace);
+	code_cache_open(&decoder->cache, trace,
+	    batch->wanted & ~MT_WANT_OPEN_FRAMES, batch->tally != NULL);
+	select_in_process(merge, *selection, trace->about.index);
+	merge->latest = trace->about.start_time;
+	merge->parts_read = merge->held = 0;
+	add_streams(merge);
+	pass_to_start(merge);
+	set_bound(merge, &merge->selection.to);
+	merge->announced = (batch->wanted & MT_WANT_OPEN_FRAMES) != 0 ?
+	    0 :
+	    merge->streams.count;
+}
+
+void
+merge_close(struct merge *merge)
+{
+	drop_streams(merge);
+	VECTOR_CLEAR(&merge->streams);
+	VECTOR_CLEAR(&merge->waiting);
+	skipper_clear(&merge->skipper);
+	code_cache_clear(&merge->decoder.cache);
+	log_source_close(&merge->source);
+	merge->decoder.trace = NULL;
+}
+
+static void
+label_batch(struct merge *merge, uint32_t thread, uint32_t stream)
 {
 	const struct trace *trace = merge->decoder.trace;
-	const struct file_header *header = &trace->source.header;
+	struct batch *batch = merge->decoder.batch;
+
+	merge->latest = MAX(
+	    merge->latest, trace_file_nanoseconds(&trace->file, batch->ticks));
+	batch->about = (struct mt_batch){.process = &trace->about,
+	    .thread = thread,
+	    .stream = stream,
+	    .time = merge->latest,
+	    .events = batch->events.items,
+	    .count = batch->events.count};
+}
+
+static void
+give_open_frames(struct merge *merge, const struct stream *stream)
+{
+	struct batch *batch = merge->decoder.batch;
+
+	batch_empty(batch);
+	batch->ticks = MIN(stream->time, merge->selection.from.ticks);
+	stack_announce(&stream->stack);
+	label_batch(merge, stream->thread, stream->index);
+	batch->about.is_open_frames = true;
+}
+
+/*
+ * The selection starts inside the batch's first item. Of the events before it,
+ * only the changes to the stack are given, and the rest of the batch is held.
+ */
+static void
+hold_from(struct merge *merge, uint64_t id)
+{
+	struct batch *batch = merge->decoder.batch;
+	size_t kept = 0;
+
+	for (; merge->held < batch->events.count &&
+	    batch->ids.items[merge->held] < id;
+	    merge->held++) {
+		struct mt_event event = batch->events.items[merge->held];
+
+		if ((MT_WANT(event.kind) & MT_WANT_STACK) == 0 ||
+		    (batch->wanted & MT_WANT_OPEN_FRAMES) == 0)
+			continue;
+		event.kind = event.kind == MT_ENTER || event.kind == MT_PUSH ?
+		    MT_PUSH :
+		    MT_POP;
+		batch->events.items[kept++] = event;
+	}
+	if (merge->held != 0) {
+		batch->about.count = kept;
+		batch->about.is_open_frames = true;
+	}
+}
+
+static void
+give_held(struct merge *merge)
+{
+	struct batch *batch = merge->decoder.batch;
+
+	batch->about.events += merge->held;
+	batch->about.count = batch->events.count - merge->held;
+	batch->about.is_open_frames = false;
+	merge->held = 0;
+}
+
+static void
+give_events(struct merge *merge)
+{
+	const struct mt_moment *from = &merge->selection.from;
+	const struct mt_moment *to = &merge->selection.to;
+	const struct stream *stream = decode_earliest(merge, to);
+	struct batch *batch = merge->decoder.batch;
+
+	if (is_in_stream(to, stream) && to->id != id_item(to->id))
+		while (batch->events.count != 0 &&
+		    batch->ids.items[batch->events.count - 1] >= to->id)
+			batch->events.count--;
+	label_batch(merge, stream->thread, stream->index);
+	if (is_in_stream(from, stream) && from->id != id_item(from->id))
+		hold_from(merge, from->id);
+}
+
+static void
+give_signal(struct merge *merge)
+{
+	const struct trace *trace = merge->decoder.trace;
+	const struct file_header *header = &trace->file.header;
 	uint32_t thread =
 	    MIN(MAX(header->signal_thread, 1), trace->about.threads);
 	uint32_t index = 0;
@@ -169,33 +355,84 @@ deliver_signal(struct merge *merge)
 		index++;
 	if (index < merge->streams.count)
 		thread = merge->streams.items[index].thread;
+	batch_empty(merge->decoder.batch);
+	merge->decoder.batch->ticks = header->latest.ticks;
 	decoder_add_signal(&merge->decoder);
 	merge->owes_signal = false;
-	label_batch(merge, thread, index, header->latest.ticks);
+	label_batch(merge, thread, index);
 }
 
 bool
 merge_next(struct merge *merge)
 {
-	parcel_empty(merge->decoder.parcel);
-	if (merge->waiting.count != 0)
-		decode_earliest(merge);
+	if (merge->announced < merge->streams.count)
+		give_open_frames(
+		    merge, &merge->streams.items[merge->announced++]);
+	else if (merge->held != 0)
+		give_held(merge);
+	else if (merge->waiting.count != 0)
+		give_events(merge);
 	else if (merge->owes_signal)
-		deliver_signal(merge);
+		give_signal(merge);
 	else
 		return false;
 	return true;
 }
 
+void
+merge_skip(struct merge *merge, uint64_t bytes)
+{
+	while (bytes != 0 && merge->waiting.count != 0) {
+		struct stream *stream = merge->waiting.items[0];
+		uint64_t start = stream_position(stream), end;
+
+		stream->stop = id_of_item(id_part(start),
+		    MIN(id_offset(start) + bytes, ID_OFFSET_MAX));
+		decode_earliest(merge, &merge->selection.to);
+		stream->stop = UINT64_MAX;
+		end = stream_position(stream);
+		if (id_part(end) == id_part(start))
+			bytes -= MIN(bytes, id_offset(end) - id_offset(start));
+	}
+}
+
+struct mt_moment
+merge_moment(const struct merge *merge)
+{
+	uint32_t process = merge->decoder.trace->about.index;
+	const struct stream *stream;
+
+	if (merge->waiting.count == 0)
+		return merge->owes_signal ?
+		    moment_of_signal(process) :
+		    (struct mt_moment){.process = process + 1};
+	stream = merge->waiting.items[0];
+	return (struct mt_moment){.id = stream_position(stream),
+	    .ticks = stream->time,
+	    .process = process,
+	    .stream = stream->index};
+}
+
 double
 merge_progress(const struct merge *merge)
 {
-	size_t left = 0;
+	const struct trace *trace = merge->decoder.trace;
 
-	if (merge->decoder.trace == NULL || merge->streams.count == 0)
+	if (trace == NULL || trace->log.count == 0)
 		return 0;
-	for (size_t i = 0; i < merge->waiting.count; i++)
-		left += merge->waiting.items[i]->feed.last -
-		    merge->waiting.items[i]->feed.next;
-	return 1 - (double)left / (double)merge->decoder.trace->log.count;
+	return (double)merge->parts_read / (double)trace->log.count;
+}
+
+int
+mt_compare(const struct mt_moment *a, const struct mt_moment *b)
+{
+	bool is_one_stream = a->stream == b->stream && a->id != 0 && b->id != 0;
+
+	if (a->process != b->process)
+		return a->process < b->process ? -1 : 1;
+	if (!is_one_stream && a->ticks != b->ticks)
+		return a->ticks < b->ticks ? -1 : 1;
+	if (a->stream != b->stream)
+		return a->stream < b->stream ? -1 : 1;
+	return (a->id > b->id) - (a->id < b->id);
 }

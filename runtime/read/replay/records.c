@@ -33,11 +33,10 @@ record_size(const uint8_t *at)
 }
 
 uint64_t
-feed_first_ticks(const struct feed *feed)
+log_first_ticks(const uint8_t *at, const uint8_t *end)
 {
-	for (const uint8_t *at = feed->at;
-	    at < feed->end && record_size(at) != 0;
-	    at += MIN(record_size(at), (size_t)(feed->end - at))) {
+	for (; at < end && record_size(at) != 0;
+	    at += MIN(record_size(at), (size_t)(end - at))) {
 		if (*at == TAG_RESTART)
 			return ((const struct log_restart *)at)->ticks;
 		if (*at == TAG_STAMP)
@@ -57,9 +56,9 @@ bool
 stream_take_way(struct stream *stream, uint32_t group)
 {
 	const struct path *way =
-	    codebook_way(&stream->decoder->book, stream->dynamic, group);
+	    code_cache_way(&stream->decoder->cache, stream->dynamic, group);
 	/* A tag that no path has keeps the machine from going on. */
-	static const uint8_t nothing[FEED_PADDING];
+	static const uint8_t nothing[LOG_PADDING];
 
 	stream->dynamic = NULL;
 	if (way == NULL)
@@ -80,8 +79,8 @@ load_live_values(struct stream *stream, const struct route *route)
 		    &lives[route->group->first_live + i];
 
 		slots[live->slot] =
-		    log_u64(stream->feed.at) & low_bits(live->size * 8);
-		stream->feed.at += live->size;
+		    log_u64(stream->log.at) & low_bits(live->size * 8);
+		stream->log.at += live->size;
 	}
 }
 
@@ -90,7 +89,7 @@ read_restart(struct stream *stream, const struct log_restart *restart)
 {
 	struct decoder *decoder = stream->decoder;
 	struct image *image = trace_image(decoder->trace, restart->function);
-	struct feed *feed = &stream->feed;
+	struct log_reader *log = &stream->log;
 	struct route *route;
 
 	if (image == NULL ||
@@ -103,13 +102,13 @@ read_restart(struct stream *stream, const struct log_restart *restart)
 	stream->is_lost = stream->is_closed = false;
 	if (restart->group == 0)
 		return true;
-	route = codebook_route(&decoder->book, image, restart->group);
+	route = code_cache_route(&decoder->cache, image, restart->group);
 	if (!stack_resume(&stream->stack, route, restart))
 		return false;
-	if (route->live_size <= (size_t)(feed->end - feed->at))
+	if (route->live_size <= (size_t)(log->end - log->at))
 		load_live_values(stream, route);
 	else
-		feed->at = feed->end;
+		log->at = log->end;
 	return true;
 }
 
@@ -136,26 +135,24 @@ read_stack(struct stream *stream, const struct log_stack *record)
 static bool
 read_mark(struct stream *stream, const struct log_mark *mark)
 {
-	struct parcel *parcel = stream->decoder->parcel;
+	struct batch *batch = stream->decoder->batch;
 	const struct frame *top = stack_top(&stream->stack);
 	const char *label = (const char *)(mark + 1);
 	struct mt_event event = {.kind = MT_MARK};
 
 	if (mark->size == 0 || label[mark->size - 1] != '\0')
 		return false;
-	if (!parcel_wants(parcel, MT_MARK))
-		return true;
 	if (top != NULL)
 		event.site = top->call != NULL ?
 		    top->call->index :
 		    top->image->function->about.site;
-	if ((parcel->catalog->kinds & MT_TRACE_TIME) != 0) {
-		event.time = source_nanoseconds(
-		    &parcel->trace->source, stream->stack.ticks);
+	if ((batch->program->kinds & MT_TRACE_TIME) != 0) {
+		event.time = trace_file_nanoseconds(
+		    &batch->trace->file, stream->stack.ticks);
 		event.flags = MT_HAS_TIME;
 	}
-	event.data = parcel_keep(parcel, 0, label, mark->size);
-	parcel_add(parcel, event);
+	event.data = batch_keep(batch, 0, label, mark->size);
+	batch_add(batch, event);
 	return true;
 }
 
@@ -197,7 +194,7 @@ site_inside_call(const struct site *call, enum mt_kind kind)
 static bool
 read_event(struct stream *stream, const struct log_event *record)
 {
-	struct parcel *parcel = stream->decoder->parcel;
+	struct batch *batch = stream->decoder->batch;
 	const struct frame *top = stack_top(&stream->stack);
 	size_t size = sizeof(record->head) + record->head.size;
 	struct mt_event event = {.address = record->address,
@@ -223,44 +220,43 @@ read_event(struct stream *stream, const struct log_event *record)
 	if (size > sizeof(*record) &&
 	    ((const char *)record)[size - 1] == '\0') {
 		event.flags |= MT_HAS_LABEL;
-		event.data = parcel_keep(
-		    parcel, event.data, record + 1, size - sizeof(*record));
+		event.data = batch_keep(
+		    batch, event.data, record + 1, size - sizeof(*record));
 	}
-	parcel_add(parcel, event);
+	batch_add(batch, event);
 	return true;
 }
 
 static bool
 read_record(struct stream *stream, const struct log_record *record)
 {
-	const struct source *source = &stream->decoder->trace->source;
+	const struct trace_file *file = &stream->decoder->trace->file;
 
-	if (source->header.version == 1)
+	if (file->header.version == 1)
 		return false;
 	if (record->type == RECORD_EVENT)
 		return read_event(stream, (const struct log_event *)record);
 	/* A type of 0 is the start of a record that was never finished. */
 	if ((record->type & RECORD_OPTIONAL) == 0 && record->type != 0)
-		source_fail_too_new(source, "a type of record");
+		trace_file_fail_too_new(file, "a type of record");
 	return true;
 }
 
 bool
 stream_read_control(struct stream *stream)
 {
-	struct feed *feed = &stream->feed;
-	const void *record = feed->at;
-	size_t size = record_size(feed->at);
+	struct log_reader *log = &stream->log;
+	const void *record = log->at;
+	size_t size = record_size(log->at);
 
 	if (size == 0)
 		return false;
 	/* A live buffer's end hides the zeros that a last record ends with. */
-	if (size >
-	    (size_t)(feed->end - feed->at) + sizeof(struct log_restart)) {
-		feed->at = feed->end;
+	if (size > (size_t)(log->end - log->at) + sizeof(struct log_restart)) {
+		log->at = log->end;
 		return true;
 	}
-	feed->at += MIN(size, (size_t)(feed->end - feed->at));
+	log->at += MIN(size, (size_t)(log->end - log->at));
 	switch (*(const uint8_t *)record) {
 	case TAG_RESTART:
 		return read_restart(stream, record);

@@ -1,6 +1,6 @@
 /* The records that the recorder puts between groups. */
-#ifndef READ_CONTROL_H
-#define READ_CONTROL_H
+#ifndef READ_RECORDS_H
+#define READ_RECORDS_H
 
 #include "replay/stream.h"
 
@@ -10,7 +10,7 @@ bool stream_read_control(struct stream *);
 /* Leaves the pending dynamic exit for `group`. False if it cannot go there. */
 bool stream_take_way(struct stream *, uint32_t group);
 
-/* The ticks of the first record in the feed that has any, or 0. */
-uint64_t feed_first_ticks(const struct feed *);
+/* The ticks of the first record in the log that has any, or 0. */
+uint64_t log_first_ticks(const uint8_t *at, const uint8_t *end);
 
 #endif

@@ -67,21 +67,47 @@ pop(struct stack *stack)
 	    stack->frames.items[--stack->frames.count].first_slot;
 }
 
-static bool
-push_unannounced(struct stack *stack, const struct frame *frame)
+void
+stack_empty(struct stack *stack)
 {
-	const struct mt_function *function = &frame->image->function->about;
-	uint32_t caller = caller_site(stack);
+	stack->frames.count = stack->slots.count = 0;
+}
 
-	if (push(stack, frame) == NULL)
-		return false;
-	parcel_add(stack->parcel,
+void
+stack_restore(struct stack *stack, const struct frame *frame)
+{
+	push(stack, frame);
+}
+
+static void
+add_push(const struct stack *stack, size_t n)
+{
+	const struct frame *frame = &stack->frames.items[n];
+	const struct mt_function *function = &frame->image->function->about;
+	const struct site *call = n != 0 ? frame[-1].call : NULL;
+
+	batch_add(stack->batch,
 	    (struct mt_event){
 		.address = function->local_count != 0 ? frame->address : 0,
 		.site = function->site,
-		.caller = caller,
+		.caller = call != NULL ? call->index : 0,
 		.data = frame->image->id,
 		.kind = MT_PUSH});
+}
+
+void
+stack_announce(const struct stack *stack)
+{
+	for (size_t n = 0; n < stack->frames.count; n++)
+		add_push(stack, n);
+}
+
+static bool
+push_unannounced(struct stack *stack, const struct frame *frame)
+{
+	if (push(stack, frame) == NULL)
+		return false;
+	add_push(stack, stack->frames.count - 1);
 	return true;
 }
 
@@ -90,7 +116,7 @@ pop_unannounced(struct stack *stack)
 {
 	const struct image *image = stack_top(stack)->image;
 
-	parcel_add(stack->parcel,
+	batch_add(stack->batch,
 	    (struct mt_event){.site = image->function->about.site,
 		.data = image->id,
 		.kind = MT_POP});
@@ -100,7 +126,7 @@ pop_unannounced(struct stack *stack)
 static void
 stamp(const struct stack *stack, struct mt_event *event, uint64_t ticks)
 {
-	event->time = source_nanoseconds(&stack->parcel->trace->source, ticks);
+	event->time = trace_file_nanoseconds(&stack->batch->trace->file, ticks);
 	event->flags |= MT_HAS_TIME;
 }
 
@@ -117,11 +143,11 @@ static inline void
 announce(struct stack *stack, const struct site *site, struct mt_event event,
     const struct path *path, const uint8_t *group)
 {
-	struct parcel *parcel = stack->parcel;
+	struct batch *batch = stack->batch;
 	bool is_silent = (site->flags & SITE_SILENT) != 0;
 
-	if (parcel->tally != NULL) {
-		parcel->tally[site->index] +=
+	if (batch->tally != NULL) {
+		batch->tally[site->index] +=
 		    !is_silent || event.kind == MT_ENTER;
 		return;
 	}
@@ -131,15 +157,17 @@ announce(struct stack *stack, const struct site *site, struct mt_event event,
 		event.site = site->about.owner->site;
 		event.code = 0;
 	}
-	if (!parcel_wants(parcel, event.kind))
+	if (!batch_wants(batch, event.kind)) {
+		batch_add(batch, event);
 		return;
+	}
 	if ((site->about.owner->kinds & MT_TRACE_TIME) != 0 && !is_silent)
 		stamp(stack, &event, stack->ticks);
 	if (site->has_data && path != NULL) {
-		event.data = parcel_keep(parcel, event.data, group, path->size);
+		event.data = batch_keep(batch, event.data, group, path->size);
 		event.flags |= MT_HAS_DATA;
 	}
-	VECTOR_PUSH(&parcel->events, event);
+	batch_add(batch, event);
 }
 
 static inline void
@@ -435,10 +463,10 @@ take_unwind_edge(struct stack *stack, const struct frame *top)
 	    top->call != NULL ? top->call->about.edge : NULL;
 
 	if (edge != NULL)
-		parcel_add(stack->parcel,
+		batch_add(stack->batch,
 		    (struct mt_event){.site = edge->site,
 			.data = top->image->id,
-			.kind = catalog_site(stack->parcel->catalog, edge->site)
+			.kind = program_site(stack->batch->program, edge->site)
 			    ->about.kind});
 }
 

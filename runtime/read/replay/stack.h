@@ -1,6 +1,6 @@
 /* A stream's call stack, and the events that its changes make. */
-#ifndef READ_FRAMES_H
-#define READ_FRAMES_H
+#ifndef READ_STACK_H
+#define READ_STACK_H
 
 #include "exec/code_cache.h"
 #include "log.h"
@@ -27,12 +27,19 @@ struct stack {
 	VECTOR(uint64_t) slots;
 	uint64_t token; /* Follows that of the recorded thread. */
 	uint64_t ticks; /* The latest that were seen. */
-	struct parcel *parcel;
+	struct batch *batch;
 	struct parking *parking;
 };
 
 void stack_clear(struct stack *);
 void parking_clear(struct parking *);
+
+/* Drops all frames, or adds one that was saved, with no event. */
+void stack_empty(struct stack *);
+void stack_restore(struct stack *, const struct frame *);
+
+/* Adds an MT_PUSH for each frame. */
+void stack_announce(const struct stack *);
 
 /* Each of the functions that push returns false if the stack is too deep. */
 bool stack_enter(struct stack *, const struct path *, const uint8_t *group);

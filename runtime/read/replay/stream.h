@@ -8,57 +8,67 @@
 /* What the streams of a process share. */
 struct decoder {
 	struct trace *trace;
-	struct parcel *parcel;
-	struct codebook book;
+	struct batch *batch;
+	struct code_cache cache;
 	struct parking parking;
-	struct unpacking unpacking;
 	uint32_t death_site; /* Where the fatal signal struck, or 0. */
 };
 
 struct stream {
 	struct decoder *decoder;
-	struct feed feed;
+	struct log_reader log;
 	struct stack stack;
-	const struct path
-	    *dynamic; /* An exit whose way out is not yet known. */
+	/* An exit whose way out is not yet known. */
+	const struct path *dynamic;
 	uint32_t id, thread, index;
-	uint64_t time;	/* In ticks: of its latest restart or stamp. */
-	bool is_lost;	/* There is a gap just behind. */
-	bool is_closed; /* The log has said that no frames are left. */
+	uint64_t time; /* In ticks: of its latest restart or stamp. */
+	uint64_t item; /* The id of the group or record that is being read. */
+	uint64_t stop; /* Items from this id on are left unread. */
+	const uint8_t *limit; /* Groups that end by here need no checks. */
+	uint64_t unsaved;     /* Bytes of log since its last checkpoint. */
+	bool is_lost;	      /* There is a gap just behind. */
+	bool is_closed;	      /* The log has said that no frames are left. */
+	bool has_ended;
 };
 
-/* Finds the time of its first event. */
-void stream_peek(struct stream *);
+/* The id at which its next item starts. */
+static inline uint64_t
+stream_position(const struct stream *stream)
+{
+	const struct log_reader *log = &stream->log;
 
-/*
- * Adds events to the parcel until that is full, or the stream's time passes
- * `horizon`. Returns false when it has added its last.
- */
-bool stream_decode(struct stream *, uint64_t horizon);
-
-void stream_clear(struct stream *);
-
-/* For the files that decode parts of it. */
-void stream_add_gap(struct stream *, enum mt_why);
+	return log->at != NULL ?
+	    id_of_item(log->part, log->at - log->bytes.items) :
+	    id_of_item(log->next, 0);
+}
 
 /* Runs a path in the top frame, and any that follow directly from it. */
 static inline struct machine
 stream_run(struct stream *stream, const struct path *path, const uint8_t *group)
 {
 	struct decoder *decoder = stream->decoder;
-	struct parcel *parcel = decoder->parcel;
-	struct machine machine = {
-	    .parcel = parcel, .whole = stream->feed.whole};
+	struct batch *batch = decoder->batch;
+	struct machine machine = {.batch = batch,
+	    .whole = stream->limit,
+	    .id_origin = stream->item - ((uintptr_t)group << ID_OFFSET_SHIFT)};
 
 	/* A dynamic exit runs one more path before it looks at the room. */
-	VECTOR_RESERVE(&parcel->events,
-	    parcel->events.count + PARCEL_EVENTS +
-		2 * decoder->book.most_events + 1);
-	machine.full = parcel->events.items + PARCEL_EVENTS;
+	batch_reserve(batch,
+	    batch->events.count + BATCH_EVENTS +
+		2 * decoder->cache.most_events + 1);
+	machine.full = batch->events.items + BATCH_EVENTS;
 	path->code->run(path->code, stack_slots(&stream->stack), group,
-	    parcel->events.items + parcel->events.count, &machine);
-	parcel->events.count = machine.out - parcel->events.items;
+	    batch->events.items + batch->events.count, &machine);
+	batch->events.count = machine.out - batch->events.items;
 	return machine;
 }
+
+/* Readies the stream with this index in the decoder's trace, at its start. */
+void stream_init(
+    struct stream *, struct decoder *, struct log_source *, uint32_t index);
+void stream_clear(struct stream *);
+
+/* Says that events are missing, and forgets the frames. */
+void stream_add_gap(struct stream *, enum mt_why);
 
 #endif

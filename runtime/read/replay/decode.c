@@ -1,0 +1,183 @@
+#include "replay/decode.h"
+
+#include <sys/param.h>
+
+#include "replay/checkpoint.h"
+#include "replay/ending.h"
+#include "replay/parts.h"
+#include "replay/records.h"
+
+static void
+take_exit(struct stream *stream, const struct path *path, const uint8_t *group)
+{
+	struct frame *top = stack_top(&stream->stack);
+
+	top->route = path->next;
+	switch (path->node->exit) {
+	case EXIT_CALL:
+		top->call = &top->image->function->sites[path->node->site];
+		top->escape = top->call->flags;
+		break;
+	case EXIT_RETURN:
+	case EXIT_TAIL:
+	case EXIT_UNWIND:
+		stack_leave(&stream->stack, path, group);
+		break;
+	case EXIT_DYNAMIC:
+		stream->dynamic = path;
+		break;
+	default:
+		break;
+	}
+}
+
+static const struct path *
+enter_function(struct stream *stream, const uint8_t *group)
+{
+	struct decoder *decoder = stream->decoder;
+	struct image *image = trace_image(
+	    decoder->trace, (uint32_t)log_u64(group) >> LOG_NAME_SHIFT);
+	const struct path *path;
+
+	if (image == NULL || image->function->plan.count[PLAN_GROUPS] == 0)
+		return NULL;
+	path = code_cache_path(&decoder->cache,
+	    code_cache_route(&decoder->cache, image, 0), *group);
+	stream->dynamic = NULL;
+	stream->is_closed = false;
+	if (path == NULL || !stack_enter(&stream->stack, path, group))
+		return NULL;
+	return path;
+}
+
+static const struct path *
+continue_function(struct stream *stream, const uint8_t *group)
+{
+	struct frame *top;
+
+	if (stream->dynamic != NULL &&
+	    !stream_take_way(
+		stream, (uint32_t)log_u64(group) >> LOG_NAME_SHIFT))
+		return NULL;
+	top = stack_top(&stream->stack);
+	if (top != NULL && top->exit != NULL) {
+		stack_settle(&stream->stack);
+		top = stack_top(&stream->stack);
+	}
+	if (top == NULL || top->route == NULL)
+		return NULL;
+	top->call = NULL;
+	top->escape = 0;
+	return code_cache_path(&stream->decoder->cache, top->route, *group);
+}
+
+static bool
+read_group(struct stream *stream)
+{
+	struct log_reader *log = &stream->log;
+	const struct path *path = *log->at >= TAG_ENTRY ?
+	    enter_function(stream, log->at) :
+	    continue_function(stream, log->at);
+	struct machine machine;
+
+	if (path == NULL)
+		return false;
+	if (log->at + path->size > log->whole) {
+		stream_run_unfinished(stream, path, log->at);
+		stack_top(&stream->stack)->route = NULL;
+		log->at = log->end;
+		return true;
+	}
+	machine = stream_run(stream, path, log->at);
+	/* A way out of a dynamic exit has no bytes, so this is its end too. */
+	log->at = machine.group + machine.path->size;
+	stream->decoder->batch->next_id =
+	    machine_id(&machine, machine.group) + id_of_phase(PHASE_CLOSING);
+	take_exit(stream, machine.path, machine.group);
+	return true;
+}
+
+static void
+skip_damage(struct stream *stream)
+{
+	trace_note_damage(stream->decoder->trace);
+	if (!stream->is_lost || stream->stack.frames.count != 0)
+		stream_add_gap(stream, MT_GAP_DAMAGED);
+	stream->log.at = stream->log.end;
+}
+
+static void
+begin_item(struct stream *stream, enum id_phase phase)
+{
+	stream->item = stream_position(stream);
+	stream->decoder->batch->next_id = stream->item + id_of_phase(phase);
+}
+
+void
+stream_read_item(struct stream *stream)
+{
+	struct log_reader *log = &stream->log;
+
+	if (log->follows_gap) {
+		log->follows_gap = false;
+		begin_item(stream, PHASE_ARRIVAL);
+		stream_add_gap(stream,
+		    stream->decoder->trace->has_wrapped ? MT_GAP_RING :
+							  MT_GAP_DAMAGED);
+		return;
+	}
+	begin_item(stream, PHASE_OPENING);
+	if (!(*log->at >= TAG_RESTART ? stream_read_control(stream) :
+					read_group(stream)))
+		skip_damage(stream);
+}
+
+bool
+stream_load_part(struct stream *stream)
+{
+	struct log_reader *log = &stream->log;
+
+	if (log->next < log->last)
+		checkpoint_offer(stream);
+	if (!log_reader_advance(log))
+		return false;
+	stream->unsaved += log->bytes.count;
+	stream->limit = log->whole;
+	stream->time = MAX(stream->time,
+	    part_note(stream->decoder->trace, log->part, &log->bytes));
+	return true;
+}
+
+static void
+turn_part(struct stream *stream)
+{
+	struct log_reader *log = &stream->log;
+
+	/* Events that follow the log have the ids just past its last item. */
+	begin_item(stream, PHASE_OPENING);
+	if (log->next < log->last && stream->stop <= id_of_item(log->next, 0)) {
+		log_reader_move(log, log->next, log->sequence);
+	} else if (!stream_load_part(stream)) {
+		stream_finish(stream);
+		stream->has_ended = true;
+	}
+}
+
+void
+stream_decode(struct stream *stream, uint64_t horizon)
+{
+	struct log_reader *log = &stream->log;
+
+	if (!stream_has_item(stream)) {
+		turn_part(stream);
+		return;
+	}
+	stream->limit = log->whole;
+	if (id_part(stream->stop) == log->part &&
+	    id_offset(stream->stop) < (size_t)(log->whole - log->bytes.items))
+		stream->limit = log->bytes.items + id_offset(stream->stop);
+	do
+		stream_read_item(stream);
+	while (log->at != log->end && !batch_is_full(stream->decoder->batch) &&
+	    stream->time <= horizon && stream_position(stream) < stream->stop);
+}
