@@ -210,7 +210,7 @@ run_listed_jobs(const struct options *options)
 	/* A mistake in these options must stop every job. */
 	if (options_affect_pass(options))
 		pass_load(options);
-	status = listing_finish(&listing, options);
+	status = listing_finish(&listing);
 	if (status == 0)
 		status = run_jobs(options, &listing);
 	if (status == 0 && options->explain)

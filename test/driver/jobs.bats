@@ -73,6 +73,25 @@ start_stuck_link() {
 	grep -q '^library.c:[0-9]*:fill' library.su
 }
 
+@test "a compilation database has clang's entries, wherever it goes" {
+	use empty.c
+	clang=$("$REFERENCE_CC" -print-prog-name=clang)
+	expected=$("$clang" -MJ - -c empty.c)
+	same "standard output" "$(mtcc -MJ - -c empty.c)" "$expected"
+	same pipe "$(mtcc -MJ/dev/stdout -c empty.c | cat)" "$expected"
+	mtcc -gen-cdb-fragment-path new/fragments -c empty.c
+	same fragment "$(cat new/fragments/empty.c.*.json)" "$expected"
+	same "temporary files" "$(ls -A "$TMPDIR")" ""
+}
+
+@test "CC_PRINT_OPTIONS_FILE gets clang's jobs" {
+	use empty.c
+	export CC_PRINT_OPTIONS=1
+	CC_PRINT_OPTIONS_FILE=expected "$("$REFERENCE_CC" -print-prog-name=clang)" -c empty.c
+	CC_PRINT_OPTIONS_FILE=actual mtcc -c empty.c
+	diff expected actual
+}
+
 @test "-v shows clang's own link line" {
 	use empty.c
 	"$REFERENCE_CC" -c empty.c

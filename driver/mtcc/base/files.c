@@ -107,15 +107,6 @@ file_append(const char *path, const char *text)
 	write_text(path, "a", text, strlen(text));
 }
 
-void
-file_replace_text(const char *path, const char *old, const char *new)
-{
-	g_autoptr(GString) text = file_read(path);
-
-	g_string_replace(text, old, new, 0);
-	write_text(path, "w", text->str, text->len);
-}
-
 bool
 file_is_regular(const char *path)
 {

@@ -24,7 +24,6 @@ void files_reserve_standard(void);
 GString *file_read(const char *path);
 void file_append(const char *path, const char *text);
 
-void file_replace_text(const char *path, const char *old, const char *new);
 bool file_is_regular(const char *path);
 
 /* Leaves devices alone. `path` may be NULL. Safe in a signal handler. */

@@ -3,6 +3,7 @@
  * it log them to a file. Unlike -###, that keeps the list apart from warnings.
  */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,8 +12,6 @@
 #include "base/process.h"
 #include "base/words.h"
 #include "command/listing.h"
-
-#define DRY_RUN "-fdriver-only"
 
 static char **
 logging_environment(int log)
@@ -24,10 +23,7 @@ logging_environment(int log)
 	    g_environ_setenv(environment, "CC_PRINT_OPTIONS", "1", true);
 	environment = g_environ_setenv(
 	    environment, "CC_PRINT_OPTIONS_FILE", memfile_path(log), true);
-	/*
-	 * Clang deletes the temporary files it names, so keep the names
-	 * private.
-	 */
+	/* Clang deletes the temporary files that it names. */
 	if (directory != NULL)
 		environment =
 		    g_environ_setenv(environment, "TMPDIR", directory, true);
@@ -37,9 +33,9 @@ logging_environment(int log)
 void
 listing_start(struct listing *listing, const struct options *options)
 {
-	GPtrArray *command = words_copy(options->clang);
-
 	*listing = (struct listing){.log = memfile_new()};
+	GPtrArray *command = database_redirect(&listing->database, options);
+
 	if (words_find(options->expanded, LIST("-v", "--verbose")) != 0)
 		listing->errors = memfile_new();
 	words_insert(command, 1, LIST(DRY_RUN));
@@ -102,7 +98,7 @@ print_errors_without_jobs(int errors, const GString *shown)
 }
 
 static void
-hide_dry_run_in_job(GPtrArray *job)
+hide_dry_run_in_job(const struct listing *listing, GPtrArray *job)
 {
 	for (unsigned i = 1; i + 1 < job->len; i++) {
 		if (word_matches(word_at(job, i),
@@ -110,32 +106,34 @@ hide_dry_run_in_job(GPtrArray *job)
 			GString *line = g_string_new(word_at(job, i + 1));
 
 			g_string_replace(line, " " DRY_RUN, "", 1);
+			database_restore_path(&listing->database, line);
 			job->pdata[i + 1] = line->str;
 		}
 	}
 }
 
+/* The user may have asked for the log that mtcc has taken. */
 static void
-hide_dry_run_in_database(const GPtrArray *arguments)
+pass_on_log(GString *log)
 {
-	unsigned at = words_find_last(arguments, LIST("-MJ*"));
-	const char *path = word_at(arguments, at) + strlen("-MJ");
+	const char *path = getenv("CC_PRINT_OPTIONS_FILE");
 
-	if (at == 0)
+	if (getenv("CC_PRINT_OPTIONS") == NULL || log->len == 0)
 		return;
-	if (*path == '\0')
-		path = words_value(arguments, "-MJ");
-	if (file_is_regular(path))
-		file_replace_text(path, ", \"" DRY_RUN "\"", "");
+	g_string_replace(log, " " DRY_RUN, "", 0);
+	if (path != NULL && *path != '\0')
+		file_append(path, log->str);
+	else
+		fputs(log->str, stderr);
 }
 
 int
-listing_finish(struct listing *listing, const struct options *options)
+listing_finish(struct listing *listing)
 {
 	int status = process_wait(listing->clang);
-	GString *shown = g_string_new(NULL);
+	GString *shown = g_string_new(NULL), *log = memfile_read(listing->log);
 
-	listing->jobs = parse_log(memfile_read(listing->log)->str, shown);
+	listing->jobs = parse_log(log->str, shown);
 	close(listing->log);
 	if (listing->errors != 0) {
 		listing->verbose =
@@ -143,8 +141,9 @@ listing_finish(struct listing *listing, const struct options *options)
 		close(listing->errors);
 	}
 	for (unsigned i = 0; i < listing->jobs->len; i++)
-		hide_dry_run_in_job(listing->jobs->pdata[i]);
-	hide_dry_run_in_database(options->expanded);
+		hide_dry_run_in_job(listing, listing->jobs->pdata[i]);
+	database_finish(&listing->database);
+	pass_on_log(log);
 	return status;
 }
 

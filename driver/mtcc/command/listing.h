@@ -9,7 +9,7 @@
 
 #include <stdbool.h>
 
-#include "command/options.h"
+#include "command/database.h"
 
 struct listing {
 	GPtrArray *jobs; /* Each an array of words. */
@@ -17,13 +17,14 @@ struct listing {
 
 	pid_t clang;
 	int log, errors;
+	struct database database;
 };
 
 /* There are two steps, so that the caller can work while clang starts. */
 void listing_start(struct listing *, const struct options *);
 
 /* Returns clang's status. Unless that is 0, no job should run. */
-int listing_finish(struct listing *, const struct options *);
+int listing_finish(struct listing *);
 
 /* Prints a job as "clang -v" does, for the build tools that read that. */
 void listing_print_job(const GPtrArray *job);
