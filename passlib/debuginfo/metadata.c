@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "debuginfo/metadata.h"
+#include "ir/debug_records.h"
 
 #define DW_OP_DEREF 0x06
 
@@ -220,16 +221,18 @@ collect_all(struct collector *c)
 	}
 }
 
-/* Before 22 a record is opaque, but until 21 it can be made a call. */
+/* Before LLVM 22 a record is opaque, but it can be made a call. */
 static void
 collect_from_calls(struct collector *c)
 {
 	LLVMModuleRef module = c->ir->module;
 	LLVMValueRef last = LLVMGetLastFunction(module);
 
-	LLVMSetIsNewDbgInfoFormat(module, false);
+	FOR_FUNCTIONS (function, module)
+		debug_records_to_calls(function);
 	collect_all(c);
-	LLVMSetIsNewDbgInfoFormat(module, true);
+	FOR_FUNCTIONS (function, module)
+		debug_calls_to_records(function);
 	/* The conversion declared the intrinsics. */
 	while (LLVMGetLastFunction(module) != last)
 		LLVMDeleteFunction(LLVMGetLastFunction(module));
@@ -249,7 +252,7 @@ metadata_bindings(struct ir *ir)
 	};
 
 	LLVMDisposeDIBuilder(builder);
-	if (LLVM_VERSION_MAJOR < 21 && LLVMIsNewDbgInfoFormat(ir->module))
+	if (LLVM_VERSION_MAJOR < 22 && LLVMIsNewDbgInfoFormat(ir->module))
 		collect_from_calls(&c);
 	else
 		collect_all(&c);

@@ -36,9 +36,24 @@ expect_main_job() {
 	expect_main_job "$PWD/unpacked/usr"
 }
 
+# expect_suites_pass CLANG SUITE...: on the clone. A Bats within Bats must not
+# see the outer one's programs or variables.
+expect_suites_pass() {
+	(cd clone/test && env -i HOME="$HOME" PATH="$PWD/../build/bin:/usr/bin:/bin" \
+		REFERENCE_CC="$1" bats "${@:2}")
+}
+
 @test "LLVM 22 builds mtcc, and passes the suites" {
 	build_clone -DLLVM_CONFIG="$(command -v llvm-config-22)"
-	# A Bats within Bats must not see the outer one's programs or variables.
-	env -i HOME="$HOME" PATH="$PWD/clone/build/bin:/usr/bin:/bin" \
-		REFERENCE_CC=clang-22 bats clone/test/{unit,driver,pass,record,read,mttrace}
+	expect_suites_pass clang-22 unit driver pass record read mttrace
+}
+
+# Debian 12 has no LLVM 21.
+@test "LLVM 21 builds mtcc, which reads its debug information" {
+	command -v micromamba || skip "needs micromamba, to install LLVM 21 from conda-forge"
+	micromamba create -q -y -p "$PWD/llvm" -c conda-forge {llvmdev,clang,clangxx}=21
+	# These would have clang use conda's C library in place of the system's.
+	rm llvm/bin/*.cfg
+	build_clone -DLLVM_CONFIG="$PWD/llvm/bin/llvm-config"
+	expect_suites_pass "$PWD/llvm/bin/clang" pass/{intrinsics,standby}.bats mttrace/objects.bats
 }
