@@ -22,12 +22,12 @@
 #define KINDS_WITH_ADDRESSES \
 	(MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC | MT_TRACE_OPERANDS)
 
-/* Code generation calls these unannounced, while the cursor is in a register.
- */
-static const char called_implicitly[] =
-    "memcpy memmove memset __*ti3 __*ti2 __*tf3 __*tf2 __*hf2 __*bf2 __fix* __float* "
-    "__pow?i?f2 fmod fmodf fmodl __tls_get_addr __stack_chk_fail __morestack "
-    "mcount __fentry__";
+/* Their callers record the accesses that these make. */
+static const char recorded_by_callers[] = "memcpy memmove memset";
+
+/* These would call themselves, or run before their caller's entry. */
+static const char called_by_prologues[] =
+    "__tls_get_addr __stack_chk_fail __morestack mcount __fentry__";
 
 static void
 add_local_callees(GHashTable *set, GPtrArray *pending, LLVMValueRef function)
@@ -67,7 +67,8 @@ can_record(LLVMValueRef function)
 	return LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage &&
 	    LLVMGetFunctionCallConv(function) !=
 	    target_of(LLVMGetGlobalParent(function))->interrupt_convention &&
-	    !name_is_among(ir_name(function), called_implicitly);
+	    !name_is_among(ir_name(function), recorded_by_callers) &&
+	    !name_is_among(ir_name(function), called_by_prologues);
 }
 
 static unsigned

@@ -113,6 +113,10 @@ build_entry_check(struct helper *helper)
 	struct ir *ir = helper->ir;
 
 	restart_if_full(helper);
+	/* A call in the middle of a group finds that group's tag here. */
+	restart_if(helper, LLVMIntNE,
+	    LLVMBuildLoad2(ir->builder, ir->i8, parameter(helper, CURSOR), ""),
+	    LLVMConstNull(ir->i8));
 	restart_if(helper, LLVMIntULT,
 	    volatile_load(ir, ir->i32, parameter(helper, DESCRIPTOR)),
 	    volatile_load(ir, ir->i32,

@@ -9,6 +9,7 @@
 
 #include "entry/append.h"
 #include "entry/interrupt.h"
+#include "entry/intrusion.h"
 #include "file/catalog.h"
 #include "log/counters.h"
 #include "log/stream.h"
@@ -210,9 +211,10 @@ run_in_scratch(
 {
 	renew_token(request, stream);
 	stream->needs_stack = false;
-	__mtcc_thread.cursor = stream->scratch;
+	uint8_t *at = scratch_rewind(stream, request->cursor, request->point);
+
 	set_limit(stream->scratch + SCRATCH_SIZE, changes);
-	return stream->scratch;
+	return at;
 }
 
 uint8_t *
@@ -227,6 +229,8 @@ restart_log(uint8_t *cursor, struct abi_function *function,
 
 	if (thread_is_shared())
 		return run_in_parent_memory(&request);
+	if ((at = intrusion_restart(cursor, request.point, frame)) != NULL)
+		return at;
 	if (!can_stay_on_fast_path(&request))
 		slow_path(prepare, &request);
 	stream = self.stream != NULL ? self.stream : &spare_stream;
