@@ -16,7 +16,7 @@ struct mtpass {
 	unsigned kinds;
 	enum mtpass_logging logging;
 	struct rules *rules;
-	GString *error;
+	GString *error, *warnings;
 };
 
 struct mtpass *
@@ -28,6 +28,7 @@ mtpass_new(void)
 	    .kinds = KINDS_DEFAULT,
 	    .rules = rules_new(),
 	    .error = g_string_new(""),
+	    .warnings = g_string_new(""),
 	};
 	return pass;
 }
@@ -37,6 +38,7 @@ mtpass_free(struct mtpass *pass)
 {
 	rules_free(pass->rules);
 	g_string_free(pass->error, true);
+	g_string_free(pass->warnings, true);
 	g_free(pass);
 }
 
@@ -44,6 +46,12 @@ const char *
 mtpass_error(const struct mtpass *pass)
 {
 	return pass->error->str;
+}
+
+const char *
+mtpass_warnings(const struct mtpass *pass)
+{
+	return pass->warnings->str;
 }
 
 bool
@@ -131,10 +139,12 @@ run_stage(struct mtpass *pass, LLVMModuleRef module, bool is_early)
 	struct ir ir;
 
 	g_string_truncate(pass->error, 0);
+	g_string_truncate(pass->warnings, 0);
 	if (target_of(module) == NULL ||
 	    (is_early && !mtpass_has_early_work(pass)))
 		return true;
 	ir_init(&ir, module);
+	ir.warnings = pass->warnings;
 	struct hook_context context = {&ir, positions_new(module), pass->rules,
 	    pass->kinds, .error = pass->error};
 	bool done =

@@ -26,6 +26,9 @@ void mtpass_free(struct mtpass *);
 /* Why the last call returned false. The options own the text. */
 const char *mtpass_error(const struct mtpass *);
 
+/* Lines that say what the last run could not record. The options own them. */
+const char *mtpass_warnings(const struct mtpass *);
+
 /* `list` is the value of --mt-trace. */
 bool mtpass_set_trace(struct mtpass *, const char *list);
 void mtpass_set_logging(struct mtpass *, enum mtpass_logging);

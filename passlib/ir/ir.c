@@ -35,6 +35,19 @@ ir_dispose(struct ir *ir)
 	LLVMDisposeBuilder(ir->builder);
 }
 
+void
+ir_warn(struct ir *ir, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *line = g_strdup_vprintf(format, arguments);
+
+	va_end(arguments);
+	if (strstr(ir->warnings->str, line) == NULL)
+		g_string_append_printf(ir->warnings, "%s\n", line);
+}
+
 /* A call in a function with debug information must have some location. */
 static void
 borrow_location(struct ir *ir, LLVMValueRef instruction)

@@ -17,6 +17,7 @@ struct ir {
 	LLVMTypeRef void_type, i1, i8, i16, i32, i64, ptr;
 	unsigned own_kind;  /* The metadata that marks mtcc's instructions. */
 	bool is_last_stage; /* If set, ir_own() saves its time. */
+	GString *warnings;  /* Lines for the user. */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): declarations take none. */
@@ -47,6 +48,9 @@ struct ir {
 
 void ir_init(struct ir *, LLVMModuleRef);
 void ir_dispose(struct ir *);
+
+/* Adds a line to the warnings, unless they have it. */
+void ir_warn(struct ir *, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The instruction keeps its name and its source location. */
 void ir_move_before(struct ir *, LLVMValueRef instruction, LLVMValueRef place);

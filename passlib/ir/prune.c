@@ -73,9 +73,37 @@ drop_unused_references(LLVMBasicBlockRef block)
 	}
 }
 
+/* An entry of a relative table is the 32-bit distance from the table. */
+static void
+expand_relative_load(struct ir *ir, LLVMValueRef call)
+{
+	LLVMValueRef table = LLVMGetOperand(call, 0);
+	LLVMValueRef offset = LLVMGetOperand(call, 1);
+
+	ir_before(ir, call);
+	LLVMValueRef distance = LLVMBuildLoad2(ir->builder, ir->i32,
+	    LLVMBuildGEP2(ir->builder, ir->i8, table, &offset, 1, ""), "");
+
+	LLVMReplaceAllUsesWith(
+	    call, LLVMBuildGEP2(ir->builder, ir->i8, table, &distance, 1, ""));
+	LLVMInstructionEraseFromParent(call);
+}
+
+static void
+expand_relative_loads(struct ir *ir)
+{
+	FOR_FUNCTIONS (function, ir->module)
+		while (
+		    g_str_has_prefix(ir_name(function), "llvm.load.relative") &&
+		    LLVMGetFirstUse(function) != NULL)
+			expand_relative_load(
+			    ir, LLVMGetUser(LLVMGetFirstUse(function)));
+}
+
 void
 prune_module(struct ir *ir)
 {
+	expand_relative_loads(ir);
 	fold_constant_tests(ir);
 	FOR_FUNCTIONS (function, ir->module)
 		FOR_BLOCKS (block, function)

@@ -3,7 +3,10 @@
 
 #include "ir/ir.h"
 
-/* Removes from unoptimised code what code generation would have dropped. */
+/*
+ * Does early what code generation would do: drops dead code that optimisation
+ * has not seen, and turns a look-up in a relative table into a load.
+ */
 void prune_module(struct ir *);
 
 #endif

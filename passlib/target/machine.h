@@ -6,13 +6,17 @@
 #define PASSLIB_MACHINE_H
 
 #include "ir/ir.h"
+#include "target/intrinsic.h"
 
 struct target {
 	const char *architecture; /* The first part of its triples. */
 	uint64_t asan_shadow_offset, msan_shadow_mask;
-	const char
-	    *ticks_intrinsic; /* Reads the clock that the recorder uses. */
+	const char *ticks_intrinsic;   /* Reads the recorder's clock. */
 	unsigned interrupt_convention; /* Such functions are not traced. */
+
+	/* Those that take a pointer. The last row has no names. */
+	const struct intrinsic *intrinsics;
+	unsigned (*va_list_size)(LLVMValueRef function);
 
 	/*
 	 * Builds a pointer to a thread-local variable that stays right if the
@@ -20,8 +24,7 @@ struct target {
 	 */
 	LLVMValueRef (*thread_address)(struct ir *, LLVMValueRef variable);
 
-	/* Builds the ordinary address for a pointer in another address space.
-	 */
+	/* Builds the plain address of a pointer in another address space. */
 	LLVMValueRef (*flat_address)(struct ir *, LLVMValueRef pointer);
 
 	/*

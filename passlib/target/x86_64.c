@@ -1,7 +1,8 @@
-/* Addresses in this space are offsets from %fs. */
 #include "target/machine.h"
+#include "target/x86_64_intrinsics.h"
 #include "target/x86_64_labels.h"
 
+/* Addresses in this space are offsets from %fs. */
 enum { SPACE_FS = 257 };
 
 /* Code generation folds this into one load of the variable's offset. */
@@ -35,12 +36,20 @@ flat_address(struct ir *ir, LLVMValueRef pointer)
 	return ir_own(ir, LLVMBuildIntToPtr(ir->builder, address, ir->ptr, ""));
 }
 
+static unsigned
+va_list_size(LLVMValueRef function)
+{
+	return LLVMGetFunctionCallConv(function) == LLVMWin64CallConv ? 8 : 24;
+}
+
 const struct target x86_64_target = {
     .architecture = "x86_64",
     .asan_shadow_offset = 0x7fff8000,
     .msan_shadow_mask = 0x500000000000,
     .ticks_intrinsic = "llvm.readcyclecounter",
     .interrupt_convention = LLVMX86INTRCallConv,
+    .intrinsics = x86_64_intrinsics,
+    .va_list_size = va_list_size,
     .thread_address = thread_address,
     .flat_address = flat_address,
     .can_label_access = x86_64_can_label_access,

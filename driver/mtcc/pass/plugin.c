@@ -118,6 +118,15 @@ accepts(const char *source, const char *path)
 	return module == NULL || verify(module, "invalid IR");
 }
 
+static void
+print_warnings(void)
+{
+	g_auto(GStrv) lines = g_strsplit(mtpass_warnings(pass), "\n", 0);
+
+	for (char **line = lines; *line != NULL && **line != '\0'; line++)
+		warnx("warning: %s: %s", current_source, *line);
+}
+
 static bool
 instrument(LLVMModuleRef module, enum pass_step step)
 {
@@ -126,6 +135,7 @@ instrument(LLVMModuleRef module, enum pass_step step)
 		warnx("%s: %s", current_source, mtpass_error(pass));
 		return false;
 	}
+	print_warnings();
 	if (step == PASS_MAIN_AND_STRIP)
 		LLVMStripModuleDebugInfo(module);
 	return verify(module, "a bug in mtcc made invalid IR");

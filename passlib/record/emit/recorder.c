@@ -1,7 +1,12 @@
+#include <string.h>
+
 #include "record/emit/recorder.h"
 #include "target/target.h"
 
 #define THREAD_SYMBOL "__mtcc_thread"
+
+/* As a module's flag gives it, which is not as LLVMCodeModel does. */
+#define CODE_MODEL_LARGE 4
 
 LLVMValueRef
 thread_find(struct ir *ir)
@@ -58,15 +63,51 @@ store_number(
 	volatile_store(ir, value, place);
 }
 
+static bool
+has_large_code_model(const struct ir *ir)
+{
+	static const char key[] = "Code Model";
+	LLVMMetadataRef flag = LLVMGetModuleFlag(ir->module, key, strlen(key));
+	LLVMValueRef model;
+
+	if (flag == NULL)
+		return false;
+	LLVMGetMDNodeOperands(LLVMMetadataAsValue(ir->context, flag), &model);
+	return LLVMConstIntGetZExtValue(model) == CODE_MODEL_LARGE;
+}
+
+/*
+ * The large model ignores `nonlazybind`, and lazy binding overwrites registers.
+ * A pointer in writable data is filled in when the program is loaded.
+ */
+static LLVMValueRef
+load_bound_address(struct ir *ir, LLVMValueRef function)
+{
+	g_autofree char *name = g_strconcat("mtcc.", ir_name(function), NULL);
+	LLVMValueRef pointer = LLVMGetNamedGlobal(ir->module, name);
+
+	if (pointer == NULL)
+		pointer = ir_add_private(ir, name, function);
+	return ir_own(ir, volatile_load(ir, ir->ptr, pointer));
+}
+
 LLVMValueRef
 call_preserving(
     struct ir *ir, const char *name, LLVMValueRef *arguments, unsigned count)
 {
 	LLVMValueRef call =
 	    ir_call_runtime(ir, name, ir->ptr, arguments, count);
+	LLVMValueRef function = LLVMGetCalledValue(call);
 
-	LLVMSetFunctionCallConv(
-	    LLVMGetCalledValue(call), LLVMPreserveAllCallConv);
+	LLVMSetFunctionCallConv(function, LLVMPreserveAllCallConv);
 	LLVMSetInstructionCallConv(call, LLVMPreserveAllCallConv);
+	if (has_large_code_model(ir)) {
+		LLVMValueRef address = load_bound_address(ir, function);
+
+		LLVMSetOperand(call, count, address);
+		LLVMInstructionRemoveFromParent(call);
+		LLVMInsertIntoBuilder(ir->builder, call);
+		ir_add_attribute(ir, call, "nounwind");
+	}
 	return call;
 }

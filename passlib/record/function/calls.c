@@ -1,4 +1,3 @@
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/syscall.h>
 
@@ -10,13 +9,16 @@
 #include "record/function/calls.h"
 
 #define NOTICE_SYMBOL "__mtcc_notice"
-#define GLOB_SIZE_MAX 64
 
 /* The runtime's functions that leave the log alone. */
 static const char quiet[] =
     "__mtcc_string_* __mtcc_measure_* __mtcc_compared_size __mtcc_peek " NOTICE_SYMBOL;
 
-/* Intrinsics that may become calls of a libm, which could itself be traced. */
+/*
+ * Intrinsics that often become calls of a libm. Taking them for calls lets a
+ * traced libm be recorded. Any other call that code generation adds is safe,
+ * but is not recorded: see runtime/record/entry/intrusion.h.
+ */
 static const char lowered_to_calls[] =
     "llvm.sin* llvm.cos* llvm.tan* llvm.asin* llvm.acos* llvm.atan* llvm.pow* "
     "llvm.exp.* llvm.exp2.* llvm.exp10.* llvm.log* llvm.ldexp.* llvm.frexp.* "
@@ -27,24 +29,6 @@ static const char lowered_to_calls[] =
 static const char wrapping_calls[] =
     "llvm.experimental.gc.statepoint.* llvm.experimental.patchpoint.* "
     "llvm.experimental.deoptimize.* llvm.objc.*";
-
-bool
-name_is_among(const char *name, const char *globs)
-{
-	for (size_t length; *globs != '\0';
-	    globs += length + (globs[length] == ' ')) {
-		char glob[GLOB_SIZE_MAX];
-		size_t literal = strcspn(globs, "* ");
-
-		length = strcspn(globs, " ");
-		if (strncmp(name, globs, literal) != 0)
-			continue;
-		g_strlcpy(glob, globs, MIN(length + 1, sizeof(glob)));
-		if (fnmatch(glob, name, 0) == 0)
-			return true;
-	}
-	return false;
-}
 
 /* Whether the instruction is inline assembly that mentions `word`. */
 static bool

@@ -2,6 +2,7 @@
 #ifndef PASSLIB_CALLS_H
 #define PASSLIB_CALLS_H
 
+#include "ir/globs.h"
 #include "ir/ir.h"
 
 /* Whether other traced code may run during an instruction. */
@@ -21,9 +22,6 @@ unsigned call_site_flags(LLVMValueRef call);
 
 /* Tells the recorder just before the function starts or ends a process. */
 void calls_add_notices(struct ir *, LLVMValueRef function);
-
-/* Whether `name` matches one of some globs, which spaces separate. */
-bool name_is_among(const char *name, const char *globs);
 
 /* Whether it is a call that only informs the compiler, and makes no code. */
 bool call_is_hint(LLVMValueRef instruction);

@@ -90,6 +90,23 @@ note_range(const struct probe *probe, const struct access *access)
 		    site, ROLE_RESULT, access->value);
 }
 
+/* The last argument of llvm.prefetch is 1 for data, and 0 for code. */
+static void
+note_prefetch(const struct probe *probe)
+{
+	struct ir *ir = probe->ir;
+	LLVMValueRef call = probe->instruction;
+
+	if (!g_str_has_prefix(ir_callee_name(call), "llvm.prefetch") ||
+	    LLVMIsNull(LLVMGetOperand(call, 3)))
+		return;
+	struct plan_site row = traced_site(probe->traced, MT_PREFETCH, call);
+
+	ir_before(ir, call);
+	note_event(probe->traced, call, &row,
+	    access_flat_address(ir, LLVMGetOperand(call, 0)), ir_i64(ir, 1));
+}
+
 void
 probe_accesses(const struct probe *probe)
 {
@@ -99,8 +116,12 @@ probe_accesses(const struct probe *probe)
 	    access_describe(probe->ir, probe->instruction,
 		probe->kinds & MT_TRACE_VALUE, accesses);
 
+	if (probe->kinds & MT_TRACE_MEM)
+		note_prefetch(probe);
 	for (const struct access *access = accesses; access < accesses + count;
 	    access++) {
+		if (access->is_late && probe->next == NULL)
+			continue;
 		if (access->shape == ACCESS_RANGE) {
 			note_range(probe, access);
 			continue;
