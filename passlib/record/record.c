@@ -2,6 +2,7 @@
 #include "record/record.h"
 #include "ir/function.h"
 #include "ir/printer.h"
+#include "record/dataflow/flows.h"
 #include "record/emit/counts.h"
 #include "record/emit/descriptor.h"
 #include "record/emit/emit.h"
@@ -20,7 +21,7 @@
 
 /* These kinds need to know where variables are. */
 #define KINDS_WITH_ADDRESSES \
-	(MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC | MT_TRACE_OPERANDS)
+	(MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_SYNC | MT_TRACE_ALLOC | MT_TRACE_OPERANDS)
 
 /* Their callers record the accesses that these make. */
 static const char recorded_by_callers[] = "memcpy memmove memset";
@@ -124,6 +125,7 @@ log_instrument(struct traced_function *traced)
 
 	branches_prepare(traced);
 	probe_function(traced);
+	flows_write(traced);
 	layout.frame = choose_frame(traced);
 	terms_init(&terms, traced);
 	/* Plain logging has no limits to meet. */

@@ -10,7 +10,7 @@
 
 #define KINDS_DEFAULT                                                     \
 	(MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_BRANCH | MT_TRACE_CALL | \
-	    MT_TRACE_ALLOC)
+	    MT_TRACE_ALLOC | MT_TRACE_SYNC)
 
 /*
  * Replaces *kinds with those of the list and all that they imply, or adds to

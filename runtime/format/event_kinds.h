@@ -36,6 +36,9 @@ enum kind_trait {
 	X(MT_EXTERNAL, "external", 0) \
 	X(MT_PREFETCH, "prefetch", KIND_BY_STEP) \
 	X(MT_BLOCK, "block", 0) \
+	X(MT_SYNC, "sync", KIND_BY_STEP | KIND_NEEDS_SIZE) \
+	X(MT_BOUND, "bound", KIND_BY_STEP | KIND_NEEDS_SIZE) \
+	X(MT_REFERENCE, "reference", 0) \
 	/* New kinds go here. */
 /* clang-format on */
 

@@ -64,6 +64,7 @@ enum plan_scope { SCOPE_UNIT, SCOPE_FUNCTION };
 	X(OPERANDS, operands, struct plan_operand, FUNCTION) \
 	X(ARCS, arcs, struct plan_arc, FUNCTION) \
 	X(COSTS, costs, struct plan_cost, FUNCTION) \
+	X(FLOWS, flows, struct plan_flow, FUNCTION) \
 	/* New tables go here. */
 /* clang-format on */
 
@@ -146,6 +147,13 @@ struct plan_site {
 	uint32_t first_field, field_count;
 	uint32_t type, type_offset, address_from;
 	uint32_t pc; /* The symbol that is its instruction's address. */
+	uint8_t code, order, provenance, unused; /* As in struct mt_site. */
+};
+
+/* As struct mt_flow. */
+struct plan_flow {
+	uint32_t site, from, index;
+	uint8_t use, source, way, unused;
 };
 
 enum plan_role {

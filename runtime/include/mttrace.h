@@ -7,8 +7,8 @@
  *
  * A later release may add members to the end of a structure, except those that
  * come in arrays or that the caller allocates: mt_event, mt_value, mt_member,
- * mt_declaration, mt_cost, mt_variable, mt_global, mt_block, mt_edge and
- * mt_moment.
+ * mt_declaration, mt_cost, mt_variable, mt_global, mt_block, mt_edge, mt_flow
+ * and mt_moment.
  */
 #ifndef MTTRACE_H
 #define MTTRACE_H
@@ -33,7 +33,8 @@ enum mt_trace_kind {
 	MT_TRACE_TIME = 1 << 7,
 	MT_TRACE_PC = 1 << 8,
 	MT_TRACE_COUNTS = 1 << 9,
-	MT_TRACE_OPERANDS = 1 << 10
+	MT_TRACE_OPERANDS = 1 << 10,
+	MT_TRACE_SYNC = 1 << 11
 };
 
 enum mt_kind {
@@ -65,6 +66,14 @@ enum mt_kind {
 	MT_PREFETCH, /* A request to bring an address into the cache. */
 	/* A block allocated while nothing was recorded; size 0 if freed. */
 	MT_BLOCK,
+	MT_SYNC, /* Its code is an enum mt_sync_op. */
+	/* The variable or member array that the next access or call is meant for. */
+	MT_BOUND,
+	/*
+	 * At exit, the word at `address` holds the address `size`. The last of
+	 * these has address 0, and says that none is missing.
+	 */
+	MT_REFERENCE,
 	MT_KIND_COUNT
 };
 
@@ -93,6 +102,53 @@ enum mt_why {
 	MT_GAP_UNWRITABLE, /* The recorder could not write. */
 	MT_GAP_DAMAGED,	   /* Bytes are missing or make no sense. */
 	MT_GAP_MISMATCH	   /* A logged address and a computed one differ. */
+};
+
+/*
+ * An operation's address is that of its lock or variable, or its thread's
+ * pthread_t. It is 0 for a pipe or a socket, a fence, and OpenMP's own state.
+ * Those that end in WAIT come before a call that may block.
+ */
+enum mt_sync_op {
+	MT_SYNC_CREATE,
+	MT_SYNC_CREATED,
+	MT_SYNC_START,
+	MT_SYNC_JOIN_WAIT,
+	MT_SYNC_JOIN,
+	MT_SYNC_RESET, /* A lock or the like is initialised or destroyed. */
+	MT_SYNC_LOCK_WAIT,
+	MT_SYNC_LOCK,
+	MT_SYNC_READ_LOCK_WAIT,
+	MT_SYNC_READ_LOCK,
+	MT_SYNC_UNLOCK,
+	MT_SYNC_WAIT, /* These three are of a condition or a semaphore. */
+	MT_SYNC_WAKE,
+	MT_SYNC_SIGNAL,
+	MT_SYNC_GIVE_UP, /* A wait has timed out. */
+	MT_SYNC_ARRIVE,	 /* These two are of a barrier. */
+	MT_SYNC_DEPART,
+	MT_SYNC_ONCE_WAIT,
+	MT_SYNC_ONCE,
+	MT_SYNC_RELEASE,
+	MT_SYNC_ACQUIRE,
+	MT_SYNC_SEND,
+	MT_SYNC_RECEIVE,
+	MT_SYNC_TEAM_FORK, /* These four are of OpenMP's parallel regions. */
+	MT_SYNC_TEAM_START,
+	MT_SYNC_TEAM_END,
+	MT_SYNC_TEAM_JOIN,
+	MT_SYNC_ATOMIC_WRITE, /* The sites of these three have an `order`. */
+	MT_SYNC_ATOMIC_READ,
+	MT_SYNC_FENCE
+};
+
+enum mt_order {
+	MT_NOT_ATOMIC,
+	MT_RELAXED,
+	MT_ACQUIRE,
+	MT_RELEASE,
+	MT_ACQ_REL,
+	MT_SEQ_CST
 };
 
 enum mt_flag {
@@ -172,6 +228,41 @@ struct mt_cost {
 	uint32_t instructions;
 };
 
+/* What a site does with a value. */
+enum mt_flow_use {
+	MT_FLOW_STORED,
+	MT_FLOW_ADDRESS,
+	MT_FLOW_CONDITION, /* Of all the edges that leave the site's block. */
+	MT_FLOW_ARGUMENT,  /* Number `index`, from 0. */
+	MT_FLOW_RESULT,
+	MT_FLOW_PHI, /* The site's edge gives it to phi number `index`. */
+	/* An address, argument or result is an offset from the pointer. */
+	MT_FLOW_BASE,
+	MT_FLOW_ARGUMENT_BASE,
+	MT_FLOW_RESULT_BASE
+};
+
+enum mt_flow_source { MT_FROM_SITE, MT_FROM_ARGUMENT, MT_FROM_PHI };
+
+/* How the value that is used follows from its source. */
+enum mt_flow_way {
+	MT_COPIED,
+	MT_COMPUTED, /* The result depends on the whole source. */
+	MT_MASKED    /* Some bits of the result do not depend on it. */
+};
+
+/*
+ * A site uses a value that comes from the latest run of a load or call in the
+ * same frame, from an argument, or from a phi. Only certain dependences are
+ * listed: `a | b` may not depend on `a`, for example.
+ */
+struct mt_flow {
+	uint32_t site;
+	uint32_t from; /* A site, or the number of an argument or a phi. */
+	uint32_t index;
+	uint8_t use, source, way;
+};
+
 /* A function as compiled, with all that was inlined into it. */
 struct mt_function {
 	const struct mt_position *position;
@@ -184,9 +275,30 @@ struct mt_function {
 	size_t block_count, edge_count, local_count;
 	const struct mt_cost *costs; /* A trace of format 1 has none. */
 	size_t cost_count;
+	const struct mt_flow *flows; /* In order of `site`. */
+	size_t flow_count;
 	/* The linker's name. It differs from the position's in a clone. */
 	const char *symbol;
 };
+
+/* What the compiler knew about the pointer that a site uses. */
+enum mt_provenance {
+	/* It is that of a local which no other code can reach. */
+	MT_PRIVATE = 1 << 0,
+	/* It varies, but has the same base throughout a call. */
+	MT_WALKS = 1 << 1,
+	/* The access directly follows its MT_BOUND. */
+	MT_BOUNDED = 1 << 2,
+	/* The bound is an array that has other members after it. */
+	MT_MEMBER_BOUND = 1 << 3,
+	/* The bound is some array, which may be meant to be overrun. */
+	MT_UNSURE_BOUND = 1 << 4,
+	/* The bound is empty, and stands for assembly that may write anywhere. */
+	MT_NO_BOUND = 1 << 5
+};
+
+/* The codes of MT_BOUND, besides the numbers of a call's arguments from 0. */
+enum { MT_BOUND_ARGUMENTS = 6, MT_BOUND_OF_ACCESS = 6, MT_BOUND_OF_ALLOCA };
 
 /* What makes events. Site 0 stands for no place, and has no owner. */
 struct mt_site {
@@ -210,6 +322,9 @@ struct mt_site {
 	const struct mt_variable *local;
 	/* As `kind`, where that has MT_CALL in place of a later kind. */
 	enum mt_kind event_kind;
+	uint8_t code;	/* Of its MT_SYNC or MT_BOUND events. */
+	uint8_t order;	/* enum mt_order. */
+	uint8_t provenance; /* enum mt_provenance. */
 };
 
 struct mt_global {
@@ -425,6 +540,8 @@ uint64_t mt_local_address(
 /* The words that mttrace(1) prints. */
 const char *mt_kind_name(enum mt_kind);
 const char *mt_how_name(enum mt_how);
+const char *mt_sync_name(enum mt_sync_op);
+const char *mt_order_name(enum mt_order);
 const char *mt_why_name(enum mt_why);
 
 #ifdef __cplusplus

@@ -48,7 +48,9 @@ enum libc_effect {
 	LIBC_EXECS = 1 << 14,
 	LIBC_LOADS_CODE = 1 << 15,
 	/* Its first argument is the number of a system call. */
-	LIBC_SYSCALL = 1 << 16
+	LIBC_SYSCALL = 1 << 16,
+	/* It may end the wait of a thread that reads a pipe or a socket. */
+	LIBC_WAKES = 1 << 17
 };
 
 /* How the size of a range follows from its `a`, `b` and `unit`. */
@@ -133,6 +135,41 @@ struct libc_block {
 	bool is_zeroed;
 };
 
+/* With no role, a function's effects say whether it sends or receives. */
+enum libc_sync_role {
+	LIBC_NO_SYNC,
+	LIBC_UNRELATED,
+	LIBC_CREATES, /* A thread, whose handle it stores in the object. */
+	LIBC_JOINS,
+	LIBC_RESETS,
+	LIBC_LOCKS,
+	LIBC_READ_LOCKS,
+	LIBC_UNLOCKS,
+	LIBC_AWAITS, /* A condition or a semaphore. */
+	LIBC_SIGNALS,
+	LIBC_MEETS, /* At a barrier. */
+	LIBC_RUNS_ONCE,
+	LIBC_ACQUIRES,
+	LIBC_RELEASES,
+	LIBC_EXCHANGES, /* Releases, and then acquires. */
+	LIBC_FORKS_TEAM,
+	LIBC_SENDS,
+	LIBC_RECEIVES
+};
+
+enum libc_patience { LIBC_BLOCKS, LIBC_TIMES_OUT, LIBC_TRIES };
+
+/* How a function synchronises threads. */
+struct libc_sync {
+	enum libc_sync_role role;
+	int8_t object;
+	int8_t mutex;	/* The one that a condition's wait unlocks. */
+	bool has_guard; /* That argument is a std::unique_lock. */
+	enum libc_patience patience;
+	bool succeeds_with_true; /* Otherwise with 0. */
+	uint8_t size;		 /* Of the object, if it is more than a word. */
+};
+
 enum { LIBC_RANGES_MAX = 4 };
 
 struct libc_function {
@@ -146,6 +183,7 @@ struct libc_function {
 	const char *signature;
 	struct libc_range ranges[LIBC_RANGES_MAX];
 	struct libc_block block;
+	struct libc_sync sync;
 	unsigned effects; /* enum libc_effect. */
 	/* A format, which its arguments or a va_list follow. */
 	int8_t prints, scans;
@@ -158,7 +196,7 @@ struct libc_function {
 
 /* The parts of the table. Each ends with a row that has no names. */
 extern const struct libc_function libc_allocators[], libc_strings[],
-    libc_stdio[], libc_system[], libc_control[];
+    libc_stdio[], libc_system[], libc_sync[], libc_control[];
 
 /* All of those, then NULL. */
 extern const struct libc_function *const libc_parts[];

@@ -23,11 +23,10 @@ const struct libc_function libc_control[] = {
     {"dlsym", "p:pp", {READS_STRING(2)}},
     {"syscall", .effects = LIBC_SYSCALL | LIBC_WAITS | LIBC_OPAQUE},
 
-    {"__cxa_guard_release __cxa_guard_abort", .effects = LIBC_OPAQUE},
-    {"pthread_*lock* pthread_*wait pthread_*join* pthread_once pthread_create "
-     "sem_*wait mtx_*lock cnd_*wait thrd_* call_once *sleep sched_yield pause "
-     "sigsuspend sig*wait* __cxa_guard_acquire __atomic_* __kmpc_* GOMP_* "
-     "omp_*lock MPI_* _ZNSt*thread4join* _ZNSt*condition_variable*wait* "
+    {"close shutdown eventfd_write kill pthread_kill", "i:i", .effects = LIBC_WAKES},
+    {"pthread_*lock* pthread_*wait pthread_*join* *sleep "
+     "sigsuspend sig*wait* __atomic_* __kmpc_* GOMP_* "
+     "MPI_* _ZNSt*condition_variable*wait* "
      "_ZNSt*futex* _ZNSt*mutex*lock* _ZNSt*atomic_wait*",
 	.effects = LIBC_WAITS | LIBC_OPAQUE},
 

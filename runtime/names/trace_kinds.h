@@ -15,6 +15,7 @@
 	X("select", MT_TRACE_SELECT, 0)          \
 	X("call", MT_TRACE_CALL, 0)              \
 	X("alloc", MT_TRACE_ALLOC, 0)            \
+	X("sync", MT_TRACE_SYNC, 0)              \
 	X("value", MT_TRACE_VALUE, MT_TRACE_MEM) \
 	X("time", MT_TRACE_TIME, MT_TRACE_CALL)  \
 	X("pc", MT_TRACE_PC, 0)                  \

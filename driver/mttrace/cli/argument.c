@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/message.h"
+#include "input/request.h"
 #include "names/size.h"
 
 /* Returns what follows the number, or NULL if it is missing or too large. */
@@ -89,11 +90,20 @@ argument_words(const char *option, const char *text, const char *const *words)
 unsigned
 argument_kinds(const char *option, const char *text)
 {
-	const char *names[MT_GAP + 2] = {0};
+	const char *names[MT_KIND_COUNT + 1] = {0};
+	enum mt_kind kinds[MT_KIND_COUNT];
+	unsigned count = 0, chosen = 0;
 
-	for (enum mt_kind kind = 0; kind <= MT_GAP; kind++)
-		names[kind] = mt_kind_name(kind);
-	return argument_words(option, text, names);
+	for (enum mt_kind kind = 0; kind < MT_KIND_COUNT; kind++) {
+		if ((NAMED_KINDS & MT_WANT(kind)) == 0)
+			continue;
+		kinds[count] = kind;
+		names[count++] = mt_kind_name(kind);
+	}
+	for (unsigned words = argument_words(option, text, names); words != 0;
+	    words &= words - 1)
+		chosen |= MT_WANT(kinds[__builtin_ctz(words)]);
+	return chosen;
 }
 
 struct address_range

@@ -30,7 +30,7 @@ choice_from_options(void)
 		choice.by_address = true;
 		choice.range = argument_range("address", given.address);
 		choice.kinds &= MT_WANT_ACCESSES | MT_WANT(MT_ALLOC) |
-		    MT_WANT(MT_FREE) | MT_WANT(MT_SIGNAL);
+		    MT_WANT(MT_FREE) | MT_WANT(MT_SIGNAL) | MT_WANT(MT_SYNC);
 	}
 	if (given.head != NULL)
 		choice.end = argument_number("head", given.head, 0, UINT64_MAX);
@@ -43,7 +43,7 @@ choice_from_options(void)
 static bool
 touches(const struct mt_event *event, struct address_range range)
 {
-	bool sized = event->kind != MT_FREE && event->kind != MT_SIGNAL;
+	bool sized = event->kind != MT_FREE && event->kind != MT_SYNC && event->kind != MT_SIGNAL;
 
 	if (event->kind == MT_SIGNAL && (event->flags & MT_HAS_ADDRESS) == 0)
 		return false;

@@ -30,6 +30,7 @@ trace_kinds_for(unsigned wanted)
 	    [MT_LEAVE] = MT_TRACE_CALL,
 	    [MT_ALLOC] = MT_TRACE_ALLOC,
 	    [MT_FREE] = MT_TRACE_ALLOC,
+	    [MT_SYNC] = MT_TRACE_SYNC,
 	    [MT_OP] = MT_TRACE_OPERANDS,
 	    [MT_SELECT] = MT_TRACE_SELECT};
 	unsigned needed = 0;

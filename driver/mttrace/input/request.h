@@ -17,7 +17,7 @@ enum format {
 #define FORMATS_TABLE (FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON)
 
 /* The kinds of event that users see. */
-#define NAMED_KINDS (MT_WANT(MT_GAP + 1) - 1)
+#define NAMED_KINDS ((MT_WANT(MT_GAP + 1) - 1) | MT_WANT(MT_SYNC))
 
 /* The options that commands share, and the operands. Lists end in NULL. */
 struct request {

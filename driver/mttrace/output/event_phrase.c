@@ -204,6 +204,24 @@ append_operation(
 }
 
 static void
+append_sync(
+    struct event_phrases *phrases, const struct mt_event *event, GString *out)
+{
+	enum mt_order order = phrases->program->sites[event->site]->order;
+	struct mt_event word = *event;
+
+	g_string_append(out, mt_sync_name(event->code));
+	if (order != MT_NOT_ATOMIC)
+		g_string_append_printf(out, " %s", mt_order_name(order));
+	if (event->address == 0)
+		return;
+	text_literal(out, " ");
+	text_hex(out, event->address);
+	word.size = 1;
+	append_target(phrases, &word, out);
+}
+
+static void
 append_signal(GString *out, const struct mt_event *event)
 {
 	g_string_append_printf(
@@ -252,6 +270,9 @@ event_phrases_append(
 		break;
 	case MT_SELECT:
 		text_hex(out, event->address);
+		break;
+	case MT_SYNC:
+		append_sync(phrases, event, out);
 		break;
 	case MT_SIGNAL:
 		append_signal(out, event);

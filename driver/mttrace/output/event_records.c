@@ -27,7 +27,7 @@
 	X(HOW, how)                   \
 	X(OPCODE, opcode)             \
 	X(OPERANDS, operands)         \
-	X(SIGNAL, signal) X(LABEL, label) X(WHY, why) X(TEXT, text)
+	X(SIGNAL, signal) X(LABEL, label) X(WHY, why) X(OP, op) X(ORDER, order) X(TEXT, text)
 
 enum field {
 #define FIELD_ENUM(upper, lower) FIELD_##upper,
@@ -61,7 +61,7 @@ struct event_records {
 	bool json;
 	const struct mt_process *process;
 	uint32_t thread;
-	struct fragment openings[MT_CALL]; /* By kind, for that thread. */
+	struct fragment openings[MT_KIND_COUNT]; /* By kind, for that thread. */
 	struct fragment *places, *edges;   /* By site. */
 };
 
@@ -294,6 +294,17 @@ put_access(struct record *record, const struct mt_batch *batch,
 }
 
 static void
+put_sync(struct record *record, const struct mt_site *site,
+    const struct mt_event *event)
+{
+	put_hex(record, FIELD_ADDRESS, event->address);
+	put_time(record, event);
+	put_word(record, FIELD_OP, mt_sync_name(event->code));
+	if (site->order != MT_NOT_ATOMIC)
+		put_word(record, FIELD_ORDER, mt_order_name(site->order));
+}
+
+static void
 put_details(struct event_records *records, struct record *record,
     const struct mt_batch *batch, const struct mt_event *event)
 {
@@ -332,6 +343,9 @@ put_details(struct event_records *records, struct record *record,
 		break;
 	case MT_SELECT:
 		put_hex(record, FIELD_VALUE, event->address);
+		break;
+	case MT_SYNC:
+		put_sync(record, site, event);
 		break;
 	case MT_SIGNAL:
 		if (event->flags & MT_HAS_ADDRESS)

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "access/foreign.h"
 #include "ir/function.h"
 #include "record/function/calls.h"
@@ -9,6 +7,7 @@
 #include "record/probe/probe_alloc.h"
 #include "record/probe/probe_libc.h"
 #include "record/probe/probe_operands.h"
+#include "record/probe/probe_sync.h"
 
 static bool
 is_scalar(LLVMValueRef value)
@@ -42,10 +41,7 @@ probe_entry(struct traced_function *traced)
 		    !foreign_is_error_slot(traced->function, i))
 			note_field(traced, start, 0, ROLE_OPERAND, argument);
 	}
-	/* OpenMP's threads wait in its library, and come straight here. */
-	if (strstr(ir_name(traced->function), "omp_") != NULL)
-		note_action(
-		    traced, start, (struct action){.kind = ACTION_STAMP});
+	probe_sync_entry(traced, start);
 }
 
 static void
@@ -60,6 +56,7 @@ probe_exit(struct traced_function *traced, LLVMValueRef instruction)
 		position = position->inlined_at;
 	row.position = plan_position(traced->plan, position);
 	row.flags = traced->kinds & MT_TRACE_CALL ? 0 : SITE_SILENT;
+	probe_sync_exit(traced, instruction);
 	uint32_t site = plan_add(traced->plan, PLAN_SITES, &row);
 
 	note_at(traced, instruction)->exit_site = site;
@@ -150,11 +147,13 @@ probe_instruction(const struct probe *probe, const struct block *block)
 
 	if (probe->kinds != 0 && !foreign_instruction(probe->ir, instruction)) {
 		probe_operands(probe);
+		probe_sync_after(probe);
 		probe_accesses(probe);
 		/* The block from strdup() exists before it is written. */
 		probe_allocation(probe);
 		probe_libc(probe);
 		probe_select(probe);
+		probe_sync_before(probe);
 	}
 	if (is_tail_call || call_may_log(instruction))
 		probe_call(traced, block, instruction);

@@ -132,8 +132,10 @@ probe_accesses(const struct probe *probe)
 			note_lanes(probe, access, first,
 			    MIN(lanes - first, PLAN_LANES_MAX));
 	}
-	if (ir_is_atomic(probe->instruction) ||
-	    LLVMIsAFenceInst(probe->instruction))
+	if (LLVMIsAFenceInst(probe->instruction) ||
+	    (ir_is_atomic(probe->instruction) &&
+		(!(probe->kinds & MT_TRACE_SYNC) ||
+		    LLVMIsAStoreInst(probe->instruction))))
 		note_action(probe->traced, probe->next,
 		    (struct action){.kind = ACTION_STAMP});
 }

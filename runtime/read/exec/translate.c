@@ -160,6 +160,7 @@ translate_event(const struct image *image, const struct plan_step *step)
 		    .site = site->index,
 		    .data = image->id,
 		    .kind = site->about.event_kind,
+		    .code = site->about.code,
 		    .flags =
 			((site->flags & SITE_ATOMIC) != 0 ? MT_ATOMIC : 0) |
 			(site->has_data ? MT_HAS_DATA : 0)},

@@ -170,6 +170,24 @@ describe_edges(const struct function *function, struct pool *pool)
 	return edges;
 }
 
+static const struct mt_flow *
+describe_flows(const struct function *function, struct pool *pool)
+{
+	const struct tables *t = &function->plan;
+	uint32_t first_site = function->about.site;
+	struct mt_flow *flows =
+	    POOL_NEW(pool, struct mt_flow, t->count[PLAN_FLOWS]);
+
+	for (uint32_t i = 0; i < t->count[PLAN_FLOWS]; i++) {
+		const struct plan_flow *row = &t->flows[i];
+
+		flows[i] = (struct mt_flow){first_site + row->site,
+		    row->from + (row->source == MT_FROM_SITE ? first_site : 0),
+		    row->index, row->use, row->source, row->way};
+	}
+	return flows;
+}
+
 static void
 describe_fields(
     struct site *site, const struct tables *t, const struct plan_site *row)
@@ -207,6 +225,9 @@ describe_site(const struct function *function, const struct plan_site *row)
 		.text = tables_text(t, row->text),
 		.type = type_at(function->unit, row->type),
 		.type_offset = row->type_offset,
+		.code = row->kind < MT_CALL ? 0 : row->code,
+		.order = row->order,
+		.provenance = row->provenance,
 		.address_from = row->address_from != PLAN_NONE ?
 		    owner->site + row->address_from :
 		    0},
@@ -319,6 +340,8 @@ add_function(struct program *program, struct function *function,
 	function->about.blocks = describe_blocks(function, pool);
 	describe_costs(function, pool);
 	function->about.edges = describe_edges(function, pool);
+	function->about.flows = describe_flows(function, pool);
+	function->about.flow_count = t->count[PLAN_FLOWS];
 	add_sites(program, function);
 	describe_calls(function, pool);
 	VECTOR_PUSH(&program->functions, &function->about);

@@ -254,6 +254,16 @@ arc_is_valid(const struct tables *t, uint32_t row)
 }
 
 static bool
+flow_is_valid(const struct tables *t, uint32_t row)
+{
+	const struct plan_flow *flow = &t->flows[row];
+
+	return is_row(t, PLAN_SITES, flow->site) &&
+	    (row == 0 || flow[-1].site <= flow->site) &&
+	    (flow->source != MT_FROM_SITE || is_row(t, PLAN_SITES, flow->from));
+}
+
+static bool
 step_is_valid(
     const struct tables *t, const struct plan_step *step, uint32_t slot_count)
 {
@@ -325,6 +335,7 @@ function_is_valid(const struct tables *t, const struct plan_function *function)
 	    EVERY(t, SYMBOLS, symbol_is_valid) &&
 	    EVERY(t, GROUPS, group_is_valid) &&
 	    EVERY(t, NODES, node_is_valid) && EVERY(t, ARCS, arc_is_valid) &&
+	    EVERY(t, FLOWS, flow_is_valid) &&
 	    slots_are_valid(t, function->slot_count);
 }
 

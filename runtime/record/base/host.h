@@ -17,6 +17,9 @@ struct launch host_launch(void);
 /* Arranges a call of process_end_thread() when this thread ends, if it can. */
 bool host_watch_thread(void);
 
+/* The calling thread's pthread_t, or 0. */
+unsigned long host_thread_handle(void);
+
 /* Whether the program's signal handlers are all installed through us. */
 bool host_sees_handlers(void);
 

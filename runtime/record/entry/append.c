@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/host.h"
 #include "entry/interrupt.h"
+#include "mttrace.h"
 #include "process/process.h"
 #include "process/slow_path.h"
 
@@ -53,6 +55,20 @@ log_append_early(struct stream *stream)
 		if (!stream_make_room(stream, NULL))
 			return;
 	}
+}
+
+void
+log_thread_start(struct stream *stream)
+{
+	struct log_event start = {
+	    {TAG_RECORD, RECORD_EVENT, sizeof(start) - sizeof(start.head)},
+	    .kind = MT_SYNC, .code = MT_SYNC_START, .size = 1};
+
+	if (self.has_started || self.thread->number == 1 || recording.is_paused)
+		return;
+	self.has_started = true;
+	start.address = host_thread_handle();
+	put_at_saved_end(stream, &(struct request){&start, sizeof(start), true});
 }
 
 static bool

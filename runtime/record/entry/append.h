@@ -19,4 +19,7 @@ void log_append(const void *record, size_t size, bool is_timed);
 /* Logs the records that were kept. The stream must have been given room. */
 void log_append_early(struct stream *);
 
+/* Logs a new thread's handle, the first time. It needs room in the same way. */
+void log_thread_start(struct stream *);
+
 #endif

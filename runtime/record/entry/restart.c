@@ -101,8 +101,10 @@ prepare(void *argument)
 		catalog_add(request->function);
 		recording_unlock();
 	}
-	if (stream_make_room(stream, request->cursor))
+	if (stream_make_room(stream, request->cursor)) {
+		log_thread_start(stream);
 		log_append_early(stream);
+	}
 }
 
 static void

@@ -89,6 +89,12 @@ host_watch_thread(void)
 	return false;
 }
 
+unsigned long
+host_thread_handle(void)
+{
+	return 0;
+}
+
 bool
 host_sees_handlers(void)
 {

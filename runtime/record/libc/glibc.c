@@ -77,6 +77,12 @@ host_watch_thread(void)
 	    pthread_setspecific(thread_key, (void *)1) == 0;
 }
 
+unsigned long
+host_thread_handle(void)
+{
+	return pthread_self();
+}
+
 static void
 on_load(int count, char **arguments, char **environment)
 {

@@ -26,6 +26,7 @@ struct self {
 	struct thread *thread;
 	struct stream *stream; /* NULL until this code, or handler, logs. */
 	uint32_t notices;
+	bool has_started; /* The log has its MT_SYNC_START. */
 	volatile bool is_on_slow_path;
 	_Atomic uint32_t clones; /* Children that share these variables. */
 	_Atomic int only_clone;	 /* Its ID, if there has been no other. */
