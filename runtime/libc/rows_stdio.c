@@ -43,8 +43,7 @@ const struct libc_function libc_stdio[] = {
 
     /* These touch only the stream. */
     {"fclose pclose fflush fileno feof ferror clearerr rewind fseek fseeko "
-     "ftell ftello getc fgetc _IO_getc __uflow __overflow flockfile "
-     "ftrylockfile funlockfile",
+     "ftell ftello getc fgetc _IO_getc __uflow __overflow",
 	"?:p"},
     {"putc fputc _IO_putc ungetc", "i:ip"}, {"tmpfile", "p:"},
 

@@ -1,0 +1,99 @@
+#include "record/dataflow/sources.h"
+
+#define DEPTH_MAX 6
+
+static void
+add(struct sources *sources, LLVMValueRef value, enum mt_flow_way way)
+{
+	for (unsigned i = 0; i < sources->count; i++)
+		if (sources->items[i].value == value)
+			return;
+	if (sources->count < SOURCES_MAX)
+		sources->items[sources->count++] = (struct source){value, way};
+}
+
+static bool
+is_arithmetic_intrinsic(LLVMValueRef call)
+{
+	static const char *const prefixes[] = {"llvm.fmuladd.", "llvm.abs.",
+	    "llvm.fabs.", "llvm.bswap.", "llvm.sqrt.", "llvm.expect.",
+	    "llvm.vector.reduce.add."};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+		if (g_str_has_prefix(ir_callee_name(call), prefixes[i]))
+			return true;
+	return false;
+}
+
+/* How many of its first operands an instruction depends on, and in what way. */
+static unsigned
+needed_operands(LLVMValueRef instruction, enum mt_flow_way *way)
+{
+	LLVMTypeRef type = LLVMTypeOf(instruction);
+
+	*way = MT_COMPUTED;
+	switch (LLVMGetInstructionOpcode(instruction)) {
+	case LLVMBitCast:
+	case LLVMPtrToInt:
+	case LLVMIntToPtr:
+		*way = MT_COPIED;
+		return 1;
+	case LLVMAnd:
+	case LLVMShl:
+	case LLVMLShr:
+	case LLVMAShr:
+		*way = MT_MASKED;
+		return LLVMIsConstant(LLVMGetOperand(instruction, 1)) &&
+		    !LLVMIsNull(LLVMGetOperand(instruction, 1));
+	case LLVMSelect:
+		return LLVMGetTypeKind(type) == LLVMPointerTypeKind ||
+		    (LLVMGetTypeKind(type) == LLVMIntegerTypeKind &&
+			LLVMGetIntTypeWidth(type) > 1 &&
+			LLVMIsConstant(LLVMGetOperand(instruction, 1)) &&
+			LLVMIsConstant(LLVMGetOperand(instruction, 2)));
+	case LLVMCall:
+		return is_arithmetic_intrinsic(instruction) ?
+		    LLVMGetNumArgOperands(instruction) :
+		    0;
+	case LLVMOr:
+		return 0;
+	default:
+		return LLVMIsABinaryOperator(instruction) ||
+			LLVMIsACastInst(instruction) ||
+			LLVMIsACmpInst(instruction) ||
+			LLVMIsAUnaryOperator(instruction) ||
+			LLVMIsAGetElementPtrInst(instruction) ?
+		    LLVMGetNumOperands(instruction) :
+		    0;
+	}
+}
+
+static void
+search(struct sources *sources, LLVMValueRef value, enum mt_flow_way way,
+    unsigned depth)
+{
+	enum mt_flow_way step;
+
+	if (LLVMIsALoadInst(value) || LLVMIsAArgument(value) ||
+	    LLVMIsAPHINode(value) ||
+	    (LLVMIsAInstruction(value) && ir_is_call(value) &&
+		!LLVMIsAIntrinsicInst(value))) {
+		add(sources, value, way);
+		return;
+	}
+	if (!LLVMIsAInstruction(value) || depth == DEPTH_MAX)
+		return;
+	for (unsigned i = 0, count = needed_operands(value, &step); i < count;
+	    i++)
+		search(sources, LLVMGetOperand(value, i), MAX(way, step),
+		    depth + 1);
+}
+
+struct sources
+sources_of(LLVMValueRef value)
+{
+	struct sources sources = {0};
+
+	search(&sources, value, MT_COPIED, 0);
+	return sources;
+}
