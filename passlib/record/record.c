@@ -20,8 +20,9 @@
 #include "target/target.h"
 
 /* These kinds need to know where variables are. */
-#define KINDS_WITH_ADDRESSES \
-	(MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_SYNC | MT_TRACE_ALLOC | MT_TRACE_OPERANDS)
+#define KINDS_WITH_ADDRESSES                                             \
+	(MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_SYNC | MT_TRACE_ALLOC | \
+	    MT_TRACE_OPERANDS)
 
 /* Their callers record the accesses that these make. */
 static const char recorded_by_callers[] = "memcpy memmove memset";

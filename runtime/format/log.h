@@ -88,7 +88,15 @@ struct __attribute__((packed)) log_leave {
  */
 #define RECORD_OPTIONAL 0x80
 
-enum log_record_type { RECORD_EVENT = RECORD_OPTIONAL };
+enum log_record_type {
+	RECORD_EVENT = RECORD_OPTIONAL,
+	/*
+	 * The address and the value of each MT_REFERENCE. Each is the
+	 * difference from the one before in the record, zigzag-coded, in
+	 * LEB128.
+	 */
+	RECORD_REFERENCES
+};
 
 /* `size` more bytes follow, so a later version may add to a record's end. */
 struct __attribute__((packed)) log_record {

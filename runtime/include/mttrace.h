@@ -67,7 +67,8 @@ enum mt_kind {
 	/* A block allocated while nothing was recorded; size 0 if freed. */
 	MT_BLOCK,
 	MT_SYNC, /* Its code is an enum mt_sync_op. */
-	/* The variable or member array that the next access or call is meant for. */
+	/* The variable or member array that the next access or call is meant
+	   for. */
 	MT_BOUND,
 	/*
 	 * At exit, the word at `address` holds the address `size`. The last of
@@ -293,7 +294,8 @@ enum mt_provenance {
 	MT_MEMBER_BOUND = 1 << 3,
 	/* The bound is some array, which may be meant to be overrun. */
 	MT_UNSURE_BOUND = 1 << 4,
-	/* The bound is empty, and stands for assembly that may write anywhere. */
+	/* The bound is empty, and stands for assembly that may write anywhere.
+	 */
 	MT_NO_BOUND = 1 << 5
 };
 
@@ -322,8 +324,8 @@ struct mt_site {
 	const struct mt_variable *local;
 	/* As `kind`, where that has MT_CALL in place of a later kind. */
 	enum mt_kind event_kind;
-	uint8_t code;	/* Of its MT_SYNC or MT_BOUND events. */
-	uint8_t order;	/* enum mt_order. */
+	uint8_t code;	    /* Of its MT_SYNC or MT_BOUND events. */
+	uint8_t order;	    /* enum mt_order. */
 	uint8_t provenance; /* enum mt_provenance. */
 };
 

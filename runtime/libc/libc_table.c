@@ -5,8 +5,8 @@
 
 #include <glib.h>
 
-const struct libc_function *const libc_parts[] = {
-    libc_allocators, libc_strings, libc_stdio, libc_system, libc_sync, libc_control, NULL};
+const struct libc_function *const libc_parts[] = {libc_allocators, libc_strings,
+    libc_stdio, libc_system, libc_sync, libc_control, NULL};
 
 struct pattern {
 	const char *glob;

@@ -23,7 +23,8 @@ const struct libc_function libc_control[] = {
     {"dlsym", "p:pp", {READS_STRING(2)}},
     {"syscall", .effects = LIBC_SYSCALL | LIBC_WAITS | LIBC_OPAQUE},
 
-    {"close shutdown eventfd_write kill pthread_kill", "i:i", .effects = LIBC_WAKES},
+    {"close shutdown eventfd_write kill pthread_kill", "i:i",
+	.effects = LIBC_WAKES},
     {"pthread_*lock* pthread_*wait pthread_*join* *sleep "
      "sigsuspend sig*wait* __atomic_* __kmpc_* GOMP_* "
      "MPI_* _ZNSt*condition_variable*wait* "

@@ -116,9 +116,10 @@ print_help(void)
 	for (size_t i = 0; i < G_N_ELEMENTS(own_options); i++)
 		printf("  %-21s %s\n", option_synopsis(&own_options[i]),
 		    own_options[i].help);
-	puts("\nKinds: mem, libc, branch, call, alloc and sync by default; also "
-	     "select,\nvalue, time and pc; or counts, or none.\n"
-	     "MTCC_FLAGS holds more such options. See mtcc(1).");
+	puts(
+	    "\nKinds: mem, libc, branch, call, alloc and sync by default; also "
+	    "select,\nvalue, time and pc; or counts, or none.\n"
+	    "MTCC_FLAGS holds more such options. See mtcc(1).");
 	exit(EXIT_SUCCESS);
 }
 

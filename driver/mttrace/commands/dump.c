@@ -43,7 +43,8 @@ choice_from_options(void)
 static bool
 touches(const struct mt_event *event, struct address_range range)
 {
-	bool sized = event->kind != MT_FREE && event->kind != MT_SYNC && event->kind != MT_SIGNAL;
+	bool sized = event->kind != MT_FREE && event->kind != MT_SYNC &&
+	    event->kind != MT_SIGNAL;
 
 	if (event->kind == MT_SIGNAL && (event->flags & MT_HAS_ADDRESS) == 0)
 		return false;

@@ -27,7 +27,8 @@
 	X(HOW, how)                   \
 	X(OPCODE, opcode)             \
 	X(OPERANDS, operands)         \
-	X(SIGNAL, signal) X(LABEL, label) X(WHY, why) X(OP, op) X(ORDER, order) X(TEXT, text)
+	X(SIGNAL, signal)             \
+	X(LABEL, label) X(WHY, why) X(OP, op) X(ORDER, order) X(TEXT, text)
 
 enum field {
 #define FIELD_ENUM(upper, lower) FIELD_##upper,
@@ -62,7 +63,7 @@ struct event_records {
 	const struct mt_process *process;
 	uint32_t thread;
 	struct fragment openings[MT_KIND_COUNT]; /* By kind, for that thread. */
-	struct fragment *places, *edges;   /* By site. */
+	struct fragment *places, *edges;	 /* By site. */
 };
 
 static inline GString *

@@ -170,7 +170,8 @@ type_of_symbol(LLVMValueRef value)
 	case LLVMCommonLinkage:
 		return NULL;
 	default:
-		return !LLVMIsDeclaration(value) || is_array(type) ? type : NULL;
+		return !LLVMIsDeclaration(value) || is_array(type) ? type :
+								     NULL;
 	}
 }
 
@@ -214,7 +215,8 @@ member_of_symbol(const struct ir *ir, const struct pointer_use *use)
 	    size != 0 ? use->pointer : NULL, size, MT_MEMBER_BOUND};
 }
 
-/* An element of an array whose place in a structure the optimiser has hidden. */
+/* An element of an array whose place in a structure the optimiser has hidden.
+ */
 static struct bound
 hidden_member(struct base_finder *finder, const struct pointer_use *use)
 {
@@ -250,7 +252,8 @@ whole_symbol(const struct ir *ir, const struct pointer_use *use)
 	uint64_t size = type != NULL ? size_of(ir, type) : 0;
 
 	if (size == 0 ||
-	    is_within(use, (struct reach){base->offset, base->varies, false}, size))
+	    is_within(
+		use, (struct reach){base->offset, base->varies, false}, size))
 		return (struct bound){0};
 	/* Literals are passed to most calls, and seldom overrun by them. */
 	if (use->size == NULL && LLVMIsAGlobalVariable(base->value) &&

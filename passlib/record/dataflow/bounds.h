@@ -20,6 +20,7 @@ struct pointer_use {
 	bool has_type;	/* Its site names the structure that it is in. */
 };
 
-struct bound bound_find(struct base_finder *, struct traced_function *, const struct pointer_use *);
+struct bound bound_find(
+    struct base_finder *, struct traced_function *, const struct pointer_use *);
 
 #endif

@@ -121,7 +121,8 @@ describe_access(struct flow_writer *writer, LLVMValueRef instruction,
     unsigned index, struct action access)
 {
 	struct plan_site *row = site_row(writer, access.site);
-	const char *name = plan_row(writer->traced->plan, PLAN_STRINGS, row->name);
+	const char *name =
+	    plan_row(writer->traced->plan, PLAN_STRINGS, row->name);
 	struct pointer_base base =
 	    base_find(&writer->bases, access.uses[0].value);
 	bool is_range = strcmp(name, "load") != 0 && strcmp(name, "store") != 0;
@@ -141,10 +142,12 @@ describe_access(struct flow_writer *writer, LLVMValueRef instruction,
 	    use.pointer);
 	if (bound.start == NULL)
 		add_base(writer,
-		    (struct plan_flow){.site = access.site, .use = MT_FLOW_BASE},
+		    (struct plan_flow){
+			.site = access.site, .use = MT_FLOW_BASE},
 		    base.value);
 	else
-		note_bound(writer, instruction, index, MT_BOUND_OF_ACCESS, bound);
+		note_bound(
+		    writer, instruction, index, MT_BOUND_OF_ACCESS, bound);
 	return bound.start != NULL;
 }
 
@@ -207,7 +210,8 @@ may_write_unseen(const struct ir *ir, LLVMValueRef call)
 
 	if (LLVMIsAInlineAsm(callee))
 		LLVMGetInlineAsmAsmString(callee, &length);
-	for (unsigned i = 0; length != 0 && i < LLVMGetNumArgOperands(call); i++)
+	for (unsigned i = 0; length != 0 && i < LLVMGetNumArgOperands(call);
+	    i++)
 		if (LLVMTypeOf(LLVMGetOperand(call, i)) == ir->ptr ||
 		    LLVMIsAPtrToIntInst(LLVMGetOperand(call, i)))
 			return true;
@@ -231,7 +235,8 @@ describe_instruction(struct flow_writer *writer, LLVMValueRef instruction)
 		add_value(writer,
 		    (struct plan_flow){.site = site, .use = MT_FLOW_STORED},
 		    LLVMGetOperand(instruction, 0));
-	if (!ir_is_call(instruction) || ir_is_own(writer->traced->ir, instruction))
+	if (!ir_is_call(instruction) ||
+	    ir_is_own(writer->traced->ir, instruction))
 		return;
 	for (unsigned n = 0;
 	    site != PLAN_NONE && n < LLVMGetNumArgOperands(instruction); n++)
@@ -300,8 +305,10 @@ note_dynamic_alloca(struct flow_writer *writer, LLVMValueRef alloca)
 	struct plan_site row = traced_site(writer->traced, MT_BOUND, alloca);
 
 	ir_before(ir, alloca);
-	LLVMValueRef size = ir_arithmetic(ir, LLVMMul, LLVMGetOperand(alloca, 0),
-	    ir_i64(ir, LLVMABISizeOfType(ir->layout, LLVMGetAllocatedType(alloca))));
+	LLVMValueRef size = ir_arithmetic(ir, LLVMMul,
+	    LLVMGetOperand(alloca, 0),
+	    ir_i64(ir,
+		LLVMABISizeOfType(ir->layout, LLVMGetAllocatedType(alloca))));
 
 	row.code = MT_BOUND_OF_ALLOCA;
 	set_number(writer->blocks, alloca,
@@ -315,7 +322,8 @@ number_instruction(struct flow_writer *writer, LLVMValueRef instruction)
 	const struct note *note = note_find(writer->traced, instruction);
 	bool is_store = LLVMIsAStoreInst(instruction) != NULL;
 
-	if (LLVMIsAAllocaInst(instruction) && !ir_is_fixed_alloca(instruction) &&
+	if (LLVMIsAAllocaInst(instruction) &&
+	    !ir_is_fixed_alloca(instruction) &&
 	    LLVMTypeOf(instruction) == writer->traced->ir->ptr &&
 	    (unit_kinds_of(writer->traced->unit, instruction) & MT_TRACE_MEM))
 		note_dynamic_alloca(writer, instruction);

@@ -274,7 +274,8 @@ probe_sync_after(const struct probe *probe)
 		if (!LLVMIsAtomicSingleThread(instruction))
 			note_sync(
 			    &point, MT_SYNC_FENCE, NULL, order_of(instruction));
-	} else if (ir_is_atomic(instruction) && !LLVMIsAStoreInst(instruction)) {
+	} else if (ir_is_atomic(instruction) &&
+	    !LLVMIsAStoreInst(instruction)) {
 		note_stamp(&point);
 		note_sync(&point, MT_SYNC_ATOMIC_READ, atomic_address(probe),
 		    read_order_of(instruction));

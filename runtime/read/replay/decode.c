@@ -6,6 +6,7 @@
 #include "replay/ending.h"
 #include "replay/parts.h"
 #include "replay/records.h"
+#include "replay/sync_events.h"
 
 static void
 take_exit(struct stream *stream, const struct path *path, const uint8_t *group)
@@ -117,6 +118,7 @@ void
 stream_read_item(struct stream *stream)
 {
 	struct log_reader *log = &stream->log;
+	size_t first = stream->decoder->batch->events.count;
 
 	if (log->follows_gap) {
 		log->follows_gap = false;
@@ -130,6 +132,8 @@ stream_read_item(struct stream *stream)
 	if (!(*log->at >= TAG_RESTART ? stream_read_control(stream) :
 					read_group(stream)))
 		skip_damage(stream);
+	if (batch_wants(stream->decoder->batch, MT_SYNC))
+		stream_time_sync_events(stream, first);
 }
 
 bool

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "event_kinds.h"
+#include "replay/sync_events.h"
 
 /* Returns the record's size, with all that follows it but live values. */
 static size_t
@@ -208,6 +209,8 @@ read_event(struct stream *stream, const struct log_event *record)
 	if (!kind_has(record->kind, KIND_BY_STEP) ||
 	    kind_has(record->kind, KIND_HAS_EDGE))
 		return true;
+	if (record->kind == MT_SYNC && !(batch->program->kinds & MT_TRACE_SYNC))
+		return true;
 	if (top != NULL && top->call != NULL) {
 		const struct site *site =
 		    site_inside_call(top->call, record->kind);
@@ -236,6 +239,8 @@ read_record(struct stream *stream, const struct log_record *record)
 		return false;
 	if (record->type == RECORD_EVENT)
 		return read_event(stream, (const struct log_event *)record);
+	if (record->type == RECORD_REFERENCES)
+		return stream_read_references(stream, record);
 	/* A type of 0 is the start of a record that was never finished. */
 	if ((record->type & RECORD_OPTIONAL) == 0 && record->type != 0)
 		trace_file_fail_too_new(file, "a type of record");

@@ -11,13 +11,55 @@
 enum { UNLOCKED, LOCKED, CONTENDED };
 enum { SPINS = 2000, NO_SUCH_OPERATION = -1 };
 
+/* What sys_map() has returned. If there are more, the rest go unlisted. */
+static struct {
+	_Atomic uintptr_t start;
+	size_t size;
+} mappings[256];
+
+static void
+list_mapping(uintptr_t start, size_t size)
+{
+	for (size_t i = 0; i < sizeof(mappings) / sizeof(*mappings); i++) {
+		if (mappings[i].start == 0 &&
+		    CHANGE(&mappings[i].start, 0, start)) {
+			mappings[i].size = size;
+			return;
+		}
+	}
+}
+
+bool
+sys_has_mapped(uintptr_t address)
+{
+	for (size_t i = 0;
+	    i < sizeof(mappings) / sizeof(*mappings) && mappings[i].size != 0;
+	    i++)
+		if (mappings[i].start != 0 &&
+		    address - mappings[i].start < mappings[i].size)
+			return true;
+	return false;
+}
+
+void
+sys_unmap(void *start, size_t size)
+{
+	for (size_t i = 0; i < sizeof(mappings) / sizeof(*mappings); i++)
+		if (mappings[i].start == (uintptr_t)start)
+			mappings[i].start = 0;
+	SYSCALL(SYS_munmap, start, size);
+}
+
 void *
 sys_map(size_t size)
 {
 	long address = SYSCALL(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
 	    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1);
 
-	return address < 0 ? NULL : (void *)address;
+	if (address < 0)
+		return NULL;
+	list_mapping(address, size);
+	return (void *)address;
 }
 
 /* The kernel reads the mask before it rejects the invalid operation. */

@@ -33,6 +33,12 @@
 /* Zeroed pages, or NULL. */
 void *sys_map(size_t size);
 
+/* Undoes sys_map(). Pages that it gave must not be unmapped in another way. */
+void sys_unmap(void *, size_t size);
+
+/* Whether an address is in pages from sys_map(), and so not the program's. */
+bool sys_has_mapped(uintptr_t address);
+
 /* Copies memory that may not be mapped. Returns false if it is not. */
 bool sys_peek(void *to, const void *from, size_t size);
 

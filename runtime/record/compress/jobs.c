@@ -125,5 +125,5 @@ void
 jobs_forget_parent(void)
 {
 	while (job_count > 0)
-		SYSCALL(SYS_munmap, jobs[--job_count], sizeof(struct job));
+		sys_unmap(jobs[--job_count], sizeof(struct job));
 }

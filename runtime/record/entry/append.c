@@ -68,7 +68,8 @@ log_thread_start(struct stream *stream)
 		return;
 	self.has_started = true;
 	start.address = host_thread_handle();
-	put_at_saved_end(stream, &(struct request){&start, sizeof(start), true});
+	put_at_saved_end(
+	    stream, &(struct request){&start, sizeof(start), true});
 }
 
 static bool

@@ -54,7 +54,7 @@ describe(const struct abi_function *function, uint32_t id)
 	memcpy(body + 1, function->globals, tail);
 	is_written = output_describe(CHUNK_FUNCTION, id, body, size);
 	if (size > sizeof(small))
-		SYSCALL(SYS_munmap, body, size);
+		sys_unmap(body, size);
 	return is_written;
 }
 

@@ -134,7 +134,7 @@ grow(struct open_calls *list)
 	list->calls = calls;
 	list->capacity = capacity;
 	if (old != NULL)
-		SYSCALL(SYS_munmap, old, old_size);
+		sys_unmap(old, old_size);
 	return true;
 }
 

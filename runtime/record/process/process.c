@@ -10,6 +10,7 @@
 #include "log/stream.h"
 #include "mttrace.h"
 #include "process/fatal.h"
+#include "process/references.h"
 #include "process/slow_path.h"
 #include "state/settings.h"
 
@@ -166,8 +167,10 @@ process_exit(void)
 {
 	if (!owns_trace())
 		return;
-	if (self.stream != NULL && !thread_has_clone())
+	if (self.stream != NULL && !thread_has_clone()) {
+		references_log();
 		slow_path(flush, NULL);
+	}
 	output_note_time();
 	output_set_state(FILE_EXITED, 0);
 	compressor_stop();

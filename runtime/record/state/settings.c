@@ -10,6 +10,7 @@
 #include "size.h"
 
 #define DEFAULT_PATTERN "%e.%p.mtt"
+#define DEFAULT_LEAK_SCAN (16 * MIB)
 #define DEFAULT_LIMIT (4096 * MIB)
 
 struct settings settings;
@@ -168,6 +169,8 @@ settings_read(void)
 	read_pattern(out);
 	read_size(environment, "MTCC_LIMIT", &settings.limit);
 	read_size(environment, "MTCC_RING", &settings.ring);
+	settings.leak_scan = DEFAULT_LEAK_SCAN;
+	read_size(environment, "MTCC_LEAKS", &settings.leak_scan);
 	read_start(variable(environment, "MTCC_START"));
 	read_budget(variable(environment, "MTCC_BUDGET"));
 }

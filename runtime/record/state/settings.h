@@ -10,7 +10,9 @@
 
 struct settings {
 	bool is_off, starts_paused, is_under_valgrind;
-	uint64_t limit, ring;	 /* In bytes; 0 for none. */
+	uint64_t limit, ring; /* In bytes; 0 for none. */
+	uint64_t
+	    leak_scan; /* The most memory to search for pointers at exit. */
 	_Atomic uint64_t *spent; /* Of the limit, by all that share it. */
 	uint64_t stack_start;
 	char name[NAME_MAX / 2];
