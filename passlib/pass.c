@@ -145,12 +145,13 @@ run_stage(struct mtpass *pass, LLVMModuleRef module, bool is_early)
 		return true;
 	ir_init(&ir, module);
 	ir.warnings = pass->warnings;
+	rules_begin_module(pass->rules, module);
 	struct hook_context context = {&ir, positions_new(module), pass->rules,
 	    pass->kinds, .error = pass->error};
 	bool done =
 	    is_early ? hooks_add(context, true) : instrument(pass, context);
 
-	rules_forget_positions(pass->rules);
+	rules_end_module(pass->rules);
 	positions_free(context.positions);
 	ir_dispose(&ir);
 	return done;

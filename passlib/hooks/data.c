@@ -4,7 +4,7 @@
 
 #include "hooks/data.h"
 
-static LLVMValueRef
+LLVMValueRef
 data_string(struct hook_context *context, const char *text)
 {
 	struct ir *ir = context->ir;

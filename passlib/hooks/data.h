@@ -12,6 +12,9 @@ struct site {
 	LLVMValueRef pc;
 };
 
+/* A constant string, or a null pointer for NULL. */
+LLVMValueRef data_string(struct hook_context *, const char *text);
+
 /* A struct abi_site, which is kept or discarded with `owner` if not NULL. */
 LLVMValueRef data_site(struct hook_context *, struct site, LLVMValueRef owner);
 

@@ -4,6 +4,7 @@
 #include "hook_abi.h"
 #include "hooks/data.h"
 #include "hooks/enter_leave.h"
+#include "hooks/values.h"
 #include "ir/function.h"
 
 /* The key uses the demangled name, which a constructor's aliases share. */
@@ -21,52 +22,83 @@ key_of(const struct rule *rule, const struct position *callee)
 	return g_ascii_strtoull(sum, NULL, 16);
 }
 
+/* A call that one rule has entered, and must leave. */
+struct open_call {
+	const struct rule *rule;
+	LLVMValueRef token;
+};
+
 /*
- * Returns the token, or NULL if there is no leave hook. The site is passed in
+ * `subject` is the hooked function, or the wrapped call. The site is passed in
  * place of the frame's address until unwinding_finish(), after inlining.
  */
 static LLVMValueRef
 build_enter(struct hook_context *context, const struct rule *rule,
-    LLVMValueRef site, uint64_t key)
+    LLVMValueRef subject, LLVMValueRef site, uint64_t key)
 {
 	struct ir *ir = context->ir;
-	bool leaves = rule->hooks[HOOK_LEAVE] != NULL;
 	LLVMValueRef fields[] = {site,
 	    data_hook(context, rule->hooks[HOOK_ENTER]),
 	    data_hook(context, rule->hooks[HOOK_LEAVE]), ir_i64(ir, key)};
-	LLVMValueRef arguments[] = {
-	    data_variable(context, fields, G_N_ELEMENTS(fields)),
-	    leaves ? site : LLVMConstNull(ir->ptr)};
-	LLVMValueRef token = ir_call_runtime(context->ir, "__mtcc_hook_enter",
-	    ir->i64, arguments, G_N_ELEMENTS(arguments));
+	LLVMValueRef pair =
+	    data_variable(context, fields, G_N_ELEMENTS(fields));
+	LLVMValueRef frame =
+	    rule->hooks[HOOK_LEAVE] != NULL ? site : LLVMConstNull(ir->ptr);
 
-	return leaves ? token : NULL;
+	if (rule->passes_values)
+		return values_build_enter(context, pair, frame, subject);
+	return ir_call_runtime(
+	    ir, "__mtcc_hook_enter", ir->i64, (LLVMValueRef[]){pair, frame}, 2);
 }
 
-/* Returns the tokens, in the order of leaving. */
-static GSList *
+/* Returns an array of struct open_call, in the order of leaving. */
+static GArray *
 build_enters(struct hook_context *context, const GPtrArray *rules,
-    LLVMValueRef site, const struct position *wrapped)
+    LLVMValueRef subject, LLVMValueRef site, const struct position *wrapped)
 {
-	GSList *tokens = NULL;
+	GArray *calls = g_array_new(false, false, sizeof(struct open_call));
 
-	for (unsigned i = 0; i < rules->len; i++) {
-		const struct rule *rule = rules->pdata[i];
-		LLVMValueRef token = build_enter(context, rule, site,
-		    wrapped != NULL ? key_of(rule, wrapped) : KEY_APPLIES);
+	FOR_EACH (const struct rule, rule, rules) {
+		struct open_call call = {rule,
+		    build_enter(context, rule, subject, site,
+			wrapped != NULL ? key_of(rule, wrapped) : KEY_APPLIES)};
 
-		if (token != NULL)
-			tokens = g_slist_prepend(tokens, token);
+		if (rule->hooks[HOOK_LEAVE] != NULL)
+			g_array_prepend_val(calls, call);
 	}
-	return tokens;
+	return calls;
+}
+
+/* `result` is NULL if there is none, or none yet. */
+static void
+build_leaves(struct hook_context *context, const GArray *calls,
+    LLVMValueRef subject, LLVMValueRef result)
+{
+	for (unsigned i = 0; i < calls->len; i++) {
+		struct open_call *call =
+		    &g_array_index(calls, struct open_call, i);
+
+		if (call->rule->passes_values)
+			values_build_leave(
+			    context, call->token, subject, result);
+		else
+			ir_call_runtime(context->ir, "__mtcc_hook_leave",
+			    context->ir->void_type, &call->token, 1);
+	}
 }
 
 static void
-build_leaves(struct hook_context *context, GSList *tokens)
+leave_at_return(struct hook_context *context, const GArray *calls,
+    LLVMValueRef function, LLVMValueRef end)
 {
-	for (; tokens != NULL; tokens = tokens->next)
-		ir_call_runtime(context->ir, "__mtcc_hook_leave",
-		    context->ir->void_type, &(LLVMValueRef){tokens->data}, 1);
+	LLVMValueRef last = LLVMGetPreviousInstruction(end);
+	bool is_tail_call = last != NULL && ir_is_forced_tail_call(last);
+
+	ir_before(context->ir, is_tail_call ? last : end);
+	build_leaves(context, calls, function,
+	    is_tail_call || LLVMGetNumOperands(end) == 0 ?
+		NULL :
+		LLVMGetOperand(end, 0));
 }
 
 /* Every unit has a copy of an inline function, and they must share one site. */
@@ -123,19 +155,13 @@ enter_leave_hook_body(struct hook_context *context, LLVMValueRef function)
 	if (rules->len == 0)
 		return;
 	ir_before(context->ir, function_start(function));
-	g_autoptr(GSList) tokens = build_enters(
-	    context, rules, function_site(context, function, at), NULL);
+	g_autoptr(GArray) calls = build_enters(context, rules, function,
+	    function_site(context, function, at), NULL);
 
-	FOR_BLOCKS (block, function) {
-		LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
-		LLVMValueRef last = LLVMGetPreviousInstruction(end);
-
-		if (!LLVMIsAReturnInst(end))
-			continue;
-		ir_before(context->ir,
-		    last != NULL && ir_is_forced_tail_call(last) ? last : end);
-		build_leaves(context, tokens);
-	}
+	FOR_BLOCKS (block, function)
+		if (LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block)))
+			leave_at_return(context, calls, function,
+			    LLVMGetBasicBlockTerminator(block));
 	function_admit_side_effects(function);
 	FOR_USES (use, function)
 		if (ir_is_call(LLVMGetUser(use)))
@@ -163,19 +189,19 @@ can_wrap(const struct ir *ir, LLVMValueRef call)
 	    !ir_is_forced_tail_call(call) && !ir_is_own(ir, call);
 }
 
-/* Other blocks may lead to an invoke's successor, and they pass no token. */
+/* Other blocks may lead to an invoke's successor, and they pass a zero. */
 static LLVMValueRef
-token_after(struct ir *ir, LLVMValueRef invoke, LLVMValueRef token)
+value_after(struct ir *ir, LLVMValueRef invoke, LLVMValueRef passed)
 {
 	LLVMBasicBlockRef next = LLVMGetNormalDest(invoke);
 	g_autoptr(GPtrArray) sources = block_predecessors(next);
-	LLVMValueRef phi = block_add_phi(ir, next, ir->i64);
+	LLVMValueRef phi = block_add_phi(ir, next, LLVMTypeOf(passed));
 
 	for (unsigned i = 0; i < sources->len; i++) {
 		LLVMBasicBlockRef from = sources->pdata[i];
 		LLVMValueRef value = from == LLVMGetInstructionParent(invoke) ?
-		    token :
-		    ir_i64(ir, 0);
+		    passed :
+		    LLVMConstNull(LLVMTypeOf(passed));
 
 		LLVMAddIncoming(phi, &value, &from, 1);
 	}
@@ -192,14 +218,20 @@ wrap_call(
 	if (rules->len == 0)
 		return;
 	ir_before(ir, call);
-	g_autoptr(GSList) tokens = build_enters(context, rules,
+	g_autoptr(GArray) calls = build_enters(context, rules, call,
 	    data_site(context, (struct site){.position = at}, NULL), at);
+	LLVMValueRef result = LLVMTypeOf(call) == ir->void_type ? NULL : call;
 
-	if (LLVMIsAInvokeInst(call))
-		for (GSList *token = tokens; token != NULL; token = token->next)
-			token->data = token_after(ir, call, token->data);
+	for (unsigned i = 0; i < calls->len && LLVMIsAInvokeInst(call); i++) {
+		struct open_call *open =
+		    &g_array_index(calls, struct open_call, i);
+
+		open->token = value_after(ir, call, open->token);
+		if (open->rule->passes_values && result == call)
+			result = value_after(ir, call, call);
+	}
 	ir_after(ir, call);
-	build_leaves(context, tokens);
+	build_leaves(context, calls, call, result);
 	/* An inline copy would bring hooks of its own. */
 	if (!LLVMIsDeclaration(LLVMGetCalledValue(call)))
 		ir_add_attribute(ir, call, "noinline");

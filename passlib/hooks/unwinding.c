@@ -14,6 +14,7 @@
 #include "libc/libc_call.h"
 
 #define ENTER "__mtcc_hook_enter"
+#define ENTER_WITH "__mtcc_hook_enter_with"
 #define MARK "__mtcc_hook_mark"
 #define CAUGHT "__mtcc_hook_caught"
 
@@ -24,6 +25,12 @@ static bool
 calls(LLVMValueRef instruction, const char *name)
 {
 	return strcmp(ir_callee_name(instruction), name) == 0;
+}
+
+static bool
+calls_enter(LLVMValueRef instruction)
+{
+	return calls(instruction, ENTER) || calls(instruction, ENTER_WITH);
 }
 
 static LLVMValueRef
@@ -41,9 +48,10 @@ build_entry_mark(struct hook_context *context, LLVMValueRef function)
 	LLVMValueRef start = function_start(function), mark;
 
 	/* The function's own hooks have no key; those of a call may follow. */
-	while (calls(start, ENTER) &&
-	    LLVMIsNull(LLVMGetAggregateElement(
-		LLVMGetInitializer(LLVMGetOperand(start, 0)), 3)))
+	while (calls_enter(start) ?
+		LLVMIsNull(LLVMGetAggregateElement(
+		    LLVMGetInitializer(LLVMGetOperand(start, 0)), 3)) :
+		LLVMIsACastInst(start) && ir_is_own(ir, start))
 		start = LLVMGetNextInstruction(start);
 	ir_before(ir, start);
 	mark = build_mark(context);
@@ -61,7 +69,8 @@ unwinding_watch_pads(struct hook_context *context, LLVMValueRef function)
 	LLVMValueRef arguments[] = {NULL, LLVMConstNull(ir->ptr)};
 
 	/* A coroutine would keep its mark from one resumption to the next. */
-	if (LLVMGetNamedFunction(ir->module, ENTER) == NULL ||
+	if ((LLVMGetNamedFunction(ir->module, ENTER) == NULL &&
+		LLVMGetNamedFunction(ir->module, ENTER_WITH) == NULL) ||
 	    ir_has_attribute(function, "presplitcoroutine") ||
 	    !rules_have_hook(context->rules, HOOK_LEAVE))
 		return;
@@ -162,7 +171,7 @@ watch_library_call(struct hook_context *context, LLVMValueRef call)
 static bool
 opens_frame(LLVMValueRef call)
 {
-	return calls(call, ENTER) && !LLVMIsNull(LLVMGetOperand(call, 1));
+	return calls_enter(call) && !LLVMIsNull(LLVMGetOperand(call, 1));
 }
 
 /* The optimiser may have dropped the metadata, or merged two such calls. */

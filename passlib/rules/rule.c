@@ -107,6 +107,14 @@ check_hook(struct parser *parser, const char *name)
 		name);
 }
 
+static bool
+set_values(struct parser *parser, const char *value)
+{
+	parser->rule->passes_values = strcmp(value, "yes") == 0;
+	return parser->rule->passes_values || strcmp(value, "no") == 0 ||
+	    fail(parser, "values= takes yes or no, not '%s'", value);
+}
+
 #define TEXT(member) offsetof(struct rule, member)
 
 static const struct key {
@@ -119,11 +127,13 @@ static const struct key {
     {"file", FOR_ALL, NULL, TEXT(file)},
     {"line", FOR_ALL, set_lines, 0},
     {"op", FOR_ALL, set_opcodes, 0},
+    {"annotation", FOR_ALL, NULL, TEXT(annotation)},
     {"events", 1 << RULE_TRACE, set_kinds, 0},
     {"enter", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_ENTER])},
     {"leave", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_LEAVE])},
     {"access", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_ACCESS])},
     {"branch", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_BRANCH])},
+    {"values", 1 << RULE_HOOK, set_values, 0},
 };
 
 static bool
@@ -241,6 +251,8 @@ check_hooks(struct parser *parser)
 	if (on_calls && parser->rule->opcodes != NULL)
 		return fail(parser,
 		    "op= selects instructions, and enter= and leave= are for functions; write two rules");
+	if (!on_calls && parser->rule->passes_values)
+		return fail(parser, "values= is for enter= and leave= hooks");
 	if (!on_calls && hooks[HOOK_ACCESS] == NULL &&
 	    hooks[HOOK_BRANCH] == NULL)
 		return fail(parser,
@@ -328,6 +340,7 @@ rule_free(void *pointer)
 	for (int type = 0; type < HOOK_TYPES; type++)
 		g_free(rule->hooks[type]);
 	g_strfreev(rule->opcodes);
+	g_free(rule->annotation);
 	g_free(rule->file);
 	g_free(rule->function);
 	g_free(rule->label);

@@ -14,12 +14,13 @@ enum hook_type { HOOK_ENTER, HOOK_LEAVE, HOOK_ACCESS, HOOK_BRANCH, HOOK_TYPES };
 struct rule {
 	char *label; /* "ORIGIN:LINE: text", safe to print. */
 	enum rule_action action;
-	char *function, *file;
+	char *function, *file, *annotation;
 	unsigned first_line, last_line;
 	char **opcodes;
 	unsigned kinds;
 	bool has_kinds, adds_kinds;
 	char *hooks[HOOK_TYPES];
+	bool passes_values;
 };
 
 void rule_free(void *pointer);

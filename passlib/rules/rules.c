@@ -3,10 +3,12 @@
  * each function and file. What passes is a short list of candidates, which
  * positions share, and only lines and opcodes are checked each time.
  */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "ir/ir.h"
 #include "names.h"
+#include "rules/annotations.h"
 #include "rules/kinds.h"
 #include "rules/rules.h"
 
@@ -15,6 +17,7 @@ struct rules {
 	GPtrArray *matches;	 /* For each rule, a set of functions' names. */
 	GHashTable *by_place;	 /* Owns the arrays of candidates. */
 	GHashTable *by_position; /* Borrows them. */
+	GHashTable *annotations; /* Of the current module, or NULL. */
 	bool add_recording;
 	unsigned hook_types; /* A bit for each that some rule has. */
 };
@@ -78,7 +81,6 @@ rules_parse(struct rules *rules, const char *origin, const char *text,
 			g_str_hash, g_str_equal, g_free, NULL));
 	}
 	g_ptr_array_extend_and_steal(rules->rules, added);
-	rules_forget_positions(rules);
 	g_hash_table_remove_all(rules->by_place);
 	return true;
 }
@@ -96,17 +98,37 @@ rules_have_hook(const struct rules *rules, enum hook_type type)
 }
 
 void
-rules_forget_positions(struct rules *rules)
+rules_begin_module(struct rules *rules, LLVMModuleRef module)
+{
+	rules->annotations = annotations_read(module);
+}
+
+void
+rules_end_module(struct rules *rules)
 {
 	g_hash_table_remove_all(rules->by_position);
+	g_clear_pointer(&rules->annotations, g_hash_table_unref);
 }
 
 static bool
-globs_match(const struct rule *rule, const struct position *at)
+has_annotation(const char *annotations, const char *glob)
 {
-	return (rule->function == NULL ||
-		   function_matches(
-		       rule->function, at->symbol, at->function)) &&
+	g_auto(GStrv) all = g_strsplit(annotations, "\n", -1);
+
+	for (char **text = all; *text != NULL; text++)
+		if (fnmatch(glob, *text, 0) == 0)
+			return true;
+	return false;
+}
+
+static bool
+globs_match(
+    const struct rule *rule, const struct position *at, const char *annotations)
+{
+	return (rule->annotation == NULL ||
+		   has_annotation(annotations, rule->annotation)) &&
+	    (rule->function == NULL ||
+		function_matches(rule->function, at->symbol, at->function)) &&
 	    (rule->file == NULL ||
 		file_matches(rule->file, at->directory, at->file));
 }
@@ -115,8 +137,10 @@ globs_match(const struct rule *rule, const struct position *at)
 static GPtrArray *
 place_candidates(struct rules *rules, const struct position *at, char use)
 {
-	g_autofree char *key = g_strdup_printf(
-	    "%c%s\n%s\n%s", use, at->symbol, at->directory, at->file);
+	const char *annotations =
+	    annotations_of(rules->annotations, at->symbol);
+	g_autofree char *key = g_strdup_printf("%c%s\n%s\n%s\n%s", use,
+	    at->symbol, at->directory, at->file, annotations);
 	GPtrArray *candidates = g_hash_table_lookup(rules->by_place, key);
 
 	if (candidates != NULL)
@@ -128,7 +152,7 @@ place_candidates(struct rules *rules, const struct position *at, char use)
 		    .matches = rules->matches->pdata[i],
 		};
 
-		if (globs_match(candidate.rule, at))
+		if (globs_match(candidate.rule, at, annotations))
 			g_ptr_array_add(candidates,
 			    g_memdup2(&candidate, sizeof(candidate)));
 	}
@@ -235,8 +259,9 @@ rules_hooks(struct rules *rules, const struct position *at, const char *opcode,
 static bool
 names_function(const struct rule *rule)
 {
-	return rule->function != NULL &&
-	    rule->function[strspn(rule->function, "*")] != '\0';
+	return rule->annotation != NULL ||
+	    (rule->function != NULL &&
+		rule->function[strspn(rule->function, "*")] != '\0');
 }
 
 GPtrArray *

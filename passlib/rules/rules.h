@@ -44,8 +44,9 @@ GPtrArray *rules_hooks(struct rules *, const struct position *,
  */
 GPtrArray *rules_wrappers(struct rules *, const struct position *call);
 
-/* Must be called before a module's positions are freed. */
-void rules_forget_positions(struct rules *);
+/* These surround the work on a module. Its positions must outlast them. */
+void rules_begin_module(struct rules *, LLVMModuleRef);
+void rules_end_module(struct rules *);
 
 void rules_explain(const struct rules *, GString *lines);
 

@@ -51,6 +51,14 @@ void __mtcc_hook_call(
 uint64_t __mtcc_hook_enter(struct abi_pair *, const void *frame);
 void __mtcc_hook_leave(uint64_t token);
 
+/*
+ * The same, for a rule with values=yes. Each character of `types` is '0' plus
+ * an enum mtcc_type, and a uint64_t follows for each.
+ */
+uint64_t __mtcc_hook_enter_with(
+    struct abi_pair *, const void *frame, const char *types, ...);
+void __mtcc_hook_leave_with(uint64_t token, const char *types, ...);
+
 /* Landing pads and setjmp() end the calls that began after a mark. */
 uint64_t __mtcc_hook_mark(void);
 void __mtcc_hook_caught(uint64_t mark, const void *frame);

@@ -30,12 +30,38 @@ typedef void mtcc_access_hook(
 typedef void mtcc_branch_hook(
     const struct mtcc_site *from, const struct mtcc_site *to);
 
+enum mtcc_type { MTCC_NO_VALUE, MTCC_INTEGER, MTCC_REAL, MTCC_POINTER };
+
+/* An argument or a result. Cast `integer` to the type that it really has. */
+struct mtcc_value {
+	enum mtcc_type type;
+	__extension__ union {
+		int64_t integer;
+		double real;
+		void *pointer;
+	};
+};
+
 #ifdef __MTCC__
+/* For the hooks of a rule with values=yes. Arguments count from 1. */
+struct mtcc_value mtcc_argument(size_t n);
+struct mtcc_value mtcc_result(void);
+
 const void *mtcc_site_pc(const struct mtcc_site *site);
 void mtcc_pause(void);
 void mtcc_resume(void);
 void mtcc_mark(const char *label);
 #else
+static __inline__ struct mtcc_value
+mtcc_no_value(void)
+{
+	static struct mtcc_value none;
+
+	return none;
+}
+
+#define mtcc_argument(n) ((void)(n), mtcc_no_value())
+#define mtcc_result() mtcc_no_value()
 #define mtcc_site_pc(site) ((void)(site), (const void *)0)
 #define mtcc_pause() ((void)0)
 #define mtcc_resume() ((void)0)

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "hooks/values.h"
+
 enum state {
 	LIST_IDLE,
 	LIST_HELD,   /* By its thread. */
@@ -108,6 +110,7 @@ calls_release(struct open_calls *list)
 void
 calls_recover(void)
 {
+	values_offer(NULL);
 	if (own_list != NULL)
 		CHANGE(&own_list->state, LIST_HELD, LIST_IDLE);
 }
@@ -161,6 +164,8 @@ calls_leave(struct open_calls *list, size_t index, enum mtcc_exit how)
 		list->calls[i - 1] = list->calls[i];
 	/* Just past the end, the slot of the newest call is where it was. */
 	list->calls[--list->count].slot = call.slot;
+	if (how != MTCC_RETURN)
+		values_offer_no_result();
 	if (hook_is_defined(hook))
 		((mtcc_leave_hook *)hook->function)(
 		    call.pair->site, how, &list->calls[list->count].slot);

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "hooks/calls.h"
+#include "hooks/values.h"
 
 #define MARK_IN_HOOK UINT64_MAX
 
@@ -37,26 +38,28 @@ open_call(const struct abi_pair *pair, const void *frame)
 	return token;
 }
 
-EXPORT uint64_t
-__mtcc_hook_enter(struct abi_pair *pair, const void *frame)
+static uint64_t
+enter(struct abi_pair *pair, const void *frame, struct hook_values *values)
 {
 	uint64_t token = 0, slot = 0;
 	int saved_errno;
 
 	if (!gate_close(&saved_errno))
 		return 0;
+	values_offer(values);
 	if (!pair_applies(pair))
 		token = 0;
 	else if (pair->leave.name == NULL)
 		run_enter(pair, &slot);
 	else
 		token = open_call(pair, frame);
+	values_offer(NULL);
 	gate_open(saved_errno);
 	return token;
 }
 
-EXPORT void
-__mtcc_hook_leave(uint64_t token)
+static void
+leave(uint64_t token, struct hook_values *values)
 {
 	struct open_calls *list;
 	int saved_errno;
@@ -68,11 +71,48 @@ __mtcc_hook_leave(uint64_t token)
 
 		while (i > 0 && list->calls[i - 1].token > token)
 			i--;
+		values_offer(values);
 		if (i > 0 && list->calls[i - 1].token == token)
 			calls_leave(list, i - 1, MTCC_RETURN);
+		values_offer(NULL);
 		calls_release(list);
 	}
 	gate_open(saved_errno);
+}
+
+EXPORT uint64_t
+__mtcc_hook_enter(struct abi_pair *pair, const void *frame)
+{
+	return enter(pair, frame, NULL);
+}
+
+EXPORT uint64_t
+__mtcc_hook_enter_with(
+    struct abi_pair *pair, const void *frame, const char *types, ...)
+{
+	struct hook_values values = {.types = types};
+
+	va_start(values.words, types);
+	uint64_t token = enter(pair, frame, &values);
+
+	va_end(values.words);
+	return token;
+}
+
+EXPORT void
+__mtcc_hook_leave(uint64_t token)
+{
+	leave(token, NULL);
+}
+
+EXPORT void
+__mtcc_hook_leave_with(uint64_t token, const char *types, ...)
+{
+	struct hook_values values = {.is_result = true, .types = types};
+
+	va_start(values.words, types);
+	leave(token, &values);
+	va_end(values.words);
 }
 
 /* The search ends at the caller of those that it has found. */

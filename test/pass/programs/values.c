@@ -1,71 +1,83 @@
-/*
- * Moves known values in and out of `watched`. Comments give each event as
- * direction, size and value.
- */
-#include <stdatomic.h>
+/* Functions of many types, and hooks that print what they are given. */
+#include <mtcc.h>
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
-typedef short shorts __attribute__((vector_size(8)));
+#define WATCHED __attribute__((annotate("watch:values")))
 
-_Alignas(64) char watched[256];
-static volatile size_t three = 3;
-/* The optimiser would drop a parameter that is always the same constant. */
-static volatile signed char minus_one = -1;
-static volatile double half = 0.5;
-static const char *volatile nothing;
+struct pair {
+	long first, second;
+};
 
-#define AS(type) (*(type volatile *)watched)
-#define PUT_GET(type, value) (AS(type) = (value), (void)AS(type))
+struct big {
+	char text[40];
+};
 
-static void
-move_scalars(void)
-{
-	PUT_GET(bool, true);		   /* => W1=1 R1=1 */
-	PUT_GET(signed char, -2);	   /* => W1=fe R1=fe */
-	PUT_GET(short, 0x1234);		   /* => W2=1234 R2=1234 */
-	PUT_GET(int, -1);		   /* => W4=ffffffff R4=ffffffff */
-	PUT_GET(void *, (void *)0xab);	   /* => W8=ab R8=ab */
-	PUT_GET(float, 1.5f);		   /* => W4=3fc00000 R4=3fc00000 */
-	AS(double) = -2;		   /* => W8=c000000000000000 */
-	AS(_Float16) = 1;		   /* => W2=3c00 */
-	AS(long double) = 1;		   /* => W10=3fff8000000000000000 */
-	(void)AS(long double);		   /* => R10=3fff8000000000000000 */
-	AS(__int128) = (__int128)5 << 64;  /* => W16=50000000000000000 */
-	(void)AS(__int128);		   /* => R16=50000000000000000 */
-	AS(shorts) = (shorts){1, 2, 3, 4}; /* => W8=4000300020001 */
-	(void)AS(shorts);		   /* => R8=4000300020001 */
-}
+static jmp_buf landing;
 
 static void
-move_atomics(void)
+print(struct mtcc_value value)
 {
-	int expected = 1;
-
-	AS(atomic_int) = 10;		      /* => W4=a */
-	atomic_fetch_add(&AS(atomic_int), 2); /* => R4=a W4=c */
-	atomic_fetch_xor(&AS(atomic_int), 5); /* => R4=c W4=9 */
-	atomic_exchange(&AS(atomic_int), 7);  /* => R4=9 W4=7 */
-	__atomic_fetch_min(&AS(int), -1, 0);  /* => R4=7 W4=ffffffff */
-	__atomic_fetch_nand(&AS(int), -4, 0); /* => R4=ffffffff W4=3 */
-	/* => R4=3 R4=3 W4=8 */
-	while (!atomic_compare_exchange_strong(&AS(atomic_int), &expected, 8))
-		continue;
+	if (value.type == MTCC_INTEGER)
+		printf("%lld,", (long long)value.integer);
+	else if (value.type == MTCC_REAL)
+		printf("%g,", value.real);
+	else
+		printf("%s,",
+		    value.type == MTCC_POINTER ? (char *)value.pointer : "-");
 }
 
-__attribute__((noinline)) double
-scale(signed char small, long big, double factor, const char *pointer)
+void
+in(const struct mtcc_site *function)
 {
-	return (small + big) * factor + (pointer == NULL);
+	printf("%s(", function->function);
+	for (size_t n = 1; n <= 4; n++)
+		print(mtcc_argument(n));
 }
+
+void
+out(void)
+{
+	printf(")");
+	print(mtcc_result());
+	puts("");
+}
+
+WATCHED static double
+mix(int whole, float part, const char *text, unsigned char byte)
+{
+	return whole + (double)part + (*text == 't') + byte;
+}
+
+WATCHED __attribute__((annotate("other"))) static struct big
+copy(struct pair pair, bool flag, struct big big)
+{
+	big.text[0] = (char)(big.text[0] - pair.second * flag);
+	return big;
+}
+
+WATCHED static int
+jump(int code)
+{
+	longjmp(landing, code);
+}
+
+__attribute__((annotate("other"))) static long
+ignored(const char *digits)
+{
+	return strtol(digits, NULL, 16);
+}
+
+WATCHED long labs(long);
 
 int
-main(void)
+main(int argc, char **argv)
 {
-	printf("%p\n", (void *)watched);
-	move_scalars();
-	move_atomics();
-	memset(watched, 1, three); /* => W3= */
-	return scale(minus_one, three, half, nothing) != 2;
+	mix(-3, 0.5F, "text", 200);
+	copy((struct pair){1, 32}, true, (struct big){"big"});
+	if (setjmp(landing) == 0)
+		jump(7);
+	return labs(-ignored(argv[argc - 1])) != 255;
 }
