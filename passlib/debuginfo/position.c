@@ -324,7 +324,7 @@ is_checking_wrapper(const struct position *position)
 	    g_strv_contains(headers, directory + strlen("/bits/"));
 }
 
-static const struct position *
+const struct position *
 position_of_location(struct positions *table, LLVMMetadataRef location)
 {
 	if (location == NULL)

@@ -24,6 +24,10 @@ const struct position *position_of_function(struct positions *, LLVMValueRef);
 /* One that optimisation left with no line gets a neighbour's. */
 const struct position *position_of(struct positions *, LLVMValueRef);
 
+/* That of a DILocation. NULL gives NULL. */
+const struct position *position_of_location(
+    struct positions *, LLVMMetadataRef);
+
 /* The first position in a block that has a line, else its function's. */
 const struct position *position_of_block(struct positions *, LLVMBasicBlockRef);
 

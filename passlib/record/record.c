@@ -8,6 +8,7 @@
 #include "record/emit/emit.h"
 #include "record/function/blocks.h"
 #include "record/function/calls.h"
+#include "record/function/loops.h"
 #include "record/function/symbols.h"
 #include "record/layout/branches.h"
 #include "record/layout/layout.h"
@@ -190,6 +191,7 @@ record_function(struct unit *unit, LLVMValueRef function, unsigned kinds)
 	if (kinds & KINDS_WITH_ADDRESSES)
 		symbols_find(&traced);
 	blocks_write(&traced);
+	loops_write(&traced);
 	tail_calls_prepare(&traced);
 	if ((kinds & ~MT_TRACE_PC) == MT_TRACE_COUNTS)
 		counts_instrument(&traced);

@@ -65,6 +65,7 @@ enum plan_scope { SCOPE_UNIT, SCOPE_FUNCTION };
 	X(ARCS, arcs, struct plan_arc, FUNCTION) \
 	X(COSTS, costs, struct plan_cost, FUNCTION) \
 	X(FLOWS, flows, struct plan_flow, FUNCTION) \
+	X(LOOPS, loops, struct plan_loop, FUNCTION) \
 	/* New tables go here. */
 /* clang-format on */
 
@@ -131,7 +132,14 @@ struct plan_edge {
 	uint32_t from, to, label, site;
 };
 
+/* What only the compiler knows of a loop. See struct mt_loop. */
+struct plan_loop {
+	uint32_t header; /* A block. */
+	uint32_t position, is_widened, register_count, register_names;
+};
+
 enum plan_site_flag {
+	SITE_STEP = 1 << 15, /* See `is_step` in struct mt_site. */
 	SITE_ATOMIC = 1 << 0,
 	SITE_SILENT = 1 << 1,	/* An entry or exit that is not recorded. */
 	SITE_SWITCHES = 1 << 2, /* A call that may resume another stack. */

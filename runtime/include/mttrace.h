@@ -327,6 +327,28 @@ struct mt_site {
 	uint8_t code;	    /* Of its MT_SYNC or MT_BOUND events. */
 	uint8_t order;	    /* enum mt_order. */
 	uint8_t provenance; /* enum mt_provenance. */
+	bool is_step; /* It stores the old value plus a fixed step: `i++`. */
+};
+
+/* A cycle of a function's flow graph, with all the blocks that are on it. */
+struct mt_loop {
+	const struct mt_block *header;	    /* Where each turn begins. */
+	const struct mt_loop *parent;	    /* The loop around it, or NULL. */
+	const struct mt_position *position; /* Of its keyword. */
+	uint32_t index;			    /* Into mt_loops.loops. */
+	unsigned depth;			    /* From 1. */
+	bool is_described; /* If not, as in format 1, the rest is unknown. */
+	bool is_widened;   /* It was unrolled or vectorised. */
+	/* Values that turns pass on in registers, less induction variables. */
+	unsigned register_count;
+	const char *register_names; /* Of those that have one: "sum, node". */
+};
+
+struct mt_loops {
+	const struct mt_loop *const *loops; /* Each comes after its parent. */
+	size_t count;
+	/* For each block, the innermost loop that it is in, or NULL. */
+	const struct mt_loop *const *by_block;
 };
 
 struct mt_global {
@@ -538,6 +560,13 @@ uint64_t mt_pc(const struct mt_batch *, const struct mt_event *);
 /* Where the nth local is in the frame of MT_ENTER or MT_PUSH, or 0. */
 uint64_t mt_local_address(
     const struct mt_batch *, const struct mt_event *, size_t n);
+
+/*
+ * Finds the loops of a function that was built with `branch` or `counts`.
+ * Returns NULL if there is no memory. The caller frees the result.
+ */
+struct mt_loops *mt_find_loops(const struct mt_function *);
+void mt_free_loops(struct mt_loops *);
 
 /* The words that mttrace(1) prints. */
 const char *mt_kind_name(enum mt_kind);

@@ -10,6 +10,7 @@ HEADING("See what ran")
 COMMAND(calls)
 COMMAND(annotate)
 COMMAND(edges)
+COMMAND(loops)
 
 HEADING("Make it faster")
 COMMAND(cache)

@@ -1,6 +1,7 @@
 #include "record/probe/probe_access.h"
 #include "access/access.h"
 #include "access/pc.h"
+#include "record/function/loops.h"
 #include "record/function/symbols.h"
 #include "record/plan/plan_writer.h"
 
@@ -25,6 +26,8 @@ access_site(const struct probe *probe, const struct access *access)
 	    probe->traced->access_types, probe->instruction);
 
 	site.flags = access->is_atomic ? SITE_ATOMIC : 0;
+	if (loop_store_is_step(probe->traced, probe->instruction))
+		site.flags |= SITE_STEP;
 	site.pc = pc_symbol(probe, access);
 	if (type != NULL) {
 		site.type = type->type;

@@ -228,6 +228,7 @@ describe_site(const struct function *function, const struct plan_site *row)
 		.code = row->kind < MT_CALL ? 0 : row->code,
 		.order = row->order,
 		.provenance = row->provenance,
+		.is_step = (row->flags & SITE_STEP) != 0,
 		.address_from = row->address_from != PLAN_NONE ?
 		    owner->site + row->address_from :
 		    0},

@@ -135,6 +135,16 @@ edge_is_valid(const struct tables *t, uint32_t row)
 	    kind_has(t->sites[edge->site].kind, KIND_HAS_EDGE);
 }
 
+static bool
+loop_is_valid(const struct tables *t, uint32_t row)
+{
+	const struct plan_loop *loop = &t->loops[row];
+
+	return is_row(t, PLAN_BLOCKS, loop->header) &&
+	    may_be_row(t, PLAN_POSITIONS, loop->position) &&
+	    is_text(t, loop->register_names);
+}
+
 /* A kind that is newer than this reader is allowed, and makes no events. */
 static bool
 suits_step(uint32_t kind)
@@ -330,6 +340,7 @@ function_is_valid(const struct tables *t, const struct plan_function *function)
 	    EVERY(t, BLOCKS, block_is_valid) &&
 	    EVERY(t, LINES, line_is_valid) && EVERY(t, EDGES, edge_is_valid) &&
 	    EVERY(t, COSTS, cost_is_valid) && EVERY(t, SITES, site_is_valid) &&
+	    EVERY(t, LOOPS, loop_is_valid) &&
 	    EVERY(t, FIELDS, field_is_valid) &&
 	    EVERY(t, LOCALS, local_is_valid) &&
 	    EVERY(t, SYMBOLS, symbol_is_valid) &&
