@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.20)
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/share/cmake")
 include(Toolchain)
 
-project(mtcc VERSION 0.1.0 LANGUAGES C ASM
+project(mtcc VERSION 0.1.0 LANGUAGES C CXX ASM
 	DESCRIPTION "A drop-in cc that makes programs trace themselves")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,6 +16,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Werror)
 # Valgrind 3.19 gives up on a program whose libraries have clang's DWARF 5.
 add_compile_options(-fdebug-default-version=4)
+option(MTCC_SANITIZE "Build with ASan and UBSan, and build the fuzzers" OFF)
+if(MTCC_SANITIZE)
+	# The recorder runs inside other programs, and turns these off again.
+	add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined
+		-fno-sanitize-recover=all)
+	add_link_options(-fsanitize=address,undefined)
+endif()
 add_compile_definitions(_GNU_SOURCE MTCC_VERSION="${PROJECT_VERSION}")
 
 # The build tree has the layout of an installed one, so that one rule finds
@@ -30,5 +37,8 @@ include(PrefixedArchive)
 add_subdirectory(runtime)
 add_subdirectory(passlib)
 add_subdirectory(driver)
+if(MTCC_SANITIZE)
+	add_subdirectory(test/fuzz)
+endif()
 
 include(Install)

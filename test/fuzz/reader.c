@@ -81,6 +81,9 @@ read_trace(const char *path)
 		    calloc(mt_program(reader)->site_count, sizeof(*counts));
 
 		read_events(reader, MT_WANT_STACK);
+		for (size_t i = 0; i < mt_program(reader)->function_count; i++)
+			mt_free_loops(
+			    mt_find_loops(mt_program(reader)->functions[i]));
 		mt_tally(reader, 0, counts);
 		sink += strlen(mt_shortfall(mt_program(reader)->processes[0]));
 		free(counts);

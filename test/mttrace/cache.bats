@@ -136,10 +136,12 @@ like_naive() {
 	[[ $stderr == *mem* ]]
 }
 
+# bats test_tags=unsanitized
 @test "cache's memory does not follow the trace's length" {
 	expect_steady_memory cache "${SMALL[@]}" --by=line,field
 }
 
+# bats test_tags=unsanitized
 @test "long work shows its progress on a terminal, and only there" {
 	local slow='LD_PRELOAD=./hurry.so mttrace cache run.mtt'
 	"$REFERENCE_CC" -shared -fPIC -o hurry.so "$PROGRAMS/memory/hurry.c"

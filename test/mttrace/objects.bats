@@ -110,6 +110,7 @@ expect_class_fields() {
 		'.rows | map(.field)' objects --fn=find
 }
 
+# bats test_tags=unsanitized
 @test "objects' memory does not follow the trace's length" {
 	expect_steady_memory objects
 }

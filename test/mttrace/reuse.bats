@@ -61,6 +61,7 @@ load ../lib/memory
 	[[ $stderr == *"--line-size=48: "*"power of two"* ]]
 }
 
+# bats test_tags=unsanitized
 @test "reuse's memory does not follow the trace's length" {
 	expect_steady_memory reuse
 }

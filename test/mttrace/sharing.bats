@@ -62,6 +62,7 @@ expect_verdicts() {
 	[[ $stderr == *"only one thread"* ]]
 }
 
+# bats test_tags=unsanitized
 @test "sharing's memory does not follow the trace's length" {
 	expect_steady_memory sharing
 }

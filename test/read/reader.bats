@@ -104,11 +104,6 @@ accesses() {
 	done
 }
 
-@test "the library is clean under sanitizers on seeded mutations" {
-	run -0 "$ROOT/test/fuzz/reader" -seed=1 -runs=2000
-	[[ $output == *"Done 2000 runs"* ]]
-}
-
 @test "the reader's memory does not grow with the length of the trace" {
 	mtcc -O2 -w "$ROOT/test/bench/sort.c"
 	for scale in 1 10; do
