@@ -6,25 +6,27 @@ configure_file("${PROJECT_SOURCE_DIR}/runtime/include/mtcc.h"
 	"${private_dir}/include/mtcc.h" COPYONLY)
 file(CREATE_LINK ../libmtccrt.so "${private_dir}/libmtccrt.so" SYMBOLIC)
 
-include_directories(.)
+# mtcc, the part of it that needs LLVM, and the plug-in for opt each take what
+# they use from this archive.
+llvm_query(host_triple "${MTCC_CLANG}" -print-effective-triple)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/(pass/plugin|main)[.]c$")
+add_library(mtcc_parts STATIC ${sources})
+target_compile_definitions(mtcc_parts PRIVATE MTCC_CLANG="${MTCC_CLANG}"
+	MTCC_HOST_TRIPLE="${host_triple}" MTCC_LLVM_VERSION="${LLVM_VERSION}")
+target_include_directories(mtcc_parts PUBLIC . "${PROJECT_SOURCE_DIR}/passlib/include")
+target_include_directories(mtcc_parts SYSTEM PUBLIC "${LLVM_INCLUDEDIR}")
+target_link_libraries(mtcc_parts PUBLIC
+	PkgConfig::BSD PkgConfig::GLIB "${IBERTY_ARCHIVE}" ${CMAKE_DL_LIBS})
 
 add_library(mtcc_pass MODULE pass/plugin.c)
-target_link_libraries(mtcc_pass PRIVATE mtpass llvm PkgConfig::GLIB)
+target_link_libraries(mtcc_pass PRIVATE mtcc_parts mtpass llvm)
 target_link_options(mtcc_pass PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(mtcc_pass PROPERTIES PREFIX "" OUTPUT_NAME pass
 	LIBRARY_OUTPUT_DIRECTORY "${private_dir}" INSTALL_RPATH "${LLVM_LIBDIR}")
 
-llvm_query(host_triple "${MTCC_CLANG}" -print-effective-triple)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/pass/plugin[.]c$")
-add_executable(mtcc ${sources})
-target_compile_definitions(mtcc PRIVATE MTCC_CLANG="${MTCC_CLANG}"
-	MTCC_HOST_TRIPLE="${host_triple}" MTCC_LLVM_VERSION="${LLVM_VERSION}")
-target_include_directories(mtcc PRIVATE
-	"${PROJECT_SOURCE_DIR}/passlib/include")
-target_include_directories(mtcc SYSTEM PRIVATE "${LLVM_INCLUDEDIR}")
-target_link_libraries(mtcc PRIVATE
-	PkgConfig::BSD PkgConfig::GLIB "${IBERTY_ARCHIVE}" ${CMAKE_DL_LIBS})
+add_executable(mtcc main.c)
+target_link_libraries(mtcc PRIVATE mtcc_parts)
 add_dependencies(mtcc mtcc_pass)
 add_custom_command(TARGET mtcc POST_BUILD
 	COMMAND "${CMAKE_COMMAND}" -E create_symlink mtcc

@@ -66,6 +66,13 @@ print_version(void)
 	exit(EXIT_SUCCESS);
 }
 
+static void
+print_plugin(void)
+{
+	puts(installed_path("mtcc/plugin.so"));
+	exit(EXIT_SUCCESS);
+}
+
 static void print_help(void);
 
 #define SETS(name, to) .member = offsetof(struct options, name), .setting = (to)
@@ -91,6 +98,8 @@ static const struct own_option {
 	SETS(static_runtime, true)},
     {"print-libs", NULL, "print the arguments that another linker needs",
 	SETS(print_libs, true)},
+    {"print-plugin", NULL, "print the path of the plug-in for opt and clang",
+	.run = print_plugin},
     {"plain", NULL, "log every address, and recompute none",
 	SETS(logging, MTPASS_PLAIN)},
     {"check", NULL, "log every address, to check those recomputed",

@@ -1,7 +1,6 @@
 #include <sys/socket.h>
 
 #include <err.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include <llvm-c/Analysis.h>
@@ -11,6 +10,7 @@
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/IRReader.h>
 
+#include "pass/configure.h"
 #include "pass/plugin.h"
 
 static struct mtpass *pass;
@@ -33,26 +33,8 @@ static bool
 configure(const struct options *options)
 {
 	LLVMInstallFatalErrorHandler(exit_on_fatal_error);
-	pass = mtpass_new();
-	mtpass_set_logging(pass, options->logging);
-	for (unsigned i = 0; i < options->trace_lists->len; i++) {
-		const char *list = options->trace_lists->pdata[i];
-
-		if (!mtpass_set_trace(pass, list)) {
-			warnx("--mt-trace=%s: %s", list, mtpass_error(pass));
-			return false;
-		}
-	}
-	for (unsigned i = 0; i < options->rule_texts->len; i++) {
-		const struct rule_text *rules = options->rule_texts->pdata[i];
-
-		if (!mtpass_add_rules(pass, rules->origin, rules->text->str,
-			rules->text->len)) {
-			fprintf(stderr, "%s\n", mtpass_error(pass));
-			return false;
-		}
-	}
-	return true;
+	pass = pass_configure(options);
+	return pass != NULL;
 }
 
 static bool
@@ -118,15 +100,6 @@ accepts(const char *source, const char *path)
 	return module == NULL || verify(module, "invalid IR");
 }
 
-static void
-print_warnings(void)
-{
-	g_auto(GStrv) lines = g_strsplit(mtpass_warnings(pass), "\n", 0);
-
-	for (char **line = lines; *line != NULL && **line != '\0'; line++)
-		warnx("warning: %s: %s", current_source, *line);
-}
-
 static bool
 instrument(LLVMModuleRef module, enum pass_step step)
 {
@@ -135,7 +108,7 @@ instrument(LLVMModuleRef module, enum pass_step step)
 		warnx("%s: %s", current_source, mtpass_error(pass));
 		return false;
 	}
-	print_warnings();
+	pass_print_warnings(pass, current_source);
 	if (step == PASS_MAIN_AND_STRIP)
 		LLVMStripModuleDebugInfo(module);
 	return verify(module, "a bug in mtcc made invalid IR");
