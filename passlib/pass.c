@@ -97,6 +97,12 @@ mtpass_has_work(const struct mtpass *pass)
 }
 
 bool
+mtpass_needs_variables(const struct mtpass *pass)
+{
+	return (pass->kinds & MT_TRACE_STATE) != 0;
+}
+
+bool
 mtpass_has_early_work(const struct mtpass *pass)
 {
 	return rules_have_hook(pass->rules, HOOK_ENTER) ||

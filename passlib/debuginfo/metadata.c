@@ -9,7 +9,8 @@
 struct collector {
 	struct ir *ir;
 	GArray *bindings;
-	LLVMValueRef function;
+	LLVMValueRef function, before;
+	LLVMMetadataRef location;
 	/* Expressions cannot be read, but equal ones are the same node. */
 	LLVMMetadataRef identity, dereference;
 };
@@ -85,6 +86,31 @@ metadata_number(
 	return true;
 }
 
+char *
+metadata_field(struct ir *ir, LLVMMetadataRef node, const char *name)
+{
+	char *text =
+	    LLVMPrintValueToString(LLVMMetadataAsValue(ir->context, node));
+	g_autofree char *label = g_strconcat(name, ": ", NULL);
+	const char *found = g_strrstr(text, label);
+	const char *start = found != NULL ? found + strlen(label) : "";
+	char *field = g_strndup(start, strcspn(start, ",)"));
+
+	LLVMDisposeMessage(text);
+	return field;
+}
+
+bool
+metadata_is_identity(struct ir *ir, LLVMMetadataRef expression)
+{
+	LLVMDIBuilderRef builder = LLVMCreateDIBuilder(ir->module);
+	LLVMMetadataRef identity =
+	    LLVMDIBuilderCreateExpression(builder, NULL, 0);
+
+	LLVMDisposeDIBuilder(builder);
+	return expression == NULL || expression == identity;
+}
+
 GPtrArray *
 metadata_operands(struct ir *ir, LLVMMetadataRef node)
 {
@@ -148,13 +174,14 @@ static void
 collect(struct collector *c, enum binding_kind kind, LLVMMetadataRef variable,
     LLVMMetadataRef expression, LLVMValueRef value)
 {
-	if (kind == BINDING_VALUE && expression == c->dereference)
-		kind = BINDING_ADDRESS;
+	struct binding binding = {kind, variable, c->function, value, c->before,
+	    c->location, kind == BINDING_ADDRESS};
+
+	if (kind != BINDING_SLOT && expression == c->dereference)
+		binding.kind =
+		    kind == BINDING_VALUE ? BINDING_ADDRESS : BINDING_INDIRECT;
 	else if (expression != c->identity)
-		return;
-
-	struct binding binding = {kind, variable, c->function, value};
-
+		binding.kind = BINDING_OTHER;
 	g_array_append_val(c->bindings, binding);
 }
 
@@ -178,12 +205,14 @@ collect_at(struct collector *c, LLVMValueRef instruction)
 		LLVMMetadataRef expression =
 		    LLVMDbgVariableRecordGetExpression(record);
 
+		c->before = instruction;
+		c->location = LLVMDbgRecordGetDebugLoc(record);
 		/* Other expressions may have no operand to ask for. */
-		if (expression == c->identity || expression == c->dereference)
-			collect(c, kinds[kind],
-			    LLVMDbgVariableRecordGetVariable(record),
-			    expression,
-			    LLVMDbgVariableRecordGetValue(record, 0));
+		collect(c, kinds[kind],
+		    LLVMDbgVariableRecordGetVariable(record), expression,
+		    expression == c->identity || expression == c->dereference ?
+			LLVMDbgVariableRecordGetValue(record, 0) :
+			NULL);
 	}
 }
 
@@ -192,6 +221,8 @@ collect_at(struct collector *c, LLVMValueRef instruction)
 static void
 collect_at(struct collector *c, LLVMValueRef call)
 {
+	if (call == c->before)
+		c->before = NULL;
 	if (LLVMIsADbgVariableIntrinsic(call) == NULL)
 		return;
 
@@ -204,6 +235,10 @@ collect_at(struct collector *c, LLVMValueRef call)
 		kind = BINDING_SLOT;
 	if (LLVMIsAValueAsMetadata(location) != NULL)
 		LLVMGetMDNodeOperands(location, &value);
+	c->location = LLVMInstructionGetDebugLoc(call);
+	if (c->before == NULL)
+		for (c->before = call; LLVMIsADbgInfoIntrinsic(c->before);)
+			c->before = LLVMGetNextInstruction(c->before);
 	collect(c, kind, unwrap(LLVMGetOperand(call, 1)),
 	    unwrap(LLVMGetOperand(call, 2)), value);
 }
@@ -239,7 +274,7 @@ collect_from_calls(struct collector *c)
 }
 
 GArray *
-metadata_bindings(struct ir *ir)
+metadata_all_bindings(struct ir *ir)
 {
 	LLVMDIBuilderRef builder = LLVMCreateDIBuilder(ir->module);
 	uint64_t dereference = DW_OP_DEREF;
@@ -257,4 +292,17 @@ metadata_bindings(struct ir *ir)
 	else
 		collect_all(&c);
 	return c.bindings;
+}
+
+GArray *
+metadata_bindings(struct ir *ir)
+{
+	GArray *bindings = metadata_all_bindings(ir);
+	struct binding *all = (struct binding *)bindings->data;
+	unsigned kept = 0;
+
+	for (unsigned i = 0; i < bindings->len; i++)
+		if (all[i].kind <= BINDING_SLOT)
+			all[kept++] = all[i];
+	return g_array_set_size(bindings, kept);
 }

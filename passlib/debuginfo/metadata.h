@@ -28,6 +28,12 @@ LLVMMetadataRef metadata_operand(struct ir *, LLVMMetadataRef, unsigned n);
 const char *metadata_string(struct ir *, LLVMMetadataRef, unsigned n);
 bool metadata_number(struct ir *, LLVMMetadataRef, unsigned n, uint64_t *);
 
+/* A field as LLVM prints it, such as "encoding", or "". The caller frees it. */
+char *metadata_field(struct ir *, LLVMMetadataRef, const char *name);
+
+/* Whether a DIExpression is empty. */
+bool metadata_is_identity(struct ir *, LLVMMetadataRef expression);
+
 /* Its operands, some of them NULL. Free with g_ptr_array_unref(). */
 GPtrArray *metadata_operands(struct ir *, LLVMMetadataRef);
 
@@ -41,9 +47,11 @@ LLVMMetadataRef metadata_of_global(LLVMValueRef global);
 bool metadata_fragment(struct ir *, LLVMMetadataRef expression, uint64_t *);
 
 enum binding_kind {
-	BINDING_VALUE,	 /* The variable has this value. */
-	BINDING_ADDRESS, /* The variable lives at this address. */
-	BINDING_SLOT	 /* It may live in an alloca, which is not named. */
+	BINDING_VALUE,	  /* The variable has this value. */
+	BINDING_ADDRESS,  /* The variable lives at this address. */
+	BINDING_SLOT,	  /* It may live in an alloca, which is not named. */
+	BINDING_INDIRECT, /* Its address is stored at this one. */
+	BINDING_OTHER /* The record is about a part, or has an expression. */
 };
 
 /* What a debug record says about the whole of a variable. */
@@ -51,9 +59,16 @@ struct binding {
 	enum binding_kind kind;
 	LLVMMetadataRef variable;
 	LLVMValueRef function, value;
+	LLVMValueRef before; /* The instruction that the record precedes. */
+	LLVMMetadataRef location;
+	bool
+	    is_declaration; /* It holds for the whole of the variable's life. */
 };
 
 /* All of the module's, function by function. Free with g_array_unref(). */
 GArray *metadata_bindings(struct ir *);
+
+/* The same, with those of the last two kinds, which the other leaves out. */
+GArray *metadata_all_bindings(struct ir *);
 
 #endif

@@ -40,6 +40,9 @@ bool mtpass_add_rules(
 /* Whether the options ask for any change to a module. */
 bool mtpass_has_work(const struct mtpass *);
 
+/* Whether modules should have full debug information, for the kind `state`. */
+bool mtpass_needs_variables(const struct mtpass *);
+
 /* Whether mtpass_run_early() must see each module before it is optimised. */
 bool mtpass_has_early_work(const struct mtpass *);
 bool mtpass_run_early(struct mtpass *, LLVMModuleRef);

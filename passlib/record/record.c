@@ -18,6 +18,7 @@
 #include "record/probe/probe.h"
 #include "record/probe/tail_calls.h"
 #include "record/slice/slice.h"
+#include "record/state/state.h"
 #include "target/target.h"
 
 /* These kinds need to know where variables are. */
@@ -126,7 +127,8 @@ log_instrument(struct traced_function *traced)
 	struct layout layout = {.traced = traced, .terms = &terms};
 
 	branches_prepare(traced);
-	probe_function(traced);
+	probe_function(traced, state_begin_function(traced));
+	state_end_function(traced);
 	flows_write(traced);
 	layout.frame = choose_frame(traced);
 	terms_init(&terms, traced);
@@ -287,7 +289,9 @@ record_module(struct ir *ir, struct positions *positions,
 	    .helpers = g_hash_table_new(NULL, NULL),
 	};
 
+	state_begin_unit(&unit);
 	record_functions(&unit);
+	state_end_unit(&unit);
 	FOR_FUNCTIONS (function, ir->module)
 		allow_for_logging(ir, function);
 	bool done = finish_unit(&unit, error);

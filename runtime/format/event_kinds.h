@@ -39,6 +39,9 @@ enum kind_trait {
 	X(MT_SYNC, "sync", KIND_BY_STEP | KIND_NEEDS_SIZE) \
 	X(MT_BOUND, "bound", KIND_BY_STEP | KIND_NEEDS_SIZE) \
 	X(MT_REFERENCE, "reference", 0) \
+	X(MT_STATEMENT, "statement", KIND_BY_STEP) \
+	X(MT_BINDING, "binding", KIND_BY_STEP) \
+	X(MT_CONTENTS, "contents", 0) \
 	/* New kinds go here. */
 /* clang-format on */
 

@@ -69,7 +69,10 @@ enum chunk_type {
 	CHUNK_LIVE,	/* A buffer, mapped and reused. No body checksum. */
 	CHUNK_UNIT,	/* The plan of unit `id`. */
 	CHUNK_FUNCTION, /* struct chunk_function for function `id`. */
-	CHUNK_COUNTERS	/* Mapped: counters from number `id` on. */
+	CHUNK_COUNTERS, /* Mapped: counters from number `id` on. */
+	/* What struct abi_state_unit lists, for unit `id`. */
+	CHUNK_ADDRESSES = CHUNK_OPTIONAL + 16,
+	CHUNK_MEMORY /* struct chunk_memory. */
 };
 
 enum chunk_codec { CODEC_NONE, CODEC_LZ4, CODEC_ROWS, CODEC_COUNT };
@@ -100,6 +103,12 @@ static_assert(sizeof(struct chunk) == 40, "fixed by the format");
 struct chunk_function {
 	uint32_t unit, index;
 	uint32_t first_counter, unused;
+};
+
+/* The bytes follow, unless they are all zero. */
+struct chunk_memory {
+	uint64_t address, size;
+	uint64_t is_constant;
 };
 
 static inline uint64_t

@@ -95,7 +95,8 @@ enum log_record_type {
 	 * difference from the one before in the record, zigzag-coded, in
 	 * LEB128.
 	 */
-	RECORD_REFERENCES
+	RECORD_REFERENCES,
+	RECORD_CONTENTS
 };
 
 /* `size` more bytes follow, so a later version may add to a record's end. */
@@ -118,6 +119,15 @@ struct __attribute__((packed)) log_event {
 	uint64_t address, size;
 };
 
+/* The bytes follow: all `size` of them, or one that fills the range, or none.
+ */
+struct __attribute__((packed)) log_contents {
+	struct log_record head;
+	uint8_t code; /* enum contents_code. */
+	uint64_t address, size;
+};
+
+#define LOG_CONTENTS_MAX 1000
 #define LOG_STACK_MAX 256
 #define LOG_LABEL_MAX 1024
 

@@ -25,6 +25,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "declarations.h"
+
 #define PLAN_VERSION 2
 #define PLAN_NONE UINT32_MAX
 
@@ -66,6 +68,7 @@ enum plan_scope { SCOPE_UNIT, SCOPE_FUNCTION };
 	X(COSTS, costs, struct plan_cost, FUNCTION) \
 	X(FLOWS, flows, struct plan_flow, FUNCTION) \
 	X(LOOPS, loops, struct plan_loop, FUNCTION) \
+	X(DECLARATIONS, declarations, struct plan_declaration, UNIT) \
 	/* New tables go here. */
 /* clang-format on */
 
@@ -156,6 +159,10 @@ struct plan_site {
 	uint32_t type, type_offset, address_from;
 	uint32_t pc; /* The symbol that is its instruction's address. */
 	uint8_t code, order, provenance, unused; /* As in struct mt_site. */
+	/* With `state`: its scope, or the variable of an MT_BINDING, plus one.
+	 */
+	uint32_t declaration;
+	uint32_t state; /* enum site_state. */
 };
 
 /* As struct mt_flow. */

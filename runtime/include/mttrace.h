@@ -34,7 +34,8 @@ enum mt_trace_kind {
 	MT_TRACE_PC = 1 << 8,
 	MT_TRACE_COUNTS = 1 << 9,
 	MT_TRACE_OPERANDS = 1 << 10,
-	MT_TRACE_SYNC = 1 << 11
+	MT_TRACE_SYNC = 1 << 11,
+	MT_TRACE_STATE = 1 << 12
 };
 
 enum mt_kind {
@@ -75,6 +76,11 @@ enum mt_kind {
 	 * these has address 0, and says that none is missing.
 	 */
 	MT_REFERENCE,
+	/* These three are of `state`: a line begins, a variable gets a place or
+	   a value, and the bytes at an address are logged. */
+	MT_STATEMENT,
+	MT_BINDING,
+	MT_CONTENTS,
 	MT_KIND_COUNT
 };
 

@@ -147,6 +147,8 @@ start_stages(struct compilation *c, enum pass_step main_step)
 	int result = memfile_new();
 	GPtrArray *front = stage_front(c->job, !early, memfile_path(result));
 
+	if (pass_needs_variables(c->options))
+		stage_keep_variables(front);
 	c->stages[c->stage_count++] = (struct stage){
 	    .process = start_on_input(c, front, 0, c->first_messages),
 	    .result = result,

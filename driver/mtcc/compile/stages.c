@@ -52,6 +52,16 @@ stage_keep_positions(GPtrArray *job)
 		ask_for_linkage_names(job);
 }
 
+/* Assignment tracking would hide which alloca a variable is in. */
+void
+stage_keep_variables(GPtrArray *stage)
+{
+	if (!job_reads_ir(stage))
+		job_add(stage,
+		    LIST("-debug-info-kind=standalone",
+			"-fexperimental-assignment-tracking=disabled"));
+}
+
 /* A fat object's second copy of the code would be one that the pass missed. */
 static GPtrArray *
 copy_without_fat_lto(GPtrArray *job)

@@ -11,6 +11,9 @@
 
 /* Makes a job that reads source keep block names and source positions. */
 void stage_keep_positions(GPtrArray *job);
+
+/* Has a first stage describe every variable, and every type in full. */
+void stage_keep_variables(GPtrArray *stage);
 bool stage_wants_debug_info(const GPtrArray *job);
 
 /* From the job's input to IR in the file `output`. */

@@ -36,6 +36,13 @@ pass_has_early_work(const struct options *options)
 }
 
 bool
+pass_needs_variables(const struct options *options)
+{
+	return options_affect_pass(options) &&
+	    pass_load(options)->needs_variables();
+}
+
+bool
 pass_supports(const struct options *options, const char *triple)
 {
 	return strcmp(triple, MTCC_HOST_TRIPLE) == 0 ||

@@ -9,6 +9,7 @@ const struct pass *pass_load(const struct options *);
 
 bool pass_has_work(const struct options *);
 bool pass_has_early_work(const struct options *);
+bool pass_needs_variables(const struct options *);
 bool pass_supports(const struct options *, const char *triple);
 
 #endif

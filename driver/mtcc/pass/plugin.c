@@ -44,6 +44,12 @@ has_work(void)
 }
 
 static bool
+needs_variables(void)
+{
+	return mtpass_needs_variables(pass);
+}
+
+static bool
 has_early_work(void)
 {
 	return mtpass_has_early_work(pass);
@@ -151,6 +157,7 @@ __attribute__((visibility("default"))) const struct pass mtcc_pass = {
     .configure = configure,
     .has_work = has_work,
     .has_early_work = has_early_work,
+    .needs_variables = needs_variables,
     .supports = mtpass_supports,
     .accepts = accepts,
     .run = run,

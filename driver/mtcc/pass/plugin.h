@@ -20,6 +20,7 @@ struct pass {
 	bool (*configure)(const struct options *);
 	bool (*has_work)(void);
 	bool (*has_early_work)(void);
+	bool (*needs_variables)(void);
 	bool (*supports)(const char *triple);
 
 	/* False if the IR parses but is not valid. May crash on bad bitcode. */

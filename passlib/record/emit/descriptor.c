@@ -19,7 +19,7 @@ unit_fields(struct ir *ir, LLVMValueRef plan, size_t size)
 	    ir->context, fields, G_N_ELEMENTS(fields), false);
 }
 
-static LLVMValueRef
+LLVMValueRef
 unit_descriptor(struct unit *unit)
 {
 	struct ir *ir = unit->ir;

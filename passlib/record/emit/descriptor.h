@@ -4,6 +4,7 @@
 
 #include "record/function/traced.h"
 
+LLVMValueRef unit_descriptor(struct unit *);
 LLVMValueRef descriptor_add(struct traced_function *, uint32_t counter_count);
 
 /* Builds a pointer to the offsets of the locals, within a descriptor. */

@@ -28,6 +28,7 @@ struct unit {
 	    *globals; /* Maps each to its row in PLAN_GLOBALS, plus one. */
 	GHashTable *helpers; /* The cursor checks built so far, by signature. */
 	LLVMValueRef descriptor, counter_finder;
+	struct unit_state *state; /* NULL without the kind `state`. */
 };
 
 struct traced_function {
@@ -42,6 +43,7 @@ struct traced_function {
 	GHashTable *access_types; /* Maps instructions to struct access_type. */
 	GHashTable *notes;	  /* Maps instructions to struct note. */
 	GHashTable *value_numbers; /* From printer_number_values(), or NULL. */
+	struct function_state *state; /* While it is probed for `state`. */
 	bool has_token;
 };
 

@@ -202,8 +202,24 @@ list_probes(struct traced_function *traced)
 	return probes;
 }
 
+static void
+extend_probe(const struct probe *probe, const struct probe_extension *extension,
+    uint32_t first_site)
+{
+	g_autoptr(GPtrArray) calls = g_ptr_array_new();
+
+	extension->after(probe, first_site, calls);
+	FOR_EACH (struct LLVMOpaqueValue, call, calls)
+		probe_call(probe->traced,
+		    cfg_block(
+			&probe->traced->cfg, LLVMGetInstructionParent(call)),
+		    call);
+	extension->finish(probe, first_site);
+}
+
 void
-probe_function(struct traced_function *traced)
+probe_function(
+    struct traced_function *traced, const struct probe_extension *extension)
 {
 	g_autoptr(GArray) probes = list_probes(traced);
 	g_autoptr(GHashTable) loads = g_hash_table_new(NULL, NULL);
@@ -212,11 +228,16 @@ probe_function(struct traced_function *traced)
 	for (unsigned i = 0; i < probes->len; i++) {
 		const struct probe *probe =
 		    &g_array_index(probes, struct probe, i);
+
+		if (extension != NULL)
+			extension->before(probe);
 		uint32_t first_site = plan_count(traced->plan, PLAN_SITES);
 
 		probe_instruction(probe,
 		    cfg_block(&traced->cfg,
 			LLVMGetInstructionParent(probe->instruction)));
 		link_to_bases(traced, probe->instruction, first_site, loads);
+		if (extension != NULL)
+			extend_probe(probe, extension, first_site);
 	}
 }

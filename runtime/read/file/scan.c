@@ -55,6 +55,10 @@ add_chunk(struct trace *trace, struct stored_chunk stored)
 	case CHUNK_COUNTERS:
 		VECTOR_PUSH(&trace->counters, stored);
 		break;
+	case CHUNK_ADDRESSES:
+	case CHUNK_MEMORY:
+		VECTOR_PUSH(&trace->state_chunks, stored);
+		break;
 	default:
 		if ((stored.chunk.type & CHUNK_OPTIONAL) == 0)
 			trace_file_fail_too_new(

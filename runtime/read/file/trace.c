@@ -74,6 +74,73 @@ find_function(struct unit_list units, const struct chunk_function *head)
 	return &found->unit->functions[head->index];
 }
 
+static bool
+load_state_unit(struct mt_state_unit *unit, struct unit_list units, uint32_t id)
+{
+	const struct loaded_unit *found = bsearch(
+	    &id, units.items, units.count, sizeof(*found), compare_unit_ids);
+
+	if (found == NULL)
+		return false;
+	unit->declarations = found->unit->plan.declarations;
+	unit->declaration_count = found->unit->plan.count[PLAN_DECLARATIONS];
+	unit->strings = found->unit->plan.strings;
+	unit->strings_size = found->unit->plan.count[PLAN_STRINGS];
+	return true;
+}
+
+static bool
+load_memory(struct mt_state_memory *memory, const uint8_t *body, size_t size)
+{
+	struct chunk_memory head;
+
+	if (size < sizeof(head))
+		return false;
+	memcpy(&head, body, sizeof(head));
+	*memory = (struct mt_state_memory){head.address, head.size,
+	    size > sizeof(head) ? body + sizeof(head) : NULL,
+	    head.is_constant != 0};
+	return memory->bytes == NULL || head.size == size - sizeof(head);
+}
+
+static void
+load_state(struct trace *trace, struct unit_list units)
+{
+	size_t count = trace->state_chunks.count;
+	struct mt_state_unit *loaded =
+	    POOL_NEW(&trace->pool, struct mt_state_unit, count);
+	struct mt_state_memory *memory =
+	    POOL_NEW(&trace->pool, struct mt_state_memory, count);
+	struct mt_state *state = &trace->state;
+
+	*state = (struct mt_state){.units = loaded, .memory = memory};
+	for (size_t i = 0; i < count; i++) {
+		const struct stored_chunk *stored =
+		    &trace->state_chunks.items[i];
+
+		if (!read_checked(trace, stored)) {
+			trace->is_damaged = true;
+			continue;
+		}
+		size_t size = trace->buffer.count,
+		       words = size / sizeof(uint64_t);
+		uint64_t *body = POOL_NEW(&trace->pool, uint64_t, words + 1);
+
+		if (size != 0)
+			memcpy(body, trace->buffer.items, size);
+		loaded[state->unit_count].addresses = body;
+		loaded[state->unit_count].address_count = words;
+		if (stored->chunk.type == CHUNK_MEMORY)
+			state->memory_count +=
+			    load_memory(&memory[state->memory_count],
+				(uint8_t *)body, size);
+		else
+			state->unit_count +=
+			    load_state_unit(&loaded[state->unit_count], units,
+				stored->chunk.id);
+	}
+}
+
 /* The file has the globals first; a plan numbers the locals first. */
 static const uint64_t *
 load_symbols(
@@ -275,6 +342,7 @@ finish_opening(struct trace *trace)
 {
 	VECTOR_CLEAR(&trace->units);
 	VECTOR_CLEAR(&trace->functions);
+	VECTOR_CLEAR(&trace->state_chunks);
 	VECTOR_CLEAR(&trace->buffer);
 	trace_file_close(&trace->file);
 }
@@ -286,7 +354,10 @@ trace_open(struct trace *trace, struct program *program, const char *path)
 	trace_file_open(
 	    &trace->file, pool_string(&trace->pool, path, strlen(path)));
 	trace_scan(trace);
-	load_images(trace, load_units(trace, program));
+	struct unit_list units = load_units(trace, program);
+
+	load_images(trace, units);
+	load_state(trace, units);
 	sort_globals(trace);
 	find_missing_chunks(trace);
 	find_streams(trace);

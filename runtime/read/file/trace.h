@@ -2,6 +2,7 @@
 #ifndef READ_TRACE_H
 #define READ_TRACE_H
 
+#include "debug_state.h"
 #include "file/trace_file.h"
 #include "plan/program.h"
 
@@ -49,12 +50,13 @@ struct trace {
 	struct image **images; /* By id, from `first_id`. May be NULL. */
 	uint32_t first_id, id_count;
 	VECTOR(struct mt_global) globals;
+	struct mt_state state;
 	bool is_cut, is_damaged, has_wrapped;
 	bool switches_stacks;	   /* Some function may resume a coroutine. */
 	_Atomic bool found_damage; /* While it was being read. */
 
 	/* Used only while it is being opened. */
-	chunk_vector units, functions;
+	chunk_vector units, functions, state_chunks;
 	byte_vector buffer;
 };
 

@@ -231,6 +231,28 @@ read_event(struct stream *stream, const struct log_event *record)
 }
 
 static bool
+read_contents(struct stream *stream, const struct log_contents *record)
+{
+	struct batch *batch = stream->decoder->batch;
+	const struct frame *top = stack_top(&stream->stack);
+	size_t count =
+	    sizeof(record->head) + record->head.size - sizeof(*record);
+	struct mt_event event = {.address = record->address,
+	    .size = record->size,
+	    .kind = MT_CONTENTS,
+	    .code = record->code};
+
+	if (count > LOG_CONTENTS_MAX || (count > 1 && count != record->size))
+		return false;
+	if (top != NULL && top->call != NULL)
+		event.site = top->call->index;
+	if (batch_wants(batch, MT_CONTENTS))
+		event.data = batch_keep(batch, 0, record + 1, count);
+	batch_add(batch, event);
+	return true;
+}
+
+static bool
 read_record(struct stream *stream, const struct log_record *record)
 {
 	const struct trace_file *file = &stream->decoder->trace->file;
@@ -239,6 +261,9 @@ read_record(struct stream *stream, const struct log_record *record)
 		return false;
 	if (record->type == RECORD_EVENT)
 		return read_event(stream, (const struct log_event *)record);
+	if (record->type == RECORD_CONTENTS)
+		return read_contents(
+		    stream, (const struct log_contents *)record);
 	if (record->type == RECORD_REFERENCES)
 		return stream_read_references(stream, record);
 	/* A type of 0 is the start of a record that was never finished. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "file/memory_image.h"
 #include "file/output.h"
 #include "log.h"
 #include "state/recording.h"
@@ -19,6 +20,7 @@ catalog_start(void)
 {
 	recording.first_word = (function_count + 1) << LOG_NAME_SHIFT;
 	first_unit = unit_count + 1;
+	memory_image_start();
 }
 
 static bool
@@ -86,6 +88,7 @@ catalog_add(struct abi_function *function)
 	if (function->word >= recording.first_word ||
 	    recording.state != RECORDING_STARTED)
 		return;
+	memory_image_write(add_unit);
 	if (add_unit(function->unit) && (id = assign_id(function)) != 0 &&
 	    describe(function, id))
 		__atomic_store_n(&function->word,
