@@ -23,6 +23,7 @@ static const struct column snapshot_columns[] = {
     {"field", NULL, COLUMN_TEXT},
     {"detail", NULL, COLUMN_TEXT},
     {"stack", NULL, COLUMN_TEXT},
+    {"event", NULL, COLUMN_TEXT},
 };
 
 static bool
@@ -101,6 +102,8 @@ append_detail(GString *out, const struct snapshot *at)
 		text_hex(out, at->event.address);
 	} else if (at->event.kind == MT_SIGNAL) {
 		g_string_append(out, strsignal(at->event.code));
+	} else if (at->event.kind == MT_SYNC) {
+		g_string_append(out, mt_sync_name(at->event.code));
 	} else if (at->event.kind == MT_GAP) {
 		g_string_append(out, mt_why_name(at->event.code));
 	}
@@ -119,8 +122,8 @@ text_snapshot(GString *out, const struct snapshot *at)
 void
 text_call_stack(GString *out, const struct snapshot *at)
 {
-	g_autoptr(GPtrArray) calls =
-	    context_positions(at->program, at->path, at->event.site);
+	g_autoptr(GPtrArray) calls = context_innermost_positions(
+	    at->program, at->path, at->event.site, MAX_CALLS + 1);
 
 	for (size_t i = 0; i < MIN(calls->len, MAX_CALLS); i++) {
 		const char *source = source_line(calls->pdata[i]);
@@ -134,9 +137,9 @@ text_call_stack(GString *out, const struct snapshot *at)
 		g_string_append_c(out, '\n');
 	}
 	if (calls->len > MAX_CALLS) {
-		g_string_append(out, "      and ");
-		text_count(out, calls->len - MAX_CALLS);
-		g_string_append(out, " more calls\n");
+		g_string_append(out, "      and more calls: the stack has ");
+		text_count(out, at->depth);
+		g_string_append(out, " frames\n");
 	}
 }
 
@@ -160,11 +163,11 @@ append_value(GString *out, const struct snapshot *at)
 		text_value_hex(out, &value);
 }
 
-static void
-append_calls(GString *out, const struct snapshot *at)
+void
+text_calls(GString *out, const struct snapshot *at)
 {
-	g_autoptr(GPtrArray) calls =
-	    context_positions(at->program, at->path, at->event.site);
+	g_autoptr(GPtrArray) calls = context_innermost_positions(
+	    at->program, at->path, at->event.site, MAX_CALLS + 1);
 
 	for (size_t i = 0; i < MIN(calls->len, MAX_CALLS); i++) {
 		g_string_append(out, i == 0 ? "" : " < ");
@@ -173,7 +176,16 @@ append_calls(GString *out, const struct snapshot *at)
 	g_string_append(out, calls->len > MAX_CALLS ? " < ..." : "");
 }
 
-static void
+void
+text_event_name(GString *out, const struct snapshot *at)
+{
+	char name[MT_NAME_SIZE];
+
+	if (at->id != 0)
+		g_string_append(out, mt_event_name(at->process, at->id, name));
+}
+
+void
 table_phrase(struct table *table,
     void (*append)(GString *, const struct snapshot *),
     const struct snapshot *at)
@@ -207,5 +219,6 @@ table_snapshot(struct table *table, const struct snapshot *at)
 	table_number_if(table, at->object != NULL, at->offset);
 	table_text(table, at->field);
 	table_phrase(table, append_detail, at);
-	table_phrase(table, append_calls, at);
+	table_phrase(table, text_calls, at);
+	table_phrase(table, text_event_name, at);
 }

@@ -84,7 +84,8 @@ is_other_frame(const struct watcher *watcher)
 
 	return end != NULL && end->local != 0 &&
 	    watcher->cursor->event->kind != MT_GAP &&
-	    cursor_local(watcher->cursor, end->event.address) != end->local;
+	    local_serial(watcher->cursor->state, end->event.address) !=
+	    end->local;
 }
 
 /* `latest` may be NULL. */
