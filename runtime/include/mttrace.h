@@ -542,6 +542,15 @@ bool mt_find_time(struct mt_reader *, const struct mt_process *, uint64_t time,
 bool mt_find_cut(struct mt_reader *, const struct mt_moment *from,
     int64_t bytes, struct mt_moment *);
 
+/*
+ * Copies `count` events of a batch to memory of the caller's, where they last
+ * beyond mt_next(). They are those at `indexes`, or the first if that is NULL.
+ * The memory must be aligned to 8 and hold mt_copy_size(), a multiple of 8.
+ */
+const struct mt_batch *mt_copy_batch(void *memory, const struct mt_batch *,
+    const uint32_t *indexes, size_t count);
+size_t mt_copy_size(const struct mt_batch *, size_t count);
+
 /* What is missing from a trace that is not complete, as a phrase. */
 const char *mt_shortfall(const struct mt_process *);
 

@@ -1,198 +1,349 @@
+/*
+ * Schedules a pass on several threads. Each of them does, in turn, the most
+ * urgent task that no other is doing: it takes the oldest piece, or reads and
+ * scans the next piece of a slice, or begins another slice. So the threads
+ * share out the slices when taking is quick, and form a pipeline when it is
+ * slow or when a trace cannot be cut. Reading stops when it is too far ahead.
+ */
 #include "analysis/analysis.h"
 
-#include <string.h>
+#include "analysis/pass.h"
+#include "base/message.h"
+#include "base/workers.h"
 
-/* A slice ends after so many events, which bounds the memory of a part. */
-#define SLICE_EVENTS (1 << 20)
+/* Starting a slice costs about as much as reading a megabyte of log. */
+#define SLICE_BYTES (6 << 20)
 
-struct member {
-	struct analysis *analysis;
-	void *part;
-	GArray *picks;
+/* A part is merged after so many events, which bounds its memory. */
+#define PART_EVENTS (1 << 19)
+
+/* These limit how far reading gets ahead, in pieces that wait to be taken. */
+enum {
+	AHEAD_IN_OLDEST_SLICE = 12,
+	AHEAD_FOR_EACH_THREAD = 64,
+	PIECES_FOR_A_PART = 6
 };
 
-struct pass {
-	struct member *members;
-	size_t count;
-	struct state *state;
-	size_t slice_events;
+/* A piece, and what is to be done after it has been taken. */
+struct queued_piece {
+	struct piece *piece;
+	struct scanner *scanner; /* To be merged, or NULL. */
+	double progress;
 };
 
+struct slice {
+	struct interval interval;
+	struct mt_reader *cursor;
+	const struct mt_batch *batch; /* Read, but not yet in a piece. */
+	struct scanner *scanner;
+	GQueue queue;
+	unsigned weight; /* Of those, in pieces. */
+	bool is_busy, is_started, is_read;
+	char *error; /* Why reading stopped early. */
+};
+
+struct runner {
+	struct pass pass;
+	unsigned jobs;
+	/* If the filter has memory, the scans wait for it, and use these two.
+	 */
+	struct scanner *late_scanner;
+	struct piece *late_piece;
+
+	GMutex lock; /* For the rest, and each slice's queue and flags. */
+	GCond changed;
+	struct slicer slicer;
+	GQueue slices; /* Begun and not yet all taken; oldest first. */
+	unsigned weight;
+	bool is_taking, is_over;
+	char *error;
+	GPtrArray *spare_cursors, *spare_scanners, *spare_pieces;
+};
+
+static void *
+take_spare(GPtrArray *spares)
+{
+	return spares->len != 0 ?
+	    g_ptr_array_steal_index(spares, spares->len - 1) :
+	    NULL;
+}
+
+static unsigned
+weight_of(const struct queued_piece *queued)
+{
+	return 1 + (queued->scanner != NULL ? PIECES_FOR_A_PART : 0);
+}
+
+/* Returns false at the end of the slice. */
 static bool
-is_picked(const GArray *picks, size_t index)
+fill_piece(
+    const struct runner *runner, struct slice *slice, struct piece *piece)
 {
-	return g_array_index(picks, uint64_t, index / 64) >> index % 64 & 1;
-}
+	const struct interval *interval = &slice->interval;
 
-static void
-give(struct pass *pass, const struct member *member, struct span span,
-    size_t first, size_t end)
-{
-	struct analysis *analysis = member->analysis;
-	const struct mt_event *events = span.events;
+	if (!slice->is_started)
+		mt_seek(slice->cursor, interval->wanted, &interval->from,
+		    &interval->to);
+	slice->is_started = true;
+	while (slice->scanner == NULL || slice->scanner->events < PART_EVENTS) {
+		int result = slice->batch != NULL ?
+		    1 :
+		    mt_next(slice->cursor, &slice->batch);
+		struct span span;
 
-	if (analysis->methods->take == NULL || analysis->is_done)
-		return;
-	for (size_t next; first < end; first = next + 1) {
-		next = member->part == NULL ? end : first;
-		while (next < end && is_picked(member->picks, next))
-			next++;
-		span.events = &events[first];
-		span.count = next - first;
-		if (span.count != 0)
-			analysis->methods->take(analysis, &span, pass->state);
-	}
-}
-
-/* Returns the end of the events from `first` for which one state holds. */
-static size_t
-end_of_moment(const struct state *state, const struct span *span, size_t first)
-{
-	size_t end =
-	    first + ((MT_WANT(span->events[first].kind) & state->opening) != 0);
-
-	while (end < span->count &&
-	    (MT_WANT(span->events[end].kind) & state_wanted(state)) == 0)
-		end++;
-	return end +
-	    (end < span->count &&
-		MT_WANT(span->events[end].kind) & state->closing);
-}
-
-static void
-take_span(struct pass *pass, const struct span *span)
-{
-	struct state *state = pass->state;
-
-	state_begin(state, span->batch);
-	for (size_t n = 0; n < pass->count; n++)
-		if (pass->members[n].analysis->state == 0)
-			give(pass, &pass->members[n], *span, 0, span->count);
-	for (size_t first = 0, end;
-	    state_wanted(state) != 0 && first < span->count; first = end) {
-		end = end_of_moment(state, span, first);
-		state_before(state, &span->events[first]);
-		for (size_t n = 0; n < pass->count; n++)
-			if (pass->members[n].analysis->state != 0)
-				give(
-				    pass, &pass->members[n], *span, first, end);
-		state_after(state, &span->events[end - 1]);
-	}
-}
-
-static void
-scan_span(struct pass *pass, const struct span *span)
-{
-	for (size_t n = 0; n < pass->count; n++) {
-		struct member *member = &pass->members[n];
-
-		if (member->part == NULL)
-			continue;
-		g_array_set_size(member->picks, 0);
-		g_array_set_size(member->picks, span->count / 64 + 1);
-		member->analysis->methods->scan(
-		    member->part, span, (uint64_t *)member->picks->data);
-	}
-	pass->slice_events += span->count;
-}
-
-static void
-end_slice(struct pass *pass)
-{
-	for (size_t n = 0; n < pass->count; n++) {
-		struct member *member = &pass->members[n];
-
-		if (member->analysis->methods->merge != NULL)
-			member->analysis->methods->merge(
-			    member->analysis, member->part);
-	}
-	pass->slice_events = 0;
-}
-
-/* Ends the current process, if there is one, and begins `next`, unless NULL. */
-static void
-change_process(struct pass *pass, const struct mt_process *next)
-{
-	if (pass->state->process != NULL)
-		end_slice(pass);
-	for (size_t n = 0; n < pass->count; n++) {
-		struct analysis *analysis = pass->members[n].analysis;
-		const struct analysis_methods *methods = analysis->methods;
-
-		if (pass->state->process != NULL &&
-		    methods->end_process != NULL)
-			methods->end_process(analysis, pass->state);
-		if (next != NULL && methods->begin_process != NULL)
-			methods->begin_process(analysis, next);
-	}
-}
-
-static bool
-is_done(const struct pass *pass)
-{
-	for (size_t n = 0; n < pass->count; n++)
-		if (!pass->members[n].analysis->is_done)
+		if (result == -1)
+			slice->error = g_strdup(mt_error(slice->cursor));
+		if (result != 1)
 			return false;
+		span = filter_whole(runner->pass.session->filter, slice->batch,
+		    interval->is_selected);
+		if (!piece_has_room(piece, &span))
+			break;
+		piece_add(piece, &runner->pass, slice->scanner, &span);
+		slice->batch = NULL;
+	}
 	return true;
 }
 
+/* This and the other tasks are called with the lock, and let go of it to work.
+ */
 static void
-begin_pass(struct pass *pass, struct session *session,
-    struct analysis *const *analyses)
+read_piece(struct runner *runner, struct slice *slice)
 {
-	unsigned events = 0, parts = 0;
+	struct queued_piece *queued = g_new0(struct queued_piece, 1);
+	bool has_more;
 
-	*pass = (struct pass){0};
-	for (; analyses[pass->count] != NULL; pass->count++) {
-		events |= analyses[pass->count]->events;
-		parts |= analyses[pass->count]->state;
-	}
-	pass->state = state_new(session->program, parts);
-	session_own(session, pass->state, (GDestroyNotify)state_free);
-	pass->members = g_new0(struct member, pass->count);
-	for (size_t n = 0; n < pass->count; n++) {
-		struct analysis *analysis = analyses[n];
-
-		analysis->frame_offset =
-		    stacks_reserve(pass->state->stacks, analysis->frame_size);
-		pass->members[n] = (struct member){analysis,
-		    analysis->methods->scan != NULL ?
-			analysis->methods->new_part(analysis) :
-			NULL,
-		    g_array_new(false, true, sizeof(uint64_t))};
-	}
-	session_start(session, events | state_wanted(pass->state));
+	if ((queued->piece = take_spare(runner->spare_pieces)) == NULL)
+		queued->piece = piece_new();
+	if (slice->scanner == NULL && runner->late_scanner == NULL &&
+	    (slice->scanner = take_spare(runner->spare_scanners)) == NULL)
+		slice->scanner = scanner_new(&runner->pass);
+	slice->is_busy = true;
+	g_mutex_unlock(&runner->lock);
+	has_more = fill_piece(runner, slice, queued->piece);
+	queued->progress = mt_progress(slice->cursor);
+	g_mutex_lock(&runner->lock);
+	slice->is_busy = false;
+	slice->is_read = !has_more;
+	if (slice->scanner != NULL &&
+	    (!has_more || slice->scanner->events >= PART_EVENTS))
+		queued->scanner = g_steal_pointer(&slice->scanner);
+	if (!has_more)
+		g_ptr_array_add(
+		    runner->spare_cursors, g_steal_pointer(&slice->cursor));
+	g_queue_push_tail(&slice->queue, queued);
+	slice->weight += weight_of(queued);
+	runner->weight += weight_of(queued);
 }
 
 static void
-end_pass(struct pass *pass)
+filter_and_take(struct runner *runner, const struct piece *piece,
+    bool is_selected, bool is_last)
 {
-	change_process(pass, NULL);
-	for (size_t n = 0; n < pass->count; n++) {
-		struct member *member = &pass->members[n];
+	struct pass *pass = &runner->pass;
+	struct span span;
 
-		if (member->analysis->methods->end_part != NULL)
-			member->analysis->methods->end_part(
-			    member->analysis, member->part);
-		g_array_unref(member->picks);
+	for (unsigned n = 0; n < piece->spans->len; n++) {
+		filter_feed(pass->session->filter,
+		    g_array_index(piece->spans, struct kept_span, n).span.batch,
+		    is_selected);
+		while (filter_next(pass->session->filter, &span)) {
+			piece_add(runner->late_piece, pass,
+			    runner->late_scanner, &span);
+			piece_take(pass, runner->late_piece);
+			piece_empty(runner->late_piece);
+		}
 	}
-	g_free(pass->members);
+	if (is_last || runner->late_scanner->events >= PART_EVENTS)
+		scanner_merge(pass, runner->late_scanner);
+}
+
+static void
+recycle(struct runner *runner, struct queued_piece *queued)
+{
+	piece_empty(queued->piece);
+	g_ptr_array_add(runner->spare_pieces, queued->piece);
+	if (queued->scanner != NULL)
+		g_ptr_array_add(runner->spare_scanners, queued->scanner);
+	g_free(queued);
+}
+
+static void
+drop_oldest_slice(struct runner *runner)
+{
+	struct slice *slice = g_queue_pop_head(&runner->slices);
+
+	while (!g_queue_is_empty(&slice->queue))
+		recycle(runner, g_queue_pop_head(&slice->queue));
+	if (slice->scanner != NULL)
+		g_ptr_array_add(runner->spare_scanners, slice->scanner);
+	mt_close(slice->cursor);
+	g_free(slice->error);
+	g_free(slice);
+}
+
+static void
+take_piece(struct runner *runner, struct slice *slice)
+{
+	struct queued_piece *queued = g_queue_pop_head(&slice->queue);
+	bool is_last = slice->is_read && g_queue_is_empty(&slice->queue);
+
+	runner->is_taking = true;
+	g_mutex_unlock(&runner->lock);
+	if (runner->late_scanner != NULL)
+		filter_and_take(runner, queued->piece,
+		    slice->interval.is_selected, is_last);
+	else
+		piece_take(&runner->pass, queued->piece);
+	if (queued->scanner != NULL)
+		scanner_merge(&runner->pass, queued->scanner);
+	progress_show(queued->progress);
+	g_mutex_lock(&runner->lock);
+	runner->is_taking = false;
+	slice->weight -= weight_of(queued);
+	runner->weight -= weight_of(queued);
+	recycle(runner, queued);
+	if (is_last) {
+		runner->error = g_steal_pointer(&slice->error);
+		drop_oldest_slice(runner);
+	}
+	runner->is_over = runner->error != NULL || pass_is_done(&runner->pass);
+}
+
+static bool
+may_read_ahead(const struct runner *runner)
+{
+	return runner->weight < AHEAD_FOR_EACH_THREAD * (runner->jobs - 1);
+}
+
+static struct slice *
+begin_slice(struct runner *runner)
+{
+	struct interval interval;
+	struct slice *slice;
+
+	if (!slicer_next(&runner->slicer, &interval))
+		return NULL;
+	slice = g_new0(struct slice, 1);
+	slice->interval = interval;
+	if ((slice->cursor = take_spare(runner->spare_cursors)) == NULL)
+		slice->cursor = session_cursor(runner->pass.session);
+	g_queue_push_tail(&runner->slices, slice);
+	return slice;
+}
+
+/* Returns NULL if none may be read now. */
+static struct slice *
+slice_to_read(struct runner *runner)
+{
+	for (GList *link = runner->slices.head; link != NULL;
+	    link = link->next) {
+		struct slice *slice = link->data;
+		bool is_urgent =
+		    link->prev == NULL && slice->weight < AHEAD_IN_OLDEST_SLICE;
+
+		if (!slice->is_busy && !slice->is_read &&
+		    (is_urgent || may_read_ahead(runner)))
+			return slice;
+	}
+	return g_queue_is_empty(&runner->slices) || may_read_ahead(runner) ?
+	    begin_slice(runner) :
+	    NULL;
+}
+
+static void *
+work(void *argument)
+{
+	struct runner *runner = argument;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&runner->lock);
+
+	while (!runner->is_over) {
+		struct slice *slice = g_queue_peek_head(&runner->slices);
+
+		if (slice != NULL && !runner->is_taking &&
+		    !g_queue_is_empty(&slice->queue)) {
+			take_piece(runner, slice);
+		} else if ((slice = slice_to_read(runner)) != NULL) {
+			read_piece(runner, slice);
+		} else if (!g_queue_is_empty(&runner->slices)) {
+			g_cond_wait(&runner->changed, &runner->lock);
+			continue;
+		} else {
+			break;
+		}
+		g_cond_signal(&runner->changed);
+	}
+	g_cond_broadcast(&runner->changed);
+	return NULL;
+}
+
+/* Reads intervals, until they end or the analyses need no more. */
+static void
+run_intervals(struct runner *runner, const GArray *intervals)
+{
+	struct session *session = runner->pass.session;
+
+	runner->slicer = (struct slicer){.reader = session->reader,
+	    .intervals = intervals,
+	    .bytes = SLICE_BYTES};
+	runner->jobs = session_jobs(session);
+	runner->is_over = pass_is_done(&runner->pass);
+	pass_add_sites(&runner->pass);
+	workers_run(runner->jobs, work, runner);
+	while (!g_queue_is_empty(&runner->slices))
+		drop_oldest_slice(runner);
+	if (runner->error != NULL)
+		fail("%s", runner->error);
+}
+
+static void
+runner_begin(struct runner *runner, struct session *session,
+    struct analysis *const *analyses)
+{
+	*runner =
+	    (struct runner){.spare_cursors = g_ptr_array_new_with_free_func(
+				(GDestroyNotify)mt_close),
+		.spare_scanners = g_ptr_array_new(),
+		.spare_pieces =
+		    g_ptr_array_new_with_free_func((GDestroyNotify)piece_free)};
+	g_mutex_init(&runner->lock);
+	g_cond_init(&runner->changed);
+	pass_begin(&runner->pass, session, analyses);
+	if (filter_has_memory(session->filter)) {
+		runner->late_scanner = scanner_new(&runner->pass);
+		runner->late_piece = piece_new();
+	}
+}
+
+static void
+runner_end(struct runner *runner)
+{
+	struct scanner *scanner;
+
+	progress_clear();
+	pass_end(&runner->pass);
+	if (runner->late_scanner != NULL) {
+		scanner_end(&runner->pass, runner->late_scanner);
+		piece_free(runner->late_piece);
+	}
+	while ((scanner = take_spare(runner->spare_scanners)) != NULL)
+		scanner_end(&runner->pass, scanner);
+	g_free(runner->pass.members);
+	g_ptr_array_unref(runner->spare_cursors);
+	g_ptr_array_unref(runner->spare_scanners);
+	g_ptr_array_unref(runner->spare_pieces);
+	g_cond_clear(&runner->changed);
+	g_mutex_clear(&runner->lock);
 }
 
 void
 analyses_run(struct session *session, struct analysis *const *analyses)
 {
-	struct pass pass;
-	struct span span;
+	g_autoptr(GArray) intervals = NULL;
+	struct runner runner;
 
-	begin_pass(&pass, session, analyses);
-	while (!is_done(&pass) && session_next(session, &span)) {
-		if (span.batch->process != pass.state->process)
-			change_process(&pass, span.batch->process);
-		else if (pass.slice_events >= SLICE_EVENTS)
-			end_slice(&pass);
-		scan_span(&pass, &span);
-		take_span(&pass, &span);
-	}
-	end_pass(&pass);
+	runner_begin(&runner, session, analyses);
+	intervals = session_plan(session, runner.pass.wanted);
+	run_intervals(&runner, intervals);
+	runner_end(&runner);
 }

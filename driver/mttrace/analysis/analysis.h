@@ -9,8 +9,8 @@
  *
  * The simplest analysis has only take(). It is given every event in the order
  * of the run, a span at a time, with the state as it was at that moment. Other
- * threads decode the trace meanwhile, but take() is never called by two at
- * once.
+ * threads decode the trace meanwhile, and any of them may be the one to call
+ * take(), but never two at once.
  *
  * An analysis that can do most of its work without knowing the past also has
  * scan(). The runner cuts the run into slices, and threads scan different
@@ -22,8 +22,8 @@
  * last, and picks the rest, among them the first access to each set in the
  * slice.
  *
- * The answer must not depend on where the slices and spans are cut, because
- * that may vary with --jobs.
+ * The answer should not depend on where the slices and spans are cut. They are
+ * the same for every --jobs, but which part scans a slice is not.
  */
 #ifndef ANALYSIS_ANALYSIS_H
 #define ANALYSIS_ANALYSIS_H

@@ -128,3 +128,54 @@ argument_range(const char *option, const char *text)
 		    option, text);
 	return range;
 }
+
+/* Anything but a number and a unit is taken for a name, and checked later. */
+static struct window_end
+window_end_of(const char *window, const char *text)
+{
+	static const struct {
+		const char *name;
+		double nanoseconds;
+	} units[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9},
+	    {"m", 60e9}, {"h", 3600e9}};
+	size_t length = strspn(text, "0123456789.");
+	char *unit;
+	double number = g_ascii_strtod(text, &unit);
+	bool has_number = length != 0 && unit == text + length;
+
+	if (*text == '\0')
+		return (struct window_end){.kind = END_OPEN};
+	if (has_number && (strcmp(unit, "%") == 0 || strcmp(text, "0") == 0) &&
+	    number <= 100)
+		return (struct window_end){
+		    .kind = END_AT_SHARE, .share = number / 100};
+	for (size_t n = 0; has_number && n < G_N_ELEMENTS(units); n++)
+		if (strcmp(unit, units[n].name) == 0)
+			return (struct window_end){.kind = END_AT_TIME,
+			    .time = MIN(
+				number * units[n].nanoseconds + 0.5, 0x1p62)};
+	if (strchr(text, ':') == NULL && !g_str_has_suffix(text, "signal"))
+		fail(
+		    "--window=%s: '%s' is not an event's name, a share from 0%% to 100%%, or a time such as 1.5s or 200ms",
+		    window, text);
+	return (struct window_end){
+	    .kind = END_AT_NAME, .name = g_intern_string(text)};
+}
+
+void
+argument_window(const char *text, struct window_end ends[2])
+{
+	const char *dots = strstr(text, "..");
+	g_autofree char *first = NULL;
+
+	if (dots == NULL)
+		fail(
+		    "--window=%s: expected A..B, such as 40%%..50%% or 1.5s..; either end may be empty",
+		    text);
+	first = g_strndup(text, dots - text);
+	ends[0] = window_end_of(text, first);
+	ends[1] = window_end_of(text, dots + 2);
+	if (ends[0].kind == ends[1].kind &&
+	    (ends[0].share > ends[1].share || ends[0].time > ends[1].time))
+		fail("--window=%s: it ends before it starts", text);
+}

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/address_range.h"
+#include "input/request.h"
 #include "mttrace.h"
 
 /* Decimal, or hexadecimal after 0x. */
@@ -34,5 +35,8 @@ unsigned argument_kinds(const char *option, const char *text);
 
 /* A, A-B or A+LENGTH. */
 struct address_range argument_range(const char *option, const char *text);
+
+/* A..B, for --window. */
+void argument_window(const char *text, struct window_end ends[2]);
 
 #endif

@@ -22,7 +22,7 @@ static const char *const format_names[] = {
 
 /* The arguments of the options that commands share. */
 static struct {
-	const char *function, *file, *under, *thread, *between, *jobs;
+	const char *function, *file, *under, *thread, *between, *window, *jobs;
 	const char *source_map, *format, *top, *output, *help;
 } given;
 
@@ -34,6 +34,9 @@ static const struct command_option filter_options[] = {
     {"thread", "N", "only this thread of each process", &given.thread},
     {"between", "MARK,MARK", "only what happens between these marks",
 	&given.between},
+    {"window", "A..B",
+	"only from A up to B: event names, shares (40%) or times (1.5s)",
+	&given.window},
     {"jobs", "N", "threads to read with (default: one for each core)",
 	&given.jobs},
     {"source-map", "FROM=TO", "look under TO for source compiled under FROM",
@@ -272,6 +275,8 @@ take_shared_options(struct request *request)
 		    argument_number("thread", given.thread, 1, UINT32_MAX);
 	if (given.between != NULL)
 		take_marks(request, given.between);
+	if ((request->window = given.window) != NULL)
+		argument_window(given.window, request->window_ends);
 	request->jobs = given.jobs != NULL ?
 	    argument_number("jobs", given.jobs, 1, MAX_JOBS) :
 	    available_cores();

@@ -5,8 +5,12 @@
 #include "output/event_lines.h"
 #include "output/event_records.h"
 
+/* In bytes of log. */
+#define FIRST_STEP_BACK (4 << 10)
+#define MAX_STEP_BACK (64 << 20)
+
 static struct {
-	const char *kinds, *address, *head, *tail, *source;
+	const char *kinds, *address, *head, *tail, *source, *names;
 } given;
 
 /* Which events to show, besides what the session's filters say. */
@@ -16,6 +20,7 @@ struct choice {
 	struct address_range range;
 	uint64_t skipped, end; /* Among those that match. */
 	uint64_t tail;
+	struct mt_moment from, to; /* Where to read. */
 };
 
 static struct choice
@@ -62,18 +67,40 @@ matches(const struct choice *choice, const struct span *span,
 	    (!choice->by_address || touches(event, choice->range));
 }
 
-/* Counting first is far quicker than describing events only to drop them. */
-static void
-skip_to_tail(struct session *session, struct choice *choice)
+static uint64_t
+count_matches(struct session *session, const struct choice *choice,
+    struct mt_moment from, struct mt_moment to)
 {
 	uint64_t count = 0;
 	struct span span;
 
-	session_start(session, choice->kinds);
+	session_start_between(session, choice->kinds, from, to);
 	while (count < choice->end && session_next(session, &span))
 		for (size_t i = 0; i < span.count; i++)
 			count += matches(choice, &span, &span.events[i]);
-	count = MIN(count, choice->end);
+	return MIN(count, choice->end);
+}
+
+/*
+ * Counts back from the end, in steps that double, until there are enough. With
+ * --head or --between, what matches depends on all that came before.
+ */
+static void
+skip_to_tail(struct session *session, struct choice *choice)
+{
+	bool needs_start =
+	    given.head != NULL || session->request->first_mark != NULL;
+	struct mt_moment start = choice->from, to = choice->to;
+	uint64_t count = 0;
+
+	for (int64_t step = FIRST_STEP_BACK;
+	    count < MAX(choice->tail, 1) && mt_compare(&to, &start) > 0;
+	    step = MIN(2 * step, MAX_STEP_BACK)) {
+		choice->from =
+		    needs_start ? start : session_cut(session, to, -step);
+		count += count_matches(session, choice, choice->from, to);
+		to = choice->from;
+	}
 	choice->skipped = count - MIN(count, choice->tail);
 }
 
@@ -81,12 +108,14 @@ skip_to_tail(struct session *session, struct choice *choice)
 static uint64_t
 print_lines(struct session *session, const struct choice *choice, GString *out)
 {
-	struct event_lines *lines =
-	    event_lines_new(session, choice->kinds, given.source != NULL, out);
+	struct event_lines *lines = event_lines_new(session, choice->kinds,
+	    given.source != NULL, given.names != NULL, out);
 	uint64_t count = 0;
 	struct span span;
 
-	session_start(session, choice->kinds | EVENT_LINES_WANTS);
+	session_start_between(session,
+	    choice->kinds | EVENT_LINES_WANTS | MT_WANT_IDS, choice->from,
+	    choice->to);
 	while (count < choice->end && session_next(session, &span)) {
 		event_lines_begin(lines, &span);
 		for (size_t i = 0; i < span.count && count < choice->end; i++) {
@@ -113,7 +142,8 @@ print_records(
 	uint64_t count = 0;
 	struct span span;
 
-	session_start(session, choice->kinds);
+	session_start_between(
+	    session, choice->kinds | MT_WANT_IDS, choice->from, choice->to);
 	while (count < choice->end && session_next(session, &span)) {
 		for (size_t i = 0; i < span.count && count < choice->end; i++) {
 			const struct mt_event *event = &span.events[i];
@@ -137,6 +167,7 @@ run_dump(const struct request *request)
 	GString *out;
 	uint64_t count;
 
+	session_bounds(session, &choice.from, &choice.to);
 	if (given.tail != NULL)
 		skip_to_tail(session, &choice);
 	out = output_stream_begin();
@@ -165,6 +196,8 @@ const struct command dump_command = {
 	    {"head", "N", "only the first N events", &given.head},
 	    {"tail", "N", "only the last N events", &given.tail},
 	    {"source", NULL, "show source lines too, in text", &given.source},
+	    {"names", NULL, "show each event's name too, in text",
+		&given.names},
 	    {0}},
     .formats = FORMAT_TEXT | FORMAT_JSONL | FORMAT_CSV,
     .run = run_dump,

@@ -126,8 +126,8 @@ filter_whole(const struct filter *filter, const struct mt_batch *batch,
     bool is_in_window)
 {
 	uint32_t thread = filter->request->thread;
-	bool selected =
-	    is_in_window && (thread == 0 || thread == batch->thread);
+	bool selected = is_in_window && !batch->is_open_frames &&
+	    (thread == 0 || thread == batch->thread);
 
 	return (struct span){batch, batch->events, batch->count, selected,
 	    selected ? filter->site_passes : filter->none, 1};

@@ -19,6 +19,13 @@ enum format {
 /* The kinds of event that users see. */
 #define NAMED_KINDS ((MT_WANT(MT_GAP + 1) - 1) | MT_WANT(MT_SYNC))
 
+struct window_end {
+	enum { END_OPEN, END_AT_NAME, END_AT_SHARE, END_AT_TIME } kind;
+	const char *name;
+	double share;  /* From 0 to 1. */
+	uint64_t time; /* In nanoseconds since the run began. */
+};
+
 /* The options that commands share, and the operands. Lists end in NULL. */
 struct request {
 	const struct command *command;
@@ -27,6 +34,8 @@ struct request {
 	uint32_t thread;	   /* 0 for all. */
 	/* Both NULL without --between. An empty one is that end of the run. */
 	const char *first_mark, *last_mark;
+	const char *window; /* As it was given, or NULL. */
+	struct window_end window_ends[2];
 	unsigned jobs; /* Threads to read with; at least 1. */
 	enum format format;
 	size_t top;	    /* Rows of a text table; SIZE_MAX for all. */
@@ -39,7 +48,8 @@ struct request {
 static inline bool
 request_limits_time(const struct request *request)
 {
-	return request->first_mark != NULL || request->under != NULL;
+	return request->first_mark != NULL || request->under != NULL ||
+	    request->window != NULL;
 }
 
 #endif

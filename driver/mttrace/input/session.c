@@ -13,6 +13,9 @@
 
 #define MAX_WARNINGS 5
 
+/* Less of a trace is read sooner than another thread can start on it. */
+#define MIN_BYTES_FOR_A_JOB (16 << 10)
+
 struct owned {
 	void *thing;
 	GDestroyNotify free_thing;
@@ -55,6 +58,7 @@ session_ready(struct session *session)
 	session->filter = filter_new(session->request, session->program,
 	    site_capacity(session->program));
 	session->site_passes = session->filter->site_passes;
+	session->window = window_find(session->request, session->reader);
 	session_start(session, MT_WANT_ALL);
 	return session;
 }
@@ -178,66 +182,129 @@ session_close(struct session *session)
 	if (session->program->kinds & MT_TRACE_COUNTS)
 		warn_of_torn_counts(session->program);
 	g_array_unref(session->owned);
+	g_array_unref(session->window);
+	g_array_unref(session->plan);
 	filter_free(session->filter);
 	mt_close(session->reader);
 	g_free(session);
 }
 
+struct mt_reader *
+session_cursor(const struct session *session)
+{
+	struct mt_reader *cursor = mt_cursor(session->reader);
+
+	if (cursor == NULL)
+		out_of_memory();
+	return cursor;
+}
+
+unsigned
+session_jobs(const struct session *session)
+{
+	uint64_t bytes = 0;
+
+	for (size_t n = 0; n < session->program->process_count; n++)
+		bytes += session->program->processes[n]->bytes;
+	return MIN(session->request->jobs, 1 + bytes / MIN_BYTES_FOR_A_JOB);
+}
+
+void
+session_bounds(
+    const struct session *session, struct mt_moment *from, struct mt_moment *to)
+{
+	const struct interval *window =
+	    (struct interval *)session->window->data;
+	size_t count = session->window->len;
+
+	*from = count != 0 ? window[0].from : mt_end(session->reader);
+	*to = count != 0 ? window[count - 1].to : *from;
+}
+
+struct mt_moment
+session_cut(struct session *session, struct mt_moment from, int64_t bytes)
+{
+	if (!mt_find_cut(session->reader, &from, bytes, &from))
+		fail_to_read(session);
+	return from;
+}
+
+static GArray *
+plan_window(struct session *session, const GArray *window, unsigned wanted)
+{
+	return window_plan(window, session->reader,
+	    filter_start(session->filter, kinds_meant(wanted)),
+	    session->request->first_mark != NULL ? MT_WANT(MT_MARK) : 0);
+}
+
+GArray *
+session_plan(struct session *session, unsigned wanted)
+{
+	return plan_window(session, session->window, wanted);
+}
+
+static void
+start_plan(struct session *session, GArray *plan)
+{
+	g_clear_pointer(&session->plan, g_array_unref);
+	session->plan = plan;
+	session->next_interval = 0;
+}
+
 void
 session_start(struct session *session, unsigned wanted)
 {
-	mt_start(session->reader, filter_start(session->filter, wanted));
+	start_plan(session, session_plan(session, wanted));
+}
+
+void
+session_start_between(struct session *session, unsigned wanted,
+    struct mt_moment from, struct mt_moment to)
+{
+	g_autoptr(GArray) window = window_within(session->window, from, to);
+
+	start_plan(session, plan_window(session, window, wanted));
+}
+
+static const struct interval *
+planned(const struct session *session, size_t n)
+{
+	return &g_array_index(session->plan, struct interval, n);
+}
+
+/* Returns NULL at the end of the plan. */
+static const struct mt_batch *
+next_batch(struct session *session)
+{
+	const struct mt_batch *batch;
+	int result =
+	    session->next_interval != 0 ? mt_next(session->reader, &batch) : 0;
+
+	while (result == 0 && session->next_interval < session->plan->len) {
+		const struct interval *next =
+		    planned(session, session->next_interval++);
+
+		mt_seek(session->reader, next->wanted, &next->from, &next->to);
+		result = mt_next(session->reader, &batch);
+	}
+	if (result == -1)
+		fail_to_read(session);
+	return result == 1 ? batch : NULL;
 }
 
 bool
 session_next(struct session *session, struct span *span)
 {
 	while (!filter_next(session->filter, span)) {
-		const struct mt_batch *batch;
-		int result = mt_next(session->reader, &batch);
+		const struct mt_batch *batch = next_batch(session);
 
-		if (result == -1)
-			fail_to_read(session);
-		if (result == 0) {
+		if (batch == NULL) {
 			progress_clear();
 			return false;
 		}
 		progress_show(mt_progress(session->reader));
-		filter_feed(session->filter, batch, true);
+		filter_feed(session->filter, batch,
+		    planned(session, session->next_interval - 1)->is_selected);
 	}
 	return true;
-}
-
-/* mt_tally() counts whole runs, so a part of one has to be read as events. */
-static void
-tally_events(struct session *session, uint64_t *counts)
-{
-	const struct mt_site *const *sites = session->program->sites;
-	struct span span;
-
-	if (session->program->kinds == MT_TRACE_COUNTS)
-		fail(
-		    "`counts` adds up the whole run; for a part of it, rebuild "
-		    "with --mt-trace=branch,call");
-	session_start(session, MT_WANT_ALL);
-	while (session_next(session, &span)) {
-		for (size_t i = 0; span.selected && i < span.count; i++) {
-			const struct mt_event *event = &span.events[i];
-
-			counts[event->site] +=
-			    sites[event->site]->kind == event->kind;
-		}
-	}
-}
-
-uint64_t *
-session_tally(struct session *session)
-{
-	uint64_t *counts = g_new0(uint64_t, session->program->site_count);
-
-	if (request_limits_time(session->request))
-		tally_events(session, counts);
-	else if (!mt_tally(session->reader, session->request->thread, counts))
-		fail_to_read(session);
-	return counts;
 }

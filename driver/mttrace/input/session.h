@@ -14,6 +14,7 @@
 #include <glib.h>
 
 #include "input/filter.h"
+#include "input/window.h"
 
 struct session {
 	const struct request *request;
@@ -22,7 +23,10 @@ struct session {
 	const bool *site_passes; /* By --fn and --file alone. */
 	struct filter *filter;
 	size_t unreadable; /* Files in a directory that were passed over. */
-	GArray *owned;	   /* See session_own(). */
+	GArray *window;	   /* The intervals that are selected. */
+	GArray *plan;	   /* The intervals that session_next() reads. */
+	size_t next_interval;
+	GArray *owned; /* See session_own(). */
 };
 
 /* The words of --mt-trace for a set of enum mt_trace_kind. Never freed. */
@@ -53,8 +57,38 @@ site_capacity(const struct mt_program *program)
 	return program->site_count;
 }
 
-/* Goes to the start. May be called again, for another pass. */
+/* A set of kinds, with MT_WANT_ALL spelled out so that flags can be added. */
+static inline unsigned
+kinds_meant(unsigned wanted)
+{
+	return wanted >> 31 != 0 ? wanted & (MT_WANT(MT_CALL) - 1) : wanted;
+}
+
+/*
+ * Goes to the start. May be called again, for another pass. `wanted` is as for
+ * mt_start(), and may also have the flags of input/window.h.
+ */
 void session_start(struct session *, unsigned wanted);
+
+/* The same, but gives only what is selected from `from` up to `to`. */
+void session_start_between(struct session *, unsigned wanted,
+    struct mt_moment from, struct mt_moment to);
+
+/* The start and the end of all that --window selects. */
+void session_bounds(
+    const struct session *, struct mt_moment *from, struct mt_moment *to);
+
+/* As mt_find_cut(). */
+struct mt_moment session_cut(struct session *, struct mt_moment, int64_t bytes);
+
+/* For code that reads with its own cursors: the intervals of a new pass. */
+GArray *session_plan(struct session *, unsigned wanted);
+
+/* Another cursor, to be closed with mt_close(). Any thread may ask. */
+struct mt_reader *session_cursor(const struct session *);
+
+/* How many threads are worth starting. */
+unsigned session_jobs(const struct session *);
 
 /* Returns false at the end. A span is never empty. */
 bool session_next(struct session *, struct span *);

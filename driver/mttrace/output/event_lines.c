@@ -18,7 +18,7 @@ enum { SLOT_DEPTH, SLOT_ENTERED };
 struct event_lines {
 	const struct session *session;
 	GString *out;
-	bool indents, shows_source;
+	bool indents, shows_source, shows_names;
 	size_t place_width, function_width, thread_width;
 	GString **margins; /* By site: its place and function, padded. */
 	struct state *state;
@@ -85,8 +85,8 @@ measure_columns(struct event_lines *lines)
 }
 
 struct event_lines *
-event_lines_new(
-    const struct session *session, unsigned kinds, bool source, GString *out)
+event_lines_new(const struct session *session, unsigned kinds, bool source,
+    bool names, GString *out)
 {
 	struct event_lines *lines = g_new(struct event_lines, 1);
 
@@ -94,6 +94,7 @@ event_lines_new(
 	    .out = out,
 	    .indents = kinds & (MT_WANT(MT_ENTER) | MT_WANT(MT_LEAVE)),
 	    .shows_source = source,
+	    .shows_names = names,
 	    .margins = g_new0(GString *, session->program->site_count),
 	    .state = state_new(session->program, STATE_OBJECTS)};
 	lines->phrases = event_phrases_new(lines->state);
@@ -195,6 +196,16 @@ show_source(struct event_lines *lines, uint32_t site, size_t depth)
 	lines->source = source;
 }
 
+static void
+show_name(struct event_lines *lines, const struct mt_event *event)
+{
+	const struct mt_batch *batch = lines->span.batch;
+	char name[MT_NAME_SIZE];
+
+	g_string_append_printf(lines->out, "  [%s]",
+	    mt_event_name(batch->process, mt_event_id(batch, event), name));
+}
+
 static size_t
 depth_below(const struct stack *stack, size_t frames)
 {
@@ -251,6 +262,8 @@ event_lines_add(
 			text_literal(lines->out, ", after ");
 			text_duration(lines->out, took);
 		}
+		if (lines->shows_names)
+			show_name(lines, event);
 		text_literal(lines->out, "\n");
 	}
 	state_after(lines->state, event);

@@ -28,7 +28,8 @@
 	X(OPCODE, opcode)             \
 	X(OPERANDS, operands)         \
 	X(SIGNAL, signal)             \
-	X(LABEL, label) X(WHY, why) X(OP, op) X(ORDER, order) X(TEXT, text)
+	X(LABEL, label)               \
+	X(WHY, why) X(OP, op) X(ORDER, order) X(TEXT, text) X(EVENT, event)
 
 enum field {
 #define FIELD_ENUM(upper, lower) FIELD_##upper,
@@ -69,7 +70,7 @@ struct event_records {
 static inline GString *
 begin_field(struct record *record, enum field field)
 {
-	static const char commas[] = ",,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,";
+	static const char commas[] = ",,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,";
 
 	_Static_assert(sizeof(commas) > FIELD_COUNT, "a comma for each field");
 	if (record->json)
@@ -366,6 +367,7 @@ event_records_add(struct event_records *records, const struct mt_batch *batch,
     const struct mt_event *event)
 {
 	struct record record = {records->out, records->json, FIELD_KIND};
+	char name[MT_NAME_SIZE];
 
 	if (batch->thread != records->thread ||
 	    batch->process != records->process) {
@@ -379,6 +381,8 @@ event_records_add(struct event_records *records, const struct mt_batch *batch,
 	put_place(&record, &records->places[event->site],
 	    records->program->sites[event->site]->position);
 	put_details(records, &record, batch, event);
+	put_word(&record, FIELD_EVENT,
+	    mt_event_name(batch->process, mt_event_id(batch, event), name));
 	if (record.json)
 		text_literal(record.out, "}\n");
 	else

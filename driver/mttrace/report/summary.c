@@ -19,6 +19,9 @@ table_filters(struct table *table, const struct request *request)
 
 	append_globs(text, "fn", request->functions);
 	append_globs(text, "file", request->files);
+	append_globs(text, "under", request->under);
+	if (request->window != NULL)
+		g_string_append_printf(text, " --window=%s", request->window);
 	if (request->thread != 0)
 		g_string_append_printf(text, " --thread=%u", request->thread);
 	if (request->first_mark != NULL)

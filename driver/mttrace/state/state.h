@@ -21,6 +21,7 @@
 #ifndef STATE_STATE_H
 #define STATE_STATE_H
 
+#include "input/window.h"
 #include "state/call_stack.h"
 #include "state/object_map.h"
 
@@ -50,9 +51,17 @@ void state_free(struct state *);
 void state_begin(struct state *, const struct mt_batch *);
 
 static inline unsigned
-state_wanted(const struct state *state)
+state_kinds(const struct state *state)
 {
 	return state->opening | state->closing;
+}
+
+/* What to add to the kinds in session_start(). */
+static inline unsigned
+state_wanted(const struct state *state)
+{
+	return state_kinds(state) |
+	    (state->objects != NULL ? WANT_PAST_OBJECTS : 0);
 }
 
 static inline void

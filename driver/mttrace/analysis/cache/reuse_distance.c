@@ -212,8 +212,9 @@ reuse_new(uint64_t line_size)
 	    .end_part = end_part};
 	struct reuse *reuse = g_new0(struct reuse, 1);
 
-	reuse->analysis =
-	    (struct analysis){.methods = &methods, .events = MT_WANT_ACCESSES};
+	reuse->analysis = (struct analysis){.methods = &methods,
+	    .events = MT_WANT_ACCESSES,
+	    .needs_warming = true};
 	reuse->shift = __builtin_ctzll(line_size);
 	reuse->by_distance = g_array_new(false, true, sizeof(uint64_t));
 	return reuse;

@@ -1,0 +1,237 @@
+/* The first step of a pass: from batches to pieces. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "analysis/pass.h"
+
+/* A piece of this size stays in the cache of the core that fills it. */
+#define PIECE_BYTES ((size_t)256 << 10)
+
+enum { WORD = 64 };
+
+struct scanner *
+scanner_new(const struct pass *pass)
+{
+	struct scanner *scanner = g_new(struct scanner, 1);
+
+	*scanner = (struct scanner){.parts = g_new0(void *, pass->count),
+	    .picks = g_array_new(false, false, sizeof(uint64_t)),
+	    .indexes = g_array_new(false, false, sizeof(uint32_t))};
+	for (size_t n = 0; n < pass->count; n++) {
+		const struct analysis *analysis = pass->members[n].analysis;
+
+		if (pass->members[n].bit != 0)
+			scanner->parts[n] =
+			    analysis->methods->new_part(analysis);
+	}
+	return scanner;
+}
+
+void
+scanner_merge(struct pass *pass, struct scanner *scanner)
+{
+	for (size_t n = 0; scanner->events != 0 && n < pass->count; n++) {
+		struct analysis *analysis = pass->members[n].analysis;
+
+		if (analysis->methods->merge != NULL)
+			analysis->methods->merge(analysis, scanner->parts[n]);
+	}
+	scanner->events = 0;
+}
+
+void
+scanner_end(struct pass *pass, struct scanner *scanner)
+{
+	for (size_t n = 0; n < pass->count; n++) {
+		struct analysis *analysis = pass->members[n].analysis;
+
+		if (analysis->methods->end_part != NULL)
+			analysis->methods->end_part(
+			    analysis, scanner->parts[n]);
+	}
+	g_free(scanner->parts);
+	g_array_unref(scanner->picks);
+	g_array_unref(scanner->indexes);
+	g_free(scanner);
+}
+
+struct piece *
+piece_new(void)
+{
+	struct piece *piece = g_new(struct piece, 1);
+
+	*piece = (struct piece){
+	    .spans = g_array_new(false, false, sizeof(struct kept_span)),
+	    .memory = g_malloc(PIECE_BYTES),
+	    .size = PIECE_BYTES};
+	return piece;
+}
+
+void
+piece_free(struct piece *piece)
+{
+	g_array_unref(piece->spans);
+	g_free(piece->memory);
+	g_free(piece);
+}
+
+void
+piece_empty(struct piece *piece)
+{
+	g_array_set_size(piece->spans, 0);
+	piece->used = 0;
+}
+
+static size_t
+pickers_size(size_t count)
+{
+	return roundup(count * sizeof(pickers), sizeof(uint64_t));
+}
+
+static size_t
+most_needed(const struct span *span)
+{
+	return pickers_size(span->count) +
+	    mt_copy_size(span->batch, span->count);
+}
+
+bool
+piece_has_room(const struct piece *piece, const struct span *span)
+{
+	return piece->used == 0 ||
+	    piece->used + most_needed(span) <= piece->size;
+}
+
+/* Returns the picks: `words` of them for each member, and then for all. */
+static uint64_t *
+run_scans(const struct pass *pass, struct scanner *scanner,
+    const struct span *span, size_t words)
+{
+	uint64_t *picks, *all;
+
+	g_array_set_size(scanner->picks, (pass->count + 1) * words);
+	picks = memset(
+	    scanner->picks->data, 0, scanner->picks->len * sizeof(*picks));
+	all = &picks[pass->count * words];
+	for (size_t n = 0; n < pass->count; n++) {
+		if (pass->members[n].bit == 0)
+			continue;
+		pass->members[n].analysis->methods->scan(
+		    scanner->parts[n], span, &picks[n * words]);
+		for (size_t word = 0; word < words; word++)
+			all[word] |= picks[n * words + word];
+	}
+	scanner->events += span->count;
+	return picks;
+}
+
+static void
+note_pickers(const struct pass *pass, const uint64_t *picks, size_t words,
+    pickers *picked_by)
+{
+	for (size_t n = 0; n < pass->count; n++)
+		for (size_t word = 0; word < words; word++)
+			for (uint64_t bits = picks[n * words + word]; bits != 0;
+			    bits &= bits - 1)
+				picked_by[word * WORD +
+				    __builtin_ctzll(bits)] |=
+				    pass->members[n].bit;
+}
+
+/* A bit for each of up to a word's events whose kind is in a set. */
+static inline uint64_t
+events_of_kinds(const struct mt_event *events, size_t count, unsigned kinds)
+{
+	uint64_t bits = 0;
+
+	while (kinds != 0 && count-- > 0)
+		bits = 2 * bits + (kinds >> events[count].kind & 1);
+	return bits;
+}
+
+/*
+ * Lists the events that an analysis or the state needs, and moves `picked_by`
+ * to match. A frame in which no other event is needed is left out. There is no
+ * branch on an event's kind, since none could be predicted.
+ */
+static size_t
+choose_events(const struct pass *pass, const struct span *span,
+    const uint64_t *picked, pickers *restrict picked_by,
+    uint32_t *restrict indexes)
+{
+	const unsigned kinds =
+	    (pass->unscanned_kinds | state_kinds(pass->state));
+	const unsigned opening = FRAME_OPENING & ~pass->unscanned_kinds;
+	const unsigned closing = FRAME_CLOSING & ~pass->unscanned_kinds;
+	size_t count = 0, empty_frames = 0;
+
+	for (size_t first = 0; first < span->count; first += WORD) {
+		uint64_t bits = *picked++ |
+		    events_of_kinds(&span->events[first],
+			MIN(WORD, span->count - first), kinds);
+
+		for (; bits != 0; bits &= bits - 1) {
+			size_t index = first + __builtin_ctzll(bits);
+			unsigned kind = span->events[index].kind;
+			bool is_unpicked = picked_by[index] == 0;
+			bool opens = is_unpicked & opening >> kind;
+			bool cancels =
+			    is_unpicked & closing >> kind & (empty_frames != 0);
+
+			picked_by[count] = picked_by[index];
+			indexes[count] = index;
+			count += 1 - 2 * (size_t)cancels;
+			empty_frames = (empty_frames + opens - cancels) &
+			    -(size_t)(opens | cancels);
+		}
+	}
+	return count;
+}
+
+/* Returns how many events are needed. `*indexes` stays NULL if all are. */
+static size_t
+scan_span(const struct pass *pass, struct scanner *scanner,
+    const struct span *span, pickers *picked_by, uint32_t **indexes)
+{
+	size_t words = span->count / WORD + 1, count = span->count;
+	size_t offset = span->events - span->batch->events;
+	const uint64_t *picks = run_scans(pass, scanner, span, words);
+
+	memset(picked_by, 0, count * sizeof(*picked_by));
+	note_pickers(pass, picks, words, picked_by);
+	if (pass->unscanned_kinds & MT_WANT_ACCESSES && span->selected &&
+	    offset == 0)
+		return count;
+	*indexes = (uint32_t *)g_array_set_size(scanner->indexes, count)->data;
+	count = choose_events(
+	    pass, span, &picks[pass->count * words], picked_by, *indexes);
+	for (size_t n = 0; offset != 0 && n < count; n++)
+		(*indexes)[n] += offset;
+	return count;
+}
+
+void
+piece_add(struct piece *piece, const struct pass *pass, struct scanner *scanner,
+    const struct span *span)
+{
+	struct kept_span kept = {.span = *span};
+	uint32_t *indexes = NULL;
+	pickers *picked_by;
+
+	if (piece->used == 0 && piece->size < most_needed(span))
+		piece->memory =
+		    g_realloc(piece->memory, piece->size = most_needed(span));
+	kept.picked_by = picked_by = (pickers *)(piece->memory + piece->used);
+	if (scanner != NULL)
+		kept.span.count =
+		    scan_span(pass, scanner, span, picked_by, &indexes);
+	/* Even an empty span tells that its process has begun. */
+	if (kept.span.count == 0 && piece->used != 0)
+		return;
+	piece->used += pickers_size(kept.span.count);
+	kept.span.batch = mt_copy_batch(
+	    piece->memory + piece->used, span->batch, indexes, kept.span.count);
+	kept.span.events = kept.span.batch->events;
+	piece->used += mt_copy_size(span->batch, kept.span.count);
+	g_array_append_val(piece->spans, kept);
+}

@@ -1,0 +1,50 @@
+/* Copies some events of a batch, with all that they refer to. */
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "exec/batch.h"
+
+static size_t
+ids_size(const struct batch *batch, size_t count)
+{
+	return batch->wanted & MT_WANT_IDS ? count * sizeof(uint64_t) : 0;
+}
+
+size_t
+mt_copy_size(const struct mt_batch *about, size_t count)
+{
+	const struct batch *batch = (const struct batch *)about;
+
+	return sizeof(*batch) + count * sizeof(struct mt_event) +
+	    ids_size(batch, count) +
+	    roundup(batch->details.count, sizeof(uint64_t));
+}
+
+const struct mt_batch *
+mt_copy_batch(void *memory, const struct mt_batch *about,
+    const uint32_t *indexes, size_t count)
+{
+	const struct batch *batch = (const struct batch *)about;
+	const uint64_t *old_ids =
+	    batch->ids.items + (about->events - batch->events.items);
+	struct batch *copy = memory;
+	struct mt_event *events = (struct mt_event *)(copy + 1);
+	uint64_t *ids = (uint64_t *)(events + count);
+
+	*copy = *batch;
+	copy->about.events = copy->events.items = events;
+	copy->about.count = copy->events.count = count;
+	copy->ids.items = ids;
+	copy->details.items = (uint8_t *)ids + ids_size(batch, count);
+	if (batch->details.count != 0)
+		memcpy(copy->details.items, batch->details.items,
+		    batch->details.count);
+	if (indexes == NULL)
+		memcpy(events, about->events, count * sizeof(*events));
+	for (size_t n = 0; indexes != NULL && n < count; n++)
+		events[n] = about->events[indexes[n]];
+	for (size_t n = 0; batch->wanted & MT_WANT_IDS && n < count; n++)
+		ids[n] = old_ids[indexes != NULL ? indexes[n] : n];
+	return &copy->about;
+}
