@@ -12,6 +12,7 @@
 #define FILE_MAGIC "\x89MTT\r\n\x1a\n"
 #define FILE_MAGIC_SIZE 8
 #define FILE_VERSION 2
+#define FILE_DEFAULT_LIMIT (UINT64_C(4) << 30)
 
 enum file_state {
 	FILE_EXITED = 1 << 0,
@@ -23,7 +24,9 @@ enum file_state {
 	FILE_LOST_EVENTS = 1 << 6,
 	FILE_LOST_CHILD = 1 << 7, /* A child could not make its own trace. */
 	FILE_IS_LIVE = 1 << 8,	  /* A reader takes its buffers as they fill. */
-	FILE_IS_WINDOW = 1 << 9	  /* It was ended on request, not by an exit. */
+	FILE_IS_WINDOW = 1 << 9,  /* It ends on request, not only by an exit. */
+	FILE_WINDOW_CLOSED = 1 << 10,
+	FILE_LEFT_CHILD = 1 << 11 /* mttrace did not wait for a descendant. */
 };
 
 /* One moment, by the processor's counter and by the monotonic clock. */
@@ -31,7 +34,22 @@ struct file_clock {
 	uint64_t ticks, nanoseconds;
 };
 
-/* The recorder keeps this up to date through a shared mapping. */
+/*
+ * A live trace is handed to its reader in rounds. The reader raises `asked`
+ * when it has finished with all earlier rounds, which frees their buffers. The
+ * recorder then sets `log_size` in each buffer that has something to be read,
+ * and raises `published`. Both are futexes. The reader holds a lock on the
+ * file's first byte for as long as it wants more.
+ */
+struct file_rounds {
+	uint32_t asked, published;
+	uint64_t size; /* The chunks before this offset are in the round. */
+};
+
+/*
+ * The recorder holds an flock() on the file for as long as it may write to it.
+ * It keeps this up to date through a shared mapping.
+ */
 struct file_header {
 	char magic[FILE_MAGIC_SIZE];
 	uint32_t version;
@@ -46,9 +64,10 @@ struct file_header {
 	char command[800]; /* Ends in a NUL. */
 
 	/* In version 1, `command` goes on to the end of the header. */
-	uint64_t recorded_ticks;     /* If sampled: the length of all bursts, */
-	uint64_t sampled_span_ticks; /* and of the time that they stand for. */
-	uint64_t spare[14];	     /* Zeros, for new fields. */
+	/* If it is a sample, it has this part of the whole, in any unit. */
+	uint64_t sampled_part, sampled_whole;
+	struct file_rounds rounds;
+	uint64_t spare[12]; /* Zeros, for new fields. */
 };
 
 static_assert(sizeof(struct file_header) == 1024, "fixed by the format");
@@ -70,6 +89,8 @@ enum chunk_type {
 	CHUNK_UNIT,	/* The plan of unit `id`. */
 	CHUNK_FUNCTION, /* struct chunk_function for function `id`. */
 	CHUNK_COUNTERS, /* Mapped: counters from number `id` on. */
+	CHUNK_MODULE = CHUNK_OPTIONAL, /* struct chunk_module. */
+	CHUNK_SENTINEL, /* Follows a mapped chunk, to expose a zeroed tail. */
 	/* What struct abi_state_unit lists, for unit `id`. */
 	CHUNK_ADDRESSES = CHUNK_OPTIONAL + 16,
 	CHUNK_MEMORY /* struct chunk_memory. */
@@ -81,7 +102,7 @@ struct chunk {
 	uint32_t magic;
 	uint8_t type, codec;
 	/*
-	 * In CHUNK_LOG: one more than the least depth of a frame that restarts
+	 * In a log: one more than the least depth of a frame that restarts
 	 * here, or 1 if the log has a gap or leaves all frames. The frames
 	 * further out did not run, so seeking can pass this part by. 0 if it
 	 * is not known.
@@ -94,7 +115,10 @@ struct chunk {
 	uint32_t sequence; /* In its stream, from 1; 0 in an idle buffer. */
 	uint32_t log_size; /* When decompressed. */
 	uint32_t settled;  /* The log up to here is known to be whole groups. */
-	uint32_t checksum; /* Of the body and the five fields above. */
+	union {
+		uint32_t checksum; /* Of the body and the five fields above. */
+		uint32_t is_full;  /* In a round: the buffer gets no more. */
+	};
 };
 
 static_assert(sizeof(struct chunk) == 40, "fixed by the format");
@@ -111,6 +135,13 @@ struct chunk_memory {
 	uint64_t is_constant;
 };
 
+/* An executable or a library. Its build id follows, and its path with a NUL. */
+struct chunk_module {
+	uint64_t start, end;
+	uint64_t load_address; /* Added to the addresses in its file. */
+	uint32_t build_id_size, unused;
+};
+
 static inline uint64_t
 chunk_extent(uint64_t body_size)
 {
@@ -121,7 +152,12 @@ chunk_extent(uint64_t body_size)
 static inline uint32_t
 chunk_frame_checksum(const struct chunk *chunk)
 {
-	return XXH3_64bits(chunk, offsetof(struct chunk, frame_checksum));
+	struct chunk frame = *chunk;
+
+	/* A buffer's changes as it fills. */
+	if (frame.type == CHUNK_LIVE)
+		frame.shallowest = 0;
+	return XXH3_64bits(&frame, offsetof(struct chunk, frame_checksum));
 }
 
 static inline uint32_t

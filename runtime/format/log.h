@@ -96,7 +96,8 @@ enum log_record_type {
 	 * LEB128.
 	 */
 	RECORD_REFERENCES,
-	RECORD_CONTENTS
+	RECORD_CONTENTS,
+	RECORD_BLOCK
 };
 
 /* `size` more bytes follow, so a later version may add to a record's end. */
@@ -116,6 +117,13 @@ struct __attribute__((packed)) log_event {
 	struct log_record head;
 	uint8_t kind; /* enum mt_kind. */
 	uint8_t code, flags;
+	uint64_t address, size;
+};
+
+/* An MT_BLOCK event, at a site of the function that has this id, if not 0. */
+struct __attribute__((packed)) log_block {
+	struct log_record head;
+	uint32_t function, site, unused;
 	uint64_t address, size;
 };
 

@@ -362,6 +362,15 @@ struct mt_global {
 	uint64_t address;
 };
 
+/* An executable or a library in which traced code ran. */
+struct mt_module {
+	const char *path;
+	const char *build_id; /* In hexadecimal. */
+	uint64_t start, end;
+	/* Subtract this from a pc to get the address that addr2line takes. */
+	uint64_t load_address;
+};
+
 /* One process image, which is one trace. */
 struct mt_process {
 	const char *path;
@@ -378,6 +387,10 @@ struct mt_process {
 	size_t global_count;
 	/* The main stack is below this; argv and the environment are above. */
 	uint64_t stack_start;
+	const struct mt_module *const *modules; /* In order of first running. */
+	size_t module_count;
+	/* The share of the run that MTCC_SAMPLE recorded, or else 1. */
+	double sampled;
 };
 
 /*
@@ -571,6 +584,10 @@ const char *mt_label(const struct mt_batch *, const struct mt_event *);
 
 /* The address of the instruction that made an access, or 0 if unknown. */
 uint64_t mt_pc(const struct mt_batch *, const struct mt_event *);
+
+/* The module that holds an address, or NULL. */
+const struct mt_module *mt_module_at(
+    const struct mt_process *, uint64_t address);
 
 /* Where the nth local is in the frame of MT_ENTER or MT_PUSH, or 0. */
 uint64_t mt_local_address(

@@ -36,7 +36,7 @@ endfunction()
 
 # The program's vector registers may be live when it calls these.
 file(GLOB core CONFIGURE_DEPENDS arch/x86_64*.[cS] base/*.c state/*.c file/*.c
-	compress/*.c log/*.c process/*.c entry/*.c)
+	helper/*.c compress/*.c log/*.c heap/*.c process/*.c entry/*.c)
 list(FILTER core EXCLUDE REGEX "entry/strings.c")
 add_recorder_objects(record_core ${core})
 target_compile_options(record_core PRIVATE

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "event_kinds.h"
+#include "file/open.h"
 
 struct addition {
 	struct mt_reader *reader;

@@ -55,6 +55,12 @@ static bool
 load_chunk(struct log_source *source, struct unpacker *ahead,
     const struct stored_chunk *stored, byte_vector *bytes)
 {
+	if (stored->log != NULL) {
+		VECTOR_RESERVE(bytes, stored->chunk.log_size + LOG_PADDING);
+		memcpy(bytes->items, stored->log,
+		    bytes->count = stored->chunk.log_size);
+		return true;
+	}
 	if (stored->chunk.type != CHUNK_LOG)
 		return load_live(&source->file, stored, bytes);
 	if (ahead != NULL && ahead->stored == stored)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Enough for a run of small chunks, and little to waste before a large one. */
 #define WINDOW_SIZE 4096
@@ -39,8 +40,10 @@ static void
 add_chunk(struct trace *trace, struct stored_chunk stored)
 {
 	switch (stored.chunk.type) {
-	case CHUNK_LOG:
 	case CHUNK_LIVE:
+		VECTOR_PUSH(&trace->buffers, stored);
+		break;
+	case CHUNK_LOG:
 		if (stored.chunk.codec >= CODEC_COUNT)
 			trace_file_fail_too_new(&trace->file, "a codec");
 		if (stored.chunk.sequence != 0)
@@ -59,19 +62,14 @@ add_chunk(struct trace *trace, struct stored_chunk stored)
 	case CHUNK_MEMORY:
 		VECTOR_PUSH(&trace->state_chunks, stored);
 		break;
+	case CHUNK_MODULE:
+		VECTOR_PUSH(&trace->module_chunks, stored);
+		break;
 	default:
 		if ((stored.chunk.type & CHUNK_OPTIONAL) == 0)
 			trace_file_fail_too_new(
 			    &trace->file, "a type of chunk");
 	}
-}
-
-/* A thread that was killed may have claimed room and never filled it. */
-static bool
-may_be_unfilled(const struct trace *trace, const struct chunk *chunk)
-{
-	return chunk->magic == 0 &&
-	    (!trace_has_exited(trace) || trace->file.header.threads > 1);
 }
 
 static int
@@ -87,8 +85,8 @@ compare_chunks(const void *a, const void *b)
 	return x->type - y->type;
 }
 
-static void
-sort_chunks(chunk_vector *chunks)
+void
+chunks_sort(chunk_vector *chunks)
 {
 	if (chunks->count != 0)
 		qsort(chunks->items, chunks->count, sizeof(struct stored_chunk),
@@ -100,7 +98,8 @@ trace_scan(struct trace *trace)
 {
 	const struct trace_file *file = &trace->file;
 	struct window window = {.size = 0};
-	struct stored_chunk stored = {.offset = sizeof(struct file_header)};
+	struct stored_chunk stored = {
+	    .offset = MAX(trace->scanned, sizeof(struct file_header))};
 
 	trace->is_cut = file->size < file->header.size;
 	while (stored.offset < file->size &&
@@ -115,12 +114,11 @@ trace_scan(struct trace *trace)
 			stored.offset += chunk_extent(stored.chunk.size);
 			continue;
 		}
-		if (stored.offset < file->header.size &&
-		    !may_be_unfilled(trace, &stored.chunk))
+		if (stored.offset < file->header.size)
 			trace->is_damaged = true;
 		stored.offset += CHUNK_ALIGNMENT;
 	}
-	sort_chunks(&trace->log);
-	sort_chunks(&trace->units);
-	sort_chunks(&trace->functions);
+	trace->scanned = stored.offset;
+	chunks_sort(&trace->units);
+	chunks_sort(&trace->functions);
 }

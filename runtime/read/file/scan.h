@@ -4,7 +4,10 @@
 
 #include "file/trace.h"
 
-/* Fills the trace's lists of chunks, and sorts them. */
+/* Adds to the trace's lists the chunks from `scanned` to the file's end. */
 void trace_scan(struct trace *);
+
+/* Sorts by id, then sequence, then type. */
+void chunks_sort(chunk_vector *);
 
 #endif

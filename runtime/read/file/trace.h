@@ -13,10 +13,16 @@ struct image {
 	uint32_t id, first_counter;
 };
 
+struct loaded_unit {
+	uint32_t id;
+	const struct unit *unit;
+};
+
 /* A chunk, and where it is. */
 struct stored_chunk {
 	uint64_t offset;
 	struct chunk chunk;
+	const uint8_t *log; /* If not NULL, its `log_size` bytes in memory. */
 };
 
 typedef VECTOR(struct stored_chunk) chunk_vector;
@@ -47,21 +53,25 @@ struct trace {
 	struct part_notes *notes; /* One for each chunk of `log`. */
 	VECTOR(struct stream_parts) streams;
 	chunk_vector counters;
+	VECTOR(struct loaded_unit) loaded_units; /* By id. */
 	struct image **images; /* By id, from `first_id`. May be NULL. */
 	uint32_t first_id, id_count;
 	VECTOR(struct mt_global) globals;
 	struct mt_state state;
-	bool is_cut, is_damaged, has_wrapped;
+	VECTOR(const struct mt_module *) modules;
+	bool is_cut, is_damaged, has_wrapped, is_running;
 	bool switches_stacks;	   /* Some function may resume a coroutine. */
 	_Atomic bool found_damage; /* While it was being read. */
 
 	/* Used only while it is being opened. */
-	chunk_vector units, functions, state_chunks;
+	chunk_vector units, functions, module_chunks, state_chunks, buffers;
+	uint64_t scanned; /* The offset of the next chunk. */
 	byte_vector buffer;
 };
 
-/* Fills a trace that is all zeros. It must be cleared even if this fails. */
-void trace_open(struct trace *, struct program *, const char *path);
+/* Fills `about` from the header, and from what is known to be missing. */
+void trace_describe_process(struct trace *);
+
 void trace_clear(struct trace *);
 
 void trace_note_damage(struct trace *);

@@ -169,6 +169,8 @@ find_final_gap(const struct stream *stream, enum mt_why *why)
 	    ((trace->is_damaged || stream->log.lost_end) &&
 		stream->stack.frames.count != 0))
 		*why = MT_GAP_DAMAGED;
+	else if ((state & FILE_WINDOW_CLOSED) != 0 && !stream->is_lost)
+		*why = MT_GAP_PAUSED;
 	else
 		return false;
 	return true;

@@ -253,6 +253,26 @@ read_contents(struct stream *stream, const struct log_contents *record)
 }
 
 static bool
+read_block(struct stream *stream, const struct log_block *record)
+{
+	const struct image *image =
+	    trace_image(stream->decoder->trace, record->function);
+	struct mt_event event = {
+	    .address = record->address, .size = record->size, .kind = MT_BLOCK};
+
+	if (sizeof(record->head) + record->head.size < sizeof(*record))
+		return false;
+	if (image != NULL &&
+	    record->site < image->function->plan.count[PLAN_SITES]) {
+		event.site = image->function->sites[record->site].index;
+		event.data = image->id;
+	}
+	if (stream->decoder->batch->tally == NULL)
+		batch_add(stream->decoder->batch, event);
+	return true;
+}
+
+static bool
 read_record(struct stream *stream, const struct log_record *record)
 {
 	const struct trace_file *file = &stream->decoder->trace->file;
@@ -266,6 +286,8 @@ read_record(struct stream *stream, const struct log_record *record)
 		    stream, (const struct log_contents *)record);
 	if (record->type == RECORD_REFERENCES)
 		return stream_read_references(stream, record);
+	if (record->type == RECORD_BLOCK)
+		return read_block(stream, (const struct log_block *)record);
 	/* A type of 0 is the start of a record that was never finished. */
 	if ((record->type & RECORD_OPTIONAL) == 0 && record->type != 0)
 		trace_file_fail_too_new(file, "a type of record");

@@ -12,7 +12,10 @@
 
 #include "arch/x86_64_inline.h"
 
-/* Runs a task on another stack, and preserves the vector registers. */
+/*
+ * Runs a task on another stack, which is aligned to 64 bytes, and preserves the
+ * vector registers. The stack can be unwound from the task to the caller.
+ */
 void arch_call_preserving(void (*task)(void *), void *argument, void *stack);
 
 /* As the system call. The child runs the task on `stack`, and exits. */

@@ -4,8 +4,9 @@
 
 #include <linux/audit.h>
 #include <stdint.h>
+#include <ucontext.h>
 
-#define PAGE 4096
+#define ARCH_PAGE_MAX 4096 /* The largest that a kernel may use. */
 #define ARCH_AUDIT AUDIT_ARCH_X86_64
 #define ARCH_DWARF_FRAME_POINTER 6
 #define ARCH_SA_RESTORER 0x04000000
@@ -38,6 +39,15 @@ arch_ticks(void)
 {
 	__asm__ volatile("lfence");
 	return __builtin_ia32_rdtsc();
+}
+
+/* Where the stack of code that a signal interrupted is free to be used. */
+static inline uintptr_t
+arch_free_stack(const ucontext_t *interrupted)
+{
+	enum { RED_ZONE = 128 };
+
+	return interrupted->uc_mcontext.gregs[REG_RSP] - RED_ZONE;
 }
 
 #define arch_pause __builtin_ia32_pause

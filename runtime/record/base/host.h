@@ -2,7 +2,9 @@
 #ifndef RECORD_HOST_H
 #define RECORD_HOST_H
 
+#include <elf.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 struct launch {
 	char **arguments, **environment; /* Either may be NULL. */
@@ -13,6 +15,17 @@ struct launch {
 
 /* Works before any constructor has run. */
 struct launch host_launch(void);
+
+/* An executable or a library, as it was loaded. */
+struct module {
+	const char *path; /* Empty for the executable. */
+	uintptr_t load_address;
+	const Elf64_Phdr *segments;
+	size_t segment_count;
+};
+
+/* Finds the module that holds an address. It takes no lock. */
+bool host_find_module(const void *address, struct module *);
 
 /* Arranges a call of process_end_thread() when this thread ends, if it can. */
 bool host_watch_thread(void);

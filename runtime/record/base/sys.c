@@ -50,6 +50,49 @@ sys_unmap(void *start, size_t size)
 	SYSCALL(SYS_munmap, start, size);
 }
 
+/* The kernel rejects an address that does not start a page. */
+size_t
+sys_page_size(void)
+{
+	size_t size = PAGE_MIN;
+
+	while (size < ARCH_PAGE_MAX &&
+	    SYSCALL(SYS_mprotect, size, 0, PROT_NONE) == -EINVAL)
+		size *= 2;
+	return size;
+}
+
+uint64_t
+sys_nanoseconds(void)
+{
+	struct timespec now = {0};
+
+	SYSCALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+	return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+bool
+sys_wait(const volatile void *word, uint32_t value, uint64_t nanoseconds)
+{
+	struct timespec time = {nanoseconds / SECOND, nanoseconds % SECOND};
+	long result = SYSCALL(SYS_futex, word, FUTEX_WAIT, value, &time);
+
+	return result == 0 || result == -EAGAIN;
+}
+
+void
+sys_wake(const volatile void *word)
+{
+	SYSCALL(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
+}
+
+void
+sys_map_over(void *start, size_t size)
+{
+	SYSCALL(SYS_mmap, start, size, PROT_READ | PROT_WRITE,
+	    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1);
+}
+
 void *
 sys_map(size_t size)
 {
@@ -81,7 +124,7 @@ sys_peek(void *to, const void *from, size_t size)
 
 	if (copied != -ENOSYS && copied != -EPERM)
 		return copied == (long)size;
-	for (size_t at = 0; at < size; at += PAGE)
+	for (size_t at = 0; at < size; at += PAGE_MIN)
 		if (!word_is_readable((uintptr_t)from + at))
 			return false;
 	if (!word_is_readable((uintptr_t)from + size - 1))

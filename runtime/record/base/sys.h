@@ -18,8 +18,7 @@
 #define KIB ((uint64_t)1 << 10)
 #define MIB ((uint64_t)1 << 20)
 
-/* Sets an atomic variable to `to` if it is `from`, and returns whether it was.
- */
+/* Sets an atomic to `to` if it is `from`, and returns whether it was. */
 #define CHANGE(variable, from, to)      \
 	atomic_compare_exchange_strong( \
 	    variable, &(__typeof__((void)0, *(variable))){from}, to)
@@ -30,6 +29,21 @@
 	arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), \
 	    (long)(e), (long)(f))
 
+#define SECOND UINT64_C(1000000000)
+#define PAGE_MIN 4096
+
+size_t sys_page_size(void);
+
+/* The time by the monotonic clock. */
+uint64_t sys_nanoseconds(void);
+
+/*
+ * Sleeps while a word holds `value`, for up to so many nanoseconds. Returns
+ * false if the time ran out. These two also work between processes.
+ */
+bool sys_wait(const volatile void *word, uint32_t value, uint64_t nanoseconds);
+void sys_wake(const volatile void *word);
+
 /* Zeroed pages, or NULL. */
 void *sys_map(size_t size);
 
@@ -38,6 +52,9 @@ void sys_unmap(void *, size_t size);
 
 /* Whether an address is in pages from sys_map(), and so not the program's. */
 bool sys_has_mapped(uintptr_t address);
+
+/* Puts private zeros in the place of these pages. */
+void sys_map_over(void *start, size_t size);
 
 /* Copies memory that may not be mapped. Returns false if it is not. */
 bool sys_peek(void *to, const void *from, size_t size);

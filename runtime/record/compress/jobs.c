@@ -14,6 +14,7 @@ enum job_state {
 
 struct job {
 	_Atomic enum job_state state;
+	atomic_bool is_spare;
 	_Atomic uint64_t posted_at;
 	const struct chunk *live;
 	uint32_t log_size;
@@ -26,8 +27,12 @@ static _Atomic unsigned job_count;
 struct job *
 job_new(void)
 {
-	struct job *job = job_count < JOBS_MAX ? sys_map(sizeof(*job)) : NULL;
+	struct job *job;
 
+	for (unsigned i = 0; i < job_count; i++)
+		if (CHANGE(&jobs[i]->is_spare, true, false))
+			return jobs[i];
+	job = job_count < JOBS_MAX ? sys_map(sizeof(*job)) : NULL;
 	if (job != NULL) {
 		jobs[job_count] = job;
 		job_count++;
@@ -80,6 +85,13 @@ job_withdraw(struct job *job)
 			state == JOB_BEGUN ? JOB_ABANDONED : JOB_FREE))
 			return state == JOB_DONE ? &job->result : NULL;
 	}
+}
+
+void
+job_free(struct job *job)
+{
+	job_withdraw(job);
+	job->is_spare = true;
 }
 
 static struct job *

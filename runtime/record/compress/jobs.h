@@ -12,6 +12,9 @@ struct job;
 /* Makes a reusable job, or returns NULL. The recording must be locked. */
 struct job *job_new(void);
 
+/* Ends the job, and lets job_new() return it again. */
+void job_free(struct job *);
+
 void job_post(struct job *, const struct chunk *live, uint32_t log_size);
 
 /* Does the job, unless it has been begun. Returns whether it did. */
@@ -22,8 +25,7 @@ bool job_is_done(const struct job *);
 /* Ends the job. Returns its result until the next, or NULL if it has none. */
 const struct packed *job_withdraw(struct job *);
 
-/* For the compressor: does the oldest job, and returns whether there was one.
- */
+/* For the compressor: does the oldest job. False if there is none. */
 bool jobs_do_next(struct packer *);
 bool jobs_are_waiting(void);
 

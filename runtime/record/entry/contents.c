@@ -106,7 +106,8 @@ static void
 log_glimpse(const uint8_t *pointer)
 {
 	if (!recording.is_threaded && !log_if_readable(pointer, GLIMPSE_SIZE))
-		log_if_readable(pointer, PAGE - (uintptr_t)pointer % PAGE);
+		log_if_readable(
+		    pointer, PAGE_MIN - (uintptr_t)pointer % PAGE_MIN);
 }
 
 /* A long string is only glimpsed, since appending must not take ever longer. */

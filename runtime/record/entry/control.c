@@ -1,14 +1,36 @@
 /* The program's own controls, from <mtcc.h>. */
 #include "entry/append.h"
 #include "process/process.h"
-#include "state/thread.h"
+#include "process/slow_path.h"
+#include "process/steering.h"
 
+static void
+steer(void *unused)
+{
+	(void)unused;
+	process_steer();
+}
+
+/* A child that shares its parent's memory leaves the change to the parent. */
 static void
 set_paused(bool is_paused)
 {
 	process_load();
-	if (atomic_exchange(&recording.is_paused, is_paused) != is_paused)
-		threads_announce_change();
+	steering_set_paused(is_paused);
+	if (steering_is_due(0) && !self.is_on_slow_path && !thread_is_shared())
+		slow_path(steer, NULL);
+}
+
+EXPORT void
+__mtcc_stand_by(void)
+{
+	uint64_t mask = sys_block_signals();
+
+	process_load();
+	recording_lock();
+	steering_stand_by();
+	recording_unlock();
+	sys_restore_signals(mask);
 }
 
 EXPORT void

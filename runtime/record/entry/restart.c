@@ -16,11 +16,19 @@
 #include "mttrace.h"
 #include "process/process.h"
 #include "process/slow_path.h"
+#include "process/steering.h"
+#include "state/settings.h"
 
 EXPORT const char ABI_VERSION_SYMBOL;
 
 /* Threads log the time this often, in bytes, so that they can be merged. */
 #define STAMP_INTERVAL 4096
+
+/*
+ * A steered thread restarts often, to see if recording should begin or end. One
+ * that logs slowly must do so after fewer bytes.
+ */
+enum { INTERVAL_MIN = 128, INTERVAL_MAX = 8192, INTERVAL_TICKS = 1 << 20 };
 
 /* An entry word that passes the check, for functions that are not recorded. */
 #define UNRECORDED_WORD 1
@@ -30,6 +38,7 @@ struct request {
 	struct abi_function *function;
 	uint32_t point;
 	uint64_t *frame;
+	bool must_steer;
 };
 
 static uint64_t
@@ -54,15 +63,34 @@ left_handler(const struct request *request)
 	    interrupt_was_left(*request->frame >> TOKEN_DEPTH_BITS);
 }
 
+static uint64_t
+bytes_since_restart(const uint8_t *cursor)
+{
+	uint64_t bytes = self.stream == NULL ?
+	    0 :
+	    (uintptr_t)cursor - (uintptr_t)self.stream->restarted_at;
+
+	return bytes <= INTERVAL_MAX + ABI_SLACK ? bytes : 0;
+}
+
+/* A stream that has logged its gap needs no buffer until the pause is over. */
+static bool
+is_resting(const struct stream *stream)
+{
+	return recording.is_paused && stream->is_in_gap;
+}
+
 static bool
 can_stay_on_fast_path(const struct request *request)
 {
-	if (self.stream == NULL || self.notices != 0 ||
+	if (self.stream == NULL || self.notices != 0 || request->must_steer ||
+	    self.stream->buffers.generation != recording.generation ||
 	    !this_process.is_current || left_handler(request))
 		return false;
 	return recording.state != RECORDING_STARTED ||
 	    (request->function->word >= recording.first_word &&
-		stream_has_room(self.stream, request->cursor));
+		(is_resting(self.stream) ||
+		    stream_has_room(self.stream, request->cursor)));
 }
 
 /* A child's trace names the frames that it began with. */
@@ -89,6 +117,8 @@ prepare(void *argument)
 
 	process_start();
 	process_cancel_notices();
+	if (request->must_steer || steering_is_due(0))
+		process_steer();
 	if (left_handler(request))
 		interrupt_leave(
 		    request->cursor, *request->frame >> TOKEN_DEPTH_BITS);
@@ -101,7 +131,8 @@ prepare(void *argument)
 		catalog_add(request->function);
 		recording_unlock();
 	}
-	if (stream_make_room(stream, request->cursor)) {
+	stream_follow_output(stream, request->cursor);
+	if (!is_resting(stream) && stream_make_room(stream, request->cursor)) {
 		log_thread_start(stream);
 		log_append_early(stream);
 	}
@@ -156,9 +187,12 @@ log_records(const struct request *request, struct stream *stream, uint8_t *at)
 
 	/* Should a handler jump away from here, the log's end is unknown. */
 	__mtcc_thread.cursor = at;
-	stream->saved_end = NULL;
+	__atomic_store_n(&stream->saved_end, NULL, __ATOMIC_RELEASE);
 	stream->needs_stack |= stream->is_in_gap;
 	renew_token(request, stream);
+	stream_note_depth(stream,
+	    TOKEN_DEPTH(__mtcc_thread.token) +
+		!(request->point & POINT_HAS_TOKEN));
 	record.token = __mtcc_thread.token;
 	if (stream->needs_stack)
 		at = log_stack(at, stream);
@@ -207,6 +241,25 @@ set_limit(uint8_t *limit, uint32_t changes_seen)
 		__mtcc_thread.limit = NULL;
 }
 
+/* How many bytes code may write from `at` before it must restart again. */
+static size_t
+next_interval(struct stream *stream, const uint8_t *at, size_t usual)
+{
+	uint64_t ticks;
+
+	if (!recording.is_steered ||
+	    (!recording.is_paused && settings.sample == 0 &&
+		recording.output == OUTPUT_OWN))
+		return usual;
+	ticks = arch_ticks();
+	stream->interval = ticks - stream->restart_ticks > INTERVAL_TICKS ?
+	    MAX(stream->interval / 8, INTERVAL_MIN) :
+	    MIN(stream->interval * 2, INTERVAL_MAX);
+	stream->restart_ticks = ticks;
+	stream->restarted_at = at;
+	return MIN(stream->interval, usual);
+}
+
 static uint8_t *
 run_in_scratch(
     const struct request *request, struct stream *stream, uint32_t changes)
@@ -215,7 +268,7 @@ run_in_scratch(
 	stream->needs_stack = false;
 	uint8_t *at = scratch_rewind(stream, request->cursor, request->point);
 
-	set_limit(stream->scratch + SCRATCH_SIZE, changes);
+	set_limit(at + next_interval(stream, at, SCRATCH_SIZE - 1), changes);
 	return at;
 }
 
@@ -224,34 +277,38 @@ restart_log(uint8_t *cursor, struct abi_function *function,
     uintptr_t past_cursor, uint64_t *frame)
 {
 	struct request request = {
-	    cursor, function, past_cursor - (uintptr_t)cursor, frame};
+	    cursor, function, past_cursor - (uintptr_t)cursor, frame, false};
 	uint32_t changes = recording.changes;
 	struct stream *stream;
+	size_t interval;
 	uint8_t *at;
 
 	if (thread_is_shared())
 		return run_in_parent_memory(&request);
 	if ((at = intrusion_restart(cursor, request.point, frame)) != NULL)
 		return at;
+	request.must_steer = steering_is_due(bytes_since_restart(cursor));
 	if (!can_stay_on_fast_path(&request))
 		slow_path(prepare, &request);
 	stream = self.stream != NULL ? self.stream : &spare_stream;
 	at = stream_end(stream, cursor);
-	if (recording.state != RECORDING_STARTED || at == NULL) {
+	if (recording.state != RECORDING_STARTED ||
+	    (at == NULL && !is_resting(stream))) {
 		save_end(stream, cursor);
 		admit_unrecorded(function);
 		return run_in_scratch(&request, stream, changes);
 	}
 	__mtcc_thread.first_word = recording.first_word;
-	if (recording.is_paused) {
-		stream_begin_gap(stream, at, MT_GAP_PAUSED);
+	if (recording.is_paused || at == NULL) {
+		if (at != NULL)
+			stream_begin_gap(stream, at, MT_GAP_PAUSED);
 		return run_in_scratch(&request, stream, changes);
 	}
+	stream_commit(stream, at);
 	at = log_records(&request, stream, at);
-	set_limit(recording.is_threaded ?
-		MIN(at + STAMP_INTERVAL, stream->limit) :
-		stream->limit,
-	    changes);
+	interval = next_interval(
+	    stream, at, recording.is_threaded ? STAMP_INTERVAL : BUFFER_LARGE);
+	set_limit(MIN(at + interval, stream->limit), changes);
 	return at;
 }
 

@@ -4,35 +4,61 @@
 #include <string.h>
 
 #include "file/memory_image.h"
+#include "file/modules.h"
 #include "file/output.h"
 #include "log.h"
 #include "state/recording.h"
 
 enum { TABLE_SIZE = 1 << 14, TABLES = (LOG_NAME_MAX + 1) / TABLE_SIZE };
+enum { UNITS_MAX = 1 << 20 };
 
-static uint32_t function_count, unit_count, first_unit;
+static uint32_t function_count, unit_count, first_function;
 
 /* By id. A function here may since have been unloaded. */
 static struct abi_function **tables[TABLES];
 
+/* What each output has. Ids are the same in both. */
+static struct {
+	uint32_t last_function;
+	uint8_t units[UNITS_MAX / 8];
+} written[OUTPUT_COUNT];
+
+static void
+forget_written(enum output output)
+{
+	written[output].last_function = first_function - 1;
+	memset(written[output].units, 0, unit_count / 8 + 1);
+	modules_forget();
+}
+
 void
 catalog_start(void)
 {
-	recording.first_word = (function_count + 1) << LOG_NAME_SHIFT;
-	first_unit = unit_count + 1;
+	first_function = function_count + 1;
+	recording.first_word = first_function << LOG_NAME_SHIFT;
+	forget_written(OUTPUT_OWN);
 	memory_image_start();
 }
 
 static bool
 add_unit(struct abi_unit *unit)
 {
-	if (unit->id >= first_unit)
-		return true;
-	if (!output_describe(
-		CHUNK_UNIT, ++unit_count, unit->plan, unit->plan_size))
+	uint8_t *bits, bit;
+
+	if (unit->id == 0 && unit_count + 1 == UNITS_MAX) {
+		output_fail(-EOVERFLOW);
 		return false;
-	unit->id = unit_count;
-	return true;
+	}
+	if (unit->id == 0)
+		unit->id = ++unit_count;
+	bits = &written[recording.output].units[unit->id / 8];
+	bit = 1 << unit->id % 8;
+	if (*bits & bit)
+		return true;
+	*bits |= bit;
+	modules_describe(unit);
+	return output_describe(
+	    CHUNK_UNIT, unit->id, unit->plan, unit->plan_size);
 }
 
 static bool
@@ -55,6 +81,7 @@ describe(const struct abi_function *function, uint32_t id)
 	    .first_counter = function->first_counter};
 	memcpy(body + 1, function->globals, tail);
 	is_written = output_describe(CHUNK_FUNCTION, id, body, size);
+	written[recording.output].last_function = id;
 	if (size > sizeof(small))
 		sys_unmap(body, size);
 	return is_written;
@@ -95,6 +122,19 @@ catalog_add(struct abi_function *function)
 		    id << LOG_NAME_SHIFT | TAG_ENTRY, __ATOMIC_RELEASE);
 }
 
+uint32_t
+catalog_mention(struct abi_function *function)
+{
+	uint32_t id;
+
+	if (function->word >= recording.first_word)
+		return function->word >> LOG_NAME_SHIFT;
+	return add_unit(function->unit) && (id = assign_id(NULL)) != 0 &&
+		describe(function, id) ?
+	    id :
+	    0;
+}
+
 static struct abi_function *
 function_of(uint32_t id)
 {
@@ -118,6 +158,25 @@ find_loaded(uint32_t id)
 	return function;
 }
 
+void
+catalog_catch_up(void)
+{
+	if (recording.output == OUTPUT_WINDOW) {
+		forget_written(OUTPUT_WINDOW);
+		memory_image_start();
+		memory_image_write(add_unit);
+	}
+	modules_forget();
+	for (uint32_t id = written[recording.output].last_function + 1;
+	    id <= function_count && recording.state == RECORDING_STARTED;
+	    id++) {
+		struct abi_function *function = find_loaded(id);
+
+		if (function != NULL && add_unit(function->unit))
+			describe(function, id);
+	}
+}
+
 uint32_t
 catalog_inherit(uint32_t word)
 {
@@ -132,8 +191,7 @@ catalog_inherit(uint32_t word)
 void
 catalog_inherit_counted(void)
 {
-	for (uint32_t id = 1; id < recording.first_word >> LOG_NAME_SHIFT;
-	    id++) {
+	for (uint32_t id = 1; id < first_function; id++) {
 		struct abi_function *function = find_loaded(id);
 
 		if (function != NULL && function->first_counter != UINT32_MAX)

@@ -13,6 +13,15 @@ void catalog_start(void);
 /* Gives the function its word, unless the recording has stopped. */
 void catalog_add(struct abi_function *);
 
+/*
+ * Returns an id for a function that may never have been entered, or 0. It does
+ * not get a word, because only its entry knows where its locals are.
+ */
+uint32_t catalog_mention(struct abi_function *);
+
+/* After the output has changed, adds the functions that the new one lacks. */
+void catalog_catch_up(void);
+
 /* The word, in this trace, for a word of a parent's trace. 0 if unknown. */
 uint32_t catalog_inherit(uint32_t word);
 

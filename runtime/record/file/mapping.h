@@ -1,12 +1,11 @@
 /*
- * The parts of the trace that are mapped. None is ever unmapped, since code
- * that a signal interrupted may have a pointer into it in a register.
+ * The parts of each output that are mapped. None is ever unmapped, since code
+ * may have a pointer into it in a register. Private zeros take its place.
  */
 #ifndef RECORD_MAPPING_H
 #define RECORD_MAPPING_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "state/recording.h"
 
 /*
  * Returns where the byte at `offset` is, or an error negated. That is at
@@ -14,12 +13,13 @@
  */
 long mapping_add(long fd, uint64_t offset, uint64_t size, void *address);
 
-/*
- * These put private zeros in the place of mappings: of the one that holds an
- * address, if there is one; of all; and of those that are past the file's end.
- */
+/* Drops the mapping that holds an address. Returns false if none does. */
 bool mappings_drop(const void *address);
-void mappings_disown(void);
+
+/* Drops those that are past their file's end. */
 void mappings_drop_missing(void);
+
+/* Drops and forgets all of an output's. One that starts at `spared` stays. */
+void mappings_close(enum output, const void *spared);
 
 #endif

@@ -1,53 +1,72 @@
 #include "file/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/uio.h>
-#include <time.h>
 
 #include "base/text.h"
 #include "file/mapping.h"
 #include "file/path.h"
 #include "file/quota.h"
-#include "state/recording.h"
 #include "state/settings.h"
 #include "state/thread.h"
 
 enum { ZEROS_SIZE = 64 * KIB, PARTS_MAX = 18 };
 
-struct file_header *output_header;
+_Atomic(struct file_header *) output_headers[OUTPUT_COUNT], output_header;
 
 static uint64_t file_size;
+static bool is_live;
+
+/* The process's own trace, while a window is open. */
+static struct {
+	uint64_t size;
+	enum recording_state state;
+} set_aside;
+
+/* It is kept until the child has a trace, or has told it that it has none. */
+static struct file_header *parent_header;
 
 static struct file_clock
 read_clock(void)
 {
-	struct timespec now = {0};
-	uint64_t before = arch_ticks();
+	uint64_t before = arch_ticks(), now = sys_nanoseconds();
 
-	SYSCALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
-	return (struct file_clock){
-	    .ticks = before + (arch_ticks() - before) / 2,
-	    .nanoseconds = now.tv_sec * 1000000000 + now.tv_nsec,
-	};
+	return (struct file_clock){before + (arch_ticks() - before) / 2, now};
 }
 
 void
 output_note_time(void)
 {
-	if (output_header != NULL)
-		output_header->latest = read_clock();
+	struct file_header *header = output_header;
+
+	if (header != NULL)
+		header->latest = read_clock();
+}
+
+static void
+set_state(struct file_header *header, uint32_t added, uint32_t removed)
+{
+	if (header == NULL)
+		return;
+	__atomic_and_fetch(&header->state, ~removed, __ATOMIC_RELAXED);
+	__atomic_or_fetch(&header->state, added, __ATOMIC_RELAXED);
 }
 
 void
 output_set_state(uint32_t added, uint32_t removed)
 {
-	if (output_header == NULL)
-		return;
-	__atomic_and_fetch(&output_header->state, ~removed, __ATOMIC_RELAXED);
-	__atomic_or_fetch(&output_header->state, added, __ATOMIC_RELAXED);
+	set_state(output_header, added, removed);
+}
+
+void
+output_set_ending(uint32_t added, uint32_t removed)
+{
+	for (int output = 0; output < OUTPUT_COUNT; output++)
+		set_state(output_headers[output], added, removed);
 }
 
 /* Returns false if it had already stopped. */
@@ -69,6 +88,9 @@ output_fail(long error)
 	if (!stop_recording())
 		return;
 	output_set_state(FILE_UNWRITABLE, 0);
+	/* The trouble with a window is for mttrace to report. */
+	if (recording.output == OUTPUT_WINDOW)
+		return;
 	print_warning("cannot write the trace ", path_name(), ": ",
 	    text_of_error(error),
 	    output_header == NULL ? "; nothing is recorded" :
@@ -82,7 +104,7 @@ stop_at_limit(bool is_first)
 	if (!stop_recording())
 		return;
 	output_set_state(FILE_AT_LIMIT, 0);
-	if (is_first)
+	if (is_first && recording.output == OUTPUT_OWN)
 		print_warning("the trace ", path_name(),
 		    " has reached its size limit, so recording has stopped; "
 		    "raise MTCC_LIMIT, or set MTCC_RING to keep the end of the run");
@@ -167,7 +189,7 @@ append(struct chunk *chunk, const void *body)
 		return -1;
 	}
 	file_size += chunk_extent(chunk->size);
-	output_header->size = file_size;
+	__atomic_store_n(&output_header->size, file_size, __ATOMIC_RELEASE);
 	output_note_time();
 	return fd;
 }
@@ -194,7 +216,8 @@ static bool
 pad_to_match(const void *address)
 {
 	uint32_t size =
-	    ((uintptr_t)address - file_size - sizeof(struct chunk)) % PAGE;
+	    ((uintptr_t)address - file_size - sizeof(struct chunk)) %
+	    sys_page_size();
 
 	return output_append(
 	    (struct chunk){.type = CHUNK_LIVE, .size = size}, NULL);
@@ -214,19 +237,22 @@ output_map(struct chunk chunk, void *address)
 		output_fail(mapped);
 		return NULL;
 	}
-	return (struct chunk *)mapped;
+	return output_describe(CHUNK_SENTINEL, 0, "", 0) ?
+	    (struct chunk *)mapped :
+	    NULL;
 }
 
 static long
-start_file(long fd)
+start_file(long fd, uint32_t state)
 {
 	struct file_header header = {
 	    .version = FILE_VERSION,
-	    .state = settings.ring != 0 ? FILE_IS_RING : 0,
+	    .state = state,
 	    .size = sizeof(header),
 	    .start = read_clock(),
 	    .pid = SYSCALL(SYS_getpid),
 	    .parent_pid = SYSCALL(SYS_getppid),
+	    .threads = recording.threads,
 	    .stack_start = settings.stack_start,
 	};
 	long error;
@@ -235,35 +261,134 @@ start_file(long fd)
 	header.latest = header.start;
 	memcpy(header.command, settings.command, sizeof(header.command));
 	error = write_all(fd, &(struct iovec){&header, sizeof(header)}, 1, 0);
-	return error < 0 ? error : mapping_add(fd, 0, sizeof(header), NULL);
+	if (error < 0 || (error = mapping_add(fd, 0, sizeof(header), NULL)) < 0)
+		return error;
+	output_header = output_headers[recording.output] = (void *)error;
+	file_size = sizeof(header);
+	recording.state = RECORDING_STARTED;
+	return 0;
+}
+
+static bool
+open_live(void)
+{
+	long fd;
+
+	if (settings.live_path[0] == '\0' ||
+	    (fd = path_claim(settings.live_path)) < 0)
+		return false;
+	if (start_file(fd, FILE_IS_LIVE) == 0)
+		return true;
+	path_close(OUTPUT_OWN);
+	return false;
+}
+
+static void
+open_own(bool is_forked)
+{
+	long fd, error;
+
+	if (settings.is_off ||
+	    !quota_start(
+		settings.limit, settings.spent, sizeof(*output_header))) {
+		recording.state = RECORDING_STOPPED;
+		return;
+	}
+	if ((is_live = !is_forked && open_live()))
+		return;
+	if ((fd = path_create(is_forked)) < 0) {
+		output_fail(fd);
+	} else if ((error = start_file(
+			fd, settings.ring != 0 ? FILE_IS_RING : 0)) < 0) {
+		path_remove();
+		output_fail(error);
+	}
+}
+
+static void
+forget_parent_header(void)
+{
+	if (parent_header != NULL)
+		sys_map_over(parent_header, sizeof(*parent_header));
+	parent_header = NULL;
+}
+
+void
+output_open(bool is_forked)
+{
+	open_own(is_forked);
+	if (recording.state != RECORDING_STARTED)
+		set_state(parent_header, FILE_LOST_CHILD, 0);
+	forget_parent_header();
+}
+
+long
+output_open_window(const char *path, uint64_t limit)
+{
+	long result;
+
+	set_aside.size = file_size;
+	set_aside.state = recording.state;
+	output_header = NULL;
+	recording.output = OUTPUT_WINDOW;
+	recording.generation++;
+	quota_start(limit, NULL, sizeof(*output_header));
+	if ((result = path_claim(path)) >= 0)
+		result = start_file(result, FILE_IS_WINDOW);
+	if (result < 0)
+		output_close_window();
+	return result;
+}
+
+static void
+close_output(enum output output, const void *spared)
+{
+	output_headers[output] = NULL;
+	path_close(output);
+	mappings_close(output, spared);
+}
+
+void
+output_close_window(void)
+{
+	output_note_time();
+	output_set_state(FILE_WINDOW_CLOSED, 0);
+	output_header = output_headers[OUTPUT_OWN];
+	file_size = set_aside.size;
+	recording.state = set_aside.state;
+	recording.output = OUTPUT_OWN;
+	recording.generation++;
+	close_output(OUTPUT_WINDOW, NULL);
 }
 
 bool
-output_open(bool is_forked)
+output_is_live(void)
 {
-	long fd, mapped;
+	return is_live && recording.output == OUTPUT_OWN;
+}
 
-	if (!quota_start(sizeof(*output_header)))
-		return false;
-	if ((fd = path_create(is_forked)) < 0) {
-		output_fail(fd);
-		return false;
-	}
-	if ((mapped = start_file(fd)) < 0) {
-		path_remove();
-		output_fail(mapped);
-		return false;
-	}
-	output_header = (struct file_header *)mapped;
-	file_size = sizeof(*output_header);
-	return true;
+bool
+output_has_reader(void)
+{
+	struct flock lock = {.l_type = F_WRLCK, .l_len = 1};
+	long fd = path_descriptor(0);
+
+	if (fd >= 0 && SYSCALL(SYS_fcntl, fd, F_OFD_GETLK, &lock) == 0 &&
+	    lock.l_type != F_UNLCK)
+		return true;
+	if (stop_recording())
+		output_set_state(FILE_UNWRITABLE, 0);
+	return false;
 }
 
 void
 output_disown(void)
 {
-	if (output_header != NULL)
-		path_close();
+	forget_parent_header();
+	parent_header = output_headers[OUTPUT_OWN];
 	output_header = NULL;
-	mappings_disown();
+	is_live = false;
+	for (int output = 0; output < OUTPUT_COUNT; output++)
+		if (output_headers[output] != NULL)
+			close_output(output, parent_header);
 }

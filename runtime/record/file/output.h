@@ -5,14 +5,28 @@
 #ifndef RECORD_OUTPUT_H
 #define RECORD_OUTPUT_H
 
-#include <stdbool.h>
-
 #include "file.h"
+#include "state/recording.h"
 
-/* Mapped from the file, or NULL. Its fields may be set without the lock. */
-extern struct file_header *output_header;
+/*
+ * Mapped from the files, or NULL. Their fields may be set without the lock.
+ * There are two while a window is open, and `output_header` is then its.
+ */
+extern _Atomic(struct file_header *) output_headers[OUTPUT_COUNT];
+extern _Atomic(struct file_header *) output_header;
 
-bool output_open(bool is_forked);
+/* Opens the process's own trace, and sets the recording's state. */
+void output_open(bool is_forked);
+
+/* Sets the own trace aside. Returns 0, or an error negated. */
+long output_open_window(const char *path, uint64_t limit);
+void output_close_window(void);
+
+/* Whether mttrace takes the buffers as they fill. */
+bool output_is_live(void);
+
+/* Stops a live recording if its reader has gone, and then returns false. */
+bool output_has_reader(void);
 
 /* The chunk has its body's checksum, if it needs one. */
 bool output_append(struct chunk, const void *body);
@@ -29,11 +43,12 @@ struct chunk *output_map(struct chunk, void *address);
 /* `error` is negated. */
 void output_fail(long error);
 
-/* These need no lock. */
+/* These need no lock. The last is about the process, so it marks each trace. */
 void output_note_time(void);
 void output_set_state(uint32_t added, uint32_t removed);
+void output_set_ending(uint32_t added, uint32_t removed);
 
-/* Leaves the file to the parent. Its mappings become private zeros. */
+/* Leaves the files to the parent. Their mappings become private zeros. */
 void output_disown(void);
 
 #endif

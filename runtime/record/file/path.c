@@ -10,6 +10,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
+#include "state/recording.h"
 #include "state/settings.h"
 
 #define SUFFIX ".mtt"
@@ -23,17 +24,23 @@ enum {
 	NAMES_TRIED = 100000
 };
 
-static struct {
+static struct trace {
 	long fd;
 	struct stat file;
 	size_t given; /* Where the path starts, less the starting directory. */
 	char path[PATH_MAX];
-} trace;
+} traces[OUTPUT_COUNT];
+
+static struct trace *
+trace(void)
+{
+	return &traces[recording.output];
+}
 
 const char *
 path_name(void)
 {
-	return trace.path + trace.given;
+	return trace()->path + trace()->given;
 }
 
 /* A directory may be usable by those in it, and not by its full name. */
@@ -44,7 +51,7 @@ shortest_start(void)
 
 	here[0] = '\0';
 	SYSCALL(SYS_getcwd, here, sizeof(here));
-	return text_equals(here, settings.directory) ? trace.given : 0;
+	return text_equals(here, settings.directory) ? trace()->given : 0;
 }
 
 static void
@@ -89,7 +96,7 @@ drop_suffix(struct text *path)
 {
 	size_t length = sizeof(SUFFIX) - 1;
 
-	if ((size_t)(path->at - trace.path) >= length &&
+	if ((size_t)(path->at - trace()->path) >= length &&
 	    text_equals(path->at - length, SUFFIX))
 		path->at -= length;
 }
@@ -99,7 +106,7 @@ create(const struct text *path, size_t start)
 {
 	if (path->overflowed)
 		return -ENAMETOOLONG;
-	return SYSCALL(SYS_openat, AT_FDCWD, trace.path + start,
+	return SYSCALL(SYS_openat, AT_FDCWD, trace()->path + start,
 	    OPEN_FLAGS | O_CREAT | O_EXCL, TRACE_MODE);
 }
 
@@ -186,13 +193,13 @@ static long
 create_for_fixed_name(struct text path, size_t start, bool is_forked)
 {
 	char wanted[PATH_MAX];
-	size_t size = path.at - trace.path + 1;
+	size_t size = path.at - trace()->path + 1;
 	unsigned attempt = 1;
-	long fd = refusal_of(trace.path + start);
+	long fd = refusal_of(trace()->path + start);
 
 	if (fd < 0)
 		return fd;
-	memcpy(wanted, trace.path, size);
+	memcpy(wanted, trace()->path, size);
 	drop_suffix(&path);
 	text_add_char(&path, '.');
 	text_add_number(&path, SYSCALL(SYS_getpid));
@@ -201,8 +208,8 @@ create_for_fixed_name(struct text path, size_t start, bool is_forked)
 		SYSCALL(SYS_flock, fd, LOCK_EX | LOCK_NB);
 	if (fd < 0 ||
 	    (!is_forked && attempt == 1 &&
-		take_name(trace.path + start, wanted + start)))
-		memcpy(trace.path, wanted, size);
+		take_name(trace()->path + start, wanted + start)))
+		memcpy(trace()->path, wanted, size);
 	return fd;
 }
 
@@ -251,18 +258,19 @@ move_high(long fd)
 static long
 adopt(long fd)
 {
-	SYSCALL(SYS_fstat, fd, &trace.file);
-	if ((trace.file.st_mode & ALLPERMS) != TRACE_MODE)
+	SYSCALL(SYS_flock, fd, LOCK_EX | LOCK_NB);
+	SYSCALL(SYS_fstat, fd, &trace()->file);
+	if ((trace()->file.st_mode & ALLPERMS) != TRACE_MODE)
 		SYSCALL(SYS_fchmod, fd, TRACE_MODE);
-	if ((trace.fd = move_high(fd)) < 0)
+	if ((trace()->fd = move_high(fd)) < 0)
 		path_remove();
-	return trace.fd;
+	return trace()->fd;
 }
 
 long
 path_create(bool is_forked)
 {
-	struct text path = TEXT_IN(trace.path);
+	struct text path = TEXT_IN(trace()->path);
 	size_t start;
 	long fd;
 
@@ -270,7 +278,7 @@ path_create(bool is_forked)
 		text_add(&path, settings.directory);
 		text_add_char(&path, '/');
 	}
-	trace.given = path.at - trace.path;
+	trace()->given = path.at - trace()->path;
 	start = shortest_start();
 	fd = expand_pattern(&path) ?
 	    create_for_own_name(path, start) :
@@ -278,15 +286,33 @@ path_create(bool is_forked)
 	return fd < 0 ? fd : adopt(fd);
 }
 
+long
+path_claim(const char *name)
+{
+	struct text path = TEXT_IN(trace()->path);
+	long fd = SYSCALL(SYS_openat, AT_FDCWD, name, OPEN_FLAGS);
+
+	text_add(&path, name);
+	trace()->given = 0;
+	if (fd < 0)
+		return fd;
+	if (SYSCALL(SYS_flock, fd, LOCK_EX | LOCK_NB) == 0 &&
+	    SYSCALL(SYS_fstat, fd, &trace()->file) == 0 &&
+	    S_ISREG(trace()->file.st_mode) && trace()->file.st_size == 0)
+		return trace()->fd = move_high(fd);
+	SYSCALL(SYS_close, fd);
+	return -EEXIST;
+}
+
 static long
 reopen(void)
 {
 	long fd = SYSCALL(
-	    SYS_openat, AT_FDCWD, trace.path + shortest_start(), OPEN_FLAGS);
+	    SYS_openat, AT_FDCWD, trace()->path + shortest_start(), OPEN_FLAGS);
 
 	if (fd < 0)
 		return fd == -ENOENT ? -ESTALE : fd;
-	if (sys_is_same_file(fd, &trace.file))
+	if (sys_is_same_file(fd, &trace()->file))
 		return move_high(fd);
 	SYSCALL(SYS_close, fd);
 	return -ESTALE;
@@ -297,24 +323,26 @@ path_descriptor(uint64_t size)
 {
 	struct stat file = {0};
 
-	if (!sys_is_same_file(trace.fd, &trace.file) &&
-	    (trace.fd = reopen()) < 0)
-		return trace.fd;
-	SYSCALL(SYS_fstat, trace.fd, &file);
-	return (uint64_t)file.st_size < size ? -ESTALE : trace.fd;
+	if (!sys_is_same_file(trace()->fd, &trace()->file) &&
+	    (trace()->fd = reopen()) < 0)
+		return trace()->fd;
+	SYSCALL(SYS_fstat, trace()->fd, &file);
+	return (uint64_t)file.st_size < size ? -ESTALE : trace()->fd;
 }
 
 void
-path_close(void)
+path_close(enum output output)
 {
-	if (sys_is_same_file(trace.fd, &trace.file))
-		SYSCALL(SYS_close, trace.fd);
-	trace.fd = -1;
+	struct trace *closing = &traces[output];
+
+	if (sys_is_same_file(closing->fd, &closing->file))
+		SYSCALL(SYS_close, closing->fd);
+	closing->fd = -1;
 }
 
 void
 path_remove(void)
 {
-	path_close();
-	SYSCALL(SYS_unlinkat, AT_FDCWD, trace.path + shortest_start());
+	path_close(recording.output);
+	SYSCALL(SYS_unlinkat, AT_FDCWD, trace()->path + shortest_start());
 }

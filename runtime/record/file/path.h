@@ -1,15 +1,17 @@
-/* Where the trace is: its name, and a descriptor out of the program's way. */
+/* The present output's name, and a descriptor out of the program's way. */
 #ifndef RECORD_PATH_H
 #define RECORD_PATH_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "state/recording.h"
 
 /*
  * Creates an empty file without harming another process's trace. Returns its
  * descriptor, or an error negated.
  */
 long path_create(bool is_forked);
+
+/* The same, for an empty file that mttrace made. Only one process gets it. */
+long path_claim(const char *name);
 
 /*
  * The file's descriptor, opened again if the program has closed it, or an error
@@ -18,7 +20,7 @@ long path_create(bool is_forked);
 long path_descriptor(uint64_t size);
 
 const char *path_name(void);
-void path_close(void);
+void path_close(enum output);
 void path_remove(void);
 
 #endif

@@ -3,8 +3,7 @@
 #include <sys/param.h>
 #include <sys/statfs.h>
 
-#include "base/sys.h"
-#include "state/settings.h"
+#include "state/recording.h"
 
 /* Marks a count of bytes once a request has been refused. */
 #define REFUSED ((uint64_t)1 << 63)
@@ -15,21 +14,23 @@
 
 enum { DISK_RESERVE_SHARE = 20 };
 
-static _Atomic uint64_t spent_alone;
+static struct quota {
+	uint64_t limit; /* 0 for none. */
+	_Atomic uint64_t *spent, spent_alone;
+} quotas[OUTPUT_COUNT];
+
 static uint64_t disk_allowance;
 
-static _Atomic uint64_t *
-spent(void)
-{
-	return settings.spent != NULL ? settings.spent : &spent_alone;
-}
-
 bool
-quota_start(uint64_t size)
+quota_start(uint64_t limit, _Atomic uint64_t *spent, uint64_t size)
 {
-	spent_alone = 0;
+	struct quota *quota = &quotas[recording.output];
+
+	quota->limit = limit;
+	quota->spent = spent != NULL ? spent : &quota->spent_alone;
+	quota->spent_alone = 0;
 	disk_allowance = 0;
-	return (atomic_fetch_add(spent(), size) & REFUSED) == 0;
+	return (atomic_fetch_add(quota->spent, size) & REFUSED) == 0;
 }
 
 static uint64_t
@@ -40,9 +41,9 @@ disk_room(long fd)
 
 	if (SYSCALL(SYS_fstatfs, fd, &disk) < 0 || disk.f_blocks == 0)
 		return UINT64_MAX;
-	available = disk.f_bavail * disk.f_bsize;
+	available = disk.f_bavail * disk.f_frsize;
 	reserve = MIN(
-	    DISK_RESERVE, disk.f_blocks * disk.f_bsize / DISK_RESERVE_SHARE);
+	    DISK_RESERVE, disk.f_blocks * disk.f_frsize / DISK_RESERVE_SHARE);
 	return available - MIN(available, reserve);
 }
 
@@ -65,11 +66,14 @@ disk_take(long fd, uint64_t size)
 enum quota_answer
 quota_take(long fd, uint64_t size)
 {
+	struct quota *quota = &quotas[recording.output];
+
 	if (!disk_take(fd, size))
 		return QUOTA_DISK_FULL;
-	if (settings.limit == 0 ||
-	    atomic_fetch_add(spent(), size) + size <= settings.limit)
+	if (quota->limit == 0 ||
+	    atomic_fetch_add(quota->spent, size) + size <= quota->limit)
 		return QUOTA_GRANTED;
-	return atomic_fetch_or(spent(), REFUSED) & REFUSED ? QUOTA_SPENT :
-							     QUOTA_JUST_SPENT;
+	return atomic_fetch_or(quota->spent, REFUSED) & REFUSED ?
+	    QUOTA_SPENT :
+	    QUOTA_JUST_SPENT;
 }

@@ -13,8 +13,11 @@ enum quota_answer {
 	QUOTA_DISK_FULL
 };
 
-/* Begins a new file of this size. Fails if others have spent the limit. */
-bool quota_start(uint64_t size);
+/*
+ * Begins the present output's file, with `size` bytes. `spent` may be NULL, or
+ * count the bytes of all that share the limit. Fails if they have spent it.
+ */
+bool quota_start(uint64_t limit, _Atomic uint64_t *spent, uint64_t size);
 
 enum quota_answer quota_take(long fd, uint64_t size);
 

@@ -40,12 +40,12 @@ find_segment(uint32_t type)
 	return NULL;
 }
 
-static const void *
-contents_of(const Elf64_Phdr *segment)
+static const char *
+load_address(void)
 {
 	extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 
-	return __ehdr_start - find_segment(PT_LOAD)->p_vaddr + segment->p_vaddr;
+	return __ehdr_start - find_segment(PT_LOAD)->p_vaddr;
 }
 
 static void
@@ -54,8 +54,9 @@ make_thread_storage(void)
 	const Elf64_Phdr *image = find_segment(PT_TLS);
 	size_t size = (image->p_memsz + image->p_align - 1) & -image->p_align;
 
-	memcpy(arch_place_thread_storage(sys_map(size + 2 * PAGE), size),
-	    contents_of(image), image->p_filesz);
+	memcpy(
+	    arch_place_thread_storage(sys_map(size + 2 * ARCH_PAGE_MAX), size),
+	    load_address() + image->p_vaddr, image->p_filesz);
 }
 
 __attribute__((used)) static void
@@ -81,6 +82,15 @@ struct launch
 host_launch(void)
 {
 	return launch;
+}
+
+bool
+host_find_module(const void *address, struct module *module)
+{
+	(void)address;
+	*module = (struct module){"", (uintptr_t)load_address(),
+	    (const void *)auxiliary_value(AT_PHDR), auxiliary_value(AT_PHNUM)};
+	return true;
 }
 
 bool

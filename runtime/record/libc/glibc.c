@@ -1,11 +1,15 @@
 /* The recorder's ties to glibc. */
+#include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "abi.h"
 #include "base/host.h"
+#include "base/sys.h"
 #include "process/process.h"
 
 /* For later keys, pthread_setspecific() calls the program's allocator. */
@@ -57,6 +61,29 @@ host_launch(void)
 	return launch;
 }
 
+/* It came with glibc 2.35. */
+#pragma weak _dl_find_object
+
+bool
+host_find_module(const void *address, struct module *module)
+{
+	struct dl_find_object found;
+	const Elf64_Ehdr *head;
+
+	if (_dl_find_object == NULL ||
+	    _dl_find_object((void *)address, &found) != 0)
+		return false;
+	*module = (struct module){found.dlfo_link_map->l_name,
+	    found.dlfo_link_map->l_addr, (const void *)__getauxval(AT_PHDR),
+	    __getauxval(AT_PHNUM)};
+	if (module->path[0] == '\0')
+		return true;
+	head = found.dlfo_map_start;
+	module->segments = (const void *)((const char *)head + head->e_phoff);
+	module->segment_count = head->e_phnum;
+	return *(const uint32_t *)head == *(const uint32_t *)ELFMAG;
+}
+
 /* Waits for the last round, since other keys' destructors may be traced. */
 static void
 on_thread_end(void *round)
@@ -83,6 +110,21 @@ host_thread_handle(void)
 	return pthread_self();
 }
 
+/* Code that is not traced gives no notice that it will call these. */
+INTERPOSE void
+_exit(int status)
+{
+	__mtcc_notice(NOTICE_EXIT);
+	for (;;)
+		SYSCALL(SYS_exit_group, status);
+}
+
+INTERPOSE void
+_Exit(int status)
+{
+	_exit(status);
+}
+
 static void
 on_load(int count, char **arguments, char **environment)
 {
@@ -90,7 +132,7 @@ on_load(int count, char **arguments, char **environment)
 	given_arguments = arguments;
 	given_environment = environment;
 	process_load();
-	pthread_atfork(NULL, NULL, process_forked);
+	pthread_atfork(process_will_spawn, NULL, process_forked);
 	at_quick_exit(process_exit);
 }
 

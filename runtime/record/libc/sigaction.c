@@ -40,19 +40,35 @@ reset(int number)
 	change(number, &action, NULL);
 }
 
+struct delivery {
+	signal_handler *handler;
+	int number;
+	siginfo_t *info;
+	void *context;
+};
+
+static void
+deliver(void *argument)
+{
+	const struct delivery *delivery = argument;
+	struct interrupted saved;
+
+	interrupt_begin(&saved);
+	delivery->handler(delivery->number, delivery->info, delivery->context);
+	interrupt_end(&saved);
+}
+
 static void
 on_signal(int number, siginfo_t *info, void *context)
 {
-	signal_handler *handler = dispositions[number].handler;
-	struct interrupted saved;
+	struct delivery delivery = {
+	    dispositions[number].handler, number, info, context};
 
 	if (!fatal_before_handler(number, info, context))
 		return;
 	if (dispositions[number].flags & SA_RESETHAND)
 		reset(number);
-	interrupt_begin(&saved);
-	handler(number, info, context);
-	interrupt_end(&saved);
+	signal_stack_avoid(deliver, &delivery, context);
 	fatal_after_handler(number, info);
 }
 

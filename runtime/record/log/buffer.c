@@ -11,10 +11,7 @@
 #include "state/settings.h"
 #include "state/thread.h"
 
-/* Most streams are short, and each buffer takes its room in the file. */
-#define SMALL_SIZE (8 * KIB)
-#define MEDIUM_SIZE (56 * KIB)
-#define LARGE_SIZE (PACK_LOG_MAX - ABI_SLACK)
+#define BUFFER_MEDIUM (56 * KIB)
 
 enum { SMALL_FILLS = 8, MEDIUM_FILLS = 32, RING_PARTS = 8 };
 
@@ -24,18 +21,25 @@ enum { BUSY_FILLS = 8, BUSY_TICKS = 1 << 23, BUSY_BUFFERS = 4 };
 /* Waking the compressor is slow, above all in a virtual machine. */
 enum { BUFFERS_PER_WAKE = 2 };
 
-static struct buffer *
-map_buffer(uint32_t capacity)
+_Atomic uint64_t rings_latest, rings_start;
+
+static bool
+is_ring(void)
 {
+	return settings.ring != 0 && recording.output == OUTPUT_OWN;
+}
+
+struct buffer *
+buffer_map(uint32_t capacity, uint32_t generation)
+{
+	struct chunk chunk = {.type = CHUNK_LIVE, .size = capacity + ABI_SLACK};
 	struct buffer *buffer;
 
 	recording_lock();
 	if ((buffer = recording_allocate(sizeof(*buffer))) == NULL)
 		output_fail(-ENOMEM);
-	else
-		buffer->chunk = output_map((struct chunk){.type = CHUNK_LIVE,
-					       .size = capacity + ABI_SLACK},
-		    NULL);
+	else if (generation == recording.generation)
+		buffer->chunk = output_map(chunk, NULL);
 	recording_unlock();
 	return buffer == NULL || buffer->chunk == NULL ? NULL : buffer;
 }
@@ -43,7 +47,7 @@ map_buffer(uint32_t capacity)
 static struct buffer *
 add_buffer(struct buffers *buffers, uint32_t capacity)
 {
-	struct buffer *buffer = map_buffer(capacity);
+	struct buffer *buffer = buffer_map(capacity, buffers->generation);
 
 	if (buffer == NULL)
 		return NULL;
@@ -56,11 +60,12 @@ add_buffer(struct buffers *buffers, uint32_t capacity)
 	return buffer;
 }
 
-static void
-clear(struct buffer *buffer)
+/* A reader of the running program checks `sequence` after it has copied. */
+void
+buffer_clear(struct buffer *buffer)
 {
 	buffer->chunk->sequence = 0;
-	atomic_signal_fence(memory_order_seq_cst);
+	atomic_thread_fence(memory_order_release);
 	memset(buffer->chunk + 1, 0, buffer->log_size);
 	buffer->state = BUFFER_IDLE;
 }
@@ -87,16 +92,17 @@ pack(struct buffer *buffer)
 }
 
 static bool
-write_out(struct buffer *buffer)
+write_out(const struct buffers *buffers, struct buffer *buffer)
 {
 	const struct packed *packed = pack(buffer);
 	bool is_written;
 
 	recording_lock();
-	is_written = output_append(packed->chunk, packed->body);
+	is_written = buffers->generation == recording.generation &&
+	    output_append(packed->chunk, packed->body);
 	recording_unlock();
 	if (is_written)
-		clear(buffer);
+		buffer_clear(buffer);
 	return is_written;
 }
 
@@ -105,16 +111,18 @@ static struct buffer *
 next_in_ring(struct buffers *buffers)
 {
 	struct buffer *oldest = buffers->newest ? buffers->newest->next : NULL;
-	uint64_t largest = MIN(settings.ring / RING_PARTS, LARGE_SIZE);
+	uint64_t largest = MIN(settings.ring / RING_PARTS, BUFFER_LARGE);
 
 	if (oldest != NULL && oldest->state == BUFFER_IDLE)
 		return oldest;
 	if (oldest == NULL || oldest == buffers->newest ||
 	    buffers->capacity < settings.ring)
 		return add_buffer(buffers,
-		    MAX(SMALL_SIZE,
-			MIN(buffers->capacity, largest) & -SMALL_SIZE));
-	clear(oldest);
+		    MAX(BUFFER_SMALL,
+			MIN(buffers->capacity, largest) & -BUFFER_SMALL));
+	buffer_clear(oldest);
+	if (oldest->next->opened_at > rings_start)
+		rings_start = oldest->next->opened_at;
 	return oldest;
 }
 
@@ -134,7 +142,7 @@ use_compressor(struct buffers *buffers)
 	bool has_job = compressor_is_possible() && give_job(buffers->newest);
 
 	for (int count = 1; has_job && count < BUSY_BUFFERS; count++) {
-		struct buffer *buffer = add_buffer(buffers, LARGE_SIZE);
+		struct buffer *buffer = add_buffer(buffers, BUFFER_LARGE);
 
 		has_job = buffer != NULL && give_job(buffer);
 	}
@@ -143,7 +151,7 @@ use_compressor(struct buffers *buffers)
 static struct buffer *
 start_over(struct buffers *buffers, uint32_t capacity)
 {
-	*buffers = (struct buffers){0};
+	*buffers = (struct buffers){.generation = buffers->generation};
 	return add_buffer(buffers, capacity);
 }
 
@@ -153,14 +161,15 @@ next_to_reuse(struct buffers *buffers)
 	struct buffer *oldest = buffers->newest ? buffers->newest->next : NULL;
 
 	if (oldest == NULL)
-		return add_buffer(buffers, SMALL_SIZE);
-	if (oldest->state == BUFFER_CLOSED && !write_out(oldest))
+		return add_buffer(buffers, BUFFER_SMALL);
+	if (oldest->state == BUFFER_CLOSED && !write_out(buffers, oldest))
 		return NULL;
-	if (buffers->capacity == SMALL_SIZE && buffers->fills >= SMALL_FILLS)
-		return start_over(buffers, MEDIUM_SIZE);
-	if (buffers->capacity == MEDIUM_SIZE && buffers->fills >= MEDIUM_FILLS)
-		return start_over(buffers, LARGE_SIZE);
-	if (buffers->capacity == LARGE_SIZE && buffers->is_busy &&
+	if (buffers->capacity == BUFFER_SMALL && buffers->fills >= SMALL_FILLS)
+		return start_over(buffers, BUFFER_MEDIUM);
+	if (buffers->capacity == BUFFER_MEDIUM &&
+	    buffers->fills >= MEDIUM_FILLS)
+		return start_over(buffers, BUFFER_LARGE);
+	if (buffers->capacity == BUFFER_LARGE && buffers->is_busy &&
 	    ++buffers->busy_fills == BUSY_FILLS)
 		use_compressor(buffers);
 	return oldest;
@@ -170,13 +179,15 @@ struct chunk *
 buffers_open(struct buffers *buffers)
 {
 	struct buffer *buffer =
-	    settings.ring != 0 ? next_in_ring(buffers) : next_to_reuse(buffers);
+	    is_ring() ? next_in_ring(buffers) : next_to_reuse(buffers);
 
 	if (buffer == NULL)
 		return NULL;
 	buffer->state = BUFFER_OPEN;
 	buffers->newest = buffer;
-	buffers->opened_at = arch_ticks();
+	buffer->opened_at = arch_ticks();
+	if (is_ring())
+		rings_latest = buffer->opened_at;
 	return buffer->chunk;
 }
 
@@ -187,16 +198,16 @@ buffers_close(struct buffers *buffers, uint32_t log_size)
 
 	buffer->log_size = log_size;
 	buffer->state = BUFFER_CLOSED;
-	buffers->is_busy = log_size > LARGE_SIZE / 2 &&
-	    arch_ticks() - buffers->opened_at < BUSY_TICKS;
-	if (log_size > SMALL_SIZE / 2)
+	buffers->is_busy = log_size > BUFFER_LARGE / 2 &&
+	    arch_ticks() - buffer->opened_at < BUSY_TICKS;
+	if (log_size > BUFFER_SMALL / 2)
 		buffers->fills++;
 	if (buffer->job != NULL && buffers->is_busy) {
 		job_post(buffer->job, buffer->chunk, log_size);
 		if (buffers->fills % BUFFERS_PER_WAKE == 0)
 			compressor_wake();
 	}
-	if (settings.ring != 0)
+	if (is_ring())
 		output_note_time();
 }
 
@@ -210,6 +221,17 @@ buffers_flush(struct buffers *buffers)
 	do {
 		buffer = buffer->next;
 		if (buffer->state == BUFFER_CLOSED)
-			write_out(buffer);
+			write_out(buffers, buffer);
 	} while (buffer != buffers->newest);
+}
+
+void
+buffers_abandon(struct buffers *buffers)
+{
+	for (struct buffer *each = buffers->newest;
+	    each != NULL && each->job != NULL; each = each->next) {
+		job_free(each->job);
+		each->job = NULL;
+	}
+	*buffers = (struct buffers){.generation = recording.generation};
 }

@@ -28,9 +28,10 @@ static uint32_t counter_count;
 static uint64_t *
 map_counters(uint32_t count, uint64_t *address)
 {
-	struct chunk *chunk = output_map((struct chunk){.type = CHUNK_COUNTERS,
-					     .size = count * sizeof(uint64_t)},
-	    address == NULL ? NULL : (struct chunk *)address - 1);
+	struct chunk head = {
+	    .type = CHUNK_COUNTERS, .size = count * sizeof(uint64_t)};
+	struct chunk *chunk = output_map(
+	    head, address == NULL ? NULL : (struct chunk *)address - 1);
 
 	return chunk == NULL ? NULL : (uint64_t *)(chunk + 1);
 }

@@ -3,16 +3,14 @@
 #include <errno.h>
 
 #include "file/output.h"
+#include "log/live.h"
 #include "mttrace.h"
-#include "state/recording.h"
 #include "state/thread.h"
 
 /* Nearly always one for the thread and one for its handlers. */
 enum { USUAL_STREAMS = 4 };
 
 struct stream spare_stream;
-
-static _Atomic uint32_t stream_count;
 
 uint64_t
 stream_new_epoch(void)
@@ -44,7 +42,7 @@ close_buffer(struct stream *stream, uint8_t *cursor)
 	if (stream->start == NULL)
 		return;
 	stream_commit(stream, cursor);
-	buffers_close(&stream->buffers,
+	(stream->is_live ? live_close : buffers_close)(&stream->buffers,
 	    end != NULL ? (size_t)(end - stream->start) : written_size(stream));
 	stream->start = stream->limit = stream->saved_end = NULL;
 }
@@ -52,26 +50,52 @@ close_buffer(struct stream *stream, uint8_t *cursor)
 static bool
 open_buffer(struct stream *stream)
 {
-	struct chunk *chunk = buffers_open(&stream->buffers);
+	bool is_first = stream->sequence == 0;
+	struct chunk *chunk;
 
+	stream->is_live = output_is_live();
+	chunk = stream->is_live ?
+	    live_open(&stream->buffers, &stream->saved_end) :
+	    buffers_open(&stream->buffers);
 	if (chunk == NULL)
 		return false;
-	if (stream->sequence == 0)
-		stream->id = ++stream_count;
+	if (is_first)
+		stream->id = ++recording.streams;
 	chunk->id = stream->id;
 	chunk->thread = stream->thread = self.thread->number;
 	chunk->settled = 0;
+	chunk->shallowest = UINT16_MAX;
 	__atomic_store_n(
 	    &chunk->sequence, ++stream->sequence, __ATOMIC_RELEASE);
 	stream->start = stream->saved_end = (uint8_t *)(chunk + 1);
 	stream->limit = stream->start + chunk->size - ABI_SLACK;
 	stream->needs_stack = true;
+	if (is_first && stream->is_in_gap) {
+		stream->is_in_gap = false;
+		stream_begin_gap(stream, stream->start, MT_GAP_PAUSED);
+	}
 	return true;
+}
+
+void
+stream_follow_output(struct stream *stream, uint8_t *cursor)
+{
+	uint8_t *end = stream_end(stream, cursor);
+
+	if (stream->buffers.generation == recording.generation)
+		return;
+	if (end != NULL)
+		stream_begin_gap(stream, end, MT_GAP_PAUSED);
+	stream->start = stream->limit = stream->saved_end = NULL;
+	stream->sequence = 0;
+	stream->is_in_gap = true;
+	buffers_abandon(&stream->buffers);
 }
 
 bool
 stream_make_room(struct stream *stream, uint8_t *cursor)
 {
+	stream_follow_output(stream, cursor);
 	if (recording.state != RECORDING_STARTED)
 		return false;
 	if (stream_has_room(stream, cursor)) {
@@ -89,6 +113,7 @@ stream_begin_gap(struct stream *stream, uint8_t *end, int why)
 
 	if (!stream->is_in_gap)
 		end = log_put(end, &gap, sizeof(gap));
+	stream_note_depth(stream, 0);
 	stream->is_in_gap = true;
 	stream->saved_end = end;
 	stream_commit(stream, end);
@@ -99,14 +124,16 @@ stream_leave(struct stream *stream, uint8_t *cursor, int how)
 {
 	struct log_leave leave = {TAG_LEAVE, how};
 
-	if (stream_make_room(stream, cursor))
-		stream->saved_end =
-		    log_put(stream->saved_end, &leave, sizeof(leave));
+	if (!stream_make_room(stream, cursor))
+		return;
+	stream_note_depth(stream, 0);
+	stream->saved_end = log_put(stream->saved_end, &leave, sizeof(leave));
 }
 
 void
 stream_flush(struct stream *stream, uint8_t *cursor)
 {
+	stream_follow_output(stream, cursor);
 	if (recording.state != RECORDING_STARTED)
 		return;
 	close_buffer(stream, cursor);
@@ -121,7 +148,7 @@ stream_forget_parent(struct stream *stream)
 	stream->thread = 1;
 	stream->is_in_gap = false;
 	stream->is_inherited = stream->is_in_use;
-	stream->buffers = (struct buffers){0};
+	stream->buffers = (struct buffers){.generation = recording.generation};
 }
 
 /* What a thread logged after its end is still in the buffer. */

@@ -15,6 +15,7 @@
 #include "abi.h"
 #include "log.h"
 #include "log/buffer.h"
+#include "state/recording.h"
 
 /* The most bytes that the recorder itself logs at once. */
 #define STREAM_RECORDS_MAX 1100
@@ -26,11 +27,16 @@ struct stream {
 	uint8_t *start, *limit;
 	/* The log's end, while the code's cursor is elsewhere. */
 	uint8_t *saved_end;
-	bool is_in_use, is_in_gap, needs_stack, is_inherited;
+	bool is_in_use, is_in_gap, needs_stack, is_inherited, is_live;
 	uint32_t id, thread, sequence;
 	uint64_t first_epoch; /* When it was last taken. */
 	/* While a handler has interrupted it, this word holds `first_epoch`. */
 	const volatile uint64_t *canary;
+	/* While recording is steered: the last restart, and the way to the
+	 * next. */
+	const uint8_t *restarted_at;
+	uint64_t restart_ticks;
+	uint32_t interval;
 	struct buffers buffers;
 	struct stream *next;
 	_Alignas(uint64_t) uint32_t stack[ABI_STACK_SIZE];
@@ -69,7 +75,8 @@ stream_has_room(const struct stream *stream, uint8_t *cursor)
 {
 	uint8_t *end = stream_end(stream, cursor);
 
-	return end != NULL && end + STREAM_RECORDS_MAX < stream->limit;
+	return end != NULL && end + STREAM_RECORDS_MAX < stream->limit &&
+	    stream->buffers.generation == recording.generation;
 }
 
 /* Tells a reader of the open buffer that no group before `cursor` is torn. */
@@ -80,7 +87,18 @@ stream_commit(const struct stream *stream, const uint8_t *cursor)
 		cursor = stream->saved_end;
 	if (stream->start != NULL && cursor >= stream->start &&
 	    cursor < stream->limit + ABI_SLACK)
-		stream->buffers.newest->chunk->settled = cursor - stream->start;
+		__atomic_store_n(&stream->buffers.newest->chunk->settled,
+		    cursor - stream->start, __ATOMIC_RELEASE);
+}
+
+/* Notes that a frame at this depth runs in the open buffer. */
+static inline void
+stream_note_depth(const struct stream *stream, uint32_t depth)
+{
+	struct chunk *chunk = (struct chunk *)stream->start - 1;
+
+	if (depth + 1 < chunk->shallowest)
+		chunk->shallowest = depth + 1;
 }
 
 uint64_t stream_new_epoch(void);
@@ -93,6 +111,12 @@ struct stream *stream_current(void);
  * Fails if the recording has stopped.
  */
 bool stream_make_room(struct stream *, uint8_t *cursor);
+
+/*
+ * Ends the stream if the output has changed since it began. It goes on, after a
+ * gap, as a new stream.
+ */
+void stream_follow_output(struct stream *, uint8_t *cursor);
 
 /* Logs a gap at `end`, unless it is in one. `why` is an enum mt_why. */
 void stream_begin_gap(struct stream *, uint8_t *end, int why);

@@ -3,10 +3,10 @@
 #include <errno.h>
 
 #include "base/host.h"
-#include "compress/compressor.h"
 #include "file/mapping.h"
 #include "file/output.h"
 #include "log/stream.h"
+#include "process/ending.h"
 #include "state/recording.h"
 #include "state/thread.h"
 
@@ -108,28 +108,37 @@ death_by(int number, const siginfo_t *info)
 	};
 }
 
+/* Only the first signal is noted. */
+static bool
+note_in(struct file_header *header, struct death death)
+{
+	uint32_t none = 0;
+
+	if (header == NULL ||
+	    !__atomic_compare_exchange_n(&header->signal, &none, death.signal,
+		false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		return false;
+	header->signal_stream = death.stream;
+	header->signal_thread = self.thread == NULL ? 0 : self.thread->number;
+	header->fault_address = death.has_address ? death.address : 0;
+	return true;
+}
+
 static void
 note(struct death death)
 {
-	struct file_header *header = output_header;
-	uint32_t none = 0;
+	bool is_first = false;
 
-	if (!this_process.is_current || header == NULL ||
-	    process_is_vfork_child() ||
-	    !__atomic_compare_exchange_n(&header->signal, &none, death.signal,
-		false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+	if (!this_process.is_current || process_is_vfork_child())
 		return;
-	header->signal_stream = death.stream;
-	header->signal_thread = self.thread == NULL ? 0 : self.thread->number;
-	if (death.has_address) {
-		header->fault_address = death.address;
-		output_set_state(FILE_FAULTED, 0);
-	}
+	for (int output = 0; output < OUTPUT_COUNT; output++)
+		is_first |= note_in(output_headers[output], death);
+	if (!is_first)
+		return;
 	if (self.stream != NULL)
 		stream_commit(self.stream, __mtcc_thread.cursor);
-	output_set_state(0, FILE_EXITED | FILE_EXECUTED);
-	output_note_time();
-	compressor_stop();
+	output_set_ending(0, FILE_EXITED | FILE_EXECUTED);
+	ending_note(death.has_address ? FILE_FAULTED : 0);
 }
 
 /* Someone has cut the trace short, or its file system has failed. */
@@ -199,7 +208,11 @@ fatal_after_handler(int number, const siginfo_t *info)
 void
 fatal_retract(void)
 {
-	if (this_process.is_current && output_header != NULL &&
-	    output_header->signal == SIGABRT)
-		output_header->signal = 0;
+	for (int output = 0; output < OUTPUT_COUNT; output++) {
+		struct file_header *header = output_headers[output];
+
+		if (this_process.is_current && header != NULL &&
+		    header->signal == SIGABRT)
+			header->signal = 0;
+	}
 }

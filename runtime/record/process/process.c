@@ -4,14 +4,20 @@
 
 #include "base/host.h"
 #include "compress/compressor.h"
-#include "file/catalog.h"
 #include "file/output.h"
+#include "heap/snapshot.h"
+#include "helper/helper.h"
+#include "helper/timer.h"
 #include "log/counters.h"
 #include "log/stream.h"
 #include "mttrace.h"
+#include "process/ending.h"
 #include "process/fatal.h"
 #include "process/references.h"
+#include "process/sampler.h"
 #include "process/slow_path.h"
+#include "process/steering.h"
+#include "state/control_page.h"
 #include "state/settings.h"
 
 void
@@ -27,8 +33,8 @@ process_load(void)
 	this_process.pid = SYSCALL(SYS_getpid);
 	this_process.is_current = true;
 	settings_read();
-	compressor_prepare();
-	recording.is_paused = settings.starts_paused;
+	helpers_prepare();
+	steering_start();
 }
 
 /* Another thread of the parent may have been anywhere in the recorder. */
@@ -38,21 +44,15 @@ leave_parent(void)
 	this_process.pid = SYSCALL(SYS_getpid);
 	recording_forget_parent();
 	output_disown();
+	control_page_leave_parent();
 	compressor_forget_parent();
+	timer_forget_parent();
+	sampler_forget_parent();
+	snapshot_forget_parent();
 	threads_forget_parent();
 	for (struct stream *each = self.thread->streams; each != NULL;
 	    each = each->next)
 		stream_forget_parent(each);
-}
-
-static void
-open_trace(bool is_forked)
-{
-	catalog_start();
-	if (settings.is_off || !output_open(is_forked))
-		recording.state = RECORDING_STOPPED;
-	else
-		recording.state = RECORDING_STARTED;
 }
 
 static void
@@ -64,8 +64,9 @@ begin_thread(void)
 	thread->abi = &__mtcc_thread;
 	thread->may_be_gone = !host_watch_thread();
 	signal_stack_install();
-	if (output_header != NULL)
-		output_header->threads = recording.threads;
+	for (int output = 0; output < OUTPUT_COUNT; output++)
+		if (output_headers[output] != NULL)
+			output_headers[output]->threads = recording.threads;
 	if (recording.threads == 2) {
 		recording.is_threaded = true;
 		threads_announce_change();
@@ -85,15 +86,22 @@ process_start(void)
 	process_load();
 	if ((is_forked = !this_process.is_current))
 		leave_parent();
-	if (recording.state == RECORDING_NOT_STARTED) {
-		open_trace(is_forked);
-		fatal_watch();
-	}
+	if (recording.state == RECORDING_NOT_STARTED)
+		steering_open_trace(is_forked);
 	if (is_forked)
 		counters_move_to_child();
 	this_process.is_current = true;
 	if (self.thread->number == 0)
 		begin_thread();
+	recording_unlock();
+}
+
+void
+process_steer(void)
+{
+	process_start();
+	recording_lock();
+	steering_update();
 	recording_unlock();
 }
 
@@ -115,7 +123,8 @@ static void
 end_thread(void *unused)
 {
 	(void)unused;
-	if (self.stream != NULL)
+	if (self.stream != NULL &&
+	    !(recording.is_paused && self.stream->is_in_gap))
 		stream_leave(self.stream, __mtcc_thread.cursor, MT_NORETURN);
 	for (struct stream *each = self.thread->streams; each != NULL;
 	    each = each->next)
@@ -140,6 +149,8 @@ process_forked(void)
 	this_process.pid = SYSCALL(SYS_getpid);
 	this_process.is_current = false;
 	this_process.lock = this_process.signal_lock = 0;
+	control_page_leave_parent();
+	timer_forget_parent();
 	thread_force_check();
 	if (self.thread != NULL && self.thread->counters != NULL)
 		process_ensure_started();
@@ -157,7 +168,7 @@ static void
 flush(void *unused)
 {
 	(void)unused;
-	if (settings.ring == 0)
+	if (settings.ring == 0 || recording.output == OUTPUT_WINDOW)
 		stream_flush(self.stream, __mtcc_thread.cursor);
 	thread_force_check();
 }
@@ -171,9 +182,16 @@ process_exit(void)
 		references_log();
 		slow_path(flush, NULL);
 	}
-	output_note_time();
-	output_set_state(FILE_EXITED, 0);
-	compressor_stop();
+	ending_note(FILE_EXITED);
+}
+
+void
+process_will_spawn(void)
+{
+	if (this_process.is_current &&
+	    (compressor_exists() || settings.sample != 0) &&
+	    !process_is_vfork_child() && helpers_are_in_the_way())
+		ending_stop_helpers();
 }
 
 EXPORT void
@@ -181,13 +199,12 @@ __mtcc_notice(enum abi_notice notice)
 {
 	thread_force_check();
 	if (notice == NOTICE_SPAWN) {
+		process_will_spawn();
 		self.notices |= NOTICED_SPAWN;
 	} else if (owns_trace()) {
 		self.notices |= NOTICED_END;
-		output_note_time();
-		output_set_state(
-		    notice == NOTICE_EXIT ? FILE_EXITED : FILE_EXECUTED, 0);
-		compressor_stop();
+		ending_note(
+		    notice == NOTICE_EXIT ? FILE_EXITED : FILE_EXECUTED);
 	}
 }
 
@@ -195,7 +212,7 @@ void
 process_cancel_notices(void)
 {
 	if (self.notices & NOTICED_END)
-		output_set_state(0, FILE_EXITED | FILE_EXECUTED);
+		output_set_ending(0, FILE_EXITED | FILE_EXECUTED);
 	if (self.notices & NOTICED_ABORT)
 		fatal_retract();
 	self.notices = 0;

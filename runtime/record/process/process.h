@@ -15,6 +15,14 @@ void process_exit(void);
 void process_start(void);
 void process_ensure_started(void);
 
+/* Makes any change of what is recorded that is due. Call it on the slow path.
+ */
+void process_steer(void);
+
+/* Call it before making a process, which a helper must not stand in the way of.
+ */
+void process_will_spawn(void);
+
 /* Call it when the thread runs on: what it gave notice of did not happen. */
 void process_cancel_notices(void);
 

@@ -21,7 +21,7 @@ struct scan {
 	struct regions regions;
 	long pagemap, memory;
 	uint64_t bytes_left; /* Only while measuring. */
-	uint64_t entries[PAGES_AT_ONCE], words[8 * PAGE / sizeof(uint64_t)];
+	uint64_t entries[PAGES_AT_ONCE], words[8 * PAGE_MIN / sizeof(uint64_t)];
 	struct __attribute__((packed)) {
 		struct log_record head;
 		uint8_t bytes[LOG_LABEL_MAX];
@@ -110,9 +110,11 @@ static bool
 visit_region(
     struct scan *scan, const struct region *region, page_visitor *visit)
 {
-	for (uint64_t page = region->start / PAGE, count;
-	    page < region->end / PAGE; page += count) {
-		count = MIN(region->end / PAGE - page, PAGES_AT_ONCE);
+	size_t page_size = sys_page_size();
+
+	for (uint64_t page = region->start / page_size, count;
+	    page < region->end / page_size; page += count) {
+		count = MIN(region->end / page_size - page, PAGES_AT_ONCE);
 		if (SYSCALL(SYS_pread64, scan->pagemap, scan->entries,
 			count * sizeof(uint64_t), page * sizeof(uint64_t)) !=
 		    (long)(count * sizeof(uint64_t)))
@@ -121,12 +123,12 @@ visit_region(
 			end = first;
 			while (end < count &&
 			    (scan->entries[end] & PAGE_IN_USE) != 0 &&
-			    !sys_has_mapped((page + end) * PAGE))
+			    !sys_has_mapped((page + end) * page_size))
 				end++;
 			if (end != first &&
 			    !visit(scan,
-				MAX((page + first) * PAGE, region->start),
-				(page + end) * PAGE))
+				MAX((page + first) * page_size, region->start),
+				(page + end) * page_size))
 				return false;
 		}
 	}

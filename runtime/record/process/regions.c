@@ -92,7 +92,7 @@ regions_read(struct regions *regions, uint64_t stack_top)
 	    .regions = regions, .stack_top = stack_top};
 	long fd = SYSCALL(
 	    SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-	char text[PAGE];
+	char text[PAGE_MIN];
 	long size, offset = 0;
 
 	if (fd < 0)

@@ -1,6 +1,7 @@
 #include "process/slow_path.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <sys/mman.h>
 
@@ -9,11 +10,14 @@
 #include "log/stream.h"
 #include "pack.h"
 
+/* SS_AUTODISARM, which glibc does not define. */
+#define AUTODISARM INT_MIN
+
 enum { SIGNAL_STACK_SIZE = 256 * KIB, PRIVATE_STACK_SIZE = 63 * KIB };
 
 /* The stack's top shares a page with the structures, to save a page fault. */
 struct thread_memory {
-	char guard[PAGE];
+	char guard[ARCH_PAGE_MAX];
 	char signal_stack[SIGNAL_STACK_SIZE];
 	char private_stack[PRIVATE_STACK_SIZE];
 	_Alignas(64) struct thread thread;
@@ -29,7 +33,7 @@ new_thread(void)
 
 	if (memory == NULL)
 		return NULL;
-	SYSCALL(SYS_mprotect, memory->guard, PAGE, PROT_NONE);
+	SYSCALL(SYS_mprotect, memory->guard, sizeof(memory->guard), PROT_NONE);
 	memory->thread.streams = &memory->first_stream;
 	memory->thread.packer = &memory->packer;
 	memory->thread.packed = &memory->packed;
@@ -65,14 +69,44 @@ signal_stack_install(void)
 {
 	stack_t stack = {0};
 
-	if (self.thread == NULL || recording.state != RECORDING_STARTED ||
-	    !host_sees_handlers() ||
+	if (self.thread == NULL || self.is_signal_stack_busy ||
+	    recording.state != RECORDING_STARTED || !host_sees_handlers() ||
 	    SYSCALL(SYS_sigaltstack, NULL, &stack) < 0 ||
 	    (stack.ss_flags & SS_DISABLE) == 0)
 		return;
-	stack =
-	    (stack_t){.ss_sp = signal_stack(), .ss_size = SIGNAL_STACK_SIZE};
+	stack = (stack_t){signal_stack(), AUTODISARM, SIGNAL_STACK_SIZE};
+	if (SYSCALL(SYS_sigaltstack, &stack, NULL) == 0)
+		return;
+	/* Emulators refuse the flag. */
+	stack.ss_flags = 0;
 	SYSCALL(SYS_sigaltstack, &stack, NULL);
+}
+
+static bool
+is_in_signal_stack(uintptr_t address)
+{
+	return address - (uintptr_t)signal_stack() < SIGNAL_STACK_SIZE;
+}
+
+/*
+ * The kernel has unset our stack until the handler returns, so no other signal
+ * can overwrite this one's frame, and the handler may set a stack of its own.
+ */
+void
+signal_stack_avoid(
+    void (*task)(void *), void *argument, const ucontext_t *interrupted)
+{
+	uintptr_t stack = arch_free_stack(interrupted);
+
+	if (!signal_stack_is_ours(interrupted->uc_stack.ss_sp) ||
+	    (interrupted->uc_stack.ss_flags & AUTODISARM) == 0 ||
+	    !is_in_signal_stack((uintptr_t)__builtin_frame_address(0))) {
+		task(argument);
+		return;
+	}
+	self.is_signal_stack_busy = true;
+	arch_call_preserving(task, argument, (void *)(stack & -(uintptr_t)64));
+	self.is_signal_stack_busy = false;
 }
 
 bool

@@ -19,4 +19,11 @@ void slow_path(void (*task)(void *), void *argument);
 void signal_stack_install(void);
 bool signal_stack_is_ours(const void *address);
 
+/*
+ * In a signal handler, runs a task on the stack that the kernel would have
+ * chosen if the recorder had given the thread none.
+ */
+void signal_stack_avoid(
+    void (*task)(void *), void *argument, const ucontext_t *interrupted);
+
 #endif

@@ -37,6 +37,7 @@ recording_forget_parent(void)
 {
 	arena_left = 0;
 	recording.state = RECORDING_NOT_STARTED;
+	recording.output = OUTPUT_OWN;
 	recording.is_threaded = false;
 	recording.threads = 0;
 }

@@ -10,17 +10,25 @@ enum recording_state {
 	RECORDING_STOPPED
 };
 
+/* A window that mttrace asks for stands in for the process's own trace. */
+enum output { OUTPUT_OWN, OUTPUT_WINDOW, OUTPUT_COUNT };
+
 struct recording {
-	_Atomic enum recording_state state;
+	_Atomic enum recording_state state; /* Of the present output. */
+	_Atomic enum output output;
+	_Atomic uint32_t generation; /* Rises when the output changes. */
 	atomic_bool is_paused, is_threaded;
 	_Atomic uint32_t changes; /* Rises after any of the above changes. */
 	uint32_t first_word; /* Lower entry words are of a parent's trace. */
 	uint32_t threads;    /* How many have begun. */
+	_Atomic uint32_t streams;
+	/* The program, mttrace or sampling may pause and resume it. */
+	atomic_bool is_steered;
 };
 
 /* The kernel zeroes this page in the child of any kind of fork. */
 struct this_process {
-	_Alignas(PAGE) int pid;
+	_Alignas(ARCH_PAGE_MAX) int pid;
 	bool is_current; /* `recording` is this process's, not its parent's. */
 	sys_mutex lock, signal_lock;
 };

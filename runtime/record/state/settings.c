@@ -11,7 +11,6 @@
 
 #define DEFAULT_PATTERN "%e.%p.mtt"
 #define DEFAULT_LEAK_SCAN (16 * MIB)
-#define DEFAULT_LIMIT (4096 * MIB)
 
 struct settings settings;
 
@@ -45,6 +44,42 @@ read_start(const char *value)
 	if (value != NULL && !settings.starts_paused)
 		print_warning("MTCC_START=", value,
 		    " is ignored: give \"paused\", or leave it unset");
+}
+
+/* Reads a share such as 5% or 0.05. Returns millionths, or 0 if it is bad. */
+static uint64_t
+parse_share(const char *at)
+{
+	uint64_t share = 0, scale = SAMPLE_WHOLE;
+
+	for (; *at >= '0' && *at <= '9' && share <= UINT32_MAX; at++)
+		share = share * 10 + (*at - '0') * scale;
+	if (*at == '.')
+		for (at++; *at >= '0' && *at <= '9'; at++)
+			share += (*at - '0') * (scale /= 10);
+	if (text_equals(at, "%"))
+		return share <= 100 * SAMPLE_WHOLE ? share / 100 : 0;
+	return *at == '\0' && share < SAMPLE_WHOLE ? share : 0;
+}
+
+static void
+read_sample(const char *value)
+{
+	uint64_t share = value == NULL ? SAMPLE_WHOLE : parse_share(value);
+
+	if (share == 0)
+		print_warning("MTCC_SAMPLE=", value,
+		    " is ignored: give a share from 0.0001% to 100%, such as 5%");
+	settings.sample = share % SAMPLE_WHOLE;
+}
+
+static void
+read_live_path(const char *value)
+{
+	struct text path = TEXT_IN(settings.live_path);
+
+	if (value != NULL && settings.ring == 0)
+		text_add(&path, value);
 }
 
 static bool
@@ -157,13 +192,14 @@ settings_read(void)
 
 	warnings_bind();
 	read_command(&launch);
+	settings.is_privileged = launch.is_privileged;
+	settings.stack_start = (uintptr_t)launch.stack_start;
 	settings.is_off = launch.is_privileged || is_probe(settings.name) ||
 	    (out != NULL &&
 		(text_equals(out, "off") || text_equals(out, "/dev/null")));
 	if (settings.is_off)
 		return;
-	settings.stack_start = (uintptr_t)launch.stack_start;
-	settings.limit = DEFAULT_LIMIT;
+	settings.limit = FILE_DEFAULT_LIMIT;
 	settings.is_under_valgrind =
 	    preloads_valgrind(variable(environment, "LD_PRELOAD"));
 	read_pattern(out);
@@ -172,5 +208,7 @@ settings_read(void)
 	settings.leak_scan = DEFAULT_LEAK_SCAN;
 	read_size(environment, "MTCC_LEAKS", &settings.leak_scan);
 	read_start(variable(environment, "MTCC_START"));
+	read_sample(variable(environment, "MTCC_SAMPLE"));
+	read_live_path(variable(environment, "MTCC_LIVE"));
 	read_budget(variable(environment, "MTCC_BUDGET"));
 }

@@ -8,22 +8,25 @@
 
 #include "file.h"
 
+#define SAMPLE_WHOLE 1000000
+
 struct settings {
-	bool is_off, starts_paused, is_under_valgrind;
-	uint64_t limit, ring; /* In bytes; 0 for none. */
-	uint64_t
-	    leak_scan; /* The most memory to search for pointers at exit. */
+	bool is_off, is_privileged, starts_paused, is_under_valgrind;
+	uint32_t sample;	 /* In millionths; 0 for the whole run. */
+	uint64_t limit, ring;	 /* In bytes; 0 for none. */
+	uint64_t leak_scan;	 /* The most memory to search at exit. */
 	_Atomic uint64_t *spent; /* Of the limit, by all that share it. */
 	uint64_t stack_start;
 	char name[NAME_MAX / 2];
 	char command[sizeof((struct file_header){0}.command)];
 	char pattern[PATH_MAX];
+	char live_path[64]; /* Empty unless mttrace will read as we write. */
 	char directory[PATH_MAX]; /* Empty if it is not known. */
 };
 
 extern struct settings settings;
 
-/* Complains of each bad value, and keeps the default in its trace. */
+/* Complains of each bad value, and keeps the default in its place. */
 void settings_read(void);
 
 #endif

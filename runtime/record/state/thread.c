@@ -68,6 +68,26 @@ thread_is_shared(void)
 	    (self.notices != 0 && process_is_vfork_child());
 }
 
+/* A thread that ended unnoticed may have lost its variables. */
+static struct abi_thread *
+variables_of(const struct thread *thread)
+{
+	struct abi_thread *abi = thread->abi;
+
+	return abi == NULL || (thread != self.thread && is_gone(thread->tid)) ?
+	    NULL :
+	    abi;
+}
+
+uint8_t *
+thread_cursor(const struct thread *thread)
+{
+	struct abi_thread *abi = variables_of(thread);
+
+	return abi == NULL ? NULL :
+			     __atomic_load_n(&abi->cursor, __ATOMIC_ACQUIRE);
+}
+
 void
 threads_announce_change(void)
 {
@@ -76,10 +96,9 @@ threads_announce_change(void)
 	if (!this_process.is_current)
 		return;
 	for (struct thread *each = threads; each != NULL; each = each->next) {
-		struct abi_thread *abi = each->abi;
+		struct abi_thread *abi = variables_of(each);
 
-		/* A thread that ended unnoticed may have lost its variables. */
-		if (each != self.thread && abi != NULL && !is_gone(each->tid))
+		if (abi != NULL)
 			__atomic_store_n(&abi->limit, NULL, __ATOMIC_SEQ_CST);
 	}
 }

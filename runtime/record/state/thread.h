@@ -28,8 +28,10 @@ struct self {
 	uint32_t notices;
 	bool has_started; /* The log has its MT_SYNC_START. */
 	volatile bool is_on_slow_path;
-	_Atomic uint32_t clones; /* Children that share these variables. */
-	_Atomic int only_clone;	 /* Its ID, if there has been no other. */
+	bool is_signal_stack_busy; /* It holds a signal's frame, but is not set.
+				    */
+	_Atomic uint32_t clones;   /* Children that share these variables. */
+	_Atomic int only_clone;	   /* Its ID, if there has been no other. */
 };
 
 extern EXPORT THREAD_LOCAL struct abi_thread __mtcc_thread;
@@ -52,6 +54,9 @@ thread_force_check(void)
 	__mtcc_thread.limit = NULL;
 	__mtcc_thread.counter_end = 0;
 }
+
+/* Where a thread's code last left its cursor, or NULL if it has ended. */
+uint8_t *thread_cursor(const struct thread *);
 
 /* Makes every thread restart at its next check, and so read `recording`. */
 void threads_announce_change(void);

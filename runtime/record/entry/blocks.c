@@ -1,0 +1,65 @@
+#include "entry/blocks.h"
+
+#include "entry/append.h"
+#include "heap/snapshot.h"
+#include "process/process.h"
+#include "process/slow_path.h"
+
+static void
+describe_site(void *site)
+{
+	process_start();
+	recording_lock();
+	snapshot_describe_site(*(uint32_t *)site);
+	recording_unlock();
+}
+
+/* A function that began in its plain body may run on during a recording. */
+static __attribute__((noinline)) bool
+log_for_plain_code(struct block block)
+{
+	struct log_block record;
+
+	if (recording.state != RECORDING_STARTED || self.is_on_slow_path ||
+	    thread_is_shared())
+		return false;
+	if (!snapshot_has_site(block.site))
+		slow_path(describe_site, &block.site);
+	record = snapshot_record(block);
+	log_append(&record, sizeof(record), false);
+	return true;
+}
+
+/* Returns whether the trace has the change, or is about to. */
+static inline bool
+reaches_trace(struct block block, bool is_logged)
+{
+	if (recording.is_paused)
+		return is_logged && self.stream != NULL &&
+		    !self.stream->is_in_gap && self.stream->start != NULL;
+	return is_logged || log_for_plain_code(block);
+}
+
+EXPORT void
+__mtcc_remember(const void *address, size_t size, struct abi_block_site *site,
+    size_t is_logged)
+{
+	struct block block = {(uintptr_t)address, size, 0};
+
+	if (address == NULL || size == 0)
+		return;
+	if (site != NULL &&
+	    (block.site = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE)) == 0)
+		block.site = snapshot_number_site(site);
+	block_table_add(block, reaches_trace(block, is_logged));
+}
+
+EXPORT void
+__mtcc_forget(const void *address, size_t is_logged)
+{
+	struct block block = {(uintptr_t)address, 0, 0};
+
+	if (address != NULL)
+		block_table_remove(
+		    block.address, reaches_trace(block, is_logged));
+}

@@ -1,0 +1,24 @@
+/*
+ * Answers mttrace's requests for a window: see control.h. Except for the first,
+ * call these on the slow path, with the recording locked.
+ */
+#ifndef RECORD_WINDOW_H
+#define RECORD_WINDOW_H
+
+#include <stdbool.h>
+
+/* Whether there is a request to answer, or a window whose time is up. */
+bool window_is_due(void);
+
+bool window_is_open(void);
+
+/* Closes the open window if its time is up, or if another is asked for. */
+void window_close_if_due(void);
+
+/* Makes a window the output, if one is asked for and `is_paused`. */
+void window_open_if_asked(bool is_paused);
+
+/* Call it when recording has resumed: the window's time starts then. */
+void window_answer(void);
+
+#endif
