@@ -512,6 +512,17 @@ struct mt_reader *mt_cursor(const struct mt_reader *);
 void mt_seek(struct mt_reader *, unsigned wanted, const struct mt_moment *from,
     const struct mt_moment *to);
 
+/*
+ * Lets the reader drop accesses that cannot change an LRU cache, whose set is
+ * `address >> line_shift & set_mask`. It may drop a load or store that is not
+ * atomic and lies in the line that its set touched last, if no other stream,
+ * gap or mark came between. It drops none with MT_WANT_IDS. By the time that
+ * mt_next() returns 0, it has added those that it dropped to dropped[site].
+ * Call this before mt_start() or mt_seek(). A NULL `dropped` turns it off.
+ */
+void mt_drop_repeats(struct mt_reader *, unsigned line_shift, uint64_t set_mask,
+    uint64_t *dropped);
+
 /* As mt_tally(), between two moments. `counts` code is counted at the end. */
 bool mt_tally_between(struct mt_reader *, uint32_t thread,
     const struct mt_moment *from, const struct mt_moment *to, uint64_t *counts);

@@ -208,6 +208,22 @@ mt_start(struct mt_reader *reader, unsigned wanted)
 	mt_seek(reader, wanted, NULL, NULL);
 }
 
+void
+mt_drop_repeats(struct mt_reader *reader, unsigned line_shift,
+    uint64_t set_mask, uint64_t *dropped)
+{
+	struct repeat_geometry geometry = {0, 0};
+
+	if (dropped != NULL && line_shift >= 3 && line_shift <= 12) {
+		geometry = (struct repeat_geometry){1u << line_shift, 1};
+		while ((set_mask & geometry.sets) != 0 &&
+		    geometry.sets * geometry.line < REPEAT_BYTES_MAX)
+			geometry.sets *= 2;
+	}
+	reader->batch.repeats = geometry;
+	reader->batch.dropped = dropped;
+}
+
 bool
 reader_open_next(struct mt_reader *reader)
 {
@@ -227,6 +243,9 @@ reader_find_batch(struct mt_reader *reader)
 {
 	while (reader->is_in_trace || reader_open_next(reader)) {
 		reader->is_in_trace = merge_next(&reader->merge);
+		if (!reader->is_in_trace)
+			native_collect(&reader->merge.decoder.native,
+			    reader->batch.dropped);
 		if (reader->is_in_trace && reader->batch.about.count != 0)
 			return true;
 	}

@@ -23,27 +23,38 @@ kinds_of_steps(void)
 }
 
 static void
-count_certain_events(struct code_cache *cache, uint64_t *counts)
+count_path(struct code_cache *cache, const struct path *path, uint64_t *counts)
 {
-	for (const struct path *path = cache->newest; path != NULL;
-	    path = path->older) {
-		const struct image *image = path->route->image;
+	const struct image *image = path->route->image;
+	uint64_t hits = path->hits - path->hits_counted;
+	enum plan_exit exit = path->node->exit;
 
-		if (path->hits == 0)
-			continue;
-		code_cache_list_steps(cache, path, true);
-		for (size_t i = 0; i < cache->steps.count; i++) {
-			const struct plan_step *step = cache->steps.items[i];
+	counts += image->function->about.site;
+	if (path->node->tag >= TAG_ENTRY)
+		counts[0] += hits;
+	if ((exit == EXIT_RETURN || exit == EXIT_UNWIND) &&
+	    (path_site(path)->flags & SITE_SILENT) == 0)
+		counts[path->node->site] += hits;
+	code_cache_list_steps(cache, path, true);
+	for (size_t i = 0; i < cache->steps.count; i++) {
+		const struct plan_step *step = cache->steps.items[i];
 
-			/* Entries are counted as their frames are pushed. */
-			if (step_is_certain(image, step) && step->target != 0 &&
-			    (cache->wanted &
-				MT_WANT(image->function->sites[step->target]
-					.about.event_kind)) != 0)
-				counts[image->function->about.site +
-				    step->target] += path->hits;
-		}
+		if (step_is_certain(image, step) &&
+		    (cache->wanted &
+			MT_WANT(image->function->sites[step->target]
+				.about.event_kind)) != 0)
+			counts[step->target] += hits;
 	}
+}
+
+static void
+count_hits(struct decoder *decoder, uint64_t *counts)
+{
+	native_collect(&decoder->native, counts);
+	for (const struct path *path = decoder->cache.newest; path != NULL;
+	    path = path->older)
+		if (path->hits != path->hits_counted)
+			count_path(&decoder->cache, path, counts);
 }
 
 static void
@@ -60,7 +71,7 @@ count_trace(const struct tally *tally)
 	while (merge_next(merge))
 		for (size_t i = 0; i < batch->events.count; i++)
 			tally->counts[batch->events.items[i].site]++;
-	count_certain_events(&merge->decoder.cache, tally->counts);
+	count_hits(&merge->decoder, tally->counts);
 	if (tally->to.process > trace->about.index &&
 	    trace->counters.count != 0)
 		trace_add_counters(trace, &merge->source.file,

@@ -17,6 +17,13 @@ struct detail {
 	uint32_t image, size;
 };
 
+/* See mt_drop_repeats(). Both are powers of two, or `sets` is 0. */
+struct repeat_geometry {
+	uint32_t line, sets;
+};
+
+#define REPEAT_BYTES_MAX (32 << 10) /* Of their product. */
+
 struct batch {
 	struct mt_batch about;
 	const struct program *program;
@@ -25,9 +32,11 @@ struct batch {
 	VECTOR(uint64_t) ids; /* As long as `events`. Right with MT_WANT_IDS. */
 	byte_vector details;
 	unsigned wanted;
-	uint64_t *tally;  /* If not NULL, events are counted here instead. */
-	uint64_t ticks;	  /* Its stream's time when it began. */
-	uint64_t next_id; /* Of the next event that no step makes. */
+	uint64_t *tally; /* If not NULL, events are counted here instead. */
+	struct repeat_geometry repeats;
+	uint64_t *dropped; /* By site. */
+	uint64_t ticks;	   /* Its stream's time when it began. */
+	uint64_t next_id;  /* Of the next event that no step makes. */
 };
 
 /* Stores a detail, and returns the `data` of the events that use it. */
@@ -61,6 +70,26 @@ batch_add(struct batch *batch, struct mt_event event)
 	batch_reserve(batch, batch->events.count + 1);
 	batch->ids.items[batch->events.count] = id;
 	batch->events.items[batch->events.count++] = event;
+}
+
+/*
+ * The entry or exit at a site, but for its address, caller, time and values. In
+ * code that was built without `call`, it is an MT_PUSH or MT_POP.
+ */
+static inline struct mt_event
+frame_event(const struct image *image, const struct site *site, enum mt_how how)
+{
+	const struct mt_function *owner = site->about.owner;
+
+	if ((site->flags & SITE_SILENT) != 0)
+		return (struct mt_event){.site = owner->site,
+		    .data = image->id,
+		    .kind = site->about.kind == MT_ENTER ? MT_PUSH : MT_POP};
+	return (struct mt_event){.site = site->index,
+	    .data = image->id,
+	    .kind = site->about.kind,
+	    .flags = (owner->kinds & MT_TRACE_TIME) != 0 ? MT_HAS_TIME : 0,
+	    .code = how};
 }
 
 static inline bool

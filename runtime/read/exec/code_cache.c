@@ -4,22 +4,54 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "exec/slot_uses.h"
 #include "log.h"
 
-void
-code_cache_open(struct code_cache *cache, const struct trace *trace,
-    unsigned wanted, bool is_tally)
+/* Compiling a path to machine code costs about as much as this many runs. */
+#define HOT_HITS 100
+
+static uint64_t
+hot_hits_from_environment(void)
 {
-	if (cache->trace == trace && cache->wanted == wanted &&
-	    cache->is_tally == is_tally)
-		return;
+	const char *text = getenv("MTTRACE_JIT");
+	uint64_t runs;
+
+	if (text == NULL || *text == '\0')
+		return HOT_HITS;
+	runs = strtoull(text, NULL, 10);
+	return runs != 0 ? runs : UINT64_MAX;
+}
+
+static unsigned
+wanted_of_code(const struct batch *batch)
+{
+	return batch->wanted & ~MT_WANT_OPEN_FRAMES;
+}
+
+bool
+code_cache_serves(const struct code_cache *cache, const struct batch *batch)
+{
+	return cache->trace == batch->trace &&
+	    cache->wanted == wanted_of_code(batch) &&
+	    cache->is_tally == (batch->tally != NULL) &&
+	    cache->repeats.line == batch->repeats.line &&
+	    cache->repeats.sets == batch->repeats.sets;
+}
+
+void
+code_cache_open(struct code_cache *cache, const struct batch *batch)
+{
+	const struct trace *trace = batch->trace;
+
 	code_cache_clear(cache);
 	cache->images =
 	    POOL_NEW(&cache->pool, struct image_code *, trace->id_count);
 	cache->trace = trace;
-	cache->wanted = wanted;
-	cache->is_tally = is_tally;
+	cache->wanted = wanted_of_code(batch);
+	cache->is_tally = batch->tally != NULL;
+	cache->repeats = batch->repeats;
 	cache->may_have_faulted = trace->about.signal != 0;
+	cache->hot_hits = hot_hits_from_environment();
 }
 
 void
@@ -37,7 +69,7 @@ code_cache_forget_hits(struct code_cache *cache)
 {
 	for (struct path *path = cache->newest; cache->is_tally && path != NULL;
 	    path = path->older)
-		path->hits = 0;
+		path->hits_counted = path->hits;
 }
 
 static struct image_code **
@@ -63,7 +95,7 @@ translation_of(const struct code_cache *cache, const struct image *image)
 	return (struct translation){.image = image,
 	    .wanted = cache->wanted,
 	    .skips_certain = cache->is_tally,
-	    .needed = code != NULL ? code->needed : NULL};
+	    .uses = code != NULL ? code->uses : NULL};
 }
 
 static void
@@ -76,7 +108,7 @@ prepare_image(struct code_cache *cache, struct image *image)
 
 	if (cache->may_have_faulted)
 		job = with_all_accesses(job);
-	code->needed = find_needed_slots(&job, &cache->pool, &cache->scratch);
+	code->uses = find_slot_uses(&job, &cache->pool, &cache->scratch);
 	pool_clear(&cache->scratch);
 	*code_of(cache, image) = code;
 }
@@ -229,20 +261,46 @@ link_exit(struct code_cache *cache, struct path *path, struct instruction *exit)
 	}
 }
 
-static struct path *
-compile(
-    struct code_cache *cache, struct route *route, const struct plan_node *node)
+static struct translation
+begin_path(struct code_cache *cache, const struct route *route,
+    const struct plan_node *node)
 {
 	struct translation job = translation_of(cache, route->image);
-	struct instruction *exit;
-	struct path *path;
 
 	job.group_size = node->tag != 0 ? node->size : 0;
 	job.is_way = node->tag == 0;
 	list_steps(cache, route, node, true);
+	return job;
+}
+
+size_t
+code_cache_translate(struct code_cache *cache, const struct path *path)
+{
+	struct translation job = begin_path(cache, path->route, path->node);
+
+	cache->code.count = 0;
+	return translate(
+	    &job, cache->steps.items, 0, cache->steps.count, &cache->code);
+}
+
+const uint8_t *
+code_cache_slot_uses(const struct code_cache *cache, const struct image *image)
+{
+	return (*code_of(cache, image))->uses;
+}
+
+static struct path *
+compile(
+    struct code_cache *cache, struct route *route, const struct plan_node *node)
+{
+	struct translation job = begin_path(cache, route, node);
+	struct instruction *exit;
+	struct path *path;
+
 	path = assemble(cache, &job, 0, cache->steps.count, &exit);
 	path->node = node;
 	path->route = route;
+	path->hot_hits = cache->hot_hits;
 	link_exit(cache, path, exit);
 	pair_instructions(path->code, exit + 1 - path->code);
 	path->older = cache->newest;

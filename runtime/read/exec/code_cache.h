@@ -4,6 +4,14 @@
 
 #include "exec/translate.h"
 
+/* A loop of tail calls takes no stack, so it must not take memory here. */
+#define TAIL_CALLS_MAX 64
+
+/* Where a route's machine code and its table are. See native/output.h. */
+struct native_route {
+	uint32_t dispatch, stop, table;
+};
+
 /* A group of one image. */
 struct route {
 	struct image *image;
@@ -11,10 +19,11 @@ struct route {
 	struct path **by_tag; /* From `first_tag`. NULL until compiled. */
 	uint32_t first_tag, tag_count;
 	uint32_t live_size;
+	struct native_route native;
 };
 
 struct image_code {
-	const bool *needed;
+	const uint8_t *uses;
 	struct route routes[];
 };
 
@@ -25,15 +34,18 @@ struct code_cache {
 	unsigned wanted;
 	bool is_tally; /* Certain events are left to be counted by hits. */
 	bool may_have_faulted;
+	struct repeat_geometry repeats;
+	uint64_t hot_hits;  /* For each new path. */
 	size_t most_events; /* That one path can make. */
 	struct path *newest;
 	step_vector steps;
 	instruction_vector code;
 };
 
-/* Keeps its code if it was last opened in the same way. */
-void code_cache_open(
-    struct code_cache *, const struct trace *, unsigned wanted, bool is_tally);
+/* Whether its code makes what the batch asks for. */
+bool code_cache_serves(const struct code_cache *, const struct batch *);
+
+void code_cache_open(struct code_cache *, const struct batch *);
 void code_cache_clear(struct code_cache *);
 
 void code_cache_forget_hits(struct code_cache *);
@@ -52,9 +64,32 @@ struct path *code_cache_way(
 void code_cache_list_steps(
     struct code_cache *, const struct path *, bool with_tail);
 
+/* Puts a path's instructions in `code`. Returns the most events they make. */
+size_t code_cache_translate(struct code_cache *, const struct path *);
+
+/* An enum slot_use for each slot of an image that has a route. */
+const uint8_t *code_cache_slot_uses(
+    const struct code_cache *, const struct image *);
+
 /* Compiles some of `steps` to a path that stops, with all accesses in it. */
 struct path *code_cache_excerpt(
     struct code_cache *, const struct path *, size_t first, size_t end);
+
+/* The site of a path's exit. */
+static inline const struct site *
+path_site(const struct path *path)
+{
+	return &path->route->image->function->sites[path->node->site];
+}
+
+/* The site of the call that a path ends with, which may be a tail call. */
+static inline const struct site *
+path_call(const struct path *path)
+{
+	return path->node->exit == EXIT_TAIL ?
+	    &path->route->image->function->sites[path->node->target] :
+	    path_site(path);
+}
 
 static inline uint32_t
 route_number(const struct route *route)

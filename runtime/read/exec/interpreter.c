@@ -287,7 +287,8 @@ HANDLER(end_by_goto)
 
 	if (index >= now->exit.next_count ||
 	    (next = now->exit.next[index]) == NULL ||
-	    start + next->size > machine->whole || out >= machine->full)
+	    start + next->size > machine->whole || out >= machine->full ||
+	    next->hits >= next->hot_hits)
 		TAIL_CALL(run_stop, now);
 	now->exit.path->hits++;
 	group = start;

@@ -8,6 +8,9 @@
 
 #include "exec/batch.h"
 
+/* The bits of a frame's address that an entry group has. */
+#define ADDRESS_BITS 48
+
 struct instruction;
 struct path;
 
@@ -19,7 +22,7 @@ struct machine {
 	uint32_t detail;
 
 	/* Where it stopped. */
-	const struct path *path;
+	struct path *path;
 	const uint8_t *group;
 	struct mt_event *out;
 };
@@ -40,6 +43,7 @@ struct instruction {
 			struct term a, b, c;
 			uint32_t target;
 			uint64_t mask;
+			uint8_t op;
 			uint8_t spare_bits; /* Above those of an operand. */
 		} compute;
 		struct {
@@ -69,14 +73,24 @@ struct way {
 	struct path *path;
 };
 
+/* Where a path's machine code and its data are. See native/output.h. */
+struct native_path {
+	uint32_t steps; /* 0 if it has none. */
+	uint32_t number;
+	uint32_t ways, first_way;
+};
+
 /* The steps from a group's start to one of its nodes, and that node's exit. */
 struct path {
 	const struct plan_node *node;
 	struct route *route;
 	struct route *next; /* After EXIT_GOTO or EXIT_CALL, or NULL. */
 	struct way *ways;
-	struct path *older; /* All compiled paths are in a list. */
-	uint64_t hits;
+	struct path *older;   /* All compiled paths are in a list. */
+	struct route *callee; /* The entry that last followed its call. */
+	uint64_t hits, hits_counted;
+	uint64_t hot_hits; /* With this many, it is left to machine code. */
+	struct native_path native;
 	uint32_t size, way_mask;
 	struct instruction code[];
 };

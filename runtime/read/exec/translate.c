@@ -37,8 +37,8 @@ step_is_certain(const struct image *image, const struct plan_step *step)
 	return size.slot == SLOT_ZERO && size.offset != 0;
 }
 
-static bool
-is_wanted_event(const struct translation *job, const struct plan_step *step)
+bool
+step_is_wanted(const struct translation *job, const struct plan_step *step)
 {
 	enum mt_kind kind;
 
@@ -51,57 +51,6 @@ is_wanted_event(const struct translation *job, const struct plan_step *step)
 	return kind_has(kind, KIND_BY_STEP) &&
 	    (job->wanted & MT_WANT(kind)) != 0 &&
 	    !(job->skips_certain && step_is_certain(job->image, step));
-}
-
-struct worklist {
-	bool *needed;
-	uint32_t *slots;
-	size_t count;
-};
-
-static void
-need_operands(struct worklist *work, const struct tables *plan,
-    const struct plan_step *step)
-{
-	const uint32_t operands[] = {step->a, step->b, step->c};
-
-	for (int i = 0; i < 3 && step->op != OP_INPUT; i++) {
-		uint32_t slot = plan->operands[operands[i]].slot;
-
-		if (!work->needed[slot])
-			work->slots[work->count++] = slot;
-		work->needed[slot] = true;
-	}
-}
-
-const bool *
-find_needed_slots(
-    const struct translation *job, struct pool *pool, struct pool *scratch)
-{
-	const struct function *function = job->image->function;
-	const struct tables *plan = &function->plan;
-	struct worklist work = {POOL_NEW(pool, bool, function->slot_count),
-	    POOL_NEW(scratch, uint32_t, function->slot_count), 0};
-	/* Chains of the steps that set each slot, numbered from 1. */
-	uint32_t *last = POOL_NEW(scratch, uint32_t, function->slot_count);
-	uint32_t *earlier =
-	    POOL_NEW(scratch, uint32_t, plan->count[PLAN_STEPS]);
-
-	for (uint32_t i = 0; i < plan->count[PLAN_STEPS]; i++) {
-		const struct plan_step *step = &plan->steps[i];
-
-		if (step->op < OP_FIRST_EVENT) {
-			earlier[i] = last[step->target];
-			last[step->target] = i + 1;
-		} else if (is_wanted_event(job, step)) {
-			need_operands(&work, plan, step);
-		}
-	}
-	while (work.count != 0)
-		for (uint32_t n = last[work.slots[--work.count]]; n != 0;
-		    n = earlier[n - 1])
-			need_operands(&work, plan, &plan->steps[n - 1]);
-	return work.needed;
 }
 
 static handler *
@@ -125,6 +74,7 @@ translate_computation(const struct image *image, const struct plan_step *step)
 	struct instruction code = {.run = run_input,
 	    .compute = {.a.offset = step->a,
 		.target = step->target,
+		.op = step->op,
 		.mask = low_bits(step->bits),
 		.spare_bits = (64 - step->from_bits) % 64}};
 
@@ -175,7 +125,7 @@ translate_event(const struct image *image, const struct plan_step *step)
 		code.run = run_lanes;
 	else if (!step_is_certain(image, step))
 		code.run = run_checked_event;
-	else if (site->has_data)
+	else if (site->has_data || size.slot != SLOT_ZERO)
 		code.run = run_event_with_data;
 	return code;
 }
@@ -211,8 +161,9 @@ translate(const struct translation *job, const struct plan_step *const *steps,
 		const struct plan_step *step = steps[i];
 
 		if (i < first ||
-		    (step->op < OP_FIRST_EVENT ? !job->needed[step->target] :
-						 !is_wanted_event(job, step)))
+		    (step->op < OP_FIRST_EVENT ?
+			    job->uses[step->target] == USE_NONE :
+			    !step_is_wanted(job, step)))
 			continue;
 		most_events += most_events_of(step);
 		if (step->op >= OP_FIRST_EVENT &&

@@ -8,11 +8,14 @@
 typedef VECTOR(const struct plan_step *) step_vector;
 typedef VECTOR(struct instruction) instruction_vector;
 
+/* USE_IN_PATH: each path that reads the slot has set it first. */
+enum slot_use { USE_NONE, USE_IN_PATH, USE_ACROSS_PATHS };
+
 struct translation {
 	const struct image *image;
 	unsigned wanted;
-	bool skips_certain; /* Leaves out those that step_is_certain(). */
-	const bool *needed; /* By slot. */
+	bool skips_certain;  /* Leaves out those that step_is_certain(). */
+	const uint8_t *uses; /* enum slot_use, by slot. */
 	uint32_t group_size;
 	bool is_way; /* The steps are a way out of a dynamic exit. */
 };
@@ -20,9 +23,8 @@ struct translation {
 /* Whether the step makes exactly one event, whatever the slots hold. */
 bool step_is_certain(const struct image *, const struct plan_step *);
 
-/* Finds the slots that the wanted events depend on. */
-const bool *find_needed_slots(
-    const struct translation *, struct pool *, struct pool *scratch);
+/* Whether a step makes events that the job needs. */
+bool step_is_wanted(const struct translation *, const struct plan_step *);
 
 /*
  * Appends instructions for a path's steps from `first` to `end`, and returns

@@ -295,6 +295,7 @@ add_sites(struct program *program, struct function *function)
 	sites[count] = describe_unlogged_exit(function);
 	for (uint32_t i = 0; i <= count; i++) {
 		sites[i].index = program->sites.count;
+		program->has_data |= sites[i].has_data;
 		VECTOR_PUSH(&program->sites, &sites[i].about);
 	}
 }

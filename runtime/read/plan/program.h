@@ -46,6 +46,7 @@ struct program {
 	VECTOR(const struct mt_function *) functions;
 	VECTOR(const struct mt_site *) sites;
 	unsigned kinds;
+	bool has_data; /* Some site has. */
 };
 
 /* Adds site 0. */

@@ -2,25 +2,34 @@
 
 #include <sys/param.h>
 
+#include "native/repeats.h"
 #include "replay/checkpoint.h"
+#include "replay/compiled.h"
 #include "replay/ending.h"
 #include "replay/parts.h"
 #include "replay/records.h"
 #include "replay/sync_events.h"
 
 static void
-take_exit(struct stream *stream, const struct path *path, const uint8_t *group)
+take_exit(struct stream *stream, struct path *path)
 {
+	const uint8_t *group = stream->log.at - path->size;
 	struct frame *top = stack_top(&stream->stack);
 
+	stream->decoder->batch->next_id = stream_position(stream) -
+	    ((uint64_t)path->size << ID_OFFSET_SHIFT) +
+	    id_of_phase(PHASE_CLOSING);
 	top->route = path->next;
 	switch (path->node->exit) {
 	case EXIT_CALL:
-		top->call = &top->image->function->sites[path->node->site];
-		top->escape = top->call->flags;
+		stack_note_call(&stream->stack, path);
+		stream->calling = path;
+		break;
+	case EXIT_TAIL:
+		stack_leave(&stream->stack, path, group);
+		stream->calling = path;
 		break;
 	case EXIT_RETURN:
-	case EXIT_TAIL:
 	case EXIT_UNWIND:
 		stack_leave(&stream->stack, path, group);
 		break;
@@ -32,13 +41,13 @@ take_exit(struct stream *stream, const struct path *path, const uint8_t *group)
 	}
 }
 
-static const struct path *
+static struct path *
 enter_function(struct stream *stream, const uint8_t *group)
 {
 	struct decoder *decoder = stream->decoder;
 	struct image *image = trace_image(
 	    decoder->trace, (uint32_t)log_u64(group) >> LOG_NAME_SHIFT);
-	const struct path *path;
+	struct path *path;
 
 	if (image == NULL || image->function->plan.count[PLAN_GROUPS] == 0)
 		return NULL;
@@ -48,10 +57,12 @@ enter_function(struct stream *stream, const uint8_t *group)
 	stream->is_closed = false;
 	if (path == NULL || !stack_enter(&stream->stack, path, group))
 		return NULL;
+	if (stream->calling != NULL)
+		stream->calling->callee = path->route;
 	return path;
 }
 
-static const struct path *
+static struct path *
 continue_function(struct stream *stream, const uint8_t *group)
 {
 	struct frame *top;
@@ -76,11 +87,11 @@ static bool
 read_group(struct stream *stream)
 {
 	struct log_reader *log = &stream->log;
-	const struct path *path = *log->at >= TAG_ENTRY ?
+	struct path *path = *log->at >= TAG_ENTRY ?
 	    enter_function(stream, log->at) :
 	    continue_function(stream, log->at);
-	struct machine machine;
 
+	stream->calling = NULL;
 	if (path == NULL)
 		return false;
 	if (log->at + path->size > log->whole) {
@@ -89,12 +100,17 @@ read_group(struct stream *stream)
 		log->at = log->end;
 		return true;
 	}
-	machine = stream_run(stream, path, log->at);
-	/* A way out of a dynamic exit has no bytes, so this is its end too. */
-	log->at = machine.group + machine.path->size;
-	stream->decoder->batch->next_id =
-	    machine_id(&machine, machine.group) + id_of_phase(PHASE_CLOSING);
-	take_exit(stream, machine.path, machine.group);
+	if (stream_can_run_compiled(stream, path)) {
+		path = stream_run_compiled(stream, path);
+	} else {
+		struct machine machine = stream_run(stream, path, log->at);
+
+		/* A way out of a dynamic exit has no bytes. */
+		path = machine.path;
+		log->at = machine.group + path->size;
+	}
+	if (path != NULL)
+		take_exit(stream, path);
 	return true;
 }
 
@@ -111,7 +127,8 @@ static void
 begin_item(struct stream *stream, enum id_phase phase)
 {
 	stream->item = stream_position(stream);
-	stream->decoder->batch->next_id = stream->item + id_of_phase(phase);
+	stream->decoder->batch->next_id =
+	    MAX(stream->item + id_of_phase(phase), stream->least_id);
 }
 
 void
@@ -167,15 +184,11 @@ turn_part(struct stream *stream)
 	}
 }
 
-void
-stream_decode(struct stream *stream, uint64_t horizon)
+static void
+read_items(struct stream *stream)
 {
 	struct log_reader *log = &stream->log;
 
-	if (!stream_has_item(stream)) {
-		turn_part(stream);
-		return;
-	}
 	stream->limit = log->whole;
 	if (id_part(stream->stop) == log->part &&
 	    id_offset(stream->stop) < (size_t)(log->whole - log->bytes.items))
@@ -183,5 +196,23 @@ stream_decode(struct stream *stream, uint64_t horizon)
 	do
 		stream_read_item(stream);
 	while (log->at != log->end && !batch_is_full(stream->decoder->batch) &&
-	    stream->time <= horizon && stream_position(stream) < stream->stop);
+	    stream->time <= stream->horizon &&
+	    stream_position(stream) < stream->stop);
+}
+
+void
+stream_decode(struct stream *stream, uint64_t horizon)
+{
+	struct decoder *decoder = stream->decoder;
+
+	if (decoder->last_stream != stream)
+		repeats_forget(&decoder->native);
+	decoder->last_stream = stream;
+	decoder->checked_events = decoder->batch->events.count;
+	stream->horizon = horizon;
+	if (stream_has_item(stream))
+		read_items(stream);
+	else
+		turn_part(stream);
+	decoder_check_events(decoder);
 }

@@ -119,6 +119,8 @@ stream_run_unfinished(
 	size_t first = batch->events.count, unsure, unknown, fault;
 	struct progress progress;
 
+	if (batch->tally != NULL && route_number(path->route) == 0)
+		batch->tally[path->route->image->function->about.site]++;
 	code_cache_list_steps(&decoder->cache, path, false);
 	progress = find_progress(stream, path, group);
 	unsure = run_excerpt(stream, path, group, 0, progress.unsure);

@@ -189,7 +189,7 @@ pass_to_start(struct merge *merge)
 	while (merge->waiting.count != 0)
 		decode_earliest(merge, &start);
 	batch->tally = tally;
-	code_cache_forget_hits(&merge->decoder.cache);
+	decoder_forget(&merge->decoder);
 }
 
 static void
@@ -226,13 +226,8 @@ merge_open(struct merge *merge, struct trace *trace, struct batch *batch,
 	if (decoder->trace != trace)
 		merge_close(merge);
 	drop_streams(merge);
-	decoder->trace = trace;
-	decoder->batch = batch;
-	decoder->death_site = 0;
-	batch->trace = trace;
+	decoder_open(decoder, trace, batch);
 	log_source_open(&merge->source, trace);
-	code_cache_open(&decoder->cache, trace,
-	    batch->wanted & ~MT_WANT_OPEN_FRAMES, batch->tally != NULL);
 	select_in_process(merge, *selection, trace->about.index);
 	merge->latest = trace->about.start_time;
 	merge->parts_read = merge->held = 0;
@@ -251,9 +246,8 @@ merge_close(struct merge *merge)
 	VECTOR_CLEAR(&merge->streams);
 	VECTOR_CLEAR(&merge->waiting);
 	skipper_clear(&merge->skipper);
-	code_cache_clear(&merge->decoder.cache);
+	decoder_close(&merge->decoder);
 	log_source_close(&merge->source);
-	merge->decoder.trace = NULL;
 }
 
 static void

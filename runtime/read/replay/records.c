@@ -56,14 +56,18 @@ advance_time(struct stream *stream, uint64_t ticks)
 bool
 stream_take_way(struct stream *stream, uint32_t group)
 {
-	const struct path *way =
-	    code_cache_way(&stream->decoder->cache, stream->dynamic, group);
+	struct decoder *decoder = stream->decoder;
+	const struct path *from = stream->dynamic;
+	struct path *way = code_cache_way(&decoder->cache, from, group);
 	/* A tag that no path has keeps the machine from going on. */
 	static const uint8_t nothing[LOG_PADDING];
 
 	stream->dynamic = NULL;
 	if (way == NULL)
 		return false;
+	if (from->native.steps != 0 && way->native.steps == 0 &&
+	    way->hits >= way->hot_hits)
+		native_compile(&decoder->native, &decoder->cache, way, from);
 	stream_run(stream, way, nothing);
 	stack_top(&stream->stack)->route = way->next;
 	return true;

@@ -170,12 +170,11 @@ prepare(struct skipper *skipper, const struct stream *stream)
 	const struct decoder *real = stream->decoder;
 
 	skipper->batch.program = real->batch->program;
-	skipper->batch.trace = skipper->decoder.trace = real->trace;
-	skipper->decoder.batch = &skipper->batch;
-	code_cache_open(&skipper->decoder.cache, real->trace, 0, false);
+	decoder_open(&skipper->decoder, real->trace, &skipper->batch);
 	stream_clear(&skipper->stream);
 	stream_init(&skipper->stream, &skipper->decoder, stream->log.source,
 	    stream->index);
+	skipper->stream.horizon = UINT64_MAX;
 }
 
 void
@@ -204,7 +203,6 @@ skipper_clear(struct skipper *skipper)
 	free(skipper->saved);
 	skipper->saved = NULL;
 	stream_clear(&skipper->stream);
-	code_cache_clear(&skipper->decoder.cache);
-	parking_clear(&skipper->decoder.parking);
+	decoder_close(&skipper->decoder);
 	batch_clear(&skipper->batch);
 }

@@ -8,11 +8,6 @@
 #define SLOTS_MAX ((size_t)1 << 28)
 #define FRAMES_MAX ((size_t)1 << 25)
 
-/* A loop of tail calls takes no stack, so it must not take memory here. */
-#define TAIL_CALLS_MAX 64
-
-#define FRAME_ADDRESS_BITS 48
-
 struct parked {
 	uint64_t token; /* Of its top frame. */
 	size_t count;
@@ -123,13 +118,6 @@ pop_unannounced(struct stack *stack)
 	pop(stack);
 }
 
-static void
-stamp(const struct stack *stack, struct mt_event *event, uint64_t ticks)
-{
-	event->time = trace_file_nanoseconds(&stack->batch->trace->file, ticks);
-	event->flags |= MT_HAS_TIME;
-}
-
 static inline void
 note_ticks(struct stack *stack, const struct site *site, const uint8_t *group)
 {
@@ -138,34 +126,25 @@ note_ticks(struct stack *stack, const struct site *site, const uint8_t *group)
 		    MAX(stack->ticks, log_u64(group + site->ticks_offset));
 }
 
-/* Announces an entry or an exit. `path` is NULL if the code logged none. */
+/* Adds an entry or an exit. `path` is NULL if the code logged none. */
 static inline void
 announce(struct stack *stack, const struct site *site, struct mt_event event,
     const struct path *path, const uint8_t *group)
 {
 	struct batch *batch = stack->batch;
-	bool is_silent = (site->flags & SITE_SILENT) != 0;
 
-	if (batch->tally != NULL) {
-		batch->tally[site->index] +=
-		    !is_silent || event.kind == MT_ENTER;
-		return;
-	}
-	event.site = site->index;
-	if (is_silent) {
-		event.kind = event.kind == MT_ENTER ? MT_PUSH : MT_POP;
-		event.site = site->about.owner->site;
-		event.code = 0;
-	}
-	if (!batch_wants(batch, event.kind)) {
-		batch_add(batch, event);
-		return;
-	}
-	if ((site->about.owner->kinds & MT_TRACE_TIME) != 0 && !is_silent)
-		stamp(stack, &event, stack->ticks);
-	if (site->has_data && path != NULL) {
-		event.data = batch_keep(batch, event.data, group, path->size);
-		event.flags |= MT_HAS_DATA;
+	/* Those that were logged are counted by their paths' hits. */
+	if (batch->tally != NULL && path == NULL && event.kind == MT_LEAVE)
+		batch->tally[site->index]++;
+	if (batch_wants(batch, event.kind)) {
+		if ((event.flags & MT_HAS_TIME) != 0)
+			event.time = trace_file_nanoseconds(
+			    &batch->trace->file, stack->ticks);
+		if (site->has_data && path != NULL) {
+			event.data =
+			    batch_keep(batch, event.data, group, path->size);
+			event.flags |= MT_HAS_DATA;
+		}
 	}
 	batch_add(batch, event);
 }
@@ -174,10 +153,7 @@ static inline void
 leave_by(struct stack *stack, const struct site *site, enum mt_how how,
     const struct path *path, const uint8_t *group)
 {
-	announce(stack, site,
-	    (struct mt_event){.data = stack_top(stack)->image->id,
-		.kind = MT_LEAVE,
-		.code = how},
+	announce(stack, site, frame_event(stack_top(stack)->image, site, how),
 	    path, group);
 	pop(stack);
 }
@@ -223,21 +199,71 @@ stack_enter(struct stack *stack, const struct path *path, const uint8_t *group)
 	struct image *image = path->route->image;
 	const struct function *function = image->function;
 	struct frame frame = {.image = image};
-	struct mt_event event = {.data = image->id, .kind = MT_ENTER};
+	struct mt_event event =
+	    frame_event(image, &function->sites[0], MT_RETURN);
 
 	frame.tail_calls = continue_tail_calls(stack, function);
 	note_ticks(stack, &function->sites[0], group);
 	if (function->has_token)
 		frame.token = ++stack->token;
 	if (function->about.local_count != 0)
-		frame.address = log_u64(group + LOG_NAMED_SIZE) &
-		    low_bits(FRAME_ADDRESS_BITS);
+		frame.address =
+		    log_u64(group + LOG_NAMED_SIZE) & low_bits(ADDRESS_BITS);
 	event.address = frame.address;
 	event.caller = caller_site(stack);
 	if (push(stack, &frame) == NULL)
 		return false;
 	announce(stack, &function->sites[0], event, path, group);
 	return true;
+}
+
+bool
+stack_reserve(struct stack *stack, size_t slots)
+{
+	if (stack->slots.count + slots > SLOTS_MAX ||
+	    stack->frames.count + slots > FRAMES_MAX)
+		return false;
+	VECTOR_RESERVE(&stack->slots, stack->slots.count + slots + SLOT_FIRST);
+	return true;
+}
+
+void
+stack_adopt(struct stack *stack, struct image *image)
+{
+	const struct frame *caller = stack_top(stack);
+	struct frame frame = {.image = image};
+
+	if (caller->exit != NULL)
+		frame.tail_calls = caller->tail_calls + 1;
+	if (image->function->has_token)
+		frame.token = ++stack->token;
+	if (image->function->about.local_count != 0)
+		frame.address =
+		    stack->slots.items[stack->slots.count + SLOT_FRAME];
+	push(stack, &frame);
+}
+
+void
+stack_note_call(struct stack *stack, const struct path *path)
+{
+	struct frame *top = stack_top(stack);
+
+	top->route = path->next;
+	top->call = path_call(path);
+	top->escape = top->call->flags;
+	if (path->node->exit == EXIT_TAIL) {
+		stack->token -= top->image->function->has_token;
+		top->exit = path_site(path);
+		top->token = 0;
+	}
+}
+
+void
+stack_note_return(struct stack *stack)
+{
+	stack->token -= stack_top(stack)->image->function->has_token;
+	pop(stack);
+	stack_settle(stack);
 }
 
 void
@@ -247,14 +273,10 @@ stack_leave(struct stack *stack, const struct path *path, const uint8_t *group)
 	const struct function *function = top->image->function;
 	const struct site *site = &function->sites[path->node->site];
 
-	stack->token -= function->has_token;
+	stack->token -= path->node->exit != EXIT_TAIL && function->has_token;
 	note_ticks(stack, site, group);
 	if (path->node->exit == EXIT_TAIL) {
-		top->exit = site;
-		top->call = &function->sites[path->node->target];
-		top->escape = top->call->flags;
-		top->route = NULL;
-		top->token = 0;
+		stack_note_call(stack, path);
 	} else if (path->node->exit == EXIT_RETURN) {
 		leave_by(stack, site, MT_RETURN, path, group);
 		stack_settle(stack);

@@ -47,6 +47,19 @@ bool stack_enter(struct stack *, const struct path *, const uint8_t *group);
 /* Pops the top frame by the exit of a path that has just been run. */
 void stack_leave(struct stack *, const struct path *, const uint8_t *group);
 
+/* Notes that the top frame has made the call, or tail call, that ends a path.
+ */
+void stack_note_call(struct stack *, const struct path *);
+
+/*
+ * These are for machine code, which keeps slots but no frames, and makes its
+ * own events. The first makes room for more slots, and for as many frames as
+ * they could hold, or returns false. The others push and pop a frame.
+ */
+bool stack_reserve(struct stack *, size_t slots);
+void stack_adopt(struct stack *, struct image *);
+void stack_note_return(struct stack *);
+
 /* Ends the frames whose tail calls have returned. */
 void stack_settle(struct stack *);
 

@@ -3,6 +3,7 @@
 #define READ_STREAM_H
 
 #include "file/log_reader.h"
+#include "native/native.h"
 #include "replay/stack.h"
 
 /* What the streams of a process share. */
@@ -10,6 +11,9 @@ struct decoder {
 	struct trace *trace;
 	struct batch *batch;
 	struct code_cache cache;
+	struct native native;
+	size_t checked_events; /* That the filter of repeats knows about. */
+	const struct stream *last_stream;
 	struct parking parking;
 	uint32_t death_site; /* Where the fatal signal struck, or 0. */
 };
@@ -20,8 +24,11 @@ struct stream {
 	struct stack stack;
 	/* An exit whose way out is not yet known. */
 	const struct path *dynamic;
+	struct path *calling; /* The one just run, if it ended with a call. */
 	uint32_t id, thread, index;
-	uint64_t time; /* In ticks: of its latest restart or stamp. */
+	uint64_t horizon;  /* It is read only up to this time. */
+	uint64_t least_id; /* Machine code may stop within an item. */
+	uint64_t time;	   /* In ticks: of its latest restart or stamp. */
 	uint64_t item; /* The id of the group or record that is being read. */
 	uint64_t stop; /* Items from this id on are left unread. */
 	const uint8_t *limit; /* Groups that end by here need no checks. */
@@ -62,6 +69,16 @@ stream_run(struct stream *stream, const struct path *path, const uint8_t *group)
 	batch->events.count = machine.out - batch->events.items;
 	return machine;
 }
+
+/* Readies it for what a batch asks, keeping its code if that still serves. */
+void decoder_open(struct decoder *, struct trace *, struct batch *);
+void decoder_close(struct decoder *);
+
+/* Tells the filter of repeats about events that machine code did not make. */
+void decoder_check_events(struct decoder *);
+
+/* Forgets all that has been counted or touched so far. */
+void decoder_forget(struct decoder *);
 
 /* Readies the stream with this index in the decoder's trace, at its start. */
 void stream_init(

@@ -1,0 +1,271 @@
+#include "native/exits.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "log.h"
+#include "native/events.h"
+
+#define NEXT_TAG at_offset(GROUP, 0)
+
+void
+compile_checks(struct native *native, struct section *code, label stop)
+{
+	const struct code_cache *cache = native->cache;
+
+	x86_arithmetic(code, CMP, WIDE, GROUP, in_register(LIMIT));
+	x86_jump(code, IF_ABOVE, stop);
+	if (cache->is_tally || cache->wanted == 0)
+		return;
+	x86_arithmetic(code, CMP, WIDE, OUT, in_register(FULL));
+	x86_jump(code, IF_NOT_BELOW, stop);
+}
+
+static label
+make_stop(struct native *native, label routine, const void *where)
+{
+	label start = native->cold.at;
+
+	x86_set(&native->cold, RDX, (uintptr_t)where);
+	x86_jump(&native->cold, ALWAYS, routine);
+	return start;
+}
+
+/* Returns code that goes back to `retry` after a stamp, and else to `stop`. */
+static label
+make_stamp_or_stop(struct native *native, label retry, label stop)
+{
+	label start = native->cold.at;
+
+	x86_call(&native->cold, native->routines.skip_stamp);
+	x86_jump(&native->cold, IF_CARRY, retry);
+	x86_jump(&native->cold, ALWAYS, stop);
+	return start;
+}
+
+/* Leaves in RAX how far the next tag is past `first`. */
+static void
+test_tag(struct section *code, uint32_t first, uint32_t count, label otherwise)
+{
+	x86_op(code, LOAD_BYTE, RAX, NEXT_TAG);
+	x86_with_constant(code, SUB, NARROW, in_register(RAX), first);
+	x86_with_constant(code, CMP, NARROW, in_register(RAX), count);
+	x86_jump(code, IF_NOT_BELOW, otherwise);
+}
+
+void
+compile_route(struct native *native, struct route *route)
+{
+	struct native_route *made = &route->native;
+	struct section *code = &native->warm;
+	label miss;
+
+	if (made->dispatch != 0)
+		return;
+	made->dispatch = code->at;
+	if (route_number(route) == 0) {
+		miss = made->stop = native->routines.stop_at_entry;
+		output_link(native, native->functions,
+		    route->image->id - native->cache->trace->first_id,
+		    made->dispatch);
+	} else {
+		made->stop =
+		    make_stop(native, native->routines.stop_at_route, route);
+		miss = make_stamp_or_stop(native, made->dispatch, made->stop);
+		compile_checks(native, code, made->stop);
+	}
+	made->table = output_table(native, route->tag_count, made->stop);
+	test_tag(code, route->first_tag, route->tag_count, miss);
+	x86_unary(code, JUMP_TO, NARROW, at_index(DATA, RAX, 3, made->table));
+}
+
+static bool
+expect(struct native *native, const struct path *likely, label otherwise)
+{
+	if (likely == NULL) {
+		x86_jump(&native->hot, ALWAYS, otherwise);
+		return false;
+	}
+	x86_compare_byte(&native->hot, NEXT_TAG, likely->node->tag);
+	x86_jump(&native->hot, IF_NOT_EQUAL, otherwise);
+	return true;
+}
+
+/* If the function is entered next, leaves the index of its path in RAX. */
+static void
+test_callee(struct native *native, struct route *entry, label otherwise)
+{
+	struct section *code = &native->hot;
+
+	x86_op(code, LOAD, RAX, NEXT_TAG);
+	x86_with_constant(code, SUB, NARROW, in_register(RAX),
+	    (int32_t)(entry->image->id << LOG_NAME_SHIFT | TAG_ENTRY));
+	x86_with_constant(
+	    code, CMP, NARROW, in_register(RAX), entry->tag_count);
+	x86_jump(code, IF_NOT_BELOW, otherwise);
+}
+
+/* Calls the path of `entry` that RAX chooses, or if that is NULL, any. */
+static void
+make_call(struct native *native, struct section *code, const struct path *path,
+    const struct route *entry)
+{
+	int64_t frame_size =
+	    (int64_t)(path->route->image->function->slot_count *
+		sizeof(uint64_t));
+
+	x86_store_constant(
+	    code, NARROW, at_offset(SLOTS, 0), path->native.number);
+	x86_with_constant(code, ADD, WIDE, in_register(SLOTS), frame_size);
+	if ((native->cache->wanted & MT_WANT_STACK) != 0)
+		x86_set(code, CALLER, path_call(path)->index);
+	if (entry != NULL)
+		x86_unary(code, CALL_TO, NARROW,
+		    at_index(DATA, RAX, 3, entry->native.table));
+	else
+		x86_call(code, native->routines.call_any);
+	x86_with_constant(code, SUB, WIDE, in_register(SLOTS), frame_size);
+}
+
+/*
+ * Until a group of this frame comes next, the call is still in progress: an
+ * untraced callee may call back any number of times, or log a record.
+ */
+static bool
+compile_call(struct native *native, struct path *path,
+    const struct path *likely, label stop)
+{
+	struct section *warm = &native->warm;
+	label other = warm->at;
+
+	if (path->callee != NULL) {
+		test_callee(native, path->callee, other);
+		make_call(native, &native->hot, path, path->callee);
+	}
+	x86_op(warm, LOAD_BYTE, RAX, NEXT_TAG);
+	x86_with_constant(warm, SUB, NARROW, in_register(RAX), TAG_NODE);
+	x86_with_constant(
+	    warm, CMP, NARROW, in_register(RAX), TAG_ENTRY - TAG_NODE);
+	x86_jump(warm, IF_BELOW,
+	    path->next != NULL ? path->next->native.dispatch : stop);
+	x86_with_constant(
+	    warm, CMP, NARROW, in_register(RAX), TAG_RESTART - TAG_NODE);
+	x86_jump(warm, IF_NOT_BELOW,
+	    make_stamp_or_stop(native, native->hot.at, stop));
+	make_call(native, warm, path, NULL);
+	x86_jump(warm, ALWAYS, native->hot.at);
+	return expect(native, likely, other);
+}
+
+/* The frame stays under the callee that its call names, and else it leaves. */
+static void
+compile_tail(struct native *native, struct path *path, label stop)
+{
+	const char *name = path_call(path)->about.name;
+	bool nests = path->callee != NULL &&
+	    strcmp(name, path->callee->image->function->symbol) == 0;
+	struct section *hot = &native->hot,
+		       *other = nests ? &native->warm : hot;
+
+	if (nests) {
+		test_callee(native, path->callee, other->at);
+		x86_with_constant(
+		    hot, CMP, NARROW, STATE(tail_calls), TAIL_CALLS_MAX);
+		x86_jump(hot, IF_NOT_BELOW, stop);
+		x86_unary(hot, INCREMENT, NARROW, STATE(tail_calls));
+		make_call(native, hot, path, path->callee);
+		x86_unary(hot, DECREMENT, NARROW, STATE(tail_calls));
+		compile_tail_return(native, hot, path, false);
+		x86_byte(hot, RETURN);
+	}
+	compile_checks(native, other, stop);
+	test_tag(other, TAG_NODE,
+	    (*name == '\0' ? TAG_RESTART : TAG_ENTRY) - TAG_NODE, stop);
+	compile_tail_return(native, other, path, true);
+	x86_byte(other, RETURN);
+}
+
+/* Returns how many groups there are from the first that a way leads to. */
+static uint32_t
+span_of_ways(const struct path *path, uint32_t *first)
+{
+	uint32_t last = 0;
+
+	*first = UINT32_MAX;
+	for (uint32_t i = 0; path->ways != NULL && i <= path->way_mask; i++)
+		if (path->ways[i].group != 0) {
+			*first = MIN(*first, path->ways[i].group);
+			last = MAX(last, path->ways[i].group);
+		}
+	return last != 0 ? last - *first + 1 : 0;
+}
+
+size_t
+exit_table_size(const struct path *path)
+{
+	uint32_t first;
+
+	return span_of_ways(path, &first) * sizeof(void *);
+}
+
+static void
+compile_dynamic(struct native *native, struct path *path, label stop)
+{
+	struct native_path *made = &path->native;
+	uint32_t count = span_of_ways(path, &made->first_way);
+	struct section *code = &native->hot;
+	label miss = make_stamp_or_stop(native, code->at, stop);
+
+	made->ways = output_table(native, count, stop);
+	compile_checks(native, code, stop);
+	test_tag(code, TAG_NODE, TAG_ENTRY - TAG_NODE, miss);
+	x86_op(code, LOAD, RAX, NEXT_TAG);
+	x86_shift(code, SHR, RAX, LOG_NAME_SHIFT);
+	x86_with_constant(
+	    code, SUB, NARROW, in_register(RAX), (int32_t)made->first_way);
+	x86_with_constant(code, CMP, NARROW, in_register(RAX), count);
+	x86_jump(code, IF_NOT_BELOW, stop);
+	x86_unary(code, JUMP_TO, NARROW, at_index(DATA, RAX, 3, made->ways));
+}
+
+static bool
+compile_stopping_exit(
+    struct native *native, struct path *path, const struct path *likely)
+{
+	label stop = make_stop(native, native->routines.stop_at_exit, path);
+
+	if (path->node->exit == EXIT_CALL)
+		return compile_call(native, path, likely, stop);
+	if (path->node->exit == EXIT_TAIL)
+		compile_tail(native, path, stop);
+	else if (path->node->exit == EXIT_DYNAMIC)
+		compile_dynamic(native, path, stop);
+	else
+		x86_jump(&native->hot, ALWAYS, stop);
+	return false;
+}
+
+bool
+compile_exit(
+    struct native *native, struct path *path, const struct path *likely)
+{
+	enum plan_exit exit = path->node->exit;
+
+	if (path->next != NULL)
+		compile_route(native, path->next);
+	if (path->callee != NULL)
+		compile_route(native, path->callee);
+	if (exit == EXIT_RETURN)
+		compile_return(native, path);
+	if (exit == EXIT_TAIL)
+		compile_tail_call(native, path);
+	if (path->size != 0)
+		x86_with_constant(
+		    &native->hot, ADD, WIDE, in_register(GROUP), path->size);
+	if (exit == EXIT_GOTO)
+		return expect(native, likely, path->next->native.dispatch);
+	if (exit != EXIT_RETURN)
+		return compile_stopping_exit(native, path, likely);
+	x86_byte(&native->hot, RETURN);
+	return false;
+}

@@ -1,0 +1,196 @@
+#include "native/repeats.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "event_kinds.h"
+
+/* No access that does not fault is this near to a line. */
+#define NO_LINE (UINT64_C(1) << 63)
+
+/* What the routine that keeps an access is told about it. */
+struct kept_access {
+	struct mt_event model;
+	uint64_t count;
+};
+
+static uint32_t
+entry_mask(struct repeat_geometry geometry)
+{
+	return (geometry.sets - 1) * geometry.line;
+}
+
+static void
+forget_entry(struct native *native, uint64_t address)
+{
+	uint64_t none = NO_LINE;
+
+	memcpy(native->data + native->lines +
+		(address & entry_mask(native->cache->repeats)),
+	    &none, sizeof(none));
+}
+
+void
+repeats_forget(struct native *native)
+{
+	for (uint64_t i = 0;
+	    native->lines != 0 && i < native->cache->repeats.sets; i++)
+		forget_entry(native, i * native->cache->repeats.line);
+}
+
+bool
+touches_lines(enum mt_kind kind)
+{
+	return kind_is_access(kind) || kind == MT_PREFETCH;
+}
+
+void
+repeats_forget_events(
+    struct native *native, const struct mt_event *events, size_t count)
+{
+	for (size_t i = 0; native->lines != 0 && i < count; i++) {
+		const struct mt_event *event = &events[i];
+		bool touches = touches_lines(event->kind);
+
+		if (event->kind == MT_GAP || event->kind == MT_MARK ||
+		    (touches && event->size > native->cache->repeats.line)) {
+			repeats_forget(native);
+			return;
+		}
+		if (touches) {
+			forget_entry(native, event->address);
+			forget_entry(native, event->address + event->size - 1);
+		}
+	}
+}
+
+static void
+make_forget_lines(struct native *native)
+{
+	struct repeat_geometry geometry = native->cache->repeats;
+	struct section *code = &native->warm;
+	label loop;
+
+	native->routines.forget_lines = code->at;
+	x86_push(code, RDX);
+	x86_set(code, RDX, (uint64_t)geometry.sets * geometry.line);
+	x86_arithmetic(code, CMP, WIDE, RCX, in_register(RDX));
+	x86_op(code, (CMOV + IF_ABOVE) | WIDE, RCX, in_register(RDX));
+	x86_with_constant(code, AND, NARROW, in_register(RAX),
+	    (int64_t)geometry.sets * geometry.line - 1);
+	x86_arithmetic(code, ADD, NARROW, RCX, in_register(RAX));
+	x86_with_constant(
+	    code, AND, NARROW, in_register(RAX), entry_mask(geometry));
+	loop = code->at;
+	x86_op(code, LOAD, RDX, in_register(RAX));
+	x86_with_constant(
+	    code, AND, NARROW, in_register(RDX), entry_mask(geometry));
+	x86_store_constant(code, NARROW,
+	    at_index(DATA, RDX, 0, native->lines + sizeof(uint32_t)),
+	    INT32_MIN);
+	x86_with_constant(code, ADD, NARROW, in_register(RAX), geometry.line);
+	x86_arithmetic(code, CMP, NARROW, RAX, in_register(RCX));
+	x86_jump(code, IF_BELOW, loop);
+	x86_pop(code, RDX);
+	x86_byte(code, RETURN);
+}
+
+/*
+ * RCX is the offset of the set's entry, RAX the address less that entry, and
+ * RDX the offset of a struct kept_access. The event goes at OUT.
+ */
+static void
+make_keep_access(struct native *native)
+{
+	struct repeat_geometry geometry = native->cache->repeats;
+	struct operand entry = at_index(DATA, RCX, 0, native->lines);
+	struct operand size =
+	    at_index(DATA, RDX, 0, offsetof(struct mt_event, size));
+	struct section *code = &native->warm;
+	label straddles;
+
+	native->routines.keep_access = code->at;
+	x86_arithmetic(code, ADD, WIDE, RAX, entry);
+	for (int half = 0; half < 32; half += 16) {
+		x86_op(code, LOAD_VECTOR, XMM0, at_index(DATA, RDX, 0, half));
+		x86_op(code, STORE_VECTOR, XMM0, at_offset(OUT, half));
+	}
+	x86_op(code, STORE | WIDE, RAX, at_offset(OUT, 0));
+	x86_with_constant(
+	    code, ADD, WIDE, in_register(OUT), sizeof(struct mt_event));
+	x86_unary(code, INCREMENT, WIDE,
+	    at_index(DATA, RDX, 0, offsetof(struct kept_access, count)));
+	x86_op(code, STORE | WIDE, RAX, entry);
+	x86_with_constant(code, AND, WIDE, entry, -(int64_t)geometry.line);
+	x86_op(code, LOAD, RCX, in_register(RAX));
+	x86_with_constant(
+	    code, AND, NARROW, in_register(RCX), geometry.line - 1);
+	x86_arithmetic(code, ADD, NARROW, RCX, size);
+	x86_with_constant(code, CMP, NARROW, in_register(RCX), geometry.line);
+	straddles = x86_jump_ahead(code, IF_ABOVE);
+	x86_byte(code, RETURN);
+	x86_land(code, straddles);
+	x86_op(code, LOAD, RCX, size);
+	x86_jump(code, ALWAYS, native->routines.forget_lines);
+}
+
+void
+repeats_prepare(struct native *native)
+{
+	struct repeat_geometry geometry = native->cache->repeats;
+
+	if (geometry.sets == 0)
+		return;
+	native->lines =
+	    output_data(native, (size_t)geometry.sets * geometry.line);
+	repeats_forget(native);
+	make_forget_lines(native);
+	make_keep_access(native);
+}
+
+bool
+repeats_may_drop(const struct native *native, const struct instruction *code)
+{
+	const struct mt_event *model = &code->event.model;
+
+	return native->lines != 0 && !native_wants_ids(native) &&
+	    code->run == run_event && kind_is_access(model->kind) &&
+	    model->flags == 0 && model->size <= native->cache->repeats.line;
+}
+
+static void
+move_out(struct section *code, int32_t distance)
+{
+	if (distance != 0)
+		x86_with_constant(code, ADD, WIDE, in_register(OUT), distance);
+}
+
+/* The number that were dropped is the path's hits, less those kept. */
+void
+repeats_compile(struct native *native, const struct mt_event *model,
+    int32_t offset, uint32_t hits)
+{
+	struct repeat_geometry geometry = native->cache->repeats;
+	uint32_t kept = output_data(native, sizeof(struct kept_access));
+	struct section *hot = &native->hot, *warm = &native->warm;
+
+	memcpy(native->data + kept, model, sizeof(*model));
+	VECTOR_PUSH(
+	    &native->counters, (struct counter){hits, NULL, model->site, 1});
+	VECTOR_PUSH(&native->counters,
+	    (struct counter){kept + offsetof(struct kept_access, count), NULL,
+		model->site, -1});
+	x86_op(hot, LOAD, RCX, in_register(RAX));
+	x86_with_constant(
+	    hot, AND, NARROW, in_register(RCX), entry_mask(geometry));
+	x86_arithmetic(
+	    hot, SUB, WIDE, RAX, at_index(DATA, RCX, 0, native->lines));
+	x86_with_constant(hot, CMP, WIDE, in_register(RAX),
+	    (int64_t)(geometry.line - model->size));
+	x86_jump(hot, IF_ABOVE, warm->at);
+	x86_set(warm, RDX, kept);
+	move_out(warm, offset);
+	x86_call(warm, native->routines.keep_access);
+	move_out(warm, -offset);
+	x86_jump(warm, ALWAYS, hot->at);
+}
