@@ -8,13 +8,15 @@
 
 #define ORIGIN "rules"
 
+/* clang-format off */
 static const struct position positions[] = {
-    {"main", "main", "src/main.c", "/home/user", 12, 1, NULL},
+    {"main", "main", "src/main.c", "/home/user", .line = 12},
     {"_ZN6Socket4sendEPKci", "Socket::send(char const*, int)", "../s.cc", "/",
-	40, 0, NULL},
-    {"_Z1f", "int (anonymous namespace)::f[abi:x]<int>(int (*)()) const", "",
-	"", 0, 0, NULL},
+	.line = 40},
+    {"_Z1f", "int (anonymous namespace)::f[abi:x]<int>(int (*)()) const", "", "",
+	.line = 0},
 };
+/* clang-format on */
 
 static void
 require(bool condition)

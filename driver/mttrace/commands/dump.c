@@ -137,8 +137,9 @@ static uint64_t
 print_records(
     struct session *session, const struct choice *choice, GString *out)
 {
-	struct event_records *records = event_records_new(
-	    session->program, session->request->format == FORMAT_JSONL, out);
+	struct event_records *records = event_records_new(session->program,
+	    session->request->format == FORMAT_JSONL ? SYNTAX_JSON : SYNTAX_CSV,
+	    out);
 	uint64_t count = 0;
 	struct span span;
 

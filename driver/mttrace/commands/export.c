@@ -5,13 +5,22 @@
 #include "cli/argument.h"
 #include "cli/command.h"
 #include "export/export.h"
+#include "export/parquet/parquet.h"
 
-enum target { TO_PERFETTO, TO_FOLDED, TO_CALLGRIND, TO_LACKEY, TO_DIN, TO_BIN };
+enum target {
+	TO_PERFETTO,
+	TO_FOLDED,
+	TO_CALLGRIND,
+	TO_PARQUET,
+	TO_LACKEY,
+	TO_DIN,
+	TO_BIN
+};
 
 static const char *const target_names[] = {
-    "perfetto", "folded", "callgrind", "lackey", "din", "bin", NULL};
+    "perfetto", "folded", "callgrind", "parquet", "lackey", "din", "bin", NULL};
 
-#define TARGET_LIST "perfetto, folded, callgrind, lackey, din, bin"
+#define TARGET_LIST "perfetto, folded, callgrind, parquet, lackey, din, bin"
 
 static const char *const weight_names[] = {[FLAME_ACCESSES] = "accesses",
     [FLAME_NANOSECONDS] = "time",
@@ -40,14 +49,18 @@ check_applies(
 static struct choice
 choice_from_options(void)
 {
-	struct choice choice = {.kinds = MT_WANT_ACCESSES};
+	struct choice choice = {0};
 
 	if (given.to == NULL)
 		fail("export needs --to=FORMAT, one of " TARGET_LIST);
 	choice.target = argument_word("to", given.to, target_names);
+	bool is_binary = choice.target == TO_PARQUET || choice.target == TO_BIN;
+
+	choice.kinds =
+	    choice.target == TO_PARQUET ? NAMED_KINDS : MT_WANT_ACCESSES;
 	check_applies(
 	    given.weight, "weight", choice.target == TO_FOLDED, "folded");
-	check_applies(given.kinds, "kind", choice.target == TO_BIN, "bin");
+	check_applies(given.kinds, "kind", is_binary, "parquet or bin");
 	check_applies(given.split, "split", choice.target >= TO_LACKEY,
 	    "lackey, din or bin");
 	if (given.weight != NULL)
@@ -61,8 +74,8 @@ choice_from_options(void)
 			fail("--split=%s: expected a power of two, such as 64",
 			    given.split);
 	}
-	if (choice.target == TO_BIN && isatty(STDOUT_FILENO))
-		fail("--to=bin is not for a terminal; give -o FILE");
+	if (is_binary && isatty(STDOUT_FILENO))
+		fail("--to=%s is not for a terminal; give -o FILE", given.to);
 	return choice;
 }
 
@@ -114,6 +127,11 @@ run_export(const struct request *request)
 			session_explain_empty(
 			    session, "costs", MT_TRACE_CALL | MT_TRACE_COUNTS);
 		break;
+	case TO_PARQUET:
+		if (!export_parquet(session, choice.kinds))
+			session_explain_empty(session, "such events",
+			    trace_kinds_for(choice.kinds));
+		break;
 	case TO_LACKEY:
 		run_records(session, RECORDS_LACKEY, &choice);
 		break;
@@ -137,7 +155,8 @@ const struct command export_command = {
 	    &given.weight},
 	{"split", "BYTES", "cut accesses at multiples of this, such as 64",
 	    &given.split},
-	{"kind", "LIST", "the events of bin (default load,store)",
+	{"kind", "LIST",
+	    "the events of parquet (default all) or bin (load,store)",
 	    &given.kinds},
 	{0}},
     .run = run_export,

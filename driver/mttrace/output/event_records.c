@@ -2,52 +2,22 @@
 
 #include "base/text.h"
 
-/* In the order of CSV's columns, which is the order of writing. */
-#define FIELDS(X)                     \
-	X(KIND, kind)                 \
-	X(PID, pid)                   \
-	X(THREAD, thread)             \
-	X(FUNCTION, function)         \
-	X(FILE, file)                 \
-	X(LINE, line)                 \
-	X(INLINED_IN, inlined_in)     \
-	X(INLINED_FILE, inlined_file) \
-	X(INLINED_LINE, inlined_line) \
-	X(ADDRESS, address)           \
-	X(SIZE, size)                 \
-	X(VALUE, value)               \
-	X(PC, pc)                     \
-	X(ATOMIC, atomic)             \
-	X(UNCERTAIN, uncertain)       \
-	X(FROM, from)                 \
-	X(TO, to)                     \
-	X(TO_LINE, to_line)           \
-	X(TIME, time)                 \
-	X(ARGS, args)                 \
-	X(HOW, how)                   \
-	X(OPCODE, opcode)             \
-	X(OPERANDS, operands)         \
-	X(SIGNAL, signal)             \
-	X(LABEL, label)               \
-	X(WHY, why) X(OP, op) X(ORDER, order) X(TEXT, text) X(EVENT, event)
-
-enum field {
-#define FIELD_ENUM(upper, lower) FIELD_##upper,
-	FIELDS(FIELD_ENUM) FIELD_COUNT
-};
+const struct event_field event_fields[] = {
+#define FIELD_ROW(upper, lower, type) {#lower, CELL_##type},
+    FIELDS(FIELD_ROW)};
 
 /* What comes before a field's value in JSON, unless it is the first. */
 static const struct key {
 	const char *text;
 	size_t size;
 } keys[] = {
-#define FIELD_KEY(upper, lower) {",\"" #lower "\":", sizeof(#lower) + 3},
+#define FIELD_KEY(upper, lower, type) {",\"" #lower "\":", sizeof(#lower) + 3},
     FIELDS(FIELD_KEY)};
 
 /* A record being written. */
 struct record {
 	GString *out;
-	bool json;
+	enum record_syntax syntax;
 	enum field last;
 };
 
@@ -60,7 +30,7 @@ struct fragment {
 struct event_records {
 	const struct mt_program *program;
 	GString *out;
-	bool json;
+	enum record_syntax syntax;
 	const struct mt_process *process;
 	uint32_t thread;
 	struct fragment openings[MT_KIND_COUNT]; /* By kind, for that thread. */
@@ -71,20 +41,36 @@ static inline GString *
 begin_field(struct record *record, enum field field)
 {
 	static const char commas[] = ",,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,";
+	static const char zeros[FIELD_COUNT];
 
 	_Static_assert(sizeof(commas) > FIELD_COUNT, "a comma for each field");
-	if (record->json)
+	if (record->syntax == SYNTAX_JSON)
 		text_append(record->out, keys[field].text, keys[field].size);
 	else
-		text_append(record->out, commas, field - record->last);
+		text_append(record->out,
+		    record->syntax == SYNTAX_CSV ? commas : zeros,
+		    field - record->last);
 	record->last = field;
 	return record->out;
 }
 
 static void
+append_valid(GString *out, const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+	g_string_append(out, valid);
+}
+
+static void
 put_text(struct record *record, enum field field, const char *text)
 {
-	(record->json ? text_json : text_csv)(begin_field(record, field), text);
+	static void (*const append[])(GString *, const char *) = {
+	    [SYNTAX_JSON] = text_json,
+	    [SYNTAX_CSV] = text_csv,
+	    [SYNTAX_CELLS] = append_valid};
+
+	append[record->syntax](begin_field(record, field), text);
 }
 
 static void
@@ -96,7 +82,7 @@ put_number(struct record *record, enum field field, uint64_t number)
 static void
 put_quote(struct record *record)
 {
-	if (record->json)
+	if (record->syntax == SYNTAX_JSON)
 		text_literal(record->out, "\"");
 }
 
@@ -130,7 +116,7 @@ put_flag(struct record *record, enum field field, bool flag)
 static void
 put_list(struct record *record, enum field field, const GString *json)
 {
-	if (record->json)
+	if (record->syntax == SYNTAX_JSON)
 		text_append(begin_field(record, field), json->str, json->len);
 	else
 		put_text(record, field, json->str);
@@ -174,7 +160,8 @@ put_opening(struct record *record, struct fragment *fragment,
 		return;
 	}
 	g_string_append_printf(record->out,
-	    record->json ? "{\"kind\":\"%s\"" : "%s", mt_kind_name(kind));
+	    record->syntax == SYNTAX_JSON ? "{\"kind\":\"%s\"" : "%s",
+	    mt_kind_name(kind));
 	put_number(record, FIELD_PID, batch->process->pid);
 	put_number(record, FIELD_THREAD, batch->thread);
 	keep_fragment(fragment, record, start);
@@ -366,7 +353,7 @@ void
 event_records_add(struct event_records *records, const struct mt_batch *batch,
     const struct mt_event *event)
 {
-	struct record record = {records->out, records->json, FIELD_KIND};
+	struct record record = {records->out, records->syntax, FIELD_KIND};
 	char name[MT_NAME_SIZE];
 
 	if (batch->thread != records->thread ||
@@ -383,25 +370,28 @@ event_records_add(struct event_records *records, const struct mt_batch *batch,
 	put_details(records, &record, batch, event);
 	put_word(&record, FIELD_EVENT,
 	    mt_event_name(batch->process, mt_event_id(batch, event), name));
-	if (record.json)
+	if (record.syntax == SYNTAX_JSON)
 		text_literal(record.out, "}\n");
-	else
+	else if (record.syntax == SYNTAX_CSV)
 		text_literal(begin_field(&record, FIELD_COUNT - 1), "\n");
+	else
+		begin_field(&record, FIELD_COUNT - 1);
 }
 
 struct event_records *
-event_records_new(const struct mt_program *program, bool json, GString *out)
+event_records_new(
+    const struct mt_program *program, enum record_syntax syntax, GString *out)
 {
-#define FIELD_TITLE(upper, lower) "," #lower
+#define FIELD_TITLE(upper, lower, type) "," #lower
 	static const char header[] = FIELDS(FIELD_TITLE) "\n";
 	struct event_records *records = g_new(struct event_records, 1);
 
 	*records = (struct event_records){.program = program,
 	    .out = out,
-	    .json = json,
+	    .syntax = syntax,
 	    .places = g_new0(struct fragment, program->site_count),
 	    .edges = g_new0(struct fragment, program->site_count)};
-	if (!json)
+	if (syntax == SYNTAX_CSV)
 		g_string_append(out, &header[1]);
 	return records;
 }

@@ -54,27 +54,41 @@ mt_end(const struct mt_reader *reader)
 	return (struct mt_moment){.process = reader->set->processes.count};
 }
 
+/* A dump names every event, and printf() would take most of its time. */
+static char *
+put_number(char *at, uint32_t number, char after)
+{
+	char *end = at + 1;
+
+	for (uint64_t power = 10; power <= number; power *= 10)
+		end++;
+	for (char *digit = end; digit != at; number /= 10)
+		*--digit = (char)('0' + number % 10);
+	*end = after;
+	return end + 1;
+}
+
 char *
 mt_event_name(
     const struct mt_process *process, uint64_t id, char name[MT_NAME_SIZE])
 {
 	const struct trace *trace = (const struct trace *)process;
 	const struct chunk *chunk;
-	int length = 0;
+	char *at = name;
 
 	if (process->index != 0)
-		length = sprintf(name, "%" PRIu32 "/", process->index + 1);
+		at = put_number(at, process->index + 1, '/');
 	if (id_part(id) >= trace->log.count) {
-		snprintf(name + length, MT_NAME_SIZE - length, "%s",
+		snprintf(at, name + MT_NAME_SIZE - at, "%s",
 		    id == ID_OF_SIGNAL ? "signal" : "none");
 		return name;
 	}
 	chunk = &trace->log.items[id_part(id)].chunk;
-	snprintf(name + length, MT_NAME_SIZE - length,
-	    "%" PRIu32 ":%" PRIu32 ":%" PRIu64 "%c%" PRIu64, chunk->id,
-	    chunk->sequence, id_offset(id),
-	    (int)('a' + ((id - id_item(id)) >> ID_PHASE_SHIFT)),
-	    id & ID_NUMBER_MAX);
+	at = put_number(at, chunk->id, ':');
+	at = put_number(at, chunk->sequence, ':');
+	at = put_number(at, id_offset(id),
+	    (char)('a' + ((id - id_item(id)) >> ID_PHASE_SHIFT)));
+	put_number(at, id & ID_NUMBER_MAX, '\0');
 	return name;
 }
 
