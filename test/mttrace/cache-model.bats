@@ -39,6 +39,10 @@ expect_cache() {
 	expect_cache 64 '.levels[0].read_misses' --fn=hop --prefetcher
 }
 
+@test "a software prefetch turns a later load into a hit" {
+	expect_cache '[1000,8]' '.levels[0] | [.reads, .read_misses]' --fn=fetch_ahead
+}
+
 @test "the TLB misses where the cache does not" {
 	expect_cache '[640,640,64]' '[.tlb.misses, .rows[0].tlb_misses, .rows[0].misses]' \
 		--tlb=16,4,4K --fn=hop --by=function

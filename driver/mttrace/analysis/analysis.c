@@ -31,9 +31,15 @@ struct queued_piece {
 	double progress;
 };
 
+struct reader {
+	struct mt_reader *cursor;
+	uint64_t
+	    *repeats[2]; /* By `is_selected` and site, if they are dropped. */
+};
+
 struct slice {
 	struct interval interval;
-	struct mt_reader *cursor;
+	struct reader *reader;
 	const struct mt_batch *batch; /* Read, but not yet in a piece. */
 	struct scanner *scanner;
 	GQueue queue;
@@ -57,7 +63,7 @@ struct runner {
 	unsigned weight;
 	bool is_taking, is_over;
 	char *error;
-	GPtrArray *spare_cursors, *spare_scanners, *spare_pieces;
+	GPtrArray *spare_readers, *spare_scanners, *spare_pieces;
 };
 
 static void *
@@ -74,6 +80,48 @@ weight_of(const struct queued_piece *queued)
 	return 1 + (queued->scanner != NULL ? PIECES_FOR_A_PART : 0);
 }
 
+static struct reader *
+reader_new(const struct pass *pass)
+{
+	struct reader *reader = g_new0(struct reader, 1);
+
+	reader->cursor = session_cursor(pass->session);
+	for (int n = 0; pass->dropper != NULL && n < 2; n++)
+		reader->repeats[n] =
+		    g_new0(uint64_t, site_capacity(pass->session->program));
+	return reader;
+}
+
+static void
+reader_seek(struct reader *reader, const struct pass *pass,
+    const struct interval *interval)
+{
+	if (pass->dropper != NULL)
+		mt_drop_repeats(reader->cursor, pass->dropper->repeat_shift,
+		    pass->dropper->repeat_mask,
+		    reader->repeats[interval->is_selected]);
+	mt_seek(
+	    reader->cursor, interval->wanted, &interval->from, &interval->to);
+}
+
+static void
+reader_end(struct reader *reader, const struct pass *pass)
+{
+	const struct session *session = pass->session;
+
+	mt_close(reader->cursor);
+	for (size_t site = 0;
+	    pass->dropper != NULL && site < session->program->site_count;
+	    site++)
+		if (reader->repeats[true][site] != 0 &&
+		    session->site_passes[site])
+			pass->dropper->methods->add_repeats(
+			    pass->dropper, site, reader->repeats[true][site]);
+	g_free(reader->repeats[false]);
+	g_free(reader->repeats[true]);
+	g_free(reader);
+}
+
 /* Returns false at the end of the slice. */
 static bool
 fill_piece(
@@ -82,17 +130,17 @@ fill_piece(
 	const struct interval *interval = &slice->interval;
 
 	if (!slice->is_started)
-		mt_seek(slice->cursor, interval->wanted, &interval->from,
-		    &interval->to);
+		reader_seek(slice->reader, &runner->pass, interval);
 	slice->is_started = true;
 	while (slice->scanner == NULL || slice->scanner->events < PART_EVENTS) {
 		int result = slice->batch != NULL ?
 		    1 :
-		    mt_next(slice->cursor, &slice->batch);
+		    mt_next(slice->reader->cursor, &slice->batch);
 		struct span span;
 
 		if (result == -1)
-			slice->error = g_strdup(mt_error(slice->cursor));
+			slice->error =
+			    g_strdup(mt_error(slice->reader->cursor));
 		if (result != 1)
 			return false;
 		span = filter_whole(runner->pass.session->filter, slice->batch,
@@ -121,7 +169,7 @@ read_piece(struct runner *runner, struct slice *slice)
 	slice->is_busy = true;
 	g_mutex_unlock(&runner->lock);
 	has_more = fill_piece(runner, slice, queued->piece);
-	queued->progress = mt_progress(slice->cursor);
+	queued->progress = mt_progress(slice->reader->cursor);
 	g_mutex_lock(&runner->lock);
 	slice->is_busy = false;
 	slice->is_read = !has_more;
@@ -130,7 +178,7 @@ read_piece(struct runner *runner, struct slice *slice)
 		queued->scanner = g_steal_pointer(&slice->scanner);
 	if (!has_more)
 		g_ptr_array_add(
-		    runner->spare_cursors, g_steal_pointer(&slice->cursor));
+		    runner->spare_readers, g_steal_pointer(&slice->reader));
 	g_queue_push_tail(&slice->queue, queued);
 	slice->weight += weight_of(queued);
 	runner->weight += weight_of(queued);
@@ -177,7 +225,8 @@ drop_oldest_slice(struct runner *runner)
 		recycle(runner, g_queue_pop_head(&slice->queue));
 	if (slice->scanner != NULL)
 		g_ptr_array_add(runner->spare_scanners, slice->scanner);
-	mt_close(slice->cursor);
+	if (slice->reader != NULL)
+		g_ptr_array_add(runner->spare_readers, slice->reader);
 	g_free(slice->error);
 	g_free(slice);
 }
@@ -226,8 +275,8 @@ begin_slice(struct runner *runner)
 		return NULL;
 	slice = g_new0(struct slice, 1);
 	slice->interval = interval;
-	if ((slice->cursor = take_spare(runner->spare_cursors)) == NULL)
-		slice->cursor = session_cursor(runner->pass.session);
+	if ((slice->reader = take_spare(runner->spare_readers)) == NULL)
+		slice->reader = reader_new(&runner->pass);
 	g_queue_push_tail(&runner->slices, slice);
 	return slice;
 }
@@ -301,7 +350,7 @@ runner_begin(struct runner *runner, struct session *session,
     struct analysis *const *analyses)
 {
 	*runner =
-	    (struct runner){.spare_cursors = g_ptr_array_new_with_free_func(
+	    (struct runner){.spare_readers = g_ptr_array_new_with_free_func(
 				(GDestroyNotify)mt_close),
 		.spare_scanners = g_ptr_array_new(),
 		.spare_pieces =
@@ -319,8 +368,11 @@ static void
 runner_end(struct runner *runner)
 {
 	struct scanner *scanner;
+	struct reader *reader;
 
 	progress_clear();
+	while ((reader = take_spare(runner->spare_readers)) != NULL)
+		reader_end(reader, &runner->pass);
 	pass_end(&runner->pass);
 	if (runner->late_scanner != NULL) {
 		scanner_end(&runner->pass, runner->late_scanner);
@@ -329,7 +381,7 @@ runner_end(struct runner *runner)
 	while ((scanner = take_spare(runner->spare_scanners)) != NULL)
 		scanner_end(&runner->pass, scanner);
 	g_free(runner->pass.members);
-	g_ptr_array_unref(runner->spare_cursors);
+	g_ptr_array_unref(runner->spare_readers);
 	g_ptr_array_unref(runner->spare_scanners);
 	g_ptr_array_unref(runner->spare_pieces);
 	g_cond_clear(&runner->changed);

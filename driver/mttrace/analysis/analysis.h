@@ -62,6 +62,9 @@ struct analysis_methods {
 	void (*merge)(struct analysis *, void *part);
 	/* Adds any counts that merge() has left in the part, and frees it. */
 	void (*end_part)(struct analysis *, void *part);
+
+	/* Counts accesses that were dropped as repeats: see `repeat_shift`. */
+	void (*add_repeats)(struct analysis *, uint32_t site, uint64_t count);
 };
 
 struct analysis {
@@ -71,7 +74,13 @@ struct analysis {
 	size_t frame_size; /* Bytes of its own that it wants in each frame. */
 	/* Before a --window it wants every event, and not only the state. */
 	bool needs_past;
-	bool needs_warming;  /* It wants the events shortly before one. */
+	bool needs_warming; /* It wants the events shortly before one. */
+	/*
+	 * If the shift is not 0, these are for mt_drop_repeats(), which the
+	 * runner uses if no other analysis or filter needs every access.
+	 */
+	unsigned repeat_shift;
+	uint64_t repeat_mask;
 	bool is_done;	     /* It sets this when it needs no more events. */
 	size_t frame_offset; /* Set by the runner. */
 };

@@ -25,6 +25,7 @@ struct pass {
 	struct state *state;
 	unsigned wanted;	  /* For session_plan(). */
 	unsigned unscanned_kinds; /* Wanted by the members that do not scan. */
+	struct analysis *dropper; /* Whose repeats may be dropped, or NULL. */
 };
 
 /* A part for each member that scans, and room for the scans' work. */

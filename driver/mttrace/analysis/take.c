@@ -1,13 +1,32 @@
 /* The second step of a pass: from pieces to the state and the analyses. */
 #include "analysis/pass.h"
 
+/* The reader counts the repeats by site, so it suits only filters by site. */
+static struct analysis *
+find_dropper(const struct session *session, struct analysis *const *analyses)
+{
+	struct analysis *found = NULL;
+
+	if (filter_has_memory(session->filter) || session->request->thread != 0)
+		return NULL;
+	for (; *analyses != NULL; analyses++) {
+		if (((*analyses)->events & MT_WANT_ACCESSES) == 0)
+			continue;
+		if (found != NULL || (*analyses)->repeat_shift == 0)
+			return NULL;
+		found = *analyses;
+	}
+	return found;
+}
+
 void
 pass_begin(struct pass *pass, struct session *session,
     struct analysis *const *analyses)
 {
 	unsigned parts = 0, scanners = 0;
 
-	*pass = (struct pass){.session = session};
+	*pass = (struct pass){
+	    .session = session, .dropper = find_dropper(session, analyses)};
 	for (; analyses[pass->count] != NULL; pass->count++)
 		parts |= analyses[pass->count]->state;
 	pass->state = state_new(session->program, parts);

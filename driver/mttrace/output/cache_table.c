@@ -183,9 +183,9 @@ table_stack(struct table *table, const GPtrArray *positions, unsigned keys,
 }
 
 static void
-add_counts(
-    struct table *table, const struct miss_counts *counts, uint64_t all_misses)
+add_counts(struct table *table, const struct miss_row *row, uint64_t all_misses)
 {
+	const struct miss_counts *counts = &row->counts;
 	uint64_t misses = miss_count(counts, CACHE_L1);
 
 	table_number(table, misses);
@@ -196,7 +196,8 @@ add_counts(
 	table_number(table, counts->misses[CACHE_L1][MT_STORE]);
 	table_number(table, counts->accesses[MT_LOAD]);
 	table_number(table, counts->accesses[MT_STORE]);
-	table_ratio(table, misses, access_count(counts));
+	table_ratio(
+	    table, misses, row->lacks_accesses ? 0 : access_count(counts));
 	table_number(table, counts->tlb_misses);
 	table_causes(table, counts, CACHE_L1);
 }
@@ -233,8 +234,7 @@ cache_row_table(const struct cache_view *view, const GArray *rows)
 		const struct miss_row *row =
 		    &g_array_index(rows, struct miss_row, n);
 
-		add_counts(
-		    table, &row->counts, miss_count(&view->total, CACHE_L1));
+		add_counts(table, row, miss_count(&view->total, CACHE_L1));
 		add_keys(table, view, row);
 	}
 	return table;

@@ -123,6 +123,9 @@ miss_rows_add(struct miss_rows *rows, const struct miss_record *record)
 		row->context = record->context;
 		row->site = record->site;
 	}
+	row->lacks_accesses |= record->own_caller != 0 &&
+	    (rows->keys & (MISS_IN_OWN_CODE | MISS_BY_CALLER)) ==
+		MISS_IN_OWN_CODE;
 	add_counts(&row->counts, &record->counts);
 }
 

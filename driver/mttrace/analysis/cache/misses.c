@@ -29,18 +29,27 @@ struct part {
 	uint64_t touches[];
 };
 
-/*
- * Which accesses take() must count, by site, or NULL for none. They are those
- * whose row depends on the stack, in rows that count accesses.
- */
+/* Rows of callers count accesses, and for foreign code that takes the stack. */
+static bool
+counts_by_caller(unsigned keys)
+{
+	return (keys & (MISS_BY_CALLER | MISS_BY_DETAIL)) == MISS_BY_CALLER;
+}
+
+/* Which accesses take() must count, by site, or NULL for none. */
 static const bool *
 counted_in_order(const struct misses *misses)
 {
-	return misses->own_code != NULL &&
-		misses->own_code->has_foreign_accesses &&
-		(misses->keys & MISS_BY_DETAIL) == 0 ?
+	return counts_by_caller(misses->keys) &&
+		misses->own_code->has_foreign_accesses ?
 	    misses->own_code->is_foreign :
 	    NULL;
+}
+
+static void
+add_repeats(struct analysis *analysis, uint32_t site, uint64_t count)
+{
+	((struct misses *)analysis)->touches[site] += count;
 }
 
 static void
@@ -237,7 +246,8 @@ misses_new_with_extras(const struct mt_program *program,
 	    .scan = scan,
 	    .new_part = new_part,
 	    .merge = merge,
-	    .end_part = end_part};
+	    .end_part = end_part,
+	    .add_repeats = add_repeats};
 	struct misses *misses = g_new(struct misses, 1);
 
 	*misses = (struct misses){
@@ -256,6 +266,12 @@ misses_new_with_extras(const struct mt_program *program,
 	    .last_by_site = g_new0(void *, site_capacity(program)),
 	    .touches = g_new0(uint64_t, site_capacity(program))};
 	misses->analysis.state = state_needed(misses);
+	if (!misses->has_extras && !counts_by_caller(keys)) {
+		misses->analysis.repeat_shift =
+		    __builtin_ctzll(geometry[CACHE_L1].line);
+		misses->analysis.repeat_mask =
+		    repeat_filter_mask(&geometry[CACHE_L1]);
+	}
 	return misses;
 }
 
@@ -285,13 +301,15 @@ misses_analysis(struct misses *misses)
 }
 
 static void
-add_accesses(struct miss_rows *rows, const struct misses *misses)
+add_accesses(struct miss_rows *rows, const struct misses *misses, unsigned keys)
 {
-	const bool *in_order = counted_in_order(misses);
+	const bool *left_out = keys & MISS_IN_OWN_CODE ?
+	    misses->own_code->is_foreign :
+	    counted_in_order(misses);
 
 	for (size_t site = 0; site < misses->program->site_count; site++) {
 		if (misses->touches[site] == 0 ||
-		    (in_order != NULL && in_order[site]))
+		    (left_out != NULL && left_out[site]))
 			continue;
 
 		struct miss_record record = {.site = site};
@@ -309,7 +327,7 @@ misses_rows(const struct misses *misses, unsigned keys)
 	struct miss_rows *rows = miss_rows_new(misses->program, keys);
 
 	if ((keys & MISS_BY_DETAIL) == 0)
-		add_accesses(rows, misses);
+		add_accesses(rows, misses, keys);
 	for (unsigned n = 0; n < misses->records->records->len; n++)
 		miss_rows_add(rows, misses->records->records->pdata[n]);
 	return miss_rows_finish(rows);

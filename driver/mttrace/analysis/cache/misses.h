@@ -11,8 +11,7 @@ enum miss_key {
 	MISS_BY_FUNCTION = 1 << 1,
 	MISS_BY_OBJECT = 1 << 2,
 	MISS_BY_FIELD = 1 << 3,
-	/* The user's nearest line: the same as MISS_BY_LINE | MISS_IN_OWN_CODE.
-	 */
+	/* As MISS_BY_LINE | MISS_IN_OWN_CODE, but with all the accesses. */
 	MISS_BY_CALLER = 1 << 4,
 	MISS_BY_STACK = 1 << 5,	  /* Stacks that read the same are one. */
 	MISS_BY_CONTEXT = 1 << 6, /* A node of the state's tree, and a site. */
@@ -48,6 +47,8 @@ struct miss_row {
 	const struct context *context;
 	uint32_t site;
 	struct miss_counts counts;
+	/* Some misses are in a library's functions, whose accesses it lacks. */
+	bool lacks_accesses;
 };
 
 /*

@@ -6,17 +6,23 @@
 
 enum { USUAL_SHIFT = 6, WORD = 64 };
 
+uint64_t
+repeat_filter_mask(const struct cache_geometry *geometry)
+{
+	uint64_t sets = geometry->size / geometry->line / geometry->ways;
+
+	return MIN(sets & -sets, REPEAT_FILTER_GROUPS) - 1;
+}
+
 void
 repeat_filter_reset(
     struct repeat_filter *filter, const struct cache_geometry *geometry)
 {
-	uint64_t sets = geometry->size / geometry->line / geometry->ways;
-	uint64_t groups = MIN(sets & -sets, REPEAT_FILTER_GROUPS);
-
 	filter->shift = __builtin_ctzll(geometry->line);
-	filter->group_mask = groups - 1;
+	filter->group_mask = repeat_filter_mask(geometry);
 	/* No line has a number so great. */
-	memset(filter->last_lines, 0xff, groups * sizeof(*filter->last_lines));
+	memset(filter->last_lines, 0xff,
+	    (filter->group_mask + 1) * sizeof(*filter->last_lines));
 }
 
 /* Notes an access of several lines, and returns how many it has. */

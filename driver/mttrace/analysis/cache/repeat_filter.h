@@ -19,6 +19,9 @@ struct repeat_filter {
 	uint64_t last_lines[REPEAT_FILTER_GROUPS];
 };
 
+/* Lines whose numbers differ under this mask are in different sets. */
+uint64_t repeat_filter_mask(const struct cache_geometry *);
+
 /* Needed at first, and on turning to another thread's cache. */
 void repeat_filter_reset(struct repeat_filter *, const struct cache_geometry *);
 
