@@ -15,6 +15,7 @@
 struct mtpass {
 	unsigned kinds;
 	enum mtpass_logging logging;
+	bool stands_by;
 	struct rules *rules;
 	GString *error, *warnings;
 };
@@ -65,6 +66,12 @@ void
 mtpass_set_logging(struct mtpass *pass, enum mtpass_logging logging)
 {
 	pass->logging = logging;
+}
+
+void
+mtpass_set_standby(struct mtpass *pass, bool stands_by)
+{
+	pass->stands_by = stands_by;
 }
 
 bool
@@ -121,7 +128,7 @@ instrument(struct mtpass *pass, struct hook_context context)
 {
 	struct ir *ir = context.ir;
 	struct record_options options = {
-	    pass->kinds, pass->logging, pass->rules};
+	    pass->kinds, pass->logging, pass->rules, pass->stands_by};
 
 	prune_module(ir);
 	FOR_FUNCTIONS (function, ir->module)

@@ -59,6 +59,13 @@ pc_label(struct ir *ir, LLVMValueRef instruction, bool is_write)
 	return label;
 }
 
+void
+pc_remove_labels(const struct ir *ir, LLVMValueRef instruction)
+{
+	LLVMSetMetadata(instruction, label_kind(ir, false), NULL);
+	LLVMSetMetadata(instruction, label_kind(ir, true), NULL);
+}
+
 /* If the instruction is copied, no one address is right, so the label is 0. */
 static char *
 label_assembly(LLVMValueRef label)

@@ -14,4 +14,7 @@ LLVMValueRef pc_label(struct ir *, LLVMValueRef instruction, bool is_write);
 /* Replaces the instructions that have labels. Nothing may change them later. */
 void pc_place_labels(struct ir *);
 
+/* For the copy of an instruction, which must not claim its labels. */
+void pc_remove_labels(const struct ir *, LLVMValueRef instruction);
+
 #endif

@@ -32,6 +32,7 @@ const char *mtpass_warnings(const struct mtpass *);
 /* `list` is the value of --mt-trace. */
 bool mtpass_set_trace(struct mtpass *, const char *list);
 void mtpass_set_logging(struct mtpass *, enum mtpass_logging);
+void mtpass_set_standby(struct mtpass *, bool);
 
 /* Adds rules in the form of mtcc-rules(5). `origin` names them in messages. */
 bool mtpass_add_rules(

@@ -6,6 +6,7 @@
 #include "record/emit/counts.h"
 #include "record/emit/descriptor.h"
 #include "record/emit/emit.h"
+#include "record/emit/remember.h"
 #include "record/function/blocks.h"
 #include "record/function/calls.h"
 #include "record/function/loops.h"
@@ -18,6 +19,7 @@
 #include "record/probe/probe.h"
 #include "record/probe/tail_calls.h"
 #include "record/slice/slice.h"
+#include "record/standby/standby.h"
 #include "record/state/state.h"
 #include "target/target.h"
 
@@ -119,6 +121,21 @@ try_layout(struct layout *layout, enum mtpass_logging logging)
 	return layout->slot_count <= PLAN_SLOTS_MAX && liveness_find(layout);
 }
 
+static void
+emit_function(const struct layout *layout)
+{
+	struct traced_function *traced = layout->traced;
+	struct ir ir = *traced->ir;
+	struct emitter emitter = {layout, &ir, descriptor_add(traced, 0), NULL};
+
+	ir.is_last_stage = true;
+	standby_note_probes(traced);
+	emit_writes(&emitter);
+	remember_blocks(traced, emitter.descriptor);
+	if (traced->uses != NULL)
+		standby_add_plain_body(&emitter);
+}
+
 /* Returns the number of slots. */
 static uint32_t
 log_instrument(struct traced_function *traced)
@@ -127,6 +144,7 @@ log_instrument(struct traced_function *traced)
 	struct layout layout = {.traced = traced, .terms = &terms};
 
 	branches_prepare(traced);
+	standby_note_program(traced);
 	probe_function(traced, state_begin_function(traced));
 	state_end_function(traced);
 	flows_write(traced);
@@ -136,7 +154,7 @@ log_instrument(struct traced_function *traced)
 	if (!try_layout(&layout, traced->unit->options->logging))
 		try_layout(&layout, MTPASS_PLAIN);
 	tables_write(&layout);
-	emit_writes(&layout, descriptor_add(traced, 0));
+	emit_function(&layout);
 	layout_clear(&layout);
 	terms_dispose(&terms);
 	return layout.slot_count;
@@ -170,6 +188,7 @@ traced_dispose(struct traced_function *traced)
 	g_hash_table_destroy(traced->symbols);
 	g_hash_table_destroy(traced->access_types);
 	g_hash_table_destroy(traced->notes);
+	g_clear_pointer(&traced->uses, g_hash_table_destroy);
 	g_clear_pointer(&traced->value_numbers, g_hash_table_destroy);
 }
 
@@ -292,6 +311,8 @@ record_module(struct ir *ir, struct positions *positions,
 	state_begin_unit(&unit);
 	record_functions(&unit);
 	state_end_unit(&unit);
+	if (options->stands_by && unit.descriptor != NULL)
+		standby_finish_unit(&unit);
 	FOR_FUNCTIONS (function, ir->module)
 		allow_for_logging(ir, function);
 	bool done = finish_unit(&unit, error);

@@ -89,6 +89,8 @@ static const struct own_option {
 } own_options[] = {
     {"trace", "LIST", "what to record; +KIND adds to the default",
 	.take = take_trace},
+    {"standby", NULL, "run plain code until a recording is asked for",
+	SETS(stands_by, true)},
     {"rules", "FILE", "read rules; see mtcc-rules(5)", .take = take_rules},
     {"rule", "RULE", "add one rule", .take = take_rule},
     {"explain", NULL, "say what each rule matched", SETS(explain, true)},

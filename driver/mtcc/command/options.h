@@ -29,7 +29,7 @@ struct options {
 	GPtrArray *rule_files;
 	GPtrArray *hook_files;
 	int logging; /* enum mtpass_logging. */
-	int explain, static_runtime, print_libs;
+	int explain, stands_by, static_runtime, print_libs;
 };
 
 /* Exits on a mistake, and after --mt-help or --mt-version. */

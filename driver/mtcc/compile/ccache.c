@@ -37,7 +37,8 @@ options_digest(const struct options *options)
 
 	digest_pass(digest);
 	digest_text(digest,
-	    g_strdup_printf("%d %d", options->logging, options->explain));
+	    g_strdup_printf("%d %d %d", options->logging, options->explain,
+		options->stands_by));
 	for (unsigned i = 0; i < options->trace_lists->len; i++)
 		digest_text(digest, word_at(options->trace_lists, i));
 	for (unsigned i = 0; i < options->rule_texts->len; i++) {

@@ -9,6 +9,7 @@ pass_configure(const struct options *options)
 	struct mtpass *pass = mtpass_new();
 
 	mtpass_set_logging(pass, options->logging);
+	mtpass_set_standby(pass, options->stands_by);
 	for (unsigned i = 0; i < options->trace_lists->len; i++) {
 		const char *list = options->trace_lists->pdata[i];
 

@@ -45,20 +45,68 @@ push_frame(const struct emitter *emitter, LLVMValueRef word)
 	    LLVMBuildGEP2(ir->builder, ir->i32, stack, &depth, 1, ""));
 }
 
+static LLVMValueRef
+check_at_entry(struct emitter *emitter)
+{
+	struct ir *ir = emitter->ir;
+
+	emitter->thread = thread_find(ir);
+	return restart_at_entry(emitter,
+	    volatile_load(
+		ir, ir->ptr, THREAD_FIELD(ir, emitter->thread, cursor)));
+}
+
 static void
 emit_entry(struct emitter *emitter, struct group *group)
 {
 	struct ir *ir = emitter->ir;
 
-	emitter->thread = thread_find(ir);
-	group->cursor = restart_at_entry(emitter,
-	    volatile_load(
-		ir, ir->ptr, THREAD_FIELD(ir, emitter->thread, cursor)));
+	group->cursor = check_at_entry(emitter);
 	LLVMValueRef word = volatile_load(ir, ir->i32, emitter->descriptor);
 
 	volatile_store(ir, word, group->cursor);
 	if (emitter->layout->traced->has_token)
 		push_frame(emitter, word);
+}
+
+static void
+leave_frame(const struct emitter *emitter, LLVMValueRef cursor, bool pops)
+{
+	struct ir *ir = emitter->ir;
+
+	volatile_store(ir, cursor, THREAD_FIELD(ir, emitter->thread, cursor));
+	if (pops && emitter->layout->traced->has_token)
+		step_token(emitter, -1);
+}
+
+static void
+force_restart(const struct emitter *emitter)
+{
+	struct ir *ir = emitter->ir;
+
+	volatile_store(ir, LLVMConstNull(ir->ptr),
+	    THREAD_FIELD(ir, emitter->thread, limit));
+}
+
+LLVMValueRef
+emit_arrival(struct emitter *emitter)
+{
+	struct ir *ir = emitter->ir;
+	LLVMValueRef cursor = check_at_entry(emitter);
+
+	if (emitter->layout->traced->has_token)
+		push_frame(
+		    emitter, volatile_load(ir, ir->i32, emitter->descriptor));
+	force_restart(emitter);
+	return cursor;
+}
+
+void
+emit_departure(struct emitter *emitter, LLVMValueRef cursor)
+{
+	emitter->thread = thread_find(emitter->ir);
+	leave_frame(emitter, cursor, true);
+	force_restart(emitter);
 }
 
 static LLVMValueRef
@@ -164,11 +212,8 @@ emit_write(struct emitter *emitter, const struct write *write)
 		break;
 	case WRITE_CALL:
 	case WRITE_LEAVE:
-		volatile_store(ir, place_of(ir, write),
-		    THREAD_FIELD(ir, emitter->thread, cursor));
-		if (write->kind == WRITE_LEAVE &&
-		    emitter->layout->traced->has_token)
-			step_token(emitter, -1);
+		leave_frame(
+		    emitter, place_of(ir, write), write->kind == WRITE_LEAVE);
 		break;
 	}
 }
@@ -191,16 +236,14 @@ complete_phi(struct ir *ir, const struct group *group)
 }
 
 void
-emit_writes(const struct layout *layout, LLVMValueRef descriptor)
+emit_writes(struct emitter *emitter)
 {
-	struct ir ir = *layout->traced->ir;
-	struct emitter emitter = {layout, &ir, descriptor, NULL};
+	const struct layout *layout = emitter->layout;
 
-	ir.is_last_stage = true;
 	for (unsigned i = 0; i < layout->writes->len; i++)
 		emit_write(
-		    &emitter, &g_array_index(layout->writes, struct write, i));
+		    emitter, &g_array_index(layout->writes, struct write, i));
 	FOR_EACH (struct group, group, layout->groups)
 		if (group->phi != NULL)
-			complete_phi(emitter.ir, group);
+			complete_phi(emitter->ir, group);
 }

@@ -4,6 +4,7 @@
 #include "target/target.h"
 
 #define THREAD_SYMBOL "__mtcc_thread"
+#define SWITCHES_SYMBOL "__mtcc_switches"
 
 /* As a module's flag gives it, which is not as LLVMCodeModel does. */
 #define CODE_MODEL_LARGE 4
@@ -21,6 +22,20 @@ thread_find(struct ir *ir)
 		LLVMSetAlignment(thread, _Alignof(struct abi_thread));
 	}
 	return target_of(ir->module)->thread_address(ir, thread);
+}
+
+LLVMValueRef
+switch_is(struct ir *ir, size_t offset, bool is_on)
+{
+	LLVMValueRef switches = LLVMGetNamedGlobal(ir->module, SWITCHES_SYMBOL);
+
+	if (switches == NULL)
+		switches = LLVMAddGlobal(ir->module,
+		    LLVMArrayType2(ir->i8, sizeof(struct abi_switches)),
+		    SWITCHES_SYMBOL);
+	return LLVMBuildICmp(ir->builder, is_on ? LLVMIntNE : LLVMIntEQ,
+	    volatile_load(ir, ir->i8, ir_offset(ir, switches, offset)),
+	    LLVMConstNull(ir->i8), "");
 }
 
 LLVMValueRef

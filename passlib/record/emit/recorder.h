@@ -17,6 +17,12 @@ LLVMValueRef thread_find(struct ir *);
 #define THREAD_FIELD(ir, thread, name) \
 	ir_offset(ir, thread, offsetof(struct abi_thread, name))
 
+/* Builds a test of a member of struct abi_switches. */
+LLVMValueRef switch_is(struct ir *, size_t offset, bool is_on);
+
+#define SWITCH_IS(ir, name, is_on) \
+	switch_is(ir, offsetof(struct abi_switches, name), is_on)
+
 /* No later pass may move or merge these accesses. */
 LLVMValueRef volatile_load(struct ir *, LLVMTypeRef, LLVMValueRef pointer);
 void volatile_store(struct ir *, LLVMValueRef value, LLVMValueRef pointer);

@@ -189,7 +189,8 @@ deepen_loop(struct block *head, struct block **last_head)
 	for (unsigned i = 0; i < body->len; i++) {
 		struct block *block = body->pdata[i];
 
-		block->loop_depth++;
+		if (block->loop_depth++ == 0)
+			block->outermost_head = head;
 		FOR_EACH (struct edge, edge, block->entries) {
 			uint32_t rank = edge->from->rank;
 
@@ -235,6 +236,7 @@ cfg_update(struct cfg *cfg)
 		g_ptr_array_set_size(block->entries, 0);
 		block->rank = PLAN_NONE;
 		block->loop_depth = 0;
+		block->outermost_head = NULL;
 		block->is_loop_head = false;
 	}
 	sort_blocks(cfg);

@@ -23,7 +23,8 @@ struct block {
 	GPtrArray *entries; /* Only edges from reachable blocks. */
 	uint32_t rank;	    /* Its index in `order`, or PLAN_NONE. */
 	unsigned loop_depth;
-	double frequency; /* Runs for each call of the function. */
+	struct block *outermost_head; /* Of the loops that it is in, or NULL. */
+	double frequency;	      /* Runs for each call of the function. */
 	bool is_loop_head;
 	bool is_dynamic, is_named; /* See branches.c. */
 };

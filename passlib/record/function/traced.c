@@ -41,3 +41,18 @@ traced_site(
 	    *name != '\0' ? name : printer_opcode_of(instruction));
 	return site;
 }
+
+enum instruction_use
+traced_use_of(const struct traced_function *traced, LLVMValueRef instruction)
+{
+	return GPOINTER_TO_UINT(g_hash_table_lookup(traced->uses, instruction));
+}
+
+void
+traced_set_use(struct traced_function *traced, LLVMValueRef instruction,
+    enum instruction_use use)
+{
+	if (traced->uses != NULL)
+		g_hash_table_insert(
+		    traced->uses, instruction, GUINT_TO_POINTER(use));
+}

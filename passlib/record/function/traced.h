@@ -16,6 +16,7 @@ struct record_options {
 	unsigned kinds; /* enum mt_trace_kind, where no rule says otherwise. */
 	enum mtpass_logging logging;
 	struct rules *rules;
+	bool stands_by;
 };
 
 struct unit {
@@ -29,6 +30,7 @@ struct unit {
 	GHashTable *helpers; /* The cursor checks built so far, by signature. */
 	LLVMValueRef descriptor, counter_finder;
 	struct unit_state *state; /* NULL without the kind `state`. */
+	bool has_demoted; /* Some values are in stack slots for now. */
 };
 
 struct traced_function {
@@ -44,7 +46,15 @@ struct traced_function {
 	GHashTable *notes;	  /* Maps instructions to struct note. */
 	GHashTable *value_numbers; /* From printer_number_values(), or NULL. */
 	struct function_state *state; /* While it is probed for `state`. */
+	GHashTable *uses; /* Of instructions; NULL unless it has two bodies. */
 	bool has_token;
+};
+
+/* Which of a standby function's bodies an instruction belongs to. */
+enum instruction_use {
+	USED_FOR_LOG,	 /* The traced one: it writes the log. */
+	USED_FOR_EVENTS, /* The traced one: it finds a value for an event. */
+	USED_BY_BOTH
 };
 
 struct access_type {
@@ -60,5 +70,10 @@ unsigned unit_kinds_of(const struct unit *, LLVMValueRef instruction);
  */
 struct plan_site traced_site(
     struct traced_function *, enum mt_kind, LLVMValueRef instruction);
+
+enum instruction_use traced_use_of(
+    const struct traced_function *, LLVMValueRef);
+void traced_set_use(
+    struct traced_function *, LLVMValueRef, enum instruction_use);
 
 #endif
