@@ -53,10 +53,10 @@ parts() { holds '[.difference, .rows[].function] | join(" ")' "$1 $2 $2"; }
 	for level in "${LEVELS[@]}"; do
 		twins "$level"
 		for scene in heap stack global; do
-			for index in 1 4096; do
-				compare 1 "$scene" 0 "$index"
+			for index in 1001 5096; do
+				compare 1 "$scene" 1000 "$index"
 				parts address poke
-				holds '.rows | map(.offset)' "[0,$index]"
+				holds '.rows | map(.offset)' "[1000,$index]"
 			done
 		done
 		compare 1 block 0 1 --fn=poke
@@ -125,4 +125,55 @@ parts() { holds '[.difference, .rows[].function] | join(" ")' "$1 $2 $2"; }
 	run -0 mttrace diff --fn=absent a.mtt a.mtt
 	shows 'no events to compare'
 	[[ $output != *same* ]]
+}
+
+@test "a difference is found after a long common start, in memory of any kind" {
+	twins -O2
+	for scene in late_heap late_foreign; do
+		compare 0 "$scene" 1000 1000
+		compare 1 "$scene" 1000 5096
+		parts address poke
+		holds '.equal_events > 150000' true
+	done
+}
+
+@test "--paths ignores addresses" {
+	twins -O2
+	compare 0 global 1 2 --paths
+	holds .kinds branch,call
+	compare 1 path 5 6 --paths
+	parts path path
+}
+
+@test "--values finds the first value that differs, and follows pointers that moved" {
+	twins -O2
+	compare 0 path 1 2
+	run -2 mttrace diff --values a.mtt b.mtt
+	shows 'rebuild with --mt-trace=+value'
+	for level in "${LEVELS[@]}"; do
+		compile "$PROGRAMS/twins.c" "$level" --mt-trace=+value
+		compare 0 everywhere 7 7 --values
+		compare 0 path 1 2
+		compare 1 path 1 2 --values --fn=path
+		parts value path
+		holds '.rows | map(.value)' '["0x1","0x2"]'
+	done
+	run -1 mttrace diff --values --fn=path a.mtt b.mtt
+	shows 'differ in value' 'enter path with 1' 'enter path with 2'
+}
+
+@test "runs that addresses steer get the advice to turn ASLR off" {
+	[ "$(</proc/sys/kernel/randomize_va_space)" != 0 ] || skip 'ASLR is off'
+	twins -O2
+	for _ in 1 2 3; do
+		compare 1 steered 0 0
+		[[ ${stderr?} != *'setarch -R'* ]] || break
+	done
+	[[ $stderr == *'setarch -R'* ]]
+	compare 1 path 5 6
+	same advice "$stderr" ''
+	setarch -R true || skip 'ASLR cannot be turned off'
+	MTCC_OUT=c.mtt setarch -R ./a.out steered
+	MTCC_OUT=d.mtt setarch -R ./a.out steered
+	run -0 mttrace diff c.mtt d.mtt
 }

@@ -21,6 +21,16 @@ fingerprint_number(uint64_t key, uint64_t number)
 	return fingerprint(key, &number, sizeof(number));
 }
 
+/* Mixes two numbers in a few cycles, for work that is done on every event. */
+static inline uint64_t
+fingerprint_pair(uint64_t key, uint64_t number)
+{
+	unsigned __int128 product =
+	    (unsigned __int128)(key ^ XXH_PRIME64_1) * (number ^ XXH_PRIME64_2);
+
+	return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
 static inline uint64_t
 fingerprint_text(uint64_t key, const char *text)
 {

@@ -20,11 +20,20 @@ static const char *const difference_names[] = {
     [DIFFERENCE_PATH] = "path",
     [DIFFERENCE_SELECT] = "select",
     [DIFFERENCE_ADDRESS] = "address",
+    [DIFFERENCE_VALUE] = "value",
 };
+
+static const char aslr_advice[] =
+    "The two runs had the same command line, but ASLR gave them different "
+    "addresses. If their input was the same too, the program may depend on "
+    "addresses, as a hash of pointers does. To rule that out, record each run "
+    "with 'setarch -R PROGRAM'.";
+
+static const char *with_values, *only_paths;
 
 struct diff {
 	const char *names[2];
-	unsigned kinds; /* Those of STEP_KINDS that both runs recorded. */
+	unsigned kinds; /* Those that are compared. */
 	struct comparison comparison;
 	enum verdict verdict;
 };
@@ -78,7 +87,9 @@ show_difference(GString *out, const struct diff *diff)
 		    comparison->unmatched_threads);
 	if (comparison->after_pause)
 		g_string_append(
-		    out, "\nThey may have parted earlier, during a pause.\n");
+		    out, "\nThey may have differed earlier, during a pause.\n");
+	if (comparison->may_be_aslr)
+		g_string_append_printf(out, "\n%s\n", aslr_advice);
 }
 
 static void
@@ -90,7 +101,7 @@ show_agreement(GString *out, const struct diff *diff)
 	append_events(out, diff->comparison.equal_steps, "");
 	g_string_append_printf(
 	    out, " compared (%s).\n", trace_kind_names(diff->kinds));
-	if (missing != 0)
+	if (missing != 0 && only_paths == NULL)
 		g_string_append_printf(out,
 		    "To compare more, rebuild with --mt-trace=+%s.\n",
 		    trace_kind_names(missing));
@@ -107,7 +118,7 @@ show_doubt(GString *out, const struct diff *diff)
 		g_string_append(out, " and in ");
 		text_plain(out, diff->names[1]);
 	}
-	g_string_append(out, ".\nThe runs had not parted in the ");
+	g_string_append(out, ".\nThe runs did not differ in the ");
 	append_events(out, diff->comparison.equal_steps, "");
 	g_string_append(out, " that could be compared.\n");
 }
@@ -156,6 +167,8 @@ print_tables(const struct diff *diff, const struct request *request)
 	answer_end(answer);
 	table_free(facts);
 	table_free(rows);
+	if (diff->comparison.may_be_aslr)
+		notice("%s", aslr_advice);
 }
 
 /* Two traces or directories, or one and a program to run. */
@@ -174,8 +187,27 @@ open_runs(const struct request *request, struct request *second,
 	sessions[1] = session_open(second);
 	diff->names[0] = traces[0];
 	diff->names[1] = traces[1] != NULL ? traces[1] : request->program[0];
-	diff->kinds = STEP_KINDS & sessions[0]->program->kinds &
-	    sessions[1]->program->kinds;
+}
+
+static unsigned
+kinds_to_compare(struct session *sessions[2], const char *const names[2])
+{
+	unsigned kinds =
+	    sessions[0]->program->kinds & sessions[1]->program->kinds;
+
+	if (with_values != NULL && (kinds & VALUE_KINDS) == 0)
+		fail("--values needs values in both %s and %s; rebuild with "
+		     "--mt-trace=+value",
+		    names[0], names[1]);
+	if (only_paths != NULL)
+		kinds &= PATH_KINDS;
+	else
+		kinds &= STEP_KINDS | (with_values != NULL ? VALUE_KINDS : 0);
+	if (kinds == 0)
+		fail("%s and %s record no kind of event in common that can be "
+		     "compared; rebuild both with --mt-trace=+branch,+select",
+		    names[0], names[1]);
+	return kinds;
 }
 
 static int
@@ -191,14 +223,13 @@ run_diff(const struct request *request)
 	struct request second;
 	struct diff diff;
 
+	if (with_values != NULL && only_paths != NULL)
+		fail("--values compares more and --paths less; give only one");
 	open_runs(request, &second, sessions, &diff);
-	if (diff.kinds == 0)
-		fail(
-		    "%s and %s record no kind of event in common; rebuild both "
-		    "with --mt-trace=+select",
-		    diff.names[0], diff.names[1]);
+	diff.kinds = kinds_to_compare(sessions, diff.names);
 	for (int i = 0; i < 2; i++)
-		runs[i] = steps_new(sessions[i], sessions[1 - i]->program);
+		runs[i] = steps_new(
+		    sessions[i], sessions[1 - i]->program, diff.kinds);
 	compare_runs(runs, &diff.comparison);
 	progress_clear();
 	diff.verdict = verdict_of(&diff.comparison);
@@ -218,6 +249,10 @@ run_diff(const struct request *request)
 const struct command diff_command = {
     .name = "diff",
     .summary = "Where do two runs first differ?",
+    .options =
+	(const struct command_option[]){
+	    {"values", NULL, "compare recorded values too", &with_values},
+	    {"paths", NULL, "compare only control flow", &only_paths}, {0}},
     .formats = FORMATS_TABLE,
     .run = run_diff,
 };

@@ -69,8 +69,6 @@ append_object(GString *out, const struct snapshot *at)
 static void
 append_extent(GString *out, const struct snapshot *at)
 {
-	struct mt_value value;
-
 	if (at->event.size != 0 || at->event.kind != MT_FREE) {
 		text_byte_count(out, at->event.size);
 		g_string_append(out, " at ");
@@ -78,10 +76,6 @@ append_extent(GString *out, const struct snapshot *at)
 	text_hex(out, at->event.address);
 	if (at->object != NULL && is_access(&at->event))
 		append_object(out, at);
-	if (snapshot_value(at, &value)) {
-		g_string_append(out, " = ");
-		text_value(out, &value);
-	}
 }
 
 /* What an event without an extent has to say for itself. */
@@ -98,6 +92,8 @@ append_detail(GString *out, const struct snapshot *at)
 		text_plain(out, site->position->function);
 	} else if (at->event.kind == MT_LEAVE) {
 		g_string_append(out, mt_how_name(at->event.code));
+	} else if (at->event.kind == MT_OP) {
+		text_plain(out, site->text);
 	} else if (at->event.kind == MT_SELECT) {
 		text_hex(out, at->event.address);
 	} else if (at->event.kind == MT_SIGNAL) {
@@ -112,8 +108,15 @@ append_detail(GString *out, const struct snapshot *at)
 void
 text_snapshot(GString *out, const struct snapshot *at)
 {
+	struct mt_value value;
+
 	g_string_append_printf(out, "%s ", mt_kind_name(at->event.kind));
 	(has_extent(&at->event) ? append_extent : append_detail)(out, at);
+	if (snapshot_value(at, &value)) {
+		g_string_append(
+		    out, at->event.kind == MT_ENTER ? " with " : " = ");
+		text_value(out, &value);
+	}
 	if (at->program->process_count > 1)
 		g_string_append_printf(out, ", pid %u", at->process->pid);
 	g_string_append_printf(out, ", thread %u", at->thread);

@@ -2,15 +2,16 @@
  * Threads and processes start and interleave differently in each run, so each
  * stream of events is compared by itself, with the one most like it. A first
  * pass hashes them all, which pairs off the equal ones. A few of the rest are
- * then read side by side.
+ * then read side by side. Runs that have only one stream need no first pass.
  */
 #include "analysis/diff/first_difference.h"
 
-#include "base/fingerprint.h"
-#include "state/extent.h"
+#include "analysis/diff/common_start.h"
 
 /* Each costs a pass over both runs. */
 #define MAX_PAIRS 8
+
+#define MAX_ENVIRONMENT_CHANGE (32 << 10)
 
 struct digest {
 	const struct mt_process *process;
@@ -59,7 +60,7 @@ digest_run(struct steps *run)
 		if (!is_in(digest, run->cursor->span.batch))
 			digest =
 			    digest_for(digests, index, run->cursor->span.batch);
-		digest->hash = fingerprint(digest->hash, &step, sizeof(step));
+		digest->hash = step_hash(digest->hash, &step);
 		digest->gaps += run->cursor->event->kind == MT_GAP;
 		power = __builtin_ctzll(++digest->steps);
 		if (digest->steps >> power == 1 &&
@@ -70,11 +71,20 @@ digest_run(struct steps *run)
 }
 
 static bool
-is_whole(const struct session *session, const GPtrArray *digests)
+has_gaps(const GPtrArray *digests)
 {
 	for (size_t i = 0; i < digests->len; i++)
 		if (((const struct digest *)digests->pdata[i])->gaps != 0)
-			return false;
+			return true;
+	return false;
+}
+
+/* Reading may find damage, so ask this afterwards. */
+static bool
+is_complete(const struct steps *run)
+{
+	const struct session *session = run->cursor->session;
+
 	for (size_t i = 0; i < session->program->process_count; i++)
 		if (!session->program->processes[i]->complete)
 			return false;
@@ -156,6 +166,7 @@ struct side {
 	const struct digest *digest; /* NULL if the run has no such stream. */
 	uint64_t left;
 	bool has_step;
+	bool saw_others; /* Steps of other streams. */
 	struct step step;
 };
 
@@ -169,6 +180,7 @@ advance(struct side *side)
 			side->left--;
 			return;
 		}
+		side->saw_others = true;
 	}
 }
 
@@ -204,9 +216,44 @@ difference_of(const struct side sides[2])
 	if (!sides[0].has_step || !sides[1].has_step ||
 	    sides[0].step.action != sides[1].step.action)
 		return DIFFERENCE_PATH;
+	if (sides[0].step.amount == sides[1].step.amount &&
+	    memcmp(&sides[0].step.location, &sides[1].step.location,
+		sizeof(struct location)) == 0)
+		return DIFFERENCE_VALUE;
 	if (is_access(event))
 		return DIFFERENCE_ADDRESS;
 	return event->kind == MT_SELECT ? DIFFERENCE_SELECT : DIFFERENCE_PATH;
+}
+
+static bool
+nth_value(const struct side *side, size_t n, struct mt_value *value)
+{
+	const struct cursor *cursor = side->run->cursor;
+
+	return mt_operand(cursor->span.batch, cursor->event, n, value) ||
+	    mt_result(cursor->span.batch, cursor->event, value);
+}
+
+/* Has the snapshots show the first operand that differs, or else the result. */
+static void
+keep_differing_values(const struct side sides[2], struct snapshot at[2])
+{
+	const struct cursor *cursor = sides[0].run->cursor;
+	struct mt_value values[2];
+	size_t n = 0;
+
+	while (mt_operand(cursor->span.batch, cursor->event, n, &values[0]) &&
+	    nth_value(&sides[1], n, &values[1]) &&
+	    value_key(&values[0], locate_exactly, sides[0].run->locator) ==
+		value_key(&values[1], locate_exactly, sides[1].run->locator))
+		n++;
+	for (int i = 0; i < 2; i++) {
+		if (nth_value(&sides[i], n, &values[i]) &&
+		    values[i].size <= sizeof(at[i].bytes)) {
+			memcpy(at[i].bytes, values[i].bytes, values[i].size);
+			at[i].value = values[i];
+		}
+	}
 }
 
 /* Reads on while the two are equal. Leaves no difference if a gap stops it. */
@@ -235,6 +282,8 @@ compare_streams(struct side sides[2], struct comparison *result)
 		if (sides[i].has_step)
 			cursor_snapshot_object(
 			    sides[i].run->cursor, &result->at[i]);
+	if (result->difference == DIFFERENCE_VALUE)
+		keep_differing_values(sides, result->at);
 }
 
 static struct comparison
@@ -270,16 +319,46 @@ lateness(const struct comparison *comparison)
 	return at[0].ordinal + at[1].ordinal;
 }
 
-void
-compare_runs(struct steps *runs[2], struct comparison *result)
+/* Returns false if the runs turn out to have gaps or further streams. */
+static bool
+compare_only_streams(struct steps *runs[2], struct comparison *result)
+{
+	struct comparison found = {0};
+	struct digest digests[2];
+	struct side sides[2];
+
+	for (int i = 0; i < 2; i++) {
+		const struct mt_program *program =
+		    runs[i]->cursor->session->program;
+
+		if (program->process_count != 1 ||
+		    program->processes[0]->threads != 1)
+			return false;
+		digests[i] = (struct digest){.process = program->processes[0]};
+		sides[i] = (struct side){
+		    .run = runs[i], .digest = &digests[i], .left = UINT64_MAX};
+		steps_rewind(runs[i]);
+	}
+	compare_streams(sides, &found);
+	if (sides[0].saw_others || sides[1].saw_others ||
+	    (found.difference == DIFFERENCE_NONE &&
+		(found.after_pause || sides[0].has_step || sides[1].has_step)))
+		return false;
+	*result = found;
+	for (int i = 0; i < 2; i++)
+		result->is_whole[i] = is_complete(runs[i]);
+	return true;
+}
+
+static void
+compare_all_streams(struct steps *runs[2], struct comparison *result)
 {
 	GPtrArray *digests[2];
 
-	*result = (struct comparison){0};
 	for (int i = 0; i < 2; i++) {
 		digests[i] = digest_run(runs[i]);
 		result->is_whole[i] =
-		    is_whole(runs[i]->cursor->session, digests[i]);
+		    is_complete(runs[i]) && !has_gaps(digests[i]);
 	}
 	result->equal_steps = pair_equals(digests);
 	result->unmatched_threads =
@@ -298,4 +377,33 @@ compare_runs(struct steps *runs[2], struct comparison *result)
 	}
 	g_ptr_array_unref(digests[0]);
 	g_ptr_array_unref(digests[1]);
+}
+
+static bool
+is_moved_rerun(const struct mt_program *a, const struct mt_program *b)
+{
+	const struct mt_process *first = a->processes[0];
+	const struct mt_process *second = b->processes[0];
+	uint64_t apart = MAX(first->stack_start, second->stack_start) -
+	    MIN(first->stack_start, second->stack_start);
+
+	/* Without ASLR, only the size of the environment moves the stack. */
+	return strcmp(first->command, second->command) == 0 &&
+	    apart > MAX_ENVIRONMENT_CHANGE;
+}
+
+void
+compare_runs(struct steps *runs[2], struct comparison *result)
+{
+	*result = (struct comparison){0};
+	if (find_common_start(runs)) {
+		result->equal_steps = runs[0]->known.steps;
+		for (int i = 0; i < 2; i++)
+			result->is_whole[i] = is_complete(runs[i]);
+	} else if (!compare_only_streams(runs, result)) {
+		compare_all_streams(runs, result);
+	}
+	result->may_be_aslr = result->difference != DIFFERENCE_NONE &&
+	    is_moved_rerun(runs[0]->cursor->session->program,
+		runs[1]->cursor->session->program);
 }

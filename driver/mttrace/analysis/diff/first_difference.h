@@ -8,7 +8,8 @@ enum difference {
 	DIFFERENCE_NONE,
 	DIFFERENCE_PATH,
 	DIFFERENCE_SELECT,
-	DIFFERENCE_ADDRESS
+	DIFFERENCE_ADDRESS,
+	DIFFERENCE_VALUE
 };
 
 struct comparison {
@@ -19,6 +20,8 @@ struct comparison {
 	uint64_t equal_steps;
 	size_t unmatched_threads;
 	bool after_pause; /* An earlier difference may have gone unrecorded. */
+	/* One command was run twice, and ASLR placed its memory differently. */
+	bool may_be_aslr;
 	bool is_whole[2]; /* No events are missing from the run. */
 };
 

@@ -5,17 +5,12 @@
  *  - an allocation, known as the nth that a thread made from its call stack;
  *  - the arguments and the environment, which count as a single address, since
  *    each string moves with the length of the others;
- *  - the frame above it on the main stack, which ASLR moves by less than a
- * page;
+ *  - the frame above it on the main stack;
  *  - its page, known as the nth such page that the thread touched.
  */
 #include "analysis/diff/stable_address.h"
 
 #include "base/fingerprint.h"
-
-#define PAGE_BYTES 4096
-
-enum anchor { ANCHOR_ARGUMENTS = 1, ANCHOR_STACK, ANCHOR_PAGE };
 
 /* Each table takes one 64-bit number to another, and gives 0 for none. */
 struct locator {
@@ -23,9 +18,12 @@ struct locator {
 	const uint64_t *site_keys;
 	GHashTable *variables; /* Their anchors, by struct mt_variable. */
 
+	GArray *context_keys; /* By the index of the state's context. */
+	const GArray *first_pages;
+
 	/* For the current process. */
 	const struct mt_process *process;
-	GHashTable *blocks; /* Their anchors, by address. */
+	GHashTable *blocks; /* Their anchors, by serial. */
 	GHashTable *pages;  /* Their numbers, by stream and page. */
 	GHashTable *counts; /* By stream, and call stack or ANCHOR_PAGE. */
 };
@@ -100,6 +98,7 @@ locator_new(struct cursor *cursor, const uint64_t *site_keys,
 	    .cursor = cursor,
 	    .site_keys = site_keys,
 	    .variables = g_hash_table_new(NULL, NULL),
+	    .context_keys = g_array_new(false, true, sizeof(uint64_t)),
 	    .blocks = g_hash_table_new(NULL, NULL),
 	    .pages = g_hash_table_new(NULL, NULL),
 	    .counts = g_hash_table_new(NULL, NULL),
@@ -113,6 +112,7 @@ void
 locator_free(struct locator *locator)
 {
 	g_hash_table_unref(locator->variables);
+	g_array_unref(locator->context_keys);
 	g_hash_table_unref(locator->blocks);
 	g_hash_table_unref(locator->pages);
 	g_hash_table_unref(locator->counts);
@@ -120,18 +120,24 @@ locator_free(struct locator *locator)
 }
 
 void
-locator_rewind(struct locator *locator)
+locator_rewind(struct locator *locator, const GArray *pages)
 {
 	locator->process = NULL;
-	g_hash_table_remove_all(locator->blocks);
-	g_hash_table_remove_all(locator->pages);
-	g_hash_table_remove_all(locator->counts);
+	locator->first_pages = pages;
+	g_array_set_size(locator->context_keys, 0);
+}
+
+uint64_t
+locator_anchor(
+    const struct locator *locator, const struct mt_variable *variable)
+{
+	return lookup(locator->variables, (uint64_t)variable);
 }
 
 static uint64_t
 in_stream(const struct locator *locator, uint64_t key)
 {
-	return fingerprint_number(key, locator->cursor->span.batch->stream);
+	return fingerprint_pair(key, locator->cursor->span.batch->stream);
 }
 
 /* Returns 1 when a stream first counts `key`, then 2, and so on. */
@@ -144,26 +150,73 @@ count(struct locator *locator, uint64_t key)
 	return n;
 }
 
-/* Each frame's first slot keeps the fingerprint of the calls that led to it. */
+static struct location
+find_in_page(struct locator *locator, uint64_t address)
+{
+	uint64_t page = in_stream(locator, address / PAGE_BYTES);
+	uint64_t number = lookup(locator->pages, page);
+
+	if (number == 0) {
+		number = count(locator, ANCHOR_PAGE);
+		insert(locator->pages, page, number);
+	}
+	return (struct location){ANCHOR_PAGE + number, address % PAGE_BYTES};
+}
+
+/* A fingerprint of the calls on the current stack. */
 static uint64_t
 stack_key(const struct locator *locator)
 {
-	const struct stack *stack = locator->cursor->stack;
-	size_t known = stack->depth;
+	const struct context *context = state_context(locator->cursor->state);
+	const GPtrArray *all = locator->cursor->state->stacks->contexts->nodes;
+	GArray *keys = locator->context_keys;
+
+	while (keys->len < all->len) {
+		const struct context *next = all->pdata[keys->len];
+		uint64_t key = next->parent == NULL ?
+		    0 :
+		    g_array_index(keys, uint64_t, next->parent->index);
+
+		key = fingerprint_pair(key, locator->site_keys[next->caller]);
+		key = fingerprint_pair(key, locator->site_keys[next->site]);
+		g_array_append_val(keys, key);
+	}
+	return context == NULL ? 0 :
+				 g_array_index(keys, uint64_t, context->index);
+}
+
+static void
+begin_process(struct locator *locator, const struct mt_process *process)
+{
+	const GArray *pages = locator->first_pages;
+
+	g_hash_table_remove_all(locator->blocks);
+	g_hash_table_remove_all(locator->pages);
+	g_hash_table_remove_all(locator->counts);
+	for (size_t i = 0; locator->process == NULL && i < pages->len; i++)
+		find_in_page(
+		    locator, g_array_index(pages, uint64_t, i) * PAGE_BYTES);
+	locator->process = process;
+}
+
+/* The block is in the object map at both its allocation and its free. */
+static void
+follow_block(struct locator *locator, const struct mt_event *event)
+{
+	struct place place;
 	uint64_t key;
 
-	while (known > 0 && stack->frames[known - 1].slot[0] == 0)
-		known--;
-	key = known == 0 ? 0 : stack->frames[known - 1].slot[0];
-	for (; known < stack->depth; known++) {
-		struct frame *frame = &stack->frames[known];
-
-		key =
-		    fingerprint_number(key, locator->site_keys[frame->caller]);
-		key = fingerprint_number(key, locator->site_keys[frame->site]);
-		frame->slot[0] = key;
+	object_map_find(locator->cursor->objects, event->address, &place);
+	if (place.serial == 0 || place.offset != 0)
+		return;
+	if (event->kind == MT_FREE) {
+		g_hash_table_remove(locator->blocks, (void *)place.serial);
+		return;
 	}
-	return key;
+	key = fingerprint_pair(
+	    stack_key(locator), locator->site_keys[event->site]);
+	insert(locator->blocks, place.serial,
+	    fingerprint_pair(key, count(locator, key)));
 }
 
 void
@@ -172,17 +225,10 @@ locator_follow(struct locator *locator)
 	const struct mt_event *event = locator->cursor->event;
 	const struct mt_process *process = locator->cursor->span.batch->process;
 
-	if (process != locator->process) {
-		locator_rewind(locator);
-		locator->process = process;
-	}
-	if (event->kind == MT_ALLOC) {
-		uint64_t key = fingerprint_number(
-		    stack_key(locator), locator->site_keys[event->site]);
-
-		insert(locator->blocks, event->address,
-		    fingerprint_number(key, count(locator, key)));
-	}
+	if (process != locator->process)
+		begin_process(locator, process);
+	if (MT_WANT(event->kind) & (OBJECT_OPENING | OBJECT_CLOSING))
+		follow_block(locator, event);
 }
 
 /* Frames are better anchors than the stack's start: some are realigned. */
@@ -203,19 +249,6 @@ find_on_main_stack(const struct locator *locator, uint64_t address)
 	return (struct location){ANCHOR_STACK, start - address};
 }
 
-static struct location
-find_in_page(struct locator *locator, uint64_t address)
-{
-	uint64_t page = in_stream(locator, address / PAGE_BYTES);
-	uint64_t number = lookup(locator->pages, page);
-
-	if (number == 0) {
-		number = count(locator, ANCHOR_PAGE);
-		insert(locator->pages, page, number);
-	}
-	return (struct location){ANCHOR_PAGE + number, address % PAGE_BYTES};
-}
-
 struct location
 locator_find(struct locator *locator, uint64_t address)
 {
@@ -223,10 +256,10 @@ locator_find(struct locator *locator, uint64_t address)
 	struct place place;
 
 	object_map_find(locator->cursor->objects, address, &place);
-	if (place.object->kind == OBJECT_HEAP)
-		anchor = lookup(locator->blocks, place.base);
-	else if (place.variable != NULL)
-		anchor = lookup(locator->variables, (uint64_t)place.variable);
+	if (place.variable != NULL)
+		anchor = locator_anchor(locator, place.variable);
+	if (anchor == 0 && place.serial != 0)
+		anchor = lookup(locator->blocks, place.serial);
 	if (anchor != 0)
 		return (struct location){anchor, place.offset};
 	if (address - start < MAIN_STACK_REACH)

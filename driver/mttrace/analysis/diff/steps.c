@@ -1,7 +1,11 @@
 #include "analysis/diff/steps.h"
 
-#include "base/fingerprint.h"
-#include "state/extent.h"
+/*
+ * An optimiser may copy a pointer as an integer. Linux places programs, their
+ * heaps and their libraries in this range, where few other integers fall.
+ */
+#define FIRST_MAPPED UINT64_C(0x550000000000)
+#define END_OF_MAPPED UINT64_C(0x800000000000)
 
 static unsigned
 events_of(unsigned kinds)
@@ -16,10 +20,12 @@ events_of(unsigned kinds)
 		events |= MT_WANT(MT_SELECT);
 	if (kinds & MT_TRACE_CALL)
 		events |= MT_WANT(MT_ENTER) | MT_WANT(MT_LEAVE);
+	if (kinds & MT_TRACE_OPERANDS)
+		events |= MT_WANT(MT_OP);
 	return events;
 }
 
-/* Lines are left out, so that editing a comment parts no runs. */
+/* Lines are left out, so that editing a comment makes no difference. */
 static uint64_t
 site_key(const struct mt_site *site)
 {
@@ -37,12 +43,15 @@ site_key(const struct mt_site *site)
 }
 
 struct steps *
-steps_new(struct session *session, const struct mt_program *other)
+steps_new(
+    struct session *session, const struct mt_program *other, unsigned kinds)
 {
 	const struct mt_program *program = session->program;
 	struct steps *steps = g_new0(struct steps, 1);
 
-	steps->wanted = events_of(program->kinds & other->kinds);
+	steps->wanted = events_of(kinds);
+	steps->has_values = kinds & VALUE_KINDS;
+	steps->known.pages = g_array_new(false, false, sizeof(uint64_t));
 	steps->cursor = cursor_new(session, steps->wanted);
 	steps->site_keys = g_new(uint64_t, program->site_count);
 	for (size_t i = 0; i < program->site_count; i++)
@@ -56,6 +65,7 @@ steps_free(struct steps *steps)
 {
 	locator_free(steps->locator);
 	cursor_free(steps->cursor);
+	g_array_unref(steps->known.pages);
 	g_free(steps->site_keys);
 	g_free(steps);
 }
@@ -64,23 +74,58 @@ void
 steps_rewind(struct steps *steps)
 {
 	cursor_rewind(steps->cursor);
-	locator_rewind(steps->locator);
+	locator_rewind(steps->locator, steps->known.pages);
+	steps->known_left = steps->known.steps;
 }
 
-static void
-make_step(struct steps *steps, const struct mt_event *event, struct step *step)
+static bool
+is_address(const struct mt_value *value, uint64_t lane)
 {
-	*step = (struct step){.action = event->kind};
-	if (event->kind != MT_GAP)
-		step->action += steps->site_keys[event->site];
-	if (is_access(event)) {
-		step->location = locator_find(steps->locator, event->address);
-		step->amount = event->size;
-	} else if (event->kind == MT_SELECT) {
-		step->amount = event->address;
-	} else if (event->kind != MT_BRANCH && event->kind != MT_ENTER) {
-		step->amount = event->code;
+	if (value->element_class == MT_POINTER)
+		return lane >= PAGE_BYTES;
+	return value->element_class != MT_FLOAT && lane >= FIRST_MAPPED &&
+	    lane < END_OF_MAPPED;
+}
+
+uint64_t
+value_key(const struct mt_value *value, locate_function *locate, void *context)
+{
+	uint64_t key = value->size;
+
+	for (size_t at = 0; at < value->size; at += sizeof(uint64_t)) {
+		uint64_t lane = 0;
+
+		memcpy(&lane, value->bytes + at,
+		    MIN(sizeof(lane), value->size - at));
+		if (is_address(value, lane)) {
+			struct location location = locate(context, lane);
+
+			lane =
+			    fingerprint_pair(location.anchor, location.offset);
+		}
+		key = fingerprint_pair(key, lane);
 	}
+	return key;
+}
+
+uint64_t
+values_key(const struct mt_batch *batch, const struct mt_event *event,
+    locate_function *locate, void *context)
+{
+	struct mt_value value;
+	uint64_t key = 0;
+
+	for (size_t n = 0; mt_operand(batch, event, n, &value); n++)
+		key = fingerprint_pair(key, value_key(&value, locate, context));
+	if (mt_result(batch, event, &value))
+		key = fingerprint_pair(key, value_key(&value, locate, context));
+	return key;
+}
+
+struct location
+locate_exactly(void *locator, uint64_t address)
+{
+	return locator_find(locator, address);
 }
 
 bool
@@ -92,12 +137,18 @@ steps_next(struct steps *steps, struct step *step)
 		const struct mt_event *event = cursor->event;
 
 		locator_follow(steps->locator);
-		if (event->kind == MT_GAP ||
-		    (MT_WANT(event->kind) & steps->wanted &&
-			cursor_passes(cursor))) {
-			make_step(steps, event, step);
-			return true;
+		if (event->kind != MT_GAP &&
+		    !(MT_WANT(event->kind) & steps->wanted &&
+			cursor_passes(cursor)))
+			continue;
+		if (steps->known_left != 0) {
+			steps->known_left--;
+			*step = (struct step){0};
+		} else {
+			*step = step_of(steps, cursor->span.batch, event,
+			    locate_exactly, steps->locator);
 		}
+		return true;
 	}
 	return false;
 }

@@ -152,6 +152,39 @@ sweep(long odd)
 	return 0;
 }
 
+static long
+poke_late(char *bytes, long index)
+{
+	poke(bytes, 1000);
+	poke(bytes, 5096);
+	sweep(-1);
+	poke(bytes, index);
+	return 0;
+}
+
+OPAQUE long
+late_on_heap(long index)
+{
+	return poke_late(malloc(8192), index);
+}
+
+/* No object is known in what sbrk() gives. */
+OPAQUE long
+late_in_foreign(long index)
+{
+	return poke_late(sbrk(8192), index);
+}
+
+/* Its path depends on where the heap is. */
+OPAQUE long
+steered(long unused)
+{
+	for (unsigned long bits = (unsigned long)malloc(1); bits != 0;
+	    bits /= 2)
+		path(bits % 2 * 6);
+	return 0;
+}
+
 int
 main(int argc, char **argv)
 {
@@ -159,7 +192,9 @@ main(int argc, char **argv)
 	    {"choice", choice}, {"heap", on_heap}, {"stack", on_stack},
 	    {"global", in_global}, {"block", in_block},
 	    {"everywhere", everywhere}, {"threads", threads}, {"child", child},
-	    {"paused", paused}, {"marked", marked}, {"sweep", sweep}};
+	    {"paused", paused}, {"marked", marked}, {"sweep", sweep},
+	    {"late_heap", late_on_heap}, {"late_foreign", late_in_foreign},
+	    {"steered", steered}};
 
 	return play(scenes, argc, argv);
 }
