@@ -42,6 +42,7 @@ enum kind_trait {
 	X(MT_STATEMENT, "statement", KIND_BY_STEP) \
 	X(MT_BINDING, "binding", KIND_BY_STEP) \
 	X(MT_CONTENTS, "contents", 0) \
+	X(MT_CLOCK, "clock", 0) \
 	/* New kinds go here. */
 /* clang-format on */
 

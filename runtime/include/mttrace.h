@@ -81,6 +81,12 @@ enum mt_kind {
 	MT_STATEMENT,
 	MT_BINDING,
 	MT_CONTENTS,
+	/*
+	 * In timed code, the recorder begins or ends some work of its own, as
+	 * `code` says. `address` is the thread's CPU time so far, and `caller`
+	 * the cost of taking one timestamp, in picoseconds.
+	 */
+	MT_CLOCK,
 	MT_KIND_COUNT
 };
 
@@ -101,6 +107,8 @@ enum mt_kind {
 #define MT_WANT_OPEN_FRAMES (1u << 29)
 
 enum mt_how { MT_RETURN, MT_UNWIND, MT_LONGJMP, MT_NORETURN };
+
+enum mt_clock { MT_RECORDER_BEGINS, MT_RECORDER_ENDS };
 
 enum mt_why {
 	MT_GAP_PAUSED,	   /* The program asked for it. */

@@ -22,7 +22,7 @@ TEXTS='[.. | .text? // empty]'
 		'map(select(.label == "case 7") | [.from, .count, .to_line])' edges
 	expect_rows '[["entry","for.cond",1],["for.body","for.inc",10],["for.cond","for.body",10],["for.cond","for.end",1],["for.inc","for.cond",10]]' \
 		'map([.from, .to, .count]) | sort' edges --fn=fill
-	expect_line '^ +8 +40\.0% +case 1, 2 +entry ' mttrace edges --fn=classify .
+	expect_line '^ +8 +40\.0% +[0-9]+ +case 1, 2 +entry ' mttrace edges --fn=classify .
 }
 
 @test "an inlined edge belongs to the function that it was written in" {
@@ -40,7 +40,7 @@ TEXTS='[.. | .text? // empty]'
 		mttrace edges --format=json . >traced.json
 		check '' unbalanced_blocks <traced.json
 		traced_run known.c "$level" --mt-trace=counts
-		check "$(<traced.json)" mttrace edges --format=json .
+		expect_rows "$(jq -c '.rows | map(.mispredictions = null)' traced.json)" . edges
 	done
 }
 
@@ -50,7 +50,7 @@ TEXTS='[.. | .text? // empty]'
 	mtcc -O2 -o counted --mt-trace=counts "$PROGRAMS/flow/endings.c"
 
 	for ending in _exit abort exec pthread_exit handler fork; do
-		check "$(mttrace edges --format=csv -- ./traced $ending)" \
+		check "$(mttrace edges --format=csv -- ./traced $ending | sed '2,$s/[0-9]*$//')" \
 			mttrace edges --format=csv -- ./counted $ending
 	done
 	expect_notice 0 'off by one' edges -- ./counted fault
@@ -126,4 +126,22 @@ TEXTS='[.. | .text? // empty]'
 
 	expect_rows "$(sed -En '/^define.*@classify/,/^}/ s/^([0-9]+):.*/%\1/p' known.ll | LC_ALL=C sort)" \
 		'map(.to) | unique[]' edges --fn=classify
+}
+
+@test "the predictor learns patterns and loops, but not chance" {
+	cat >main.c <<-'EOF'
+		#include <stdlib.h>
+		int n;
+		void chance(void) { for (int i = 0; i < 20000; i++) if (rand() & 64) n++; }
+		void rarely(void) { for (int i = 0; i < 20000; i++) if (rand() % 10 == 0) n++; }
+		void pattern(void) { for (int i = 0; i < 20000; i++) if (i % 3 == 0) n++; }
+		void nest(void) { for (int i = 0; i < 20000; i++) for (int j = 0; j < 7; j++) n++; }
+		int main(void) { pattern(), nest(), rarely(), chance(); }
+	EOF
+	mtcc main.c
+	./a.out
+
+	expect_rows '{"chance":5,"nest":0,"pattern":0,"rarely":1}' 'group_by(.function) |
+		map({(.[0].function): (map(.mispredictions) | add / 2000 | round)}) | add' edges
+	expect_rows chance '.[0].function' edges --sort=mispredictions
 }

@@ -66,8 +66,31 @@ main;half 1'
 	expect_line '^main;bump [0-9]+$' mttrace export --to=folded --weight=accesses .
 }
 
+@test "folded: misses are those of cache, for any geometry" {
+	traced_run known.c
+
+	same misses "$(mttrace export --to=folded --weight=misses --l1=128,1,32 . |
+		sed 's/.*;//' | LC_ALL=C sort)" \
+		"$(rows 'map(select(.misses > 0) | "\(.function) \(.misses)") | sort[]' \
+			cache --by=function --l1=128,1,32)"
+	expect_notice 2 'only for' export --to=din --l1=128,1,32 .
+}
+
+@test "callgrind: static functions of one name have an id each" {
+	echo 'static int f(void) { return 0; } int g(void); int main(void) { return f() + g(); }' >a.c
+	echo 'static int f(void) { return 0; } int g(void) { return f(); }' >b.c
+	mtcc a.c b.c
+	./a.out
+
+	same ids "$(mttrace export --to=callgrind . | grep -o '^fn=([0-9]*)' | sort -u | wc -l)" 4
+}
+
 @test "callgrind: callgrind_annotate finds the costs that mttrace does" {
-	costs() { mttrace stats --format=json "$@" . | jq -r '"\(.loads) \(.stores) \(.branches) \(.calls)"'; }
+	costs() {
+		{ mttrace stats --format=json "$@" . && mttrace cache --format=json "$@" .; } | jq -rs '
+			(.[0] | [.loads, .stores, .branches, .calls]) +
+			(.[1].levels | map(.read_misses + .write_misses)) | join(" ")'
+	}
 	traced_run known.c
 	mttrace export --to=callgrind -o profile .
 

@@ -155,36 +155,12 @@ print_listing(struct answer *answer, const struct file_counts *file,
 	table_free(listing.table);
 }
 
-static int
-busier_first(const void *first, const void *second)
-{
-	uint64_t a = line_weight(*(void *const *)first),
-		 b = line_weight(*(void *const *)second);
-
-	return (a < b) - (a > b);
-}
-
-static GHashTable *
-busiest_lines(const GPtrArray *files, size_t count)
-{
-	g_autoptr(GPtrArray) lines = g_ptr_array_new();
-	GHashTable *busiest = g_hash_table_new(NULL, NULL);
-
-	for (size_t i = 0; i < files->len; i++)
-		g_ptr_array_extend(lines,
-		    ((struct file_counts *)files->pdata[i])->lines, NULL, NULL);
-	g_ptr_array_sort(lines, busier_first);
-	for (size_t i = 0; i < MIN(count, lines->len); i++)
-		g_hash_table_add(busiest, lines->pdata[i]);
-	return busiest;
-}
-
 static void
 print_listings(
     struct answer *answer, const GPtrArray *files, size_t top, uint64_t context)
 {
 	g_autoptr(GHashTable) chosen =
-	    top == SIZE_MAX ? NULL : busiest_lines(files, top);
+	    top == SIZE_MAX ? NULL : line_counts_busiest(files, top);
 
 	for (size_t i = 0; i < files->len; i++)
 		print_listing(answer, files->pdata[i], chosen, context);

@@ -10,6 +10,15 @@
 #define TREE_AND_TABLE_ROWS 40
 #define MAX_INDENT 32
 
+/* The columns that add_times() fills. */
+/* clang-format off */
+#define TIME_COLUMNS \
+	{"self_work_ns", NULL, COLUMN_DURATION}, \
+	{"total_work_ns", NULL, COLUMN_DURATION}, \
+	{"self_wait_ns", NULL, COLUMN_DURATION}, \
+	{"total_wait_ns", NULL, COLUMN_DURATION}
+/* clang-format on */
+
 static const char *as_tree;
 
 static bool
@@ -18,40 +27,46 @@ is_timed(const struct session *session)
 	return session->program->kinds & MT_TRACE_TIME;
 }
 
-static struct table *
-flat_table(struct session *session, const struct groups *functions)
+static void
+add_times(
+    struct table *table, bool known, struct times self, struct times total)
 {
-	static const struct column columns[] = {
-	    {"calls", "calls", COLUMN_COUNT},
-	    {"self_ns", "self", COLUMN_DURATION},
-	    {NULL, "share", COLUMN_SHARE},
-	    {"total_ns", "total", COLUMN_DURATION},
-	    {"function", "function", COLUMN_FUNCTION},
-	    {"", "at", COLUMN_PLACE},
-	};
-	g_autofree struct function_profile *profile =
-	    profile_new(session, functions);
-	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	uint64_t all_ns = 0;
+	table_number_if(table, known, times_work_ns(self));
+	table_number_if(table, known, total_work_ns(self, total));
+	table_number_if(table, known, self.wait_ns);
+	table_number_if(table, known, total.wait_ns);
+}
 
-	for (size_t i = 0; i < functions->count; i++)
-		all_ns += profile[i].self_ns;
-	for (size_t i = 0; i < functions->count; i++) {
-		const struct function_profile *function = &profile[i];
+static const struct column flat_columns[] = {
+    {"calls", "calls", COLUMN_COUNT},
+    {NULL, "self work", COLUMN_DURATION},
+    {NULL, "share", COLUMN_SHARE},
+    {NULL, "total work", COLUMN_DURATION},
+    {NULL, "waiting", COLUMN_DURATION},
+    {"self_ns", "self wall", COLUMN_DURATION},
+    {"total_ns", "total wall", COLUMN_DURATION},
+    {"function", "function", COLUMN_FUNCTION},
+    {"", "at", COLUMN_PLACE},
+    TIME_COLUMNS,
+};
 
-		if (function->calls == 0 && function->total_ns == 0)
-			continue;
-		table_number(table, function->calls);
-		table_number_if(table, function->is_timed, function->self_ns);
-		table_ratio(
-		    table, function->self_ns, function->is_timed ? all_ns : 0);
-		table_number_if(table, function->is_timed, function->total_ns);
-		table_text(table, functions->positions[i]->function);
-		table_place(table, functions->positions[i]);
-	}
-	table_sort(table, "calls");
-	table_sort(table, "self_ns");
-	return table;
+static void
+add_function(struct table *table, const struct function_profile *function,
+    uint64_t all_work)
+{
+	struct times self = function->self, total = function->total;
+	bool timed = function->is_timed;
+
+	table_number(table, function->calls);
+	table_number_if(table, timed, times_work_ns(self));
+	table_ratio(table, times_work_ns(self), timed ? all_work : 0);
+	table_number_if(table, timed, total_work_ns(self, total));
+	table_number_if(table, self.wait_ns != 0, self.wait_ns);
+	table_number_if(table, timed, self.ns);
+	table_number_if(table, timed, total.ns);
+	table_text(table, function->position->function);
+	table_place(table, function->position);
+	add_times(table, timed, self, total);
 }
 
 static void
@@ -74,109 +89,91 @@ add_indented_call(
 	table_text(table, text->str);
 }
 
-static int
-heavier_first(const void *first, const void *second)
+static const struct column tree_columns[] = {
+    {"depth", NULL, COLUMN_NUMBER},
+    {"calls", "calls", COLUMN_COUNT},
+    {NULL, "self work", COLUMN_DURATION},
+    {NULL, "total work", COLUMN_DURATION},
+    {NULL, "waiting", COLUMN_DURATION},
+    {"self_ns", NULL, COLUMN_DURATION},
+    {"total_ns", "total wall", COLUMN_DURATION},
+    {NULL, "function", COLUMN_TEXT},
+    {"function", NULL, COLUMN_TEXT},
+    {"", NULL, COLUMN_PLACE},
+    {"arguments", NULL, COLUMN_TEXT},
+    {"result", NULL, COLUMN_TEXT},
+    {"recursion", NULL, COLUMN_BOOLEAN},
+    TIME_COLUMNS,
+};
+
+static void
+add_node(struct table *table, const struct call_node *node,
+    const struct mt_position *at, bool timed)
 {
-	const struct call_node *a = *(void *const *)first,
-			       *b = *(void *const *)second;
-
-	if (a->total_ns != b->total_ns)
-		return a->total_ns < b->total_ns ? 1 : -1;
-	return (a->total_calls < b->total_calls) -
-	    (a->total_calls > b->total_calls);
-}
-
-/* No node outweighs its parent and the sort is stable, so these are a tree. */
-static GHashTable *
-heaviest_nodes(const struct call_tree *tree, size_t count)
-{
-	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-	GHashTable *heaviest = g_hash_table_new(NULL, NULL);
-
-	g_ptr_array_extend(sorted, tree->nodes, NULL, NULL);
-	g_ptr_array_sort(sorted, heavier_first);
-	for (size_t i = 0; i < MIN(count, sorted->len); i++)
-		g_hash_table_add(heaviest, sorted->pdata[i]);
-	return heaviest;
-}
-
-static struct table *
-tree_table(const struct call_tree *tree, const struct groups *functions,
-    bool timed, size_t rows)
-{
-	static const struct column columns[] = {
-	    {"depth", NULL, COLUMN_NUMBER},
-	    {"calls", "calls", COLUMN_COUNT},
-	    {"self_ns", "self", COLUMN_DURATION},
-	    {"total_ns", "total", COLUMN_DURATION},
-	    {NULL, "function", COLUMN_TEXT},
-	    {"function", NULL, COLUMN_TEXT},
-	    {"", NULL, COLUMN_PLACE},
-	    {"arguments", NULL, COLUMN_TEXT},
-	    {"result", NULL, COLUMN_TEXT},
-	    {"recursion", NULL, COLUMN_BOOLEAN},
-	};
-	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	g_autoptr(GHashTable) shown = heaviest_nodes(tree, rows);
-
-	for (size_t i = 0; i < tree->nodes->len; i++) {
-		const struct call_node *node = tree->nodes->pdata[i];
-		const struct mt_position *at =
-		    functions->positions[node->function];
-
-		if (!g_hash_table_contains(shown, node))
-			continue;
-		table_number(table, node->depth);
-		table_number(table, node->calls);
-		table_number_if(
-		    table, timed && !node->is_recursion, node->self_ns);
-		table_number_if(
-		    table, timed && !node->is_recursion, node->total_ns);
-		add_indented_call(table, node, at->function);
-		table_text(table, at->function);
-		table_place(table, at);
-		table_text(table, node->arguments);
-		table_text(table, node->result);
-		table_number(table, node->is_recursion);
-	}
-	return table;
+	table_number(table, node->depth);
+	table_number(table, node->calls);
+	table_number_if(table, timed, times_work_ns(node->self));
+	table_number_if(table, timed, total_work_ns(node->self, node->total));
+	table_number_if(table, node->self.wait_ns != 0, node->self.wait_ns);
+	table_number_if(table, timed, node->self.ns);
+	table_number_if(table, timed, node->total.ns);
+	add_indented_call(table, node, at->function);
+	table_text(table, at->function);
+	table_place(table, at);
+	table_text(table, node->arguments);
+	table_text(table, node->result);
+	table_number(table, node->is_recursion);
+	add_times(table, timed, node->self, node->total);
 }
 
 /* Each of these two returns its number of rows. */
 static size_t
-print_tree(struct answer *answer, struct session *session,
-    const struct groups *functions)
+print_tree(
+    struct answer *answer, struct session *session, struct groups *functions)
 {
 	const struct request *request = session->request;
 	struct call_tree *tree = call_tree_new(session, functions);
-	struct table *table = tree_table(tree, functions, is_timed(session),
-	    request->format == FORMAT_TEXT ? request->top : SIZE_MAX);
-	size_t rows = table_rows(table);
+	g_autoptr(GPtrArray) nodes = call_tree_heaviest(
+	    tree, request->format == FORMAT_TEXT ? request->top : SIZE_MAX);
+	struct table *table =
+	    table_new(tree_columns, G_N_ELEMENTS(tree_columns));
 
+	for (size_t i = 0; i < nodes->len; i++) {
+		const struct call_node *node = nodes->pdata[i];
+
+		add_node(table, node, functions->positions[node->function],
+		    is_timed(session) && !node->is_recursion);
+	}
 	answer_whole_table(answer, "rows", NULL, table);
-	if (rows < tree->nodes->len)
-		answer_note(answer, "(and %zu lighter rows; --top=0 shows all)",
-		    tree->nodes->len - rows);
+	if (nodes->len < tree->nodes->len)
+		answer_note(answer, "(and %u lighter rows; --top=0 shows all)",
+		    tree->nodes->len - nodes->len);
 	if (tree->overflowed)
-		notice(
-		    "warning: the tree stops at %d rows, and lacks the calls that "
-		    "would need more; choose fewer with --fn or --file",
+		notice("warning: the tree is limited to %d rows, so some calls "
+		       "are missing from it; choose fewer functions with --fn "
+		       "or --file",
 		    CALL_TREE_MAX_NODES);
 	table_free(table);
 	call_tree_free(tree);
-	return rows;
+	return nodes->len;
 }
 
 static size_t
-print_flat(struct answer *answer, struct session *session,
-    const struct groups *functions)
+print_flat(
+    struct answer *answer, struct session *session, struct groups *functions)
 {
-	struct table *table = flat_table(session, functions);
-	size_t rows = table_rows(table);
+	g_autoptr(GArray) profile = profile_new(session, functions);
+	uint64_t all_work = profile_work_ns(profile);
+	struct table *table =
+	    table_new(flat_columns, G_N_ELEMENTS(flat_columns));
 
+	for (size_t i = 0; i < profile->len; i++)
+		add_function(table,
+		    &g_array_index(profile, struct function_profile, i),
+		    all_work);
 	answer_table(answer, "rows", NULL, table);
 	table_free(table);
-	return rows;
+	return profile->len;
 }
 
 static int
@@ -189,9 +186,12 @@ run_calls(const struct request *request)
 	size_t rows = (as_tree != NULL ? print_tree : print_flat)(
 	    answer, session, functions);
 
-	if (rows != 0 && !is_timed(session))
-		answer_note(
-		    answer, "For times, rebuild with --mt-trace=+time.");
+	if (rows != 0)
+		answer_note(answer,
+		    is_timed(session) ?
+			"Work is wall time less waiting and an estimate of the "
+			"cost of recording." :
+			"For times, rebuild with --mt-trace=+time.");
 	answer_end(answer);
 	if (rows == 0)
 		session_explain_empty(session, "calls",

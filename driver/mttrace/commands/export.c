@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "cli/argument.h"
+#include "cli/cache_options.h"
 #include "cli/command.h"
 #include "export/export.h"
 #include "export/parquet/parquet.h"
@@ -25,10 +26,11 @@ static const char *const target_names[] = {
 static const char *const weight_names[] = {[FLAME_ACCESSES] = "accesses",
     [FLAME_NANOSECONDS] = "time",
     [FLAME_CALLS] = "calls",
+    [FLAME_MISSES] = "misses",
     NULL};
 
 static struct {
-	const char *to, *weight, *kinds, *split;
+	const char *to, *weight, *kinds, *split, *caches[CACHE_LEVELS];
 } given;
 
 struct choice {
@@ -36,6 +38,7 @@ struct choice {
 	enum flame_unit weight; /* If it was given. */
 	unsigned kinds;
 	uint64_t split;
+	struct cache_geometry geometry[CACHE_LEVELS];
 };
 
 static void
@@ -66,6 +69,12 @@ choice_from_options(void)
 	if (given.weight != NULL)
 		choice.weight =
 		    argument_word("weight", given.weight, weight_names);
+	for (int level = 0; level < CACHE_LEVELS; level++)
+		check_applies(given.caches[level], "l1, --l2 or --llc",
+		    choice.target == TO_CALLGRIND ||
+			choice.weight == FLAME_MISSES,
+		    "callgrind, or folded with --weight=misses");
+	argument_caches(given.caches, choice.geometry);
 	if (given.kinds != NULL)
 		choice.kinds = argument_kinds("kind", given.kinds);
 	if (given.split != NULL) {
@@ -80,17 +89,19 @@ choice_from_options(void)
 }
 
 static void
-run_folded(struct session *session, enum flame_unit weight)
+run_folded(struct session *session, const struct choice *choice)
 {
 	static const unsigned needs[] = {[FLAME_ACCESSES] = MT_TRACE_MEM,
 	    [FLAME_NANOSECONDS] = MT_TRACE_TIME,
-	    [FLAME_CALLS] = MT_TRACE_CALL};
+	    [FLAME_CALLS] = MT_TRACE_CALL,
+	    [FLAME_MISSES] = MT_TRACE_MEM};
+	enum flame_unit weight = choice->weight;
 
 	if (given.weight == NULL)
 		weight = session->program->kinds & MT_TRACE_TIME ?
 		    FLAME_NANOSECONDS :
 		    flame_unit(session->program);
-	if (!export_folded(session, weight))
+	if (!export_folded(session, weight, choice->geometry))
 		session_explain_empty(session, "stacks", needs[weight]);
 	else if (given.weight == NULL && weight != FLAME_NANOSECONDS)
 		notice(
@@ -120,10 +131,10 @@ run_export(const struct request *request)
 			session_explain_empty(session, "calls", MT_TRACE_TIME);
 		break;
 	case TO_FOLDED:
-		run_folded(session, choice.weight);
+		run_folded(session, &choice);
 		break;
 	case TO_CALLGRIND:
-		if (!export_callgrind(session))
+		if (!export_callgrind(session, choice.geometry))
 			session_explain_empty(
 			    session, "costs", MT_TRACE_CALL | MT_TRACE_COUNTS);
 		break;
@@ -151,13 +162,13 @@ const struct command export_command = {
     .summary = "The trace in another tool's format.",
     .options = (const struct command_option[]){{"to", "FORMAT", TARGET_LIST,
 						   &given.to},
-	{"weight", "UNIT", "of folded stacks: time, accesses or calls",
+	{"weight", "UNIT", "of folded stacks: time, accesses, calls or misses",
 	    &given.weight},
 	{"split", "BYTES", "cut accesses at multiples of this, such as 64",
 	    &given.split},
 	{"kind", "LIST",
 	    "the events of parquet (default all) or bin (load,store)",
 	    &given.kinds},
-	{0}},
+	CACHE_OPTIONS(given.caches), {0}},
     .run = run_export,
 };

@@ -5,6 +5,7 @@
 
 #include "analysis/flow/totals.h"
 #include "output/answer.h"
+#include "state/instructions.h"
 
 #define BUSIEST_FUNCTIONS 5
 
@@ -24,6 +25,7 @@ print_facts(struct answer *answer, const struct session *session,
 	    {"kinds", "recorded", COLUMN_TEXT},
 	    {"processes", "processes", COLUMN_COUNT},
 	    {"threads", "threads", COLUMN_COUNT},
+	    {NULL, "instructions", COLUMN_COUNT},
 	    {"loads", "loads", COLUMN_COUNT},
 	    {"stores", "stores", COLUMN_COUNT},
 	    {"branches", "branches", COLUMN_COUNT},
@@ -37,15 +39,18 @@ print_facts(struct answer *answer, const struct session *session,
 	    {"complete", "complete", COLUMN_BOOLEAN},
 	    {"signal", NULL, COLUMN_NUMBER},
 	    {NULL, "killed by", COLUMN_TEXT},
+	    {"instructions", NULL, COLUMN_COUNT},
 	};
 	const struct mt_program *program = session->program;
 	const uint64_t *events = totals->events.of;
+	bool has_instructions = instructions_are_known(program);
 	struct table *facts = table_new(columns, G_N_ELEMENTS(columns));
 
 	table_text(facts, program->processes[0]->command);
 	table_text(facts, trace_kind_names(program->kinds));
 	table_number(facts, program->process_count);
 	table_number(facts, totals->threads);
+	table_number_if(facts, has_instructions, totals->instructions);
 	table_number(facts, events[MT_LOAD]);
 	table_number(facts, events[MT_STORE]);
 	table_number(facts, events[MT_BRANCH]);
@@ -64,6 +69,7 @@ print_facts(struct answer *answer, const struct session *session,
 		table_blank(facts);
 		table_blank(facts);
 	}
+	table_number_if(facts, has_instructions, totals->instructions);
 	answer_facts(answer, facts);
 	table_free(facts);
 }

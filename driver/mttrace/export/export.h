@@ -9,8 +9,10 @@
 #include "input/session.h"
 
 bool export_perfetto(struct session *);
-bool export_folded(struct session *, enum flame_unit);
-bool export_callgrind(struct session *);
+bool export_folded(struct session *, enum flame_unit,
+    const struct cache_geometry[CACHE_LEVELS]);
+bool export_callgrind(
+    struct session *, const struct cache_geometry[CACHE_LEVELS]);
 
 enum record_format { RECORDS_LACKEY, RECORDS_DIN, RECORDS_BIN };
 

@@ -13,25 +13,8 @@ append_name(GString *path, const char *name)
 		text_literal(path, ";");
 	start = path->len;
 	text_plain(path, name);
-	g_strdelimit(path->str + start, ";", ':');
-}
-
-/* Leaves each frame with only its own weight. */
-static void
-subtract_callees(GArray *frames)
-{
-	g_autoptr(GPtrArray) path = g_ptr_array_new();
-
-	for (size_t i = 0; i < frames->len; i++) {
-		struct flame_frame *frame =
-		    &g_array_index(frames, struct flame_frame, i);
-
-		g_ptr_array_set_size(path, (int)frame->depth);
-		if (frame->depth != 0)
-			((struct flame_frame *)path->pdata[frame->depth - 1])
-			    ->weight -= frame->weight;
-		g_ptr_array_add(path, frame);
-	}
+	for (char *at = path->str + start; (at = strchr(at, ';')) != NULL;)
+		*at = ':';
 }
 
 static void
@@ -39,34 +22,44 @@ print_frames(const GArray *frames)
 {
 	GString *out = output_stream_begin();
 	g_autoptr(GString) path = g_string_new(NULL);
-	g_autofree size_t *lengths =
-	    g_new0(size_t, frames->len); /* By depth. */
+	g_autofree size_t *length_at_depth = g_new0(size_t, frames->len);
 
 	for (size_t i = 1; i < frames->len; i++) {
 		const struct flame_frame *frame =
 		    &g_array_index(frames, struct flame_frame, i);
 
-		append_name(g_string_truncate(path, lengths[frame->depth - 1]),
-		    frame->name);
-		lengths[frame->depth] = path->len;
-		if (frame->weight != 0)
-			g_string_append_printf(out, "%s %ju\n", path->str,
-			    (uintmax_t)frame->weight);
+		g_string_truncate(path, length_at_depth[frame->depth - 1]);
+		append_name(path, frame->name);
+		length_at_depth[frame->depth] = path->len;
+		if (frame->own_weight == 0)
+			continue;
+		text_append(out, path->str, path->len);
+		text_literal(out, " ");
+		text_decimal(out, frame->own_weight);
+		text_literal(out, "\n");
 		output_stream(out);
 	}
 	output_stream_end(out);
 }
 
 bool
-export_folded(struct session *session, enum flame_unit unit)
+export_folded(struct session *session, enum flame_unit unit,
+    const struct cache_geometry geometry[CACHE_LEVELS])
 {
-	struct flame *flame = flame_new(session->program);
+	struct flame *flame = flame_new(session->program, unit, false);
 	g_autoptr(GArray) frames = NULL;
 
-	flame_weigh(flame, unit);
-	analysis_run(session, flame_analysis(flame));
+	if (unit == FLAME_MISSES) {
+		struct misses *misses =
+		    misses_new(session->program, geometry, MISS_BY_CONTEXT);
+
+		analysis_run(session, misses_analysis(misses));
+		flame_add_misses(flame, misses);
+		misses_free(misses);
+	} else {
+		analysis_run(session, flame_analysis(flame));
+	}
 	frames = flame_frames(flame, 0);
-	subtract_callees(frames);
 	print_frames(frames);
 	flame_free(flame);
 	return frames->len > 1;

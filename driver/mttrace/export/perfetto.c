@@ -191,12 +191,15 @@ bool
 export_perfetto(struct session *session)
 {
 	static const struct call_visitor visitor = {
-	    MT_WANT(MT_SIGNAL), begin_call, end_call, add_instant};
+	    .wanted = MT_WANT(MT_SIGNAL),
+	    .begin = begin_call,
+	    .end = end_call,
+	    .other = add_instant};
 	const struct mt_program *program = session->program;
 	struct groups *functions = groups_new(program, GROUP_BY_FUNCTION);
 	g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
-	g_autofree GString **names = g_new0(GString *, functions->count);
+	g_autofree GString **names = g_new0(GString *, site_capacity(program));
 	struct timeline timeline = {.functions = functions,
 	    .out = output_stream_begin(),
 	    .names = names,
@@ -207,7 +210,8 @@ export_perfetto(struct session *session)
 
 	text_literal(
 	    timeline.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
-	call_walk(session, functions, &visitor, &timeline);
+	analysis_run(
+	    session, call_walk_new(session, functions, &visitor, &timeline));
 	text_literal(timeline.out, "\n]}\n");
 	output_stream_end(timeline.out);
 	if (timeline.any && !timeline.is_timed)

@@ -5,6 +5,8 @@
 #ifndef INPUT_SITE_GROUPS_H
 #define INPUT_SITE_GROUPS_H
 
+#include <glib.h>
+
 #include "input/source_paths.h"
 #include "mttrace.h"
 
@@ -18,9 +20,17 @@ struct groups {
 	uint32_t *of_site;		      /* Indexes, below `count`. */
 	const struct mt_position **positions; /* One from each group. */
 	size_t count;
+
+	const struct mt_program *program;
+	enum grouping grouping;
+	size_t known_sites;
+	GHashTable *by_key, *by_position;
 };
 
 struct groups *groups_new(const struct mt_program *, enum grouping);
+/* Takes in the sites that a running program has added. */
+void groups_update(struct groups *);
+
 void groups_free(struct groups *);
 
 /*

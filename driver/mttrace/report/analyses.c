@@ -12,7 +12,7 @@ report_analyses_run(struct session *session)
 	    misses_new(program, analyses->geometry, MISS_BY_FIELD);
 	analyses->reuse = reuse_new(analyses->geometry[CACHE_L1].line);
 	analyses->heat = heat_new(program);
-	analyses->flame = flame_new(program);
+	analyses->flame = flame_new(program, flame_unit(program), true);
 	analyses_run(session,
 	    (struct analysis *[]){misses_analysis(analyses->misses),
 		reuse_analysis(analyses->reuse), heat_analysis(analyses->heat),

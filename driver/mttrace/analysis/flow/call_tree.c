@@ -1,326 +1,303 @@
+/*
+ * The nodes are those of a context tree, where a node's `site` is its function
+ * and its `caller` is the number of its variant. A variant is a node for
+ * particular arguments, and variant 0 takes all others.
+ */
 #include "analysis/flow/call_tree.h"
 
-#include "analysis/flow/call_walk.h"
+#include "base/fingerprint.h"
 #include "base/text.h"
 
-/* A variant is a node for particular arguments. Each function has this many. */
-#define MAX_VARIANTS 8
-
+#define MAX_VARIANTS 8 /* Of one function, in the whole tree. */
 #define VARIOUS "..."
 
 struct node {
 	struct call_node shown;
-	struct node *parent, *first_child, *last_child, *sibling;
-	struct node
-	    *home; /* Takes its time and callees: itself, or an ancestor. */
-	struct node *variants;	     /* The next of this function and parent. */
-	struct node *recent;	     /* The child that was last looked up. */
-	GString *arguments, *result; /* The bytes of the first call's. */
-	bool is_variant;
+	/* Itself, or for a recursive call the ancestor that it repeats. */
+	struct context *home;
+	struct context *next_variant;
+	struct context *first_child, *last_child, *sibling;
+	uint64_t arguments, result; /* Fingerprints of the first call's. */
+	bool has_arguments, has_result;
 };
 
 struct builder {
+	struct call_tree tree;
 	const bool *site_passes;
-	struct node root;
-	GPtrArray *nodes; /* Parents before their children. */
-	GHashTable
-	    *children;	   /* All but the variants, by parent and function. */
-	uint8_t *variants; /* How many each function has. */
-	bool overflowed;
-	GString *bytes;
+	struct context_tree *contexts;
+	struct context *root;
+	GHashTable *variants; /* How many each function has. */
+	GStringChunk *texts;
 };
 
-static unsigned
-node_hash(const void *key)
-{
-	const struct node *node = key;
-
-	return g_direct_hash(node->parent) * 31 + node->shown.function;
-}
-
-static int
-node_equal(const void *first, const void *second)
-{
-	const struct node *a = first, *b = second;
-
-	return a->parent == b->parent && a->shown.function == b->shown.function;
-}
-
-static void
-node_free(void *data)
-{
-	struct node *node = data;
-
-	g_free(node->shown.arguments);
-	g_free(node->shown.result);
-	if (node->arguments != NULL)
-		g_string_free(node->arguments, true);
-	if (node->result != NULL)
-		g_string_free(node->result, true);
-	g_free(node);
-}
-
 static struct node *
-node_new(struct builder *builder, struct node *parent, uint32_t function)
+node_of(struct context *context)
 {
-	struct node *node = g_new0(struct node, 1);
+	return (struct node *)context->data;
+}
 
-	node->parent = parent;
-	node->home = node;
-	node->shown.function = function;
-	if (parent != &builder->root) {
-		node->shown.parent = &parent->shown;
-		node->shown.depth = parent->shown.depth + 1;
+static struct context *
+add_node(struct builder *builder, struct context *parent, uint32_t function,
+    uint32_t variant)
+{
+	struct context *child =
+	    context_child(builder->contexts, parent, function, variant);
+	struct node *node = node_of(child);
+
+	node->shown =
+	    (struct call_node){.function = function, .depth = parent->depth};
+	node->home = child;
+	for (struct context *up = parent; variant == 0 && up != builder->root;
+	    up = up->parent) {
+		if (up->site == function && up->caller == 0) {
+			node->home = up;
+			node->shown.is_recursion = true;
+			break;
+		}
 	}
-	g_ptr_array_add(builder->nodes, node);
-	return node;
+	return child;
 }
 
 /* A node takes its place among its siblings when it is first used. */
-static struct node *
-use_node(struct node *node)
-{
-	struct node *parent = node->parent;
-
-	if (node->sibling != NULL || parent->last_child == node)
-		return node;
-	if (parent->last_child == NULL)
-		parent->first_child = node;
-	else
-		parent->last_child->sibling = node;
-	return parent->last_child = node;
-}
-
 static void
-find_home(struct node *node)
+use_node(struct context *child)
 {
-	for (struct node *up = node->parent; up->parent != NULL;
-	    up = up->parent) {
-		if (up->shown.function == node->shown.function &&
-		    !up->is_variant) {
-			node->home = up;
-			node->shown.is_recursion = true;
-			return;
-		}
-	}
+	struct node *parent = node_of(child->parent);
+
+	if (node_of(child)->sibling != NULL || parent->last_child == child)
+		return;
+	if (parent->last_child == NULL)
+		parent->first_child = child;
+	else
+		node_of(parent->last_child)->sibling = child;
+	parent->last_child = child;
 }
 
 /* Returns NULL if the tree is full. */
-static struct node *
-child_of(struct builder *builder, struct node *parent, uint32_t function)
+static struct context *
+child_of(struct builder *builder, struct context *parent, uint32_t function)
 {
-	struct node *child = parent->recent;
+	struct context *child =
+	    context_find(builder->contexts, parent, function, 0);
 
-	if (child != NULL && child->shown.function == function)
+	if (child != NULL)
 		return child;
-	child = g_hash_table_lookup(builder->children,
-	    &(struct node){.shown.function = function, .parent = parent});
-	if (child == NULL && builder->nodes->len >= CALL_TREE_MAX_NODES) {
-		builder->overflowed = true;
-		return NULL;
-	}
-	if (child == NULL) {
-		child = node_new(builder, parent, function);
-		find_home(child);
-		g_hash_table_add(builder->children, child);
-	}
-	return parent->recent = child;
+	if (builder->contexts->nodes->len <= CALL_TREE_MAX_NODES)
+		return add_node(builder, parent, function, 0);
+	builder->tree.overflowed = true;
+	return NULL;
 }
 
-/* Values are compared as bytes, which is far quicker than printing them. */
-static const GString *
-bytes_of(struct builder *builder, const struct call_step *step, bool result)
+/* The variant for some arguments, or `general` if there is room for none. */
+static struct context *
+variant_of(struct builder *builder, struct context *general, uint64_t arguments)
 {
-	GString *bytes = g_string_truncate(builder->bytes, 0);
-	struct mt_value value;
+	void *function = GUINT_TO_POINTER(general->site);
+	struct context **link = &node_of(general)->next_variant;
+	unsigned count;
 
-	if (!result) {
-		for (size_t n = 0;
-		    mt_operand(step->span->batch, step->event, n, &value); n++)
-			text_append(
-			    bytes, (const char *)value.bytes, value.size);
-	} else if (step->event != NULL &&
-	    mt_result(step->span->batch, step->event, &value)) {
-		text_append(bytes, (const char *)value.bytes, value.size);
-	}
-	return bytes;
-}
-
-/* Returns true for the first call's values, which the caller then prints. */
-static bool
-note_values(GString **first, char **shown, const GString *bytes)
-{
-	if (*first == NULL) {
-		*first = g_string_new_len(bytes->str, (gssize)bytes->len);
-		return true;
-	}
-	if (!g_string_equal(*first, bytes) && g_strcmp0(*shown, VARIOUS) != 0) {
-		g_free(*shown);
-		*shown = g_strdup(VARIOUS);
-	}
-	return false;
-}
-
-/* The variant for these arguments, or `general` if there is room for none. */
-static struct node *
-variant_of(
-    struct builder *builder, struct node *general, const GString *arguments)
-{
-	uint32_t function = general->shown.function;
-	struct node **link = &general->variants;
-
-	for (; *link != NULL; link = &(*link)->variants)
-		if (g_string_equal((*link)->arguments, arguments))
+	for (; *link != NULL; link = &node_of(*link)->next_variant)
+		if (node_of(*link)->arguments == arguments)
 			return *link;
-	if (builder->variants[function] == MAX_VARIANTS)
+	count =
+	    GPOINTER_TO_UINT(g_hash_table_lookup(builder->variants, function));
+	if (count == MAX_VARIANTS)
 		return general;
-	builder->variants[function]++;
-	*link = node_new(builder, general->parent, function);
-	(*link)->is_variant = true;
-	return *link;
+	g_hash_table_insert(
+	    builder->variants, function, GUINT_TO_POINTER(count + 1));
+	return *link =
+		   add_node(builder, general->parent, general->site, count + 1);
 }
 
-static struct node *
-note_arguments(
-    struct builder *builder, struct node *general, const struct call_step *step)
+static struct context *
+note_arguments(struct builder *builder, struct context *general,
+    const struct call_step *step)
 {
-	const GString *bytes = bytes_of(builder, step, false);
-	struct node *node = variant_of(builder, general, bytes);
+	const struct mt_batch *batch = step->span->batch;
+	struct context *variant;
+	struct mt_value value;
+	struct node *node;
+	uint64_t key = 0;
 
-	if (note_values(&node->arguments, &node->shown.arguments, bytes)) {
-		GString *text = g_string_new(NULL);
+	for (size_t n = 0; mt_operand(batch, step->event, n, &value); n++)
+		key = fingerprint(key, value.bytes, value.size);
+	node = node_of(variant = variant_of(builder, general, key));
+	if (!node->has_arguments) {
+		g_autoptr(GString) text = g_string_new(NULL);
 
-		text_arguments(text, step->span->batch, step->event);
-		node->shown.arguments = g_string_free(text, false);
+		text_arguments(text, batch, step->event);
+		node->shown.arguments =
+		    g_string_chunk_insert(builder->texts, text->str);
+		node->arguments = key;
+		node->has_arguments = true;
+	} else if (node->arguments != key) {
+		node->shown.arguments = VARIOUS;
 	}
-	return node;
+	return variant;
 }
 
 static void
 note_result(
     struct builder *builder, struct node *node, const struct call_step *step)
 {
-	const GString *bytes = bytes_of(builder, step, true);
 	struct mt_value value;
+	bool is_known = step->event != NULL &&
+	    step->event->flags & MT_HAS_DATA &&
+	    mt_result(step->span->batch, step->event, &value);
+	uint64_t key = is_known ? fingerprint(0, value.bytes, value.size) : 0;
 
-	if (note_values(&node->result, &node->shown.result, bytes) &&
-	    bytes->len != 0 &&
-	    mt_result(step->span->batch, step->event, &value)) {
-		GString *text = g_string_new(NULL);
+	if (!node->has_result && is_known) {
+		g_autoptr(GString) text = g_string_new(NULL);
 
 		text_value(text, &value);
-		node->shown.result = g_string_free(text, false);
+		node->shown.result =
+		    g_string_chunk_insert(builder->texts, text->str);
+	} else if (node->has_result && node->result != key) {
+		node->shown.result = VARIOUS;
 	}
+	node->result = key;
+	node->has_result = true;
 }
 
 /* A call that has no node of its own goes by its caller's. */
 static void
-begin_call(void *context, const struct call_step *step)
+begin_call(void *data, const struct call_step *step)
 {
-	struct builder *builder = context;
+	struct builder *builder = data;
 	struct call *call = step->call;
-	struct node *above =
-	    step->parent == NULL ? &builder->root : step->parent->data;
-	struct node *node = builder->site_passes[call->site] ?
-	    child_of(builder, above->home, call->function) :
+	struct context *above =
+	    step->parent == NULL ? builder->root : step->parent->data;
+	struct context *child = builder->site_passes[call->site] ?
+	    child_of(builder, node_of(above)->home, call->function) :
 	    NULL;
 
-	if (node == NULL) {
+	if (child == NULL) {
 		call->data = above;
 		call->is_counted = false;
 		return;
 	}
 	if (call->is_counted && step->event->flags & MT_HAS_DATA)
-		node = note_arguments(builder, node, step);
-	call->data = use_node(node);
-	node->shown.calls += call->is_counted;
+		child = note_arguments(builder, child, step);
+	use_node(child);
+	node_of(child)->shown.calls += call->is_counted;
+	call->data = child;
 }
 
 static void
-end_call(void *context, const struct call_step *step)
+charge(const struct builder *builder, struct context *context, uint32_t site,
+    struct times times)
 {
-	struct builder *builder = context;
+	struct call_node *home = &node_of(node_of(context)->home)->shown;
+
+	times_add(&home->total, times);
+	if (builder->site_passes[site])
+		times_add(&home->self, times);
+}
+
+static void
+end_call(void *builder, const struct call_step *step)
+{
 	const struct call *call = step->call;
-	struct node *node = call->data;
 
-	node->home->shown.total_ns += call->self_ns;
-	if (builder->site_passes[call->site])
-		node->home->shown.self_ns += call->self_ns;
+	charge(builder, call->data, call->site, call->self);
 	if (call->is_counted)
-		note_result(builder, node, step);
+		note_result(builder, node_of(call->data), step);
 }
 
 static void
-add_up(const GPtrArray *nodes)
+add_wait(void *builder, const struct call_wait *wait)
 {
-	for (size_t i = nodes->len; i-- > 0;) {
-		struct node *node = nodes->pdata[i];
+	charge(builder, wait->data, wait->site,
+	    (struct times){.wait_ns = wait->ns});
+}
 
-		node->shown.total_calls += node->shown.calls;
-		node->parent->shown.total_calls += node->shown.total_calls;
-		node->parent->shown.total_ns += node->shown.total_ns;
+static void
+add_up(const GPtrArray *contexts)
+{
+	for (size_t i = contexts->len; i-- > 1;) {
+		struct context *context = contexts->pdata[i];
+		struct call_node *node = &node_of(context)->shown;
+		struct call_node *parent = &node_of(context->parent)->shown;
+
+		node->total_calls += node->calls;
+		parent->total_calls += node->total_calls;
+		times_add(&parent->total, node->total);
 	}
 }
 
-static bool
-is_idle(const struct node *node)
+static struct context *
+next_in_order(struct context *context)
 {
-	return node->shown.total_calls == 0 && node->shown.total_ns == 0;
-}
-
-static struct node *
-next_in_order(struct node *node)
-{
-	if (node->first_child != NULL)
-		return node->first_child;
-	while (node != NULL && node->sibling == NULL)
-		node = node->parent;
-	return node == NULL ? NULL : node->sibling;
-}
-
-/* Takes the nodes in which something happened, and frees the rest. */
-static GPtrArray *
-list_nodes(struct builder *builder)
-{
-	GPtrArray *list = g_ptr_array_new_with_free_func(node_free);
-
-	for (struct node *node = builder->root.first_child; node != NULL;
-	    node = next_in_order(node))
-		if (!is_idle(node))
-			g_ptr_array_add(list, node);
-	for (size_t i = 0; i < builder->nodes->len; i++)
-		if (is_idle(builder->nodes->pdata[i]))
-			node_free(builder->nodes->pdata[i]);
-	return list;
+	if (node_of(context)->first_child != NULL)
+		return node_of(context)->first_child;
+	while (context != NULL && node_of(context)->sibling == NULL)
+		context = context->parent;
+	return context == NULL ? NULL : node_of(context)->sibling;
 }
 
 struct call_tree *
-call_tree_new(struct session *session, const struct groups *functions)
+call_tree_new(struct session *session, struct groups *functions)
 {
 	static const struct call_visitor visitor = {
-	    .begin = begin_call, .end = end_call};
-	g_autoptr(GPtrArray) nodes = g_ptr_array_new();
-	g_autoptr(GHashTable) children =
-	    g_hash_table_new(node_hash, node_equal);
-	g_autoptr(GString) bytes = g_string_new(NULL);
-	g_autofree uint8_t *variants = g_new0(uint8_t, functions->count);
-	struct builder builder = {.site_passes = session->site_passes,
-	    .nodes = nodes,
-	    .children = children,
-	    .variants = variants,
-	    .bytes = bytes};
-	struct call_tree *tree = g_new(struct call_tree, 1);
+	    .begin = begin_call, .end = end_call, .wait = add_wait};
+	struct builder *builder = g_new(struct builder, 1);
 
-	builder.root.home = &builder.root;
-	call_walk(session, functions, &visitor, &builder);
-	add_up(nodes);
-	*tree = (struct call_tree){list_nodes(&builder), builder.overflowed};
-	return tree;
+	*builder = (struct builder){.tree.nodes = g_ptr_array_new(),
+	    .site_passes = session->site_passes,
+	    .contexts = context_tree_new(sizeof(struct node)),
+	    .variants = g_hash_table_new(NULL, NULL),
+	    .texts = g_string_chunk_new(4096)};
+	builder->root = context_child(builder->contexts, NULL, 0, 0);
+	node_of(builder->root)->home = builder->root;
+	analysis_run(
+	    session, call_walk_new(session, functions, &visitor, builder));
+	add_up(builder->contexts->nodes);
+	for (struct context *at = builder->root; (at = next_in_order(at));) {
+		struct call_node *node = &node_of(at)->shown;
+
+		if (node->total_calls != 0 || node->total.ns != 0)
+			g_ptr_array_add(builder->tree.nodes, node);
+	}
+	return &builder->tree;
 }
 
 void
 call_tree_free(struct call_tree *tree)
 {
+	struct builder *builder = (struct builder *)tree;
+
 	g_ptr_array_unref(tree->nodes);
-	g_free(tree);
+	context_tree_free(builder->contexts);
+	g_hash_table_unref(builder->variants);
+	g_string_chunk_free(builder->texts);
+	g_free(builder);
+}
+
+static int
+heavier_first(const void *first, const void *second)
+{
+	const struct call_node *a = *(void *const *)first,
+			       *b = *(void *const *)second;
+
+	if (a->total.ns != b->total.ns)
+		return a->total.ns < b->total.ns ? 1 : -1;
+	return (a->total_calls < b->total_calls) -
+	    (a->total_calls > b->total_calls);
+}
+
+/* No node outweighs its parent, and the sort is stable. */
+GPtrArray *
+call_tree_heaviest(const struct call_tree *tree, size_t count)
+{
+	g_autoptr(GPtrArray) sorted = g_ptr_array_copy(tree->nodes, NULL, NULL);
+	g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+	GPtrArray *nodes = g_ptr_array_new();
+
+	g_ptr_array_sort(sorted, heavier_first);
+	for (size_t i = 0; i < MIN(count, sorted->len); i++)
+		g_hash_table_add(chosen, sorted->pdata[i]);
+	for (size_t i = 0; i < tree->nodes->len; i++)
+		if (g_hash_table_contains(chosen, tree->nodes->pdata[i]))
+			g_ptr_array_add(nodes, tree->nodes->pdata[i]);
+	return nodes;
 }

@@ -6,23 +6,19 @@
 #ifndef ANALYSIS_FLOW_CALL_TREE_H
 #define ANALYSIS_FLOW_CALL_TREE_H
 
-#include <glib.h>
-
-#include "input/session.h"
-#include "input/site_groups.h"
+#include "analysis/flow/call_walk.h"
 
 /* Calls that would need more nodes are charged to their callers. */
 #define CALL_TREE_MAX_NODES (1 << 18)
 
 struct call_node {
-	const struct call_node *parent; /* NULL for an outermost call. */
 	uint32_t function;
 	size_t depth;
 	/* As text. NULL if not recorded, and "..." if they differ. */
-	char *arguments, *result;
+	const char *arguments, *result;
 	bool is_recursion; /* Its time and callees are with an ancestor. */
 	uint64_t calls, total_calls; /* The second is with its descendants'. */
-	uint64_t self_ns, total_ns;
+	struct times self, total;
 };
 
 struct call_tree {
@@ -31,9 +27,14 @@ struct call_tree {
 	bool overflowed;
 };
 
-/* One pass over the session. `functions` is by GROUP_BY_FUNCTION. */
-struct call_tree *call_tree_new(
-    struct session *, const struct groups *functions);
+/* Reads the session. `functions` is by GROUP_BY_FUNCTION. */
+struct call_tree *call_tree_new(struct session *, struct groups *functions);
 void call_tree_free(struct call_tree *);
+
+/*
+ * The `count` nodes with the most time, or else the most calls, in the tree's
+ * order. They form a tree. Free the array with g_ptr_array_unref().
+ */
+GPtrArray *call_tree_heaviest(const struct call_tree *, size_t count);
 
 #endif

@@ -1,201 +1,346 @@
 #include "analysis/flow/call_walk.h"
 
-#include <glib.h>
 #include <string.h>
 
+#include "libc_table.h"
+
+/* What the walk keeps beside each frame of the replay state. */
+struct frame_note {
+	struct call call; /* Until it ends, `costs` are those before it. */
+	/*
+	 * The depths of the nearest frames, this one included, that record
+	 * calls and that record time; 0 if there is none.
+	 */
+	uint32_t calling, timed;
+};
+
 struct stream {
-	uint32_t thread, number;
-	struct call *calls; /* Open ones hold the costs before their entry. */
-	size_t depth, capacity;
-	uint32_t *open; /* Frames by function; NULL while there are none. */
+	struct stream_clock clock;
+	size_t stretch; /* Of the filter at the clock's time, or 0. */
 	uint64_t costs[COST_COUNT];
-	uint64_t time;
-	size_t
-	    stretch; /* Of the filter at `time`; 0 if the clock is stopped. */
+	GArray
+	    *open; /* Counts frames by function; NULL while there are none. */
+};
+
+/* What the walk needs to know of a site, found when it is first met. */
+struct site_note {
+	bool is_known, is_called, is_timed, is_continuation;
+	uint8_t cause; /* enum wait_cause, for a call of untraced code. */
 };
 
 struct walk {
+	struct analysis analysis;
 	const struct mt_program *program;
-	const struct groups *functions;
+	struct groups *functions;
 	const struct call_visitor *visitor;
 	void *context;
-	unsigned *kinds; /* By site: what its function records. */
-	const struct mt_process *process;
-	GHashTable *streams;
+	struct site_note *sites;
+	GArray *streams;
 	GPtrArray *spare; /* Arrays for `open`, which threads use in turn. */
+
+	/* Those of the events in hand. */
+	struct state *state;
+	struct stack *stack;
+	struct stream *stream;
 };
 
-static void
-visit(struct walk *walk, void (*function)(void *, const struct call_step *),
-    const struct stream *stream, struct call *call, const struct span *span,
-    const struct mt_event *event)
+static struct site_note
+describe_site(struct walk *walk, uint32_t index)
 {
+	const struct mt_site *site = walk->program->sites[index];
+
+	groups_update(walk->functions);
+	if (site->owner == NULL)
+		return (struct site_note){.is_known = true};
+	return (struct site_note){.is_known = true,
+	    .is_called = site->owner->kinds & MT_TRACE_CALL,
+	    .is_timed = site->owner->kinds & MT_TRACE_TIME,
+	    .is_continuation = function_is_continuation(site->owner),
+	    .cause = libc_effects(site->name) & LIBC_WAITS ?
+		WAIT_BLOCKING_CALL :
+		WAIT_UNTRACED_CALL};
+}
+
+static inline struct site_note
+site_note(struct walk *walk, uint32_t site)
+{
+	if (!walk->sites[site].is_known)
+		walk->sites[site] = describe_site(walk, site);
+	return walk->sites[site];
+}
+
+/* The note of the frame at a depth, from 1. Depth 0 has an empty one. */
+static inline struct frame_note *
+note_at(const struct walk *walk, size_t depth)
+{
+	static struct frame_note outside;
+
+	return depth == 0 ?
+	    &outside :
+	    analysis_frame(&walk->analysis, walk->stack, depth - 1);
+}
+
+/* `depth` is that of the call, or 0 for another event. */
+static inline void
+visit(struct walk *walk, void (*function)(void *, const struct call_step *),
+    size_t depth, const struct span *span, const struct mt_event *event)
+{
+	uint32_t parent = depth == 0 ? 0 : note_at(walk, depth - 1)->calling;
+
 	if (function != NULL)
 		function(walk->context,
-		    &(struct call_step){call,
-			call == NULL || call == stream->calls ? NULL : call - 1,
-			span, event, walk->process, stream->thread,
-			stream->number, stream->time});
+		    &(struct call_step){
+			depth == 0 ? NULL : &note_at(walk, depth)->call,
+			parent == 0 ? NULL : &note_at(walk, parent)->call, span,
+			event, walk->state->process, walk->stack->thread,
+			walk->stack->stream, walk->stream->clock.time});
 }
 
 static void
-advance_clock(struct stream *stream, const struct span *span, uint64_t now)
+settle_waits(struct walk *walk, const struct mt_event *reading)
 {
-	size_t timed =
-	    stream->depth == 0 ? 0 : stream->calls[stream->depth - 1].timed;
+	g_autoptr(GArray) waits = clock_settle(&walk->stream->clock, reading);
 
-	now = MAX(now, stream->time);
-	if (span->selected && stream->stretch == span->stretch && timed != 0) {
-		stream->costs[COST_NS] += now - stream->time;
-		stream->calls[timed - 1].self_ns += now - stream->time;
+	for (size_t i = 0; waits != NULL && i < waits->len; i++) {
+		const struct call_wait *wait =
+		    &g_array_index(waits, struct call_wait, i);
+
+		if (wait->context != NULL && wait->ns != 0)
+			walk->visitor->wait(walk->context, wait);
 	}
-	stream->time = now;
+}
+
+/* `depth` is that of the frame that the time went to, or 0. */
+static void
+suspect_wait(struct walk *walk, struct interval interval, size_t depth)
+{
+	const struct call *call = &note_at(walk, depth)->call;
+	struct call_wait wait = {interval.ns, interval.cause, NULL,
+	    call->function, call->site, call->data};
+
+	if (depth != 0) {
+		state_context(walk->state);
+		wait.context = walk->stack->frames[depth - 1].context;
+	}
+	clock_suspect(&walk->stream->clock, wait);
+}
+
+/* Charges the time up to an event to the stack's outer `depth` frames. */
+static inline void
+pass_time(struct walk *walk, size_t depth, const struct span *span,
+    const struct mt_event *event)
+{
+	struct stream *stream = walk->stream;
+	struct interval interval = clock_advance(&stream->clock, event);
+	size_t timed = span->selected && stream->stretch == span->stretch ?
+	    note_at(walk, depth)->timed :
+	    0;
+
+	if (timed != 0) {
+		stream->costs[COST_NS] += interval.ns;
+		stream->costs[COST_RECORDER_PS] += interval.recorder_ps;
+		times_add(&note_at(walk, timed)->call.self,
+		    (struct times){interval.ns, interval.recorder_ps, 0});
+	}
+	if (interval.may_be_wait && walk->visitor->wait != NULL)
+		suspect_wait(walk, interval, timed);
 	stream->stretch = span->selected ? span->stretch : 0;
 }
 
-static struct call *
-push_call(struct walk *walk, struct stream *stream)
+static inline uint32_t *
+open_frames(struct walk *walk, uint32_t function)
 {
-	if (stream->depth == stream->capacity) {
-		stream->capacity = MAX(8, 2 * stream->capacity);
-		stream->calls =
-		    g_renew(struct call, stream->calls, stream->capacity);
-	}
-	if (stream->open == NULL)
-		stream->open = walk->spare->len == 0 ?
-		    g_new0(uint32_t, walk->functions->count) :
+	GArray **open = &walk->stream->open;
+
+	if (*open == NULL)
+		*open = walk->spare->len == 0 ?
+		    g_array_new(false, true, sizeof(uint32_t)) :
 		    g_ptr_array_steal_index(walk->spare, walk->spare->len - 1);
-	return &stream->calls[stream->depth++];
-}
-
-static void
-begin_call(struct walk *walk, struct stream *stream, const struct span *span,
-    const struct mt_event *event)
-{
-	struct call *call = push_call(walk, stream);
-	uint32_t function = walk->functions->of_site[event->site];
-
-	*call = (struct call){.function = function,
-	    .site = event->site,
-	    .caller = event->caller,
-	    .is_counted = event->kind == MT_ENTER &&
-		span->passes[event->site] &&
-		!function_is_continuation(
-		    walk->program->sites[event->site]->owner),
-	    .is_outermost = stream->open[function]++ == 0};
-	if (walk->kinds[event->site] & MT_TRACE_TIME)
-		call->timed = stream->depth;
-	else if (stream->depth > 1)
-		call->timed = call[-1].timed;
-	memcpy(call->costs, stream->costs, sizeof(call->costs));
-	stream->costs[COST_CALLS] += call->is_counted;
-	visit(walk, walk->visitor->begin, stream, call, span, event);
-}
-
-static void
-end_call(struct walk *walk, struct stream *stream, const struct span *span,
-    const struct mt_event *event)
-{
-	struct call *call = &stream->calls[--stream->depth];
-
-	for (size_t i = 0; i < COST_COUNT; i++)
-		call->costs[i] = stream->costs[i] - call->costs[i];
-	stream->open[call->function]--;
-	if (stream->depth == 0)
-		g_ptr_array_add(walk->spare, g_steal_pointer(&stream->open));
-	visit(walk, walk->visitor->end, stream, call, span, event);
+	if (function >= (*open)->len)
+		g_array_set_size(*open, walk->functions->count);
+	return &g_array_index(*open, uint32_t, function);
 }
 
 static inline void
-take_event(struct walk *walk, struct stream *stream, const struct span *span,
+begin_frame(
+    struct walk *walk, const struct span *span, const struct mt_event *event)
+{
+	size_t depth = walk->stack->depth;
+	const struct frame_note *outer = note_at(walk, depth - 1);
+	struct frame_note *note = note_at(walk, depth);
+	struct site_note site = site_note(walk, event->site);
+	uint32_t function = walk->functions->of_site[event->site];
+
+	note->calling = site.is_called ? depth : outer->calling;
+	note->timed = site.is_called && site.is_timed ? depth : outer->timed;
+	if (!site.is_called)
+		return;
+	note->call = (struct call){.function = function,
+	    .site = event->site,
+	    .caller = event->caller,
+	    .is_counted = event->kind == MT_ENTER &&
+		span->passes[event->site] && !site.is_continuation,
+	    .is_outermost = (*open_frames(walk, function))++ == 0};
+	memcpy(note->call.costs, walk->stream->costs, sizeof(note->call.costs));
+	walk->stream->costs[COST_CALLS] += note->call.is_counted;
+	visit(walk, walk->visitor->begin, depth, span, event);
+}
+
+static inline void
+end_frame(struct walk *walk, size_t depth, const struct span *span,
     const struct mt_event *event)
 {
-	if (event->flags & MT_HAS_TIME)
-		advance_clock(stream, span, event->time);
+	struct stream *stream = walk->stream;
+	struct call *call = &note_at(walk, depth)->call;
+
+	if (depth == 0 || note_at(walk, depth)->calling != depth)
+		return;
+	for (size_t i = 0; i < COST_COUNT; i++)
+		call->costs[i] = stream->costs[i] - call->costs[i];
+	--*open_frames(walk, call->function);
+	if (note_at(walk, depth - 1)->calling == 0)
+		g_ptr_array_add(walk->spare, g_steal_pointer(&stream->open));
+	visit(walk, walk->visitor->end, depth, span, event);
+}
+
+static void
+take_rare_event(
+    struct walk *walk, const struct span *span, const struct mt_event *event)
+{
+	struct stream_clock *clock = &walk->stream->clock;
+	unsigned shown =
+	    walk->visitor->wanted | MT_WANT(MT_MARK) | MT_WANT(MT_GAP);
+
+	if (event->kind == MT_MARK || event->kind == MT_CLOCK) {
+		if (event->flags & MT_HAS_TIME)
+			pass_time(walk, walk->stack->depth, span, event);
+		if (event->kind == MT_CLOCK && walk->visitor->wait != NULL)
+			settle_waits(walk, event);
+	} else if (event->kind == MT_EXTERNAL) {
+		clock->cause =
+		    MAX(clock->cause, site_note(walk, event->site).cause);
+	} else if (event->kind == MT_GAP) {
+		walk->stream->stretch = 0;
+	}
+	if (MT_WANT(event->kind) & shown && span->passes[event->site])
+		visit(walk, walk->visitor->other, 0, span, event);
+}
+
+static inline void
+count_event(struct stream *stream, enum cost cost, bool passes)
+{
+	stream->costs[cost] += passes;
+	stream->clock.events++;
+}
+
+static inline void
+take_event(
+    struct walk *walk, const struct span *span, const struct mt_event *event)
+{
+	size_t depth = walk->stack->depth;
+	bool passes = span->passes[event->site];
+
 	switch (event->kind) {
 	case MT_LOAD:
-		stream->costs[COST_LOADS] += span->passes[event->site];
+		count_event(walk->stream, COST_LOADS, passes);
 		break;
 	case MT_STORE:
-		stream->costs[COST_STORES] += span->passes[event->site];
+		count_event(walk->stream, COST_STORES, passes);
 		break;
 	case MT_BRANCH:
-		stream->costs[COST_BRANCHES] += span->passes[event->site];
+		count_event(walk->stream, COST_BRANCHES, passes);
 		break;
 	case MT_ENTER:
 	case MT_PUSH:
-		if (walk->kinds[event->site] & MT_TRACE_CALL)
-			begin_call(walk, stream, span, event);
+		if (event->flags & MT_HAS_TIME)
+			pass_time(walk, depth - 1, span, event);
+		begin_frame(walk, span, event);
 		break;
 	case MT_LEAVE:
 	case MT_POP:
-		if (walk->kinds[event->site] & MT_TRACE_CALL &&
-		    stream->depth != 0)
-			end_call(walk, stream, span, event);
+		if (event->flags & MT_HAS_TIME)
+			pass_time(walk, depth, span, event);
+		end_frame(walk, depth, span, event);
 		break;
 	default:
-		if (event->kind == MT_GAP)
-			stream->stretch = 0;
-		if (span->passes[event->site])
-			visit(walk, walk->visitor->other, stream, NULL, span,
-			    event);
+		take_rare_event(walk, span, event);
 	}
 }
 
-static int
-end_stream(void *key, void *data, void *walk)
+static void
+turn_to(struct walk *walk, struct state *state, struct stack *stack)
 {
-	struct stream *stream = data;
-
-	(void)key;
-	while (stream->depth != 0)
-		end_call(walk, stream, NULL, NULL);
-	g_free(stream->calls);
-	g_free(stream);
-	return true;
+	if (stack->stream >= walk->streams->len)
+		g_array_set_size(walk->streams, stack->stream + 1);
+	walk->state = state;
+	walk->stack = stack;
+	walk->stream =
+	    &g_array_index(walk->streams, struct stream, stack->stream);
 }
 
-static struct stream *
-stream_of(struct walk *walk, const struct mt_batch *batch)
+static void
+take(struct analysis *analysis, const struct span *span, struct state *state)
 {
-	void *key = GUINT_TO_POINTER(batch->stream);
-	struct stream *stream;
+	struct walk *walk = (struct walk *)analysis;
 
-	if (batch->process != walk->process) {
-		g_hash_table_foreach_remove(walk->streams, end_stream, walk);
-		walk->process = batch->process;
-	}
-	if ((stream = g_hash_table_lookup(walk->streams, key)) == NULL) {
-		stream = g_new(struct stream, 1);
-		*stream = (struct stream){
-		    .thread = batch->thread, .number = batch->stream};
-		g_hash_table_insert(walk->streams, key, stream);
-	}
-	return stream;
+	turn_to(walk, state, state->stack);
+	for (size_t i = 0; i < span->count; i++)
+		take_event(walk, span, &span->events[i]);
 }
 
-void
-call_walk(struct session *session, const struct groups *functions,
+static void
+end_process(struct analysis *analysis, struct state *state)
+{
+	struct walk *walk = (struct walk *)analysis;
+	const GPtrArray *stacks = state->stacks->by_stream;
+
+	for (size_t i = 0; i < stacks->len; i++) {
+		if (stacks->pdata[i] == NULL)
+			continue;
+		turn_to(walk, state, stacks->pdata[i]);
+		settle_waits(walk, NULL);
+		for (size_t depth = walk->stack->depth; depth > 0; depth--)
+			end_frame(walk, depth, NULL, NULL);
+	}
+	g_array_set_size(walk->streams, 0);
+}
+
+static void
+walk_free(void *data)
+{
+	struct walk *walk = data;
+
+	g_free(walk->sites);
+	g_array_unref(walk->streams);
+	g_ptr_array_unref(walk->spare);
+	g_free(walk);
+}
+
+struct analysis *
+call_walk_new(struct session *session, struct groups *functions,
     const struct call_visitor *visitor, void *context)
 {
+	static const struct analysis_methods methods = {
+	    .take = take, .end_process = end_process};
 	const struct mt_program *program = session->program;
-	g_autofree unsigned *kinds = g_new0(unsigned, program->site_count);
-	g_autoptr(GHashTable) streams = g_hash_table_new(NULL, NULL);
-	g_autoptr(GPtrArray) spare = g_ptr_array_new_with_free_func(g_free);
-	struct walk walk = {
-	    program, functions, visitor, context, kinds, NULL, streams, spare};
-	struct span span;
+	unsigned events = MT_WANT(MT_MARK) | MT_WANT(MT_GAP) | visitor->wanted;
+	struct walk *walk = g_new(struct walk, 1);
 
-	for (size_t i = 1; i < program->site_count; i++)
-		kinds[i] = program->sites[i]->owner->kinds;
-	session_start(session,
-	    MT_WANT_STACK | MT_WANT(MT_MARK) | MT_WANT(MT_GAP) |
-		visitor->wanted);
-	while (session_next(session, &span)) {
-		struct stream *stream = stream_of(&walk, span.batch);
-
-		for (size_t i = 0; i < span.count; i++)
-			take_event(&walk, stream, &span, &span.events[i]);
-	}
-	g_hash_table_foreach_remove(streams, end_stream, &walk);
+	if (visitor->wait != NULL && program->kinds & MT_TRACE_TIME)
+		events |= MT_WANT_ACCESSES | MT_WANT(MT_BRANCH) |
+		    MT_WANT(MT_CLOCK) | MT_WANT(MT_EXTERNAL);
+	*walk = (struct walk){.analysis = {.methods = &methods,
+				  .events = events,
+				  .state = STATE_STACKS,
+				  .frame_size = sizeof(struct frame_note)},
+	    .program = program,
+	    .functions = functions,
+	    .visitor = visitor,
+	    .context = context,
+	    .sites = g_new0(struct site_note, site_capacity(program)),
+	    .streams = g_array_new(false, true, sizeof(struct stream)),
+	    .spare =
+		g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+	session_own(session, walk, walk_free);
+	return &walk->analysis;
 }

@@ -1,12 +1,17 @@
-/* Pairs each entry with its exit, and measures what the call cost. */
+/*
+ * An analysis that measures each call, and shows it to a visitor when it begins
+ * and ends. Profiles, call trees and timelines are such visitors.
+ */
 #ifndef ANALYSIS_FLOW_CALL_WALK_H
 #define ANALYSIS_FLOW_CALL_WALK_H
 
-#include "input/session.h"
+#include "analysis/analysis.h"
+#include "analysis/flow/stream_clock.h"
 #include "input/site_groups.h"
 
 enum cost {
-	COST_NS,    /* In the chosen thread, between the chosen marks. */
+	COST_NS, /* Wall time, while the filters selected the thread. */
+	COST_RECORDER_PS, /* How much of that was the cost of recording. */
 	COST_LOADS, /* These count the events that pass all the filters. */
 	COST_STORES,
 	COST_BRANCHES,
@@ -14,26 +19,50 @@ enum cost {
 	COST_COUNT
 };
 
+/* Some time, and the parts of it that were not the program's work. */
+struct times {
+	uint64_t ns, recorder_ps, wait_ns;
+};
+
+static inline void
+times_add(struct times *sum, struct times more)
+{
+	sum->ns += more.ns;
+	sum->recorder_ps += more.recorder_ps;
+	sum->wait_ns += more.wait_ns;
+}
+
+static inline uint64_t
+times_work_ns(struct times times)
+{
+	return times.ns -
+	    MIN(times.ns, times.recorder_ps / PS_PER_NS + times.wait_ns);
+}
+
+/* The cost of recording is an estimate, and must not put a total below self. */
+static inline uint64_t
+total_work_ns(struct times self, struct times total)
+{
+	return MAX(times_work_ns(self), times_work_ns(total));
+}
+
 /* A frame of a function that was built with `call`. */
 struct call {
 	uint32_t function;     /* Among the groups that the walk was given. */
 	uint32_t site, caller; /* As in its MT_ENTER. */
-	/* Its entry passed the filters, and was no resumption or gap's end. */
+	/* Its entry passed the filters, and was not a resumption. */
 	bool is_counted;
 	bool is_outermost; /* Of its function's frames in this stack. */
 	void *data;	   /* The visitor's own. */
-	uint64_t self_ns;
+	struct times self; /* Waits are not known yet, and are left out. */
 	uint64_t costs[COST_COUNT]; /* With its callees'. Only at its end. */
-	/* 1 + the index of the frame that time goes to: the nearest with
-	 * `time`. */
-	size_t timed;
 };
 
 /* What a visitor is shown. */
 struct call_step {
-	struct call *call; /* NULL for an event that is no entry or exit. */
+	struct call *call; /* NULL for an event that is not an entry or exit. */
 	const struct call *parent; /* NULL for the outermost. */
-	/* Both NULL when a call ends because its trace does. */
+	/* Both are NULL when a call ends because its trace does. */
 	const struct span *span;
 	const struct mt_event *event;
 	const struct mt_process *process;
@@ -46,12 +75,17 @@ struct call_visitor {
 	unsigned wanted; /* Further events, for the costs or for other(). */
 	void (*begin)(void *context, const struct call_step *);
 	void (*end)(void *context, const struct call_step *);
-	/* A mark, signal or gap that passes the filters. */
+	/* A mark, a gap or a `wanted` event, if it passes the filters. */
 	void (*other)(void *context, const struct call_step *);
+	/* This may come after the end of the call that waited. */
+	void (*wait)(void *context, const struct call_wait *);
 };
 
-/* One pass over the session. `functions` is by GROUP_BY_FUNCTION. */
-void call_walk(struct session *, const struct groups *functions,
+/*
+ * `functions` is by GROUP_BY_FUNCTION, and grows if the program does. The
+ * session owns the analysis.
+ */
+struct analysis *call_walk_new(struct session *, struct groups *functions,
     const struct call_visitor *, void *context);
 
 #endif

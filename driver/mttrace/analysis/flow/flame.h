@@ -8,26 +8,35 @@
 
 #include <glib.h>
 
-#include "analysis/analysis.h"
+#include "analysis/cache/misses.h"
 
-enum flame_unit { FLAME_ACCESSES, FLAME_NANOSECONDS, FLAME_CALLS };
+enum flame_unit {
+	FLAME_ACCESSES,
+	FLAME_NANOSECONDS,
+	FLAME_CALLS,
+	FLAME_MISSES /* Its weights come only from flame_add_misses(). */
+};
 
 struct flame_frame {
 	const char *name;
+	bool is_library;
 	unsigned depth;
-	uint64_t weight; /* With all that it calls. */
+	uint64_t weight, own_weight; /* With all that it calls, and without. */
 };
 
-/* The first that the program recorded. */
+/* The first unit that the program recorded. */
 enum flame_unit flame_unit(const struct mt_program *);
 
-struct flame *flame_new(const struct mt_program *);
+/* With `folds_library`, a call into library headers shows no calls of theirs.
+ */
+struct flame *flame_new(
+    const struct mt_program *, enum flame_unit, bool folds_library);
 void flame_free(struct flame *);
 
-/* Chooses another unit than flame_unit()'s, before anything is added. */
-void flame_weigh(struct flame *, enum flame_unit);
-
 struct analysis *flame_analysis(struct flame *);
+
+/* Adds the L1 misses of a finished analysis that had MISS_BY_CONTEXT. */
+void flame_add_misses(struct flame *, const struct misses *);
 
 /*
  * The frames (struct flame_frame) with at least a share of all the weight. A

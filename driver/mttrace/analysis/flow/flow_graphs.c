@@ -88,6 +88,7 @@ merge_edge(struct merger *merger, struct graph_edge edge)
 	edge.to->arrivals += edge.count;
 	if (merged != NULL) {
 		merged->count += edge.count;
+		merged->mispredictions += edge.mispredictions;
 		return;
 	}
 	merged = g_memdup2(&edge, sizeof(edge));
@@ -97,7 +98,8 @@ merge_edge(struct merger *merger, struct graph_edge edge)
 
 static void
 merge_function(struct merger *merger, const struct mt_program *program,
-    const struct mt_function *function, const uint64_t *tally)
+    const struct mt_function *function, const uint64_t *tally,
+    const uint64_t *mispredictions)
 {
 	g_autofree struct graph_block **blocks =
 	    g_new(struct graph_block *, function->block_count);
@@ -112,12 +114,28 @@ merge_function(struct merger *merger, const struct mt_program *program,
 		merge_edge(merger,
 		    (struct graph_edge){blocks[edge->from - function->blocks],
 			blocks[edge->to - function->blocks],
-			program->sites[edge->site], tally[edge->site]});
+			program->sites[edge->site], tally[edge->site],
+			mispredictions != NULL ? mispredictions[edge->site] :
+						 0});
 	}
 }
 
+/* A continuation has its function's name, but blocks of its own. */
+static const char *
+graph_key(const struct mt_function *function)
+{
+	const char *key = position_key(function->position, GROUP_BY_FUNCTION);
+	g_autofree char *longer = NULL;
+
+	if (!function_is_continuation(function))
+		return key;
+	longer = g_strconcat(key, function->symbol, NULL);
+	return g_intern_string(longer);
+}
+
 GPtrArray *
-graphs_new(const struct mt_program *program, const uint64_t *tally)
+graphs_new(const struct mt_program *program, const uint64_t *tally,
+    const uint64_t *mispredictions)
 {
 	GPtrArray *graphs = g_ptr_array_new_with_free_func(graph_free);
 	g_autoptr(GHashTable) mergers =
@@ -132,13 +150,42 @@ graphs_new(const struct mt_program *program, const uint64_t *tally)
 			0 ||
 		    function->block_count == 0)
 			continue;
-		key = position_key(function->position, GROUP_BY_FUNCTION);
+		key = graph_key(function);
 		if ((merger = g_hash_table_lookup(mergers, key)) == NULL) {
 			merger = merger_new(function->position);
 			g_hash_table_insert(mergers, (void *)key, merger);
 			g_ptr_array_add(graphs, merger->graph);
 		}
-		merge_function(merger, program, function, tally);
+		merge_function(
+		    merger, program, function, tally, mispredictions);
 	}
 	return graphs;
+}
+
+GPtrArray *
+graphs_edges(const GPtrArray *graphs, const bool *site_passes, double min_share)
+{
+	g_autoptr(GPtrArray) passing = g_ptr_array_new();
+	GPtrArray *edges = g_ptr_array_new();
+	uint64_t busiest = 0;
+
+	for (size_t i = 0; i < graphs->len; i++) {
+		const struct graph *graph = graphs->pdata[i];
+
+		for (size_t j = 0; j < graph->edges->len; j++) {
+			struct graph_edge *edge = graph->edges->pdata[j];
+
+			if (site_passes[edge->site->edge->site]) {
+				busiest = MAX(busiest, edge->count);
+				g_ptr_array_add(passing, edge);
+			}
+		}
+	}
+	for (size_t i = 0; i < passing->len; i++) {
+		struct graph_edge *edge = passing->pdata[i];
+
+		if ((double)edge->count >= min_share * (double)busiest)
+			g_ptr_array_add(edges, edge);
+	}
+	return edges;
 }

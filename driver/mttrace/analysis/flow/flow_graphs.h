@@ -19,7 +19,7 @@ struct graph_block {
 struct graph_edge {
 	struct graph_block *from, *to;
 	const struct mt_site *site; /* One of the copies. */
-	uint64_t count;
+	uint64_t count, mispredictions;
 };
 
 struct graph {
@@ -30,9 +30,18 @@ struct graph {
 
 /*
  * The graphs (struct graph *) of the code that was built with `branch` or
- * `counts`. `tally` is from session_tally(). Free with g_ptr_array_unref().
+ * `counts`. `tally` is from session_tally(). `mispredictions` is by site too,
+ * and may be NULL. Free with g_ptr_array_unref().
  */
-GPtrArray *graphs_new(const struct mt_program *, const uint64_t *tally);
+GPtrArray *graphs_new(const struct mt_program *, const uint64_t *tally,
+    const uint64_t *mispredictions);
+
+/*
+ * The edges that pass the filters and have at least a share of the count of the
+ * busiest such edge. Free with g_ptr_array_unref().
+ */
+GPtrArray *graphs_edges(
+    const GPtrArray *graphs, const bool *site_passes, double min_share);
 
 /*
  * How often a block ran. The two sides differ where control came or went by

@@ -248,7 +248,7 @@ GPtrArray *
 line_counts_new(const struct session *session, const uint64_t *tally)
 {
 	const struct mt_program *program = session->program;
-	g_autoptr(GPtrArray) graphs = graphs_new(program, tally);
+	g_autoptr(GPtrArray) graphs = graphs_new(program, tally, NULL);
 	g_autoptr(GHashTable) by_path = g_hash_table_new(NULL, NULL);
 	struct counter counter = {session, by_path};
 	GPtrArray *files = g_ptr_array_new_with_free_func(file_free);
@@ -261,4 +261,28 @@ line_counts_new(const struct session *session, const uint64_t *tally)
 	g_hash_table_foreach(by_path, list_file, files);
 	g_ptr_array_sort(files, busier_first);
 	return files;
+}
+
+static int
+busier_line_first(const void *first, const void *second)
+{
+	uint64_t a = line_weight(*(void *const *)first),
+		 b = line_weight(*(void *const *)second);
+
+	return (a < b) - (a > b);
+}
+
+GHashTable *
+line_counts_busiest(const GPtrArray *files, size_t count)
+{
+	g_autoptr(GPtrArray) lines = g_ptr_array_new();
+	GHashTable *busiest = g_hash_table_new(NULL, NULL);
+
+	for (size_t i = 0; i < files->len; i++)
+		g_ptr_array_extend(lines,
+		    ((struct file_counts *)files->pdata[i])->lines, NULL, NULL);
+	g_ptr_array_sort(lines, busier_line_first);
+	for (size_t i = 0; i < MIN(count, lines->len); i++)
+		g_hash_table_add(busiest, lines->pdata[i]);
+	return busiest;
 }

@@ -34,10 +34,13 @@ struct file_counts {
 
 /*
  * The files (struct file_counts *) in which something ran that passes the
- * filters, busiest first and the C++ library's last. `tally` is from
+ * filters, busiest first and library headers last. `tally` is from
  * session_tally(). Free with g_ptr_array_unref().
  */
 GPtrArray *line_counts_new(const struct session *, const uint64_t *tally);
+
+/* The set of the `count` busiest lines. Free with g_hash_table_unref(). */
+GHashTable *line_counts_busiest(const GPtrArray *files, size_t count);
 
 /* Returns NULL for a line that has no code. */
 static inline const struct line_counts *

@@ -5,23 +5,21 @@
 #include "analysis/flow/call_walk.h"
 
 struct function_profile {
+	const struct mt_position *position;
 	uint64_t calls;
-	uint64_t self_ns;
-	uint64_t total_ns; /* Time under recursion counts once. */
-	bool is_timed;	   /* Built with `time`. */
+	struct times self;
+	struct times total; /* Time under recursion counts once. */
+	bool is_timed;	    /* It was built with `time`. */
 };
 
 /*
- * One for each of `functions`, which is by GROUP_BY_FUNCTION; zeros for those
- * that the filters reject. The caller frees it with g_free().
+ * Reads the session, and returns a struct function_profile for each function
+ * that ran and passes the filters, the one with the most time or calls first.
+ * `functions` is by GROUP_BY_FUNCTION. Free the array with g_array_unref().
  */
-struct function_profile *profile_new(
-    struct session *, const struct groups *functions);
+GArray *profile_new(struct session *, struct groups *functions);
 
-/* The same for a caller with a walk of its own: start here, and add to it. */
-struct function_profile *profile_empty(
-    const struct session *, const struct groups *functions);
-void profile_add(struct function_profile *, const struct session *,
-    const struct call *ended);
+/* The sum of all the functions' own work. */
+uint64_t profile_work_ns(const GArray *);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#include "state/instructions.h"
+
 static void
 add_processes(struct totals *totals, const struct mt_program *program)
 {
@@ -42,6 +44,7 @@ totals_new(const struct session *session, const uint64_t *tally)
 			totals->by_function[function].of[kind] += tally[site];
 		}
 	}
+	totals->instructions = instructions_total(session, tally);
 	totals->complete = session->unreadable == 0;
 	add_processes(totals, program);
 	return totals;

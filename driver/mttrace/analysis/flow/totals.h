@@ -17,6 +17,7 @@ struct totals {
 	struct event_counts events;
 	struct groups *functions;
 	struct event_counts *by_function;
+	uint64_t instructions; /* If instructions_are_known(). */
 	uint64_t threads, bytes;
 	uint64_t duration; /* From the first start to the last end. */
 	bool complete;
