@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "input/run_pair.h"
 #include "output/answer.h"
 #include "output/event_detail.h"
 
@@ -32,7 +33,7 @@ static const char aslr_advice[] =
 static const char *with_values, *only_paths;
 
 struct diff {
-	const char *names[2];
+	const char *const *names;
 	unsigned kinds; /* Those that are compared. */
 	struct comparison comparison;
 	enum verdict verdict;
@@ -171,24 +172,6 @@ print_tables(const struct diff *diff, const struct request *request)
 		notice("%s", aslr_advice);
 }
 
-/* Two traces or directories, or one and a program to run. */
-static void
-open_runs(const struct request *request, struct request *second,
-    struct session *sessions[2], struct diff *diff)
-{
-	char **traces = request->traces;
-
-	if (g_strv_length(traces) + (request->program != NULL) != 2)
-		fail("diff needs two runs: 'mttrace diff A.mtt B.mtt', or "
-		     "'mttrace diff A.mtt -- PROGRAM'");
-	*second = *request;
-	second->traces++;
-	sessions[0] = session_open_path(request, traces[0]);
-	sessions[1] = session_open(second);
-	diff->names[0] = traces[0];
-	diff->names[1] = traces[1] != NULL ? traces[1] : request->program[0];
-}
-
 static unsigned
 kinds_to_compare(struct session *sessions[2], const char *const names[2])
 {
@@ -218,14 +201,14 @@ run_diff(const struct request *request)
 	    [VERDICT_UNKNOWN] = EXIT_TROUBLE,
 	    [VERDICT_EMPTY] = 0,
 	};
-	struct session *sessions[2];
+	struct run_pair pair;
+	struct session **sessions = pair.sessions;
+	struct diff diff = {.names = pair.names};
 	struct steps *runs[2];
-	struct request second;
-	struct diff diff;
 
 	if (with_values != NULL && only_paths != NULL)
 		fail("--values compares more and --paths less; give only one");
-	open_runs(request, &second, sessions, &diff);
+	run_pair_open(&pair, request, "diff");
 	diff.kinds = kinds_to_compare(sessions, diff.names);
 	for (int i = 0; i < 2; i++)
 		runs[i] = steps_new(
@@ -239,10 +222,9 @@ run_diff(const struct request *request)
 		print_tables(&diff, request);
 	if (diff.verdict == VERDICT_EMPTY)
 		session_explain_empty(sessions[0], "events to compare", 0);
-	for (int i = 0; i < 2; i++) {
+	for (int i = 0; i < 2; i++)
 		steps_free(runs[i]);
-		session_close(sessions[i]);
-	}
+	run_pair_close(&pair);
 	return statuses[diff.verdict];
 }
 

@@ -308,3 +308,12 @@ session_next(struct session *session, struct span *span)
 	}
 	return true;
 }
+
+bool
+session_is_complete(const struct session *session)
+{
+	for (size_t i = 0; i < session->program->process_count; i++)
+		if (!session->program->processes[i]->complete)
+			return false;
+	return session->unreadable == 0;
+}

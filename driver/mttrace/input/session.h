@@ -44,6 +44,9 @@ struct session *session_open_path(const struct request *, const char *path);
 /* Warns of incomplete traces. Descriptions of the program go with it. */
 void session_close(struct session *);
 
+/* Whether no events are missing. Reading may find damage, so ask afterwards. */
+bool session_is_complete(const struct session *);
+
 /* Has something freed when the session is closed. */
 void session_own(struct session *, void *thing, GDestroyNotify free_thing);
 

@@ -118,8 +118,8 @@ note_shown(const char *path, const struct mt_position *at)
 	g_tree_insert(shown, (void *)path, g_memdup2(&copy, sizeof(copy)));
 }
 
-const struct source *
-source_of(const struct mt_position *position)
+static const struct source *
+load_source(const struct mt_position *position)
 {
 	const char *path = position_path(position);
 	void *source = NULL;
@@ -132,8 +132,16 @@ source_of(const struct mt_position *position)
 		source = source_new(position);
 		g_hash_table_insert(sources, (void *)path, source);
 	}
+	return source;
+}
+
+const struct source *
+source_of(const struct mt_position *position)
+{
+	const struct source *source = load_source(position);
+
 	if (source != NULL)
-		note_shown(path, position);
+		note_shown(position_path(position), position);
 	return source;
 }
 
@@ -149,6 +157,18 @@ static bool
 has_checksum(const struct mt_position *at)
 {
 	return at->checksum != NULL && *at->checksum != '\0';
+}
+
+const struct source *
+source_if_unchanged(const struct mt_position *position)
+{
+	const struct source *source =
+	    has_checksum(position) ? load_source(position) : NULL;
+
+	return source != NULL &&
+		strcmp(position->checksum, source->checksum) == 0 ?
+	    source :
+	    NULL;
 }
 
 bool
@@ -192,14 +212,20 @@ source_warn_of_changes(const struct mt_program *program)
 }
 
 const char *
+source_trimmed_line(const struct source *source, unsigned number)
+{
+	const char *line = number != 0 && number <= source->line_count ?
+	    source->lines[number - 1] :
+	    "";
+
+	return line + strspn(line, " ");
+}
+
+const char *
 source_line(const struct mt_position *position)
 {
 	const struct source *source = source_of(position);
-	const char *line;
 
-	if (source == NULL || position->line == 0 ||
-	    position->line > source->line_count)
-		return "";
-	line = source->lines[position->line - 1];
-	return line + strspn(line, " ");
+	return source != NULL ? source_trimmed_line(source, position->line) :
+				"";
 }

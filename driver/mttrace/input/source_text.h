@@ -17,11 +17,17 @@ struct source {
 /* The position's file, or NULL. It is read once, and kept until exit. */
 const struct source *source_of(const struct mt_position *);
 
+/* The same if its checksum is right, or else NULL. It leads to no warning. */
+const struct source *source_if_unchanged(const struct mt_position *);
+
 /*
  * Whether the position's file is no longer what was compiled. Where the
  * compiler gave no checksum, this asks whether it is newer than the trace.
  */
 bool source_has_changed(const struct mt_position *, const struct mt_program *);
+
+/* A line without its indentation, or "" if the file has no such line. */
+const char *source_trimmed_line(const struct source *, unsigned number);
 
 /* The position's line without its indentation, or "". */
 const char *source_line(const struct mt_position *);

@@ -1,26 +1,24 @@
 #include "output/cache_table.h"
 
 #include "base/short_name.h"
+#include "input/source_paths.h"
 #include "input/source_text.h"
 #include "state/own_code.h"
 
 #define STACK_LINES_IN_TEXT 6
 
-/* Each table has every cell in every row. This leaves out a column. */
-#define IF(is_shown, name) ((is_shown) ? (name) : NULL)
-
-#define CAUSE_COLUMNS(has_keys, has_titles, extras)                         \
-	{IF(has_keys, "first_touch_misses"), IF(has_titles, "first touch"), \
-	    COLUMN_COUNT},                                                  \
-	    {IF(has_keys, "capacity_misses"), IF(has_titles, "capacity"),   \
-		COLUMN_COUNT},                                              \
-	    {IF(has_keys, "conflict_misses"), IF(has_titles, "conflict"),   \
-		COLUMN_COUNT},                                              \
-	{                                                                   \
-		IF(has_keys, "invalidation_misses"),                        \
-		    IF((has_titles) && (extras).has_invalidation,           \
-			"invalidated"),                                     \
-		    COLUMN_COUNT                                            \
+#define CAUSE_COLUMNS(has_keys, has_titles, extras)                     \
+	{SHOWN_IF(has_keys, "first_touch_misses"),                      \
+	    SHOWN_IF(has_titles, "first touch"), COLUMN_COUNT},         \
+	    {SHOWN_IF(has_keys, "capacity_misses"),                     \
+		SHOWN_IF(has_titles, "capacity"), COLUMN_COUNT},        \
+	    {SHOWN_IF(has_keys, "conflict_misses"),                     \
+		SHOWN_IF(has_titles, "conflict"), COLUMN_COUNT},        \
+	{                                                               \
+		SHOWN_IF(has_keys, "invalidation_misses"),              \
+		    SHOWN_IF((has_titles) && (extras).has_invalidation, \
+			"invalidated"),                                 \
+		    COLUMN_COUNT                                        \
 	}
 
 static const char *const level_names[CACHE_LEVELS] = {"L1", "L2", "LLC"};
@@ -51,8 +49,8 @@ cache_level_table(const struct cache_view *view)
 	    {"read_misses", "read misses", COLUMN_COUNT},
 	    {"write_misses", "write misses", COLUMN_COUNT},
 	    {"miss_ratio", "missed", COLUMN_SHARE},
-	    {IF(has_rate, "mpki"), IF(has_rate, "per 1,000 instructions"),
-		COLUMN_REAL},
+	    {SHOWN_IF(has_rate, "mpki"),
+		SHOWN_IF(has_rate, "per 1,000 instructions"), COLUMN_REAL},
 	    CAUSE_COLUMNS(view->extras.has_causes, false, view->extras)};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 
@@ -132,29 +130,30 @@ new_row_table(const struct cache_view *view)
 	    {"llc_misses", "LLC", COLUMN_COUNT},
 	    {"read_misses", NULL, COLUMN_COUNT},
 	    {"write_misses", NULL, COLUMN_COUNT},
-	    {IF(all, "reads"), NULL, COLUMN_COUNT},
-	    {IF(all, "writes"), NULL, COLUMN_COUNT},
-	    {IF(all, "miss_ratio"), IF(all, "missed"), COLUMN_SHARE},
-	    {IF(tlb, "tlb_misses"), IF(tlb, "TLB"), COLUMN_COUNT},
+	    {SHOWN_IF(all, "reads"), NULL, COLUMN_COUNT},
+	    {SHOWN_IF(all, "writes"), NULL, COLUMN_COUNT},
+	    {SHOWN_IF(all, "miss_ratio"), SHOWN_IF(all, "missed"),
+		COLUMN_SHARE},
+	    {SHOWN_IF(tlb, "tlb_misses"), SHOWN_IF(tlb, "TLB"), COLUMN_COUNT},
 	    CAUSE_COLUMNS(causes, causes, view->extras),
-	    {IF(field, "field"), IF(field, "field"), COLUMN_TEXT},
-	    {IF(line, ""), IF(line && !stack, "line"), COLUMN_PLACE},
-	    {IF(code && !line, "file"), NULL, COLUMN_TEXT},
-	    {IF(code, "function"),
-		IF(keys & MISS_BY_FUNCTION && !stack, "function"),
+	    {SHOWN_IF(field, "field"), SHOWN_IF(field, "field"), COLUMN_TEXT},
+	    {SHOWN_IF(line, ""), SHOWN_IF(line && !stack, "line"),
+		COLUMN_PLACE},
+	    {SHOWN_IF(code && !line, "file"), NULL, COLUMN_TEXT},
+	    {SHOWN_IF(code, "function"),
+		SHOWN_IF(keys & MISS_BY_FUNCTION && !stack, "function"),
 		COLUMN_FUNCTION},
-	    {IF(object, "kind"), IF(object, "kind"), COLUMN_TEXT},
-	    {IF(object, "object"), NULL, COLUMN_TEXT},
-	    {NULL, IF(object, "object"), COLUMN_TEXT},
-	    {IF(stack, "stack"), NULL, COLUMN_TEXT},
-	    {NULL, IF(stack, "stack"), COLUMN_TEXT},
-	    {NULL, IF(line && !object && !stack, "source"), COLUMN_TEXT}};
+	    {SHOWN_IF(object, "kind"), SHOWN_IF(object, "kind"), COLUMN_TEXT},
+	    {SHOWN_IF(object, "object"), NULL, COLUMN_TEXT},
+	    {NULL, SHOWN_IF(object, "object"), COLUMN_TEXT},
+	    {SHOWN_IF(stack, "stack"), NULL, COLUMN_TEXT},
+	    {NULL, SHOWN_IF(stack, "stack"), COLUMN_TEXT},
+	    {NULL, SHOWN_IF(line && !object && !stack, "source"), COLUMN_TEXT}};
 
 	return table_new(columns, G_N_ELEMENTS(columns));
 }
 
-/* For people, the stack is short, and has only the lines that `keys` charge. */
-static void
+void
 table_stack(struct table *table, const GPtrArray *positions, unsigned keys,
     bool is_for_people)
 {
@@ -214,7 +213,7 @@ add_keys(struct table *table, const struct cache_view *view,
 
 	table_text(table, row->field != NULL ? row->field : "");
 	table_place(table, at);
-	table_text(table, at != NULL ? at->file : "");
+	table_text(table, at != NULL ? position_file(at) : "");
 	table_text(table, at != NULL ? at->function : "");
 	table_text(table,
 	    row->object != NULL ? object_kind_name(row->object->kind) : "");

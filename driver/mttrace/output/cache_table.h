@@ -31,4 +31,11 @@ struct table *cache_tlb_table(const struct cache_view *);
 /* A row for each struct miss_row. */
 struct table *cache_row_table(const struct cache_view *, const GArray *rows);
 
+/*
+ * Fills a cell with a stack of positions, which may be NULL. For people it is
+ * short, and has only the lines that `keys` charge.
+ */
+void table_stack(struct table *, const GPtrArray *positions, unsigned keys,
+    bool is_for_people);
+
 #endif

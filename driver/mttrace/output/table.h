@@ -14,12 +14,14 @@ enum column_type {
 	COLUMN_JSON,	 /* table_text(), of a JSON list or object. */
 	COLUMN_COUNT,	 /* table_number(): 1,234,567. */
 	COLUMN_NUMBER,	 /* table_number(): 1234567, for lines and pids. */
+	COLUMN_CHANGE,	 /* table_number(), of a signed number: +1,234. */
 	COLUMN_BYTES,	 /* table_number(): 1.2 MiB. */
 	COLUMN_DURATION, /* table_number(), of nanoseconds: 1.23 ms. */
 	COLUMN_ADDRESS,	 /* table_number(): 0x12d687, a string in JSON. */
 	COLUMN_BOOLEAN,	 /* table_number(): yes or no. */
 	COLUMN_REAL,	 /* table_real(): 0.25. */
 	COLUMN_SHARE,	 /* table_real(), of 0 to 1: 25.0%. */
+	COLUMN_GROWTH,	 /* table_real(), of a signed share: +25.0%. */
 	/*
 	 * table_place(): FILE:LINE. CSV and JSON have two fields, KEYfile and
 	 * KEYline, so the key is usually empty.
@@ -36,6 +38,9 @@ struct column {
 	const char *title; /* In text; NULL leaves it out. */
 	enum column_type type;
 };
+
+/* For a key or a title that only some answers have. */
+#define SHOWN_IF(is_shown, name) ((is_shown) ? (name) : NULL)
 
 struct cell {
 	const char *text; /* The file, in a COLUMN_PLACE. */

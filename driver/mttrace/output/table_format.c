@@ -1,5 +1,6 @@
 #include "output/table_format.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/short_name.h"
@@ -39,6 +40,15 @@ show_cell(GString *out, enum column_type type, const struct cell *cell)
 		break;
 	case COLUMN_NUMBER:
 		text_decimal(out, cell->number);
+		break;
+	case COLUMN_CHANGE:
+		if (cell->number != 0)
+			g_string_append_c(
+			    out, (int64_t)cell->number < 0 ? '-' : '+');
+		text_count(out, llabs((int64_t)cell->number));
+		break;
+	case COLUMN_GROWTH:
+		g_string_append_printf(out, "%+.1f%%", 100 * cell->real);
 		break;
 	case COLUMN_BYTES:
 		text_bytes(out, cell->number);
@@ -177,8 +187,11 @@ write_value(
 		g_string_append(out, json ? "\"" : "");
 	} else if (type == COLUMN_BOOLEAN) {
 		g_string_append(out, cell->number ? "true" : "false");
-	} else if (type == COLUMN_REAL || type == COLUMN_SHARE) {
+	} else if (type == COLUMN_REAL || type == COLUMN_SHARE ||
+	    type == COLUMN_GROWTH) {
 		g_string_append_printf(out, "%.9g", cell->real);
+	} else if (type == COLUMN_CHANGE) {
+		g_string_append_printf(out, "%jd", (intmax_t)cell->number);
 	} else {
 		text_decimal(out, cell->number);
 	}

@@ -79,16 +79,10 @@ has_gaps(const GPtrArray *digests)
 	return false;
 }
 
-/* Reading may find damage, so ask this afterwards. */
 static bool
 is_complete(const struct steps *run)
 {
-	const struct session *session = run->cursor->session;
-
-	for (size_t i = 0; i < session->program->process_count; i++)
-		if (!session->program->processes[i]->complete)
-			return false;
-	return session->unreadable == 0;
+	return session_is_complete(run->cursor->session);
 }
 
 /* Returns the number of steps, other than gaps, in the equal streams. */

@@ -112,7 +112,7 @@ settle_waits(struct walk *walk, const struct mt_event *reading)
 
 /* `depth` is that of the frame that the time went to, or 0. */
 static void
-suspect_wait(struct walk *walk, struct interval interval, size_t depth)
+suspect_wait(struct walk *walk, struct elapsed interval, size_t depth)
 {
 	const struct call *call = &note_at(walk, depth)->call;
 	struct call_wait wait = {interval.ns, interval.cause, NULL,
@@ -131,7 +131,7 @@ pass_time(struct walk *walk, size_t depth, const struct span *span,
     const struct mt_event *event)
 {
 	struct stream *stream = walk->stream;
-	struct interval interval = clock_advance(&stream->clock, event);
+	struct elapsed interval = clock_advance(&stream->clock, event);
 	size_t timed = span->selected && stream->stretch == span->stretch ?
 	    note_at(walk, depth)->timed :
 	    0;

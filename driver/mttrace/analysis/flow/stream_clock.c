@@ -7,10 +7,10 @@
 #define FRAME_PS 1000
 #define EVENT_PS 200
 
-struct interval
+struct elapsed
 clock_advance(struct stream_clock *clock, const struct mt_event *event)
 {
-	struct interval interval = {.cause = clock->cause};
+	struct elapsed interval = {.cause = clock->cause};
 
 	if (clock->time != 0 && event->time > clock->time)
 		interval.ns = event->time - clock->time;

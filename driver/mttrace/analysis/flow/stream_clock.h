@@ -48,7 +48,7 @@ struct stream_clock {
 	GArray *long_intervals;		    /* Since then; or NULL. */
 };
 
-struct interval {
+struct elapsed {
 	uint64_t ns;
 	uint64_t recorder_ps; /* An estimate, which may exceed the whole. */
 	bool may_be_wait;
@@ -56,7 +56,7 @@ struct interval {
 };
 
 /* Moves on to an event that has a time. */
-struct interval clock_advance(struct stream_clock *, const struct mt_event *);
+struct elapsed clock_advance(struct stream_clock *, const struct mt_event *);
 
 /* Keeps an interval that may be a wait, until clock_settle(). */
 void clock_suspect(struct stream_clock *, struct call_wait);

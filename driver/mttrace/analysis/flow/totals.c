@@ -14,7 +14,6 @@ add_processes(struct totals *totals, const struct mt_program *program)
 
 		totals->threads += process->threads;
 		totals->bytes += process->bytes;
-		totals->complete &= process->complete;
 		if (totals->killed == NULL && process->signal != 0)
 			totals->killed = process;
 		start = MIN(start, process->start_time);
@@ -45,7 +44,7 @@ totals_new(const struct session *session, const uint64_t *tally)
 		}
 	}
 	totals->instructions = instructions_total(session, tally);
-	totals->complete = session->unreadable == 0;
+	totals->complete = session_is_complete(session);
 	add_processes(totals, program);
 	return totals;
 }
