@@ -53,6 +53,9 @@ struct abi_function {
 	const void *globals[];
 };
 
+/* Added to the `index` of a function that records time. */
+#define ABI_FUNCTION_IS_TIMED (UINT32_C(1) << 31)
+
 /* A point is a group's number above these flags. */
 enum abi_point {
 	POINT_HAS_TOKEN = 1, /* `frame` points to it. */

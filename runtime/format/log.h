@@ -97,7 +97,8 @@ enum log_record_type {
 	 */
 	RECORD_REFERENCES,
 	RECORD_CONTENTS,
-	RECORD_BLOCK
+	RECORD_BLOCK,
+	RECORD_CLOCKS
 };
 
 /* `size` more bytes follow, so a later version may add to a record's end. */
@@ -136,6 +137,19 @@ struct __attribute__((packed)) log_contents {
 };
 
 #define LOG_CONTENTS_MAX 1000
+struct __attribute__((packed)) log_reading {
+	uint64_t ticks, cpu_nanoseconds; /* The second is the thread's. */
+};
+
+#define LOG_STAMPS_MEASURED 32
+
+/* In a program with timed code, the recorder has done some slow work. */
+struct __attribute__((packed)) log_clocks {
+	struct log_record head;
+	struct log_reading begin, end;
+	uint32_t stamps_ticks; /* What LOG_STAMPS_MEASURED timestamps take. */
+};
+
 #define LOG_STACK_MAX 256
 #define LOG_LABEL_MAX 1024
 

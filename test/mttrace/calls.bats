@@ -95,3 +95,28 @@ tree() { mttrace calls --tree "$@" . | sed -En 's/^ *([0-9,]+)  /\1 /p'; }
 	traced_run awkward.cc --mt-trace=+value
 	expect_line '::operator\(\)\(0x[0-9a-f]+, 2, 0x[0-9a-f]+\) const = 3$' tree
 }
+
+@test "waiting is set apart from work, in any thread" {
+	local tree
+	traced_run waits.c -O1 --mt-trace=time
+
+	for tree in --top=0 --tree; do
+		# shellcheck disable=SC2016
+		expect_rows '[true,true,true,true,true,true]' '
+			group_by(.function) | map({(.[0].function): {
+				work: (map(.self_work_ns) | add), wait: (map(.self_wait_ns) | add),
+				all_wait: (map(.total_wait_ns) | add)}}) | add | [
+			.nap.wait > 75e6, .nap.work < .nap.wait / 4,
+			.nap_unseen.wait > 75e6, .nap_unseen.work < .nap_unseen.wait / 4,
+			.spin.work > 30e6,
+			.rounds.all_wait == ([.nap, .nap_unseen, .spin, .rounds] | map(.wait) | add)]' \
+			calls "$tree"
+	done
+}
+
+@test "the cost of recording is not counted as work" {
+	traced_run waits.c -O1 --mt-trace=time
+
+	expect_rows true '.[0] | .self_work_ns < .self_ns / 2' calls --fn=nothing
+	expect_rows true 'all(.self_work_ns + .self_wait_ns <= .self_ns + .calls * 10)' calls
+}

@@ -55,7 +55,10 @@ descriptor_add(struct traced_function *traced, uint32_t counter_count)
 	LLVMValueRef fields[] = {
 	    ir_i32(ir, 0),
 	    ir_i32(ir, UINT32_MAX),
-	    ir_i32(ir, plan_count(traced->plan, PLAN_FUNCTIONS)),
+	    ir_i32(ir,
+		plan_count(traced->plan, PLAN_FUNCTIONS) |
+		    (traced->kinds & MT_TRACE_TIME ? ABI_FUNCTION_IS_TIMED :
+						     0)),
 	    ir_i32(ir, counter_count),
 	    ir_i32(ir, globals->len),
 	    ir_i32(ir, traced->locals->len),

@@ -256,6 +256,37 @@ read_contents(struct stream *stream, const struct log_contents *record)
 	return true;
 }
 
+static void
+add_reading(struct stream *stream, const struct log_clocks *record,
+    struct log_reading reading, enum mt_clock code)
+{
+	struct batch *batch = stream->decoder->batch;
+	const struct trace_file *file = &batch->trace->file;
+	uint64_t time = trace_file_nanoseconds(file, reading.ticks);
+	uint64_t stamps_time =
+	    trace_file_nanoseconds(file, reading.ticks + record->stamps_ticks) -
+	    time;
+
+	stream->stack.ticks = MAX(stream->stack.ticks, reading.ticks);
+	batch_add(batch,
+	    (struct mt_event){.address = reading.cpu_nanoseconds,
+		.time = time,
+		.caller = stamps_time * 1000 / LOG_STAMPS_MEASURED,
+		.kind = MT_CLOCK,
+		.flags = MT_HAS_TIME,
+		.code = code});
+}
+
+static bool
+read_clocks(struct stream *stream, const struct log_clocks *record)
+{
+	if (sizeof(record->head) + record->head.size < sizeof(*record))
+		return false;
+	add_reading(stream, record, record->begin, MT_RECORDER_BEGINS);
+	add_reading(stream, record, record->end, MT_RECORDER_ENDS);
+	return true;
+}
+
 static bool
 read_block(struct stream *stream, const struct log_block *record)
 {
@@ -292,6 +323,8 @@ read_record(struct stream *stream, const struct log_record *record)
 		return stream_read_references(stream, record);
 	if (record->type == RECORD_BLOCK)
 		return read_block(stream, (const struct log_block *)record);
+	if (record->type == RECORD_CLOCKS)
+		return read_clocks(stream, (const struct log_clocks *)record);
 	/* A type of 0 is the start of a record that was never finished. */
 	if ((record->type & RECORD_OPTIONAL) == 0 && record->type != 0)
 		trace_file_fail_too_new(file, "a type of record");

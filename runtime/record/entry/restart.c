@@ -11,6 +11,7 @@
 #include "entry/interrupt.h"
 #include "entry/intrusion.h"
 #include "file/catalog.h"
+#include "log/clocks.h"
 #include "log/counters.h"
 #include "log/stream.h"
 #include "mttrace.h"
@@ -39,6 +40,7 @@ struct request {
 	uint32_t point;
 	uint64_t *frame;
 	bool must_steer;
+	struct log_reading slow_from; /* Zeros, unless it is to be logged. */
 };
 
 static uint64_t
@@ -182,7 +184,6 @@ log_records(const struct request *request, struct stream *stream, uint8_t *at)
 	    .group = request->point >> POINT_SHIFT,
 	    .frame = (uintptr_t)request->frame,
 	    .old_token = old_token(request),
-	    .ticks = arch_ticks(),
 	};
 
 	/* Should a handler jump away from here, the log's end is unknown. */
@@ -194,6 +195,9 @@ log_records(const struct request *request, struct stream *stream, uint8_t *at)
 	    TOKEN_DEPTH(__mtcc_thread.token) +
 		!(request->point & POINT_HAS_TOKEN));
 	record.token = __mtcc_thread.token;
+	if (request->slow_from.ticks != 0 && !stream->is_in_gap)
+		at = clocks_log(at, request->slow_from);
+	record.ticks = arch_ticks();
 	if (stream->needs_stack)
 		at = log_stack(at, stream);
 	stream->needs_stack = stream->is_in_gap = false;
@@ -277,7 +281,7 @@ restart_log(uint8_t *cursor, struct abi_function *function,
     uintptr_t past_cursor, uint64_t *frame)
 {
 	struct request request = {
-	    cursor, function, past_cursor - (uintptr_t)cursor, frame, false};
+	    cursor, function, past_cursor - (uintptr_t)cursor, frame, false, {0}};
 	uint32_t changes = recording.changes;
 	struct stream *stream;
 	size_t interval;
@@ -288,8 +292,12 @@ restart_log(uint8_t *cursor, struct abi_function *function,
 	if ((at = intrusion_restart(cursor, request.point, frame)) != NULL)
 		return at;
 	request.must_steer = steering_is_due(bytes_since_restart(cursor));
-	if (!can_stay_on_fast_path(&request))
+	if (!can_stay_on_fast_path(&request)) {
+		clocks_note_function(function);
+		if (clocks_are_on())
+			request.slow_from = clocks_read();
 		slow_path(prepare, &request);
+	}
 	stream = self.stream != NULL ? self.stream : &spare_stream;
 	at = stream_end(stream, cursor);
 	if (recording.state != RECORDING_STARTED ||

@@ -77,7 +77,7 @@ describe(const struct abi_function *function, uint32_t id)
 		return false;
 	}
 	*body = (struct chunk_function){.unit = function->unit->id,
-	    .index = function->index,
+	    .index = function->index & ~ABI_FUNCTION_IS_TIMED,
 	    .first_counter = function->first_counter};
 	memcpy(body + 1, function->globals, tail);
 	is_written = output_describe(CHUNK_FUNCTION, id, body, size);

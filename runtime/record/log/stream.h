@@ -18,7 +18,7 @@
 #include "state/recording.h"
 
 /* The most bytes that the recorder itself logs at once. */
-#define STREAM_RECORDS_MAX 1100
+#define STREAM_RECORDS_MAX 1160
 
 #define SCRATCH_SIZE 16384
 

@@ -8,6 +8,7 @@
 #include "heap/snapshot.h"
 #include "helper/helper.h"
 #include "helper/timer.h"
+#include "log/clocks.h"
 #include "log/counters.h"
 #include "log/stream.h"
 #include "mttrace.h"
@@ -124,8 +125,10 @@ end_thread(void *unused)
 {
 	(void)unused;
 	if (self.stream != NULL &&
-	    !(recording.is_paused && self.stream->is_in_gap))
+	    !(recording.is_paused && self.stream->is_in_gap)) {
+		clocks_log_last(self.stream, __mtcc_thread.cursor);
 		stream_leave(self.stream, __mtcc_thread.cursor, MT_NORETURN);
+	}
 	for (struct stream *each = self.thread->streams; each != NULL;
 	    each = each->next)
 		stream_flush(each, NULL);
@@ -173,12 +176,22 @@ flush(void *unused)
 	thread_force_check();
 }
 
+static void
+log_last_clocks(void *unused)
+{
+	(void)unused;
+	clocks_log_last(self.stream, __mtcc_thread.cursor);
+	thread_force_check();
+}
+
 void
 process_exit(void)
 {
 	if (!owns_trace())
 		return;
 	if (self.stream != NULL && !thread_has_clone()) {
+		if (clocks_are_on())
+			slow_path(log_last_clocks, NULL);
 		references_log();
 		slow_path(flush, NULL);
 	}
