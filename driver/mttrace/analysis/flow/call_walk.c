@@ -323,7 +323,8 @@ call_walk_new(struct session *session, struct groups *functions,
 	static const struct analysis_methods methods = {
 	    .take = take, .end_process = end_process};
 	const struct mt_program *program = session->program;
-	unsigned events = MT_WANT(MT_MARK) | MT_WANT(MT_GAP) | visitor->wanted;
+	unsigned events = MT_WANT_STACK | MT_WANT(MT_MARK) | MT_WANT(MT_GAP) |
+	    visitor->wanted;
 	struct walk *walk = g_new(struct walk, 1);
 
 	if (visitor->wait != NULL && program->kinds & MT_TRACE_TIME)

@@ -266,7 +266,8 @@ flame_new(
 	struct flame *flame = g_new0(struct flame, 1);
 
 	flame->analysis = (struct analysis){.methods = &methods,
-	    .events = unit == FLAME_ACCESSES ? MT_WANT_ACCESSES : 0,
+	    .events =
+		MT_WANT_STACK | (unit == FLAME_ACCESSES ? MT_WANT_ACCESSES : 0),
 	    .state = STATE_STACKS,
 	    .frame_size = sizeof(struct frame_note)};
 	flame->program = program;
