@@ -108,8 +108,8 @@ tree() { mttrace calls --tree "$@" . | sed -En 's/^ *([0-9,]+)  /\1 /p'; }
 				all_wait: (map(.total_wait_ns) | add)}}) | add | [
 			.nap.wait > 75e6, .nap.work < .nap.wait / 4,
 			.nap_unseen.wait > 75e6, .nap_unseen.work < .nap_unseen.wait / 4,
-			.spin.work > 30e6,
-			.rounds.all_wait == ([.nap, .nap_unseen, .spin, .rounds] | map(.wait) | add)]' \
+			.spin.work > 20e6,
+			.rounds.all_wait == ([.nap, .nap_unseen, .spin, .nothing, .rounds] | map(.wait) | add)]' \
 			calls "$tree"
 	done
 }

@@ -280,8 +280,8 @@ uint8_t *
 restart_log(uint8_t *cursor, struct abi_function *function,
     uintptr_t past_cursor, uint64_t *frame)
 {
-	struct request request = {
-	    cursor, function, past_cursor - (uintptr_t)cursor, frame, false, {0}};
+	struct request request = {cursor, function,
+	    past_cursor - (uintptr_t)cursor, frame, false, {0}};
 	uint32_t changes = recording.changes;
 	struct stream *stream;
 	size_t interval;

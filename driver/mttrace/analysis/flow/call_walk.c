@@ -44,6 +44,17 @@ struct walk {
 	struct stream *stream;
 };
 
+static enum wait_cause
+cause_of_calling(const char *callee)
+{
+	unsigned effects = libc_effects(callee);
+
+	if (effects & LIBC_WAITS)
+		return WAIT_BLOCKING_CALL;
+	return effects & (LIBC_OPAQUE | LIBC_OUTPUTS) ? WAIT_UNTRACED_CALL :
+							WAIT_PREEMPTED;
+}
+
 static struct site_note
 describe_site(struct walk *walk, uint32_t index)
 {
@@ -56,9 +67,7 @@ describe_site(struct walk *walk, uint32_t index)
 	    .is_called = site->owner->kinds & MT_TRACE_CALL,
 	    .is_timed = site->owner->kinds & MT_TRACE_TIME,
 	    .is_continuation = function_is_continuation(site->owner),
-	    .cause = libc_effects(site->name) & LIBC_WAITS ?
-		WAIT_BLOCKING_CALL :
-		WAIT_UNTRACED_CALL};
+	    .cause = cause_of_calling(site->name)};
 }
 
 static inline struct site_note
