@@ -33,12 +33,19 @@ arch_syscall(long number, long a, long b, long c, long d, long e, long f)
 	return number;
 }
 
+/* The counter as timed code reads it, with nothing to order the reading. */
+static inline uint64_t
+arch_ticks_unordered(void)
+{
+	return __builtin_ia32_rdtsc();
+}
+
 /* The fence keeps the reading from being older than the loads before it. */
 static inline uint64_t
 arch_ticks(void)
 {
 	__asm__ volatile("lfence");
-	return __builtin_ia32_rdtsc();
+	return arch_ticks_unordered();
 }
 
 /* Where the stack of code that a signal interrupted is free to be used. */

@@ -47,11 +47,11 @@ measure_stamps(void)
 	uint64_t least = UINT32_MAX;
 
 	for (int round = 0; round < CALIBRATION_ROUNDS; round++) {
-		uint64_t start = arch_ticks();
+		uint64_t start = arch_ticks_unordered();
 		volatile uint64_t end;
 
 		for (int i = 0; i < LOG_STAMPS_MEASURED; i++)
-			end = arch_ticks();
+			end = arch_ticks_unordered();
 		least = MIN(least, end - start);
 	}
 	return MAX(least, 1);

@@ -4,7 +4,7 @@
 #define DEFAULT_STAMP_PS 10000
 
 /* Logging an entry or an exit, and logging an access or a branch. */
-#define FRAME_PS 1000
+#define FRAME_PS 300
 #define EVENT_PS 200
 
 struct elapsed
@@ -16,7 +16,7 @@ clock_advance(struct stream_clock *clock, const struct mt_event *event)
 		interval.ns = event->time - clock->time;
 	if (clock->is_in_recorder) {
 		interval.recorder_ps = interval.ns * PS_PER_NS;
-	} else if (interval.ns != 0) {
+	} else {
 		interval.recorder_ps = FRAME_PS + clock->events * EVENT_PS +
 		    (clock->stamp_ps != 0 ? clock->stamp_ps : DEFAULT_STAMP_PS);
 		interval.may_be_wait = interval.ns >= LEAST_WAIT_NS;
