@@ -34,9 +34,11 @@ struct control {
 	 */
 	_Atomic int32_t asker;
 	_Atomic uint32_t asked;
-	uint64_t limit;	   /* In bytes; 0 for none. */
-	uint64_t duration; /* In nanoseconds. */
-	/* Opening the window moves this on. mttrace clears it to end early. */
+	uint64_t limit; /* In bytes; 0 for none. */
+	/*
+	 * The process puts it off by the time that opening the window takes.
+	 * mttrace clears it to end the window early.
+	 */
 	_Atomic uint64_t deadline;
 	char path[3072]; /* Of an empty file. */
 

@@ -411,6 +411,7 @@ struct mt_program {
 	const struct mt_site *const *sites;
 	size_t process_count, function_count, site_count;
 	unsigned kinds; /* Of all functions. */
+	bool is_live;	/* mt_add_round() may add, or has added, to all this. */
 };
 
 /* Events. Times are nanoseconds of the machine's monotonic clock. */
@@ -483,6 +484,18 @@ const char *mt_error(const struct mt_reader *);
 
 /* Adds a trace, before any reading. */
 bool mt_add(struct mt_reader *, const char *path);
+
+/*
+ * For mttrace(1), which reads a live trace in rounds while it is written. The
+ * first adds the trace, as the reader's first, or gives it its next round. The
+ * second drops a round, so that its buffers can be reused. No cursor may be
+ * reading. Streams go on from round to round, and the program may gain sites
+ * and functions. Only the last round says how the process ended.
+ */
+bool mt_add_round(
+    struct mt_reader *, const char *path, const char *name, bool is_last);
+bool mt_release_round(struct mt_reader *);
+
 const struct mt_program *mt_program(const struct mt_reader *);
 
 /*

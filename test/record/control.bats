@@ -117,7 +117,8 @@ size_of_trace() { stat -c %s ./*.mtt; }
 @test "a bad value is named, and the default is used" {
 	prepare control
 	for setting in MTCC_LIMIT=lots MTCC_LIMIT=-1 MTCC_RING=1x MTCC_START=soon \
-		MTCC_LIMIT=99999999999999999999 MTCC_OUT=%q.mtt; do
+		MTCC_LIMIT=99999999999999999999 MTCC_OUT=%q.mtt MTCC_SAMPLE=0% \
+		MTCC_SAMPLE=101% MTCC_SAMPLE=5; do
 		run -0 --separate-stderr env "$setting" ./control work 5
 		expect_complaint "$setting *"
 		expect_stores seen 5

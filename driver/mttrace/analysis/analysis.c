@@ -397,5 +397,10 @@ analyses_run(struct session *session, struct analysis *const *analyses)
 	runner_begin(&runner, session, analyses);
 	intervals = session_plan(session, runner.pass.wanted);
 	run_intervals(&runner, intervals);
+	while (session_next_round(session)) {
+		g_autoptr(GArray) round = session_plan_round(session);
+
+		run_intervals(&runner, round);
+	}
 	runner_end(&runner);
 }

@@ -129,9 +129,9 @@ argument_range(const char *option, const char *text)
 	return range;
 }
 
-/* Anything but a number and a unit is taken for a name, and checked later. */
-static struct window_end
-window_end_of(const char *window, const char *text)
+/* Returns false if it is not a number and a unit of time. */
+static bool
+parse_time(const char *text, uint64_t *nanoseconds)
 {
 	static const struct {
 		const char *name;
@@ -141,6 +141,39 @@ window_end_of(const char *window, const char *text)
 	size_t length = strspn(text, "0123456789.");
 	char *unit;
 	double number = g_ascii_strtod(text, &unit);
+
+	for (size_t n = 0; n < G_N_ELEMENTS(units); n++) {
+		if (length != 0 && unit == text + length &&
+		    strcmp(unit, units[n].name) == 0) {
+			*nanoseconds =
+			    MIN(number * units[n].nanoseconds + 0.5, 0x1p62);
+			return true;
+		}
+	}
+	return false;
+}
+
+uint64_t
+argument_duration(const char *option, const char *text)
+{
+	g_autofree char *seconds = g_strconcat(text, "s", NULL);
+	uint64_t time = 0;
+
+	if ((!parse_time(text, &time) && !parse_time(seconds, &time)) ||
+	    time == 0)
+		fail("--%s=%s: expected a time above zero, such as 2s or 500ms",
+		    option, text);
+	return time;
+}
+
+/* Anything but a number and a unit is taken for a name, and checked later. */
+static struct window_end
+window_end_of(const char *window, const char *text)
+{
+	size_t length = strspn(text, "0123456789.");
+	char *unit;
+	double number = g_ascii_strtod(text, &unit);
+	uint64_t time;
 	bool has_number = length != 0 && unit == text + length;
 
 	if (*text == '\0')
@@ -149,11 +182,8 @@ window_end_of(const char *window, const char *text)
 	    number <= 100)
 		return (struct window_end){
 		    .kind = END_AT_SHARE, .share = number / 100};
-	for (size_t n = 0; has_number && n < G_N_ELEMENTS(units); n++)
-		if (strcmp(unit, units[n].name) == 0)
-			return (struct window_end){.kind = END_AT_TIME,
-			    .time = MIN(
-				number * units[n].nanoseconds + 0.5, 0x1p62)};
+	if (parse_time(text, &time))
+		return (struct window_end){.kind = END_AT_TIME, .time = time};
 	if (strchr(text, ':') == NULL && !g_str_has_suffix(text, "signal"))
 		fail(
 		    "--window=%s: '%s' is not an event's name, a share from 0%% to 100%%, or a time such as 1.5s or 200ms",

@@ -36,6 +36,9 @@ unsigned argument_kinds(const char *option, const char *text);
 /* A, A-B or A+LENGTH. */
 struct address_range argument_range(const char *option, const char *text);
 
+/* Nanoseconds, from a time such as 2s or 500ms. A bare number is seconds. */
+uint64_t argument_duration(const char *option, const char *text);
+
 /* A..B, for --window. */
 void argument_window(const char *text, struct window_end ends[2]);
 

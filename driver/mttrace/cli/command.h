@@ -25,6 +25,8 @@ struct command {
 	size_t top;	  /* The default of --top; 0 if it has no tables. */
 	/* It takes -o for a directory, and neither traces nor filters. */
 	bool records;
+	/* Its answer would be wrong if parts of the run were missing. */
+	bool refuses_samples;
 	/*
 	 * Prints to stdout, which -o has redirected, and returns the exit
 	 * status. It checks its options before it opens a session, since that

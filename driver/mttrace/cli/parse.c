@@ -23,7 +23,7 @@ static const char *const format_names[] = {
 /* The arguments of the options that commands share. */
 static struct {
 	const char *function, *file, *under, *thread, *between, *window, *jobs;
-	const char *source_map, *format, *top, *output, *help;
+	const char *source_map, *format, *top, *output, *help, *pid, *duration;
 } given;
 
 static const struct command_option filter_options[] = {
@@ -41,6 +41,11 @@ static const struct command_option filter_options[] = {
 	&given.jobs},
     {"source-map", "FROM=TO", "look under TO for source compiled under FROM",
 	&given.source_map},
+    {0}};
+
+static const struct command_option process_options[] = {
+    {"pid", "PID", "record this paused or standby process", &given.pid},
+    {"duration", "TIME", "for so long, as in 2s or 500ms", &given.duration},
     {0}};
 
 static GStrv
@@ -82,6 +87,7 @@ options_of(const struct command *command)
 	add_options(all, command->options);
 	if (!command->records)
 		add_options(all, filter_options);
+	add_options(all, process_options);
 	if (command->formats != 0)
 		add_option(all,
 		    (struct command_option){"format", "FORMAT",
@@ -119,6 +125,8 @@ show_help(const struct command *command, const struct command_option *option)
 		printf("usage: mttrace %s [OPTIONS] [TRACE...]\n"
 		       "       mttrace %s [OPTIONS] -- PROGRAM [ARG...]\n",
 		    name, name);
+	printf("       mttrace %s %s --pid=PID --duration=TIME\n", name,
+	    command->records ? "-o DIR" : "[OPTIONS]");
 	printf("\n%s\n\n", command->summary);
 	for (; option->name != NULL; option++) {
 		int width =
@@ -291,6 +299,20 @@ take_shared_options(struct request *request)
 		fail("-o needs a path");
 }
 
+static void
+take_process(struct request *request)
+{
+	if (given.pid == NULL && given.duration == NULL)
+		return;
+	if (given.pid == NULL || given.duration == NULL)
+		fail(
+		    "--pid and --duration go together, as in --pid=1234 --duration=2s");
+	if (request->program != NULL)
+		fail("give either --pid or '-- PROGRAM', not both");
+	request->pid = (int)argument_number("pid", given.pid, 1, INT_MAX);
+	request->duration = argument_duration("duration", given.duration);
+}
+
 void
 request_parse(struct request *request, const struct command *command, int argc,
     char **argv)
@@ -300,11 +322,13 @@ request_parse(struct request *request, const struct command *command, int argc,
 	*request = (struct request){.command = command,
 	    .format = FORMAT_TEXT,
 	    .top = command->top,
+	    .refuses_samples = command->refuses_samples ? command->name : NULL,
 	    .traces = g_new0(char *, 1)};
 	take_arguments(request, options, argc, argv);
 	if (given.help != NULL)
 		show_help(command, (void *)options->data);
 	take_shared_options(request);
+	take_process(request);
 	if (request->program != NULL && request->program[0] == NULL)
 		fail("'--' must be followed by a program to run");
 }

@@ -204,7 +204,7 @@ run_annotate(const struct request *request)
 	uint64_t context = context_given == NULL ?
 	    DEFAULT_CONTEXT :
 	    argument_number("context", context_given, 0, UINT32_MAX);
-	struct session *session = session_open(request);
+	struct session *session = session_open_for_one_pass(request);
 	g_autofree uint64_t *tally = session_tally(session);
 	g_autoptr(GPtrArray) files = line_counts_new(session, tally);
 	struct answer *answer = answer_begin(request);

@@ -207,4 +207,5 @@ const struct command compare_command = {.name = "compare",
     .options = options,
     .formats = FORMATS_TABLE,
     .top = DEFAULT_TOP,
+    .refuses_samples = true,
     .run = run_compare};

@@ -236,5 +236,6 @@ const struct command diff_command = {
 	    {"values", NULL, "compare recorded values too", &with_values},
 	    {"paths", NULL, "compare only control flow", &only_paths}, {0}},
     .formats = FORMATS_TABLE,
+    .refuses_samples = true,
     .run = run_diff,
 };

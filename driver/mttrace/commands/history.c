@@ -364,5 +364,6 @@ const struct command history_command = {
 	},
     .formats = FORMATS_TABLE,
     .top = DEFAULT_TOP,
+    .refuses_samples = true,
     .run = run_history,
 };

@@ -82,4 +82,5 @@ const struct command loops_command = {.name = "loops",
     .summary = "Where are the loops, and what holds their turns in order?",
     .formats = FORMATS_TABLE,
     .top = DEFAULT_TOP,
+    .refuses_samples = true,
     .run = run};

@@ -112,7 +112,7 @@ print_answer(const struct request *request, const struct traffic *traffic)
 static int
 run(const struct request *request)
 {
-	struct session *session = session_open(request);
+	struct session *session = session_open_for_one_pass(request);
 	struct traffic *traffic = traffic_new();
 
 	analysis_run(session, &traffic->analysis);

@@ -7,6 +7,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "input/attach.h"
 #include "input/launch.h"
 #include "input/trace_files.h"
 
@@ -52,22 +53,46 @@ report(const struct request *request, struct contents before)
 }
 
 static int
+record_window(const struct request *request)
+{
+	g_autofree char *path =
+	    attach_record(request->pid, request->duration, request->output);
+	g_autofree char *name = g_path_get_basename(path);
+	g_autofree char *given = g_build_filename(request->output, name, NULL);
+	g_autofree char *quoted = g_shell_quote(given);
+	g_autoptr(GString) size = g_string_new(NULL);
+	struct stat file = {0};
+
+	stat(path, &file);
+	text_bytes(size, file.st_size);
+	notice("recorded a window (%s); next: mttrace stats %s", size->str,
+	    quoted);
+	return 0;
+}
+
+static int
 run_record(const struct request *request)
 {
 	const char *directory = request->output;
 	struct contents before;
 	int status;
 
-	if (directory == NULL || request->program == NULL ||
+	if (directory == NULL ||
+	    (request->program == NULL && request->pid == 0) ||
 	    request->traces[0] != NULL)
-		fail("usage: mttrace record -o DIR -- PROGRAM [ARG...]");
+		fail(
+		    "usage: mttrace record -o DIR -- PROGRAM [ARG...], or with --pid=PID --duration=TIME in place of a program");
 	if (g_mkdir_with_parents(directory, ACCESSPERMS) == -1 ||
 	    access(directory, W_OK | X_OK) == -1)
 		fail("%s: cannot record into it: %s; give -o a directory that "
 		     "you can write",
 		    directory, strerror(errno));
+	if (request->pid != 0)
+		return record_window(request);
 	before = contents_of(directory);
-	status = program_record(request->program, directory, STDOUT_FILENO);
+	status = run_finish(run_start((struct launch){.argv = request->program,
+	    .directory = directory,
+	    .output = STDOUT_FILENO}));
 	report(request, before);
 	return status;
 }

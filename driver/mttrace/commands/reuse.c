@@ -107,7 +107,7 @@ static int
 run(const struct request *request)
 {
 	uint64_t line_size = argument_line_size(line_size_text);
-	struct session *session = session_open(request);
+	struct session *session = session_open_for_one_pass(request);
 	struct reuse *reuse = reuse_new(line_size);
 
 	analysis_run(session, reuse_analysis(reuse));
@@ -124,4 +124,5 @@ const struct command reuse_command = {.name = "reuse",
     .options = options,
     .formats = FORMATS_TABLE,
     .top = REUSE_WINDOWS,
+    .refuses_samples = true,
     .run = run};

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/flow/totals.h"
+#include "input/sample.h"
 #include "output/answer.h"
 #include "state/instructions.h"
 
@@ -40,6 +41,7 @@ print_facts(struct answer *answer, const struct session *session,
 	    {"signal", NULL, COLUMN_NUMBER},
 	    {NULL, "killed by", COLUMN_TEXT},
 	    {"instructions", NULL, COLUMN_COUNT},
+	    {"sampled", "sampled", COLUMN_SHARE},
 	};
 	const struct mt_program *program = session->program;
 	const uint64_t *events = totals->events.of;
@@ -70,6 +72,11 @@ print_facts(struct answer *answer, const struct session *session,
 		table_blank(facts);
 	}
 	table_number_if(facts, has_instructions, totals->instructions);
+	if (sample_share() < 1 || session->request->format != FORMAT_TEXT)
+		table_real(facts, sample_share());
+	else
+		table_blank(facts);
+	answer_has_share(answer);
 	answer_facts(answer, facts);
 	table_free(facts);
 }
@@ -100,6 +107,37 @@ print_processes(struct answer *answer, const struct mt_program *program)
 		table_text(table, process->command);
 	}
 	answer_table(answer, "traces", NULL, table);
+	table_free(table);
+}
+
+static void
+print_modules(struct answer *answer, const struct mt_program *program)
+{
+	static const struct column columns[] = {
+	    {"pid", "pid", COLUMN_NUMBER},
+	    {"load_address", "loaded at", COLUMN_ADDRESS},
+	    {"start", NULL, COLUMN_ADDRESS},
+	    {"end", NULL, COLUMN_ADDRESS},
+	    {"build_id", "build id", COLUMN_TEXT},
+	    {"path", "module", COLUMN_TEXT},
+	};
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+	for (size_t i = 0; i < program->process_count; i++) {
+		const struct mt_process *process = program->processes[i];
+
+		for (size_t n = 0; n < process->module_count; n++) {
+			const struct mt_module *module = process->modules[n];
+
+			table_number(table, process->pid);
+			table_number(table, module->load_address);
+			table_number(table, module->start);
+			table_number(table, module->end);
+			table_text(table, module->build_id);
+			table_text(table, module->path);
+		}
+	}
+	answer_table(answer, "modules", NULL, table);
 	table_free(table);
 }
 
@@ -179,7 +217,7 @@ print_suggestions(struct answer *answer, const struct mt_program *program,
 static int
 run_stats(const struct request *request)
 {
-	struct session *session = session_open(request);
+	struct session *session = session_open_for_one_pass(request);
 	g_autofree uint64_t *tally = session_tally(session);
 	struct totals *totals = totals_new(session, tally);
 	struct answer *answer = answer_begin(request);
@@ -188,6 +226,8 @@ run_stats(const struct request *request)
 	print_facts(answer, session, totals);
 	if (!for_people || session->program->process_count > 1)
 		print_processes(answer, session->program);
+	if (!for_people || session->program->kinds & MT_TRACE_PC)
+		print_modules(answer, session->program);
 	print_functions(answer, totals);
 	if (for_people && request->command == &summary_command)
 		print_suggestions(answer, session->program, totals);

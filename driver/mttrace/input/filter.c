@@ -48,8 +48,8 @@ is_under(char **globs, const struct mt_position *at)
 }
 
 /* Neighbouring sites mostly share their names, and globs are slow. */
-static void
-judge_new_sites(struct filter *filter)
+void
+filter_add_sites(struct filter *filter)
 {
 	const struct request *request = filter->request;
 	const struct mt_position *last = NULL;
@@ -88,7 +88,7 @@ filter_new(const struct request *request, const struct mt_program *program,
 	    .none = g_new0(bool, site_capacity),
 	    .streams = g_array_new(false, true, sizeof(struct stream)),
 	    .spans = g_array_new(false, false, sizeof(struct span))};
-	judge_new_sites(filter);
+	filter_add_sites(filter);
 	return filter;
 }
 
@@ -223,7 +223,7 @@ filter_feed(
 	const char *first_mark = filter->request->first_mark;
 	struct span whole = filter_whole(filter, batch, is_in_window);
 
-	judge_new_sites(filter);
+	filter_add_sites(filter);
 	if (batch->process != filter->process) {
 		filter->process = batch->process;
 		filter->is_between = first_mark == NULL || *first_mark == '\0';

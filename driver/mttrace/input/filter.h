@@ -53,6 +53,9 @@ struct filter *filter_new(
     const struct request *, const struct mt_program *, size_t site_capacity);
 void filter_free(struct filter *);
 
+/* Call it when the program has gained sites. */
+void filter_add_sites(struct filter *);
+
 /* Forgets all progress, and returns the kinds that must now be read. */
 unsigned filter_start(struct filter *, unsigned wanted);
 

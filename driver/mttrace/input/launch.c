@@ -8,13 +8,30 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/message.h"
 #include "base/output_file.h"
+#include "input/run_marks.h"
+#include "input/trace_files.h"
 
 #define SIGNAL_STATUS 128
+
+/* How long to wait for the processes that a program leaves behind. */
+#define GRACE_MICROSECONDS G_USEC_PER_SEC
+
+struct run {
+	struct launch launch;
+	pid_t child; /* 0 once it has been reaped. */
+	int status;
+	int fatal_signal; /* One that we are to die of once the child has gone.
+			   */
+	sigset_t signals, old_mask;
+	struct run_outcome outcome;
+	GThread *waiter;
+};
 
 /* The counter in which all the recorders add up their bytes. */
 static char *
@@ -31,7 +48,7 @@ make_budget(void)
 }
 
 static char **
-recording_environment(const char *directory)
+recording_environment(const char *directory, const char *live_path)
 {
 	g_autofree char *absolute = realpath(directory, NULL);
 	g_autofree char *budget = NULL;
@@ -45,6 +62,9 @@ recording_environment(const char *directory)
 	g_string_append(pattern, "/%e.%p.mtt");
 	environment =
 	    g_environ_setenv(environment, "MTCC_OUT", pattern->str, true);
+	environment = live_path != NULL ?
+	    g_environ_setenv(environment, "MTCC_LIVE", live_path, true) :
+	    g_environ_unsetenv(environment, "MTCC_LIVE");
 	return g_environ_setenv(environment, "MTCC_BUDGET", budget, true);
 }
 
@@ -75,27 +95,137 @@ spawn(char **argv, char **environment, int output, const sigset_t *mask)
 	return child;
 }
 
+/* Returns false if there are no children left. */
+static bool
+reap(struct run *run)
+{
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+		if (WIFEXITED(status))
+			g_hash_table_add(
+			    run->outcome.exited, GINT_TO_POINTER(pid));
+		if (pid == run->child) {
+			run->child = 0;
+			run->status = status;
+		}
+	}
+	return pid == 0;
+}
+
 /*
  * An interrupt from the terminal reaches the child by itself, and leaves us to
- * read what it recorded. Any other signal is passed on, and is returned in
- * `fatal` for us to die of once the child has gone.
+ * read what it recorded. Any other signal is passed on.
  */
-static int
-await(pid_t child, const sigset_t *signals, int *fatal)
+static void
+await_child(struct run *run)
 {
-	int status = 0;
-
-	while (waitpid(child, &status, WNOHANG) == 0) {
+	while (reap(run) && run->child != 0) {
 		siginfo_t info;
-		int number = sigwaitinfo(signals, &info);
+		int number = sigwaitinfo(&run->signals, &info);
 
 		if (number == -1 || number == SIGCHLD ||
 		    (number != SIGHUP && info.si_code == SI_KERNEL))
 			continue;
-		kill(child, number);
-		*fatal = number;
+		kill(run->child, number);
+		run->fatal_signal = number;
 	}
-	return status;
+}
+
+static bool
+is_recorders_helper(const char *pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%s/comm", pid);
+	g_autofree char *name = NULL;
+
+	return g_file_get_contents(path, &name, NULL, NULL) &&
+	    g_strv_contains(
+		(const char *[]){"mtcc-compress\n", "mtcc-timer\n", NULL},
+		name);
+}
+
+/* The kernel gives orphans to a process's first thread. */
+static void
+list_orphans(GHashTable *orphans)
+{
+	g_autofree char *path =
+	    g_strdup_printf("/proc/self/task/%d/children", getpid());
+	g_autofree char *list = NULL;
+	g_auto(GStrv) pids = NULL;
+
+	g_hash_table_remove_all(orphans);
+	if (!g_file_get_contents(path, &list, NULL, NULL)) {
+		g_hash_table_add(orphans, GINT_TO_POINTER(-1));
+		return;
+	}
+	pids = g_strsplit(g_strstrip(list), " ", 0);
+	for (char **pid = pids; *pid != NULL; pid++)
+		if (!is_recorders_helper(*pid))
+			g_hash_table_add(
+			    orphans, GINT_TO_POINTER(strtol(*pid, NULL, 10)));
+}
+
+/* A daemon may have yet to begin its trace, and may never end. */
+static void
+await_orphans(struct run *run)
+{
+	int64_t deadline = g_get_monotonic_time() + GRACE_MICROSECONDS;
+	struct timespec step = {.tv_nsec = 20000000};
+
+	while (reap(run)) {
+		int number;
+
+		list_orphans(run->outcome.left);
+		if (g_hash_table_size(run->outcome.left) == 0 ||
+		    g_get_monotonic_time() >= deadline)
+			return;
+		number = sigtimedwait(&run->signals, NULL, &step);
+		if (number != -1 && number != SIGCHLD)
+			return;
+	}
+	g_hash_table_remove_all(run->outcome.left);
+}
+
+static void *
+await_run(void *argument)
+{
+	struct run *run = argument;
+
+	await_child(run);
+	if (run->fatal_signal != 0) {
+		pthread_sigmask(SIG_SETMASK, &run->old_mask, NULL);
+		raise(run->fatal_signal);
+		pthread_sigmask(SIG_BLOCK, &run->signals, NULL);
+	}
+	await_orphans(run);
+	if (run->launch.on_end != NULL)
+		run->launch.on_end(run->launch.data);
+	return NULL;
+}
+
+struct run *
+run_start(struct launch launch)
+{
+	static const int awaited[] = {
+	    SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+	g_auto(GStrv) environment =
+	    recording_environment(launch.directory, launch.live_path);
+	struct run *run = g_new(struct run, 1);
+
+	*run = (struct run){.launch = launch,
+	    .outcome = {g_get_monotonic_time() * 1000,
+		g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)}};
+	sigemptyset(&run->signals);
+	for (size_t i = 0; i < G_N_ELEMENTS(awaited); i++)
+		sigaddset(&run->signals, awaited[i]);
+	signal(SIGCHLD, SIG_DFL);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	pthread_sigmask(SIG_BLOCK, &run->signals, &run->old_mask);
+	run->child =
+	    spawn(launch.argv, environment, launch.output, &run->old_mask);
+	run->waiter = g_thread_new("waiter", await_run, run);
+	return run;
 }
 
 static int
@@ -112,24 +242,33 @@ report(const char *name, int status)
 	return WEXITSTATUS(status);
 }
 
-int
-program_record(char **argv, const char *directory, int output)
+static void
+mark_traces(const struct run *run)
 {
-	static const int awaited[] = {
-	    SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-	g_auto(GStrv) environment = recording_environment(directory);
-	sigset_t signals, mask;
-	int status, fatal = 0;
+	g_autoptr(GPtrArray) paths = traces_in(run->launch.directory);
+	unsigned left = g_hash_table_size(run->outcome.left);
 
-	sigemptyset(&signals);
-	for (size_t i = 0; i < G_N_ELEMENTS(awaited); i++)
-		sigaddset(&signals, awaited[i]);
-	signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &signals, &mask);
-	status =
-	    await(spawn(argv, environment, output, &mask), &signals, &fatal);
-	sigprocmask(SIG_SETMASK, &mask, NULL);
-	if (fatal != 0)
-		raise(fatal);
-	return report(argv[0], status);
+	if (left != 0)
+		notice("warning: %s left %u process%s running; give mttrace a "
+		       "command that stays in the foreground",
+		    run->launch.argv[0], left, left == 1 ? "" : "es");
+	if (run->launch.live_path != NULL)
+		g_ptr_array_add(paths, g_strdup(run->launch.live_path));
+	run_mark_traces(paths, &run->outcome);
+}
+
+int
+run_finish(struct run *run)
+{
+	int status;
+
+	g_thread_join(run->waiter);
+	prctl(PR_SET_CHILD_SUBREAPER, 0);
+	pthread_sigmask(SIG_SETMASK, &run->old_mask, NULL);
+	status = report(run->launch.argv[0], run->status);
+	mark_traces(run);
+	g_hash_table_unref(run->outcome.exited);
+	g_hash_table_unref(run->outcome.left);
+	g_free(run);
+	return status;
 }

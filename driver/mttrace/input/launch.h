@@ -2,10 +2,30 @@
 #ifndef INPUT_LAUNCH_H
 #define INPUT_LAUNCH_H
 
+#include <stdbool.h>
+
+struct launch {
+	char **argv;
+	const char *directory;
+	int output; /* The descriptor for its stdout. */
+	/* If not NULL, its first traced process writes here instead. */
+	const char *live_path;
+	/* If not NULL, another thread calls it when the run is over. */
+	void (*on_end)(void *), *data;
+};
+
+struct run;
+
 /*
- * Waits for it, and reports a failure on stderr. Its stdout goes to the
- * descriptor `output`. Returns its status as a shell gives it.
+ * Starts it, and a thread that waits for it and passes signals on to it. Call
+ * this before starting other threads.
  */
-int program_record(char **argv, const char *directory, int output);
+struct run *run_start(struct launch);
+
+/*
+ * Waits for it, and reports a failure on stderr. Returns its status as a shell
+ * gives it, and frees the run.
+ */
+int run_finish(struct run *);
 
 #endif

@@ -42,6 +42,10 @@ struct request {
 	const char *output; /* -o, or NULL. */
 	char **traces;	    /* May be empty. */
 	char **program;	    /* What follows `--`, or NULL. */
+	int pid;	    /* --pid, or 0. */
+	uint64_t duration;  /* In nanoseconds. */
+	/* If not NULL, the command's name: it cannot be trusted on a sample. */
+	const char *refuses_samples;
 };
 
 /* Whether only some times of the run are asked about. */

@@ -8,7 +8,9 @@ run_pair_open(
 {
 	char **traces = request->traces;
 
-	if (g_strv_length(traces) + (request->program != NULL) != 2)
+	if (g_strv_length(traces) +
+		(request->program != NULL || request->pid != 0) !=
+	    2)
 		fail("%s needs two runs: 'mttrace %s A.mtt B.mtt', or "
 		     "'mttrace %s A.mtt -- PROGRAM'",
 		    command, command, command);
@@ -17,7 +19,9 @@ run_pair_open(
 	pair->sessions[0] = session_open_path(request, traces[0]);
 	pair->sessions[1] = session_open(&pair->second);
 	pair->names[0] = traces[0];
-	pair->names[1] = traces[1] != NULL ? traces[1] : request->program[0];
+	pair->names[1] = request->program != NULL ? request->program[0] :
+	    traces[1] != NULL			  ? traces[1] :
+						    "the window";
 }
 
 void

@@ -1,12 +1,18 @@
 #include "input/session.h"
 
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/message.h"
 #include "base/output_file.h"
+#include "input/attach.h"
 #include "input/filter.h"
 #include "input/launch.h"
+#include "input/live.h"
+#include "input/sample.h"
 #include "input/source_paths.h"
 #include "input/source_text.h"
 #include "input/trace_files.h"
@@ -54,6 +60,7 @@ static struct session *
 session_ready(struct session *session)
 {
 	session->program = mt_program(session->reader);
+	sample_check(session->request, session->program);
 	source_paths_note(session->program);
 	session->filter = filter_new(session->request, session->program,
 	    site_capacity(session->program));
@@ -105,11 +112,37 @@ add_path(struct session *session, const char *path)
 }
 
 static void
-add_run(struct session *session, char **argv)
+add_traces_of_run(struct session *session)
 {
-	program_record(argv, temporary_directory(), STDERR_FILENO);
-	if (!add_directory(session, temporary_directory()))
-		fail("%s wrote no trace; build it with mtcc", argv[0]);
+	add_directory(session, temporary_directory());
+	if (mt_program(session->reader)->process_count == 0)
+		fail("%s wrote no trace; build it with mtcc, and not with "
+		     "--mt-standby unless it calls mtcc_resume()",
+		    session->request->program[0]);
+}
+
+static void
+add_run(struct session *session)
+{
+	sample_check_environment(session->request);
+	run_finish(run_start((struct launch){.argv = session->request->program,
+	    .directory = temporary_directory(),
+	    .output = STDERR_FILENO}));
+	add_traces_of_run(session);
+}
+
+/* Root may record the process of another user, which must reach the file. */
+static void
+add_window(struct session *session)
+{
+	const struct request *request = session->request;
+	g_autofree char *path = NULL;
+
+	if (geteuid() == 0)
+		chmod(temporary_directory(), S_IRWXU | S_IXGRP | S_IXOTH);
+	path = attach_record(
+	    request->pid, request->duration, temporary_directory());
+	add_path(session, path);
 }
 
 struct session *
@@ -126,7 +159,8 @@ session_open(const struct request *request)
 {
 	struct session *session;
 
-	if (request->program == NULL && request->traces[0] == NULL) {
+	if (request->program == NULL && request->pid == 0 &&
+	    request->traces[0] == NULL) {
 		g_autofree char *newest = newest_trace();
 
 		return session_open_path(request, newest);
@@ -135,8 +169,74 @@ session_open(const struct request *request)
 	for (char **path = request->traces; *path != NULL; path++)
 		add_path(session, *path);
 	if (request->program != NULL)
-		add_run(session, request->program);
+		add_run(session);
+	if (request->pid != 0)
+		add_window(session);
 	return session_ready(session);
+}
+
+static bool
+is_set(const char *variable)
+{
+	const char *value = getenv(variable);
+
+	return value != NULL && *value != '\0';
+}
+
+/* Tables for LIVE_SITES_MAX take much address space, though little memory. */
+static bool
+can_be_live(const struct request *request)
+{
+	struct rlimit space, data;
+
+	return request->program != NULL && request->traces[0] == NULL &&
+	    request->window == NULL && !is_set("MTCC_RING") &&
+	    !is_set("MTCC_SAMPLE") && getrlimit(RLIMIT_AS, &space) == 0 &&
+	    space.rlim_cur == RLIM_INFINITY &&
+	    getrlimit(RLIMIT_DATA, &data) == 0 &&
+	    data.rlim_cur == RLIM_INFINITY;
+}
+
+static void
+take_round(struct session *session)
+{
+	const struct mt_program *program = mt_program(session->reader);
+
+	if (!live_advance(session->live, session->reader)) {
+		session->live = NULL;
+		add_traces_of_run(session);
+	}
+	if (program->site_count > site_capacity(program))
+		fail(
+		    "%s is too large to be read as it runs; use 'mttrace record' first",
+		    session->request->program[0]);
+}
+
+struct session *
+session_open_for_one_pass(const struct request *request)
+{
+	struct session *session;
+
+	if (!can_be_live(request))
+		return session_open(request);
+	session = session_new(request);
+	session->live = live_start(request->program, temporary_directory());
+	take_round(session);
+	return session_ready(session);
+}
+
+bool
+session_next_round(struct session *session)
+{
+	if (session->live == NULL)
+		return false;
+	take_round(session);
+	session->has_lost_start = true;
+	source_paths_note(session->program);
+	filter_add_sites(session->filter);
+	g_array_unref(session->window);
+	session->window = window_find(session->request, session->reader);
+	return true;
 }
 
 static void
@@ -176,7 +276,13 @@ warn_of_torn_counts(const struct mt_program *program)
 void
 session_close(struct session *session)
 {
+	g_autofree char *sample = sample_explain(session->program);
+
+	while (session_next_round(session))
+		continue;
 	progress_clear();
+	if (sample != NULL)
+		notice("%s", sample);
 	warn_of_shortfalls(session->program);
 	source_warn_of_changes(session->program);
 	if (session->program->kinds & MT_TRACE_COUNTS)
@@ -232,8 +338,10 @@ session_cut(struct session *session, struct mt_moment from, int64_t bytes)
 static GArray *
 plan_window(struct session *session, const GArray *window, unsigned wanted)
 {
-	return window_plan(window, session->reader,
-	    filter_start(session->filter, kinds_meant(wanted)),
+	g_assert(!session->has_lost_start);
+	session->read_kinds =
+	    filter_start(session->filter, kinds_meant(wanted));
+	return window_plan(window, session->reader, session->read_kinds,
 	    session->request->first_mark != NULL ? MT_WANT(MT_MARK) : 0);
 }
 
@@ -241,6 +349,19 @@ GArray *
 session_plan(struct session *session, unsigned wanted)
 {
 	return plan_window(session, session->window, wanted);
+}
+
+/* The pass already knows the frames that are open. */
+GArray *
+session_plan_round(const struct session *session)
+{
+	GArray *plan = window_plan(
+	    session->window, session->reader, session->read_kinds, 0);
+
+	for (unsigned n = 0; n < plan->len; n++)
+		g_array_index(plan, struct interval, n).wanted &=
+		    ~MT_WANT_OPEN_FRAMES;
+	return plan;
 }
 
 static void
@@ -298,6 +419,10 @@ session_next(struct session *session, struct span *span)
 	while (!filter_next(session->filter, span)) {
 		const struct mt_batch *batch = next_batch(session);
 
+		if (batch == NULL && session_next_round(session)) {
+			start_plan(session, session_plan_round(session));
+			continue;
+		}
 		if (batch == NULL) {
 			progress_clear();
 			return false;

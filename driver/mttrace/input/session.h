@@ -26,7 +26,10 @@ struct session {
 	GArray *window;	   /* The intervals that are selected. */
 	GArray *plan;	   /* The intervals that session_next() reads. */
 	size_t next_interval;
-	GArray *owned; /* See session_own(). */
+	unsigned read_kinds; /* By the latest plan. */
+	GArray *owned;	     /* See session_own(). */
+	struct live *live;   /* While its program has more to hand over. */
+	bool has_lost_start; /* Earlier rounds are gone. */
 };
 
 /* The words of --mt-trace for a set of enum mt_trace_kind. Never freed. */
@@ -35,8 +38,20 @@ const char *trace_kind_names(unsigned kinds);
 /* What code must be built with, for there to be events of a set of kinds. */
 unsigned trace_kinds_for(unsigned wanted);
 
-/* Opens the operands, the newest trace here, or a run of `-- PROGRAM`. */
+/* Opens the operands, the newest trace here, or `-- PROGRAM` or --pid. */
 struct session *session_open(const struct request *);
+
+/*
+ * The same, for a command that will make just one call of analyses_run() or of
+ * session_tally(). That then reads `-- PROGRAM` as it runs, round by round.
+ */
+struct session *session_open_for_one_pass(const struct request *);
+
+/*
+ * Replaces the events by the next round's, if the program is being read as it
+ * runs. No cursor may be reading. Returns false if there are no more.
+ */
+bool session_next_round(struct session *);
 
 /* Opens one file or directory, whatever the operands. */
 struct session *session_open_path(const struct request *, const char *path);
@@ -50,6 +65,8 @@ bool session_is_complete(const struct session *);
 /* Has something freed when the session is closed. */
 void session_own(struct session *, void *thing, GDestroyNotify free_thing);
 
+#define LIVE_SITES_MAX ((size_t)1 << 24)
+
 /*
  * The length to give a zeroed array that is indexed by site. It is more than
  * `site_count` while a running program may still add sites.
@@ -57,7 +74,7 @@ void session_own(struct session *, void *thing, GDestroyNotify free_thing);
 static inline size_t
 site_capacity(const struct mt_program *program)
 {
-	return program->site_count;
+	return program->is_live ? LIVE_SITES_MAX : program->site_count;
 }
 
 /* A set of kinds, with MT_WANT_ALL spelled out so that flags can be added. */
@@ -86,6 +103,9 @@ struct mt_moment session_cut(struct session *, struct mt_moment, int64_t bytes);
 
 /* For code that reads with its own cursors: the intervals of a new pass. */
 GArray *session_plan(struct session *, unsigned wanted);
+
+/* The intervals with which that pass goes on, after session_next_round(). */
+GArray *session_plan_round(const struct session *);
 
 /* Another cursor, to be closed with mt_close(). Any thread may ask. */
 struct mt_reader *session_cursor(const struct session *);

@@ -51,7 +51,6 @@ count_slices(void *argument)
 static void
 count_events(struct session *session, uint64_t *counts)
 {
-	const struct mt_site *const *sites = session->program->sites;
 	struct span span;
 
 	session_start(session, MT_WANT_ALL);
@@ -60,7 +59,8 @@ count_events(struct session *session, uint64_t *counts)
 			const struct mt_event *event = &span.events[i];
 
 			counts[event->site] +=
-			    sites[event->site]->kind == event->kind;
+			    session->program->sites[event->site]->kind ==
+			    event->kind;
 		}
 	}
 }
@@ -69,10 +69,7 @@ uint64_t *
 session_tally(struct session *session)
 {
 	struct tally tally = {.session = session,
-	    .slicer = {.reader = session->reader,
-		.intervals = session->window,
-		.bytes = SLICE_BYTES},
-	    .counts = g_new0(uint64_t, session->program->site_count)};
+	    .counts = g_new0(uint64_t, site_capacity(session->program))};
 
 	if (request_limits_time(session->request) &&
 	    session->program->kinds == MT_TRACE_COUNTS)
@@ -84,7 +81,13 @@ session_tally(struct session *session)
 		return tally.counts;
 	}
 	g_mutex_init(&tally.lock);
-	workers_run(session_jobs(session), count_slices, &tally);
+	g_assert(!session->has_lost_start);
+	do {
+		tally.slicer = (struct slicer){.reader = session->reader,
+		    .intervals = session->window,
+		    .bytes = SLICE_BYTES};
+		workers_run(session_jobs(session), count_slices, &tally);
+	} while (tally.error == NULL && session_next_round(session));
 	g_mutex_clear(&tally.lock);
 	progress_clear();
 	if (tally.error != NULL)

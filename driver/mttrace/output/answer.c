@@ -5,6 +5,7 @@
 
 #include "base/output_file.h"
 #include "base/text.h"
+#include "input/sample.h"
 #include "output/table_format.h"
 
 struct answer {
@@ -12,7 +13,7 @@ struct answer {
 	GString *out;
 	GString *csv_facts; /* Printed at the end, unless there were rows. */
 	bool started, had_rows;
-	bool is_streaming;
+	bool is_streaming, has_share;
 	uint64_t streamed_rows;
 };
 
@@ -28,11 +29,21 @@ answer_begin(const struct request *request)
 }
 
 void
+answer_has_share(struct answer *answer)
+{
+	answer->has_share = true;
+}
+
+void
 answer_end(struct answer *answer)
 {
 	if (answer->request->format == FORMAT_JSON && answer->is_streaming)
 		g_string_append(
 		    answer->out, answer->streamed_rows == 0 ? "]" : "\n  ]");
+	if (answer->request->format == FORMAT_JSON && sample_share() < 1 &&
+	    !answer->has_share)
+		g_string_append_printf(answer->out, "%s\n  \"sampled\": %.6g",
+		    answer->started ? "," : "", sample_share());
 	if (answer->request->format == FORMAT_JSON)
 		text_literal(answer->out, "\n}\n");
 	output_write(answer->out);

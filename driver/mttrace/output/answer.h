@@ -13,6 +13,9 @@
 struct answer *answer_begin(const struct request *);
 void answer_end(struct answer *);
 
+/* JSON about a sample ends with `sampled`, unless this says that it has one. */
+void answer_has_share(struct answer *);
+
 /*
  * Adds a table of one row. Text shows it as a list, and in JSON its cells are
  * members of the answer itself.

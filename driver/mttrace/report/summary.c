@@ -1,6 +1,7 @@
 /* What ran, its totals, and what a reader of them should be warned of. */
 #include <string.h>
 
+#include "input/sample.h"
 #include "report/parts.h"
 
 #define MAX_WARNINGS 5
@@ -96,8 +97,11 @@ report_warnings(GString *out, const struct report_analyses *analyses)
 	static const struct column column = {"text", NULL, COLUMN_TEXT};
 	const struct session *session = analyses->session;
 	struct table *table = table_new(&column, 1);
+	g_autofree char *sample = sample_explain(session->program);
 	size_t troubled = 0;
 
+	if (sample != NULL)
+		add_warning(table, "%s", sample);
 	for (size_t i = 0; i < session->program->process_count; i++) {
 		const struct mt_process *process =
 		    session->program->processes[i];

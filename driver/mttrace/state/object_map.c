@@ -25,6 +25,7 @@ struct object_map {
 
 	/* Of the process that is being read. */
 	const struct mt_process *process;
+	size_t global_count; /* A live process gains globals. */
 	struct ranges *ranges[RANGE_SETS];
 	GHashTable *locals_by_stream;
 	GPtrArray
@@ -117,8 +118,15 @@ begin_process(struct object_map *map, const struct mt_process *process)
 	map->process = process;
 	for (int n = 0; n < RANGE_SETS; n++)
 		map->ranges[n] = ranges_new();
-	for (size_t n = 0; n < process->global_count; n++)
-		add_global(map, &process->globals[n]);
+	map->global_count = 0;
+}
+
+static void
+add_globals(struct object_map *map)
+{
+	map->global_count = map->process->global_count;
+	for (size_t n = 0; n < map->global_count; n++)
+		add_global(map, &map->process->globals[n]);
 }
 
 void
@@ -127,6 +135,8 @@ object_map_begin(
 {
 	if (batch->process != map->process)
 		begin_process(map, batch->process);
+	if (map->global_count != batch->process->global_count)
+		add_globals(map);
 	map->batch = batch;
 	map->stack = stack;
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/short_name.h"
+#include "input/session.h"
 #include "input/site_groups.h"
 
 enum {
@@ -50,8 +51,8 @@ origins_new(const struct mt_program *program)
 	*origins = (struct origins){program,
 	    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
 	    g_hash_table_new_full(hash_chain, chains_equal, g_free, NULL),
-	    g_new0(struct object *, program->function_count),
-	    g_new0(uint8_t, program->site_count)};
+	    g_new0(struct object *, site_capacity(program)),
+	    g_new0(uint8_t, site_capacity(program))};
 	return origins;
 }
 

@@ -6,10 +6,12 @@
 
 #include "event_kinds.h"
 #include "file/open.h"
+#include "live/rounds.h"
 
 struct addition {
 	struct mt_reader *reader;
-	const char *path;
+	const char *path, *name;
+	bool is_last;
 };
 
 static void
@@ -24,7 +26,8 @@ publish_program(struct trace_set *set)
 	    .process_count = set->processes.count,
 	    .function_count = program->functions.count,
 	    .site_count = program->sites.count,
-	    .kinds = program->kinds};
+	    .kinds = program->kinds,
+	    .is_live = set->about.is_live};
 }
 
 static void
@@ -72,8 +75,10 @@ mt_cursor(const struct mt_reader *reader)
 static void
 free_trace(struct trace *trace)
 {
-	if (trace != NULL)
-		trace_clear(trace);
+	if (trace == NULL)
+		return;
+	rounds_close(trace);
+	trace_clear(trace);
 	free(trace);
 }
 
@@ -114,7 +119,9 @@ insert_process(struct trace_set *set, struct mt_process *process)
 
 	VECTOR_PUSH(&set->processes, process);
 	list = set->processes.items;
-	for (; i != 0 && list[i - 1]->start_time > process->start_time; i--) {
+	for (; i != 0 && list[i - 1]->start_time > process->start_time &&
+	    ((struct trace *)list[i - 1])->rounds == NULL;
+	    i--) {
 		list[i] = list[i - 1];
 		list[i]->index = i;
 	}
@@ -146,13 +153,66 @@ mt_add(struct mt_reader *reader, const char *path)
 	bool is_added;
 
 	reader->opening = NULL;
-	is_added =
-	    attempt(add_trace, &(struct addition){reader, path}, reader->error);
+	is_added = attempt(add_trace,
+	    &(struct addition){.reader = reader, .path = path}, reader->error);
 	if (!is_added)
 		free_trace(reader->opening);
 	if (!reader->is_cursor)
 		publish_program(reader->set);
 	return is_added;
+}
+
+static void
+add_round(void *argument)
+{
+	const struct addition *addition = argument;
+	struct mt_reader *reader = addition->reader;
+	struct trace_set *set = reader->set;
+
+	if (set->processes.count == 0) {
+		if ((reader->opening = calloc(1, sizeof(struct trace))) == NULL)
+			fail_for_memory();
+		rounds_open(reader->opening, addition->path, addition->name);
+		insert_process(set, &reader->opening->about);
+		reader->opening = NULL;
+	}
+	if (reader->is_cursor || trace_at(reader, 0)->rounds == NULL)
+		fail("%s: a live trace must be its reader's first",
+		    addition->name);
+	rounds_advance(trace_at(reader, 0), &set->program, addition->is_last);
+	set->bytes = trace_at(reader, 0)->about.bytes;
+	set->about.is_live |= !addition->is_last;
+}
+
+bool
+mt_add_round(
+    struct mt_reader *reader, const char *path, const char *name, bool is_last)
+{
+	bool is_added;
+
+	reader->opening = NULL;
+	is_added = attempt(add_round,
+	    &(struct addition){reader, path, name, is_last}, reader->error);
+	free_trace(reader->opening);
+	if (!reader->is_cursor)
+		publish_program(reader->set);
+	return is_added;
+}
+
+static void
+release_round(void *argument)
+{
+	const struct mt_reader *reader = argument;
+
+	if (reader->set->processes.count != 0 &&
+	    trace_at(reader, 0)->has_more_rounds)
+		rounds_release(trace_at(reader, 0));
+}
+
+bool
+mt_release_round(struct mt_reader *reader)
+{
+	return attempt(release_round, reader, reader->error);
 }
 
 const struct mt_program *

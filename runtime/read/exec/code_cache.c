@@ -32,6 +32,8 @@ bool
 code_cache_serves(const struct code_cache *cache, const struct batch *batch)
 {
 	return cache->trace == batch->trace &&
+	    cache->id_count == batch->trace->id_count &&
+	    cache->may_have_faulted == (batch->trace->about.signal != 0) &&
 	    cache->wanted == wanted_of_code(batch) &&
 	    cache->is_tally == (batch->tally != NULL) &&
 	    cache->repeats.line == batch->repeats.line &&
@@ -50,6 +52,7 @@ code_cache_open(struct code_cache *cache, const struct batch *batch)
 	cache->wanted = wanted_of_code(batch);
 	cache->is_tally = batch->tally != NULL;
 	cache->repeats = batch->repeats;
+	cache->id_count = trace->id_count;
 	cache->may_have_faulted = trace->about.signal != 0;
 	cache->hot_hits = hot_hits_from_environment();
 }

@@ -29,6 +29,7 @@ struct image_code {
 
 struct code_cache {
 	const struct trace *trace;
+	uint32_t id_count;	    /* A live trace gains ids. */
 	struct image_code **images; /* As the trace's. NULL until needed. */
 	struct pool pool, scratch;
 	unsigned wanted;

@@ -289,6 +289,14 @@ sort_globals(struct trace *trace)
 		if (kept == 0 ||
 		    globals[i].address != globals[kept - 1].address)
 			globals[kept++] = globals[i];
+	trace->globals.count = kept;
+	if (kept == trace->about.global_count)
+		return;
+	/* A live trace's list grows, and callers keep pointers into old ones.
+	 */
+	if (trace->rounds != NULL)
+		globals = memcpy(POOL_NEW(&trace->pool, struct mt_global, kept),
+		    globals, kept * sizeof(*globals));
 	trace->about.globals = globals;
 	trace->about.global_count = kept;
 }

@@ -10,7 +10,7 @@
 void
 log_source_open(struct log_source *source, struct trace *trace)
 {
-	if (source->trace == trace)
+	if (source->trace == trace && source->file.size == trace->file.size)
 		return;
 	log_source_close(source);
 	source->trace = trace;
@@ -61,6 +61,13 @@ load_chunk(struct log_source *source, struct unpacker *ahead,
 		    bytes->count = stored->chunk.log_size);
 		return true;
 	}
+	if (stored->is_raw) {
+		VECTOR_RESERVE(bytes, stored->chunk.log_size + LOG_PADDING);
+		bytes->count = trace_file_read(&source->file,
+		    stored->offset + sizeof(stored->chunk), bytes->items,
+		    stored->chunk.log_size);
+		return bytes->count == stored->chunk.log_size;
+	}
 	if (stored->chunk.type != CHUNK_LOG)
 		return load_live(&source->file, stored, bytes);
 	if (ahead != NULL && ahead->stored == stored)
@@ -102,7 +109,7 @@ read_ahead(struct log_reader *log)
 	    log->source->trace->log.items + log->next;
 
 	if (log->next < MIN(log->ahead_end, log->last) &&
-	    stored->chunk.type == CHUNK_LOG &&
+	    stored->chunk.type == CHUNK_LOG && !stored->is_raw &&
 	    stored->chunk.log_size >= AHEAD_LOG_MIN)
 		unpacker_start(
 		    &log->ahead, &log->source->file, stored, LOG_PADDING, true);

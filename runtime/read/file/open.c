@@ -67,7 +67,9 @@ find_streams(struct trace *trace)
 			trace->is_damaged = true;
 		else
 			VECTOR_PUSH(&trace->streams,
-			    (struct stream_parts){.first = first, .end = end});
+			    (struct stream_parts){.first = first,
+				.end = end,
+				.number = trace->stream_total++});
 	}
 }
 

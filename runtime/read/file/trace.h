@@ -23,6 +23,7 @@ struct stored_chunk {
 	uint64_t offset;
 	struct chunk chunk;
 	const uint8_t *log; /* If not NULL, its `log_size` bytes in memory. */
+	bool is_raw;	    /* They follow its head, and have no checksum. */
 };
 
 typedef VECTOR(struct stored_chunk) chunk_vector;
@@ -33,6 +34,8 @@ typedef VECTOR(struct stored_chunk) chunk_vector;
  */
 struct stream_parts {
 	size_t first, end;
+	uint32_t number; /* For mt_batch.stream. */
+	uint32_t given;	 /* Bytes of its first part that earlier rounds had. */
 	_Atomic uint64_t end_ticks; /* Once it has been read to its end. */
 };
 
@@ -52,6 +55,7 @@ struct trace {
 	chunk_vector log; /* By stream, then sequence, then preference. */
 	struct part_notes *notes; /* One for each chunk of `log`. */
 	VECTOR(struct stream_parts) streams;
+	uint32_t stream_total; /* With those of earlier rounds. */
 	chunk_vector counters;
 	VECTOR(struct loaded_unit) loaded_units; /* By id. */
 	struct image **images; /* By id, from `first_id`. May be NULL. */
@@ -60,6 +64,8 @@ struct trace {
 	struct mt_state state;
 	VECTOR(const struct mt_module *) modules;
 	bool is_cut, is_damaged, has_wrapped, is_running;
+	struct rounds *rounds; /* NULL unless it is live. */
+	bool has_more_rounds;
 	bool switches_stacks;	   /* Some function may resume a coroutine. */
 	_Atomic bool found_damage; /* While it was being read. */
 

@@ -179,7 +179,8 @@ turn_part(struct stream *stream)
 	if (log->next < log->last && stream->stop <= id_of_item(log->next, 0)) {
 		log_reader_move(log, log->next, log->sequence);
 	} else if (!stream_load_part(stream)) {
-		stream_finish(stream);
+		if (!stream->decoder->trace->has_more_rounds)
+			stream_finish(stream);
 		stream->has_ended = true;
 	}
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "replay/checkpoint.h"
 #include "replay/decode.h"
 #include "replay/ending.h"
 #include "replay/parts.h"
@@ -140,6 +141,9 @@ approach(
 	size_t first = stream->log.next, part;
 
 	stream->time = part_ticks(&merge->source, first);
+	if (merge->decoder.trace->rounds != NULL)
+		checkpoint_restore(
+		    stream, merge->decoder.trace->notes[first].checkpoint);
 	if (merge->decoder.trace->switches_stacks)
 		return;
 	if (is_known_to_be_over(stream, moment)) {
@@ -151,6 +155,26 @@ approach(
 		skip_to_part(&merge->skipper, stream, part);
 	}
 	merge->parts_read += stream->log.next - first;
+}
+
+/* An earlier round of a live trace may have had the start of the first part. */
+static void
+pass_given(struct merge *merge, struct stream *stream)
+{
+	const struct stream_parts *parts =
+	    &merge->decoder.trace->streams.items[stream->index];
+	struct batch *batch = merge->decoder.batch;
+	uint64_t *tally = batch->tally;
+
+	if (parts->given == 0 || stream->log.next != parts->first)
+		return;
+	batch->tally = NULL;
+	stream->stop = id_of_item(parts->first, parts->given);
+	while (!stream->has_ended && stream_position(stream) < stream->stop) {
+		batch_empty(batch);
+		stream_decode(stream, UINT64_MAX);
+	}
+	batch->tally = tally;
 }
 
 static void
@@ -172,6 +196,7 @@ add_streams(struct merge *merge)
 			stream->has_ended = true;
 		else
 			approach(merge, stream, &selection->from);
+		pass_given(merge, stream);
 	}
 }
 
@@ -260,7 +285,9 @@ label_batch(struct merge *merge, uint32_t thread, uint32_t stream)
 	    merge->latest, trace_file_nanoseconds(&trace->file, batch->ticks));
 	batch->about = (struct mt_batch){.process = &trace->about,
 	    .thread = thread,
-	    .stream = stream,
+	    .stream = stream < trace->streams.count ?
+		trace->streams.items[stream].number :
+		trace->stream_total,
 	    .time = merge->latest,
 	    .events = batch->events.items,
 	    .count = batch->events.count};

@@ -8,7 +8,7 @@
 #include "state/thread.h"
 
 /* Each round costs a pause of the reader, but a small one stays in cache. */
-#define UNREAD_MAX (16 * MIB)
+#define UNREAD_MAX (32 * MIB)
 #define READER_CHECK_INTERVAL (SECOND / 20)
 
 enum { ROUNDS_IN_UNREAD = 4, SMALL_FILLS = 8 };

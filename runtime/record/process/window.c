@@ -12,6 +12,7 @@ enum { TICKS_PER_READING = 1 << 18 };
 
 /* The request that was last looked at. */
 static uint32_t request;
+static uint64_t opening_time;
 
 bool
 window_is_open(void)
@@ -69,6 +70,7 @@ open_window(void)
 {
 	char path[sizeof(control_page->path)];
 
+	opening_time = sys_nanoseconds();
 	memcpy(path, control_page->path, sizeof(path));
 	path[sizeof(path) - 1] = '\0';
 	control_page->error = -output_open_window(path, control_page->limit);
@@ -102,7 +104,7 @@ window_answer(void)
 		return;
 	if (window_is_open() && deadline != 0)
 		CHANGE(&control_page->deadline, deadline,
-		    sys_nanoseconds() + control_page->duration);
+		    deadline + (sys_nanoseconds() - opening_time));
 	tell(&control_page->answered);
 	if (!window_is_open())
 		tell(&control_page->closed);

@@ -18,7 +18,8 @@ void window_close_if_due(void);
 /* Makes a window the output, if one is asked for and `is_paused`. */
 void window_open_if_asked(bool is_paused);
 
-/* Call it when recording has resumed: the window's time starts then. */
+/* Tells mttrace what came of its request. Call it when recording has resumed.
+ */
 void window_answer(void);
 
 #endif

@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# With '-- PROGRAM', a question that needs one pass is answered as it runs.
+# shellcheck disable=SC2154
+
+load ../lib/record
+
+# A small limit makes many small rounds, and a trace on disk would overrun it.
+live() { MTCC_LIMIT=3M launch mttrace "$@"; }
+
+prepare_rounds() {
+	cp "$PROGRAMS/late.c" "$BATS_FILE_TMPDIR"
+	(cd "$BATS_FILE_TMPDIR" && { [ -e late.o ] || mtcc -O2 -g -c late.c; })
+	PROGRAM=$BATS_FILE_TMPDIR/rounds
+	[ -e "$PROGRAM" ] || mtcc -O2 -g -pthread "$PROGRAMS/rounds.c" \
+		"$BATS_FILE_TMPDIR/late.o" -o "$PROGRAM"
+}
+
+# like_recorded FILTER MODE COMMAND...: the live answer is the recorded one.
+like_recorded() {
+	local expected actual
+	[ -d "$2" ] || mttrace record -o "$2" -- "$PROGRAM" "$2" 3000000 2>/dev/null || true
+	expected=$(mttrace "${@:3}" --format=json "$2" | jq -c "$1")
+	actual=$(live "${@:3}" --format=json -- "$PROGRAM" "$2" 3000000 | jq -c "$1")
+	same "${*:2}" "$actual" "$expected"
+	[[ $actual == *[1-9]* ]]
+}
+
+COUNTS='[.loads, .stores, .branches, .calls, .allocs, .frees, .threads, .processes, .complete, .signal]'
+OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
+
+@test "counts are those of a recorded run, far past MTCC_LIMIT" {
+	prepare_rounds
+	for mode in recur share_block take_signals fork_and_wait crash; do
+		like_recorded "$COUNTS" $mode stats
+	done
+	(($(cat recur/*.mtt | wc -c) > 3 * 1024 * 1024))
+}
+
+@test "frames, blocks and late globals keep their names from round to round" {
+	prepare_rounds
+	for mode in recur share_block fork_and_wait; do
+		like_recorded "$OBJECTS" $mode objects
+		like_recorded "$OBJECTS" $mode objects --jobs=1
+	done
+}
+
+@test "each one-pass command sees a unit that starts late, through the filters" {
+	prepare_rounds
+	like_recorded '[.rows[] | [.function, .accesses]] | sort' recur cache --by=function
+	like_recorded '[.rows[] | [.object, .accesses]] | sort' recur cache --by=line,field --fn=late
+	like_recorded .stores recur stats --under=descend
+	like_recorded .stores share_block stats --thread=3
+	like_recorded .accesses recur reuse
+	like_recorded .rows recur annotate
+}
+
+@test "code that only counts is read when it has ended" {
+	mtcc -O2 -pthread --mt-trace=counts "$PROGRAMS"/{rounds,late}.c -o counted
+	PROGRAM=./counted like_recorded "$COUNTS" recur stats
+}
+
+@test "a long run takes no more memory than a short one" {
+	prepare_rounds
+	for amount in 10000000 60000000; do
+		live stats --format=json -- "$PROGRAM" recur $amount >answer
+		same complete "$(jq .complete answer)" true
+		(($(jq .bytes answer) < 3 * 1024 * 1024))
+	done
+}
+
+@test "the program runs on if mttrace is killed" {
+	prepare_rounds
+	MTCC_LIMIT=3M run -137 mttrace stats -- "$PROGRAM" outlive_reader 3000000
+	[ -e survived ]
+	[[ $output != *mtcc:* ]]
+}
