@@ -46,8 +46,8 @@ OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
 
 @test "each one-pass command sees a unit that starts late, through the filters" {
 	prepare_rounds
-	like_recorded '[.rows[] | [.function, .accesses]] | sort' recur cache --by=function
-	like_recorded '[.rows[] | [.object, .accesses]] | sort' recur cache --by=line,field --fn=late
+	like_recorded '[.rows[] | [.function, .reads, .writes]] | sort' recur cache --by=function
+	like_recorded '[.rows[] | [.line, .field]] | sort' recur cache --by=line,field --fn=late
 	like_recorded .stores recur stats --under=descend
 	like_recorded .stores share_block stats --thread=3
 	like_recorded .accesses recur reuse

@@ -77,6 +77,9 @@ add_runtime(const struct options *options, GPtrArray *job)
 	    (options->static_runtime && !linker_makes_library(job))) {
 		linker_add_before_libc(
 		    job, words_list(archive_arguments(always, !is_static)));
+		if (is_static && always &&
+		    strcmp(linker_entry_point(job), "_start") == 0)
+			words_add(job, LIST("-e", "__mtcc_static_start"));
 	} else {
 		linker_add_before_libc(
 		    job, words_list(shared_arguments(always)));

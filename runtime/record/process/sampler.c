@@ -76,12 +76,19 @@ begin_burst(void)
 	sampler.is_in_burst = true;
 }
 
-/* From a half to one and a half times the gap that would give the share. */
+/*
+ * From a half to one and a half times the gap that would give the share. That
+ * makes up, within bounds, for earlier gaps that were too long or too short.
+ */
 static uint64_t
 gap_after(uint64_t burst)
 {
-	uint64_t gap =
+	uint64_t usual =
 	    burst * (SAMPLE_WHOLE - settings.sample) / settings.sample;
+	uint64_t end = sampler.start +
+	    sampler.recorded / settings.sample * SAMPLE_WHOLE +
+	    sampler.recorded % settings.sample * SAMPLE_WHOLE / settings.sample;
+	uint64_t gap = MIN(MAX(end - MIN(end, now()), usual / 2), 2 * usual);
 
 	sampler.random = sampler.random * RANDOM_FACTOR + arch_ticks();
 	return gap / 2 + gap / 256 * (sampler.random >> 56);
@@ -91,13 +98,14 @@ static void
 end_burst(void)
 {
 	uint64_t burst = now() - sampler.burst_start;
-	uint64_t gap = gap_after(MIN(burst, SECOND));
+	uint64_t gap;
 
 	sampler.recorded += burst;
+	gap = gap_after(MIN(burst, SECOND));
 	if (sampler.is_timed && !timer_set(MIN(gap, GAP_TIME_MAX))) {
 		measure_by(false);
-		gap = gap_after(sampler.recorded = BURST_FIRST);
 		sampler.start -= BURST_FIRST;
+		gap = gap_after(sampler.recorded = BURST_FIRST);
 	}
 	sampler.due = sampler.bytes + gap;
 	sampler.is_in_burst = false;

@@ -64,7 +64,7 @@ thread_has_clone(void)
 bool
 thread_is_shared(void)
 {
-	return thread_has_clone() ||
+	return self.is_stand_in || thread_has_clone() ||
 	    (self.notices != 0 && process_is_vfork_child());
 }
 

@@ -28,6 +28,8 @@ struct self {
 	uint32_t notices;
 	bool has_started; /* The log has its MT_SYNC_START. */
 	volatile bool is_on_slow_path;
+	bool
+	    is_stand_in; /* The C library has yet to make the real variables. */
 	bool is_signal_stack_busy; /* It holds a signal's frame, but is not set.
 				    */
 	_Atomic uint32_t clones;   /* Children that share these variables. */
@@ -44,7 +46,7 @@ void thread_add(struct thread *);
 /* Whether a child of clone() shares this thread's variables, or this is one. */
 bool thread_has_clone(void);
 
-/* The same, or whether this is a child of vfork(). */
+/* The same, or whether this is a child of vfork(), or they are stand-ins. */
 bool thread_is_shared(void);
 
 /* Sends the thread's code to the recorder at its next check. */
