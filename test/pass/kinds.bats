@@ -43,10 +43,10 @@ expect_values() {
 }
 
 @test "values of each C type are recorded, and so are arguments and results" {
-	take values.c
+	take typed_values.c
 	for level in -O0 -O2; do
-		trace_program $level --mt-trace=+value values.c
-		expect_values values.c
+		trace_program $level --mt-trace=+value typed_values.c
+		expect_values typed_values.c
 		expect_query scale 'enter|leave' '.[0].args + [.[1].value] | map(unpadded)' \
 			'["0xff","0x3","0x3fe0000000000000","0x0","0x4000000000000000"]'
 	done
