@@ -19,6 +19,7 @@
 #include "record/probe/probe.h"
 #include "record/probe/tail_calls.h"
 #include "record/slice/slice.h"
+#include "record/slice/variables.h"
 #include "record/standby/standby.h"
 #include "record/state/state.h"
 #include "target/target.h"
@@ -149,6 +150,7 @@ log_instrument(struct traced_function *traced)
 	state_end_function(traced);
 	flows_write(traced);
 	layout.frame = choose_frame(traced);
+	variables_find(traced);
 	terms_init(&terms, traced);
 	/* Plain logging has no limits to meet. */
 	if (!try_layout(&layout, traced->unit->options->logging))
@@ -188,6 +190,7 @@ traced_dispose(struct traced_function *traced)
 	g_hash_table_destroy(traced->symbols);
 	g_hash_table_destroy(traced->access_types);
 	g_hash_table_destroy(traced->notes);
+	g_clear_pointer(&traced->known_loads, g_hash_table_destroy);
 	g_clear_pointer(&traced->uses, g_hash_table_destroy);
 	g_clear_pointer(&traced->value_numbers, g_hash_table_destroy);
 }

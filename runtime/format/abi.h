@@ -155,4 +155,11 @@ size_t __mtcc_measure_token_end(const char *token, const char *const *position);
 /* Copies `size` bytes to `to` + 1 and sets to[0], if they can be read. */
 void __mtcc_peek(uint8_t *to, const void *from, size_t size);
 
+/*
+ * The same, but it may assume that a page which was readable still is. Code
+ * calls the second function whenever other code may have run.
+ */
+void __mtcc_peek_cached(uint8_t *to, const void *from, size_t size);
+void __mtcc_peek_afresh(void);
+
 #endif

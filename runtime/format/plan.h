@@ -180,6 +180,16 @@ enum plan_role {
 	ROLE_COUNT
 };
 
+/* Where the reader finds a field's bytes. */
+enum plan_source {
+	FIELD_LOGGED,
+	FIELD_LOADED,	/* Logged too, but a pointee that has no flag byte. */
+	FIELD_CONSTANT, /* In `constant`. */
+	FIELD_COMPUTED, /* In operand c of its site's step. It is the only
+			   field. */
+	FIELD_SOURCE_COUNT
+};
+
 /*
  * A value that belongs to a site's event, `offset` bytes into the group. Other
  * fields, and inputs, may use the same bytes.
@@ -188,6 +198,8 @@ struct plan_field {
 	uint32_t role, offset, size;
 	uint32_t type; /* A string. */
 	uint32_t element_class, element_size;
+	uint64_t constant;
+	uint32_t source, unused;
 };
 
 enum plan_group_flag {

@@ -79,6 +79,15 @@ leave_frame(const struct emitter *emitter, LLVMValueRef cursor, bool pops)
 		step_token(emitter, -1);
 }
 
+/* Any call may have unmapped memory that was readable. */
+static void
+forget_peeks(const struct emitter *emitter)
+{
+	if (emitter->layout->traced->has_peeks)
+		ir_call_runtime(emitter->ir, "__mtcc_peek_afresh",
+		    emitter->ir->void_type, NULL, 0);
+}
+
 static void
 force_restart(const struct emitter *emitter)
 {
@@ -98,6 +107,7 @@ emit_arrival(struct emitter *emitter)
 		push_frame(
 		    emitter, volatile_load(ir, ir->i32, emitter->descriptor));
 	force_restart(emitter);
+	forget_peeks(emitter);
 	return cursor;
 }
 
@@ -169,6 +179,21 @@ emit_jump(struct ir *ir, const struct write *write)
 	    LLVMGetInstructionParent(write->before), place_of(ir, write));
 }
 
+/* Inline assembly may unmap memory too, and does not end a group. */
+static void
+emit_peek(const struct emitter *emitter, const struct write *write)
+{
+	struct ir *ir = emitter->ir;
+
+	ir_call_runtime(ir,
+	    emitter->layout->traced->has_assembly ? "__mtcc_peek" :
+						    "__mtcc_peek_cached",
+	    ir->void_type,
+	    (LLVMValueRef[]){
+		place_of(ir, write), write->value, ir_i64(ir, write->size)},
+	    3);
+}
+
 static void
 emit_write(struct emitter *emitter, const struct write *write)
 {
@@ -181,6 +206,9 @@ emit_write(struct emitter *emitter, const struct write *write)
 			emit_entry(emitter, write->next);
 		else
 			emit_head(emitter, write);
+		if (write->next->origin == ORIGIN_ENTRY ||
+		    write->next->origin == ORIGIN_THREAD)
+			forget_peeks(emitter);
 		break;
 	case WRITE_TAG:
 		store_tag(ir, write->group, write->size);
@@ -194,10 +222,7 @@ emit_write(struct emitter *emitter, const struct write *write)
 		    place_of(ir, write));
 		break;
 	case WRITE_PEEK:
-		ir_call_runtime(ir, "__mtcc_peek", ir->void_type,
-		    (LLVMValueRef[]){place_of(ir, write), write->value,
-			ir_i64(ir, write->size)},
-		    3);
+		emit_peek(emitter, write);
 		break;
 	case WRITE_TICKS:
 		volatile_store(ir,

@@ -63,6 +63,13 @@ build_number(struct ir *ir, LLVMValueRef value, unsigned bytes)
 
 	if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
 		value = ir_to_i64(ir, value);
+	else if (LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMIntegerTypeKind)
+		value = ir_own(ir,
+		    LLVMBuildBitCast(ir->builder, value,
+			LLVMIntTypeInContext(ir->context,
+			    LLVMSizeOfTypeInBits(
+				ir->layout, LLVMTypeOf(value))),
+			""));
 	if (LLVMTypeOf(value) == type)
 		return value;
 	return ir_own(

@@ -27,7 +27,7 @@ LLVMValueRef switch_is(struct ir *, size_t offset, bool is_on);
 LLVMValueRef volatile_load(struct ir *, LLVMTypeRef, LLVMValueRef pointer);
 void volatile_store(struct ir *, LLVMValueRef value, LLVMValueRef pointer);
 
-/* Converts an integer or a pointer to an integer of so many bytes. */
+/* Converts a number or a pointer to an integer of so many bytes. */
 LLVMValueRef build_number(struct ir *, LLVMValueRef, unsigned bytes);
 void store_number(
     struct ir *, LLVMValueRef, unsigned bytes, LLVMValueRef place);

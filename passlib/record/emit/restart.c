@@ -3,7 +3,6 @@
 #include "ir/function.h"
 #include "record/emit/descriptor.h"
 #include "record/emit/recorder.h"
-#include "record/layout/liveness.h"
 
 enum check {
 	CHECK_ROOM,
@@ -135,9 +134,10 @@ build_entry_check(struct helper *helper)
 	end_slow_path(helper, call_restart(helper));
 }
 
-/* The extra parameters are the live values. */
+/* The extra parameters are the live values. A variable is given by address. */
 static void
-build_body_check(struct helper *helper, enum check check)
+build_body_check(
+    struct helper *helper, enum check check, const GPtrArray *lives)
 {
 	struct ir *ir = helper->ir;
 
@@ -155,31 +155,52 @@ build_body_check(struct helper *helper, enum check check)
 	LLVMValueRef cursor = call_restart(helper);
 	uint64_t size = 0;
 
-	for (unsigned i = FIRST_EXTRA; i < LLVMCountParams(helper->function);
-	    i++) {
-		LLVMValueRef value = parameter(helper, i);
+	for (unsigned i = 0; i < lives->len; i++) {
+		const struct term *term = lives->pdata[i];
+		LLVMValueRef value = parameter(helper, FIRST_EXTRA + i);
+		unsigned bytes = bytes_for_bits(term->bits);
 
-		store_number(
-		    ir, value, live_bytes(value), ir_offset(ir, cursor, size));
-		size += live_bytes(value);
+		if (term->kind == TERM_VARIABLE)
+			value = volatile_load(
+			    ir, LLVMGetAllocatedType(term->value), value);
+		store_number(ir, value, bytes, ir_offset(ir, cursor, size));
+		size += bytes;
 	}
 	end_slow_path(helper, ir_offset(ir, cursor, size));
 }
 
-/* One helper serves each signature. */
+/* Returns a type that differs for any two checks whose code differs. */
+static LLVMTypeRef
+helper_key(struct ir *ir, enum check check, const LLVMTypeRef *types,
+    unsigned count, const GPtrArray *lives)
+{
+	g_autofree LLVMTypeRef *parts = g_new(LLVMTypeRef, count + 1);
+
+	for (unsigned i = 0; i < count; i++) {
+		const struct term *term = lives != NULL && i >= FIRST_EXTRA ?
+		    lives->pdata[i - FIRST_EXTRA] :
+		    NULL;
+
+		parts[i] = term != NULL && term->kind == TERM_VARIABLE ?
+		    LLVMArrayType2(LLVMGetAllocatedType(term->value), 1) :
+		    types[i];
+	}
+	parts[count] = LLVMArrayType2(ir->i8, check);
+	return LLVMStructTypeInContext(ir->context, parts, count + 1, false);
+}
+
+/* One helper serves each signature. The entry has no `lives`. */
 static LLVMValueRef
-call_check(
-    const struct emitter *emitter, enum check check, GPtrArray *arguments)
+call_check(const struct emitter *emitter, enum check check,
+    GPtrArray *arguments, const GPtrArray *lives)
 {
 	struct unit *unit = emitter->layout->traced->unit;
 	struct ir *ir = emitter->ir;
-	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, arguments->len + 1);
+	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, arguments->len);
 
 	for (unsigned i = 0; i < arguments->len; i++)
 		types[i] = LLVMTypeOf(arguments->pdata[i]);
-	types[arguments->len] = LLVMArrayType2(ir->i8, check);
-	LLVMTypeRef key = LLVMStructTypeInContext(
-	    ir->context, types, arguments->len + 1, false);
+	LLVMTypeRef key = helper_key(ir, check, types, arguments->len, lives);
 	LLVMValueRef function = g_hash_table_lookup(unit->helpers, key);
 
 	if (function == NULL) {
@@ -192,7 +213,7 @@ call_check(
 		if (check == CHECK_ENTRY)
 			build_entry_check(&helper);
 		else
-			build_body_check(&helper, check);
+			build_body_check(&helper, check, lives);
 		ir_dispose(&scratch);
 		g_hash_table_insert(
 		    unit->helpers, key, function = helper.function);
@@ -226,7 +247,7 @@ restart_at_entry(const struct emitter *emitter, LLVMValueRef cursor)
 	g_ptr_array_add(
 	    arguments, descriptor_local_offsets(traced, emitter->descriptor));
 	g_ptr_array_extend(arguments, traced->locals, NULL, NULL);
-	return call_check(emitter, CHECK_ENTRY, arguments);
+	return call_check(emitter, CHECK_ENTRY, arguments, NULL);
 }
 
 LLVMValueRef
@@ -242,8 +263,9 @@ restart_in_body(const struct emitter *emitter, LLVMValueRef cursor,
 	FOR_EACH (struct term, term, group->live_terms)
 		g_ptr_array_add(arguments, term->value);
 	if (is_jumped_to)
-		return call_check(emitter, CHECK_NOTHING, arguments);
+		return call_check(
+		    emitter, CHECK_NOTHING, arguments, group->live_terms);
 	return call_check(emitter,
 	    group->origin == ORIGIN_THREAD ? CHECK_ROOM_AND_TOKEN : CHECK_ROOM,
-	    arguments);
+	    arguments, group->live_terms);
 }

@@ -30,7 +30,7 @@ struct unit {
 	GHashTable *helpers; /* The cursor checks built so far, by signature. */
 	LLVMValueRef descriptor, counter_finder;
 	struct unit_state *state; /* NULL without the kind `state`. */
-	bool has_demoted; /* Some values are in stack slots for now. */
+	bool has_demoted;	  /* Some values are in stack slots for now. */
 };
 
 struct traced_function {
@@ -47,7 +47,8 @@ struct traced_function {
 	GHashTable *value_numbers; /* From printer_number_values(), or NULL. */
 	struct function_state *state; /* While it is probed for `state`. */
 	GHashTable *uses; /* Of instructions; NULL unless it has two bodies. */
-	bool has_token;
+	GHashTable *known_loads; /* See variables.h. NULL if it has none. */
+	bool has_token, has_peeks, has_assembly;
 };
 
 /* Which of a standby function's bodies an instruction belongs to. */

@@ -162,13 +162,3 @@ liveness_find(struct layout *layout)
 	}
 	return true;
 }
-
-unsigned
-live_bytes(LLVMValueRef value)
-{
-	LLVMTypeRef type = LLVMTypeOf(value);
-
-	return bytes_for_bits(LLVMGetTypeKind(type) == LLVMIntegerTypeKind ?
-		LLVMGetIntTypeWidth(type) :
-		64);
-}

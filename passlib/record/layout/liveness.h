@@ -7,7 +7,4 @@
 /* Fills in each group's `live_terms`. Returns false if there are too many. */
 bool liveness_find(struct layout *);
 
-/* The number of bytes that a restart gives to a value. */
-unsigned live_bytes(LLVMValueRef);
-
 #endif

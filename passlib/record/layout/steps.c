@@ -203,6 +203,11 @@ add_event(struct insert_point *at, const struct action *action)
 		step.operands[i] =
 		    operand_of_use(at, &action->uses[i], SLOT_SCRATCH + i);
 	add_step(at, step);
+	const struct term *variable =
+	    terms_variable(at->layout->terms, action->variable);
+
+	if (variable != NULL && variable->choice != CHOICE_UNUSED)
+		add_step(at, move(variable->slot, step.operands[2]));
 }
 
 /* The modes that check the slice write each value anew. */
@@ -214,9 +219,14 @@ share_field(struct insert_point *at, const struct action *action)
 	    plan_row(traced->plan, PLAN_FIELDS, action->field);
 	const struct place *place = find_place(at, action->value, field->size);
 
-	if (place == NULL || traced->unit->options->logging != MTPASS_SLICED)
+	if (traced->unit->options->logging != MTPASS_SLICED)
 		return false;
-	field->offset = place->offset;
+	if (field->size > 0 && constant_bits(action->value, &field->constant))
+		field->source = FIELD_CONSTANT;
+	else if (place != NULL)
+		field->offset = place->offset;
+	else
+		return false;
 	at->open_fields--;
 	return true;
 }
@@ -248,7 +258,13 @@ open_fields(struct insert_point *at, uint32_t site)
 	const struct plan_site *row =
 	    plan_row(at->layout->traced->plan, PLAN_SITES, site);
 
-	at->open_fields += row->field_count;
+	if (row->field_count == 0)
+		return;
+	const struct plan_field *first =
+	    plan_row(at->layout->traced->plan, PLAN_FIELDS, row->first_field);
+
+	if (first->source != FIELD_COMPUTED)
+		at->open_fields += row->field_count;
 }
 
 void

@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "record/function/symbols.h"
-#include "record/layout/liveness.h"
 #include "record/layout/tables.h"
 
 struct tables {
@@ -91,7 +90,8 @@ write_group(struct tables *tables, const struct group *group)
 		plan_count(tables->plan, PLAN_LIVES), group->live_terms->len});
 	FOR_EACH (struct term, term, group->live_terms)
 		plan_add(tables->plan, PLAN_LIVES,
-		    &(struct plan_live){term->slot, live_bytes(term->value)});
+		    &(struct plan_live){
+			term->slot, bytes_for_bits(term->bits)});
 	FOR_EACH (struct node, node, group->nodes)
 		write_node(tables, node);
 }

@@ -138,15 +138,31 @@ void
 note_field(struct traced_function *traced, LLVMValueRef before, uint32_t site,
     enum plan_role role, LLVMValueRef value)
 {
-	add_field(traced, before, site,
-	    describe_field(traced, role, LLVMTypeOf(value)),
+	struct plan_field field =
+	    describe_field(traced, role, LLVMTypeOf(value));
+
+	field.source = role == ROLE_POINTEE ? FIELD_LOADED : FIELD_LOGGED;
+	add_field(traced, before, site, field,
 	    (struct action){.kind = ACTION_VALUE, .value = value});
+}
+
+void
+note_access_value(struct traced_function *traced, LLVMValueRef before,
+    uint32_t site, LLVMValueRef access, LLVMValueRef value)
+{
+	add_field(traced, before, site,
+	    describe_field(traced, ROLE_RESULT, LLVMTypeOf(value)),
+	    (struct action){.kind = ACTION_VALUE,
+		.site = site,
+		.value = value,
+		.access = access});
 }
 
 void
 note_pointee(struct traced_function *traced, LLVMValueRef before, uint32_t site,
     LLVMValueRef pointer, LLVMTypeRef type)
 {
+	traced->has_peeks = true;
 	add_field(traced, before, site,
 	    describe_field(traced, ROLE_POINTEE, type),
 	    (struct action){.kind = ACTION_PEEK, .value = pointer});

@@ -29,6 +29,8 @@ struct action {
 	uint32_t site, field, lanes;
 	struct use uses[3];
 	LLVMValueRef value;
+	LLVMValueRef access;   /* The load or store whose value this logs. */
+	LLVMValueRef variable; /* Its slot is then set to uses[2]. */
 };
 
 struct note {
@@ -66,6 +68,8 @@ uint32_t note_event(struct traced_function *, LLVMValueRef before,
  */
 void note_field(struct traced_function *, LLVMValueRef before, uint32_t site,
     enum plan_role, LLVMValueRef value);
+void note_access_value(struct traced_function *, LLVMValueRef before,
+    uint32_t site, LLVMValueRef access, LLVMValueRef value);
 void note_pointee(struct traced_function *, LLVMValueRef before, uint32_t site,
     LLVMValueRef pointer, LLVMTypeRef type);
 void note_ticks(struct traced_function *, LLVMValueRef before, uint32_t site);

@@ -155,6 +155,9 @@ probe_instruction(const struct probe *probe, const struct block *block)
 		probe_select(probe);
 		probe_sync_before(probe);
 	}
+	traced->has_assembly |= LLVMIsACallBrInst(instruction) ||
+	    (ir_is_call(instruction) &&
+		LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)));
 	if (is_tail_call || call_may_log(instruction))
 		probe_call(traced, block, instruction);
 	if (is_tail_call || LLVMIsAReturnInst(instruction) ||

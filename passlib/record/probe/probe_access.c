@@ -87,10 +87,10 @@ note_range(const struct probe *probe, const struct access *access)
 	    access->address, access->size);
 
 	if (access->value != NULL)
-		note_field(probe->traced,
+		note_access_value(probe->traced,
 		    LLVMIsAStoreInst(probe->instruction) ? probe->instruction :
 							   probe->next,
-		    site, ROLE_RESULT, access->value);
+		    site, probe->instruction, access->value);
 }
 
 /* The last argument of llvm.prefetch is 1 for data, and 0 for code. */

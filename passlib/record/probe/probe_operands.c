@@ -59,9 +59,6 @@ pointee_type(const struct probe *probe, unsigned n)
 {
 	LLVMValueRef instruction = probe->instruction;
 
-	if (n == 0 &&
-	    (LLVMIsALoadInst(instruction) || LLVMIsAAtomicRMWInst(instruction)))
-		return LLVMTypeOf(instruction);
 	if (n == 0 && LLVMIsAAtomicCmpXchgInst(instruction))
 		return LLVMTypeOf(LLVMGetOperand(instruction, 1));
 	if (n == 1 && LLVMIsAStoreInst(instruction))
@@ -101,7 +98,14 @@ probe_operands(const struct probe *probe)
 	for (unsigned i = 0; i < operands->len; i++) {
 		note_field(
 		    traced, before, site, ROLE_OPERAND, operands->pdata[i]);
-		if (LLVMTypeOf(operands->pdata[i]) == probe->ir->ptr)
+		if (LLVMTypeOf(operands->pdata[i]) != probe->ir->ptr)
+			continue;
+		if (i == 0 &&
+		    (LLVMIsALoadInst(instruction) ||
+			LLVMIsAAtomicRMWInst(instruction)))
+			note_field(traced, probe->next, site, ROLE_POINTEE,
+			    instruction);
+		else
 			note_pointee(traced, before, site, operands->pdata[i],
 			    pointee_type(probe, i));
 	}

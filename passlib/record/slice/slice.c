@@ -5,6 +5,7 @@
  * between them the term is logged, and if it passes before both it is computed.
  */
 #include "record/slice/slice.h"
+#include "ir/function.h"
 #include "record/probe/notes.h"
 #include "record/slice/mincut.h"
 
@@ -63,14 +64,17 @@ list_demands(struct terms *terms)
 	return demands;
 }
 
-/* Whether the log has a loaded value anyway, as a field of its event. */
+/* Whether the log has a value anyway, as a field of its load or of the entry.
+ */
 static bool
 is_in_field(const struct traced_function *traced, LLVMValueRef value)
 {
-	const struct note *note = value != NULL && LLVMIsALoadInst(value) ?
-	    note_find(traced, LLVMGetNextInstruction(value)) :
-	    NULL;
+	const struct note *note = NULL;
 
+	if (LLVMIsALoadInst(value))
+		note = note_find(traced, LLVMGetNextInstruction(value));
+	else if (LLVMIsAArgument(value))
+		note = note_find(traced, function_start(traced->function));
 	for (unsigned i = 0; note != NULL && i < note->actions->len; i++) {
 		const struct action *action =
 		    &g_array_index(note->actions, struct action, i);
@@ -128,7 +132,7 @@ build_network(struct network *network, struct terms *terms, GArray *demands)
 		for (unsigned n = 0; n < term_operand_count(term); n++) {
 			struct term *from = term_operand(terms, term, n).term;
 
-			if (from != NULL)
+			if (from != NULL && from->kind != TERM_VARIABLE)
 				network_add_arc(network,
 				    known_vertex(network, terms, from, visited),
 				    term->vertex, CAPACITY_UNLIMITED);
@@ -141,7 +145,8 @@ require(const struct network *network, struct term *term, GPtrArray *needed)
 {
 	if (term == NULL || term->choice != CHOICE_UNUSED)
 		return;
-	term->choice = network_is_on_sink_side(network, term->vertex) ?
+	term->choice = term->kind == TERM_VARIABLE ||
+		network_is_on_sink_side(network, term->vertex) ?
 	    CHOICE_COMPUTED :
 	    CHOICE_LOGGED;
 	term->slot = SLOT_FIRST_TERM + needed->len;

@@ -3,91 +3,6 @@
 
 static const struct sum zero, one = {.offset = 1};
 
-/* 0 for what does not fit a slot. */
-static unsigned
-bits_of(LLVMValueRef value)
-{
-	LLVMTypeRef type = LLVMTypeOf(value);
-
-	if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
-		return LLVMGetPointerAddressSpace(type) == 0 ? 64 : 0;
-	if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
-		return 0;
-	return LLVMGetIntTypeWidth(type) <= 64 ? LLVMGetIntTypeWidth(type) : 0;
-}
-
-bool
-sum_is_number(struct sum sum)
-{
-	return sum.term == NULL && sum.symbol == NULL;
-}
-
-static unsigned
-sum_bits(struct sum sum)
-{
-	if (sum_is_number(sum))
-		return g_bit_storage(sum.offset);
-	return sum.symbol != NULL || sum.offset != 0 ? 64 : sum.term->used_bits;
-}
-
-unsigned
-bytes_for_bits(unsigned bits)
-{
-	return bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
-}
-
-unsigned
-sum_bytes(struct sum sum)
-{
-	return bytes_for_bits(sum_bits(sum));
-}
-
-static unsigned
-linear_bits(const struct term *term)
-{
-	unsigned a = sum_bits(term->operands[0]);
-	unsigned b = sum_bits(term->operands[1]);
-	struct sum scale = term->operands[2];
-
-	if (b >= term->from_bits && term->from_bits < term->bits)
-		return term->bits;
-	b += sum_is_number(scale) ? g_bit_storage(scale.offset) - 1 +
-		((scale.offset & (scale.offset - 1)) != 0) :
-				    sum_bits(scale);
-	return MAX(a, b) + 1;
-}
-
-static unsigned
-step_bits(const struct term *term)
-{
-	unsigned a = sum_bits(term->operands[0]);
-	unsigned b = sum_bits(term->operands[1]);
-	struct sum count = term->operands[1];
-
-	switch (term->op) {
-	case OP_LINEAR:
-		return linear_bits(term);
-	case OP_LSHR:
-		return sum_is_number(count) && count.offset < a ?
-		    a - count.offset :
-		    a;
-	case OP_UDIV:
-		return a;
-	case OP_AND:
-	case OP_UREM:
-	case OP_UMIN:
-		return MIN(a, b);
-	case OP_OR:
-	case OP_XOR:
-	case OP_UMAX:
-		return MAX(a, b);
-	case OP_SELECT:
-		return MAX(b, sum_bits(term->operands[2]));
-	default:
-		return term->bits;
-	}
-}
-
 static struct sum
 add_term(struct terms *terms, struct term term)
 {
@@ -252,7 +167,11 @@ matching_sum(struct terms *terms, LLVMValueRef value, LLVMOpcode opcode)
 {
 	enum plan_op op = matching_op(value, opcode);
 
-	if (op == OP_INPUT)
+	/* What a shift past the width gives is up to the processor. */
+	if (op == OP_INPUT ||
+	    (op >= OP_SHL && op <= OP_ASHR &&
+		terms->traced->known_loads != NULL &&
+		!LLVMIsAConstant(LLVMGetOperand(value, 1))))
 		return add_opaque(terms, value);
 	return add_step(terms, value, op, bits_of(value),
 	    (struct sum[]){operand_sum(terms, value, 0),
@@ -323,14 +242,37 @@ phi_sum(struct terms *terms, LLVMValueRef phi)
 	return add_term(terms, (struct term){TERM_PHI, .value = phi});
 }
 
+/* A load copies the slot, which a later store may change. */
+static struct sum
+known_load_sum(struct terms *terms, LLVMValueRef load)
+{
+	LLVMValueRef local = LLVMGetOperand(load, 0);
+	struct term *variable = terms_variable(terms, local);
+
+	if (variable == NULL) {
+		variable =
+		    add_term(terms, (struct term){TERM_VARIABLE, .value = load})
+			.term;
+		variable->value = local;
+		g_hash_table_insert(terms->variables, local, variable);
+	}
+	return add_step(terms, load, OP_LINEAR, 64,
+	    (struct sum[]){{.term = variable}, zero, zero});
+}
+
 static struct sum
 find_sum(struct terms *terms, LLVMValueRef value)
 {
+	GHashTable *known_loads = terms->traced->known_loads;
+	uint64_t number;
+
+	if (known_loads != NULL && g_hash_table_contains(known_loads, value))
+		return known_load_sum(terms, value);
 	if (symbol_is_known(terms->traced, value))
 		return (struct sum){.symbol = value};
-	if (LLVMIsAConstantInt(value) && bits_of(value) != 0)
-		return (struct sum){.offset = LLVMConstIntGetZExtValue(value)};
-	if (LLVMIsAConstantPointerNull(value) || LLVMIsUndef(value))
+	if (constant_bits(value, &number))
+		return (struct sum){.offset = number};
+	if (LLVMIsUndef(value))
 		return zero;
 	if (LLVMIsAConstantExpr(value))
 		return operation_sum(terms, value, LLVMGetConstOpcode(value));
@@ -372,7 +314,8 @@ void
 terms_init(struct terms *terms, struct traced_function *traced)
 {
 	*terms = (struct terms){traced, g_ptr_array_new_with_free_func(g_free),
-	    g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+	    g_hash_table_new_full(NULL, NULL, NULL, g_free),
+	    g_hash_table_new(NULL, NULL)};
 	FOR_EACH (struct block, block, traced->cfg.order)
 		FOR_INSTRUCTIONS (instruction, block->ref)
 			if (bits_of(instruction) != 0)
@@ -383,7 +326,14 @@ void
 terms_dispose(struct terms *terms)
 {
 	g_hash_table_destroy(terms->sums);
+	g_hash_table_destroy(terms->variables);
 	g_ptr_array_unref(terms->all);
+}
+
+struct term *
+terms_variable(const struct terms *terms, LLVMValueRef local)
+{
+	return g_hash_table_lookup(terms->variables, local);
 }
 
 struct term *

@@ -42,20 +42,35 @@ find_field(const struct site *site, enum plan_role role, size_t n)
 	return NULL;
 }
 
+/* Returns NULL if the event does not have the field's bytes. */
+static const uint8_t *
+field_bytes(const struct mt_batch *batch, const struct mt_event *event,
+    const struct plan_field *field)
+{
+	size_t flag_size =
+	    field->role == ROLE_POINTEE && field->source == FIELD_LOGGED;
+	struct detail detail;
+	const uint8_t *group;
+
+	if ((event->flags & MT_HAS_DATA) == 0)
+		return NULL;
+	if (field->source == FIELD_CONSTANT)
+		return (const uint8_t *)&field->constant;
+	group = detail_of(batch, event, &detail);
+	if (field->offset + flag_size + field->size > detail.size ||
+	    (flag_size != 0 && group[field->offset] == 0))
+		return NULL;
+	return group + field->offset + flag_size;
+}
+
 static bool
 read_field(const struct mt_batch *batch, const struct mt_event *event,
     const struct plan_field *field, struct mt_value *value)
 {
-	struct detail detail;
-	const uint8_t *group;
-	size_t flag_size;
+	const uint8_t *bytes =
+	    field != NULL ? field_bytes(batch, event, field) : NULL;
 
-	if (field == NULL || (event->flags & MT_HAS_DATA) == 0)
-		return false;
-	group = detail_of(batch, event, &detail);
-	flag_size = field->role == ROLE_POINTEE ? 1 : 0;
-	if (field->offset + flag_size + field->size > detail.size ||
-	    (flag_size != 0 && group[field->offset] == 0))
+	if (bytes == NULL)
 		return false;
 	*value = (struct mt_value){
 	    .type = tables_text(
@@ -65,7 +80,7 @@ read_field(const struct mt_batch *batch, const struct mt_event *event,
 		field->element_size != 0 && field->element_size <= field->size ?
 		field->element_size :
 		field->size,
-	    .bytes = group + field->offset + flag_size,
+	    .bytes = bytes,
 	    .size = field->size};
 	return true;
 }

@@ -210,6 +210,17 @@ HANDLER(run_event_with_data)
 	GO_TO(now + 1);
 }
 
+/* The value has a detail of its own, since the group's bytes lack it. */
+HANDLER(run_event_with_value)
+{
+	uint64_t value = value_of(slots, now->event.mask);
+
+	*out = make_event(now, slots, machine);
+	out++->data = batch_keep(
+	    machine->batch, now->event.model.data, &value, sizeof(value));
+	GO_TO(now + 1);
+}
+
 /* A copy of no bytes is no access, and NULL is never allocated or freed. */
 HANDLER(run_checked_event)
 {

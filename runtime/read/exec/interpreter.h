@@ -49,7 +49,7 @@ struct instruction {
 		struct {
 			struct mt_event model; /* With the terms' offsets. */
 			uint32_t address, size;
-			struct term mask;
+			struct term mask; /* Or a computed value. */
 			uint16_t pointers;
 			uint8_t op, lanes;
 		} event;
@@ -97,6 +97,7 @@ struct path {
 
 handler run_input, run_add, run_index, run_linear;
 handler run_event, run_event_with_data, run_checked_event, run_lanes;
+handler run_event_with_value;
 handler run_check, run_detail, run_ids, run_goto, run_dynamic, run_stop;
 
 /* For OP_CHECK, and the computations after OP_LINEAR. */

@@ -125,6 +125,8 @@ translate_event(const struct image *image, const struct plan_step *step)
 		code.run = run_lanes;
 	else if (!step_is_certain(image, step))
 		code.run = run_checked_event;
+	else if (site->has_computed_value)
+		code.run = run_event_with_value;
 	else if (site->has_data || size.slot != SLOT_ZERO)
 		code.run = run_event_with_data;
 	return code;
@@ -174,14 +176,16 @@ translate(const struct translation *job, const struct plan_step *const *steps,
 			VECTOR_PUSH(code, translate_computation(image, step));
 			continue;
 		}
-		if (image->function->sites[step->target].has_data &&
-		    !has_detail) {
+		struct instruction event = translate_event(image, step);
+
+		if ((event.event.model.flags & MT_HAS_DATA) != 0 &&
+		    event.run != run_event_with_value && !has_detail) {
 			VECTOR_PUSH(code,
 			    (struct instruction){.run = run_detail,
 				.detail = {image->id, job->group_size}});
 			has_detail = true;
 		}
-		VECTOR_PUSH(code, translate_event(image, step));
+		VECTOR_PUSH(code, event);
 	}
 	return most_events;
 }

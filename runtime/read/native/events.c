@@ -175,6 +175,25 @@ keep_group(struct section *code, uint32_t image, uint32_t size)
 	    (int64_t)sizeof(struct detail) + size);
 }
 
+/* Gives the event that was just stored a detail with its computed value. */
+static void
+keep_value(struct writer *writer, struct values *values)
+{
+	const struct instruction *now = values->now;
+	struct section *code = writer->code;
+
+	x86_op(code, LOAD | WIDE, RAX, STATE(details_size));
+	x86_op(code, STORE, RAX, FIELD(writer, data));
+	x86_arithmetic(code, ADD, WIDE, RAX, STATE(details));
+	x86_set(code, RCX,
+	    now->event.model.data | (uint64_t)sizeof(uint64_t) << 32);
+	x86_op(code, STORE | WIDE, RCX, at_offset(RAX, 0));
+	x86_op(code, STORE | WIDE, values_find(values, RCX, now->event.mask),
+	    at_offset(RAX, sizeof(struct detail)));
+	x86_with_constant(code, ADD, WIDE, STATE(details_size),
+	    sizeof(struct detail) + sizeof(uint64_t));
+}
+
 /* Puts in RAX an id within the item that GROUP points to. */
 static void
 find_id(struct writer *writer, uint64_t within)
@@ -209,6 +228,7 @@ can_compile_step(const struct instruction *code)
 {
 	return is_computation(code) || code->run == run_event ||
 	    code->run == run_event_with_data ||
+	    code->run == run_event_with_value ||
 	    code->run == run_checked_event || code->run == run_check ||
 	    code->run == run_detail || code->run == run_ids;
 }
@@ -246,6 +266,8 @@ compile_step(struct writer *writer, struct values *values, struct path *path)
 		    writer->offset, writer->hits);
 	} else {
 		store_event(writer, values);
+		if (now->run == run_event_with_value)
+			keep_value(writer, values);
 		end_event(writer);
 	}
 }

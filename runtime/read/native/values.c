@@ -4,7 +4,7 @@ static bool
 is_event(const struct instruction *code)
 {
 	return code->run == run_event || code->run == run_event_with_data ||
-	    code->run == run_checked_event;
+	    code->run == run_event_with_value || code->run == run_checked_event;
 }
 
 bool
@@ -19,6 +19,8 @@ is_computation(const struct instruction *code)
 static bool
 reads(const struct instruction *code, uint32_t slot)
 {
+	if (code->run == run_event_with_value && code->event.mask.slot == slot)
+		return true;
 	if (is_event(code))
 		return code->event.address == slot || code->event.size == slot;
 	return (is_computation(code) || code->run == run_check) &&

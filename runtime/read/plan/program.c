@@ -199,6 +199,7 @@ describe_fields(
 		const struct plan_field *field =
 		    &t->fields[row->first_field + i];
 
+		site->has_computed_value |= field->source == FIELD_COMPUTED;
 		if (field->role == ROLE_TICKS)
 			site->ticks_offset = field->offset;
 		else if (field->role != ROLE_POINTERS &&

@@ -14,7 +14,7 @@ struct site {
 	uint32_t pc;
 	uint32_t ticks_offset; /* In its group, or PLAN_NONE. */
 	uint32_t index;
-	bool has_data;
+	bool has_data, has_computed_value;
 };
 
 struct function {

@@ -178,7 +178,10 @@ field_is_valid(const struct tables *t, uint32_t row)
 	const struct plan_field *field = &t->fields[row];
 
 	return (uint64_t)field->offset + field->size <= ABI_SLACK &&
-	    is_text(t, field->type) && field->element_class <= MT_OTHER;
+	    is_text(t, field->type) && field->element_class <= MT_OTHER &&
+	    field->source < FIELD_SOURCE_COUNT &&
+	    (field->source != FIELD_CONSTANT ||
+		field->size <= sizeof(field->constant));
 }
 
 static bool

@@ -11,6 +11,9 @@
 /* A group of one byte may be kept for its entry, its steps and its exit. */
 #define DETAIL_PER_BYTE (3 * (sizeof(struct detail) + 1))
 
+/* A computed value takes no bytes of the log. */
+#define DETAIL_PER_EVENT (sizeof(struct detail) + sizeof(uint64_t))
+
 bool
 stream_can_run_compiled(struct stream *stream, struct path *path)
 {
@@ -42,7 +45,8 @@ lend_batch(struct stream *stream, struct native_state *state)
 		VECTOR_RESERVE(&batch->details,
 		    batch->details.count +
 			(RUN_BYTES_WITH_VALUES + UNCHECKED_BYTES + 1) *
-			    DETAIL_PER_BYTE);
+			    DETAIL_PER_BYTE +
+			(BATCH_EVENTS + UNCHECKED_EVENTS) * DETAIL_PER_EVENT);
 		if (state->limit - state->group > RUN_BYTES_WITH_VALUES)
 			state->limit = state->group + RUN_BYTES_WITH_VALUES;
 	}

@@ -33,6 +33,9 @@ bool host_watch_thread(void);
 /* The calling thread's pthread_t, or 0. */
 unsigned long host_thread_handle(void);
 
+/* Whether the process is sure never to have had a second thread. */
+bool host_has_one_thread(void);
+
 /* Whether the program's signal handlers are all installed through us. */
 bool host_sees_handlers(void);
 

@@ -45,6 +45,7 @@ interrupt_end(const struct interrupted *saved)
 	struct abi_thread *abi = &__mtcc_thread;
 	struct stream *own, *stream = saved->stream;
 
+	__mtcc_peek_afresh();
 	/* After a fork, the interrupted code must not write the parent's file.
 	 */
 	if (!this_process.is_current && stream != NULL)

@@ -169,11 +169,3 @@ __mtcc_measure_token_end(const char *token, const char *const *position)
 
 	return was_written ? (uintptr_t)end : 0;
 }
-
-EXPORT void
-__mtcc_peek(uint8_t *to, const void *from, size_t size)
-{
-	to[0] = sys_peek(to + 1, from, size);
-	if (!to[0])
-		memset(to + 1, 0, size);
-}

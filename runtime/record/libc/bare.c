@@ -110,3 +110,9 @@ host_sees_handlers(void)
 {
 	return false;
 }
+
+bool
+host_has_one_thread(void)
+{
+	return false;
+}

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include "abi.h"
@@ -141,3 +142,9 @@ __attribute__((used, section(".init_array.00000"))) static void (*first)(
     int, char **, char **) = on_load;
 __attribute__((used, section(".fini_array.00000"))) static void (*last)(
     void) = process_exit;
+
+bool
+host_has_one_thread(void)
+{
+	return __libc_single_threaded;
+}
