@@ -13,6 +13,7 @@
 #define BATCHES_MAX 200
 
 static volatile uint64_t sink;
+static char last_name[MT_NAME_SIZE];
 
 static void
 touch_value(const struct mt_value *value)
@@ -32,10 +33,10 @@ touch_event(const struct mt_program *program, const struct mt_batch *batch,
 
 	assert(event->site < program->site_count);
 	assert(event->caller < program->site_count);
-	assert(event->kind < MT_CALL);
+	assert(event->kind < MT_KIND_COUNT);
 	site = program->sites[event->site];
-	assert(site->owner != NULL || event->kind == MT_GAP ||
-	    event->kind == MT_SIGNAL || event->kind == MT_MARK);
+	assert(
+	    site->owner != NULL || (MT_WANT(event->kind) & MT_WANT_STACK) == 0);
 	assert(site->edge != NULL ||
 	    (event->kind != MT_BRANCH && event->kind != MT_JUMP));
 	sink += strlen(site->position->function) + strlen(site->name) +
@@ -52,16 +53,20 @@ touch_event(const struct mt_program *program, const struct mt_batch *batch,
 
 /* Returns whether it reached the end. */
 static bool
-read_events(struct mt_reader *reader, unsigned wanted)
+read_events(
+    struct mt_reader *reader, unsigned wanted, const struct mt_moment *from)
 {
 	const struct mt_batch *batch;
 
-	mt_start(reader, wanted);
+	mt_seek(reader, wanted, from, NULL);
 	for (int i = 0; i < BATCHES_MAX; i++) {
 		if (mt_next(reader, &batch) != 1)
 			return true;
 		assert(batch->count != 0);
 		assert(batch->thread - 1 < batch->process->threads);
+		if ((wanted & MT_WANT_IDS) != 0)
+			mt_event_name(batch->process,
+			    mt_event_id(batch, batch->events), last_name);
 		for (size_t j = 0; j < batch->count; j++) {
 			assert((wanted & MT_WANT(batch->events[j].kind)) != 0);
 			touch_event(
@@ -72,20 +77,40 @@ read_events(struct mt_reader *reader, unsigned wanted)
 }
 
 static void
+seek_about(struct mt_reader *reader, uint64_t *counts)
+{
+	const struct mt_process *process = mt_program(reader)->processes[0];
+	unsigned wanted = MT_WANT_KNOWN | MT_WANT_OPEN_FRAMES;
+	struct mt_moment moment, cut;
+
+	if (mt_find_name(reader, last_name, &moment))
+		read_events(reader, wanted, &moment);
+	if (mt_find_share(reader, 0.6, &moment) &&
+	    mt_find_cut(reader, &moment, -1, &cut))
+		mt_tally_between(reader, 0, &cut, &moment, counts);
+	mt_drop_repeats(reader, 6, 63, counts);
+	if (mt_find_time(reader, process, process->end_time - 1000, &moment) &&
+	    mt_find_cut(reader, &moment, 1, &cut))
+		read_events(reader, wanted, &cut);
+}
+
+static void
 read_trace(const char *path)
 {
 	struct mt_reader *reader = mt_open();
 
-	if (mt_add(reader, path) && read_events(reader, MT_WANT_ALL)) {
+	if (mt_add(reader, path) &&
+	    read_events(reader, MT_WANT_KNOWN | MT_WANT_IDS, NULL)) {
 		uint64_t *counts =
 		    calloc(mt_program(reader)->site_count, sizeof(*counts));
 
-		read_events(reader, MT_WANT_STACK);
+		read_events(reader, MT_WANT_STACK, NULL);
 		for (size_t i = 0; i < mt_program(reader)->function_count; i++)
 			mt_free_loops(
 			    mt_find_loops(mt_program(reader)->functions[i]));
 		mt_tally(reader, 0, counts);
 		sink += strlen(mt_shortfall(mt_program(reader)->processes[0]));
+		seek_about(reader, counts);
 		free(counts);
 	}
 	mt_close(reader);
@@ -97,6 +122,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	FILE *file = fdopen(memfd_create("trace", 0), "w");
 	char path[64];
 
+	setenv("MTTRACE_JIT", "2", 0);
 	write_sealed(file, bytes, size);
 	fflush(file);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fileno(file));

@@ -29,3 +29,23 @@ engines_agree() {
 	done
 	engines_agree ./*.mtt
 }
+
+@test "the engines agree on random plans, with every operation and width" {
+	build_client random_trace
+	for seed in $(seq "${SEEDS:-25}"); do
+		"$BATS_FILE_TMPDIR/random_trace" "$seed" >"$seed.mtt"
+	done
+	same complete "$(mttrace stats --format=json . | jq .complete)" true
+	engines_agree ./*.mtt
+}
+
+@test "the engines agree on random programs" {
+	for seed in $(seq "${SEEDS:-2}"); do
+		csmith --seed "$seed" --max-funcs 4 --no-checksum >random.c
+		mtcc -O1 -w -I/usr/include/csmith -Dmain=once -c random.c
+		echo 'int once(int, char **); int main(int c, char **v) { for (int i = 0; i < 50; i++) once(c, v); }' >main.c
+		mtcc random.o main.c
+		MTCC_LIMIT=2M MTCC_OUT=$seed.mtt timeout 2 ./a.out >/dev/null 2>&1 || true
+	done
+	engines_agree ./*.mtt
+}

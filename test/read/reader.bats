@@ -93,6 +93,8 @@ accesses() {
 	"$REFERENCE_CC" -D_GNU_SOURCE -I"$ROOT"/runtime/{codec,format,read} -o convert \
 		"$ROOT"/{test/fuzz/{convert,loose}.c,runtime/codec/unpack.c} -llz4 -lzstd
 	names=(values crash default counts)
+	export MTTRACE_JIT=1
+	changed=0
 	for seed in $(seq 40); do
 		./convert "$seed" <"$SAMPLES/1/${names[seed % 4]}.mtt" >mutant.mtt
 		for command in stats dump edges 'calls --tree' annotate cache reuse objects \
@@ -101,7 +103,14 @@ accesses() {
 			run launch mttrace $command mutant.mtt
 			((status <= 2)) || same "$command, seed $seed" "$status" "at most 2"
 		done
+		# Unless mutants are read, and their errors reach the commands, this tests nothing.
+		run --separate-stderr mttrace dump --format=csv mutant.mtt
+		if ((status == 0 && ${#lines[@]} > 100)) &&
+			[[ $output != "$(mttrace dump --format=csv "$SAMPLES/1/${names[seed % 4]}.mtt")" ]]; then
+			changed=$((changed + 1))
+		fi
 	done
+	((changed >= 3))
 }
 
 @test "the reader's memory does not grow with the length of the trace" {

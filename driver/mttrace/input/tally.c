@@ -3,7 +3,8 @@
 #include "base/workers.h"
 #include "input/session.h"
 
-#define SLICE_BYTES (8 << 20)
+/* Each slice costs a seek. Sums do not depend on where they are cut. */
+#define SLICE_BYTES (32 << 20)
 
 struct tally {
 	struct session *session;

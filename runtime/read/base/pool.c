@@ -4,14 +4,19 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
 #include "base/failure.h"
 
 #define BLOCK_SIZE ((size_t)32 << 10)
 
+/* A large program is described in a third of the time with huge pages. */
+#define HUGE_PAGE ((size_t)2 << 20)
+
 struct pool_block {
 	struct pool_block *next;
+	size_t mapped_size; /* 0 if it is from malloc(). */
 	alignas(max_align_t) char bytes[];
 };
 
@@ -21,15 +26,38 @@ fail_for_memory(void)
 	fail("out of memory; read fewer traces at once, or free some memory");
 }
 
-static char *
-add_block(struct pool *pool, size_t size)
+static struct pool_block *
+map_block(size_t size)
 {
-	struct pool_block *block = calloc(1, sizeof(*block) + size);
+	struct pool_block *block = mmap(NULL, size, PROT_READ | PROT_WRITE,
+	    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	if (block == NULL)
+	if (block == MAP_FAILED)
+		return NULL;
+	madvise(block, size, MADV_HUGEPAGE);
+	block->mapped_size = size;
+	return block;
+}
+
+/* Whichever of the old and new blocks has more room is used next. */
+static char *
+take_from_new_block(struct pool *pool, size_t bytes)
+{
+	size_t size = MAX(sizeof(struct pool_block) + bytes, BLOCK_SIZE);
+	bool is_huge = pool->size + size >= 2 * HUGE_PAGE;
+	struct pool_block *block;
+
+	if (is_huge)
+		size = roundup(size, HUGE_PAGE);
+	if ((block = is_huge ? map_block(size) : calloc(1, size)) == NULL)
 		fail_for_memory();
 	block->next = pool->blocks;
 	pool->blocks = block;
+	pool->size += size;
+	if (size - sizeof(*block) - bytes > pool->left) {
+		pool->next = block->bytes + bytes;
+		pool->left = size - sizeof(*block) - bytes;
+	}
 	return block->bytes;
 }
 
@@ -38,12 +66,8 @@ pool_array(struct pool *pool, size_t count, size_t size)
 {
 	size_t bytes = roundup(MAX(count * size, 1), alignof(max_align_t));
 
-	if (bytes > BLOCK_SIZE / 4)
-		return add_block(pool, bytes);
-	if (bytes > pool->left) {
-		pool->next = add_block(pool, BLOCK_SIZE);
-		pool->left = BLOCK_SIZE;
-	}
+	if (bytes > pool->left)
+		return take_from_new_block(pool, bytes);
 	pool->next += bytes;
 	pool->left -= bytes;
 	return pool->next - bytes;
@@ -64,7 +88,10 @@ pool_clear(struct pool *pool)
 		struct pool_block *block = pool->blocks;
 
 		pool->blocks = block->next;
-		free(block);
+		if (block->mapped_size != 0)
+			munmap(block, block->mapped_size);
+		else
+			free(block);
 	}
 	*pool = (struct pool){.blocks = NULL};
 }

@@ -8,7 +8,7 @@
 struct pool {
 	struct pool_block *blocks;
 	char *next;
-	size_t left;
+	size_t left, size;
 };
 
 void *pool_array(struct pool *, size_t count, size_t size);

@@ -17,7 +17,7 @@ struct detail {
 	uint32_t image, size;
 };
 
-/* See mt_drop_repeats(). Both are powers of two, or `sets` is 0. */
+/* See mt_drop_repeats(). Both are powers of two, or else 0. */
 struct repeat_geometry {
 	uint32_t line, sets;
 };

@@ -5,9 +5,6 @@
 
 #include "event_kinds.h"
 
-/* No access that does not fault is this near to a line. */
-#define NO_LINE (UINT64_C(1) << 63)
-
 /* What the routine that keeps an access is told about it. */
 struct kept_access {
 	struct mt_event model;
@@ -20,14 +17,14 @@ entry_mask(struct repeat_geometry geometry)
 	return (geometry.sets - 1) * geometry.line;
 }
 
+/* No address in a set is within a line of the neighbouring set. */
 static void
 forget_entry(struct native *native, uint64_t address)
 {
-	uint64_t none = NO_LINE;
+	uint64_t offset = address & entry_mask(native->cache->repeats);
+	uint64_t other = offset ^ native->cache->repeats.line;
 
-	memcpy(native->data + native->lines +
-		(address & entry_mask(native->cache->repeats)),
-	    &none, sizeof(none));
+	memcpy(native->data + native->lines + offset, &other, sizeof(other));
 }
 
 void
@@ -69,6 +66,7 @@ make_forget_lines(struct native *native)
 {
 	struct repeat_geometry geometry = native->cache->repeats;
 	struct section *code = &native->warm;
+	struct operand entry = at_index(DATA, RDX, 0, native->lines);
 	label loop;
 
 	native->routines.forget_lines = code->at;
@@ -85,9 +83,8 @@ make_forget_lines(struct native *native)
 	x86_op(code, LOAD, RDX, in_register(RAX));
 	x86_with_constant(
 	    code, AND, NARROW, in_register(RDX), entry_mask(geometry));
-	x86_store_constant(code, NARROW,
-	    at_index(DATA, RDX, 0, native->lines + sizeof(uint32_t)),
-	    INT32_MIN);
+	x86_op(code, STORE | WIDE, RDX, entry);
+	x86_with_constant(code, XOR, WIDE, entry, geometry.line);
 	x86_with_constant(code, ADD, NARROW, in_register(RAX), geometry.line);
 	x86_arithmetic(code, CMP, NARROW, RAX, in_register(RCX));
 	x86_jump(code, IF_BELOW, loop);
@@ -139,7 +136,7 @@ repeats_prepare(struct native *native)
 {
 	struct repeat_geometry geometry = native->cache->repeats;
 
-	if (geometry.sets == 0)
+	if (geometry.sets < 2)
 		return;
 	native->lines =
 	    output_data(native, (size_t)geometry.sets * geometry.line);

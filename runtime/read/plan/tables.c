@@ -5,6 +5,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#define ROWS_AT_ONCE 256
+
 /* A table as it is stored: by byte columns. */
 struct stored_table {
 	uint32_t rows, row_size;
@@ -93,6 +95,21 @@ find_tables(struct stored_table *tables, struct span span)
 	return span.at == span.end;
 }
 
+/* Fills a few rows of four adjacent columns, in loops that are vectorised. */
+static void
+gather_words(uint8_t *to, size_t row_size, const uint8_t *from,
+    size_t column_size, size_t count)
+{
+	uint32_t words[ROWS_AT_ONCE];
+
+	for (size_t row = 0; row < count; row++)
+		words[row] = from[row] | from[column_size + row] << 8 |
+		    from[2 * column_size + row] << 16 |
+		    (uint32_t)from[3 * column_size + row] << 24;
+	for (size_t row = 0; row < count; row++)
+		memcpy(to + row * row_size, &words[row], sizeof(*words));
+}
+
 /* Columns that are not stored are zeros, and any beyond `row_size` are left. */
 static void *
 make_rows(struct pool *pool, struct stored_table table, size_t row_size)
@@ -100,10 +117,20 @@ make_rows(struct pool *pool, struct stored_table table, size_t row_size)
 	uint8_t *rows = pool_array(pool, table.rows, row_size);
 	size_t columns = MIN(row_size, table.row_size);
 
-	for (size_t row = 0; row < table.rows; row++)
-		for (size_t column = 0; column < columns; column++)
-			rows[row * row_size + column] =
-			    table.columns[column * table.rows + row];
+	for (size_t first = 0; first < table.rows; first += ROWS_AT_ONCE) {
+		size_t count = MIN(table.rows - first, ROWS_AT_ONCE),
+		       column = 0;
+		const uint8_t *from = table.columns + first;
+		uint8_t *to = rows + first * row_size;
+
+		for (; column + 4 <= columns; column += 4)
+			gather_words(to + column, row_size,
+			    from + column * table.rows, table.rows, count);
+		for (; column < columns; column++)
+			for (size_t row = 0; row < count; row++)
+				to[row * row_size + column] =
+				    from[column * table.rows + row];
+	}
 	return rows;
 }
 

@@ -58,6 +58,7 @@ stream_take_way(struct stream *stream, uint32_t group)
 {
 	struct decoder *decoder = stream->decoder;
 	const struct path *from = stream->dynamic;
+	size_t first = decoder->batch->events.count;
 	struct path *way = code_cache_way(&decoder->cache, from, group);
 	/* A tag that no path has keeps the machine from going on. */
 	static const uint8_t nothing[LOG_PADDING];
@@ -69,6 +70,8 @@ stream_take_way(struct stream *stream, uint32_t group)
 	    way->hits >= way->hot_hits)
 		native_compile(&decoder->native, &decoder->cache, way, from);
 	stream_run(stream, way, nothing);
+	if (batch_wants(decoder->batch, MT_SYNC))
+		stream_time_sync_events(stream, first);
 	stack_top(&stream->stack)->route = way->next;
 	return true;
 }

@@ -89,11 +89,12 @@ static uint64_t
 touch(uint64_t hash, uint64_t sets[SETS][WAYS], const struct mt_event *event)
 {
 	uint64_t last = (event->address + event->size - 1) >> LINE_SHIFT;
-	uint64_t count = last - (event->address >> LINE_SHIFT) + 1;
+	uint64_t count =
+ ((event->address % (1 << LINE_SHIFT) + event->size - 1) >> LINE_SHIFT) + 1;
 
 	for (uint64_t i = count < SETS * WAYS ? count : SETS * WAYS;
 	    i-- != 0;) {
-		uint64_t *set = sets[(last - i) % SETS], tag = ~(last - i);
+		uint64_t *set = sets[(last - i) % SETS], tag = ~((last - i) << LINE_SHIFT);
 
 		if (set[0] == tag)
 			continue;
@@ -119,7 +120,7 @@ hash_misses(struct mt_reader *reader, unsigned wanted)
 			const struct mt_event *event = &batch->events[i];
 
 			counts[event->site]++;
-			if (event->kind <= MT_STORE)
+			if (event->kind <= MT_STORE && event->size != 0)
 				hash = touch(hash, sets, event);
 		}
 	mt_drop_repeats(reader, 0, 0, NULL);
