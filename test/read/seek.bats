@@ -62,3 +62,23 @@ wander() {
 		seeks "$ROOT/test/samples/1/$name.mtt"
 	done
 }
+
+@test "a time finds the call that was made then, in timed code" {
+	cat >nap.c <<-'EOF'
+		#include <unistd.h>
+		volatile int cell;
+		__attribute__((noinline)) void early(void) { cell = 1; }
+		__attribute__((noinline)) void late(void) { cell = 2; }
+		int main(void) { early(); usleep(600000); late(); return 0; }
+	EOF
+	mtcc -O1 -g --mt-trace=+time nap.c
+	MTCC_OUT=nap.mtt ./a.out
+	same "stores" "$(mttrace dump --kind=store --format=jsonl --window=500ms.. nap.mtt | jq -r .function)" late
+}
+
+@test "a name that no event has is refused, with a remedy" {
+	for name in 1:1:999999c0 9:1:0b0 1:1:5c 2/1:1:0b0 signal; do
+		run -2 mttrace dump --window=$name.. "$ROOT/test/samples/1/default.mtt"
+		[[ $output == *"$name"*"; "* ]]
+	done
+}

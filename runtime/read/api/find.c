@@ -9,6 +9,7 @@
 struct search {
 	struct mt_reader *reader;
 	struct mt_moment moment; /* Where it starts, and then what it found. */
+	uint32_t process;
 	uint64_t time;
 	double share;
 	int64_t bytes;
@@ -34,18 +35,64 @@ open_at_ticks(
 	return &reader->merge;
 }
 
+/* When the last part to begin before a moment began. */
+static uint64_t
+latest_part_ticks(struct log_source *source, const struct mt_moment *moment)
+{
+	uint64_t ticks = 0;
+
+	for (size_t i = 0; i < source->trace->streams.count; i++) {
+		size_t part = part_at(source, i, moment);
+
+		if (part != SIZE_MAX)
+			ticks = MAX(ticks, part_ticks(source, part));
+	}
+	return ticks;
+}
+
+/*
+ * Timed code reads the clock far more often than its stream's time changes. So
+ * an earlier event may have reached the time, in the part before the moment.
+ */
+static void
+refine_by_events(struct search *search, uint64_t ticks)
+{
+	struct mt_reader *reader = search->reader;
+	const struct mt_batch *batch = &reader->batch.about;
+	struct mt_moment from = {.process = search->process, .ticks = ticks};
+	struct log_source *source = &reader->finder;
+
+	log_source_open(source, trace_at(reader, search->process));
+	from.ticks = latest_part_ticks(source, &from);
+	mt_seek(reader, MT_WANT(MT_ENTER) | MT_WANT(MT_LEAVE) | MT_WANT_IDS,
+	    &from, &search->moment);
+	while (reader_find_batch(reader))
+		for (size_t i = 0; i < batch->count; i++)
+			if ((batch->events[i].flags & MT_HAS_TIME) != 0 &&
+			    batch->events[i].time >= search->time) {
+				search->moment =
+				    mt_moment_of(batch, &batch->events[i]);
+				return;
+			}
+}
+
 static void
 find_time(void *argument)
 {
 	struct search *search = argument;
-	uint32_t process = search->moment.process;
-	const struct trace *trace = trace_at(search->reader, process);
+	const struct trace *trace = trace_at(search->reader, search->process);
+	uint64_t ticks = trace_file_ticks(&trace->file, search->time);
 
-	if (search->time > trace->about.end_time)
-		search->moment.process++;
-	else if (search->time > trace->about.start_time)
-		search->moment = merge_moment(open_at_ticks(search->reader,
-		    process, trace_file_ticks(&trace->file, search->time), 0));
+	search->moment.process =
+	    search->process + (search->time > trace->about.end_time);
+	if (search->time <= trace->about.start_time ||
+	    search->time > trace->about.end_time)
+		return;
+	search->moment = merge_moment(
+	    open_at_ticks(search->reader, search->process, ticks, 0));
+	if ((search->reader->set->program.kinds & MT_TRACE_TIME) != 0 &&
+	    trace->about.threads == 1)
+		refine_by_events(search, ticks);
 }
 
 bool
@@ -53,9 +100,8 @@ mt_find_time(struct mt_reader *reader, const struct mt_process *process,
     uint64_t time, struct mt_moment *moment)
 {
 	return run(find_time,
-	    (struct search){.reader = reader,
-		.moment.process = process->index,
-		.time = time},
+	    (struct search){
+		.reader = reader, .process = process->index, .time = time},
 	    moment);
 }
 

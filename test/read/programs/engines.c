@@ -90,11 +90,14 @@ touch(uint64_t hash, uint64_t sets[SETS][WAYS], const struct mt_event *event)
 {
 	uint64_t last = (event->address + event->size - 1) >> LINE_SHIFT;
 	uint64_t count =
- ((event->address % (1 << LINE_SHIFT) + event->size - 1) >> LINE_SHIFT) + 1;
+	    ((event->address % (1 << LINE_SHIFT) + event->size - 1) >>
+		LINE_SHIFT) +
+	    1;
 
 	for (uint64_t i = count < SETS * WAYS ? count : SETS * WAYS;
 	    i-- != 0;) {
-		uint64_t *set = sets[(last - i) % SETS], tag = ~((last - i) << LINE_SHIFT);
+		uint64_t *set = sets[(last - i) % SETS],
+			 tag = ~((last - i) << LINE_SHIFT);
 
 		if (set[0] == tag)
 			continue;
