@@ -233,30 +233,32 @@ write_dictionary(struct encoder *e)
 
 /* DELTA_BINARY_PACKED, with one miniblock of 8-bit values in each block. */
 static void
-append_sizes(GString *out, const GString *sizes)
+append_sizes(GString *out, const uint8_t *sizes, size_t count)
 {
 	append_varint(out, DELTA_BLOCK);
 	append_varint(out, 1);
-	append_varint(out, sizes->len);
-	append_zigzag(out, sizes->str[0]);
-	for (size_t first = 1; first < sizes->len; first += DELTA_BLOCK) {
-		const char *at = sizes->str + first;
+	append_varint(out, count);
+	append_zigzag(out, sizes[0]);
+	for (size_t first = 1; first < count; first += DELTA_BLOCK) {
+		const uint8_t *at = sizes + first;
 
 		append_zigzag(out, DELTA_LEAST);
 		g_string_append_c(out, 8);
 		uint8_t *to = memset(extend(out, DELTA_BLOCK), 0, DELTA_BLOCK);
 
-		for (size_t i = 0, n = MIN(sizes->len - first, DELTA_BLOCK);
+		for (size_t i = 0, n = MIN(count - first, DELTA_BLOCK);
 		    i < n; i++)
 			to[i] = at[i] - (at - 1)[i] - DELTA_LEAST;
 	}
 }
 
 static void
-append_names(GString *out, const struct name_deltas *names)
+append_names(GString *out, const struct row_group *group)
 {
-	append_sizes(out, names->shared_sizes);
-	append_sizes(out, names->suffix_sizes);
+	const struct name_deltas *names = &group->names;
+
+	append_sizes(out, names->shared_sizes, group->rows);
+	append_sizes(out, names->suffix_sizes, group->rows);
 	g_string_append_len(
 	    out, names->suffixes->str, (gssize)names->suffixes->len);
 }
@@ -316,7 +318,7 @@ column_chunk_encode(struct column_chunk *chunk, const struct row_group *group,
 	if (chunk->encoding == ENCODING_RLE_DICTIONARY)
 		append_indices(&e);
 	else if (chunk->encoding == ENCODING_DELTA_BYTE_ARRAY)
-		append_names(page, &group->names);
+		append_names(page, group);
 	else
 		append_plain(&e);
 	end_page(&e, PAGE_DATA, group->rows, chunk->encoding);

@@ -31,10 +31,13 @@ hash_shape(const void *key)
 	    (shape->traits >> 16) * 0xc2b;
 }
 
-static gboolean
-shapes_equal(const void *a, const void *b)
+static inline gboolean
+shapes_equal(const void *first, const void *second)
 {
-	return memcmp(a, b, SHAPE_KEY_SIZE) == 0;
+	const struct shape *a = first, *b = second;
+
+	return ((a->size ^ b->size) | (a->site ^ b->site) | (a->thread ^ b->thread) |
+		   (a->traits ^ b->traits) | (a->varying ^ b->varying)) == 0;
 }
 
 static struct row_group *
@@ -45,7 +48,7 @@ row_group_new(const struct mt_process *process)
 	*group = (struct row_group){.process = process,
 	    .shape_of = g_new(uint32_t, ROWS_MAX),
 	    .shapes = g_ptr_array_new_with_free_func(g_free),
-	    .names = {g_string_new(NULL), g_string_new(NULL),
+	    .names = {g_malloc(ROWS_MAX), g_malloc(ROWS_MAX),
 		g_string_new(NULL), ""},
 	    .shape_set = g_hash_table_new(hash_shape, shapes_equal),
 	    .strings = g_string_chunk_new(1 << 16)};
@@ -59,8 +62,8 @@ row_group_free(struct row_group *group)
 {
 	for (int i = 0; i < VARYING_COUNT; i++)
 		g_string_free(group->values[i], true);
-	g_string_free(group->names.shared_sizes, true);
-	g_string_free(group->names.suffix_sizes, true);
+	g_free(group->names.shared_sizes);
+	g_free(group->names.suffix_sizes);
 	g_string_free(group->names.suffixes, true);
 	g_hash_table_unref(group->shape_set);
 	g_string_chunk_free(group->strings);
@@ -184,17 +187,31 @@ add_texts(struct row_writer *writer, const struct shape *shape)
 	}
 }
 
-static void
-add_name(struct name_deltas *names, const char name[MT_NAME_SIZE])
+/* Both names are padded with zeros, and a name never fills its array. */
+static size_t
+shared_length(const char *a, const char *b)
 {
-	size_t shared = 0, size;
+	for (size_t at = 0; at < MT_NAME_SIZE; at += sizeof(uint64_t)) {
+		uint64_t x, y;
 
-	while (name[shared] == names->last[shared] && name[shared] != '\0')
-		shared++;
-	for (size = shared; (names->last[size] = name[size]) != '\0'; size++)
-		g_string_append_c(names->suffixes, name[size]);
-	g_string_append_c(names->shared_sizes, (char)shared);
-	g_string_append_c(names->suffix_sizes, (char)(size - shared));
+		memcpy(&x, a + at, sizeof(x));
+		memcpy(&y, b + at, sizeof(y));
+		if (x != y)
+			return at + __builtin_ctzll(x ^ y) / 8;
+	}
+	return strlen(a);
+}
+
+static void
+add_name(struct name_deltas *names, size_t row, const char name[MT_NAME_SIZE])
+{
+	size_t shared = shared_length(name, names->last);
+	size_t size = strlen(name) - shared;
+
+	text_append(names->suffixes, name + shared, size);
+	names->shared_sizes[row] = shared;
+	names->suffix_sizes[row] = size;
+	memcpy(names->last, name, MT_NAME_SIZE);
 }
 
 static bool
@@ -214,14 +231,15 @@ row_writer_add(struct row_writer *writer, const struct mt_batch *batch,
 {
 	struct row_group *full =
 	    is_full(writer, batch->process) ? row_writer_finish(writer) : NULL;
-	char name[MT_NAME_SIZE];
+	char name[MT_NAME_SIZE] = "";
 
 	if (writer->group == NULL)
 		writer->group = row_group_new(batch->process);
 	struct row_group *group = writer->group;
+	mt_event_name(batch->process, mt_event_id(batch, event), name);
 	const struct shape *shape = find_shape(writer, batch, event);
 
-	group->shape_of[group->rows++] = shape->index;
+	group->shape_of[group->rows] = shape->index;
 	if (shape->cells[FIELD_ADDRESS] != NULL)
 		text_append(group->values[VARYING_ADDRESS],
 		    (const char *)&event->address, sizeof(event->address));
@@ -230,7 +248,6 @@ row_writer_add(struct row_writer *writer, const struct mt_batch *batch,
 		    (const char *)&event->time, sizeof(event->time));
 	if (shape->varying != 0)
 		add_texts(writer, shape);
-	add_name(&group->names,
-	    mt_event_name(batch->process, mt_event_id(batch, event), name));
+	add_name(&group->names, group->rows++, name);
 	return full;
 }

@@ -37,7 +37,7 @@ extern const enum field varying_fields[VARYING_COUNT];
 
 /* The events' names, each as the part that differs from the one before. */
 struct name_deltas {
-	GString *shared_sizes, *suffix_sizes; /* A byte for each row. */
+	uint8_t *shared_sizes, *suffix_sizes; /* By row. */
 	GString *suffixes;
 	char last[MT_NAME_SIZE];
 };
