@@ -4,14 +4,26 @@
 #include "access/call_access.h"
 #include "access/foreign.h"
 
+/* The processor decides the length of a scalable vector. */
+static LLVMValueRef
+stored_size(struct ir *ir, LLVMTypeRef type)
+{
+	if (LLVMGetTypeKind(type) != LLVMScalableVectorTypeKind)
+		return ir_i64(ir, LLVMStoreSizeOfType(ir->layout, type));
+	return ir_arithmetic(ir, LLVMMul,
+	    ir_call(ir, ir_intrinsic(ir, "llvm.vscale", ir->i64), NULL),
+	    stored_size(ir,
+		LLVMVectorType(
+		    LLVMGetElementType(type), LLVMGetVectorSize(type))));
+}
+
 static struct access
 plain_access(struct ir *ir, LLVMValueRef instruction, unsigned pointer,
     LLVMValueRef value, bool is_write)
 {
 	struct access access =
 	    access_range(ir, LLVMGetOperand(instruction, pointer),
-		ir_i64(ir, LLVMStoreSizeOfType(ir->layout, LLVMTypeOf(value))),
-		is_write);
+		stored_size(ir, LLVMTypeOf(value)), is_write);
 
 	access.value = value;
 	access.is_atomic = ir_is_atomic(instruction);

@@ -29,16 +29,30 @@ lane_count(LLVMValueRef vector)
 	return LLVMGetVectorSize(LLVMTypeOf(vector));
 }
 
+static uint64_t
+element_size(struct ir *ir, LLVMValueRef call, const struct intrinsic *row)
+{
+	if (row->bytes != 0)
+		return row->bytes;
+	LLVMTypeRef type = row->typed_pointer == 0 ?
+	    LLVMTypeOf(argument(call, row->value)) :
+	    LLVMGetTypeAttributeValue(LLVMGetCallSiteEnumAttribute(
+		call, row->typed_pointer, ir_attribute_kind("elementtype")));
+
+	if (row->vectors != 0 && LLVMGetTypeKind(type) == LLVMStructTypeKind)
+		type = LLVMStructGetTypeAtIndex(type, 0);
+	if (row->is_one_lane)
+		type = LLVMGetElementType(type);
+	return LLVMStoreSizeOfType(ir->layout, type) * MAX(row->vectors, 1);
+}
+
 static LLVMValueRef
 range_size(struct ir *ir, LLVMValueRef call, const struct intrinsic *row)
 {
 	if (row->form == FORM_VA_LISTS)
 		return ir_i64(ir,
 		    target_of(ir->module)->va_list_size(IR_FUNCTION_OF(call)));
-	uint64_t bytes = row->bytes != 0 ?
-	    row->bytes :
-	    LLVMStoreSizeOfType(
-		ir->layout, LLVMTypeOf(argument(call, row->value)));
+	uint64_t bytes = element_size(ir, call, row);
 
 	if (row->count == 0)
 		return ir_i64(ir, bytes);
@@ -60,7 +74,7 @@ ranges_fit(LLVMValueRef call, const struct intrinsic *row)
 		    !has_kind(
 			argument(call, range->pointer), LLVMPointerTypeKind))
 			return false;
-		if ((range->flags & RANGE_IF_TRUE) &&
+		if ((range->flags & (RANGE_IF_TRUE | RANGE_IF_FALSE)) &&
 		    (!LLVMIsACallInst(call) ||
 			!has_kind(call, LLVMIntegerTypeKind)))
 			return false;
@@ -110,7 +124,7 @@ describe_ranges(struct ir *ir, LLVMValueRef call, const struct intrinsic *row,
 		    ir_offset(
 			ir, argument(call, range->pointer), range->offset),
 		    size, range->flags & RANGE_WRITTEN);
-		if (row->count == 0)
+		if (row->count == 0 && row->vectors == 0)
 			accesses[count].value = argument(call, row->value);
 		apply_flags(ir, call, range->flags, &accesses[count]);
 	}

@@ -11,6 +11,7 @@
 #include <glib.h>
 
 #include "abi.h"
+#include "target/target.h"
 
 #define MEASURE(ir, name, ...)                                              \
 	ir_call_runtime(ir, name, (ir)->i64, (LLVMValueRef[]){__VA_ARGS__}, \
@@ -265,7 +266,10 @@ measure_range(struct ir *ir, LLVMValueRef call, const struct libc_range *range,
 {
 	struct operands o = {ir, call, place,
 	    libc_argument(call, range->pointer), libc_argument(call, range->a),
-	    libc_argument(call, range->b), MAX(range->unit, 1)};
+	    libc_argument(call, range->b),
+	    range->unit >= LIBC_UNIT_OF ?
+		target_of(ir->module)->libc_sizes[range->unit - LIBC_UNIT_OF] :
+		MAX(range->unit, 1)};
 	LLVMValueRef size;
 
 	ir_before(ir, place);

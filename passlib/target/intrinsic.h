@@ -47,6 +47,11 @@ struct intrinsic {
 	 */
 	int8_t count, value;
 	uint16_t bytes;
+	int8_t typed_pointer; /* Its `elementtype` gives the size instead. */
+
+	/* The range has so many vectors like `value`, or one lane of each. */
+	uint8_t vectors;
+	bool is_one_lane;
 
 	/*
 	 * With no `mask`, it is the argument that is a vector of i1. The lanes

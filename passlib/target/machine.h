@@ -6,11 +6,13 @@
 #define PASSLIB_MACHINE_H
 
 #include "ir/ir.h"
+#include "libc_table.h"
 #include "target/intrinsic.h"
 
 struct target {
 	const char *architecture; /* The first part of its triples. */
 	uint64_t asan_shadow_offset, msan_shadow_mask;
+	uint16_t libc_sizes[LIBC_SIZE_COUNT];
 	const char *ticks_intrinsic;   /* Reads the recorder's clock. */
 	unsigned interrupt_convention; /* Such functions are not traced. */
 
@@ -19,10 +21,10 @@ struct target {
 	unsigned (*va_list_size)(LLVMValueRef function);
 
 	/*
-	 * Builds a pointer to a thread-local variable that stays right if the
-	 * function moves to another thread.
+	 * Builds a pointer so many bytes from the thread pointer. It is that of
+	 * the thread which runs it, even if the function began in another.
 	 */
-	LLVMValueRef (*thread_address)(struct ir *, LLVMValueRef variable);
+	LLVMValueRef (*thread_local_at)(struct ir *, LLVMValueRef offset);
 
 	/* Builds the plain address of a pointer in another address space. */
 	LLVMValueRef (*flat_address)(struct ir *, LLVMValueRef pointer);
@@ -36,6 +38,6 @@ struct target {
 	    const char *before_load, const char *before_store);
 };
 
-extern const struct target x86_64_target;
+extern const struct target x86_64_target, aarch64_target;
 
 #endif

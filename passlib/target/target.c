@@ -2,7 +2,7 @@
 
 #include "target/target.h"
 
-static const struct target *const targets[] = {&x86_64_target};
+static const struct target *const targets[] = {&x86_64_target, &aarch64_target};
 
 const struct target *
 target_find(const char *triple)

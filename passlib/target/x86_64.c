@@ -5,15 +5,9 @@
 /* Addresses in this space are offsets from %fs. */
 enum { SPACE_FS = 257 };
 
-/* Code generation folds this into one load of the variable's offset. */
 static LLVMValueRef
-thread_address(struct ir *ir, LLVMValueRef variable)
+thread_local_at(struct ir *ir, LLVMValueRef offset)
 {
-	LLVMValueRef start =
-	    ir_call(ir, ir_intrinsic(ir, "llvm.thread.pointer", ir->ptr), NULL);
-	LLVMValueRef offset = LLVMBuildSub(ir->builder,
-	    LLVMConstPtrToInt(variable, ir->i64), ir_to_i64(ir, start), "");
-
 	return LLVMBuildIntToPtr(ir->builder, offset,
 	    LLVMPointerTypeInContext(ir->context, SPACE_FS), "");
 }
@@ -46,11 +40,13 @@ const struct target x86_64_target = {
     .architecture = "x86_64",
     .asan_shadow_offset = 0x7fff8000,
     .msan_shadow_mask = 0x500000000000,
+    .libc_sizes =
+	{[LIBC_STAT] = 144, [LIBC_EPOLL_EVENT] = 12, [LIBC_MUTEX] = 40},
     .ticks_intrinsic = "llvm.readcyclecounter",
     .interrupt_convention = LLVMX86INTRCallConv,
     .intrinsics = x86_64_intrinsics,
     .va_list_size = va_list_size,
-    .thread_address = thread_address,
+    .thread_local_at = thread_local_at,
     .flat_address = flat_address,
     .can_label_access = x86_64_can_label_access,
     .label_access = x86_64_label_access,

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "ir/function.h"
+#include "target/assembly.h"
 #include "target/x86_64_labels.h"
 
 enum { WORD = 8, VALUE_MAX = 1024, COPY_MAX = 64 };
@@ -52,78 +53,6 @@ static LLVMTypeRef
 integer_type(const struct ir *ir, unsigned bits)
 {
 	return LLVMIntTypeInContext(ir->context, bits);
-}
-
-static LLVMTypeRef
-lane_type(LLVMTypeRef type)
-{
-	return is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) :
-						   type;
-}
-
-/* The same shape, with integers in place of pointers. */
-static LLVMTypeRef
-without_pointers(const struct ir *ir, LLVMTypeRef type)
-{
-	if (!is_kind(lane_type(type), LLVMPointerTypeKind))
-		return type;
-	return type == lane_type(type) ?
-	    ir->i64 :
-	    LLVMVectorType(ir->i64, LLVMGetVectorSize(type));
-}
-
-/* Gives a value another type that is stored in as many bytes. */
-static LLVMValueRef
-reinterpret(struct ir *ir, LLVMValueRef value, LLVMTypeRef to)
-{
-	LLVMBuilderRef builder = ir->builder;
-	LLVMTypeRef from = LLVMTypeOf(value), plain = without_pointers(ir, to);
-	unsigned from_bits = LLVMSizeOfTypeInBits(ir->layout, from);
-	unsigned to_bits = LLVMSizeOfTypeInBits(ir->layout, to);
-
-	if (from == to)
-		return value;
-	if (without_pointers(ir, from) != from)
-		value = LLVMBuildPtrToInt(
-		    builder, value, without_pointers(ir, from), "");
-	if (from_bits != to_bits)
-		value = LLVMBuildIntCast2(builder,
-		    LLVMBuildBitCast(
-			builder, value, integer_type(ir, from_bits), ""),
-		    integer_type(ir, to_bits), false, "");
-	value = LLVMBuildBitCast(builder, value, plain, "");
-	return plain == to ? value : LLVMBuildIntToPtr(builder, value, to, "");
-}
-
-/* The first argument is the memory operand, of type `accessed`. */
-static LLVMValueRef
-build_assembly(struct ir *ir, const char *label, const char *instruction,
-    const char *operands, LLVMTypeRef result, LLVMValueRef *arguments,
-    unsigned count, LLVMTypeRef accessed)
-{
-
-	g_autofree char *text = g_strconcat(label, instruction, NULL);
-	g_autofree char *constraints =
-	    g_strconcat(operands, ",~{memory}", NULL);
-	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count);
-
-	for (unsigned i = 0; i < count; i++)
-		types[i] = LLVMTypeOf(arguments[i]);
-	LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
-	LLVMValueRef call = LLVMBuildCall2(ir->builder, type,
-	    LLVMGetInlineAsm(type, text, strlen(text), constraints,
-		strlen(constraints), true, false, LLVMInlineAsmDialectATT,
-		false),
-	    arguments, count, "");
-
-	LLVMAddCallSiteAttribute(call, 1,
-	    LLVMCreateTypeAttribute(
-		ir->context, ir_attribute_kind("elementtype"), accessed));
-	ir_add_attribute(ir, call, "nounwind");
-	/* These stop the optimiser and the back end from copying it. */
-	ir_add_attribute(ir, call, "noduplicate");
-	ir_add_attribute(ir, call, "convergent");
-	return ir_own(ir, call);
 }
 
 /* The part of a value that one instruction moves. */
@@ -183,19 +112,19 @@ build_load(const struct mover *mover, LLVMValueRef address, LLVMTypeRef type,
 		struct piece piece = next_piece(mover, type, offset);
 		g_autofree char *text =
 		    g_strconcat(piece.mnemonic, " $1, $0", NULL);
-		LLVMValueRef part = build_assembly(ir, label, text,
+		LLVMValueRef part = assembly_build(ir, label, text,
 		    is_general(piece) ? "=r,*m" : "=x,*m", piece.type,
 		    &(LLVMValueRef){ir_offset(ir, address, offset)}, 1,
 		    piece.type);
 
 		if (piece.size == size)
-			return reinterpret(ir, part, type);
+			return assembly_cast(ir, part, type);
 		part =
-		    reinterpret(ir, part, LLVMVectorType(ir->i8, piece.size));
+		    assembly_cast(ir, part, LLVMVectorType(ir->i8, piece.size));
 		bytes = bytes == NULL ? part : concatenate(ir, bytes, part);
 		offset += piece.size;
 	}
-	return reinterpret(ir, bytes, type);
+	return assembly_cast(ir, bytes, type);
 }
 
 static void
@@ -213,14 +142,14 @@ build_store(const struct mover *mover, LLVMValueRef address, LLVMValueRef value,
 		LLVMValueRef part = value;
 
 		if (piece.size != size) {
-			part = reinterpret(
+			part = assembly_cast(
 			    ir, value, LLVMVectorType(ir->i8, size));
 			part = ir_shuffle(ir, part, part, offset, piece.size);
 		}
-		build_assembly(ir, label, text,
+		assembly_build(ir, label, text,
 		    is_general(piece) ? "=*m,r" : "=*m,x", ir->void_type,
 		    (LLVMValueRef[]){ir_offset(ir, address, offset),
-			reinterpret(ir, part, piece.type)},
+			assembly_cast(ir, part, piece.type)},
 		    2, piece.type);
 		offset += piece.size;
 	}
@@ -235,9 +164,9 @@ build_exchange(struct ir *ir, const char *mnemonic, LLVMValueRef address,
 	LLVMTypeRef word = integer_type(ir, 8 * size_of(ir, type));
 	g_autofree char *text = g_strconcat(mnemonic, " $0, $1", NULL);
 
-	return reinterpret(ir,
-	    build_assembly(ir, label, text, "=r,=*m,0,~{flags}", word,
-		(LLVMValueRef[]){address, reinterpret(ir, value, word)}, 2,
+	return assembly_cast(ir,
+	    assembly_build(ir, label, text, "=r,=*m,0,~{flags}", word,
+		(LLVMValueRef[]){address, assembly_cast(ir, value, word)}, 2,
 		word),
 	    type);
 }
@@ -261,7 +190,7 @@ build_compare(struct ir *ir, LLVMValueRef compare, const char *label)
 	LLVMBuilderRef builder = ir->builder;
 	LLVMValueRef expected = LLVMGetOperand(compare, 1);
 	LLVMTypeRef type = LLVMTypeOf(expected);
-	LLVMValueRef old = build_assembly(ir, label, "lock cmpxchg $2, $1",
+	LLVMValueRef old = assembly_build(ir, label, "lock cmpxchg $2, $1",
 	    "={ax},=*m,r,0,~{flags}", type,
 	    (LLVMValueRef[]){LLVMGetOperand(compare, 0),
 		LLVMGetOperand(compare, 2), expected},
@@ -337,20 +266,8 @@ static bool
 can_move(const struct ir *ir, LLVMValueRef address, LLVMValueRef value,
     bool is_atomic)
 {
-	LLVMTypeRef type = LLVMTypeOf(value), lane = lane_type(type);
-
-	switch (LLVMGetTypeKind(lane)) {
-	case LLVMStructTypeKind:
-	case LLVMArrayTypeKind:
-	case LLVMScalableVectorTypeKind:
-	case LLVMX86_AMXTypeKind:
-	case LLVMTargetExtTypeKind:
-		return false;
-	default:
-		return LLVMTypeOf(address) == ir->ptr &&
-		    (lane == ir->ptr || !is_kind(lane, LLVMPointerTypeKind)) &&
-		    size_of(ir, type) <= (is_atomic ? WORD : VALUE_MAX);
-	}
+	return assembly_can_move(ir, address, LLVMTypeOf(value)) &&
+	    size_of(ir, LLVMTypeOf(value)) <= (is_atomic ? WORD : VALUE_MAX);
 }
 
 static bool

@@ -4,6 +4,10 @@
 
 #include <stddef.h>
 
+#include <pthread.h>
+#include <sys/epoll.h>
+#include <sys/stat.h>
+
 #include "libc_table.h"
 
 #define RESULT LIBC_RESULT
@@ -12,10 +16,17 @@
 #define READS(n, ...) {false, n, LIBC_##__VA_ARGS__}
 #define WRITES(n, ...) {true, n, LIBC_##__VA_ARGS__}
 
+#define UNIT(type)                                                 \
+	_Generic((__typeof__(type) *)0,                            \
+	    struct stat *: LIBC_UNIT_OF + LIBC_STAT,               \
+	    struct epoll_event *: LIBC_UNIT_OF + LIBC_EPOLL_EVENT, \
+	    pthread_mutex_t *: LIBC_UNIT_OF + LIBC_MUTEX,          \
+	    default: sizeof(type))
+
 #define READS_STRING(n) READS(n, STRING, n)
 #define READS_PATH(n) READS(n, PATH)
-#define READS_ONE(n, type) READS(n, GIVEN, .unit = sizeof(type))
-#define WRITES_ONE(n, type) WRITES(n, GIVEN, .unit = sizeof(type))
-#define FILLS(n, type) WRITES(n, ON_SUCCESS, .unit = sizeof(type))
+#define READS_ONE(n, type) READS(n, GIVEN, .unit = UNIT(type))
+#define WRITES_ONE(n, type) WRITES(n, GIVEN, .unit = UNIT(type))
+#define FILLS(n, type) WRITES(n, ON_SUCCESS, .unit = UNIT(type))
 
 #endif

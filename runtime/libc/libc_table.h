@@ -96,6 +96,10 @@ enum libc_measure {
 	LIBC_TOKEN_END
 };
 
+/* Types whose size depends on the processor. As a unit, add LIBC_UNIT_OF. */
+enum libc_sized { LIBC_STAT, LIBC_EPOLL_EVENT, LIBC_MUTEX, LIBC_SIZE_COUNT };
+enum { LIBC_UNIT_OF = 0xff00 };
+
 struct libc_range {
 	bool is_write;
 	int8_t pointer;

@@ -16,7 +16,7 @@
 #include "libc_rows.h"
 
 /* The kernel refuses a bad pointer, so nothing is logged before it agrees. */
-#define TAKES(n, type) READS(n, ON_SUCCESS, .unit = sizeof(type))
+#define TAKES(n, type) READS(n, ON_SUCCESS, .unit = UNIT(type))
 #define WRITES_ADDRESS(n) \
 	WRITES(n, SOCKET_ADDRESS, (n) + 1), FILLS((n) + 1, int)
 #define WAITS .effects = LIBC_WAITS
@@ -92,7 +92,7 @@ const struct libc_function libc_system[] = {
     {"select pselect", .effects = LIBC_WAITS | LIBC_OPAQUE},
     {"epoll_ctl", "i:iiip", {TAKES(4, struct epoll_event)}},
     {"epoll_wait epoll_pwait epoll_pwait2", "i:ipi",
-	{WRITES(2, RETURNED, .unit = sizeof(struct epoll_event))}, WAITS},
+	{WRITES(2, RETURNED, .unit = UNIT(struct epoll_event))}, WAITS},
 
     {"time", "i:p", {FILLS(1, time_t)}},
     {"gettimeofday", "i:pp",

@@ -8,6 +8,10 @@ function(add_recorder_objects name)
 	target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden
 		-fno-stack-protector -fno-sanitize=all -fno-lto
 		-fno-profile-instr-generate -U_FORTIFY_SOURCE)
+	if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+		# Otherwise atomics would call libgcc, which asks libc what to use.
+		target_compile_options(${name} PRIVATE -mno-outline-atomics)
+	endif()
 	target_compile_definitions(${name} PRIVATE NDEBUG)
 endfunction()
 
@@ -35,8 +39,8 @@ function(add_recorder name type file object)
 endfunction()
 
 # The program's vector registers may be live when it calls these.
-file(GLOB core CONFIGURE_DEPENDS arch/x86_64*.[cS] base/*.c state/*.c file/*.c
-	helper/*.c compress/*.c log/*.c heap/*.c process/*.c entry/*.c)
+file(GLOB core CONFIGURE_DEPENDS arch/${CMAKE_SYSTEM_PROCESSOR}*.[cS]
+	base/*.c state/*.c file/*.c helper/*.c compress/*.c log/*.c heap/*.c process/*.c entry/*.c)
 list(FILTER core EXCLUDE REGEX "entry/strings.c")
 add_recorder_objects(record_core ${core})
 target_compile_options(record_core PRIVATE

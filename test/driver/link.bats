@@ -95,7 +95,7 @@ load ../lib/driver
 
 @test "a target with no runtime compiles as under clang, and its link says so" {
 	echo 'int cell; void _start(void) { cell = 1; }' >tiny.c
-	for target in -m32 --target=aarch64-linux-gnu --target=x86_64-linux-musl; do
+	for target in -m32 --target=riscv64-linux-gnu --target=x86_64-linux-musl; do
 		"$REFERENCE_CC" "$target" -c tiny.c -o expected.o
 		mtcc "$target" -c tiny.c
 		cmp expected.o tiny.o

@@ -15,7 +15,7 @@ intrinsics_of_llvm() {
 			sub(/ .*/, "", name); gsub(/_/, ".", name) }
 		name == "" { next }
 		/ LLVMName = / { name = $2 != "" ? $2 : "llvm." name }
-		/ TargetPrefix = / && $2 != "" && $2 != "x86" { name = "" }
+		/ TargetPrefix = / && $2 != "" && $2 != "x86" && $2 != "aarch64" { name = "" }
 		/ ParamTypes = / && !/ptr|any_ty|vararg|anonymous/ { name = "" }
 		/ IntrProperties = .*(IntrNoMem|IntrInaccessibleMemOnly)/ { name = "" }
 		/ isOverloaded = / && name != "" { print name (/= 1/ ? ".types" : "") }' | sort -u
@@ -29,11 +29,11 @@ intrinsics_of_llvm() {
 	intrinsics_of_llvm >names
 	[ "$(wc -l <names)" -gt 300 ]
 	echo llvm.new.load >>names
-	unit intrinsics.c passlib/{access/intrinsics,target/x86_64_intrinsics,ir/globs}.c \
+	unit intrinsics.c passlib/{access/intrinsics,target/{x86_64,aarch64}_intrinsics,ir/globs}.c \
 		<names >unrecorded
 	same "intrinsics with no row" "$(grep ^missing unrecorded)" "missing llvm.new.load"
 	same "others that are warned of" "$(grep ^warned unrecorded | grep -vE \
-		'x86.(xsave|xrstor|tile|llwpcb|atomic)|matrix|histogram|trampoline|load.ff')" ""
+		'x86.(xsave|xrstor|tile|llwpcb|atomic)|aarch64.s[vm]e|matrix|histogram|trampoline|load.ff')" ""
 }
 
 @test "the static libraries export only prefixed names" {

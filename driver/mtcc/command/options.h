@@ -12,9 +12,6 @@
 #define TRACING_MACRO "-D__MTCC__=1"
 #define HEADER_DIRECTORY "mtcc/include"
 
-/* This directory has a link to the shared runtime, and no other library. */
-#define RUN_PATH "mtcc"
-
 struct rule_text {
 	const char *origin;
 	GString *text;

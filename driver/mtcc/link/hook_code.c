@@ -10,11 +10,13 @@
 #include "base/cleanup.h"
 #include "base/files.h"
 #include "base/process.h"
+#include "base/runtime.h"
 #include "base/words.h"
 #include "link/hook_code.h"
 #include "link/linker.h"
 
 struct hooks {
+	const char *triple;
 	GPtrArray *objects;
 	GString *exports; /* Their functions, as lines of a dynamic list. */
 	bool need_cxx;
@@ -40,11 +42,11 @@ clang_for_hooks(const struct options *options)
 		if (i + 1 < given->len &&
 		    word_matches(word,
 			LIST("-I", "-D", "-U", "-isystem", "-iquote",
-			    "--sysroot")))
+			    "--sysroot", "-target")))
 			words_add(command, LIST(word, word_at(given, ++i)));
 		else if (word_matches(word,
 			     LIST("-I*", "-D*", "-U*", "-isystem*", "-iquote*",
-				 "--sysroot=*", "-stdlib=*")))
+				 "--sysroot=*", "--target=*", "-stdlib=*")))
 			words_add(command, LIST(word));
 	}
 	return command;
@@ -167,8 +169,8 @@ build_library(
 	words_add(command, words_list(hooks->objects));
 	words_add(command,
 	    LIST("-Wl,--no-whole-archive,--as-needed",
-		installed_path("libmtccrt.so"), "-Xlinker", "-rpath",
-		"-Xlinker", installed_path(RUN_PATH), "-lm",
+		runtime_path(hooks->triple, "libmtccrt.so"), "-Xlinker",
+		"-rpath", "-Xlinker", runtime_run_path(hooks->triple), "-lm",
 		hooks->need_cxx ? cxx_library(options) : NULL));
 	if (!succeeds(command))
 		return false;
@@ -196,14 +198,16 @@ can_hold_hooks(const GPtrArray *job)
 }
 
 bool
-hook_code_add(const struct options *options, GPtrArray *job)
+hook_code_add(const struct options *options, const char *triple, GPtrArray *job)
 {
 	struct hooks hooks = {
+	    .triple = triple,
 	    .objects = g_ptr_array_new(),
 	    .exports = g_string_new(NULL),
 	    .identity = g_checksum_new(G_CHECKSUM_SHA256),
 	};
 
+	g_checksum_update(hooks.identity, (const guchar *)triple, -1);
 	for (unsigned i = 0; i < options->hook_files->len; i++) {
 		const char *path = word_at(options->hook_files, i);
 

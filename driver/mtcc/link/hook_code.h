@@ -7,6 +7,6 @@
 #include "command/options.h"
 
 /* Adds it to a linker's job. False, after a message, if it does not build. */
-bool hook_code_add(const struct options *, GPtrArray *job);
+bool hook_code_add(const struct options *, const char *triple, GPtrArray *job);
 
 #endif

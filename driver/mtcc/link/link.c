@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/runtime.h"
 #include "base/words.h"
 #include "command/job.h"
 #include "link/hook_code.h"
@@ -28,25 +29,26 @@ ask_triple(const struct options *options)
 	return g_strchomp(memfile_read(answer)->str);
 }
 
-/* Returns the target if mtcc has no runtime for it, and otherwise NULL. */
+/* Asking clang takes as long as a small link, so the usual case is known. */
 static const char *
-unsupported_target(const struct options *options, const GPtrArray *job)
+target_triple(const struct options *options, const GPtrArray *job)
 {
-	const char *triple;
+	const char *native = g_str_has_prefix(MTCC_HOST_TRIPLE, "aarch64") ?
+	    "aarch64linux" :
+	    "elf_x86_64";
 
-	if (g_strcmp0(words_value(job, "-m"), "elf_x86_64") == 0 &&
+	if ((job == NULL || g_strcmp0(words_value(job, "-m"), native) == 0) &&
 	    words_find(options->expanded, LIST("-target", "--target=*")) == 0)
-		return NULL;
-	triple = ask_triple(options);
-	return pass_load(options)->supports(triple) ? NULL : triple;
+		return MTCC_HOST_TRIPLE;
+	return ask_triple(options);
 }
 
 static GPtrArray *
-archive_arguments(bool always, bool dynamic)
+archive_arguments(const char *triple, bool always, bool dynamic)
 {
 	GPtrArray *words = words_new(LIST("--push-state",
 	    always ? "--whole-archive" : "--no-whole-archive",
-	    installed_path("libmtccrt.a"), "--pop-state"));
+	    runtime_path(triple, "libmtccrt.a"), "--pop-state"));
 
 	if (dynamic)
 		words_add(words,
@@ -56,15 +58,15 @@ archive_arguments(bool always, bool dynamic)
 }
 
 static GPtrArray *
-shared_arguments(bool always)
+shared_arguments(const char *triple, bool always)
 {
 	return words_new(LIST("--push-state", "-Bdynamic",
 	    always ? "--no-as-needed" : "--as-needed",
-	    installed_path("libmtccrt.so"), "--pop-state"));
+	    runtime_path(triple, "libmtccrt.so"), "--pop-state"));
 }
 
 static void
-add_runtime(const struct options *options, GPtrArray *job)
+add_runtime(const struct options *options, const char *triple, GPtrArray *job)
 {
 	bool is_static = linker_is_static(job);
 	/*
@@ -75,15 +77,15 @@ add_runtime(const struct options *options, GPtrArray *job)
 
 	if (is_static ||
 	    (options->static_runtime && !linker_makes_library(job))) {
-		linker_add_before_libc(
-		    job, words_list(archive_arguments(always, !is_static)));
+		linker_add_before_libc(job,
+		    words_list(archive_arguments(triple, always, !is_static)));
 		if (is_static && always &&
 		    strcmp(linker_entry_point(job), "_start") == 0)
 			words_add(job, LIST("-e", "__mtcc_static_start"));
 	} else {
 		linker_add_before_libc(
-		    job, words_list(shared_arguments(always)));
-		linker_add_run_path(job, installed_path(RUN_PATH));
+		    job, words_list(shared_arguments(triple, always)));
+		linker_add_run_path(job, runtime_run_path(triple));
 	}
 }
 
@@ -92,7 +94,7 @@ add_runtime(const struct options *options, GPtrArray *job)
  * that cannot be linked without it.
  */
 static int
-link_bare(GPtrArray *job)
+link_bare(const char *triple, GPtrArray *job)
 {
 	const char *entry = linker_entry_point(job);
 	int errors = memfile_new();
@@ -105,29 +107,31 @@ link_bare(GPtrArray *job)
 	words_add(job,
 	    LIST(g_strconcat("--defsym=__mtcc_bare_entry=", entry, NULL), "-u",
 		entry, "-e", "__mtcc_bare_start",
-		installed_path("libmtccrt-bare.a")));
+		runtime_path(triple, "libmtccrt-bare.a")));
 	return process_run(job, (struct process_setup){0});
 }
 
 int
 link_traced(const struct options *options, GPtrArray *job)
 {
-	const char *target;
+	const char *triple;
 
 	if (linker_is_partial(job))
 		return process_run(job, (struct process_setup){0});
-	if ((target = unsupported_target(options, job)) != NULL) {
+	triple = target_triple(options, job);
+	if (!pass_supports(options, triple)) {
 		if (!job_is_configure_test(job))
-			warnx("warning: no runtime for target %s, so its code "
-			      "is not traced; mtcc supports x86-64 Linux with "
-			      "glibc",
-			    target);
+			warnx(
+			    "warning: no runtime for target %s, so its code "
+			    "is not traced; mtcc supports Linux with glibc on x86-64 and AArch64; to cross-compile, run share/setup cross and build mtcc again",
+			    triple);
 	} else if (linker_is_bare(job)) {
-		return link_bare(job);
+		return link_bare(triple, job);
 	} else {
-		if (!job_is_configure_test(job) && !hook_code_add(options, job))
+		if (!job_is_configure_test(job) &&
+		    !hook_code_add(options, triple, job))
 			exit(EXIT_FAILURE);
-		add_runtime(options, job);
+		add_runtime(options, triple, job);
 	}
 	return process_run(job, (struct process_setup){0});
 }
@@ -137,13 +141,14 @@ link_print_libraries(const struct options *options)
 {
 	bool is_static = words_find(options->expanded,
 			     LIST("-static", "--static", "-static-pie")) != 0;
+	const char *triple = target_triple(options, NULL);
 	GPtrArray *words;
 
 	if (is_static || options->static_runtime) {
-		words = archive_arguments(true, !is_static);
+		words = archive_arguments(triple, true, !is_static);
 	} else {
-		words = shared_arguments(true);
-		words_add(words, LIST("-rpath", installed_path(RUN_PATH)));
+		words = shared_arguments(triple, true);
+		words_add(words, LIST("-rpath", runtime_run_path(triple)));
 	}
 	/* As one word, which no build tool will reorder or split. */
 	printf("-Wl,%s\n", g_strjoinv(",", (char **)words_list(words)));

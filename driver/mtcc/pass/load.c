@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/runtime.h"
 #include "pass/load.h"
 
 const struct pass *
@@ -46,5 +47,6 @@ bool
 pass_supports(const struct options *options, const char *triple)
 {
 	return strcmp(triple, MTCC_HOST_TRIPLE) == 0 ||
-	    pass_load(options)->supports(triple);
+	    (runtime_is_installed(triple) &&
+		pass_load(options)->supports(triple));
 }

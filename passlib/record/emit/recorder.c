@@ -21,7 +21,19 @@ thread_find(struct ir *ir)
 		LLVMSetThreadLocalMode(thread, LLVMInitialExecTLSModel);
 		LLVMSetAlignment(thread, _Alignof(struct abi_thread));
 	}
-	return target_of(ir->module)->thread_address(ir, thread);
+	/* Code generation folds this into one load of the offset. */
+	return LLVMBuildSub(ir->builder, LLVMConstPtrToInt(thread, ir->i64),
+	    ir_to_i64(ir,
+		ir_call(ir, ir_intrinsic(ir, "llvm.thread.pointer", ir->ptr),
+		    NULL)),
+	    "");
+}
+
+LLVMValueRef
+thread_field(struct ir *ir, LLVMValueRef thread, size_t offset)
+{
+	return ir_offset(
+	    ir, target_of(ir->module)->thread_local_at(ir, thread), offset);
 }
 
 LLVMValueRef

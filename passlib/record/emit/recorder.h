@@ -9,13 +9,14 @@
 #include "ir/ir.h"
 
 /*
- * Builds a pointer to struct abi_thread. It serves a whole function, even a
- * coroutine that moves to another thread during a call.
+ * Builds the offset of struct abi_thread from the thread pointer. It serves a
+ * whole function, even a coroutine that moves to another thread during a call.
  */
 LLVMValueRef thread_find(struct ir *);
+LLVMValueRef thread_field(struct ir *, LLVMValueRef thread, size_t offset);
 
 #define THREAD_FIELD(ir, thread, name) \
-	ir_offset(ir, thread, offsetof(struct abi_thread, name))
+	thread_field(ir, thread, offsetof(struct abi_thread, name))
 
 /* Builds a test of a member of struct abi_switches. */
 LLVMValueRef switch_is(struct ir *, size_t offset, bool is_on);

@@ -10,7 +10,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __aarch64__
+#include "arch/aarch64_inline.h"
+#else
 #include "arch/x86_64_inline.h"
+#endif
 
 /*
  * Runs a task on another stack, which is aligned to 64 bytes, and preserves the
@@ -34,6 +38,6 @@ uintptr_t arch_jump_target(const void *buffer);
  * Sets the thread pointer for `size` bytes of thread-local variables, and
  * returns where they start. `memory` is zeros, and two pages larger than that.
  */
-void *arch_place_thread_storage(char *memory, size_t size);
+void *arch_place_thread_storage(char *memory, size_t size, size_t alignment);
 
 #endif

@@ -62,9 +62,10 @@ arch_jump_target(const void *buffer)
 
 /* The variables end at the thread pointer, which points to a copy of itself. */
 void *
-arch_place_thread_storage(char *memory, size_t size)
+arch_place_thread_storage(char *memory, size_t size, size_t alignment)
 {
-	void **pointer = (void **)(memory + size);
+	void **pointer =
+	    (void **)(memory + ((size + alignment - 1) & -alignment));
 
 	*pointer = pointer;
 	arch_syscall(SYS_arch_prctl, ARCH_SET_FS, (long)pointer, 0, 0, 0, 0);

@@ -10,6 +10,7 @@
 #define ARCH_AUDIT AUDIT_ARCH_X86_64
 #define ARCH_DWARF_FRAME_POINTER 6
 #define ARCH_SA_RESTORER 0x04000000
+#define ARCH_CAN_QUEUE_FAULTS 1
 
 /* The body of a program's entry point, which calls `first` with its stack. */
 #define ARCH_START(first, next)     \
@@ -46,6 +47,13 @@ arch_ticks(void)
 {
 	__asm__ volatile("lfence");
 	return arch_ticks_unordered();
+}
+
+/* This is rough, and serves only to pace the recorder's own work. */
+static inline uint64_t
+arch_ticks_in(uint64_t microseconds)
+{
+	return microseconds * 2500;
 }
 
 /* Where the stack of code that a signal interrupted is free to be used. */

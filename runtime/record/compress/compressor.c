@@ -7,7 +7,7 @@
 #include "state/recording.h"
 
 /* About as long as it takes to be put to sleep and woken. */
-enum { SPIN_TICKS = 50000 };
+enum { SPIN_MICROSECONDS = 20 };
 
 /* The program may lower its limit on processes at any time. */
 enum { WAKES_PER_CHECK = 32 };
@@ -24,7 +24,8 @@ await_job(void)
 {
 	uint64_t start = arch_ticks();
 
-	while (!jobs_are_waiting() && arch_ticks() - start < SPIN_TICKS)
+	while (!jobs_are_waiting() &&
+	    arch_ticks() - start < arch_ticks_in(SPIN_MICROSECONDS))
 		arch_pause();
 	return helper_sleep(&compressor, jobs_are_waiting, HELPER_IDLE_TIME);
 }

@@ -29,7 +29,7 @@ EXPORT const char ABI_VERSION_SYMBOL;
  * A steered thread restarts often, to see if recording should begin or end. One
  * that logs slowly must do so after fewer bytes.
  */
-enum { INTERVAL_MIN = 128, INTERVAL_MAX = 8192, INTERVAL_TICKS = 1 << 20 };
+enum { INTERVAL_MIN = 128, INTERVAL_MAX = 8192, INTERVAL_MICROSECONDS = 400 };
 
 /* An entry word that passes the check, for functions that are not recorded. */
 #define UNRECORDED_WORD 1
@@ -256,7 +256,8 @@ next_interval(struct stream *stream, const uint8_t *at, size_t usual)
 		recording.output == OUTPUT_OWN))
 		return usual;
 	ticks = arch_ticks();
-	stream->interval = ticks - stream->restart_ticks > INTERVAL_TICKS ?
+	stream->interval = ticks - stream->restart_ticks >
+		arch_ticks_in(INTERVAL_MICROSECONDS) ?
 	    MAX(stream->interval / 8, INTERVAL_MIN) :
 	    MIN(stream->interval * 2, INTERVAL_MAX);
 	stream->restart_ticks = ticks;

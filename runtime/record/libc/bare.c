@@ -52,10 +52,10 @@ static void
 make_thread_storage(void)
 {
 	const Elf64_Phdr *image = find_segment(PT_TLS);
-	size_t size = (image->p_memsz + image->p_align - 1) & -image->p_align;
+	size_t size = image->p_memsz;
 
-	memcpy(
-	    arch_place_thread_storage(sys_map(size + 2 * ARCH_PAGE_MAX), size),
+	memcpy(arch_place_thread_storage(
+		   sys_map(size + 2 * ARCH_PAGE_MAX), size, image->p_align),
 	    load_address() + image->p_vaddr, image->p_filesz);
 }
 

@@ -5,7 +5,6 @@
  * recorded. Nothing here may need a relocation, since none has been applied.
  */
 #include <elf.h>
-#include <sys/param.h>
 
 #include "state/thread.h"
 
@@ -26,15 +25,14 @@ set_thread_pointer(void)
 	    (const void *)((const char *)&__ehdr_start + __ehdr_start.e_phoff);
 
 	for (size_t i = 0; i < __ehdr_start.e_phnum; i++) {
-		size_t size;
+		size_t size = segments[i].p_memsz;
 		char *memory;
 
 		if (segments[i].p_type != PT_TLS)
 			continue;
-		size = roundup(segments[i].p_memsz, segments[i].p_align);
 		if ((memory = sys_map(size + 2 * ARCH_PAGE_MAX)) == NULL)
 			return;
-		arch_place_thread_storage(memory, size);
+		arch_place_thread_storage(memory, size, segments[i].p_align);
 		mark_variables();
 	}
 }

@@ -16,7 +16,7 @@
 enum { SMALL_FILLS = 8, MEDIUM_FILLS = 32, RING_PARTS = 8 };
 
 /* A stream is busy once this many buffers have each filled this quickly. */
-enum { BUSY_FILLS = 8, BUSY_TICKS = 1 << 23, BUSY_BUFFERS = 4 };
+enum { BUSY_FILLS = 8, BUSY_MICROSECONDS = 3300, BUSY_BUFFERS = 4 };
 
 /* Waking the compressor is slow, above all in a virtual machine. */
 enum { BUFFERS_PER_WAKE = 2 };
@@ -199,7 +199,7 @@ buffers_close(struct buffers *buffers, uint32_t log_size)
 	buffer->log_size = log_size;
 	buffer->state = BUFFER_CLOSED;
 	buffers->is_busy = log_size > BUFFER_LARGE / 2 &&
-	    arch_ticks() - buffer->opened_at < BUSY_TICKS;
+	    arch_ticks() - buffer->opened_at < arch_ticks_in(BUSY_MICROSECONDS);
 	if (log_size > BUFFER_SMALL / 2)
 		buffers->fills++;
 	if (buffer->job != NULL && buffers->is_busy) {

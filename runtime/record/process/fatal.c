@@ -157,7 +157,8 @@ send_again(int number, const siginfo_t *info)
 {
 	long pid = SYSCALL(SYS_getpid), tid = SYSCALL(SYS_gettid);
 
-	if (SYSCALL(SYS_rt_tgsigqueueinfo, pid, tid, number, info) < 0)
+	if ((!ARCH_CAN_QUEUE_FAULTS && is_fault(number)) ||
+	    SYSCALL(SYS_rt_tgsigqueueinfo, pid, tid, number, info) < 0)
 		SYSCALL(SYS_tgkill, pid, tid, number);
 }
 

@@ -8,7 +8,7 @@
 #include "state/control_page.h"
 
 /* Reading the clock is a system call, so it is done only once in so long. */
-enum { TICKS_PER_READING = 1 << 18 };
+enum { MICROSECONDS_PER_READING = 100 };
 
 /* The request that was last looked at. */
 static uint32_t request;
@@ -41,7 +41,8 @@ window_is_due(void)
 	if (is_asked())
 		return true;
 	if (!window_is_open() ||
-	    (ticks = arch_ticks()) - last_reading < TICKS_PER_READING)
+	    (ticks = arch_ticks()) - last_reading <
+		arch_ticks_in(MICROSECONDS_PER_READING))
 		return false;
 	last_reading = ticks;
 	return is_late();

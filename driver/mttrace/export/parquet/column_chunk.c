@@ -246,8 +246,8 @@ append_sizes(GString *out, const uint8_t *sizes, size_t count)
 		g_string_append_c(out, 8);
 		uint8_t *to = memset(extend(out, DELTA_BLOCK), 0, DELTA_BLOCK);
 
-		for (size_t i = 0, n = MIN(count - first, DELTA_BLOCK);
-		    i < n; i++)
+		for (size_t i = 0, n = MIN(count - first, DELTA_BLOCK); i < n;
+		    i++)
 			to[i] = at[i] - (at - 1)[i] - DELTA_LEAST;
 	}
 }

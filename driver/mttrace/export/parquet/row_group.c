@@ -36,8 +36,9 @@ shapes_equal(const void *first, const void *second)
 {
 	const struct shape *a = first, *b = second;
 
-	return ((a->size ^ b->size) | (a->site ^ b->site) | (a->thread ^ b->thread) |
-		   (a->traits ^ b->traits) | (a->varying ^ b->varying)) == 0;
+	return ((a->size ^ b->size) | (a->site ^ b->site) |
+		   (a->thread ^ b->thread) | (a->traits ^ b->traits) |
+		   (a->varying ^ b->varying)) == 0;
 }
 
 static struct row_group *

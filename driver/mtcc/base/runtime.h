@@ -1,0 +1,18 @@
+/*
+ * Where the runtime for a target is. This machine's is in lib, and another
+ * processor's is in lib/mtcc/PROCESSOR if the build had its cross tools.
+ */
+#ifndef MTCC_RUNTIME_H
+#define MTCC_RUNTIME_H
+
+#include <stdbool.h>
+
+/* The path of one of the runtime's libraries, such as "libmtccrt.a". */
+const char *runtime_path(const char *triple, const char *name);
+
+/* It has the shared runtime, and could hide no library of the user's. */
+const char *runtime_run_path(const char *triple);
+
+bool runtime_is_installed(const char *triple);
+
+#endif
