@@ -139,32 +139,44 @@ trace_file_close(struct trace_file *file)
 	file->fd = -1;
 }
 
-uint64_t
-trace_file_nanoseconds(const struct trace_file *file, uint64_t ticks)
+struct clock_rate
+trace_file_rate(const struct trace_file *file)
 {
 	struct file_clock start = file->header.start;
 	struct file_clock latest = file->header.latest;
 
-	if (ticks <= start.ticks || latest.ticks <= start.ticks ||
+	if (latest.ticks <= start.ticks ||
 	    latest.nanoseconds <= start.nanoseconds)
-		return start.nanoseconds;
-	return start.nanoseconds +
-	    (uint64_t)((unsigned __int128)(ticks - start.ticks) *
-		(latest.nanoseconds - start.nanoseconds) /
-		(latest.ticks - start.ticks));
+		return (struct clock_rate){start, {.ticks = 1}};
+	return (struct clock_rate){start,
+	    {latest.ticks - start.ticks,
+		latest.nanoseconds - start.nanoseconds}};
+}
+
+static uint64_t
+scale(uint64_t value, uint64_t origin, uint64_t numerator, uint64_t denominator)
+{
+	if (value <= origin || denominator == 0)
+		return 0;
+	return (unsigned __int128)(value - origin) * numerator / denominator;
+}
+
+uint64_t
+trace_file_nanoseconds(const struct trace_file *file, uint64_t ticks)
+{
+	struct clock_rate rate = trace_file_rate(file);
+
+	return rate.start.nanoseconds +
+	    scale(ticks, rate.start.ticks, rate.span.nanoseconds,
+		rate.span.ticks);
 }
 
 uint64_t
 trace_file_ticks(const struct trace_file *file, uint64_t nanoseconds)
 {
-	struct file_clock start = file->header.start;
-	struct file_clock latest = file->header.latest;
+	struct clock_rate rate = trace_file_rate(file);
 
-	if (nanoseconds <= start.nanoseconds || latest.ticks <= start.ticks ||
-	    latest.nanoseconds <= start.nanoseconds)
-		return start.ticks;
-	return start.ticks +
-	    (uint64_t)((unsigned __int128)(nanoseconds - start.nanoseconds) *
-		(latest.ticks - start.ticks) /
-		(latest.nanoseconds - start.nanoseconds));
+	return rate.start.ticks +
+	    scale(nanoseconds, rate.start.nanoseconds, rate.span.ticks,
+		rate.span.nanoseconds);
 }

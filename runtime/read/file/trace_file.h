@@ -36,6 +36,12 @@ bool trace_file_read_body(const struct trace_file *, uint64_t offset,
 _Noreturn void trace_file_fail_too_new(
     const struct trace_file *, const char *what);
 
+/* How ticks relate to the monotonic clock. The span has at least one tick. */
+struct clock_rate {
+	struct file_clock start, span;
+};
+
+struct clock_rate trace_file_rate(const struct trace_file *);
 uint64_t trace_file_nanoseconds(const struct trace_file *, uint64_t ticks);
 uint64_t trace_file_ticks(const struct trace_file *, uint64_t nanoseconds);
 

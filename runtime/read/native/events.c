@@ -81,6 +81,14 @@ store_term(struct writer *writer, struct values *values, struct operand to,
 }
 
 static void
+store_time(struct writer *writer, struct operand ticks)
+{
+	x86_op(writer->code, LOAD | WIDE, RAX, ticks);
+	x86_call(writer->code, writer->native->routines.nanoseconds);
+	x86_op(writer->code, STORE | WIDE, RAX, FIELD(writer, time));
+}
+
+static void
 store_event(struct writer *writer, struct values *values)
 {
 	const struct instruction *now = values->now;
@@ -98,8 +106,9 @@ store_event(struct writer *writer, struct values *values)
 	if (model.kind == MT_SYNC &&
 	    writer->native->cache->trace->about.threads > 1) {
 		model.flags |= MT_HAS_TIME;
-		x86_op(writer->code, LOAD | WIDE, RAX, STATE(time));
-		x86_op(writer->code, STORE | WIDE, RAX, FIELD(writer, time));
+		store_time(writer, STATE(time));
+	} else if (model.kind == MT_SYNC) {
+		store_constant(writer, FIELD(writer, time), 0);
 	}
 	store_description(writer, &model);
 	if (writer->native->lines != 0 && touches_lines(model.kind)) {
@@ -312,8 +321,8 @@ use_id(struct writer *writer)
 }
 
 /*
- * Stores an entry or an exit, with ticks in place of its time. `size` is that
- * of the group which has its values, or 0. Returns false if it is not wanted.
+ * Stores an entry or an exit. `size` is that of the group which has its values,
+ * or 0. Returns false if it is not wanted.
  */
 static bool
 store_frame_event(struct writer *writer, const struct image *image,
@@ -328,10 +337,8 @@ store_frame_event(struct writer *writer, const struct image *image,
 		model.flags |= MT_HAS_DATA;
 	}
 	x86_op(writer->code, STORE_VECTOR, ZEROS, FIELD(writer, address));
-	if ((model.flags & MT_HAS_TIME) != 0) {
-		x86_op(writer->code, LOAD | WIDE, RAX, STATE(ticks));
-		x86_op(writer->code, STORE | WIDE, RAX, FIELD(writer, time));
-	}
+	if ((model.flags & MT_HAS_TIME) != 0)
+		store_time(writer, STATE(ticks));
 	store_description(writer, &model);
 	return true;
 }

@@ -47,6 +47,7 @@ struct native_state {
 	struct mt_event *out, *full;
 	uint64_t tail_calls; /* No fewer than led to the top frame. */
 	uint64_t ticks, time, horizon;
+	struct clock_rate rate;
 	uint64_t id_origin, next_id;
 	uintptr_t
 	    ids_bias; /* From a quarter of an event's address to its id's. */
@@ -72,6 +73,7 @@ struct routines {
 	label skip_stamp; /* Sets the carry if it read a TAG_STAMP. */
 	label
 	    forget_lines;  /* Of RCX bytes at RAX. Changes no other register. */
+	label nanoseconds; /* Converts RAX from ticks, and changes RCX. */
 	label keep_access; /* See repeats.c. */
 };
 

@@ -103,6 +103,33 @@ make_skip_stamp(struct native *native)
 	x86_byte(code, RETURN);
 }
 
+/* As trace_file_nanoseconds(). A quotient of over 64 bits would trap. */
+static void
+make_nanoseconds(struct native *native)
+{
+	struct section *code = &native->warm;
+	label fits;
+
+	native->routines.nanoseconds = code->at;
+	x86_push(code, RDX);
+	x86_set(code, RCX, 0);
+	x86_arithmetic(code, SUB, WIDE, RAX, STATE(rate.start.ticks));
+	x86_op(code, (CMOV + IF_BELOW) | WIDE, RAX, in_register(RCX));
+	x86_unary(code, MULTIPLY, WIDE, STATE(rate.span.nanoseconds));
+	x86_arithmetic(code, CMP, WIDE, RDX, STATE(rate.span.ticks));
+	fits = x86_jump_ahead(code, IF_BELOW);
+	x86_push(code, RAX);
+	x86_op(code, LOAD | WIDE, RAX, in_register(RDX));
+	x86_set(code, RDX, 0);
+	x86_unary(code, DIVIDE, WIDE, STATE(rate.span.ticks));
+	x86_pop(code, RAX);
+	x86_land(code, fits);
+	x86_unary(code, DIVIDE, WIDE, STATE(rate.span.ticks));
+	x86_arithmetic(code, ADD, WIDE, RAX, STATE(rate.start.nanoseconds));
+	x86_pop(code, RDX);
+	x86_byte(code, RETURN);
+}
+
 bool
 routines_make(struct native *native)
 {
@@ -119,5 +146,6 @@ routines_make(struct native *native)
 	routines->stop_at_entry = make_stop(&native->warm, STOP_AT_ENTRY);
 	make_call_any(native);
 	make_skip_stamp(native);
+	make_nanoseconds(native);
 	return true;
 }

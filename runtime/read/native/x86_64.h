@@ -32,7 +32,8 @@ enum x86_opcode {
 
 /* Opcodes with only an operand, above the digit that extends them. */
 enum x86_unary {
-	NEGATE = 0xf7 << 3 | 3, DIVIDE = 0xf7 << 3 | 6,
+	NEGATE = 0xf7 << 3 | 3, MULTIPLY = 0xf7 << 3 | 4,
+	DIVIDE = 0xf7 << 3 | 6,
 	DIVIDE_SIGNED = 0xf7 << 3 | 7, INCREMENT = 0xff << 3 | 0,
 	DECREMENT = 0xff << 3 | 1, CALL_TO = 0xff << 3 | 2,
 	JUMP_TO = 0xff << 3 | 4

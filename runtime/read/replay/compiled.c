@@ -65,6 +65,7 @@ lend(struct stream *stream, struct native_state *state)
 	state->tail_calls = stack_top(&stream->stack)->tail_calls;
 	state->ticks = stream->stack.ticks;
 	state->time = stream->time;
+	state->rate = trace_file_rate(&stream->decoder->trace->file);
 	state->horizon = stream->horizon;
 	state->id_origin =
 	    stream->item - ((uintptr_t)state->group << ID_OFFSET_SHIFT);
@@ -73,28 +74,12 @@ lend(struct stream *stream, struct native_state *state)
 }
 
 static void
-convert_times(struct batch *batch, size_t first)
-{
-	for (size_t i = first; i < batch->events.count; i++) {
-		struct mt_event *event = &batch->events.items[i];
-
-		if ((event->flags & MT_HAS_TIME) != 0)
-			event->time = trace_file_nanoseconds(
-			    &batch->trace->file, event->time);
-	}
-}
-
-static void
 take_back(struct stream *stream, const struct native_state *state)
 {
 	struct batch *batch = stream->decoder->batch;
-	size_t first = batch->events.count;
 
 	batch->events.count = state->out - batch->events.items;
 	batch->details.count = state->details_size;
-	if ((batch->program->kinds & MT_TRACE_TIME) != 0 ||
-	    batch_wants(batch, MT_SYNC))
-		convert_times(batch, first);
 	stream->decoder->checked_events = batch->events.count;
 	stream->log.at = state->group;
 	stream->stack.ticks = state->ticks;

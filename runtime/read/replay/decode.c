@@ -150,7 +150,8 @@ stream_read_item(struct stream *stream)
 					read_group(stream)))
 		skip_damage(stream);
 	if (batch_wants(stream->decoder->batch, MT_SYNC))
-		stream_time_sync_events(stream, first);
+		stream_time_sync_events(
+		    stream, MAX(first, stream->decoder->checked_events));
 }
 
 bool

@@ -12,7 +12,7 @@ struct decoder {
 	struct batch *batch;
 	struct code_cache cache;
 	struct native native;
-	size_t checked_events; /* That the filter of repeats knows about. */
+	size_t checked_events; /* Later ones are not from machine code. */
 	const struct stream *last_stream;
 	struct parking parking;
 	uint32_t death_site; /* Where the fatal signal struck, or 0. */

@@ -10,8 +10,7 @@ stream_time_sync_events(struct stream *stream, size_t first)
 	for (size_t i = first; i < batch->events.count; i++) {
 		struct mt_event *event = &batch->events.items[i];
 
-		/* Machine code, which passes stamps, times its own events. */
-		if (event->kind != MT_SYNC || (event->flags & MT_HAS_TIME) != 0)
+		if (event->kind != MT_SYNC)
 			continue;
 		event->time = 0;
 		if (trace->about.threads > 1) {
