@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "event_kinds.h"
+
 #define STREAMS 16
 #define DEPTH 4096
 
@@ -70,12 +72,15 @@ read_all(struct mt_reader *reader, unsigned wanted, uint64_t *counts)
 		for (size_t i = 0; i < batch->count; i++) {
 			const struct mt_event *event = &batch->events[i];
 
-			add_event(&digest, event);
+			if (event->kind < MT_CALL)
+				add_event(&digest, event);
 			if (counts == NULL)
 				continue;
-			check_nesting(batch, event);
+			if (event->kind < MT_CALL)
+				check_nesting(batch, event);
 			counts[event->site] +=
-			    event->kind <= MT_SELECT || event->kind == MT_JUMP;
+			    kind_has(event->kind, KIND_BY_STEP) ||
+			    event->kind == MT_ENTER || event->kind == MT_LEAVE;
 		}
 	return digest;
 }
@@ -105,7 +110,7 @@ main(int argc, char **argv)
 	program = mt_program(reader);
 	counts = calloc(program->site_count, sizeof(*counts));
 	tally = calloc(program->site_count, sizeof(*tally));
-	all = read_all(reader, MT_WANT_ALL, counts);
+	all = read_all(reader, MT_WANT_KNOWN, counts);
 	check_subset(reader, &all, MT_WANT(MT_STORE) | MT_WANT(MT_ENTER));
 	if (!mt_tally(reader, 0, tally) ||
 	    memcmp(counts, tally, program->site_count * sizeof(*tally)) != 0)
