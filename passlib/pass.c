@@ -7,6 +7,7 @@
 #include "hooks/hooks.h"
 #include "ir/prologue.h"
 #include "ir/prune.h"
+#include "libc/pools.h"
 #include "mtpass.h"
 #include "record/record.h"
 #include "rules/kinds.h"
@@ -90,9 +91,24 @@ records(const struct mtpass *pass)
 }
 
 static bool
+has_call_hooks(const struct mtpass *pass)
+{
+	return rules_have_hook(pass->rules, HOOK_ENTER) ||
+	    rules_have_hook(pass->rules, HOOK_LEAVE);
+}
+
+static bool
+has_pools(const struct mtpass *pass)
+{
+	return rules_have_allocators(pass->rules) &&
+	    ((pass->kinds & MT_TRACE_ALLOC) ||
+		rules_add_recording(pass->rules));
+}
+
+static bool
 has_hooks(const struct mtpass *pass)
 {
-	return mtpass_has_early_work(pass) ||
+	return has_call_hooks(pass) ||
 	    rules_have_hook(pass->rules, HOOK_ACCESS) ||
 	    rules_have_hook(pass->rules, HOOK_BRANCH);
 }
@@ -112,8 +128,7 @@ mtpass_needs_variables(const struct mtpass *pass)
 bool
 mtpass_has_early_work(const struct mtpass *pass)
 {
-	return rules_have_hook(pass->rules, HOOK_ENTER) ||
-	    rules_have_hook(pass->rules, HOOK_LEAVE);
+	return has_call_hooks(pass) || has_pools(pass);
 }
 
 bool
@@ -147,6 +162,15 @@ instrument(struct mtpass *pass, struct hook_context context)
 }
 
 static bool
+prepare(const struct mtpass *pass, struct hook_context context)
+{
+	return (!has_pools(pass) ||
+		   pools_mark(context.ir, context.positions, pass->rules,
+		       pass->error)) &&
+	    (!has_call_hooks(pass) || hooks_add(context, true));
+}
+
+static bool
 run_stage(struct mtpass *pass, LLVMModuleRef module, bool is_early)
 {
 	struct ir ir;
@@ -162,7 +186,7 @@ run_stage(struct mtpass *pass, LLVMModuleRef module, bool is_early)
 	struct hook_context context = {&ir, positions_new(module), pass->rules,
 	    pass->kinds, .error = pass->error};
 	bool done =
-	    is_early ? hooks_add(context, true) : instrument(pass, context);
+	    is_early ? prepare(pass, context) : instrument(pass, context);
 
 	rules_end_module(pass->rules);
 	positions_free(context.positions);

@@ -15,29 +15,32 @@ struct pointee {
 	struct shape_location location;
 	/* An index was taken as 0, which is sound only inside an array. */
 	bool is_indexed;
-	/* It left the shape: for the next of an array, or for who knows what.
-	 */
+	/* It moves in steps of the whole shape, so it is in an array. */
+	bool is_in_series;
+	/* It left the shape, and is taken to be in the next one. */
 	bool is_out_of_bounds;
 };
 
 struct pointers {
 	struct ir *ir;
 	struct shapes *shapes;
-	GHashTable *declared; /* Values to shapes. */
+	const struct pointer_variables *declared;
 	GHashTable *inferred; /* Instructions to struct pointee. */
 	unsigned tbaa_kind;
 };
 
 static const struct pointee unknown;
 
-static struct pointee pointee_of(struct pointers *, LLVMValueRef);
+static struct pointee pointee_of(
+    struct pointers *, LLVMValueRef value, LLVMValueRef user);
 
 struct pointers *
-pointers_new(struct ir *ir, struct shapes *shapes)
+pointers_new(struct ir *ir, struct shapes *shapes,
+    const struct pointer_variables *declared)
 {
 	struct pointers *pointers = g_new(struct pointers, 1);
 
-	*pointers = (struct pointers){ir, shapes, g_hash_table_new(NULL, NULL),
+	*pointers = (struct pointers){ir, shapes, declared,
 	    g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	    LLVMGetMDKindIDInContext(ir->context, "tbaa", strlen("tbaa"))};
 	return pointers;
@@ -46,7 +49,6 @@ pointers_new(struct ir *ir, struct shapes *shapes)
 void
 pointers_free(struct pointers *pointers)
 {
-	g_hash_table_unref(pointers->declared);
 	g_hash_table_unref(pointers->inferred);
 	g_free(pointers);
 }
@@ -55,20 +57,6 @@ static struct pointee
 start_of(const struct shape *shape)
 {
 	return (struct pointee){.location.shape = shape};
-}
-
-void
-pointers_declare(
-    struct pointers *pointers, LLVMValueRef value, const struct shape *shape)
-{
-	const struct shape *known =
-	    g_hash_table_lookup(pointers->declared, value);
-
-	if (shape == NULL || shape->kind == SHAPE_SCALAR)
-		return;
-	/* A pointer to a record is also one to its base, or first member. */
-	if (known == NULL || shape->type.size > known->type.size)
-		g_hash_table_insert(pointers->declared, value, (void *)shape);
 }
 
 /* Keeps an inference, which knows the surroundings, if it fits a fact. */
@@ -103,6 +91,7 @@ advance(struct pointee *pointee, uint64_t bytes)
 	const struct shape *shape = location->shape;
 
 	if (shape->kind == SHAPE_ARRAY) {
+		pointee->is_in_series = true;
 		location->shape = shape = shape->target;
 		location->offset %= shape->type.size;
 	}
@@ -134,10 +123,15 @@ step(struct pointers *pointers, struct pointee *pointee, LLVMTypeRef type,
 	const struct type *whole = &pointee->location.shape->type;
 	uint64_t period = whole->stride != 0 ? whole->stride : whole->size;
 
-	if (LLVMIsAConstantInt(index) != NULL &&
+	if (LLVMIsAConstantInt(index) == NULL ?
+		period != 0 && stride % period == 0 :
+		stride == period && LLVMGetTypeKind(type) == LLVMStructTypeKind)
+		pointee->is_in_series |=
+		    !LLVMIsAConstant(index) || !LLVMIsNull(index);
+	else if (LLVMIsAConstantInt(index) != NULL &&
 	    LLVMGetIntTypeWidth(LLVMTypeOf(index)) <= 64)
 		advance(pointee, stride * LLVMConstIntGetSExtValue(index));
-	else if (period == 0 || stride % period != 0)
+	else
 		pointee->is_indexed = true;
 }
 
@@ -154,7 +148,8 @@ assume_type(
 static struct pointee
 follow_gep(struct pointers *pointers, LLVMValueRef gep)
 {
-	struct pointee pointee = pointee_of(pointers, LLVMGetOperand(gep, 0));
+	struct pointee pointee =
+	    pointee_of(pointers, LLVMGetOperand(gep, 0), gep);
 	LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
 	int count = LLVMGetNumOperands(gep);
 
@@ -185,18 +180,36 @@ follow_gep(struct pointers *pointers, LLVMValueRef gep)
 	return pointee;
 }
 
+/* Whether a phi is a pointer that a loop advances. */
+static bool
+steps_itself(LLVMValueRef phi)
+{
+	for (unsigned i = 0; i < MIN(LLVMCountIncoming(phi), 4); i++) {
+		LLVMValueRef next = LLVMGetIncomingValue(phi, i);
+
+		if (LLVMIsAGetElementPtrInst(next) &&
+		    LLVMGetOperand(next, 0) == phi)
+			return true;
+	}
+	return false;
+}
+
 static struct pointee
-pointee_of(struct pointers *pointers, LLVMValueRef value)
+pointee_of(struct pointers *pointers, LLVMValueRef value, LLVMValueRef user)
 {
 	const struct pointee *inferred =
 	    g_hash_table_lookup(pointers->inferred, value);
 
-	if (inferred != NULL)
-		return *inferred;
 	if (LLVMIsAConstantExpr(value) != NULL &&
 	    LLVMGetConstOpcode(value) == LLVMGetElementPtr)
 		return follow_gep(pointers, value);
-	return start_of(g_hash_table_lookup(pointers->declared, value));
+	struct pointee pointee = reconcile(
+	    inferred != NULL ? *inferred : unknown,
+	    (struct shape_location){
+		pointer_variables_shape(pointers->declared, value, user), 0});
+
+	pointee.is_in_series |= LLVMIsAPHINode(value) && steps_itself(value);
+	return pointee;
 }
 
 /* The type that a load or a store moves; NULL for any other instruction. */
@@ -234,8 +247,9 @@ struct shape_location
 pointers_access(
     struct pointers *pointers, LLVMValueRef instruction, LLVMValueRef pointer)
 {
-	struct pointee pointee = reconcile(pointee_of(pointers, pointer),
-	    tagged_location(pointers, instruction));
+	struct pointee pointee =
+	    reconcile(pointee_of(pointers, pointer, instruction),
+		tagged_location(pointers, instruction));
 
 	if (pointee.location.shape == NULL)
 		return unknown.location;
@@ -249,7 +263,7 @@ pointers_access(
 		leaf.shape->type.size;
 
 	if ((pointee.is_indexed && !is_in_array) ||
-	    (pointee.is_out_of_bounds && !fits_leaf))
+	    (pointee.is_out_of_bounds && !(fits_leaf && pointee.is_in_series)))
 		return unknown.location;
 	return pointee.location;
 }
@@ -276,18 +290,23 @@ follow_load(struct pointers *pointers, LLVMValueRef load)
 }
 
 static struct pointee
-follow_call(struct pointers *pointers, LLVMValueRef call)
+result_of(struct pointers *pointers, LLVMValueRef function)
 {
 	struct ir *ir = pointers->ir;
+
+	return target_of(shapes_add(pointers->shapes,
+	    metadata_operand(ir, metadata_signature(ir, function), 0)));
+}
+
+static struct pointee
+follow_call(struct pointers *pointers, LLVMValueRef call)
+{
 	LLVMValueRef callee = LLVMGetCalledValue(call);
 
 	if (strncmp(ir_callee_name(call), "llvm.threadlocal.address",
 		strlen("llvm.threadlocal.address")) == 0)
-		return pointee_of(pointers, LLVMGetOperand(call, 0));
-	if (LLVMIsAFunction(callee) == NULL)
-		return unknown;
-	return target_of(shapes_add(pointers->shapes,
-	    metadata_operand(ir, metadata_signature(ir, callee), 0)));
+		return pointee_of(pointers, LLVMGetOperand(call, 0), call);
+	return LLVMIsAFunction(callee) ? result_of(pointers, callee) : unknown;
 }
 
 /* Whether two spots are one, or are the same part of one array's elements. */
@@ -314,7 +333,7 @@ follow_choice(struct pointers *pointers, LLVMValueRef choice, int first)
 
 	for (int n = first; n < LLVMGetNumOperands(choice); n++) {
 		struct pointee other =
-		    pointee_of(pointers, LLVMGetOperand(choice, n));
+		    pointee_of(pointers, LLVMGetOperand(choice, n), choice);
 
 		if (other.location.shape == NULL)
 			continue;
@@ -325,6 +344,8 @@ follow_choice(struct pointers *pointers, LLVMValueRef choice, int first)
 		    !locations_agree(common.location, other.location))
 			return unknown;
 		common.is_indexed |= other.is_indexed;
+		common.is_out_of_bounds |=
+		    other.is_out_of_bounds && LLVMIsASelectInst(choice);
 	}
 	return common;
 }
@@ -350,6 +371,37 @@ follow(struct pointers *pointers, LLVMValueRef instruction)
 	}
 }
 
+/* What a use of a pointer says that it points to, or NULL. */
+static const struct shape *
+shape_by_use(struct pointers *pointers, LLVMValueRef value, LLVMValueRef user)
+{
+	struct shape_location place;
+	bool is_in_array;
+
+	if (LLVMIsAReturnInst(user))
+		return result_of(pointers, IR_FUNCTION_OF(user)).location.shape;
+	if (!LLVMIsAStoreInst(user) || LLVMGetOperand(user, 0) != value)
+		return NULL;
+	place = pointers_access(pointers, user, LLVMGetOperand(user, 1));
+	if (place.shape == NULL)
+		return NULL;
+	return target_of(leaf_of(place, &is_in_array).shape).location.shape;
+}
+
+const struct shape *
+pointers_result(struct pointers *pointers, LLVMValueRef call)
+{
+	struct pointee pointee = pointee_of(pointers, call, call);
+	const struct shape *shape = pointee.location.shape;
+
+	if (shape != NULL)
+		return pointee.location.offset == 0 ? shape : NULL;
+	for (LLVMUseRef use = LLVMGetFirstUse(call);
+	    use != NULL && shape == NULL; use = LLVMGetNextUse(use))
+		shape = shape_by_use(pointers, call, LLVMGetUser(use));
+	return shape;
+}
+
 static void
 infer(struct pointers *pointers, LLVMValueRef instruction)
 {
@@ -357,10 +409,7 @@ infer(struct pointers *pointers, LLVMValueRef instruction)
 	    LLVMIsAGetElementPtrInst(instruction) == NULL)
 		return;
 
-	struct shape_location declared = {
-	    g_hash_table_lookup(pointers->declared, instruction), 0};
-	struct pointee pointee =
-	    reconcile(follow(pointers, instruction), declared);
+	struct pointee pointee = follow(pointers, instruction);
 
 	if (pointee.location.shape == NULL)
 		g_hash_table_remove(pointers->inferred, instruction);

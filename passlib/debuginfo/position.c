@@ -311,17 +311,21 @@ scope_position(struct positions *table, LLVMMetadataRef scope)
 	return position;
 }
 
-/* Under _FORTIFY_SOURCE, glibc's headers put one around each checked call. */
+/*
+ * glibc's headers put an inline function around some calls, such as atoi(), and
+ * under _FORTIFY_SOURCE around each that is checked.
+ */
 static bool
-is_checking_wrapper(const struct position *position)
+is_libc_wrapper(const struct position *position)
 {
-	static const char *const headers[] = {"socket2.h", "stdio2.h",
-	    "stdlib.h", "string_fortified.h", "strings_fortified.h", "unistd.h",
-	    NULL};
+	static const char *const headers[] = {"socket2.h", "stdio.h",
+	    "stdio2.h", "stdlib.h", "stdlib-float.h", "string_fortified.h",
+	    "strings_fortified.h", "unistd.h", NULL};
 	const char *directory = g_strrstr(position->file, "/bits/");
 
-	return directory != NULL &&
-	    g_strv_contains(headers, directory + strlen("/bits/"));
+	return g_str_has_suffix(position->file, "usr/include/stdlib.h") ||
+	    (directory != NULL &&
+		g_strv_contains(headers, directory + strlen("/bits/")));
 }
 
 const struct position *
@@ -350,7 +354,7 @@ position_of_location(struct positions *table, LLVMMetadataRef location)
 		position.symbol = position.inlined_at->symbol;
 		position.inlined_at = position.inlined_at->inlined_at;
 	}
-	known = position.inlined_at != NULL && is_checking_wrapper(&position) ?
+	known = position.inlined_at != NULL && is_libc_wrapper(&position) ?
 	    position.inlined_at :
 	    intern(table, position);
 	g_hash_table_insert(table->by_metadata, location, (void *)known);

@@ -225,7 +225,11 @@ set_parts(struct shapes *shapes, struct shape *record, struct part *parts,
 	for (size_t i = 0; i < count; i++) {
 		members[i] = parts[i].member;
 		record->parts[i] = parts[i].shape;
-		record->is_open = parts[i].shape->is_open;
+		/* Older code declares a flexible array with one element. */
+		record->is_open = parts[i].shape->is_open ||
+		    (parts[i].shape->kind == SHAPE_ARRAY &&
+			parts[i].shape->type.size ==
+			    parts[i].shape->type.stride);
 		/* What follows a base class may lie in its padding. */
 		if (parts[i].is_base && i + 1 < count)
 			members[i].size = MIN(members[i].size,
@@ -463,7 +467,8 @@ location_descend(struct shape_location *location)
 
 	if ((count > 1 &&
 		member[-1].offset + member[-1].size > location->offset) ||
-	    (inner.offset >= member->size && !inner.shape->is_open))
+	    (inner.offset >= member->size &&
+		!(shape->is_open && count == shape->type.member_count)))
 		return false;
 	*location = inner;
 	return true;

@@ -12,6 +12,8 @@ struct types {
 	struct shapes *shapes;
 	struct pointers *pointers; /* NULL without -g. */
 	GHashTable *variables;	   /* Allocas and globals to their nodes. */
+	struct pointer_variables *declared;
+	GHashTable *constants; /* See constant_key(). */
 	GStringChunk *names;
 };
 
@@ -71,8 +73,8 @@ static void
 bind_address(
     struct types *types, LLVMValueRef address, LLVMMetadataRef variable)
 {
-	pointers_declare(
-	    types->pointers, address, variable_shape(types, variable));
+	pointer_variables_add(
+	    types->declared, address, variable_shape(types, variable), NULL);
 	if (!g_hash_table_contains(types->variables, address))
 		g_hash_table_insert(types->variables, address, variable);
 }
@@ -156,6 +158,37 @@ bind_slot(struct types *types, GHashTable *slots, LLVMValueRef function,
 	}
 }
 
+/* Stands for a function's variable that has a number as its value. */
+static char *
+constant_key(const char *symbol, uint64_t number)
+{
+	return g_strdup_printf("%s %" PRIu64, symbol, number);
+}
+
+static void
+note_constant(struct types *types, const struct binding *binding)
+{
+	LLVMMetadataRef scope = LLVMDIVariableGetScope(binding->variable);
+
+	if (!metadata_is(scope, LLVMDISubprogramMetadataKind) ||
+	    scope == LLVMGetSubprogram(binding->function) ||
+	    LLVMGetIntTypeWidth(LLVMTypeOf(binding->value)) > 64 ||
+	    LLVMIsNull(binding->value))
+		return;
+	const char *symbol =
+	    metadata_string(types->ir, scope, SUBPROGRAM_LINKAGE_NAME);
+
+	if (*symbol == '\0')
+		symbol = metadata_string(types->ir, scope, SUBPROGRAM_NAME);
+	char *key =
+	    constant_key(symbol, LLVMConstIntGetZExtValue(binding->value));
+
+	if (g_hash_table_contains(types->constants, key))
+		g_free(key);
+	else
+		g_hash_table_insert(types->constants, key, binding->variable);
+}
+
 static void
 apply_binding(
     struct types *types, GHashTable *slots, const struct binding *binding)
@@ -168,12 +201,15 @@ apply_binding(
 	if (binding->kind == BINDING_SLOT)
 		note_slot(
 		    types, slots, binding->function, binding->variable, shape);
+	if (binding->kind == BINDING_VALUE && LLVMIsAConstantInt(value))
+		note_constant(types, binding);
 	if (value == NULL || LLVMIsAConstant(value) != NULL)
 		return;
 	if (binding->kind == BINDING_ADDRESS)
 		bind_address(types, value, binding->variable);
 	else if (shape->kind == SHAPE_POINTER)
-		pointers_declare(types->pointers, value, shape->target);
+		pointer_variables_add(types->declared, value, shape->target,
+		    LLVMDIVariableGetScope(binding->variable));
 }
 
 static void
@@ -204,7 +240,10 @@ types_new(struct ir *ir)
 		return types;
 	types->ir = ir;
 	types->shapes = shapes_new(ir);
-	types->pointers = pointers_new(ir, types->shapes);
+	types->declared = pointer_variables_new(ir);
+	types->constants =
+	    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	types->pointers = pointers_new(ir, types->shapes, types->declared);
 	types->variables = g_hash_table_new(NULL, NULL);
 	types->names = g_string_chunk_new(BUFSIZ);
 	bind_globals(types);
@@ -221,7 +260,9 @@ types_free(struct types *types)
 	if (types->pointers != NULL) {
 		g_string_chunk_free(types->names);
 		g_hash_table_unref(types->variables);
+		g_hash_table_unref(types->constants);
 		pointers_free(types->pointers);
+		pointer_variables_free(types->declared);
 		shapes_free(types->shapes);
 	}
 	g_free(types);
@@ -305,4 +346,40 @@ type_of_access(struct types *types, LLVMValueRef instruction,
 		return NULL;
 	*offset = location.offset;
 	return &location.shape->type;
+}
+
+const struct type *
+type_of_result(struct types *types, LLVMValueRef call)
+{
+	if (types->pointers == NULL)
+		return NULL;
+
+	const struct shape *shape = pointers_result(types->pointers, call);
+
+	return shape != NULL && shape->kind == SHAPE_RECORD ? &shape->type :
+							      NULL;
+}
+
+/* LLVM-C can tell a parameter from a local only by printing it. */
+static bool
+is_parameter(struct ir *ir, LLVMMetadataRef variable)
+{
+	char *text =
+	    LLVMPrintValueToString(LLVMMetadataAsValue(ir->context, variable));
+	bool found = strstr(text, ", arg: ") != NULL;
+
+	LLVMDisposeMessage(text);
+	return found;
+}
+
+bool
+types_was_given(struct types *types, const char *symbol, uint64_t number)
+{
+	if (types->pointers == NULL)
+		return false;
+
+	g_autofree char *key = constant_key(symbol, number);
+	LLVMMetadataRef variable = g_hash_table_lookup(types->constants, key);
+
+	return variable != NULL && is_parameter(types->ir, variable);
 }

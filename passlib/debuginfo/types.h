@@ -22,4 +22,10 @@ const struct type *type_of_variable(
 const struct type *type_of_access(struct types *, LLVMValueRef instruction,
     LLVMValueRef pointer, uint64_t *offset);
 
+/* The record that a call's result is used to point to, or NULL. */
+const struct type *type_of_result(struct types *, LLVMValueRef call);
+
+/* Whether an inlined copy of a function has `number` as a parameter. */
+bool types_was_given(struct types *, const char *symbol, uint64_t number);
+
 #endif

@@ -1,5 +1,7 @@
 #include "libc/libc_call.h"
 
+#include <string.h>
+
 static bool
 has_type(LLVMValueRef value, char letter)
 {
@@ -47,4 +49,22 @@ libc_argument(LLVMValueRef call, int number)
 	if (number == LIBC_RESULT)
 		return call;
 	return number == 0 ? NULL : LLVMGetOperand(call, number - 1);
+}
+
+const char *
+constant_text(LLVMValueRef pointer)
+{
+	size_t length;
+
+	if (!LLVMIsAGlobalVariable(pointer) || !LLVMIsGlobalConstant(pointer) ||
+	    LLVMIsDeclaration(pointer))
+		return NULL;
+	LLVMValueRef data =
+	    LLVMIsAConstantDataArray(LLVMGetInitializer(pointer));
+
+	if (data == NULL || !LLVMIsConstantString(data))
+		return NULL;
+	const char *text = LLVMGetAsString(data, &length);
+
+	return memchr(text, '\0', length) != NULL ? text : NULL;
 }

@@ -14,4 +14,7 @@ unsigned libc_effects_of(LLVMValueRef instruction);
 /* Argument `number`, from 1; the call for LIBC_RESULT; and NULL for 0. */
 LLVMValueRef libc_argument(LLVMValueRef call, int number);
 
+/* The string in the constant that `pointer` is the address of, or NULL. */
+const char *constant_text(LLVMValueRef pointer);
+
 #endif

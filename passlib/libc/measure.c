@@ -238,6 +238,8 @@ size_after(struct operands *o, enum libc_measure measure)
 	case LIBC_PATH:
 		return MEASURE(ir, "__mtcc_measure_path", o->start,
 		    unless_failed(o, ir_i64(ir, true)));
+	case LIBC_GIVEN_AFTER:
+		return given_size(o);
 	case LIBC_FOUND:
 		return searched_size(o, ir_i64(ir, 1));
 	case LIBC_FOUND_FROM_END:

@@ -195,6 +195,16 @@ traced_dispose(struct traced_function *traced)
 	g_clear_pointer(&traced->value_numbers, g_hash_table_destroy);
 }
 
+static bool
+has_alias(LLVMValueRef function)
+{
+	for (LLVMUseRef use = LLVMGetFirstUse(function); use != NULL;
+	    use = LLVMGetNextUse(use))
+		if (LLVMIsAGlobalAlias(LLVMGetUser(use)))
+			return true;
+	return false;
+}
+
 static void
 record_function(struct unit *unit, LLVMValueRef function, unsigned kinds)
 {
@@ -204,9 +214,11 @@ record_function(struct unit *unit, LLVMValueRef function, unsigned kinds)
 	    .position = plan_position(
 		unit->plan, position_of_function(unit->positions, function)),
 	    .kinds = kinds,
+	    .has_alias = has_alias(function),
 	    .slot_count = SLOT_FIRST,
 	};
 
+	unit->records_blocks |= (kinds & MT_TRACE_ALLOC) != 0;
 	traced_init(&traced, unit, function);
 	if (kinds & MT_TRACE_OPERANDS)
 		traced.value_numbers =

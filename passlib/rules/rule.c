@@ -8,7 +8,9 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\v\f"
 #define LAST_OPCODE 127
+#define ARGUMENTS_MAX 127
 #define FOR_ALL (~0u)
+#define FOR_CODE (~(1u << RULE_ALLOCATOR | 1u << RULE_DEALLOCATOR))
 
 struct parser {
 	const char *at; /* In the current line. */
@@ -22,6 +24,8 @@ static const char *const actions[] = {
     [RULE_TRACE] = "trace",
     [RULE_OPERANDS] = "operands",
     [RULE_HOOK] = "hook",
+    [RULE_ALLOCATOR] = "allocator",
+    [RULE_DEALLOCATOR] = "deallocator",
 };
 
 void
@@ -115,6 +119,38 @@ set_values(struct parser *parser, const char *value)
 	    fail(parser, "values= takes yes or no, not '%s'", value);
 }
 
+static bool
+read_argument(const char *text, unsigned *argument)
+{
+	guint64 number;
+
+	if (!g_ascii_string_to_unsigned(
+		text, 10, 1, ARGUMENTS_MAX, &number, NULL))
+		return false;
+	*argument = number;
+	return true;
+}
+
+static bool
+set_size(struct parser *parser, const char *value)
+{
+	g_auto(GStrv) factors = g_strsplit(value, "*", 2);
+
+	return (read_argument(factors[0], &parser->rule->size) &&
+		   (factors[1] == NULL ||
+		       read_argument(factors[1], &parser->rule->count))) ||
+	    fail(parser,
+		"bad size '%s'; write N or N*M, the numbers of arguments from 1",
+		value);
+}
+
+static bool
+set_pointer(struct parser *parser, const char *value)
+{
+	return read_argument(value, &parser->rule->pointer) ||
+	    fail(parser, "bad argument '%s'; write its number, from 1", value);
+}
+
 #define TEXT(member) offsetof(struct rule, member)
 
 static const struct key {
@@ -124,16 +160,19 @@ static const struct key {
 	size_t text; /* Where the rule keeps a copy of the value, or 0. */
 } keys[] = {
     {"fn", FOR_ALL, NULL, TEXT(function)},
-    {"file", FOR_ALL, NULL, TEXT(file)},
-    {"line", FOR_ALL, set_lines, 0},
-    {"op", FOR_ALL, set_opcodes, 0},
-    {"annotation", FOR_ALL, NULL, TEXT(annotation)},
+    {"file", FOR_CODE, NULL, TEXT(file)},
+    {"line", FOR_CODE, set_lines, 0},
+    {"op", FOR_CODE, set_opcodes, 0},
+    {"annotation", FOR_CODE, NULL, TEXT(annotation)},
     {"events", 1 << RULE_TRACE, set_kinds, 0},
     {"enter", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_ENTER])},
     {"leave", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_LEAVE])},
     {"access", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_ACCESS])},
     {"branch", 1 << RULE_HOOK, check_hook, TEXT(hooks[HOOK_BRANCH])},
     {"values", 1 << RULE_HOOK, set_values, 0},
+    {"size", 1 << RULE_ALLOCATOR, set_size, 0},
+    {"old", 1 << RULE_ALLOCATOR, set_pointer, 0},
+    {"pointer", 1 << RULE_DEALLOCATOR, set_pointer, 0},
 };
 
 static bool
@@ -238,7 +277,7 @@ parse_action(struct parser *parser, const char *word)
 		}
 	}
 	return fail(parser,
-	    "unknown action '%s'; a rule starts with skip, trace, operands or hook",
+	    "unknown action '%s'; a rule starts with skip, trace, operands, hook, allocator or deallocator",
 	    word);
 }
 
@@ -260,6 +299,22 @@ check_hooks(struct parser *parser)
 	return true;
 }
 
+static bool
+check_complete(struct parser *parser)
+{
+	const struct rule *rule = parser->rule;
+
+	if (rule->action == RULE_ALLOCATOR &&
+	    (rule->function == NULL || rule->size == 0))
+		return fail(parser,
+		    "allocator needs fn= and size=, as in: allocator fn=pool_alloc size=2");
+	if (rule->action == RULE_DEALLOCATOR &&
+	    (rule->function == NULL || rule->pointer == 0))
+		return fail(parser,
+		    "deallocator needs fn= and pointer=, as in: deallocator fn=pool_free pointer=2");
+	return rule->action != RULE_HOOK || check_hooks(parser);
+}
+
 /* Appends the rule's words, as they were written, to `label`. */
 static bool
 parse_words(struct parser *parser, GString *label)
@@ -278,7 +333,7 @@ parse_words(struct parser *parser, GString *label)
 		g_string_append_c(label, ' ');
 		rule_append_printable(label, written);
 	}
-	return parser->rule->action != RULE_HOOK || check_hooks(parser);
+	return check_complete(parser);
 }
 
 /* `label` holds "ORIGIN:LINE:", and on failure gains the cause. */

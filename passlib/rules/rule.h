@@ -7,7 +7,14 @@
 
 #include <glib.h>
 
-enum rule_action { RULE_SKIP, RULE_TRACE, RULE_OPERANDS, RULE_HOOK };
+enum rule_action {
+	RULE_SKIP,
+	RULE_TRACE,
+	RULE_OPERANDS,
+	RULE_HOOK,
+	RULE_ALLOCATOR,
+	RULE_DEALLOCATOR
+};
 enum hook_type { HOOK_ENTER, HOOK_LEAVE, HOOK_ACCESS, HOOK_BRANCH, HOOK_TYPES };
 
 /* A member that the rule does not give is NULL or 0. */
@@ -21,6 +28,9 @@ struct rule {
 	bool has_kinds, adds_kinds;
 	char *hooks[HOOK_TYPES];
 	bool passes_values;
+	/* Arguments, from 1. `pointer` is the block that is resized or freed.
+	 */
+	unsigned size, count, pointer;
 };
 
 void rule_free(void *pointer);

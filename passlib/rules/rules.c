@@ -18,7 +18,7 @@ struct rules {
 	GHashTable *by_place;	 /* Owns the arrays of candidates. */
 	GHashTable *by_position; /* Borrows them. */
 	GHashTable *annotations; /* Of the current module, or NULL. */
-	bool add_recording;
+	bool add_recording, have_allocators;
 	unsigned hook_types; /* A bit for each that some rule has. */
 };
 
@@ -61,6 +61,13 @@ records(const struct rule *rule)
 	    (rule->kinds & ~MT_TRACE_PC) != 0;
 }
 
+static bool
+is_about_blocks(const struct rule *rule)
+{
+	return rule->action == RULE_ALLOCATOR ||
+	    rule->action == RULE_DEALLOCATOR;
+}
+
 bool
 rules_parse(struct rules *rules, const char *origin, const char *text,
     size_t size, GString *error)
@@ -73,6 +80,7 @@ rules_parse(struct rules *rules, const char *origin, const char *text,
 		const struct rule *rule = added->pdata[i];
 
 		rules->add_recording |= records(rule);
+		rules->have_allocators |= is_about_blocks(rule);
 		for (int type = 0; type < HOOK_TYPES; type++)
 			rules->hook_types |= (rule->hooks[type] != NULL)
 			    << type;
@@ -217,7 +225,7 @@ rules_kinds(struct rules *rules, const struct position *at, const char *opcode,
 	FOR_EACH (struct candidate, candidate, candidates) {
 		const struct rule *rule = candidate->rule;
 
-		if (rule->action == RULE_HOOK ||
+		if (rule->action == RULE_HOOK || is_about_blocks(rule) ||
 		    (rule->action == RULE_OPERANDS && opcode == NULL) ||
 		    !selects(rule, at->line, opcode))
 			continue;
@@ -275,6 +283,27 @@ rules_wrappers(struct rules *rules, const struct position *call)
 		    names_function(candidate->rule) &&
 		    selects(candidate->rule, call->line, NULL)) {
 			note_match(candidate, "calls to ", call->function);
+			g_ptr_array_add(found, (void *)candidate->rule);
+		}
+	}
+	return found;
+}
+
+bool
+rules_have_allocators(const struct rules *rules)
+{
+	return rules->have_allocators;
+}
+
+GPtrArray *
+rules_allocators(struct rules *rules, const struct position *function)
+{
+	GPtrArray *candidates = position_candidates(rules, function);
+	GPtrArray *found = g_ptr_array_new();
+
+	FOR_EACH (struct candidate, candidate, candidates) {
+		if (is_about_blocks(candidate->rule)) {
+			note_match(candidate, "", function->function);
 			g_ptr_array_add(found, (void *)candidate->rule);
 		}
 	}

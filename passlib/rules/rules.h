@@ -48,6 +48,11 @@ GPtrArray *rules_wrappers(struct rules *, const struct position *call);
 void rules_begin_module(struct rules *, LLVMModuleRef);
 void rules_end_module(struct rules *);
 
+bool rules_have_allocators(const struct rules *);
+
+/* The `allocator` and `deallocator` rules for a function, in a new array. */
+GPtrArray *rules_allocators(struct rules *, const struct position *function);
+
 void rules_explain(const struct rules *, GString *lines);
 
 #endif

@@ -9,6 +9,7 @@
 #ifndef FORMAT_ABI_H
 #define FORMAT_ABI_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,7 +36,8 @@ struct abi_thread {
 /* One for each translation unit. */
 struct abi_unit {
 	uint32_t id; /* The recorder's; 0 at first. */
-	uint32_t plan_size;
+	uint32_t plan_size : 31;
+	uint32_t records_blocks : 1; /* Whether any of it has `alloc`. */
 	const void *plan;
 	const void *version; /* &ABI_VERSION_SYMBOL. Version 1 lacks it. */
 };
@@ -114,6 +116,56 @@ struct abi_block_site {
 void __mtcc_remember(
     const void *, size_t size, struct abi_block_site *, size_t is_logged);
 void __mtcc_forget(const void *, size_t is_logged);
+
+enum abi_heap_state {
+	HEAP_UNWATCHED,
+	HEAP_LOGGING,  /* Traced code is in a call whose block it will log. */
+	HEAP_RESIZING, /* The same, and it will then log the old one's free. */
+	HEAP_FAILED    /* That call has found no memory, and may throw. */
+};
+
+/*
+ * The initial-exec thread-local variable __mtcc_heap. Allocators call one
+ * another, and this is how each block comes to be logged only once.
+ */
+struct abi_heap {
+	uint64_t state;		/* enum abi_heap_state. */
+	uint64_t address, size; /* The block that was logged last. */
+	uint64_t announced;	/* The key given to __mtcc_pool_call(). */
+};
+
+/*
+ * Returns the block that a declared allocator has returned, or NULL if that is
+ * one that was logged during the call. A size that is only a guess yields to
+ * any such block.
+ */
+void *__mtcc_measure_block(void *, size_t size, size_t is_guess);
+
+/*
+ * These mark the functions that `allocator` and `deallocator` rules match. A
+ * caller that marks the call itself says so with the first. The function calls
+ * the second on entry, which returns whether the marking is left to it. `key`
+ * is a hash of its symbol, which is `name`.
+ */
+void __mtcc_pool_call(uint64_t key);
+size_t __mtcc_pool_enter(uint64_t key);
+void *__mtcc_pool_alloc(void *, size_t size, void *old, const char *name);
+void __mtcc_pool_free(void *, const char *name);
+
+/*
+ * These log what a library call reads or writes, where that may be any number
+ * of ranges. They take the call's arguments, after its result if they follow
+ * it.
+ */
+void __mtcc_log_printed(const char *format, ...);
+void __mtcc_log_printed_list(const char *format, va_list);
+void __mtcc_log_scanned(int result, const char *format, ...);
+void __mtcc_log_vectors(
+    long result, const void *vectors, size_t count, size_t is_write);
+void __mtcc_log_message(long result, const void *message, size_t is_write);
+
+/* Logs MT_MAPPED_FILE, if mmap() is about to map a file or to share memory. */
+void __mtcc_log_mapping(int flags, int descriptor);
 
 /* The bytes of a string with its NUL, up to `limit`. 0 for NULL. */
 size_t __mtcc_string_size(const char *, size_t limit);

@@ -43,6 +43,7 @@ enum kind_trait {
 	X(MT_BINDING, "binding", KIND_BY_STEP) \
 	X(MT_CONTENTS, "contents", 0) \
 	X(MT_CLOCK, "clock", 0) \
+	X(MT_REGION, "region", KIND_BY_STEP | KIND_NEEDS_ADDRESS) \
 	/* New kinds go here. */
 /* clang-format on */
 

@@ -25,6 +25,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <mttrace.h>
+
 #include "declarations.h"
 
 #define PLAN_VERSION 2
@@ -120,6 +122,7 @@ struct plan_function {
 	uint32_t kinds;	    /* enum mt_trace_kind. */
 	uint32_t has_token; /* Whether it makes calls that return to it. */
 	uint32_t slot_count;
+	uint32_t has_alias; /* Whether calls may know it by another symbol. */
 };
 
 struct plan_block {
@@ -147,7 +150,8 @@ enum plan_site_flag {
 	SITE_SILENT = 1 << 1,	/* An entry or exit that is not recorded. */
 	SITE_SWITCHES = 1 << 2, /* A call that may resume another stack. */
 	SITE_THROWS = 1 << 3,	/* A call that starts unwinding. */
-	SITE_JUMPS = 1 << 4	/* A call of longjmp() or its kin. */
+	SITE_JUMPS = 1 << 4,	/* A call of longjmp() or its kin. */
+	SITE_INTERNAL = 1 << 5	/* A call that the program did not make. */
 };
 
 struct plan_site {
@@ -162,7 +166,10 @@ struct plan_site {
 	/* With `state`: its scope, or the variable of an MT_BINDING, plus one.
 	 */
 	uint32_t declaration;
-	uint32_t state; /* enum site_state. */
+	uint32_t state;		  /* enum site_state. */
+	uint16_t family, effects; /* These three are as in struct mt_site. */
+	struct mt_source sources[MT_SOURCES];
+	uint32_t result_type; /* Plus one. */
 };
 
 /* As struct mt_flow. */

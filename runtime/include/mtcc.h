@@ -51,6 +51,8 @@ const void *mtcc_site_pc(const struct mtcc_site *site);
 void mtcc_pause(void);
 void mtcc_resume(void);
 void mtcc_mark(const char *label);
+void mtcc_alloc(const void *block, size_t size);
+void mtcc_free(const void *block);
 #else
 static __inline__ struct mtcc_value
 mtcc_no_value(void)
@@ -66,6 +68,8 @@ mtcc_no_value(void)
 #define mtcc_pause() ((void)0)
 #define mtcc_resume() ((void)0)
 #define mtcc_mark(label) ((void)(label))
+#define mtcc_alloc(block, size) ((void)(block), (void)(size))
+#define mtcc_free(block) ((void)(block))
 #endif
 
 #ifdef __cplusplus

@@ -87,6 +87,7 @@ enum mt_kind {
 	 * the cost of taking one timestamp, in picoseconds.
 	 */
 	MT_CLOCK,
+	MT_REGION, /* Memory that is not allocated, by its site's `family`. */
 	MT_KIND_COUNT
 };
 
@@ -316,6 +317,53 @@ enum mt_provenance {
 /* The codes of MT_BOUND, besides the numbers of a call's arguments from 0. */
 enum { MT_BOUND_ARGUMENTS = 6, MT_BOUND_OF_ACCESS = 6, MT_BOUND_OF_ALLOCA };
 
+/* What an MT_ALLOC, MT_FREE or MT_REGION site is about. */
+enum mt_family {
+	MT_NO_FAMILY, /* Also in a trace of format 1. */
+	MT_MALLOC,
+	MT_NEW,
+	MT_NEW_ARRAY,
+	MT_MAPPING,
+	MT_POOL,     /* From an `allocator` rule, or mtcc_alloc(). */
+	MT_DECLARED, /* From a function's attributes, which name no free. */
+
+	/* The rest are regions. The first three are variables, with the site's
+	   `name` and `result_type`. */
+	MT_ALLOCA, /* Stack that lasts until the function returns. */
+	MT_THREAD_LOCAL,
+	MT_LIBRARY_DATA,
+	MT_USABLE, /* The block here may be used up to `size`. */
+	/* The next mapping is of the file in mt_label(); shared if `code`. */
+	MT_MAPPED_FILE,
+	MT_HANDED, /* The next call is given this pointer. */
+	MT_CHILD   /* The process `address` has a copy of all memory. */
+};
+
+/* More about a site that allocates, frees or calls. */
+enum mt_effect {
+	MT_ZEROED = 1 << 0,
+	/* A free and then an allocation, which are one successful resize. */
+	MT_RESIZES = 1 << 1,
+	/* The recorder's malloc() or free() saw it, inside the call. */
+	MT_INNER = 1 << 2,
+	MT_USED_INSIDE = 1 << 3, /* Untraced code may use the block. */
+	MT_KEPT = 1 << 4,	 /* The library never frees it, by design. */
+	MT_ARRAY = 1 << 5,	 /* The result is an array of `result_type`. */
+	MT_RETURNED = 1 << 6,	 /* The owner returns the result. */
+	MT_HANDS_POINTERS = 1 << 7,
+	MT_LOGS_POINTERS = 1 << 8 /* MT_HANDED regions list them all. */
+};
+
+/* Where a number that a site passes on, such as a block's size, came from. */
+struct mt_source {
+	/* It was an argument of this many of the innermost inlined calls. */
+	uint8_t inlined_calls;
+	/* Before that it was this integer parameter, from 1, of the owner. */
+	uint8_t parameter;
+};
+
+#define MT_SOURCES 4
+
 /* What makes events. Site 0 stands for no place, and has no owner. */
 struct mt_site {
 	const struct mt_position *position;
@@ -341,7 +389,13 @@ struct mt_site {
 	uint8_t code;	    /* Of its MT_SYNC or MT_BOUND events. */
 	uint8_t order;	    /* enum mt_order. */
 	uint8_t provenance; /* enum mt_provenance. */
-	bool is_step; /* It stores the old value plus a fixed step: `i++`. */
+	bool is_step;	/* It stores the old value plus a fixed step: `i++`. */
+	uint8_t family; /* enum mt_family. */
+	uint16_t effects; /* enum mt_effect. */
+	/* Of a call's first integer arguments, or of an allocation's size. */
+	struct mt_source sources[MT_SOURCES];
+	/* What the result of a call or an allocation is used to point to. */
+	const struct mt_type *result_type;
 };
 
 /* A cycle of a function's flow graph, with all the blocks that are on it. */
@@ -399,6 +453,8 @@ struct mt_process {
 	size_t module_count;
 	/* The share of the run that MTCC_SAMPLE recorded, or else 1. */
 	double sampled;
+	/* Whether calls of malloc() and free() by untraced code are events. */
+	bool sees_inner_blocks;
 };
 
 /*

@@ -29,4 +29,7 @@
 #define WRITES_ONE(n, type) WRITES(n, GIVEN, .unit = UNIT(type))
 #define FILLS(n, type) WRITES(n, ON_SUCCESS, .unit = UNIT(type))
 
+#define WAITS .effects = LIBC_WAITS
+#define HANDS_OVER .effects = LIBC_HANDS_OVER
+
 #endif

@@ -69,7 +69,7 @@ find_exactly(const struct index *index, const char *name)
 		    g_strndup(rest, strlen(rest) - strlen(variants[i].suffix));
 
 		row = find_exactly(index, plain);
-		if (row != NULL && row->block.family != LIBC_NO_FAMILY)
+		if (row != NULL && row->block.family != MT_NO_FAMILY)
 			return NULL;
 	}
 	return row;

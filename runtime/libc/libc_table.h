@@ -16,6 +16,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <mttrace.h>
+
 /* Stands for a call's result, in place of an argument's number. */
 enum { LIBC_RESULT = -1 };
 
@@ -30,6 +32,8 @@ enum libc_effect {
 	LIBC_OUTPUTS = 1 << 3,
 	/* It may wait for another thread or process. */
 	LIBC_WAITS = 1 << 4,
+	/* What it allocates is the caller's to release, and not its own. */
+	LIBC_HANDS_OVER = 1 << 24,
 
 	LIBC_SETS_JUMP = 1 << 5,
 	LIBC_JUMPS = 1 << 6,
@@ -81,8 +85,9 @@ enum libc_measure {
 	LIBC_MESSAGE, /* The same, for the iovecs of a msghdr. */
 
 	/* These are known after it, whatever its result. */
-	LIBC_PATH,  /* A string, unless the call failed with EFAULT. */
-	LIBC_FOUND, /* Through the result; else b bytes, or the string. */
+	LIBC_PATH,	  /* A string, unless the call failed with EFAULT. */
+	LIBC_GIVEN_AFTER, /* As LIBC_GIVEN. */
+	LIBC_FOUND,	  /* Through the result; else b bytes, or the string. */
 	LIBC_FOUND_FROM_END, /* From the result, or the start, to b bytes. */
 	LIBC_MATCHED,	     /* Through the string a at the result; else all. */
 	LIBC_MATCHED_BYTES,  /* Through a bytes at the result; else b bytes. */
@@ -108,16 +113,6 @@ struct libc_range {
 	uint16_t unit; /* Bytes; 1 if left out. */
 };
 
-/* A block must be freed by a function of the family that allocated it. */
-enum libc_family {
-	LIBC_NO_FAMILY,
-	LIBC_MALLOC,
-	LIBC_NEW,
-	LIBC_NEW_ARRAY,
-	LIBC_MAPPING,
-	LIBC_POOL /* Any allocator that the program itself declares. */
-};
-
 /* Where a function leaves the block that it has allocated. */
 enum libc_delivery {
 	LIBC_NO_BLOCK,
@@ -125,17 +120,19 @@ enum libc_delivery {
 	LIBC_RETURNS_STRING,  /* Or NULL. The block is as long as the string. */
 	LIBC_RETURNS_MAPPING, /* Or MAP_FAILED. */
 	LIBC_STORES,	      /* Through argument 1, if the result is 0. */
+	LIBC_IS_GIVEN,	      /* It is argument 1. */
 	/* None is allocated, but argument 1 has the result's worth of bytes. */
 	LIBC_MEASURES
 };
 
 /* The new block has `size` times `count` bytes, and replaces the `old` one. */
 struct libc_block {
-	enum libc_family family;
+	enum mt_family family; /* Only its own family may free it. */
 	enum libc_delivery delivery;
 	int8_t size, count;
 	int8_t old, old_size; /* A mapping may be freed in part. */
-	int8_t file;	      /* The descriptor of a file that is mapped. */
+	int8_t flags, file;   /* Of a mapping. */
+	int8_t name;	      /* The string that names a pool's allocator. */
 	bool is_zeroed;
 };
 
@@ -195,6 +192,8 @@ struct libc_function {
 	struct {
 		const char *name;
 		uint16_t size;
+		/* It points to a table with this many bytes for a character. */
+		uint8_t entry_size;
 	} variable;
 };
 

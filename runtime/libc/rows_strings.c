@@ -5,6 +5,7 @@
 #include "libc_rows.h"
 
 #define READS_TOKEN READS(RESULT, STRING_AFTER)
+#define STORES_END(n) WRITES(n, GIVEN_AFTER, .unit = sizeof(char *))
 #define READS_WIDE(n) READS(n, WIDE_STRING, n)
 #define WIDE .unit = sizeof(wchar_t)
 
@@ -59,10 +60,10 @@ const struct libc_function libc_strings[] = {
 	{READS_STRING(2), READS_TOKEN, WRITES(RESULT, TOKEN_END)}},
     {"strtok_r __strtok_r", "p:ppp",
 	{READS_STRING(2), READS_TOKEN, WRITES(RESULT, TOKEN_END, 3),
-	    WRITES_ONE(3, char *)}},
+	    STORES_END(3)}},
     {"strsep", "p:pp",
 	{READS_STRING(2), READS_TOKEN, WRITES(RESULT, TOKEN_END, 1),
-	    WRITES_ONE(1, char *)}},
+	    STORES_END(1)}},
     {"fnmatch", "i:ppi", {READS_STRING(1), READS_STRING(2)}},
     {"basename", "p:p", {READS_STRING(1)}},
     {"dirname __xpg_basename", "p:p", {READS_STRING(1)},
@@ -77,9 +78,8 @@ const struct libc_function libc_strings[] = {
     {"atoi atol atoll", "i:p", {READS(1, NUMBER, .unit = 10)}},
     {"atof", "?:p", {READS(1, NUMBER)}},
     {"strtol strtoll strtoul strtoull strtoq strtouq strtoimax strtoumax",
-	"i:ppi", {READS(1, NUMBER, 2, 3), WRITES_ONE(2, char *)}},
-    {"strtof strtod strtold", "?:pp",
-	{READS(1, NUMBER, 2), WRITES_ONE(2, char *)}},
+	"i:ppi", {READS(1, NUMBER, 2, 3), STORES_END(2)}},
+    {"strtof strtod strtold", "?:pp", {READS(1, NUMBER, 2), STORES_END(2)}},
 
     {"wcslen", "i:p", {READS(1, RETURNED_NUL, WIDE)}},
     {"wcscpy", "p:pp", {READS_WIDE(2), WRITES(1, WIDE_STRING, 2)},
@@ -115,9 +115,9 @@ const struct libc_function libc_strings[] = {
 
     {"__errno_location", "p:", .variable = {"errno", sizeof(int)}},
     {"__h_errno_location", "p:", .variable = {"h_errno", sizeof(int)}},
-    {"__ctype_b_loc", "p:", .variable = {"__ctype_b", sizeof(void *)}},
+    {"__ctype_b_loc", "p:", .variable = {"__ctype_b", sizeof(void *), 2}},
     {"__ctype_tolower_loc",
-	"p:", .variable = {"__ctype_tolower", sizeof(void *)}},
+	"p:", .variable = {"__ctype_tolower", sizeof(void *), 4}},
     {"__ctype_toupper_loc",
-	"p:", .variable = {"__ctype_toupper", sizeof(void *)}},
+	"p:", .variable = {"__ctype_toupper", sizeof(void *), 4}},
     {0}};

@@ -19,7 +19,6 @@
 #define TAKES(n, type) READS(n, ON_SUCCESS, .unit = UNIT(type))
 #define WRITES_ADDRESS(n) \
 	WRITES(n, SOCKET_ADDRESS, (n) + 1), FILLS((n) + 1, int)
-#define WAITS .effects = LIBC_WAITS
 #define OUTPUTS .effects = LIBC_OUTPUTS | LIBC_WAKES
 
 const struct libc_function libc_system[] = {
@@ -29,6 +28,11 @@ const struct libc_function libc_system[] = {
     {"preadv preadv2", "i:ipi", {WRITES(2, VECTORS, 3)}},
     {"write pwrite send", "i:ipi", {READS(2, RETURNED)}, OUTPUTS},
     {"writev pwritev pwritev2", "i:ipi", {READS(2, VECTORS, 3)}, OUTPUTS},
+    {"eventfd_read", "i:ip", {FILLS(2, uint64_t)}, WAITS},
+    {"mq_receive mq_timedreceive", "i:ipip",
+	{WRITES(2, RETURNED), FILLS(4, unsigned)}, WAITS},
+    {"mq_send mq_timedsend", "i:ipi", {READS(2, ON_SUCCESS, 3)}, OUTPUTS},
+    {"flock lockf", "i:ii", WAITS},
     {"getrandom", "i:pii", {WRITES(1, RETURNED)}},
     {"getentropy", "i:pi", {WRITES(1, ON_SUCCESS, 2)}},
     {"pipe pipe2", "i:p", {FILLS(1, int[2])}},
@@ -54,14 +58,15 @@ const struct libc_function libc_system[] = {
     {"readlink", "i:ppi", {READS_PATH(1), WRITES(2, RETURNED)}},
     {"readlinkat", "i:ippi", {READS_PATH(2), WRITES(3, RETURNED)}},
     {"realpath canonicalize_file_name", "p:p",
-	{READS_PATH(1), WRITES(RESULT, STRING_AFTER)}},
-    {"getcwd", "p:pi", {WRITES(RESULT, STRING_AFTER)}},
+	{READS_PATH(1), WRITES(RESULT, STRING_AFTER)}, HANDS_OVER},
+    {"getcwd", "p:pi", {WRITES(RESULT, STRING_AFTER)}, HANDS_OVER},
     {"mkstemp mkstemps mkostemp mkdtemp", "?:p",
 	{READS_STRING(1), WRITES(1, STRING_AFTER)}},
-    {"opendir", "p:p", {READS_PATH(1)}},
+    {"opendir", "p:p", {READS_PATH(1)}, HANDS_OVER},
     {"readdir", "p:p", {WRITES(RESULT, DIRECTORY_ENTRY)}},
     {"closedir rewinddir dirfd", "?:p"},
-    {"glob", "i:pipp", {READS_STRING(1)}, .effects = LIBC_OPAQUE},
+    {"glob", "i:pipp", {READS_STRING(1)},
+	.effects = LIBC_OPAQUE | LIBC_HANDS_OVER},
     {"tcgetattr", "i:ip", {FILLS(2, struct termios)}},
     {"tcsetattr", "i:iip", {TAKES(3, struct termios)}},
 
@@ -84,7 +89,8 @@ const struct libc_function libc_system[] = {
     {"inet_pton", "i:ipp", {READS_STRING(2)}, .effects = LIBC_OPAQUE},
     {"inet_addr gethostbyname", "?:p", {READS_STRING(1)}},
     {"getaddrinfo", "i:pppp",
-	{READS_STRING(1), READS_STRING(2), FILLS(4, void *)}},
+	{READS_STRING(1), READS_STRING(2), FILLS(4, void *)}, HANDS_OVER},
+    {"freeaddrinfo", "?:p"},
     {"poll ppoll", "i:pi",
 	{READS(1, ON_SUCCESS, 2, .unit = sizeof(struct pollfd)),
 	    WRITES(1, ON_SUCCESS, 2, .unit = sizeof(struct pollfd))},
@@ -122,6 +128,7 @@ const struct libc_function libc_system[] = {
 
     {"getenv secure_getenv unsetenv putenv getpwnam getgrnam", "?:p",
 	{READS_STRING(1)}},
+    {"getpwuid getgrgid", "p:i"}, {"tzset", "?:"},
     {"system", "i:p", {READS_STRING(1)}},
     {"setenv", "i:ppi", {READS_STRING(1), READS_STRING(2)}},
     {"uname", "i:p", {FILLS(1, struct utsname)}},

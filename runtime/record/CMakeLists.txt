@@ -20,10 +20,14 @@ function(prelink output)
 	foreach(part IN LISTS ARGN)
 		list(APPEND objects $<TARGET_OBJECTS:${part}>)
 	endforeach()
+	if(record_malloc IN_LIST ARGN)
+		set(allocators -Gmalloc -Gcalloc -Grealloc -Gfree -Gmemalign
+			-Gposix_memalign -Galigned_alloc)
+	endif()
 	add_custom_command(OUTPUT ${output}
 		COMMAND ${CMAKE_LINKER} -r -o ${output} ${objects}
 			${LZ4_ARCHIVE}
-		COMMAND ${CMAKE_OBJCOPY} --wildcard
+		COMMAND ${CMAKE_OBJCOPY} --wildcard ${allocators}
 			--keep-global-symbols=${CMAKE_CURRENT_SOURCE_DIR}/exports.txt
 			${output}
 		DEPENDS ${ARGN} ${objects} exports.txt
@@ -41,26 +45,30 @@ endfunction()
 # The program's vector registers may be live when it calls these.
 file(GLOB core CONFIGURE_DEPENDS arch/${CMAKE_SYSTEM_PROCESSOR}*.[cS]
 	base/*.c state/*.c file/*.c helper/*.c compress/*.c log/*.c heap/*.c process/*.c entry/*.c)
-list(FILTER core EXCLUDE REGEX "entry/strings.c")
+list(FILTER core EXCLUDE REGEX "entry/(strings|ranges).c")
 add_recorder_objects(record_core ${core})
 target_compile_options(record_core PRIVATE
 	$<$<COMPILE_LANGUAGE:C>:-mgeneral-regs-only -fno-builtin>)
 
 set(avx2_sources ../codec/pack_prefix.c ../codec/pack_rows.c)
 add_recorder_objects(record_vector
-	entry/strings.c ../codec/pack.c ${avx2_sources})
+	entry/strings.c entry/ranges.c ../codec/pack.c ${avx2_sources})
 set_source_files_properties(${avx2_sources} PROPERTIES
 	COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt")
 
 file(GLOB with_libc CONFIGURE_DEPENDS hooks/*.c libc/*.c)
-list(FILTER with_libc EXCLUDE REGEX "libc/bare.c")
+list(FILTER with_libc EXCLUDE REGEX "libc/(bare|malloc|no_malloc).c")
 add_recorder_objects(record_libc ${with_libc})
 add_recorder_objects(record_bare libc/bare.c)
+add_recorder_objects(record_malloc libc/malloc.c)
+add_recorder_objects(record_no_malloc libc/no_malloc.c)
+target_compile_options(record_no_malloc PRIVATE -fno-builtin)
 
-prelink(mtccrt.o record_core record_vector record_libc)
-prelink(mtccrt-bare.o record_core record_vector record_bare)
+prelink(mtccrt.o record_core record_vector record_libc record_no_malloc)
+prelink(mtccrt-shared.o record_core record_vector record_libc record_malloc)
+prelink(mtccrt-bare.o record_core record_vector record_bare record_no_malloc)
 
-add_recorder(mtccrt SHARED mtccrt mtccrt.o)
+add_recorder(mtccrt SHARED mtccrt mtccrt-shared.o)
 target_link_options(mtccrt PRIVATE -fno-sanitize=all
 	LINKER:-z,nodelete,-z,now,-z,defs,-z,noseparate-code,--gc-sections)
 add_recorder(mtccrt_static STATIC mtccrt mtccrt.o)

@@ -48,6 +48,10 @@ stage_keep_positions(GPtrArray *job)
 		job_add(job,
 		    LIST("-debug-info-kind=line-tables-only",
 			"-dwarf-version=5"));
+	/* Otherwise a class is described only beside its constructor. */
+	if (words_have(job, "-debug-info-kind=constructor") &&
+	    g_strcmp0(words_value(job, "-x"), "c") != 0)
+		job_add(job, LIST("-debug-info-kind=standalone"));
 	if (lacks_linkage_names(job))
 		ask_for_linkage_names(job);
 }

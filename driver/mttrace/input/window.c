@@ -9,7 +9,9 @@
 	(MT_WANT_ACCESSES | MT_WANT(MT_PREFETCH) | MT_WANT(MT_BRANCH) | \
 	    MT_WANT(MT_JUMP) | MT_WANT(MT_SELECT) | MT_WANT(MT_OP))
 
-_Static_assert((MT_WANT_KNOWN & WANT_FLAGS) == 0, "the flags are not kinds");
+/* No event is of kind MT_CALL, so its bit is free. */
+_Static_assert((MT_WANT_KNOWN & WANT_FLAGS) == MT_WANT(MT_CALL),
+    "the flags are not kinds");
 
 static struct mt_moment
 later(struct mt_moment a, struct mt_moment b)

@@ -14,9 +14,10 @@
  * These go with the kinds that a pass wants. Each asks for some unselected
  * events before a window. The frames that are open at its start always come.
  */
-#define WANT_PAST_OBJECTS (1u << 26) /* Those that make and end objects. */
-#define WANT_WARMING (1u << 27)	     /* All in the last WARMING_BYTES of log. */
-#define WANT_PAST (1u << 28)	     /* All of them. */
+#define WANT_PAST_OBJECTS \
+	MT_WANT(MT_CALL)	/* Those that make and end objects. */
+#define WANT_WARMING (1u << 27) /* All in the last WARMING_BYTES of log. */
+#define WANT_PAST (1u << 28)	/* All of them. */
 
 #define WARMING_BYTES (8 << 20)
 

@@ -1,7 +1,11 @@
 /*
- * An object's own type knows most: the whole path to a field, and where an
+ * A variable's own type knows most: the whole path to a field, and where an
  * overflow lands. It is used whenever it has, at that address, the type that
  * the code took it for. Otherwise, as in a pool of bytes, the code is believed.
+ *
+ * A block's type is only what its allocation was used as. It names the accesses
+ * that have no type, and may lengthen the path of one that has, but it never
+ * contradicts the code.
  */
 #include "state/field_names.h"
 
@@ -10,15 +14,15 @@
 
 enum {
 	MEMO_BITS = 12,
-	MOST_WORDS = 32,
-	DEEPEST = 32,	      /* Levels of nesting that are followed. */
-	LONGEST_TEMPLATE = 24 /* A longer name loses its arguments. */
+	WORDS_MAX = 32,
+	DEPTH_MAX = 32,		/* Levels of nesting that are followed. */
+	TEMPLATE_WIDTH_MAX = 24 /* A longer name loses its arguments. */
 };
 
 /* A name before it is spelled out. Its words are compared as pointers. */
 struct path {
 	size_t count;
-	const char *words[MOST_WORDS];
+	const char *words[WORDS_MAX];
 };
 
 struct question {
@@ -32,7 +36,7 @@ struct fields {
 	GHashTable *names; /* By struct path. */
 	struct memo {
 		struct question question;
-		const char *answer;
+		struct field answer;
 	} memos[1 << MEMO_BITS];
 };
 
@@ -82,13 +86,20 @@ is_same_type(const struct mt_type *a, const struct mt_type *b)
 		strcmp(a->name, b->name) == 0);
 }
 
-/* Whether it is, or ends in, an array of unknown length. */
-static bool
-is_open(const struct mt_type *type)
+static const struct mt_type *
+last_part(const struct mt_type *type)
 {
 	while (type != NULL && type->member_count > 0)
 		type = type->members[type->member_count - 1].type;
-	return type != NULL && type->stride != 0 && type->size == 0;
+	return type;
+}
+
+/* Whether it ends in an array of unknown length, or in a stand-in for one. */
+static bool
+is_open(const struct mt_type *type)
+{
+	type = last_part(type);
+	return type != NULL && type->stride != 0 && type->size <= type->stride;
 }
 
 static uint64_t
@@ -107,27 +118,37 @@ member_holds(
 	return member->offset <= offset && offset < member_end(type, member);
 }
 
-/* Whether the byte at `offset` in a type belongs to an `inner`. */
-static bool
-encloses(const struct mt_type *type, uint64_t offset,
+#define NOWHERE UINT64_MAX
+
+/* How far into an `inner` the byte at `offset` in a type is, or NOWHERE. */
+static uint64_t
+offset_within(const struct mt_type *type, uint64_t offset,
     const struct mt_type *inner, unsigned depth)
 {
-	if (type == NULL || depth > DEEPEST)
-		return false;
+	uint64_t found = NOWHERE;
+
+	if (type == NULL || depth > DEPTH_MAX)
+		return NOWHERE;
 	if (is_same_type(type, inner))
-		return true;
+		return offset;
 	if (type->stride != 0)
-		return encloses(
+		return offset_within(
 		    type->element, offset % type->stride, inner, depth + 1);
-	for (size_t i = 0; i < type->member_count; i++) {
+	for (size_t i = 0; i < type->member_count && found == NOWHERE; i++) {
 		const struct mt_member *member = &type->members[i];
 
-		if (member_holds(type, member, offset) &&
-		    encloses(member->type, offset - member->offset, inner,
-			depth + 1))
-			return true;
+		if (member_holds(type, member, offset))
+			found = offset_within(member->type,
+			    offset - member->offset, inner, depth + 1);
 	}
-	return false;
+	return found;
+}
+
+bool
+type_encloses(
+    const struct mt_type *type, uint64_t offset, const struct mt_type *inner)
+{
+	return offset_within(type, offset, inner, 0) != NOWHERE;
 }
 
 /* Whether the bytes are exactly one scalar of a type that is `extent` long. */
@@ -135,7 +156,7 @@ static bool
 is_scalar_of(const struct mt_type *type, uint64_t extent, uint64_t offset,
     uint64_t size, unsigned depth)
 {
-	if (type == NULL || depth > DEEPEST)
+	if (type == NULL || depth > DEPTH_MAX)
 		return offset == 0 && size == extent;
 	if (type->stride != 0)
 		return is_scalar_of(type->element, type->stride,
@@ -165,7 +186,8 @@ rate_member(const struct question *q, const struct mt_member *member)
 		    member->offset - q->offset < q->size;
 	if (q->size > member_end(q->type, member) - q->offset)
 		return 1;
-	if (q->seen_as != NULL && encloses(member->type, offset, q->seen_as, 0))
+	if (q->seen_as != NULL &&
+	    type_encloses(member->type, offset, q->seen_as))
 		return 4;
 	return is_scalar_of(member->type, member->size, offset, q->size, 0) ?
 	    3 :
@@ -203,7 +225,7 @@ choose_members(const struct question *q)
 static void
 add_word(struct path *path, const char *word)
 {
-	if (path->count < MOST_WORDS)
+	if (path->count < WORDS_MAX)
 		path->words[path->count++] = word;
 }
 
@@ -271,17 +293,66 @@ enter_element(struct question *q)
 	q->type = q->type->element;
 }
 
-static void
-find_path(struct path *path, struct question q)
+/* A name for accesses of just this offset and size. */
+static struct field
+exactly(const char *name, uint64_t offset, uint64_t size)
 {
+	return (struct field){name, offset, offset + size, .size = size};
+}
+
+/* A name for accesses of any size, from an offset on. */
+static struct field
+from(const char *name, uint64_t offset)
+{
+	return (struct field){name, offset, .high = UINT64_MAX};
+}
+
+static bool
+has_overlaps(const struct mt_type *type)
+{
+	return type->member_count > 1 &&
+	    type->members[0].offset == type->members[1].offset;
+}
+
+/* All the bytes of an array of scalars have one name. */
+static void
+widen(struct field *field, uint64_t start, const struct question *q,
+    bool is_at_end)
+{
+	uint64_t size =
+	    is_at_end && is_open(q->type) ? UINT64_MAX - start : q->type->size;
+
+	if (q->offset < size && q->size <= size - q->offset)
+		*field = (struct field){.low = start, .high = start + size};
+}
+
+static void
+find_path(struct path *path, struct question q, struct field *field)
+{
+	uint64_t offset = q.offset;
+	bool is_plain = true, is_last = true;
+
 	add_word(path, *q.type->name != '\0' ? q.type->name : q.variable);
-	for (int depth = 0; q.type != NULL && depth < DEEPEST; depth++) {
-		if (q.type->stride != 0) {
-			add_word(path, "[]");
-			enter_element(&q);
-		} else if (!enter_member(path, &q)) {
-			return;
+	for (int depth = 0; q.type != NULL && depth < DEPTH_MAX; depth++) {
+		uint64_t start = offset - q.offset;
+
+		if (q.type->stride == 0) {
+			is_plain &= !has_overlaps(q.type);
+			is_last &= q.type->member_count != 0 &&
+			    q.offset >=
+				q.type->members[q.type->member_count - 1]
+				    .offset;
+			if (!enter_member(path, &q))
+				return;
+			continue;
 		}
+		if (q.type->element == NULL && is_plain)
+			widen(field, start, &q, is_last);
+		is_plain &=
+		    q.size <= q.type->stride - q.offset % q.type->stride;
+		is_last = false;
+		add_word(path, "[]");
+		enter_element(&q);
 	}
 }
 
@@ -294,7 +365,7 @@ spell(const struct path *path)
 		const char *word = path->words[i];
 		const char *arguments = strchr(word, '<');
 
-		if (arguments != NULL && strlen(word) > LONGEST_TEMPLATE)
+		if (arguments != NULL && strlen(word) > TEMPLATE_WIDTH_MAX)
 			g_string_append_printf(
 			    name, "%.*s<...>", (int)(arguments - word), word);
 		else
@@ -303,42 +374,33 @@ spell(const struct path *path)
 	return g_intern_string(name->str);
 }
 
-static const char *
+static struct field
 work_out(struct fields *fields, const struct question *q)
 {
+	struct field field = exactly(NULL, q->offset, q->size);
 	struct path path;
 
-	if (q->seen_as != NULL && !encloses(q->type, q->offset, q->seen_as, 0))
-		return NULL;
+	if (q->seen_as != NULL &&
+	    !type_encloses(q->type, q->offset, q->seen_as))
+		return field;
 	path.count = 0;
 	if (q->type != NULL)
-		find_path(&path, *q);
+		find_path(&path, *q, &field);
 	else
 		add_word(&path, q->variable);
-
-	const char *name = g_hash_table_lookup(fields->names, &path);
-
-	if (name == NULL) {
-		name = spell(&path);
-		g_hash_table_insert(
-		    fields->names, g_memdup2(&path, sizeof path), (void *)name);
+	field.name = g_hash_table_lookup(fields->names, &path);
+	if (field.name == NULL) {
+		field.name = spell(&path);
+		g_hash_table_insert(fields->names,
+		    g_memdup2(&path, sizeof path), (void *)field.name);
 	}
-	return name;
+	return field;
 }
 
-/* NULL if the type has no `seen_as` there. */
-static const char *
+/* It has no name if the type has no `seen_as` there. */
+static struct field
 answer(struct fields *fields, struct question q)
 {
-	/* An array of named records goes by the record's name alone. */
-	if (q.type != NULL && q.type->stride != 0) {
-		const struct mt_type *array = q.type;
-
-		enter_element(&q);
-		if (q.type == NULL || *q.type->name == '\0')
-			q.type = array;
-	}
-
 	uint64_t hash = (uintptr_t)q.type + 3 * (uintptr_t)q.seen_as +
 	    (uintptr_t)q.variable + q.offset + (q.size << 20);
 	struct memo *memo =
@@ -352,81 +414,126 @@ answer(struct fields *fields, struct question q)
 
 static const char anonymous[] = "(anonymous)";
 
-const char *
+static const char *
+name_in_type(struct fields *fields, const struct mt_type *type, uint64_t offset,
+    uint64_t size)
+{
+	return answer(
+	    fields, (struct question){type, NULL, anonymous, offset, size})
+	    .name;
+}
+
+struct field
 field_of_site(struct fields *fields, struct field_query query)
 {
 	const struct mt_site *site = query.site;
 
 	if (site->type == NULL)
-		return NULL;
-	return answer(fields,
-	    (struct question){
-		site->type, NULL, anonymous, site->type_offset, query.size});
+		return from(NULL, 0);
+	return (struct field){
+	    name_in_type(fields, site->type, site->type_offset, query.size), 0,
+	    UINT64_MAX, .size = query.size};
 }
 
-const char *
+/* Asks about one of an array's elements. Several count as a whole one. */
+static struct field
+answer_in_element(struct fields *fields, struct question q, uint64_t stride)
+{
+	uint64_t offset = q.offset %= stride, size = q.size;
+	struct field field;
+
+	if (size > stride - offset) {
+		q.offset = 0;
+		q.size = stride;
+	}
+	field = answer(fields, q);
+	if (size > stride - offset)
+		field = exactly(field.name, offset, size);
+	field.high = field.size == 0 ? MIN(field.high, stride) : field.high;
+	field.period = stride;
+	return field;
+}
+
+struct field
 field_of_variable(struct fields *fields, const struct mt_variable *variable,
     struct field_query query)
 {
-	const char *name = answer(fields,
-	    (struct question){variable->type, query.site->type, variable->name,
-		variable->type != NULL ? query.offset : 0, query.size});
+	const struct mt_type *type = variable->type;
+	struct question q = {
+	    type, query.site->type, variable->name, query.offset, query.size};
+	struct field field;
 
-	if (name == NULL)
-		return field_of_site(fields, query);
-	return *name != '\0' ? name : NULL;
-}
-
-static bool
-can_repeat(const struct mt_type *type, uint64_t size)
-{
-	return type->size != 0 && size % type->size == 0 && !is_open(type);
-}
-
-/* Takes in an access that `layout` did not account for. */
-static void
-learn(struct layout *layout, uint64_t size, struct field_query query)
-{
-	const struct mt_type *type = query.site->type, *known = layout->type;
-	uint64_t start = query.offset - query.site->type_offset;
-
-	if (query.offset < query.site->type_offset || layout->is_mixed)
-		return;
-	if (start != 0 && !(can_repeat(type, size) && start % type->size == 0))
-		return;
-	if (known == NULL || encloses(type, 0, known, 0))
-		*layout = (struct layout){type, start != 0, false};
-	else if (start == 0 || layout->repeats)
-		*layout = (struct layout){.is_mixed = true};
-}
-
-static const char *
-field_of_layout(struct fields *fields, const struct layout *layout,
-    struct field_query query)
-{
-	const struct mt_type *type = layout->type;
-
-	if (type == NULL)
-		return NULL;
-	if (query.offset >= type->size) {
-		if (layout->repeats)
-			query.offset %= type->size;
-		else if (!is_open(type))
-			return NULL;
+	if (type == NULL || (type->stride != 0 && type->element == NULL)) {
+		if (q.seen_as != NULL || (type == NULL && *q.variable == '\0'))
+			return field_of_site(fields, query);
+		q.offset = 0;
+		q.size = 1;
+		return from(answer(fields, q).name, 0);
 	}
-	return answer(fields,
-	    (struct question){
-		type, query.site->type, anonymous, query.offset, query.size});
+	/* An array of named records goes by the record's name alone. */
+	if (type->stride != 0 && *type->element->name != '\0')
+		q.type = type->element;
+	field = type->stride != 0 ? answer_in_element(fields, q, type->stride) :
+				    answer(fields, q);
+	if (field.name == NULL)
+		field.name = field_of_site(fields, query).name;
+	else if (*field.name == '\0')
+		field.name = NULL;
+	return field;
 }
 
-const char *
-field_of_allocation(struct fields *fields, struct layout *layout, uint64_t size,
-    struct field_query query)
+enum repetition
+type_repetition(const struct mt_type *type, uint64_t size, bool is_array)
 {
-	const char *name = field_of_layout(fields, layout, query);
+	if (type->size == 0 || size <= type->size || size % type->size != 0)
+		return REPEATS_NOT;
+	if (is_array)
+		return REPEATS_SURELY;
+	return is_open(type) ? REPEATS_NOT : REPEATS_PERHAPS;
+}
 
-	if (name != NULL || query.site->type == NULL)
-		return name;
-	learn(layout, size, query);
-	return field_of_site(fields, query);
+static struct field
+field_of_untyped(struct fields *fields, const struct mt_type *type,
+    enum repetition repeats, struct field_query query)
+{
+	struct question q = {type, NULL, anonymous, query.offset, query.size};
+
+	if (repeats == REPEATS_SURELY)
+		return answer_in_element(fields, q, type->size);
+	if (is_open(type) ||
+	    (q.offset < type->size && q.size <= type->size - q.offset))
+		return answer(fields, q);
+	if (q.offset >= type->size)
+		return from(NULL, type->size);
+	return exactly(NULL, q.offset, q.size);
+}
+
+struct field
+field_of_block(struct fields *fields, const struct mt_type *type,
+    enum repetition repeats, struct field_query query)
+{
+	const struct mt_type *seen_as = query.site->type;
+	struct field own = field_of_site(fields, query);
+
+	if (type == NULL || (seen_as != NULL && is_same_type(type, seen_as)))
+		return own;
+	if (seen_as == NULL)
+		return field_of_untyped(fields, type, repeats, query);
+	if (repeats == REPEATS_NOT && query.offset >= type->size &&
+	    !is_open(type))
+		return (struct field){
+		    own.name, type->size, UINT64_MAX, .size = own.size};
+
+	uint64_t period = repeats != REPEATS_NOT ? type->size : 0;
+	uint64_t offset = period != 0 ? query.offset % period : query.offset;
+	struct field field = answer(fields,
+	    (struct question){type, seen_as, anonymous, offset, query.size});
+
+	if (field.name == NULL ||
+	    name_in_type(fields, seen_as,
+		offset_within(type, offset, seen_as, 0),
+		query.size) != own.name)
+		field = exactly(own.name, offset, query.size);
+	field.period = period;
+	return field;
 }

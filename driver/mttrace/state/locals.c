@@ -42,7 +42,7 @@ locals_push(struct locals *locals, const struct mt_batch *batch,
 
 		if (base != 0 && variable->size != 0)
 			locals->ranges[locals->count++] = (struct range){base,
-			    variable->size, serial, object, variable, {0}};
+			    variable->size, object, variable, .serial = serial};
 	}
 	sort_locals(&locals->ranges[first], locals->count - first);
 }
@@ -58,7 +58,7 @@ locals_find(const struct locals *locals, uint64_t address)
 {
 	size_t high = locals->count, reach = 1;
 
-	if (high == 0 || address < locals->ranges[high - 1].base)
+	if (!locals_may_hold(locals, address))
 		return NULL;
 	/* Most accesses are to the innermost frames, so start from there. */
 	while (reach < high && locals->ranges[high - 1 - reach].base <= address)

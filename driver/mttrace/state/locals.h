@@ -16,6 +16,14 @@ void locals_push(struct locals *, const struct mt_batch *,
     const struct mt_event *, const struct mt_function *, struct object *,
     uint64_t serial);
 
+/* A quick test, which is false for nearly all addresses on the heap. */
+static inline bool
+locals_may_hold(const struct locals *locals, uint64_t address)
+{
+	return locals->count != 0 &&
+	    address >= locals->ranges[locals->count - 1].base;
+}
+
 /* The variable that holds an address, or NULL. */
 struct range *locals_find(const struct locals *, uint64_t address);
 

@@ -1,51 +1,23 @@
-#include "state/object_map.h"
+/* Follows the events that create and end objects. */
+#include <string.h>
 
-#include "input/session.h"
-#include "libc_table.h"
-#include "state/keyed_records.h"
-#include "state/locals.h"
-#include "state/object_names.h"
+#include "state/field_names.h"
+#include "state/object_state.h"
 
-/* In the order of searching: an allocator may carve up a mapping. */
-enum { GLOBALS, BLOCKS, MAPPINGS, RANGE_SETS };
+/* The kernel allows a program's arguments and environment about this much. */
+#define ARGUMENTS_SIZE (UINT64_C(2) << 20)
 
-struct object_field_record {
-	struct record_key key;
-	struct object_field data;
+struct frame_objects {
+	size_t outer_locals; /* How many the frames outside it have. */
+	/* The blocks between these go with it: its allocas, and its pools'. */
+	uint64_t low, high;
 };
-
-struct object_map {
-	const struct mt_program *program;
-	struct origins *origins;
-	struct fields *fields;
-	struct keyed_records *object_fields;
-	void **last_by_site;
-	size_t frame_offset; /* Where a frame notes how many locals it found. */
-	uint64_t serial;
-
-	/* Of the process that is being read. */
-	const struct mt_process *process;
-	size_t global_count; /* A live process gains globals. */
-	struct ranges *ranges[RANGE_SETS];
-	GHashTable *locals_by_stream;
-	GPtrArray
-	    *waiting; /* The other streams' locals, where they have any. */
-
-	/* Of the batch. */
-	const struct mt_batch *batch;
-	struct stack *stack;
-	struct locals *locals;
-};
-
-static const struct origin nowhere = {
-    .object = {
-	.kind = OBJECT_UNKNOWN, .name = "(unknown)", .label = "(unknown)"}};
 
 static void
-free_locals(void *locals)
+free_stream(void *stream)
 {
-	g_free(((struct locals *)locals)->ranges);
-	g_free(locals);
+	g_free(((struct stream_objects *)stream)->locals.ranges);
+	g_free(stream);
 }
 
 struct object_map *
@@ -55,35 +27,27 @@ object_map_new(const struct mt_program *program, struct stacks *stacks)
 
 	map->program = program;
 	map->origins = origins_new(program);
-	map->fields = fields_new();
-	map->object_fields = records_new(sizeof(struct object_field_record));
-	map->last_by_site = g_new0(void *, site_capacity(program));
-	map->frame_offset = stacks_reserve(stacks, sizeof(size_t));
-	map->locals_by_stream =
-	    g_hash_table_new_full(NULL, NULL, NULL, free_locals);
+	map->paths = call_paths_new(program, stacks);
+	map->blocks = blocks_new();
+	map->lookup = lookup_new(program);
+	map->regions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	map->frame_offset =
+	    stacks_reserve(stacks, sizeof(struct frame_objects));
+	map->by_stream = g_hash_table_new_full(NULL, NULL, NULL, free_stream);
 	map->waiting = g_ptr_array_new();
 	return map;
-}
-
-static void
-end_process(struct object_map *map)
-{
-	for (int n = 0; n < RANGE_SETS; n++)
-		g_clear_pointer(&map->ranges[n], ranges_free);
-	g_hash_table_remove_all(map->locals_by_stream);
-	g_ptr_array_set_size(map->waiting, 0);
-	map->locals = NULL;
 }
 
 void
 object_map_free(struct object_map *map)
 {
-	end_process(map);
-	g_hash_table_unref(map->locals_by_stream);
+	g_clear_pointer(&map->globals, ranges_free);
 	g_ptr_array_unref(map->waiting);
-	records_free(map->object_fields);
-	g_free(map->last_by_site);
-	fields_free(map->fields);
+	g_hash_table_unref(map->by_stream);
+	g_hash_table_unref(map->regions);
+	lookup_free(map->lookup);
+	blocks_free(map->blocks);
+	call_paths_free(map->paths);
 	origins_free(map->origins);
 	g_free(map);
 }
@@ -92,8 +56,7 @@ static void
 add_global(struct object_map *map, const struct mt_global *global)
 {
 	const struct mt_variable *variable = &global->variable;
-	struct range *range =
-	    ranges_find(map->ranges[GLOBALS], global->address);
+	struct range *range = ranges_find(map->globals, global->address);
 
 	/* Several units may describe it, and a linker overlaps strings. */
 	if (range != NULL) {
@@ -102,8 +65,7 @@ add_global(struct object_map *map, const struct mt_global *global)
 			range->variable = variable;
 		return;
 	}
-	range =
-	    ranges_add(map->ranges[GLOBALS], global->address, variable->size);
+	range = ranges_add(map->globals, global->address, variable->size);
 	if (range != NULL) {
 		range->variable = variable;
 		range->object =
@@ -114,87 +76,66 @@ add_global(struct object_map *map, const struct mt_global *global)
 static void
 begin_process(struct object_map *map, const struct mt_process *process)
 {
-	end_process(map);
+	static const struct mt_variable unnamed = {.name = ""};
+
+	lookup_forget(map->lookup);
+	g_hash_table_remove_all(map->by_stream);
+	g_ptr_array_set_size(map->waiting, 0);
+	g_clear_pointer(&map->globals, ranges_free);
+	map->stream = NULL;
 	map->process = process;
-	for (int n = 0; n < RANGE_SETS; n++)
-		map->ranges[n] = ranges_new();
+	map->globals = ranges_new();
 	map->global_count = 0;
+	map->arguments = (struct range){process->stack_start,
+	    process->stack_start != 0 ? ARGUMENTS_SIZE : 0,
+	    origin_of_name(map->origins, "(arguments and environment)", 0),
+	    .variable = &unnamed};
+	blocks_begin_process(map->blocks, process);
 }
 
 static void
-add_globals(struct object_map *map)
+turn_to_stream(struct object_map *map, uint32_t number)
 {
-	map->global_count = map->process->global_count;
-	for (size_t n = 0; n < map->global_count; n++)
-		add_global(map, &map->process->globals[n]);
+	struct stream_objects *stream =
+	    g_hash_table_lookup(map->by_stream, GUINT_TO_POINTER(number));
+
+	if (stream == NULL) {
+		stream = g_new0(struct stream_objects, 1);
+		g_hash_table_insert(
+		    map->by_stream, GUINT_TO_POINTER(number), stream);
+	}
+	if (stream == map->stream)
+		return;
+	if (stream->locals.count > 0)
+		g_ptr_array_remove_fast(map->waiting, &stream->locals);
+	if (map->stream != NULL && map->stream->locals.count > 0)
+		g_ptr_array_add(map->waiting, &map->stream->locals);
+	map->stream = stream;
 }
 
 void
 object_map_begin(
     struct object_map *map, const struct mt_batch *batch, struct stack *stack)
 {
-	if (batch->process != map->process)
-		begin_process(map, batch->process);
-	if (map->global_count != batch->process->global_count)
-		add_globals(map);
+	const struct mt_process *process = batch->process;
+
+	if (process != map->process)
+		begin_process(map, process);
+	/* A program that is still running may have gained some. */
+	for (size_t n = 0; map->global_count != process->global_count &&
+	    n < process->global_count;
+	    n++)
+		add_global(map, &process->globals[n]);
+	map->global_count = process->global_count;
 	map->batch = batch;
 	map->stack = stack;
-
-	void *stream = GUINT_TO_POINTER(batch->stream);
-	struct locals *locals =
-	    g_hash_table_lookup(map->locals_by_stream, stream);
-
-	if (locals == NULL) {
-		locals = g_new0(struct locals, 1);
-		g_hash_table_insert(map->locals_by_stream, stream, locals);
-	}
-	if (locals == map->locals)
-		return;
-	if (locals->count > 0)
-		g_ptr_array_remove_fast(map->waiting, locals);
-	if (map->locals != NULL && map->locals->count > 0)
-		g_ptr_array_add(map->waiting, map->locals);
-	map->locals = locals;
+	turn_to_stream(map, batch->stream);
 }
 
-static void
-allocate(struct object_map *map, const struct mt_event *event)
+static struct frame_objects *
+frame_objects(const struct object_map *map, size_t n)
 {
-	if (event->address == 0)
-		return;
-
-	const struct libc_function *callee =
-	    libc_find(map->program->sites[event->site]->name);
-	bool is_mapping =
-	    callee != NULL && callee->block.family == LIBC_MAPPING;
-	struct object *object =
-	    origin_of_allocation(map->origins, map->stack, event->site);
-	const struct origin *origin = (const struct origin *)object;
-	struct range *range =
-	    ranges_add(map->ranges[is_mapping ? MAPPINGS : BLOCKS],
-		event->address, event->size);
-
-	object->allocations++;
-	object->bytes += event->size;
-	if (range == NULL)
-		return;
-	range->object = object;
-	range->serial = ++map->serial;
-	if (range->size == origin->layout_size)
-		range->layout = origin->layout;
-}
-
-static void
-release(struct object_map *map, const struct mt_event *event)
-{
-	if (!ranges_remove(map->ranges[BLOCKS], event->address))
-		ranges_remove(map->ranges[MAPPINGS], event->address);
-}
-
-static size_t *
-outer_locals(const struct object_map *map)
-{
-	return frame_data(map->stack, map->stack->depth - 1, map->frame_offset);
+	return frame_data(map->stack, n, map->frame_offset);
 }
 
 static void
@@ -202,18 +143,213 @@ enter(struct object_map *map, const struct mt_event *event)
 {
 	const struct mt_function *function =
 	    map->program->sites[event->site]->owner;
+	struct locals *locals = &map->stream->locals;
 
-	*outer_locals(map) = map->locals->count;
+	*frame_objects(map, map->stack->depth - 1) =
+	    (struct frame_objects){locals->count, UINT64_MAX, 0};
+	call_paths_enter(map->paths, map->stack);
 	if (function != NULL && function->local_count > 0)
-		locals_push(map->locals, map->batch, event, function,
-		    origin_of_frame(map->origins, function), ++map->serial);
+		locals_push(locals, map->batch, event, function,
+		    origin_of_frame(map->origins, function),
+		    blocks_next_serial(map->blocks));
 }
 
 static void
 leave(struct object_map *map)
 {
-	if (map->stack->depth != 0)
-		map->locals->count = *outer_locals(map);
+	if (map->stack->depth == 0)
+		return;
+	const struct frame_objects *frame =
+	    frame_objects(map, map->stack->depth - 1);
+
+	map->stream->locals.count = frame->outer_locals;
+	if (frame->high != 0)
+		blocks_clear(map->blocks, frame->low, frame->high);
+}
+
+static void
+tie_to_frame(struct object_map *map, size_t n, const struct range *range)
+{
+	struct frame_objects *frame = frame_objects(map, n);
+
+	frame->low = MIN(frame->low, range->base);
+	frame->high = MAX(frame->high, range->base + range->size);
+}
+
+/* A pool may hand out the bytes of a global or a local. */
+static void
+note_carved_variable(struct object_map *map, uint64_t address)
+{
+	struct locals *locals = &map->stream->locals;
+	struct range *range = locals_find(locals, address);
+	size_t n = map->stack->depth;
+
+	if (range != NULL && !range->has_children) {
+		while (frame_objects(map, --n)->outer_locals >
+		    (size_t)(range - locals->ranges))
+			continue;
+		tie_to_frame(map, n, range);
+	}
+	if (range != NULL ||
+	    (range = ranges_find(map->globals, address)) != NULL)
+		range->has_children = true;
+}
+
+/* mtcc_alloc() is called by the allocator, and other sites name it. */
+static uint32_t
+allocator_of(const struct mt_site *site)
+{
+	return g_str_hash(strcmp(site->name, "mtcc_alloc") == 0 ?
+		site->position->symbol :
+		site->name);
+}
+
+static struct object *
+name_block(struct object_map *map, const struct stack *stack, uint32_t site,
+    enum mt_family family)
+{
+	struct call_path *path = call_path_to(map->paths, stack, site);
+	unsigned wrappers = call_path_wrappers(map->paths, stack, site);
+	struct mapped mapped = map->stream->next_mapping;
+
+	if (family != MT_MAPPING)
+		return origin_of_allocation(map->origins, path, wrappers);
+	map->stream->next_mapping = (struct mapped){0};
+	return origin_of_mapping(map->origins, path, wrappers, mapped);
+}
+
+/* `stack` is NULL for a block that was allocated while nothing was recorded. */
+static void
+allocate(struct object_map *map, const struct mt_event *event,
+    const struct stack *stack)
+{
+	const struct mt_site *site = map->program->sites[event->site];
+	struct range block = {event->address, event->size,
+	    .family = site_family(site), .site = event->site,
+	    .requested = event->size};
+	bool is_pool = block.family == MT_POOL || block.family == MT_DECLARED;
+	bool is_array;
+
+	block.object = name_block(map, stack, event->site, block.family);
+	block.object->allocations += stack != NULL;
+	block.object->bytes += event->size;
+	block.type = call_path_type(map->paths, stack, event->site, &is_array);
+	if (block.type != NULL)
+		block.repeats =
+		    type_repetition(block.type, block.size, is_array);
+	if (is_pool) {
+		block.allocator = allocator_of(site);
+		note_carved_variable(map, block.base);
+	} else if (block.size == 0) {
+		block.size = 1;
+		block.is_empty = true;
+	}
+	map->newest = blocks_add(map->blocks, &block);
+}
+
+static void
+release(struct object_map *map, const struct mt_event *event)
+{
+	const struct mt_site *site = map->program->sites[event->site];
+	enum mt_family family = site_family(site);
+	struct range *range =
+	    blocks_find_freed(map->blocks, event->address, family);
+
+	if (family != MT_MAPPING) {
+		if (range != NULL)
+			blocks_remove(map->blocks, range);
+		return;
+	}
+	if (range != NULL && (site->effects & MT_RESIZES))
+		map->stream->next_mapping = (struct mapped){
+		    range->object->mapped_file, range->object->is_shared};
+	/* Format 1 has no size, so the whole mapping goes. */
+	if (event->size != 0)
+		blocks_unmap(map->blocks, event->address, event->size);
+	else if (range != NULL && range->base == event->address)
+		blocks_unmap(map->blocks, range->base, range->size);
+}
+
+static void
+recall(struct object_map *map, const struct mt_event *event)
+{
+	enum mt_family family = site_family(map->program->sites[event->site]);
+	struct range *range =
+	    blocks_find_freed(map->blocks, event->address, family);
+
+	if (event->size != 0) {
+		allocate(map, event, NULL);
+	} else if (range != NULL) {
+		blocks_remove(map->blocks, range);
+	} else if ((range = blocks_find_mapping(map->blocks, event->address)) !=
+		NULL &&
+	    range->base == event->address && range->site == event->site) {
+		blocks_unmap(map->blocks, range->base, range->size);
+	}
+}
+
+static const struct mt_variable *
+region_variable(struct object_map *map, const struct mt_event *event)
+{
+	const struct mt_site *site = map->program->sites[event->site];
+	struct mt_variable *variable = g_hash_table_lookup(map->regions, site);
+
+	if (variable == NULL) {
+		variable = g_new(struct mt_variable, 1);
+		*variable = (struct mt_variable){
+		    site->name, event->size, site->result_type};
+		g_hash_table_insert(map->regions, (void *)site, variable);
+	}
+	return variable;
+}
+
+static void
+add_variable(struct object_map *map, const struct mt_event *event)
+{
+	const struct mt_site *site = map->program->sites[event->site];
+	struct range model = {event->address, event->size,
+	    .family = site->family, .site = event->site};
+
+	/* Code announces a thread-local variable each time that it uses it. */
+	if (site->family != MT_ALLOCA &&
+	    blocks_has(map->blocks, model.base, site->family, model.size))
+		return;
+	model.variable = region_variable(map, event);
+	model.object = site->family == MT_ALLOCA ?
+	    origin_of_frame(map->origins, site->owner) :
+	    origin_of_name(map->origins, site->name, event->size);
+	if (blocks_add(map->blocks, &model) != NULL &&
+	    site->family == MT_ALLOCA && map->stack->depth != 0)
+		tie_to_frame(map, map->stack->depth - 1, &model);
+}
+
+static void
+apply_region(struct object_map *map, const struct mt_event *event)
+{
+	const struct locals *locals = &map->stream->locals;
+	const char *label = mt_label(map->batch, event);
+
+	switch (map->program->sites[event->site]->family) {
+	case MT_ALLOCA:
+	case MT_THREAD_LOCAL:
+	case MT_LIBRARY_DATA:
+		add_variable(map, event);
+		break;
+	case MT_USABLE:
+		blocks_extend(map->blocks, event->address, event->size);
+		break;
+	case MT_MAPPED_FILE:
+		map->stream->next_mapping = (struct mapped){
+		    *label != '\0' ? g_intern_string(label) : NULL,
+		    event->code != 0};
+		break;
+	case MT_CHILD:
+		blocks_fork(
+		    map->blocks, event->address, locals->ranges, locals->count);
+		break;
+	default:
+		break;
+	}
 }
 
 void
@@ -224,92 +360,25 @@ object_map_apply(struct object_map *map, const struct mt_event *event)
 	else if (event->kind == MT_LEAVE || event->kind == MT_POP)
 		leave(map);
 	else if (event->kind == MT_ALLOC)
-		allocate(map, event);
+		allocate(map, event, map->stack);
 	else if (event->kind == MT_FREE)
 		release(map, event);
+	else if (event->kind == MT_BLOCK)
+		recall(map, event);
+	else if (event->kind == MT_REGION)
+		apply_region(map, event);
 }
 
-static struct range *
-find_range(struct object_map *map, uint64_t address)
+struct range *
+object_map_newest(const struct object_map *map)
 {
-	struct range *range = locals_find(map->locals, address);
-
-	for (int n = 0; range == NULL && n < RANGE_SETS; n++)
-		range = ranges_find(map->ranges[n], address);
-	for (unsigned n = 0; range == NULL && n < map->waiting->len; n++)
-		range = locals_find(map->waiting->pdata[n], address);
-	return range;
+	return map->newest;
 }
 
-void
-object_map_find(struct object_map *map, uint64_t address, struct place *place)
+struct blocks *
+object_map_blocks(const struct object_map *map)
 {
-	struct range *range = find_range(map, address);
-
-	if (range == NULL)
-		*place = (struct place){
-		    .object = &nowhere.object, .offset = address};
-	else
-		*place = (struct place){range->object, range->variable,
-		    range->base, range->size, address - range->base,
-		    range->serial, range};
-}
-
-void
-object_map_find_access(
-    struct object_map *map, const struct mt_event *access, struct place *place)
-{
-	const struct mt_variable *local =
-	    map->program->sites[access->site]->local;
-
-	object_map_find(map, access->address, place);
-	if (local != NULL && local != place->variable) {
-		locals_claim(map->locals, access->address, local);
-		object_map_find(map, access->address, place);
-	}
-}
-
-const char *
-object_map_field(struct object_map *map, const struct place *place,
-    uint64_t size, uint32_t site)
-{
-	struct field_query query = {
-	    place->offset, size, map->program->sites[site]};
-	struct range *range = place->range;
-
-	if (range == NULL)
-		return field_of_site(map->fields, query);
-	if (range->variable != NULL)
-		return field_of_variable(map->fields, range->variable, query);
-
-	const char *name = field_of_allocation(
-	    map->fields, &range->layout, range->size, query);
-
-	if (query.site->type != NULL) {
-		struct origin *origin = (struct origin *)range->object;
-
-		origin->layout = range->layout;
-		origin->layout_size = range->size;
-	}
-	return name;
-}
-
-const struct object_field *
-object_map_resolve(struct object_map *map, const struct mt_event *access)
-{
-	struct record_key key = {0};
-	struct object_field_record *record;
-	struct place place;
-
-	object_map_find_access(map, access, &place);
-	key.data = place.object;
-	key.detail = object_map_field(map, &place, access->size, access->site);
-	record = records_find_near(
-	    map->object_fields, key, &map->last_by_site[access->site]);
-	if (record->data.object == NULL)
-		record->data = (struct object_field){
-		    key.data, key.detail, map->object_fields->records->len - 1};
-	return &record->data;
+	return map->blocks;
 }
 
 const char *
@@ -326,7 +395,5 @@ object_kind_name(enum object_kind kind)
 const char *
 object_brief(const struct object *object)
 {
-	const struct origin *origin = (const struct origin *)object;
-
-	return origin->brief != NULL ? origin->brief : object->name;
+	return object->brief;
 }

@@ -3,6 +3,7 @@
 #define STATE_OBJECT_MAP_H
 
 #include "mttrace.h"
+#include "state/blocks.h"
 #include "state/call_stack.h"
 #include "state/object_names.h"
 
@@ -16,7 +17,7 @@ struct place {
 	 * global, and if unknown.
 	 */
 	uint64_t serial;
-	struct range *range; /* The map's own. */
+	struct range *range; /* The map's own, or NULL if unknown. */
 };
 
 /* An object and a field of it. Equal ones are one pointer, as long as the map.
@@ -28,7 +29,8 @@ struct object_field {
 };
 
 /* What the map must be given besides the events that move the stack. */
-#define OBJECT_OPENING MT_WANT(MT_ALLOC)
+#define OBJECT_OPENING \
+	(MT_WANT(MT_ALLOC) | MT_WANT(MT_BLOCK) | MT_WANT(MT_REGION))
 #define OBJECT_CLOSING MT_WANT(MT_FREE)
 
 /* These four are for state/state.h, which keeps the stacks in step. */
@@ -39,7 +41,10 @@ void object_map_begin(
 /* A frame is on the stack while its entry and its exit are applied. */
 void object_map_apply(struct object_map *, const struct mt_event *);
 
-/* What an access touches. This is the quick way to ask about every access. */
+/*
+ * What an access touches. This is the quick way to ask about every access, and
+ * each call counts towards object_map_coverage().
+ */
 const struct object_field *object_map_resolve(
     struct object_map *, const struct mt_event *access);
 
@@ -50,11 +55,29 @@ void object_map_find(struct object_map *, uint64_t address, struct place *);
 void object_map_find_access(
     struct object_map *, const struct mt_event *, struct place *);
 
+/* The block or mapping that an MT_FREE event frees. False if there is none. */
+bool object_map_find_freed(
+    struct object_map *, const struct mt_event *, struct place *);
+
+/* The block that the last MT_ALLOC made, or NULL if it has no place. */
+struct range *object_map_newest(const struct object_map *);
+
+struct blocks *object_map_blocks(const struct object_map *);
+
+/* How well the map could answer object_map_resolve(). */
+struct coverage {
+	uint64_t total, unknown;
+	/* The most used object that looks like a pool, if any, and its uses. */
+	const struct object *pool;
+	uint64_t in_pool;
+};
+
+struct coverage object_map_coverage(const struct object_map *);
+
 /*
  * Names the `size` bytes at a place: "node.next", "node.child[]", "node.a..c"
  * for several fields, a variable's own name, or NULL. Equal names are one
- * pointer, which lasts until exit. `site` is that of the access, or 0. An
- * allocation learns its type from the sites that are given here.
+ * pointer, which lasts until exit. `site` is that of the access, or 0.
  */
 const char *object_map_field(
     struct object_map *, const struct place *, uint64_t size, uint32_t site);

@@ -4,55 +4,40 @@
 
 #include "base/short_name.h"
 #include "input/session.h"
-#include "input/site_groups.h"
+#include "input/source_paths.h"
 
 enum {
-	/* Calls in a name. Without a limit, recursion would make endless names.
-	 */
-	MOST_CALLS = 8,
-	BRIEF_CALLS = 2,
-	MOST_FRAMES_SEARCHED = 64
+	NAMED_CALLS = 8,   /* Calls further out do not tell objects apart, */
+	NAMED_CALLERS = 4, /* unless wrappers would leave fewer than this. */
+	CALLS_MAX = 64
 };
 
-/* The sites of the innermost calls that led to an allocation, then zeros. */
-struct chain {
-	uint32_t sites[MOST_CALLS];
+struct origin {
+	struct object object;
+	/* Of a global: the last process, from 1, and its count of this name. */
+	uint32_t last_process, namesakes;
 };
 
 struct origins {
-	const struct mt_program *program;
-	GHashTable *by_name, *by_chain;
+	GHashTable *by_name;
 	struct object **by_function;
-	uint8_t *worth; /* By site, for is_worth_naming(). */
 };
 
-static unsigned
-hash_chain(const void *key)
-{
-	const struct chain *chain = key;
-	unsigned hash = 0;
-
-	for (size_t i = 0; i < MOST_CALLS; i++)
-		hash = hash * 1000003 + chain->sites[i];
-	return hash;
-}
-
-static gboolean
-chains_equal(const void *a, const void *b)
-{
-	return memcmp(a, b, sizeof(struct chain)) == 0;
-}
+/* The innermost calls of a path. The site is the first that is no wrapper. */
+struct calls {
+	const struct mt_position *at[CALLS_MAX];
+	size_t count, site;
+};
 
 struct origins *
 origins_new(const struct mt_program *program)
 {
 	struct origins *origins = g_new(struct origins, 1);
 
-	*origins = (struct origins){program,
+	/* Each function has a site. */
+	*origins = (struct origins){
 	    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-	    g_hash_table_new_full(hash_chain, chains_equal, g_free, NULL),
-	    g_new0(struct object *, site_capacity(program)),
-	    g_new0(uint8_t, site_capacity(program))};
+	    g_new0(struct object *, site_capacity(program))};
 	return origins;
 }
 
@@ -60,38 +45,47 @@ void
 origins_free(struct origins *origins)
 {
 	g_hash_table_unref(origins->by_name);
-	g_hash_table_unref(origins->by_chain);
 	g_free(origins->by_function);
-	g_free(origins->worth);
 	g_free(origins);
 }
 
 static struct origin *
-find_origin(struct origins *origins, struct object object, const char *brief)
+find_origin(struct origins *origins, struct object object)
 {
-	char *key = g_strdup_printf("%d %s %s", object.kind, object.name,
-	    object.position != NULL ? object.position->file : "");
+	const struct mt_position *at = object.position;
+	char *key = g_strdup_printf("%d %d %d %s %s:%u", object.kind,
+	    object.is_mapping, object.is_shared, object.name,
+	    at != NULL ? position_path(at) : "",
+	    at != NULL && object.kind == OBJECT_HEAP ? at->line : 0);
 	struct origin *origin = g_hash_table_lookup(origins->by_name, key);
 
 	if (origin != NULL) {
 		g_free(key);
 		return origin;
 	}
-	origin = g_new0(struct origin, 1);
-	origin->object = object;
-	origin->object.name = g_intern_string(object.name);
-	origin->object.label = g_intern_string(object.label);
-	origin->brief = g_intern_string(brief);
+	object.name = g_intern_string(object.name);
+	object.label = g_intern_string(object.label);
+	object.brief = g_intern_string(object.brief);
+	object.index = g_hash_table_size(origins->by_name);
+	origin = g_memdup2(&(struct origin){.object = object}, sizeof(*origin));
 	g_hash_table_insert(origins->by_name, key, origin);
 	return origin;
 }
 
 static struct origin *
-find_global(struct origins *origins, const char *name)
+find_named(struct origins *origins, enum object_kind kind, const char *name)
 {
-	return find_origin(origins,
-	    (struct object){.kind = OBJECT_GLOBAL, .name = name, .label = name},
-	    name);
+	return find_origin(
+	    origins, (struct object){kind, name, name, .brief = name});
+}
+
+struct object *
+origin_of_name(struct origins *origins, const char *name, uint64_t size)
+{
+	struct origin *origin = find_named(origins, OBJECT_GLOBAL, name);
+
+	origin->object.bytes = size;
+	return &origin->object;
 }
 
 /* Statics may share a name: the second in a process is "name#2". */
@@ -99,19 +93,20 @@ struct object *
 origin_of_global(struct origins *origins, const struct mt_process *process,
     const struct mt_variable *variable)
 {
-	struct origin *origin = find_global(origins, variable->name);
+	struct origin *first =
+	    find_named(origins, OBJECT_GLOBAL, variable->name);
+	bool is_literal = *variable->name == '"';
 
-	if (origin->last_process != process->index + 1) {
-		origin->last_process = process->index + 1;
-		origin->namesakes = 1;
-	} else {
-		g_autofree char *name = g_strdup_printf(
-		    "%s#%u", variable->name, ++origin->namesakes);
-
-		origin = find_global(origins, name);
+	if (first->last_process != process->index + 1 || is_literal) {
+		first->last_process = process->index + 1;
+		first->namesakes = 1;
+		first->object.bytes = variable->size;
+		return &first->object;
 	}
-	origin->object.bytes = variable->size;
-	return &origin->object;
+	g_autofree char *name =
+	    g_strdup_printf("%s#%u", variable->name, ++first->namesakes);
+
+	return origin_of_name(origins, name, variable->size);
 }
 
 struct object *
@@ -119,139 +114,137 @@ origin_of_frame(struct origins *origins, const struct mt_function *function)
 {
 	struct object **known = &origins->by_function[function->index];
 
-	if (*known == NULL) {
-		g_autoptr(GString) label = g_string_new(NULL);
+	if (*known != NULL)
+		return *known;
+	g_autoptr(GString) label = g_string_new(NULL);
 
-		name_function(
-		    label, function->position->function, MAX_NAME_WIDTH);
+	name_function(label, function->position->function, MAX_NAME_WIDTH);
 
-		struct object object = {.kind = OBJECT_STACK,
-		    .name = function->position->function,
-		    .label = label->str,
-		    .position = function->position};
-		g_autofree char *brief =
-		    g_strconcat("stack of ", object.label, NULL);
+	g_autofree char *brief = g_strconcat("stack of ", label->str, NULL);
+	struct object object = {OBJECT_STACK, function->position->function,
+	    label->str, brief, .position = function->position};
 
-		for (size_t n = 0; n < function->local_count; n++)
-			object.bytes += function->locals[n].size;
-		*known = &find_origin(origins, object, brief)->object;
-	}
-	return *known;
+	for (size_t n = 0; n < function->local_count; n++)
+		object.bytes += function->locals[n].size;
+	return *known = &find_origin(origins, object)->object;
 }
 
-/* The insides of std::vector say nothing of whose vector it is. */
-static bool
-has_own_code(const struct mt_position *position)
+static struct calls
+list_calls(const struct call_path *path, size_t wrappers)
 {
-	while (position != NULL && position_is_library(position))
-		position = position->inlined_at;
-	return position != NULL;
+	size_t limit = CLAMP(wrappers + NAMED_CALLERS, NAMED_CALLS, CALLS_MAX);
+	struct calls calls = {.count = 0};
+
+	for (; path != NULL && calls.count < limit; path = path->outer)
+		calls.at[calls.count++] = path->position;
+	calls.site = MIN(wrappers, calls.count - 1);
+	return calls;
 }
 
-static bool
-is_worth_naming(struct origins *origins, uint32_t site)
+static const char *
+base_name(const char *path)
 {
-	enum { UNDECIDED, WORTHY, UNWORTHY };
+	const char *slash = strrchr(path, '/');
 
-	if (origins->worth[site] == UNDECIDED)
-		origins->worth[site] = site != 0 &&
-			has_own_code(origins->program->sites[site]->position) ?
-		    WORTHY :
-		    UNWORTHY;
-	return origins->worth[site] == WORTHY;
-}
-
-static struct chain
-chain_of(struct origins *origins, const struct stack *stack, uint32_t site)
-{
-	struct chain chain = {{site}};
-	size_t count = is_worth_naming(origins, site);
-	size_t floor = stack->depth - MIN(stack->depth, MOST_FRAMES_SEARCHED);
-
-	for (size_t n = stack->depth; n-- > floor && count < MOST_CALLS;) {
-		uint32_t caller = stack->frames[n].caller;
-
-		if (is_worth_naming(origins, caller) &&
-		    (count == 0 || caller != chain.sites[count - 1]))
-			chain.sites[count++] = caller;
-	}
-	return chain;
+	return slash != NULL ? slash + 1 : path;
 }
 
 static void
 append_place(GString *text, const struct mt_position *position)
 {
-	const char *slash = strrchr(position->file, '/');
-
-	g_string_append_printf(text, "%s:%u",
-	    slash != NULL ? slash + 1 : position->file, position->line);
-}
-
-/* The chain's positions, with inlined calls and without the library's. */
-static size_t
-expand(const struct origins *origins, const struct chain *chain,
-    const struct mt_position *calls[MOST_CALLS])
-{
-	const struct mt_site *const *sites = origins->program->sites;
-	size_t count = 0;
-
-	calls[0] = sites[chain->sites[0]]->position;
-	for (size_t n = 0; n < MOST_CALLS && chain->sites[n] != 0; n++)
-		for (const struct mt_position *at =
-			 sites[chain->sites[n]]->position;
-		    at != NULL && count < MOST_CALLS; at = at->inlined_at)
-			if (!position_is_library(at))
-				calls[count++] = at;
-	return MAX(count, 1);
+	g_string_append_printf(
+	    text, "%s:%u", base_name(position->file), position->line);
 }
 
 /* Functions are shortened to `width`. */
-static char *
-describe_calls(const struct mt_position **calls, size_t count, size_t width)
+static void
+append_calls(
+    GString *text, const struct calls *calls, size_t first, size_t width)
 {
-	GString *text = g_string_new(NULL);
-
-	for (size_t n = 0; n < count; n++) {
-		g_string_append(text, n > 0 ? " < " : "");
-		name_function(text, calls[n]->function, width);
+	for (size_t n = first; n < calls->count; n++) {
+		g_string_append(text, n > first ? " < " : "");
+		name_function(text, calls->at[n]->function, width);
 		g_string_append(text, " (");
-		append_place(text, calls[n]);
+		append_place(text, calls->at[n]);
 		g_string_append_c(text, ')');
 	}
-	return g_string_free(text, false);
+}
+
+/* One call of a wrapper may allocate at two lines, so that is named too. */
+static void
+append_brief(GString *text, const struct calls *calls)
+{
+	append_place(text, calls->at[calls->site]);
+	if (calls->site > 0) {
+		g_string_append(text, " via ");
+		append_place(text, calls->at[calls->site - 1]);
+	} else if (calls->count > 1) {
+		g_string_append(text, " < ");
+		append_place(text, calls->at[1]);
+	}
 }
 
 static struct object *
-name_chain(struct origins *origins, const struct chain *chain)
+name_calls(struct origins *origins, const struct call_path *path,
+    unsigned wrappers, struct object object)
 {
-	const struct mt_position *calls[MOST_CALLS];
-	size_t count = expand(origins, chain, calls);
-	g_autofree char *name = describe_calls(calls, count, SIZE_MAX);
-	g_autofree char *label = describe_calls(calls, count, MAX_NAME_WIDTH);
+	struct calls calls = list_calls(path, wrappers);
+	g_autoptr(GString) name = g_string_new(NULL);
+	g_autoptr(GString) label = g_string_new(NULL);
 	g_autoptr(GString) brief = g_string_new("heap at ");
-	struct object object = {.kind = OBJECT_HEAP,
-	    .name = name,
-	    .label = label,
-	    .position = calls[0]};
 
-	for (size_t n = 0; n < MIN(count, BRIEF_CALLS); n++) {
-		g_string_append(brief, n > 0 ? " < " : "");
-		append_place(brief, calls[n]);
+	if (object.mapped_file != NULL) {
+		const char *file = base_name(object.mapped_file);
+
+		g_string_printf(name, "%s mapped by ", object.mapped_file);
+		g_string_printf(label, "%s mapped by ", file);
+		g_string_printf(brief, "%s mapped at ", file);
 	}
-	return &find_origin(origins, object, brief->str)->object;
+	append_calls(name, &calls, 0, SIZE_MAX);
+	append_calls(label, &calls, calls.site, MAX_NAME_WIDTH);
+	if (calls.site > 0) {
+		g_string_append(label, ", via ");
+		name_function(
+		    label, calls.at[calls.site - 1]->function, MAX_NAME_WIDTH);
+	}
+	append_brief(brief, &calls);
+	object.kind = OBJECT_HEAP;
+	object.name = name->str;
+	object.label = label->str;
+	object.brief = brief->str;
+	object.position = calls.at[calls.site];
+	return &find_origin(origins, object)->object;
+}
+
+static struct object *
+find_unplaced(struct origins *origins)
+{
+	return &find_named(origins, OBJECT_HEAP, "(allocated by untraced code)")
+		    ->object;
 }
 
 struct object *
 origin_of_allocation(
-    struct origins *origins, const struct stack *stack, uint32_t site)
+    struct origins *origins, struct call_path *path, unsigned wrappers)
 {
-	struct chain chain = chain_of(origins, stack, site);
-	struct object *object = g_hash_table_lookup(origins->by_chain, &chain);
-
-	if (object == NULL) {
-		object = name_chain(origins, &chain);
-		g_hash_table_insert(
-		    origins->by_chain, g_memdup2(&chain, sizeof chain), object);
+	if (path == NULL)
+		return find_unplaced(origins);
+	if (path->object == NULL || path->wrappers != wrappers) {
+		path->object =
+		    name_calls(origins, path, wrappers, (struct object){0});
+		path->wrappers = wrappers;
 	}
-	return object;
+	return path->object;
+}
+
+struct object *
+origin_of_mapping(struct origins *origins, const struct call_path *path,
+    unsigned wrappers, struct mapped mapped)
+{
+	if (path == NULL)
+		return find_unplaced(origins);
+	return name_calls(origins, path, wrappers,
+	    (struct object){.is_mapping = true,
+		.is_shared = mapped.is_shared,
+		.mapped_file = mapped.file});
 }

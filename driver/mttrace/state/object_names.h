@@ -2,8 +2,7 @@
 #ifndef STATE_OBJECT_NAMES_H
 #define STATE_OBJECT_NAMES_H
 
-#include "state/call_stack.h"
-#include "state/field_names.h"
+#include "state/call_paths.h"
 
 enum object_kind { OBJECT_UNKNOWN, OBJECT_GLOBAL, OBJECT_STACK, OBJECT_HEAP };
 
@@ -13,25 +12,27 @@ enum object_kind { OBJECT_UNKNOWN, OBJECT_GLOBAL, OBJECT_STACK, OBJECT_HEAP };
  */
 struct object {
 	enum object_kind kind;
-	/* "table", "main", or "make (a.c:7) < main (a.c:20)". */
+	/* "table", "main", or "xmalloc (x.c:3) < make (a.c:7) < main (a.c:20)".
+	 */
 	const char *name;
-	const char *label; /* The same for people, with C++ names shortened. */
-	/* Of the function, or of the allocating call; else NULL. */
+	/* The same for people: it starts at the site, and C++ names are short.
+	 */
+	const char *label;
+	const char *brief; /* See object_brief(). */
+	/* Of the function, or of the call that chose the size; else NULL. */
 	const struct mt_position *position;
-	uint64_t allocations,
-	    bytes; /* So far; or a global's or a frame's size. */
+	uint64_t allocations; /* So far. */
+	uint64_t bytes;	      /* So far; or a global's or a frame's size. */
+	uint32_t index;	      /* Counts those of one map from 0. */
+	bool is_mapping;
+	bool is_shared;		 /* It was mapped with MAP_SHARED. */
+	const char *mapped_file; /* Or NULL. Equal paths are one pointer. */
 };
 
-/* An object is the start of one of these. */
-struct origin {
-	struct object object;
-	const char *brief;
-	/* The last allocation to learn a type, which the next may well have. */
-	struct layout layout;
-	uint64_t layout_size;
-	/* Of a global: the last process, from 1, and how many it had so named.
-	 */
-	uint32_t last_process, namesakes;
+/* What a mapping is of. All zeros is private memory. */
+struct mapped {
+	const char *file; /* From g_intern_string(). */
+	bool is_shared;
 };
 
 struct origins *origins_new(const struct mt_program *);
@@ -41,9 +42,15 @@ void origins_free(struct origins *);
 struct object *origin_of_global(
     struct origins *, const struct mt_process *, const struct mt_variable *);
 
+/* For a global that may have many addresses, such as a thread-local one. */
+struct object *origin_of_name(struct origins *, const char *, uint64_t size);
+
 struct object *origin_of_frame(struct origins *, const struct mt_function *);
 
+/* `path` may be NULL. So many of its innermost calls are `wrappers`. */
 struct object *origin_of_allocation(
-    struct origins *, const struct stack *, uint32_t site);
+    struct origins *, struct call_path *path, unsigned wrappers);
+struct object *origin_of_mapping(struct origins *, const struct call_path *path,
+    unsigned wrappers, struct mapped);
 
 #endif

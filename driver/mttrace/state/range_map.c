@@ -280,6 +280,13 @@ ranges_add(struct ranges *ranges, uint64_t base, uint64_t size)
 	return range;
 }
 
+void
+ranges_extend(struct ranges *ranges, struct range *range, uint64_t size)
+{
+	range->size = size;
+	ranges->high = MAX(ranges->high, range->base + size);
+}
+
 bool
 ranges_remove(struct ranges *ranges, uint64_t base)
 {

@@ -51,7 +51,9 @@ snapshot_name(struct snapshot *snapshot, struct state *state)
 
 	if (!is_access(event) && event->kind != MT_FREE)
 		return;
-	object_map_find_access(state->objects, event, &place);
+	if (event->kind != MT_FREE ||
+	    !object_map_find_freed(state->objects, event, &place))
+		object_map_find_access(state->objects, event, &place);
 	if (event->kind == MT_FREE)
 		event->size = place.size;
 	if (place.object->kind == OBJECT_UNKNOWN)

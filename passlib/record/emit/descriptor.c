@@ -40,7 +40,8 @@ descriptor_finish_unit(struct unit *unit, GBytes *plan)
 	    LLVMConstStringInContext(ir->context, bytes, size, true));
 
 	LLVMSetGlobalConstant(global, true);
-	LLVMSetInitializer(unit->descriptor, unit_fields(ir, global, size));
+	LLVMSetInitializer(unit->descriptor,
+	    unit_fields(ir, global, size | (size_t)unit->records_blocks << 31));
 }
 
 /*

@@ -12,7 +12,7 @@
 
 /* The runtime's functions that leave the log alone. */
 static const char quiet[] =
-    "__mtcc_string_* __mtcc_measure_* __mtcc_compared_size __mtcc_peek " NOTICE_SYMBOL;
+    "__mtcc_string_* __mtcc_measure_* __mtcc_pool_* __mtcc_compared_size __mtcc_peek " NOTICE_SYMBOL;
 
 /*
  * Intrinsics that often become calls of a libm. Taking them for calls lets a

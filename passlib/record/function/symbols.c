@@ -1,11 +1,18 @@
+#include <string.h>
+
 #include <llvm-c/Comdat.h>
 
 #include "access/foreign.h"
+#include "libc/libc_call.h"
+#include "record/function/calls.h"
 #include "record/function/symbols.h"
 #include "record/plan/plan_writer.h"
 
 /* Initialisers are searched only so far for the globals that they point to. */
 #define CONSTANTS_SEARCHED 256
+
+/* A string literal is named by so many of its characters. */
+#define LITERAL_WIDTH 24
 
 static void
 number_symbol(
@@ -31,6 +38,27 @@ describe_variable(struct traced_function *traced, LLVMValueRef value,
 	return row;
 }
 
+/* Returns a string literal as the source would spell it, or NULL. */
+static char *
+name_literal(LLVMValueRef global)
+{
+	if (LLVMGetLinkage(global) != LLVMPrivateLinkage ||
+	    !name_is_among(ir_name(global), ".str* str str.*"))
+		return NULL;
+	const char *text =
+	    LLVMIsAConstantAggregateZero(LLVMGetInitializer(global)) ?
+	    "" :
+	    constant_text(global);
+
+	if (text == NULL)
+		return NULL;
+	g_autofree char *start = g_strndup(text, LITERAL_WIDTH);
+	g_autofree char *escaped = g_strescape(start, NULL);
+
+	return g_strdup_printf(
+	    "\"%s\"%s", escaped, strlen(text) > LITERAL_WIDTH ? "..." : "");
+}
+
 static void
 add_global(struct traced_function *traced, LLVMValueRef global)
 {
@@ -39,10 +67,14 @@ add_global(struct traced_function *traced, LLVMValueRef global)
 	    GPOINTER_TO_UINT(g_hash_table_lookup(unit->globals, global));
 
 	if (row == 0) {
+		g_autofree char *literal = name_literal(global);
 		struct plan_variable variable = describe_variable(traced,
 		    global, LLVMGlobalGetValueType(global),
 		    positions_demangle(unit->positions, ir_name(global)));
 
+		if (literal != NULL)
+			variable = (struct plan_variable){variable.size,
+			    plan_string(traced->plan, literal), PLAN_NONE};
 		row = plan_add(traced->plan, PLAN_GLOBALS, &variable) + 1;
 		g_hash_table_insert(
 		    unit->globals, global, GUINT_TO_POINTER(row));
@@ -90,17 +122,27 @@ has_final_initialiser(LLVMValueRef global)
 	LLVMLinkage linkage = LLVMGetLinkage(global);
 
 	return !LLVMIsDeclaration(global) && LLVMGetComdat(global) == NULL &&
-	    (linkage == LLVMExternalLinkage || linkage == LLVMInternalLinkage);
+	    (linkage == LLVMExternalLinkage || linkage == LLVMInternalLinkage ||
+		linkage == LLVMPrivateLinkage);
 }
 
-/* A literal is worth a relocation only if an address is computed from it. */
+/* Those of mtcc, of sanitizers and of annotations are not the program's. */
+static bool
+is_tool_constant(LLVMValueRef global)
+{
+	return LLVMGetLinkage(global) == LLVMPrivateLinkage &&
+	    (*ir_name(global) == '\0' || LLVMGetSection(global) != NULL ||
+		name_is_among(
+		    ir_name(global), "mtcc* ___asan* __prof* __san*"));
+}
+
 static void
 search_constant(
     struct traced_function *traced, LLVMValueRef constant, int *effort)
 {
 	if (LLVMIsAGlobalValue(constant)) {
 		if (!symbol_is_known(traced, constant) ||
-		    LLVMGetLinkage(constant) == LLVMPrivateLinkage ||
+		    is_tool_constant(constant) ||
 		    g_hash_table_contains(traced->symbols, constant))
 			return;
 		add_global(traced, constant);

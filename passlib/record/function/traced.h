@@ -28,6 +28,7 @@ struct unit {
 	GHashTable
 	    *globals; /* Maps each to its row in PLAN_GLOBALS, plus one. */
 	GHashTable *helpers; /* The cursor checks built so far, by signature. */
+	bool records_blocks; /* Whether any function has the kind `alloc`. */
 	LLVMValueRef descriptor, counter_finder;
 	struct unit_state *state; /* NULL without the kind `state`. */
 	bool has_demoted;	  /* Some values are in stack slots for now. */

@@ -37,6 +37,9 @@ struct note {
 	GArray *actions; /* Taken just before the instruction. */
 	uint32_t call_site, exit_site;
 	uint32_t tail_jump; /* The site of a jump that a tail call replaced. */
+	/* A call of the runtime logs events of this kind, for this call. */
+	LLVMValueRef logs_for;
+	enum mt_kind logged_kind;
 	bool is_tail_call;
 	bool stamps; /* A call: ACTION_STAMP on its return. */
 };

@@ -5,8 +5,10 @@
 #include "record/plan/plan_writer.h"
 #include "record/probe/probe_access.h"
 #include "record/probe/probe_alloc.h"
+#include "record/probe/probe_boundary.h"
 #include "record/probe/probe_libc.h"
 #include "record/probe/probe_operands.h"
+#include "record/probe/probe_regions.h"
 #include "record/probe/probe_sync.h"
 
 static bool
@@ -152,14 +154,17 @@ probe_instruction(const struct probe *probe, const struct block *block)
 		/* The block from strdup() exists before it is written. */
 		probe_allocation(probe);
 		probe_libc(probe);
+		probe_region(probe);
 		probe_select(probe);
 		probe_sync_before(probe);
 	}
 	traced->has_assembly |= LLVMIsACallBrInst(instruction) ||
 	    (ir_is_call(instruction) &&
 		LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)));
-	if (is_tail_call || call_may_log(instruction))
+	if (is_tail_call || call_may_log(instruction)) {
 		probe_call(traced, block, instruction);
+		probe_boundary(probe);
+	}
 	if (is_tail_call || LLVMIsAReturnInst(instruction) ||
 	    LLVMIsAResumeInst(instruction))
 		probe_exit(traced, instruction);
@@ -224,10 +229,12 @@ void
 probe_function(
     struct traced_function *traced, const struct probe_extension *extension)
 {
+	boundary_add_loggers(traced);
 	g_autoptr(GArray) probes = list_probes(traced);
 	g_autoptr(GHashTable) loads = g_hash_table_new(NULL, NULL);
 
 	probe_entry(traced);
+	probe_parameters(traced, function_start(traced->function));
 	for (unsigned i = 0; i < probes->len; i++) {
 		const struct probe *probe =
 		    &g_array_index(probes, struct probe, i);

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "libc/measure.h"
+#include "libc/ranges.h"
 #include "record/probe/probe_libc.h"
 
 /* A function that is defined here is traced like any other. */
@@ -36,27 +37,6 @@ note_range(const struct probe *probe, LLVMValueRef before, enum mt_kind kind,
 	note_event(probe->traced, before, &site, start, size);
 }
 
-/* The text of a constant format, or "". */
-static const char *
-format_text(LLVMValueRef pointer)
-{
-	size_t length;
-
-	if (!LLVMIsAGlobalVariable(pointer) || !LLVMIsGlobalConstant(pointer) ||
-	    LLVMIsDeclaration(pointer))
-		return "";
-	LLVMValueRef data =
-	    LLVMIsAConstantDataArray(LLVMGetInitializer(pointer));
-
-	if (data == NULL || !LLVMIsConstantString(data))
-		return "";
-	const char *text = LLVMGetAsString(data, &length);
-
-	return memchr(text, '\0', length) != NULL && strchr(text, '$') == NULL ?
-	    text :
-	    "";
-}
-
 /* Notes the strings that a constant format's %s and %.Ns conversions read. */
 static void
 note_formatted(const struct probe *probe, unsigned argument)
@@ -66,7 +46,8 @@ note_formatted(const struct probe *probe, unsigned argument)
 	const char *at = format_text(LLVMGetOperand(call, argument++));
 	unsigned count = LLVMGetNumArgOperands(call);
 
-	if (!LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(call)))
+	if (at == NULL ||
+	    !LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(call)))
 		return;
 	ir_before(ir, call);
 	while ((at = strchr(at, '%')) != NULL && argument < count) {

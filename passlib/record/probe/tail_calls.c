@@ -3,6 +3,7 @@
 #include "record/function/split_edges.h"
 #include "record/probe/probe_alloc.h"
 #include "record/probe/probe_libc.h"
+#include "record/probe/probe_regions.h"
 #include "record/probe/probe_sync.h"
 
 /* Code generation ignores these when it looks for a tail call. */
@@ -53,6 +54,7 @@ must_return_here(const struct traced_function *traced, LLVMValueRef call)
 	return call_returns_twice(call) || sync_ends_function(traced) ||
 	    ((kinds & MT_TRACE_SYNC) && sync_is_probed(call)) ||
 	    ((kinds & MT_TRACE_LIBC) && libc_is_probed(call)) ||
+	    (kinds != MT_TRACE_COUNTS && region_is_probed(call)) ||
 	    ((kinds & MT_TRACE_ALLOC) && allocation_is_probed(call)) ||
 	    (call_is_to_libc(call) &&
 		(call_synchronises(call) ||

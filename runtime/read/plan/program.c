@@ -226,6 +226,9 @@ describe_site(const struct function *function, const struct plan_site *row)
 		.text = tables_text(t, row->text),
 		.type = type_at(function->unit, row->type),
 		.type_offset = row->type_offset,
+		.family = row->family <= MT_CHILD ? row->family : 0,
+		.effects = row->effects,
+		.result_type = type_at(function->unit, row->result_type - 1),
 		.code = row->kind < MT_CALL ? 0 : row->code,
 		.order = row->order,
 		.provenance = row->provenance,
@@ -237,6 +240,7 @@ describe_site(const struct function *function, const struct plan_site *row)
 	    .pc = row->pc,
 	    .ticks_offset = PLAN_NONE};
 
+	memcpy(site.about.sources, row->sources, sizeof(row->sources));
 	describe_fields(&site, t, row);
 	return site;
 }
@@ -328,6 +332,7 @@ add_function(struct program *program, struct function *function,
 
 	function->symbol = tables_text(t, row->symbol);
 	function->slot_count = row->slot_count;
+	function->has_alias = row->has_alias != 0;
 	function->has_token = row->has_token != 0;
 	function->about = (struct mt_function){
 	    .position = position_at(function->unit, row->position, &nowhere),

@@ -27,7 +27,7 @@ struct function {
 	uint32_t slot_count;
 	const char **tail_callees; /* The symbols that its tail calls name. */
 	uint32_t tail_callee_count;
-	bool has_token, switches_stacks;
+	bool has_alias, has_token, switches_stacks;
 };
 
 struct unit {

@@ -168,6 +168,7 @@ site_is_valid(const struct tables *t, uint32_t row)
 	    (!has_edge || site->edge != PLAN_NONE) &&
 	    is_run(t, PLAN_FIELDS, site->first_field, site->field_count) &&
 	    may_be_row(t, PLAN_TYPES, site->type) &&
+	    may_be_row(t, PLAN_TYPES, site->result_type - 1) &&
 	    may_be_row(t, PLAN_SITES, site->address_from) &&
 	    is_earlier(site->pc, tables_symbol_count(t));
 }

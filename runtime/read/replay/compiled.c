@@ -19,7 +19,8 @@ stream_can_run_compiled(struct stream *stream, struct path *path)
 {
 	struct decoder *decoder = stream->decoder;
 
-	if (path->hits < path->hot_hits)
+	if (path->hits < path->hot_hits ||
+	    batch_wants(decoder->batch, MT_EXTERNAL))
 		return false;
 	if (path->native.steps == 0)
 		native_compile(&decoder->native, &decoder->cache, path, NULL);

@@ -6,6 +6,7 @@
 #include "replay/checkpoint.h"
 #include "replay/compiled.h"
 #include "replay/ending.h"
+#include "replay/external.h"
 #include "replay/parts.h"
 #include "replay/records.h"
 #include "replay/sync_events.h"
@@ -39,6 +40,9 @@ take_exit(struct stream *stream, struct path *path)
 	default:
 		break;
 	}
+	if ((path->node->exit == EXIT_CALL || path->node->exit == EXIT_TAIL) &&
+	    batch_wants(stream->decoder->batch, MT_EXTERNAL))
+		stream_add_external(stream, top);
 }
 
 static struct path *

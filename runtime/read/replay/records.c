@@ -6,8 +6,7 @@
 #include "event_kinds.h"
 #include "replay/sync_events.h"
 
-/* Returns the record's size, with all that follows it but live values. */
-static size_t
+size_t
 record_size(const uint8_t *at)
 {
 	switch (*at) {
@@ -194,7 +193,8 @@ site_inside_call(const struct site *call, enum mt_kind kind)
 {
 	for (const struct site *site = call + 1;
 	    kind_has(site->about.event_kind, KIND_BY_STEP); site++)
-		if (site->about.event_kind == kind)
+		if (site->about.event_kind == kind &&
+		    (kind == MT_SYNC || (site->about.effects & MT_INNER)))
 			return site;
 	return NULL;
 }
@@ -226,6 +226,8 @@ read_event(struct stream *stream, const struct log_event *record)
 			return true;
 		event.site = site->index;
 		event.data = top->image->id;
+	} else if (kind_is_access(record->kind)) {
+		return true;
 	}
 	if (size > sizeof(*record) &&
 	    ((const char *)record)[size - 1] == '\0') {

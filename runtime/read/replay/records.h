@@ -13,4 +13,7 @@ bool stream_take_way(struct stream *, uint32_t group);
 /* The ticks of the first record in the log that has any, or 0. */
 uint64_t log_first_ticks(const uint8_t *at, const uint8_t *end);
 
+/* The size of a record with all that follows it but live values, or 0. */
+size_t record_size(const uint8_t *at);
+
 #endif

@@ -35,6 +35,5 @@ never_called(void)
 	__builtin_trap();
 }
 
-/* LZ4 refers to these, but is given all the memory that it needs. */
-__attribute__((alias("never_called"))) void malloc(void), calloc(void),
-    free(void), __stack_chk_fail(void);
+/* LZ4 refers to this. */
+__attribute__((alias("never_called"))) void __stack_chk_fail(void);

@@ -39,4 +39,7 @@ bool host_has_one_thread(void);
 /* Whether the program's signal handlers are all installed through us. */
 bool host_sees_handlers(void);
 
+/* Whether untraced code's calls of malloc() and free() come through us. */
+bool host_sees_blocks(void);
+
 #endif

@@ -13,6 +13,7 @@
 
 #define EXPORT __attribute__((visibility("default")))
 #define INTERPOSE EXPORT __attribute__((weak)) /* Replaces libc's. */
+#define INTERPOSE_WITH(function) INTERPOSE __attribute__((alias(#function)))
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 #define KIB ((uint64_t)1 << 10)

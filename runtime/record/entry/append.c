@@ -12,6 +12,7 @@ struct request {
 	const void *record;
 	uint16_t size;
 	bool is_timed;
+	bool is_late; /* It is of an earlier moment, so it gets no time. */
 };
 
 /* The records from before the trace started, each after its size. */
@@ -24,8 +25,8 @@ static struct {
 static uint8_t *
 put(uint8_t *at, const struct request *request)
 {
-	if (request->is_timed || recording.is_threaded)
-		at = log_put(at, &(struct log_stamp){TAG_STAMP, arch_ticks()},
+	if (request->is_timed || (recording.is_threaded && !request->is_late))
+		at = log_put(at, &(struct log_stamp){TAG_STAMP, thread_ticks()},
 		    sizeof(struct log_stamp));
 	return log_put(at, request->record, request->size);
 }
@@ -69,7 +70,7 @@ log_thread_start(struct stream *stream)
 	self.has_started = true;
 	start.address = host_thread_handle();
 	put_at_saved_end(
-	    stream, &(struct request){&start, sizeof(start), true});
+	    stream, &(struct request){&start, sizeof(start), .is_timed = true});
 }
 
 static bool
@@ -102,10 +103,9 @@ append_slowly(void *request)
 	thread_force_check();
 }
 
-void
-log_append(const void *record, size_t size, bool is_timed)
+static void
+append(struct request request)
 {
-	struct request request = {record, size, is_timed};
 	struct stream *stream = self.stream;
 	struct interrupted saved;
 
@@ -128,4 +128,21 @@ log_append(const void *record, size_t size, bool is_timed)
 	} else {
 		slow_path(append_slowly, &request);
 	}
+}
+
+void
+log_append(const void *record, size_t size, bool is_timed)
+{
+	append((struct request){record, size, .is_timed = is_timed});
+}
+
+void
+log_event(enum mt_kind kind, const void *address, size_t size, bool is_late)
+{
+	struct log_event event = {
+	    {TAG_RECORD, RECORD_EVENT, sizeof(event) - sizeof(event.head)},
+	    .kind = kind, .address = (uintptr_t)address, .size = size};
+
+	append((struct request){
+	    &event, sizeof(event), .is_late = is_late && self.last_ticks != 0});
 }

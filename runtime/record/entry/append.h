@@ -9,12 +9,19 @@
 #define RECORD_APPEND_H
 
 #include "log/stream.h"
+#include "mttrace.h"
 
 /*
  * `record` begins with its tag, and has at most LOG_LABEL_MAX + 8 bytes. The
  * time is logged before it if `is_timed`, and always once there are threads.
  */
 void log_append(const void *record, size_t size, bool is_timed);
+
+/*
+ * Logs an event of the call that traced code is in. If `is_late`, it keeps the
+ * time of the record before it, and so precedes what other threads did since.
+ */
+void log_event(enum mt_kind, const void *address, size_t size, bool is_late);
 
 /* Logs the records that were kept. The stream must have been given room. */
 void log_append_early(struct stream *);

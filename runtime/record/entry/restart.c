@@ -197,7 +197,11 @@ log_records(const struct request *request, struct stream *stream, uint8_t *at)
 	record.token = __mtcc_thread.token;
 	if (request->slow_from.ticks != 0 && !stream->is_in_gap)
 		at = clocks_log(at, request->slow_from);
-	record.ticks = arch_ticks();
+	/* The free that follows a resize happened before this moment. */
+	record.ticks =
+	    __mtcc_heap.state == HEAP_RESIZING && self.last_ticks != 0 ?
+	    self.last_ticks :
+	    thread_ticks();
 	if (stream->needs_stack)
 		at = log_stack(at, stream);
 	stream->needs_stack = stream->is_in_gap = false;
@@ -328,7 +332,7 @@ stamp_log(uint8_t *cursor)
 
 	if (!recording.is_threaded || cursor >= __mtcc_thread.limit)
 		return cursor;
-	stamp.ticks = arch_ticks();
+	stamp.ticks = thread_ticks();
 	return log_put(cursor, &stamp, sizeof(stamp));
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/host.h"
 #include "file/memory_image.h"
 #include "file/modules.h"
 #include "file/output.h"
@@ -57,6 +58,10 @@ add_unit(struct abi_unit *unit)
 		return true;
 	*bits |= bit;
 	modules_describe(unit);
+	if (unit->records_blocks)
+		recording.has_blocks = true;
+	if (unit->records_blocks && host_sees_blocks())
+		output_set_state(FILE_SEES_BLOCKS, 0);
 	return output_describe(
 	    CHUNK_UNIT, unit->id, unit->plan, unit->plan_size);
 }

@@ -11,8 +11,6 @@
 #include "process/process.h"
 #include "process/slow_path.h"
 
-#define INTERPOSE_WITH(function) INTERPOSE __attribute__((alias(#function)))
-
 /* The flags that the kernel is not given as the program set them. */
 #define MASKED_FLAGS (SA_SIGINFO | SA_RESETHAND)
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 THREAD_LOCAL struct abi_thread __mtcc_thread;
+THREAD_LOCAL struct abi_heap __mtcc_heap;
 THREAD_LOCAL struct self self;
 
 static _Atomic(struct thread *) threads;

@@ -25,6 +25,7 @@ enum { NOTICED_SPAWN = 1, NOTICED_END = 2, NOTICED_ABORT = 4 };
 struct self {
 	struct thread *thread;
 	struct stream *stream; /* NULL until this code, or handler, logs. */
+	uint64_t last_ticks;   /* The time that it logged last. */
 	uint32_t notices;
 	bool has_started; /* The log has its MT_SYNC_START. */
 	volatile bool is_on_slow_path;
@@ -37,7 +38,15 @@ struct self {
 };
 
 extern EXPORT THREAD_LOCAL struct abi_thread __mtcc_thread;
+extern EXPORT THREAD_LOCAL struct abi_heap __mtcc_heap;
 extern THREAD_LOCAL struct self self;
+
+/* Reads the clock, for a time that is about to be logged. */
+static inline uint64_t
+thread_ticks(void)
+{
+	return self.last_ticks = arch_ticks();
+}
 
 /* Takes the structure of a thread that has ended. NULL if there is none. */
 struct thread *thread_reuse(void);

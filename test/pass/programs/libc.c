@@ -78,8 +78,8 @@ parse(void)
 
 	USE(strtol(NUMBER, &watched.end, 10)); /* => R48/4 W128/8 */
 	USE(strtod(HELLO, &watched.end));      /* => R0/1 W128/8 */
-	USE(strtoul(NUMBER, nowhere, 10));     /* Nothing says how far. */
-	USE(strtok(OUT, NEEDLE));	       /* => R32/3 R64/3 */
+	USE(strtoul(NUMBER, nowhere, 10));     /* => R48/4 */
+	USE(strtok(OUT, NEEDLE));	       /* => R32/3 R64/3 W66/1 */
 	USE(strcpy(OUT, HELLO));	       /* => R0/6 W64/6 */
 	USE(strtok_r(
 	    OUT, NEEDLE, &watched.end));   /* => R32/3 R64/3 W66/1 W128/8 */

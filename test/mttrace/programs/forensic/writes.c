@@ -1,7 +1,9 @@
 /* Writes whose values and order are known. */
 #include <mtcc.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "common.h"
 
@@ -50,7 +52,7 @@ OPAQUE long
 untraced(long unused)
 {
 	now = unused;
-	time(&now);
+	syscall(SYS_getrandom, &now, sizeof(now), 0);
 	return now; /* timing */
 }
 
