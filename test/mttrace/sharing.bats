@@ -39,6 +39,29 @@ expect_verdicts() {
 
 @test "a reader suffers from a writer beside it" {
 	expect_verdicts reader-and-writer 'false: settings.limit, settings.progress'
+	expect_answer '["settings.progress","settings.limit"]' '.rows[0] | [.writers, .victims]' sharing
+}
+
+@test "locking a mutex writes to the line that holds it" {
+	program neighbours
+	trace ./neighbours locks
+	expect_answer '[true,"gate.limit"]' \
+		'.rows[] | select(.sharing == "false") | [(.writers | startswith("gate.lock")), .victims]' sharing --line-size=64
+}
+
+@test "processes contend in a shared mapping, and not in their own copies" {
+	local how
+	program boards
+	for how in inherited by-name; do
+		rm -f ./*.mtt
+		./boards $how
+		check '[["false","board.child_steps, board.parent_steps",2]]' jq -c \
+			'.rows | map([.sharing, .writers, ([.threads | scan("/1")] | length)])' \
+			<(mttrace sharing --line-size=64 --format=json .)
+	done
+	rm ./*.mtt
+	./boards private
+	check '[]' jq -c .rows <(mttrace sharing --format=json .)
 }
 
 @test "readers do not contend" {

@@ -22,8 +22,9 @@ row_table(const GPtrArray *rows, size_t max_items)
 	    {"interleaved", "interleaved", COLUMN_BOOLEAN},
 	    {"address", "cache line", COLUMN_ADDRESS},
 	    {"cache_lines", "lines", COLUMN_COUNT},
-	    {"threads", "threads", COLUMN_TEXT},
-	    {"fields", "fields", COLUMN_TEXT}, {"places", "at", COLUMN_TEXT},
+	    {"threads", "threads", COLUMN_TEXT}, {"fields", NULL, COLUMN_TEXT},
+	    {"writers", "written", COLUMN_TEXT},
+	    {"victims", "victims", COLUMN_TEXT}, {"places", "at", COLUMN_TEXT},
 	    {"objects", "in", COLUMN_TEXT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 
@@ -64,7 +65,7 @@ run(const struct request *request)
 	uint64_t line_size = argument_line_size(line_size_text);
 	struct session *session = session_open(request);
 	struct suspects *suspects =
-	    suspects_new(session->program, __builtin_ctzll(line_size));
+	    suspects_new(session, __builtin_ctzll(line_size));
 	struct contentions *contentions;
 
 	analysis_run(session, &suspects->analysis);
@@ -72,9 +73,9 @@ run(const struct request *request)
 	print_answer(request, contentions->rows);
 	if (!suspects->has_accesses)
 		session_explain_empty(session, "accesses", MT_TRACE_MEM);
-	else if (!suspects->has_threads)
+	else if (!suspects->has_rivals)
 		notice(
-		    "only one thread ran traced code; trace a run with several");
+		    "only one thread ran traced code, and no processes share memory; trace a run with several threads");
 	else if (contentions->rows->len == 0)
 		notice("the threads contend for no cache line");
 	else

@@ -28,6 +28,9 @@ is_main_local(const struct line_use *use)
 static bool
 could_meet(const struct line_use *a, const struct line_use *b)
 {
+	if (a->process != b->process)
+		return a->process->start_time < b->process->end_time &&
+		    b->process->start_time < a->process->end_time;
 	/* The first thread's loop counters lie beside what it hands out. */
 	if (is_main_local(a) || is_main_local(b))
 		return false;
@@ -44,7 +47,8 @@ are_rivals(const struct line_use *a, const struct line_use *b)
 {
 	uint64_t fewer = MIN(a->accesses, b->accesses);
 
-	if (a->thread == b->thread || !(a->is_write || b->is_write))
+	if ((a->thread == b->thread && a->process == b->process) ||
+	    !(a->is_write || b->is_write))
 		return false;
 	if (are_interleaved(a, b))
 		return fewer >= MIN_INTERLEAVED;
@@ -60,23 +64,29 @@ compare_uses(const void *left, const void *right)
 	return (a->accesses < b->accesses) - (a->accesses > b->accesses);
 }
 
-/* The accesses of those rivals of a use that share in the verdict's way. */
-static uint64_t
-rival_accesses(const GPtrArray *uses, const struct line_use *use,
+struct rivalry {
+	uint64_t accesses;
+	bool has_writer;
+};
+
+/* Sums up those rivals of a use that share in the verdict's way. */
+static struct rivalry
+find_rivals(const GPtrArray *uses, const struct line_use *use,
     struct contention *verdict)
 {
-	uint64_t accesses = 0;
+	struct rivalry rivalry = {0};
 
 	for (unsigned n = 0; n < MIN(uses->len, MAX_RIVALS); n++) {
 		const struct line_use *other = uses->pdata[n];
 
 		if (((use->bytes & other->bytes) != 0) == verdict->is_true &&
 		    are_rivals(use, other)) {
-			accesses += other->accesses;
+			rivalry.accesses += other->accesses;
+			rivalry.has_writer |= other->is_write;
 			verdict->is_interleaved |= are_interleaved(use, other);
 		}
 	}
-	return accesses;
+	return rivalry;
 }
 
 static struct contention *
@@ -85,6 +95,8 @@ new_contention(bool is_true)
 	struct contention *contention = g_new0(struct contention, 1);
 
 	contention->is_true = is_true;
+	contention->sites = g_ptr_array_new();
+	contention->listed_sites = g_hash_table_new(NULL, NULL);
 	for (int n = 0; n < LIST_COUNT; n++) {
 		contention->lists[n] = g_ptr_array_new();
 		contention->listed[n] = g_hash_table_new(NULL, NULL);
@@ -101,6 +113,8 @@ free_contention(void *data)
 		g_ptr_array_unref(contention->lists[n]);
 		g_hash_table_unref(contention->listed[n]);
 	}
+	g_ptr_array_unref(contention->sites);
+	g_hash_table_unref(contention->listed_sites);
 	g_free(contention);
 }
 
@@ -114,17 +128,34 @@ list_once(struct contention *contention, int list, const char *text)
 }
 
 static void
+list_site(struct contention *contention, const struct mt_site *site)
+{
+	if (g_hash_table_add(contention->listed_sites, (void *)site))
+		g_ptr_array_add(contention->sites, (void *)site);
+}
+
+static void
 list_use(struct contention *contention, const struct mt_program *program,
-    const struct line_use *use)
+    const struct line_use *use, bool is_victim)
 {
 	const struct mt_position *at = program->sites[use->site]->position;
-	g_autofree char *thread = g_strdup_printf("%u", use->thread);
+	g_autofree char *thread =
+	    use->data->object->is_shared && program->process_count > 1 ?
+	    g_strdup_printf("%u/%u", use->process->pid, use->thread) :
+	    g_strdup_printf("%u", use->thread);
 	g_autofree char *place = g_strdup_printf("%s:%u", at->file, at->line);
 
 	list_once(contention, LIST_THREADS, thread);
 	list_once(contention, LIST_FIELDS, object_field_name(use->data));
+	if (use->is_write)
+		list_once(
+		    contention, LIST_WRITERS, object_field_name(use->data));
+	if (is_victim)
+		list_once(
+		    contention, LIST_VICTIMS, object_field_name(use->data));
 	list_once(contention, LIST_PLACES, place);
 	list_once(contention, LIST_OBJECTS, use->data->object->name);
+	list_site(contention, program->sites[use->site]);
 }
 
 /* Numbers, and the lines of a file, come out in numerical order. */
@@ -181,6 +212,8 @@ add_verdict(struct contentions *contentions, const struct contention *verdict,
 	for (int list = 0; list < LIST_COUNT; list++)
 		for (unsigned n = 0; n < verdict->lists[list]->len; n++)
 			list_once(row, list, verdict->lists[list]->pdata[n]);
+	for (unsigned n = 0; n < verdict->sites->len; n++)
+		list_site(row, verdict->sites->pdata[n]);
 	row->is_interleaved |= verdict->is_interleaved;
 	row->accesses += verdict->accesses;
 	row->line_count++;
@@ -190,26 +223,38 @@ add_verdict(struct contentions *contentions, const struct contention *verdict,
 	}
 }
 
+/* Most suspects turn out to have no rivals, so a verdict is made at need. */
+static void
+judge(struct contentions *contentions, const GPtrArray *uses, bool is_true)
+{
+	struct contention found = {.is_true = is_true}, *verdict = NULL;
+
+	for (unsigned n = 0; n < uses->len; n++) {
+		const struct line_use *use = uses->pdata[n];
+		struct rivalry rivals;
+
+		if (use->accesses < MIN_INTERLEAVED)
+			break;
+		if ((rivals = find_rivals(uses, use, &found)).accesses == 0)
+			continue;
+		if (verdict == NULL)
+			verdict = new_contention(is_true);
+		list_use(verdict, contentions->program, use, rivals.has_writer);
+		verdict->accesses += MIN(use->passed, rivals.accesses);
+		verdict->is_interleaved = found.is_interleaved;
+	}
+	if (verdict != NULL && verdict->accesses > 0)
+		add_verdict(contentions, verdict,
+		    ((struct line_use *)uses->pdata[0])->address);
+	g_clear_pointer(&verdict, free_contention);
+}
+
 void
-contentions_add(
-    struct contentions *contentions, GPtrArray *uses, uint64_t address)
+contentions_add(struct contentions *contentions, GPtrArray *uses)
 {
 	g_ptr_array_sort(uses, compare_uses);
-	for (int is_true = 0; is_true <= 1; is_true++) {
-		struct contention *verdict = new_contention(is_true);
-
-		for (unsigned n = 0; n < uses->len; n++) {
-			const struct line_use *use = uses->pdata[n];
-			uint64_t rivals = rival_accesses(uses, use, verdict);
-
-			if (rivals > 0)
-				list_use(verdict, contentions->program, use);
-			verdict->accesses += MIN(use->passed, rivals);
-		}
-		if (verdict->accesses > 0)
-			add_verdict(contentions, verdict, address);
-		free_contention(verdict);
-	}
+	judge(contentions, uses, false);
+	judge(contentions, uses, true);
 }
 
 struct contentions *

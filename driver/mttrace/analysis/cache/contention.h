@@ -17,7 +17,9 @@ enum { MIN_INTERLEAVED = 10, MIN_IN_TURN = 100 };
 struct line_use {
 	struct record_key key;
 	const struct object_field *data;
+	const struct mt_process *process;
 	uint32_t thread, site;
+	uint64_t address; /* Of the line, in that process. */
 	bool is_write;
 	uint64_t serial; /* Of the place that it last used. */
 	uint64_t bytes;	 /* A bit for each 64th of the line, or each byte. */
@@ -25,7 +27,15 @@ struct line_use {
 	uint64_t first_time, last_time; /* Of its first and last batches. */
 };
 
-enum { LIST_THREADS, LIST_FIELDS, LIST_PLACES, LIST_OBJECTS, LIST_COUNT };
+enum {
+	LIST_THREADS,
+	LIST_FIELDS,
+	LIST_WRITERS, /* The fields whose stores take the line from others. */
+	LIST_VICTIMS, /* The fields whose accesses must then fetch it again. */
+	LIST_PLACES,
+	LIST_OBJECTS,
+	LIST_COUNT
+};
 
 /*
  * Lines that are shared in the same way by the same fields and code, such as
@@ -40,7 +50,8 @@ struct contention {
 	uint64_t line_count;
 	uint64_t worst_address, worst_accesses;
 	GPtrArray *lists[LIST_COUNT]; /* Of interned strings, busiest first. */
-	GHashTable *listed[LIST_COUNT];
+	GPtrArray *sites;	      /* Of struct mt_site, busiest first. */
+	GHashTable *listed[LIST_COUNT], *listed_sites;
 };
 
 struct contentions {
@@ -53,7 +64,7 @@ struct contentions *contentions_new(const struct mt_program *);
 void contentions_free(struct contentions *);
 
 /* Takes all the uses (struct line_use) of one line, and reorders them. */
-void contentions_add(struct contentions *, GPtrArray *uses, uint64_t address);
+void contentions_add(struct contentions *, GPtrArray *uses);
 
 /* The first `max` items of a list, sorted and joined. The caller frees it. */
 char *contention_list(const struct contention *, int list, size_t max);

@@ -5,17 +5,22 @@
 
 enum { PAGE_SHIFT = 5, FILTER_BITS = 1 << 18 };
 
+/* The uses of some suspects. */
+struct watched_lines {
+	const GArray *numbers;	     /* NULL if there are none. */
+	struct shadow_memory *lines; /* For a suspect, a GPtrArray of uses. */
+	struct keyed_records *uses;
+	void **last_by_site;
+};
+
 struct shared_lines {
 	struct analysis analysis;
 	const struct suspects *suspects;
 	struct contentions *contentions;
-	/* A bit for the hash of each suspect, of whichever process. */
+	/* A bit for the hash of each process's own suspects. */
 	uint8_t filter[FILTER_BITS / 8];
-
-	/* Of the process that is being read. */
-	struct shadow_memory *lines; /* For a suspect, a GPtrArray of uses. */
-	struct keyed_records *uses;
-	void **last_by_site;
+	struct watched_lines own; /* Of the process that is being read. */
+	struct watched_lines common;
 };
 
 static uint64_t
@@ -35,17 +40,24 @@ static void
 scan(void *part, const struct span *span, uint64_t *picks)
 {
 	const struct shared_lines *shared = part;
+	const struct mt_process *process = span->batch->process;
+	struct address_range mapped = shared_mappings_bounds(
+	    shared->common.numbers != NULL ? shared->suspects->mappings : NULL,
+	    process);
 	unsigned shift = shared->suspects->shift;
 
-	if (shared->suspects->by_process[span->batch->process->index] == NULL)
+	if (shared->suspects->by_process[process->index] == NULL &&
+	    mapped.first > mapped.last)
 		return;
 	for (size_t i = 0; i < span->count; i++) {
 		const struct mt_event *event = &span->events[i];
 		uint64_t bit = filter_bit(event->address >> shift);
+		bool is_mapped = (event->address >= mapped.first) &
+		    (event->address <= mapped.last);
 
-		if (is_access(event) &&
-		    (shared->filter[bit / 8] >> bit % 8 & 1 ||
-			!is_within_line(event, shift)))
+		if (is_access(event) &
+		    ((shared->filter[bit / 8] >> bit % 8 & 1) |
+			!is_within_line(event, shift) | is_mapped))
 			pick_event(picks, i);
 	}
 }
@@ -64,34 +76,55 @@ byte_mask(const struct mt_event *access, uint64_t line, unsigned shift)
 	    UINT64_MAX >> (63 - ((last & within) >> grain));
 }
 
+static struct line_use *
+find_use(struct watched_lines *watched, GPtrArray *of_line,
+    const struct mt_batch *batch, const struct mt_event *access,
+    const struct object_field *data)
+{
+	uint64_t thread = thread_among_processes(batch->process, batch->thread);
+	struct line_use *use = records_find_near(watched->uses,
+	    (struct record_key){
+		(void *)(thread << 32 | access->site), data, of_line},
+	    &watched->last_by_site[access->site]);
+
+	if (use->accesses++ == 0) {
+		use->data = data;
+		use->process = batch->process;
+		use->thread = batch->thread;
+		use->site = access->site;
+		use->is_write = access->kind == MT_STORE;
+		use->first_time = batch->time;
+		g_ptr_array_add(of_line, use);
+	}
+	return use;
+}
+
 static void
 note_use(struct shared_lines *shared, const struct span *span,
     const struct mt_event *access, uint64_t line, struct state *state)
 {
-	GPtrArray *of_line = *(GPtrArray **)shadow_at(shared->lines, line);
-	uint64_t thread = span->batch->thread;
-	const struct object_field *data;
+	const struct suspects *suspects = shared->suspects;
+	uint64_t number =
+	    shared_mappings_line(suspects->mappings, state->process, line);
+	struct watched_lines *watched =
+	    number >= FIRST_COMMON_LINE ? &shared->common : &shared->own;
+	GPtrArray *of_line = watched->numbers != NULL ?
+	    *(GPtrArray **)shadow_at(watched->lines, number) :
+	    NULL;
 	struct line_use *use;
 	struct place place;
 
 	if (of_line == NULL)
 		return;
-	data = object_map_resolve(state->objects, access);
-	use = records_find_near(shared->uses,
-	    (struct record_key){
-		(void *)(thread << 32 | access->site), data, of_line},
-	    &shared->last_by_site[access->site]);
-	if (use->accesses++ == 0) {
-		use->data = data;
-		use->thread = thread;
-		use->site = access->site;
-		use->is_write = access->kind == MT_STORE;
-		use->first_time = span->batch->time;
-		g_ptr_array_add(of_line, use);
-	}
 	object_map_find(state->objects, access->address, &place);
+	/* A private block may have taken the address of a shared mapping. */
+	if (watched == &shared->common && !place.object->is_shared)
+		return;
+	use = find_use(watched, of_line, span->batch, access,
+	    object_map_resolve(state->objects, access));
+	use->address = line << suspects->shift;
 	use->serial = place.serial;
-	use->bytes |= byte_mask(access, line, shared->suspects->shift);
+	use->bytes |= byte_mask(access, line, suspects->shift);
 	use->passed += span->passes[access->site];
 	use->last_time = span->batch->time;
 }
@@ -109,43 +142,58 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 			    shared, span, &span->events[i], lines.first, state);
 }
 
+static GPtrArray **
+uses_of_nth(struct watched_lines *watched, unsigned n)
+{
+	return shadow_at(
+	    watched->lines, g_array_index(watched->numbers, uint64_t, n));
+}
+
+static void
+begin_watching(struct watched_lines *watched, const GArray *numbers,
+    const struct mt_program *program)
+{
+	if ((watched->numbers = numbers) == NULL)
+		return;
+	watched->lines = shadow_new(sizeof(GPtrArray *), PAGE_SHIFT);
+	watched->uses = records_new(sizeof(struct line_use));
+	watched->last_by_site = g_new0(void *, site_capacity(program));
+	for (unsigned n = 0; n < numbers->len; n++)
+		*uses_of_nth(watched, n) = g_ptr_array_new();
+}
+
+static void
+end_watching(struct watched_lines *watched, struct contentions *contentions)
+{
+	if (watched->numbers == NULL)
+		return;
+	for (unsigned n = 0; n < watched->numbers->len; n++) {
+		g_autoptr(GPtrArray) uses = *uses_of_nth(watched, n);
+
+		contentions_add(contentions, uses);
+	}
+	shadow_free(watched->lines);
+	records_free(watched->uses);
+	g_free(watched->last_by_site);
+}
+
 static void
 begin_process(struct analysis *analysis, const struct mt_process *process)
 {
 	struct shared_lines *shared = (struct shared_lines *)analysis;
-	const GArray *lines = shared->suspects->by_process[process->index];
 
-	if (lines == NULL)
-		return;
-	shared->lines = shadow_new(sizeof(GPtrArray *), PAGE_SHIFT);
-	shared->uses = records_new(sizeof(struct line_use));
-	shared->last_by_site =
-	    g_new0(void *, site_capacity(shared->suspects->program));
-	for (unsigned n = 0; n < lines->len; n++)
-		*(GPtrArray **)shadow_at(shared->lines,
-		    g_array_index(lines, uint64_t, n)) = g_ptr_array_new();
+	begin_watching(&shared->own,
+	    shared->suspects->by_process[process->index],
+	    shared->suspects->program);
 }
 
 static void
 end_process(struct analysis *analysis, struct state *state)
 {
 	struct shared_lines *shared = (struct shared_lines *)analysis;
-	const GArray *lines =
-	    shared->suspects->by_process[state->process->index];
 
-	if (lines == NULL)
-		return;
-	for (unsigned n = 0; n < lines->len; n++) {
-		uint64_t line = g_array_index(lines, uint64_t, n);
-		g_autoptr(GPtrArray) uses =
-		    *(GPtrArray **)shadow_at(shared->lines, line);
-
-		contentions_add(
-		    shared->contentions, uses, line << shared->suspects->shift);
-	}
-	shadow_free(shared->lines);
-	records_free(shared->uses);
-	g_free(shared->last_by_site);
+	(void)state;
+	end_watching(&shared->own, shared->contentions);
 }
 
 struct contentions *
@@ -156,9 +204,11 @@ shared_lines_find(struct session *session, const struct suspects *suspects)
 	    .end_process = end_process,
 	    .scan = scan,
 	    .new_part = new_part};
+	g_autoptr(GArray) common = suspects_in_common(suspects);
 	struct shared_lines shared = {.analysis = {.methods = &methods,
 					  .events = MT_WANT_ACCESSES,
-					  .state = STATE_OBJECTS},
+					  .state = STATE_OBJECTS,
+					  .is_done = common == NULL},
 	    .suspects = suspects,
 	    .contentions = contentions_new(session->program)};
 
@@ -170,9 +220,12 @@ shared_lines_find(struct session *session, const struct suspects *suspects)
 			    filter_bit(g_array_index(lines, uint64_t, n));
 
 			shared.filter[bit / 8] |= 1 << bit % 8;
+			shared.analysis.is_done = false;
 		}
 	}
-	if (suspects->count != 0)
+	begin_watching(&shared.common, common, session->program);
+	if (!shared.analysis.is_done)
 		analysis_run(session, &shared.analysis);
+	end_watching(&shared.common, shared.contentions);
 	return shared.contentions;
 }

@@ -29,7 +29,7 @@ struct visit {
 };
 
 struct part {
-	unsigned shift;
+	const struct suspects *suspects;
 	bool has_accesses;
 	uint32_t thread;
 	GArray *visits;
@@ -43,7 +43,7 @@ new_part(const struct analysis *analysis)
 {
 	struct part *part = g_new0(struct part, 1);
 
-	part->shift = ((const struct suspects *)analysis)->shift;
+	part->suspects = (const struct suspects *)analysis;
 	part->visits = g_array_new(false, false, sizeof(struct visit));
 	return part;
 }
@@ -70,7 +70,9 @@ static void
 scan(void *data, const struct span *span, uint64_t *picks)
 {
 	struct part *part = data;
-	bool has_rivals = span->batch->process->threads > 1;
+	const unsigned shift = part->suspects->shift;
+	bool has_rivals = span->batch->process->threads > 1 ||
+	    part->suspects->mappings != NULL;
 
 	(void)picks;
 	if (part->thread != span->batch->thread)
@@ -82,7 +84,7 @@ scan(void *data, const struct span *span, uint64_t *picks)
 		if (!is_access(event))
 			continue;
 		part->has_accesses |= span->passes[event->site];
-		for (struct extent lines = extent_of(event, part->shift);
+		for (struct extent lines = extent_of(event, shift);
 		    has_rivals && lines.first <= lines.last; lines.first++)
 			visit_line(part, lines.first, event->kind == MT_STORE);
 	}
@@ -98,27 +100,38 @@ has_threads(const struct mt_program *program)
 }
 
 static void
+add_visit(struct suspects *suspects, const struct visit *visit)
+{
+	uint64_t line = shared_mappings_line(
+	    suspects->mappings, suspects->process, visit->line);
+	uint32_t thread =
+	    thread_among_processes(suspects->process, visit->thread);
+	struct usage *usage =
+	    shadow_at(line >= FIRST_COMMON_LINE ? suspects->common_usage :
+						  suspects->usage,
+		line);
+
+	usage->handovers += usage->handovers < MIN_HANDOVERS &&
+	    usage->thread != 0 && usage->thread != thread;
+	usage->thread = thread;
+	usage->accesses =
+	    MIN(usage->accesses + visit->accesses, 2 * MIN_IN_TURN);
+	usage->is_written |= visit->is_written;
+}
+
+static void
 merge(struct analysis *analysis, void *data)
 {
 	struct suspects *suspects = (struct suspects *)analysis;
 	struct part *part = data;
 
-	for (size_t n = 0; n < part->visits->len; n++) {
-		const struct visit *visit =
-		    &g_array_index(part->visits, struct visit, n);
-		struct usage *usage = shadow_at(suspects->usage, visit->line);
-
-		usage->handovers += usage->handovers < MIN_HANDOVERS &&
-		    usage->thread != 0 && usage->thread != visit->thread;
-		usage->thread = visit->thread;
-		usage->accesses =
-		    MIN(usage->accesses + visit->accesses, 2 * MIN_IN_TURN);
-		usage->is_written |= visit->is_written;
-	}
+	for (size_t n = 0; n < part->visits->len; n++)
+		add_visit(
+		    suspects, &g_array_index(part->visits, struct visit, n));
 	g_array_set_size(part->visits, 0);
 	part->turn = 0;
 	suspects->has_accesses |= part->has_accesses;
-	analysis->is_done = suspects->has_accesses && !suspects->has_threads;
+	analysis->is_done = suspects->has_accesses && !suspects->has_rivals;
 }
 
 static void
@@ -132,9 +145,10 @@ end_part(struct analysis *analysis, void *part)
 static void
 begin_process(struct analysis *analysis, const struct mt_process *process)
 {
-	(void)process;
-	((struct suspects *)analysis)->usage =
-	    shadow_new(sizeof(struct usage), PAGE_SHIFT);
+	struct suspects *suspects = (struct suspects *)analysis;
+
+	suspects->process = process;
+	suspects->usage = shadow_new(sizeof(struct usage), PAGE_SHIFT);
 }
 
 static bool
@@ -146,26 +160,40 @@ is_suspect(const struct usage *usage)
 						     MIN_IN_TURN);
 }
 
+static GArray *
+list_suspects(const struct shadow_memory *usage)
+{
+	GArray *lines = NULL;
+	uint64_t line;
+
+	for (size_t n = 0; n < shadow_count(usage); n++) {
+		if (!is_suspect(shadow_nth(usage, n, &line)))
+			continue;
+		if (lines == NULL)
+			lines = g_array_new(false, false, sizeof(line));
+		g_array_append_val(lines, line);
+	}
+	return lines;
+}
+
 static void
 end_process(struct analysis *analysis, struct state *state)
 {
 	struct suspects *suspects = (struct suspects *)analysis;
-	GArray **lines = &suspects->by_process[state->process->index];
-	uint64_t line;
 
-	for (size_t n = 0; n < shadow_count(suspects->usage); n++) {
-		if (!is_suspect(shadow_nth(suspects->usage, n, &line)))
-			continue;
-		if (*lines == NULL)
-			*lines = g_array_new(false, false, sizeof(line));
-		g_array_append_val(*lines, line);
-		suspects->count++;
-	}
+	suspects->by_process[state->process->index] =
+	    list_suspects(suspects->usage);
 	shadow_free(suspects->usage);
 }
 
+GArray *
+suspects_in_common(const struct suspects *suspects)
+{
+	return list_suspects(suspects->common_usage);
+}
+
 struct suspects *
-suspects_new(const struct mt_program *program, unsigned shift)
+suspects_new(struct session *session, unsigned shift)
 {
 	static const struct analysis_methods methods = {
 	    .begin_process = begin_process,
@@ -174,14 +202,18 @@ suspects_new(const struct mt_program *program, unsigned shift)
 	    .new_part = new_part,
 	    .merge = merge,
 	    .end_part = end_part};
+	const struct mt_program *program = session->program;
 	struct suspects *suspects = g_new(struct suspects, 1);
 
 	*suspects = (struct suspects){
 	    .analysis = {.methods = &methods, .events = MT_WANT_ACCESSES},
 	    .program = program,
 	    .shift = shift,
-	    .has_threads = has_threads(program),
+	    .mappings = shared_mappings_find(session, shift),
+	    .common_usage = shadow_new(sizeof(struct usage), PAGE_SHIFT),
 	    .by_process = g_new0(GArray *, program->process_count)};
+	suspects->has_rivals =
+	    has_threads(program) || suspects->mappings != NULL;
 	return suspects;
 }
 
@@ -191,5 +223,7 @@ suspects_free(struct suspects *suspects)
 	for (size_t n = 0; n < suspects->program->process_count; n++)
 		g_clear_pointer(&suspects->by_process[n], g_array_unref);
 	g_free(suspects->by_process);
+	g_clear_pointer(&suspects->mappings, shared_mappings_free);
+	shadow_free(suspects->common_usage);
 	g_free(suspects);
 }

@@ -18,6 +18,11 @@ struct settings {
 	volatile long progress;
 } settings;
 
+struct gate {
+	alignas(LINE) pthread_mutex_t lock;
+	volatile long limit;
+} gate = {PTHREAD_MUTEX_INITIALIZER, 1};
+
 static const char *pattern;
 static struct slot *slots;
 static pthread_barrier_t barrier;
@@ -45,6 +50,18 @@ read_beside_writer(long self)
 }
 
 static void
+lock_beside_data(long self)
+{
+	static _Thread_local long steps;
+
+	if (steps++ % 100 != self)
+		return;
+	pthread_mutex_lock(&gate.lock);
+	pthread_mutex_unlock(&gate.lock);
+	(void)gate.limit;
+}
+
+static void
 use_own_memory(long self)
 {
 	volatile long local = self;
@@ -63,6 +80,8 @@ work(void *argument)
 		step = only_read;
 	else if (strcmp(pattern, "reader-and-writer") == 0)
 		step = read_beside_writer;
+	else if (strcmp(pattern, "locks") == 0)
+		step = lock_beside_data;
 	else if (strcmp(pattern, "own-in-turn") == 0)
 		step = use_own_memory;
 	for (int round = 0; round < ROUNDS; round++) {
