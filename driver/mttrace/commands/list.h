@@ -17,6 +17,7 @@ COMMAND(cache)
 COMMAND(objects)
 COMMAND(reuse)
 COMMAND(sharing)
+COMMAND(layout)
 COMMAND(compare)
 
 HEADING("Find a bug")

@@ -137,6 +137,13 @@ answer_stream(struct answer *answer, struct table *table)
 }
 
 void
+answer_lines(struct answer *answer, const char *lines)
+{
+	if (answer->request->format == FORMAT_TEXT)
+		output_write(g_string_append(begin_part(answer), lines));
+}
+
+void
 answer_note(struct answer *answer, const char *format, ...)
 {
 	g_autofree char *note = NULL;

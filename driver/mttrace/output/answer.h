@@ -37,6 +37,9 @@ void answer_whole_table(struct answer *, const char *key, const char *heading,
  */
 void answer_stream(struct answer *, struct table *);
 
+/* Adds whole lines, which only text shows. The caller has escaped them. */
+void answer_lines(struct answer *, const char *lines);
+
 /* Adds a paragraph of one line, which only text shows. */
 __attribute__((format(printf, 2, 3))) void answer_note(
     struct answer *, const char *format, ...);
