@@ -1,7 +1,19 @@
 #include "pack.h"
 
-/* A shorter log is not worth the pages that a codec touches, or its tables. */
-enum { SMALLEST_PACKED = 1024, SMALLEST_IN_ROWS = 16384 };
+/* A shorter log is not worth the pages that the packer touches. */
+enum { SMALLEST_PACKED = 1024 };
+
+static uint32_t
+pack_rows(struct packer *packer, uint8_t *body, const uint8_t *log,
+    uint32_t size, bool has_vectors)
+{
+#ifdef __x86_64__
+	if (has_vectors)
+		return rows_pack_avx2(&packer->rows, body, log, size);
+#endif
+	(void)has_vectors;
+	return rows_pack_portable(&packer->rows, body, log, size);
+}
 
 void
 chunk_pack(struct packer *packer, struct packed *packed,
@@ -9,26 +21,17 @@ chunk_pack(struct packer *packer, struct packed *packed,
 {
 	struct chunk *chunk = &packed->chunk;
 	const void *log = live + 1;
-	uint32_t size = 0;
+	uint32_t size = log_size;
 
 	*chunk = *live;
-	if (has_vectors && log_size >= SMALLEST_IN_ROWS &&
-	    log_size + ROWS_OVERREAD <= live->size) {
-		chunk->codec = CODEC_ROWS;
-		size = rows_pack(&packer->rows, packed->room, log, log_size);
-	} else if (log_size >= SMALLEST_PACKED) {
-		chunk->codec = CODEC_LZ4;
-		size = LZ4_compress_fast_extState(&packer->lz4, log,
-		    (char *)packed->room, log_size, log_size, 1);
-	}
-	packed->body = packed->room;
-	if (size == 0 || size >= log_size) {
-		chunk->codec = CODEC_NONE;
-		size = log_size;
-		packed->body = log;
-	}
+	if (log_size >= SMALLEST_PACKED &&
+	    log_size + ROWS_OVERREAD <= chunk->size)
+		size =
+		    pack_rows(packer, packed->room, log, log_size, has_vectors);
 	chunk->type = CHUNK_LOG;
-	chunk->size = size;
+	chunk->codec = size < log_size ? CODEC_ROWS : CODEC_NONE;
+	chunk->size = size < log_size ? size : log_size;
 	chunk->log_size = log_size;
+	packed->body = size < log_size ? packed->room : log;
 	chunk->checksum = chunk_checksum(chunk, packed->body);
 }

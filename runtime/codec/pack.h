@@ -2,14 +2,11 @@
 #ifndef CODEC_PACK_H
 #define CODEC_PACK_H
 
-#include <lz4.h>
-
 #include "file.h"
 #include "pack_rows.h"
 
 /* Working memory, which starts as zeros. */
 struct packer {
-	LZ4_stream_t lz4;
 	struct rows_packer rows;
 };
 
@@ -21,7 +18,7 @@ struct packed {
 
 /*
  * Packs the first `log_size` bytes of a CHUNK_LIVE. `has_vectors` says that the
- * processor can run rows_pack().
+ * processor can run rows_pack_avx2().
  */
 void chunk_pack(struct packer *, struct packed *, const struct chunk *live,
     uint32_t log_size, bool has_vectors);

@@ -1,4 +1,4 @@
-/* Writes a log as CODEC_ROWS. It needs AVX2, BMI1, BMI2 and POPCNT. */
+/* Writes a log as CODEC_ROWS. */
 #ifndef CODEC_PACK_ROWS_H
 #define CODEC_PACK_ROWS_H
 
@@ -15,7 +15,6 @@
 
 /* Working memory, which starts as zeros. */
 struct rows_packer {
-	uint64_t shuffles[256];
 	uint16_t places[1 << ROWS_HASH_BITS];
 	uint16_t distances[ROWS_MAX];
 	uint32_t masks[ROWS_MAX];
@@ -25,10 +24,13 @@ struct rows_packer {
 };
 
 /*
- * Returns the body's size. The log must have at least a row. If it changes
- * meanwhile, the body is nonsense, but no harm is done.
+ * These return the body's size, and give the same body. The log must have at
+ * least a row. If it changes meanwhile, the body is nonsense, but no harm is
+ * done.
  */
-uint32_t rows_pack(
+uint32_t rows_pack_portable(
+    struct rows_packer *, uint8_t *body, const uint8_t *log, uint32_t size);
+uint32_t rows_pack_avx2(
     struct rows_packer *, uint8_t *body, const uint8_t *log, uint32_t size);
 
 #endif

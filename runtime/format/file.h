@@ -97,7 +97,14 @@ enum chunk_type {
 	CHUNK_MEMORY /* struct chunk_memory. */
 };
 
-enum chunk_codec { CODEC_NONE, CODEC_LZ4, CODEC_ROWS, CODEC_COUNT };
+/* Only version 1 has the second and the third. */
+enum chunk_codec {
+	CODEC_NONE,
+	CODEC_LZ4,
+	CODEC_ROWS_1,
+	CODEC_ROWS,
+	CODEC_COUNT
+};
 
 struct chunk {
 	uint32_t magic;

@@ -1,5 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
-add_library(mtread OBJECT ${sources} ../base/task.c ../codec/unpack.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c ../codec/unpack*.c)
+add_library(mtread OBJECT ${sources} ../base/task.c)
 target_link_libraries(mtread
 	PUBLIC mtformat PkgConfig::LZ4 PkgConfig::ZSTD
 	PRIVATE PkgConfig::XXHASH)

@@ -1,10 +1,10 @@
-# Each library is one object, linked in advance with the codecs, in which only
+# Each library is one object, linked in advance with the packer, in which only
 # the names in exports.txt are left global.
 function(add_recorder_objects name)
 	add_library(${name} OBJECT ${ARGN})
 	target_link_libraries(${name} PRIVATE mtformat)
 	target_include_directories(${name} PRIVATE . ../codec
-		${LZ4_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIRS})
+		${XXHASH_INCLUDE_DIRS})
 	target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden
 		-fno-stack-protector -fno-sanitize=all -fno-lto
 		-fno-profile-instr-generate -U_FORTIFY_SOURCE)
@@ -26,7 +26,6 @@ function(prelink output)
 	endif()
 	add_custom_command(OUTPUT ${output}
 		COMMAND ${CMAKE_LINKER} -r -o ${output} ${objects}
-			${LZ4_ARCHIVE}
 		COMMAND ${CMAKE_OBJCOPY} --wildcard ${allocators}
 			--keep-global-symbols=${CMAKE_CURRENT_SOURCE_DIR}/exports.txt
 			${output}
@@ -50,11 +49,8 @@ add_recorder_objects(record_core ${core})
 target_compile_options(record_core PRIVATE
 	$<$<COMPILE_LANGUAGE:C>:-mgeneral-regs-only -fno-builtin>)
 
-set(avx2_sources ../codec/pack_prefix.c ../codec/pack_rows.c)
-add_recorder_objects(record_vector
-	entry/strings.c entry/ranges.c ../codec/pack.c ${avx2_sources})
-set_source_files_properties(${avx2_sources} PROPERTIES
-	COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt")
+file(GLOB packer ../codec/pack*.c)
+add_recorder_objects(record_vector entry/strings.c entry/ranges.c ${packer})
 
 file(GLOB with_libc CONFIGURE_DEPENDS hooks/*.c libc/*.c)
 list(FILTER with_libc EXCLUDE REGEX "libc/(bare|malloc|no_malloc).c")

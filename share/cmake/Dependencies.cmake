@@ -8,8 +8,7 @@ pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
-# The recorder carries LZ4 inside it, and libiberty has the demangler.
-find_library(LZ4_ARCHIVE liblz4.a HINTS ${LZ4_LIBDIR} REQUIRED)
+# libiberty has the demangler.
 find_library(IBERTY_ARCHIVE NAMES libiberty_pic.a libiberty.a REQUIRED)
 
 add_library(llvm INTERFACE IMPORTED)

@@ -91,7 +91,7 @@ accesses() {
 
 @test "no command crashes or hangs on a trace with wrong bytes and right checksums" {
 	"$REFERENCE_CC" -D_GNU_SOURCE -I"$ROOT"/runtime/{codec,format,read} -o convert \
-		"$ROOT"/{test/fuzz/{convert,loose}.c,runtime/codec/unpack.c} -llz4 -lzstd
+		"$ROOT"/{test/fuzz/{convert,loose}.c,runtime/codec/unpack*.c} -llz4 -lzstd
 	names=(values crash default counts)
 	export MTTRACE_JIT=1
 	changed=0

@@ -6,6 +6,7 @@
 #include "codec/pack.h"
 #include "codec/pack_prefix.h"
 #include "codec/unpack.h"
+#include "codec/unpack_rows.h"
 
 enum { ROUNDS = 120, DAMAGES = 8 };
 
@@ -59,10 +60,25 @@ unpacks_to(
 	bool agrees = chunk_unpack(&chunk, body, log, scratch) &&
 	    memcmp(log, expected, chunk.log_size) == 0;
 
+	memset(log, 0, chunk.log_size);
+	if (chunk.codec == CODEC_ROWS)
+		agrees &= rows_unpack_portable(&chunk, body, log, scratch) &&
+		    memcmp(log, expected, chunk.log_size) == 0;
+
 	free(body);
 	free(log);
 	free(scratch);
 	return agrees;
+}
+
+static bool
+has_vectors(void)
+{
+#ifdef __x86_64__
+	return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+#else
+	return false;
+#endif
 }
 
 static void
@@ -73,14 +89,16 @@ check_round_trips(void)
 	uint64_t before = 0, after = 0;
 
 	for (int round = 0; round < ROUNDS; round++) {
-		uint32_t room = PACK_LOG_MAX >> below(round % 2 ? 5 : 12);
-		uint32_t size = room - below(64);
+		uint32_t room = PACK_LOG_MAX >> below(round % 2 ? 5 : 11);
+		uint32_t size =
+		    room - below(64) - (round % 8 ? ROWS_OVERREAD : 0);
 		struct chunk *live = calloc(1, sizeof(*live) + room);
 		uint8_t *log = (uint8_t *)(live + 1);
 
 		live->size = room;
 		invent(log, size);
-		chunk_pack(&packer, &packed, live, size, round % 8 != 1);
+		chunk_pack(&packer, &packed, live, size,
+		    has_vectors() && round % 4 != 1);
 		if (packed.chunk.size > size ||
 		    !unpacks_to(&packed, log, false))
 			errx(1, "a log of %u bytes grew, or came back changed",

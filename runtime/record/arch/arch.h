@@ -28,7 +28,7 @@ long arch_clone(uint64_t flags, void *stack, void (*task)(void), void *tid);
 /* The code that a signal handler returns to. */
 extern const void *const arch_signal_return;
 
-/* Whether the processor has the vector instructions that rows_pack() needs. */
+/* Whether the processor has the vector instructions of rows_pack_avx2(). */
 bool arch_can_pack_rows(void);
 
 /* The stack pointer that a longjmp() to this buffer restores. */

@@ -1,5 +1,5 @@
 /*
- * What the compiler and the codecs expect of libc. These stay private to the
+ * What the compiler and the packer expect of libc. These stay private to the
  * runtime, and leave the vector registers alone.
  */
 #include <stdint.h>
@@ -28,12 +28,3 @@ memcmp(const void *one, const void *other, size_t size)
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
-
-static void
-never_called(void)
-{
-	__builtin_trap();
-}
-
-/* LZ4 refers to this. */
-__attribute__((alias("never_called"))) void __stack_chk_fail(void);
