@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "access/foreign.h"
 #include "libc/libc_call.h"
 #include "record/dataflow/bounds.h"
 #include "record/dataflow/flows.h"
@@ -185,7 +186,7 @@ describe_argument(
 	if (n >= MT_BOUND_ARGUMENTS ||
 	    LLVMTypeOf(argument) != writer->traced->ir->ptr ||
 	    *ir_callee_name(call) == '\0' || libc_row_of(call) != NULL ||
-	    is_passed_by_value(call, n))
+	    is_passed_by_value(call, n) || foreign_is_error_slot(call, n))
 		return;
 	struct pointer_base base = base_find(&writer->bases, argument);
 	struct bound bound = bound_find(&writer->bases, writer->traced,

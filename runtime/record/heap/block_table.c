@@ -137,7 +137,8 @@ low_part(uint64_t address)
 }
 
 static inline void
-add(struct shadow *shadow, uint64_t address, uint64_t word, bool is_logged)
+add_to_shadow(
+    struct shadow *shadow, uint64_t address, uint64_t word, bool is_logged)
 {
 	uint64_t number = address >> shift_of(shadow);
 	struct leaf *leaf = find_leaf(shadow, number);
@@ -160,9 +161,9 @@ block_table_add(struct block block, bool is_logged)
 	if (block.address >> ADDRESS_BITS != 0 || block.size == 0)
 		return;
 	if (block.size >> LARGE_SHIFT == 0)
-		add(&small, block.address, word, is_logged);
+		add_to_shadow(&small, block.address, word, is_logged);
 	else
-		add(&large, block.address, word, is_logged);
+		add_to_shadow(&large, block.address, word, is_logged);
 }
 
 static inline uint64_t
@@ -234,7 +235,7 @@ remove_large(uint64_t address, bool is_logged)
 		remove_inside(&large, address, size, is_logged);
 		remove_inside(&small, address, size, is_logged);
 	} else if (is_partial && !is_logged) {
-		add(&small, address, WORD_IS_KNOWN, false);
+		add_to_shadow(&small, address, WORD_IS_KNOWN, false);
 	}
 }
 
