@@ -1,6 +1,9 @@
 /* LLVM's entry point for pass plug-ins, which only C++ can provide. */
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/ConstantMerge.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Utils/RelLookupTableConverter.h>
 #if __has_include(<llvm/Plugins/PassPlugin.h>)
 #include <llvm/Plugins/PassPlugin.h>
 #else
@@ -36,6 +39,17 @@ struct Mtcc : llvm::PassInfoMixin<Mtcc> {
 	}
 };
 
+/* These come after the last place for a plug-in, and change what is traced. */
+void
+finish_optimising(llvm::ModulePassManager &passes)
+{
+	if (!stages_serve_driver())
+		return;
+	passes.addPass(llvm::GlobalDCEPass());
+	passes.addPass(llvm::ConstantMergePass());
+	passes.addPass(llvm::RelLookupTableConverterPass());
+}
+
 /* The callbacks' later parameters differ between versions of LLVM. */
 void
 register_passes(llvm::PassBuilder &builder)
@@ -54,7 +68,10 @@ register_passes(llvm::PassBuilder &builder)
 		    passes.addPass(Mtcc(STAGE_EARLY));
 	    });
 	builder.registerOptimizerLastEPCallback(
-	    [](llvm::ModulePassManager &passes, auto...) {
+	    [](llvm::ModulePassManager &passes, llvm::OptimizationLevel level,
+		auto...) {
+		    if (level != llvm::OptimizationLevel::O0)
+			    finish_optimising(passes);
 		    passes.addPass(Mtcc(STAGE_MAIN));
 	    });
 }

@@ -1,10 +1,28 @@
 #include "stages.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
 
 #include "pass/configure.h"
+
+/* On any error or warning, the driver reruns the job in stages to report it. */
+static const char *
+finish_for_driver(
+    const struct mtpass *pass, LLVMModuleRef module, const char *request)
+{
+	if (strcmp(request, DRIVER_STRIPS) == 0)
+		LLVMStripModuleDebugInfo(module);
+	if (*mtpass_warnings(pass) != '\0')
+		return mtpass_warnings(pass);
+	return LLVMVerifyModule(module, LLVMReturnStatusAction, NULL) ?
+	    "invalid IR" :
+	    NULL;
+}
 
 static const char *
 run(struct mtpass *pass, const struct options *options, unsigned stages,
@@ -16,6 +34,8 @@ run(struct mtpass *pass, const struct options *options, unsigned stages,
 		return NULL;
 	if (!mtpass_run(pass, module))
 		return mtpass_error(pass);
+	if (stages_serve_driver())
+		return finish_for_driver(pass, module, getenv(DRIVER_VARIABLE));
 	pass_print_warnings(pass, LLVMGetSourceFileName(module, &(size_t){0}));
 	if (options->explain) {
 		g_autofree char *lines = mtpass_explain(pass);
@@ -41,4 +61,10 @@ stages_run(unsigned stages, LLVMModuleRef module)
 	if (pass == NULL)
 		return "MTCC_FLAGS cannot be used";
 	return g_intern_string(run(pass, options, stages, module));
+}
+
+bool
+stages_serve_driver(void)
+{
+	return getenv(DRIVER_VARIABLE) != NULL;
 }

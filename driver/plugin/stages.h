@@ -2,6 +2,8 @@
 #ifndef PLUGIN_STAGES_H
 #define PLUGIN_STAGES_H
 
+#include <stdbool.h>
+
 #include <llvm-c/Types.h>
 
 #ifdef __cplusplus
@@ -15,6 +17,9 @@ enum stage {
 
 /* Returns NULL, or else why it failed. `stages` is a set of enum stage. */
 const char *stages_run(unsigned stages, LLVMModuleRef);
+
+/* Whether it is mtcc that has given clang the plug-in. */
+bool stages_serve_driver(void);
 
 #ifdef __cplusplus
 }

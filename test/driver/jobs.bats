@@ -84,6 +84,22 @@ start_stuck_link() {
 	same "temporary files" "$(ls -A "$TMPDIR")" ""
 }
 
+# A rule keeps a job from running in one process, even one that matches nothing.
+@test "a job has the same events in one process as in stages" {
+	for flags in -O0 '-O2 -g' '-O2 --mt-trace=+state'; do
+		for rule in '' '--mt-rule=skip fn=none'; do
+			# shellcheck disable=SC2086
+			mtcc $flags ${rule:+"$rule"} "$ROOT/test/bench/chase.c"
+			MTCC_OUT=run.mtt launch ./a.out 1 >/dev/null
+			mttrace dump --head=3000 --format=jsonl run.mtt |
+				jq -c '[.kind, .function, .line, .size]' >"events${rule:+.staged}"
+			readelf -SW a.out | grep -c debug_ >>"events${rule:+.staged}" || true
+		done
+		cmp events events.staged
+		(($(wc -l <events) > 10))
+	done
+}
+
 @test "CC_PRINT_OPTIONS_FILE gets clang's jobs" {
 	use empty.c
 	export CC_PRINT_OPTIONS=1

@@ -112,9 +112,9 @@ refused() {
 @test "a command that makes no code does not load the pass" {
 	use empty.c
 	LD_DEBUG=files mtcc -c empty.c 2>loaded
-	grep -q mtcc/pass.so loaded
+	grep -qE 'mtcc/(pass|plugin).so' loaded
 	for arguments in --version '-E empty.c' empty.o; do
 		LD_DEBUG=files xargs mtcc <<<"$arguments" >/dev/null 2>loaded
-		run -1 grep mtcc/pass.so loaded
+		run -1 grep -E 'mtcc/(pass|plugin).so' loaded
 	done
 }

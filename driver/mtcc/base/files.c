@@ -116,6 +116,15 @@ file_is_regular(const char *path)
 	    stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool
+file_is_replaceable(const char *path)
+{
+	struct stat status;
+
+	return path != NULL && !is_standard_stream(path) &&
+	    (lstat(path, &status) != 0 || S_ISREG(status.st_mode));
+}
+
 void
 file_remove_output(const char *path)
 {

@@ -26,6 +26,9 @@ void file_append(const char *path, const char *text);
 
 bool file_is_regular(const char *path);
 
+/* Whether it is a regular file, or there is none yet. */
+bool file_is_replaceable(const char *path);
+
 /* Leaves devices alone. `path` may be NULL. Safe in a signal handler. */
 void file_remove_output(const char *path);
 

@@ -69,7 +69,7 @@ print_version(void)
 static void
 print_plugin(void)
 {
-	puts(installed_path("mtcc/plugin.so"));
+	puts(installed_path(PLUGIN_PATH));
 	exit(EXIT_SUCCESS);
 }
 

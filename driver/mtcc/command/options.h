@@ -12,6 +12,15 @@
 #define TRACING_MACRO "-D__MTCC__=1"
 #define HEADER_DIRECTORY "mtcc/include"
 
+#define PLUGIN_PATH "mtcc/plugin.so"
+
+/*
+ * The driver sets this variable when it gives clang the plug-in. The value says
+ * whether to strip the debug information that only the pass has asked for.
+ */
+#define DRIVER_VARIABLE "MTCC_DRIVER_DEBUG_INFO"
+#define DRIVER_STRIPS "strip"
+
 struct rule_text {
 	const char *origin;
 	GString *text;

@@ -1,5 +1,6 @@
 /*
- * One compiler job becomes a line of stages, with the pass between each two:
+ * A compiler job that one_process.c declines becomes a line of stages, with the
+ * pass between each two:
  *
  *	front (and optimiser) -> pass -> back
  *	front -> early pass -> optimiser -> pass -> back
@@ -24,6 +25,7 @@
 #include "base/words.h"
 #include "command/job.h"
 #include "compile/compile.h"
+#include "compile/one_process.h"
 #include "compile/stages.h"
 #include "pass/load.h"
 
@@ -279,6 +281,8 @@ compile_traced(const struct options *options, GPtrArray *job, bool from_source)
 	bool strip = from_source && !stage_wants_debug_info(job);
 	int status;
 
+	if (one_process_compile(options, job))
+		return 0;
 	if (strcmp(job_input(job), "-") == 0)
 		c.spooled_input = memfile_path(memfile_holding(file_read("-")));
 	if (!from_source && !input_is_valid(&c))

@@ -1,0 +1,102 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/process.h"
+#include "base/words.h"
+#include "command/job.h"
+#include "compile/one_process.h"
+#include "compile/stages.h"
+#include "pass/load.h"
+
+/* With these, clang changes or copies the code after the plug-in has run. */
+static const char *const later_work[] = {"-fsanitize*",
+    "-fexperimental-sanitize*", "-fmemory-profile*", "-fprofile*", "-coverage*",
+    "-flto*", "-fembed*", "-fmerge-functions", "-fsplit-cold-code",
+    "-fpass-plugin=*", "-mllvm", "-disable-llvm-passes", "-disable-llvm-optzns",
+    "-fopenmp-is-*", NULL};
+
+/* These would describe the traced code, or be written twice. */
+static const char *const reports[] = {"-R*", "-opt-record-file", "-ftime-*",
+    "-fwarn-stack-size*", "-stack-usage-file", "-*diagnostic*-file",
+    "-fdiagnostics-format", "-fno-diagnostics-show-option", "-verify*", NULL};
+
+/* So would these warnings, which come after the front end. */
+static const char *const late_warnings[] = {"-Wpass-failed", "-Winline-asm",
+    "-Wattribute-warning", "-Wbackend-plugin", "-Wframe-larger-than",
+    "-Wsource-mgr", NULL};
+
+/* A job that is run again must find its input, and write its output, afresh. */
+static bool
+can_run_twice(const GPtrArray *job)
+{
+	const char *dependencies = words_value(job, "-dependency-file");
+
+	return file_is_regular(job_input(job)) &&
+	    file_is_replaceable(job_output(job)) &&
+	    (dependencies == NULL || file_is_replaceable(dependencies));
+}
+
+/* Rules stay with the driver, which has read them, perhaps from a pipe. */
+static bool
+suits_plugin(const struct options *options, const GPtrArray *job)
+{
+	return options->rule_texts->len == 0 && !options->explain &&
+	    strcmp(word_at(job, job_code_action(job)), "-emit-obj") == 0 &&
+	    !job_reads_ir(job) && words_find(job, later_work) == 0 &&
+	    words_find(job, reports) == 0 && can_run_twice(job);
+}
+
+static char **
+plugin_environment(const struct options *options, const GPtrArray *job)
+{
+	static const char *const logging[] = {[MTPASS_SLICED] = "",
+	    [MTPASS_PLAIN] = "--mt-plain",
+	    [MTPASS_CHECKED] = "--mt-check"};
+	GString *flags = g_string_new(logging[options->logging]);
+
+	if (options->stands_by)
+		g_string_append(flags, " --mt-standby");
+	for (unsigned i = 0; i < options->trace_lists->len; i++)
+		g_string_append_printf(flags, " --mt-trace=%s",
+		    g_shell_quote(word_at(options->trace_lists, i)));
+	return g_environ_setenv(
+	    g_environ_setenv(g_get_environ(), "MTCC_FLAGS", flags->str, true),
+	    DRIVER_VARIABLE,
+	    stage_wants_debug_info(job) ? "keep" : DRIVER_STRIPS, true);
+}
+
+static bool
+has_late_warning(const char *messages)
+{
+	for (const char *const *name = late_warnings; *name != NULL; name++)
+		if (strstr(messages, *name) != NULL)
+			return true;
+	return false;
+}
+
+bool
+one_process_compile(const struct options *options, GPtrArray *job)
+{
+	if (!suits_plugin(options, job))
+		return false;
+	GPtrArray *stage = words_copy(job);
+	int messages = memfile_new();
+
+	stage_keep_positions(stage);
+	if (pass_needs_variables(options))
+		stage_keep_variables(stage);
+	job_add(stage,
+	    LIST(g_strconcat(
+		"-fpass-plugin=", installed_path(PLUGIN_PATH), NULL)));
+	bool is_done =
+	    process_run(stage,
+		(struct process_setup){.errors = messages,
+		    .environment = plugin_environment(options, job)}) == 0 &&
+	    !has_late_warning(memfile_read(messages)->str);
+
+	if (is_done)
+		memfile_print(messages);
+	close(messages);
+	return is_done;
+}
