@@ -8,6 +8,15 @@
 /* Numbering the pages of a larger block would take longer than it saves. */
 #define MAX_BLOCK_BYTES (UINT64_C(1) << 32)
 
+#define RECENT_PAGES 2048
+#define COMMON_KINDS                                                 \
+	(MT_WANT_ACCESSES | MT_WANT(MT_BRANCH) | MT_WANT(MT_ENTER) | \
+	    MT_WANT(MT_LEAVE))
+
+struct recent_page {
+	uint64_t page_plus_one, number;
+};
+
 struct checkpoint {
 	uint64_t hash, events;
 	uint64_t steps; /* The events that passed the filters. */
@@ -21,6 +30,7 @@ struct hasher {
 	const struct mt_process *process;
 	uint64_t stack_start;
 	struct shadow_memory *page_numbers; /* From 1. */
+	struct recent_page recent[RECENT_PAGES];
 	struct checkpoint now;
 
 	/* The first run adds these, and the second checks them. */
@@ -29,32 +39,45 @@ struct hasher {
 	size_t matched;
 };
 
-static inline uint32_t
-number_page(struct hasher *hasher, uint64_t page)
+static __attribute__((noinline)) void
+load_page(struct hasher *hasher, uint64_t page)
 {
 	uint32_t *number = shadow_at(hasher->page_numbers, page);
 
-	if (G_UNLIKELY(*number == 0)) {
+	if (*number == 0) {
 		g_array_append_val(hasher->run->known.pages, page);
 		*number = hasher->run->known.pages->len;
 	}
-	return *number;
+	hasher->recent[page % RECENT_PAGES] =
+	    (struct recent_page){page + 1, *number};
 }
 
+static inline uint64_t
+number_page(struct hasher *hasher, uint64_t page)
+{
+	const struct recent_page *recent = &hasher->recent[page % RECENT_PAGES];
+
+	if (G_UNLIKELY(recent->page_plus_one != page + 1))
+		load_page(hasher, page);
+	return recent->number;
+}
+
+/*
+ * The main stack counts as page 0, with offsets from its start that are too
+ * large for a page. The arguments above it count as one address. No branch here
+ * depends on the address, because it could not be predicted.
+ */
 static inline struct location
 locate_by_page(void *context, uint64_t address)
 {
 	struct hasher *hasher = context;
+	uint64_t height = address - (hasher->stack_start - MAIN_STACK_REACH);
+	uint64_t on_stack = -(uint64_t)(height < 2 * MAIN_STACK_REACH);
 
-	if (hasher->stack_start - address < MAIN_STACK_REACH &&
-	    address != hasher->stack_start)
-		return (struct location){
-		    ANCHOR_STACK, hasher->stack_start - address};
-	if (address - hasher->stack_start < MAIN_STACK_REACH)
-		return (struct location){ANCHOR_ARGUMENTS, 0};
 	return (struct location){
-	    ANCHOR_PAGE + number_page(hasher, address / PAGE_BYTES),
-	    address % PAGE_BYTES};
+	    number_page(hasher, address / PAGE_BYTES & ~on_stack),
+	    (address % PAGE_BYTES & ~on_stack) |
+		((PAGE_BYTES + MIN(height, MAIN_STACK_REACH)) & on_stack)};
 }
 
 static void
@@ -88,7 +111,7 @@ add_object(struct hasher *hasher, uint64_t key, uint64_t base, uint64_t size)
 		return;
 	}
 	for (uint64_t page = base / PAGE_BYTES + 1;
-	    step.location.anchor >= ANCHOR_PAGE &&
+	    step.location.offset < PAGE_BYTES &&
 	    page <= (base + size - 1) / PAGE_BYTES && size != 0;
 	    page++)
 		hasher->now.hash = fingerprint_pair(
@@ -115,32 +138,81 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 	}
 }
 
+/*
+ * Hashes events up to the first that is not of COMMON_KINDS or has values, and
+ * returns how many. It is the same loop for every kind, for speed.
+ */
+static size_t
+add_common_events(struct hasher *hasher, const struct mt_event *events,
+    size_t count, const bool *passes)
+{
+	const unsigned kinds = hasher->run->wanted & COMMON_KINDS;
+	const unsigned rare = hasher->run->has_values ? MT_HAS_DATA : 0;
+	const uint64_t *site_keys = hasher->run->site_keys;
+	uint64_t hash = hasher->now.hash, steps = 0;
+	size_t i;
+
+	for (i = 0; i < count && MT_WANT(events[i].kind) & kinds &&
+	    (events[i].flags & rare) == 0;
+	    i++) {
+		const struct mt_event *event = &events[i];
+		uint64_t if_access = -(uint64_t)is_access(event);
+		struct location at =
+		    locate_by_page(hasher, event->address & if_access);
+		uint64_t action = site_keys[event->site] + event->kind +
+		    ((uint64_t)event->code << 8) +
+		    ((event->size & if_access) << 16);
+
+		hash = fingerprint_pair(
+		    hash ^ action, at.anchor << 32 | at.offset);
+		steps += passes[event->site];
+	}
+	hasher->now.hash = hash;
+	hasher->now.steps += steps;
+	hasher->now.events += i;
+	return i;
+}
+
+static void
+add_rare_event(struct hasher *hasher, const struct span *span,
+    const struct mt_event *event)
+{
+	const struct steps *run = hasher->run;
+	struct step step;
+
+	if (event->kind == MT_GAP) {
+		hasher->analysis.is_done = true;
+	} else if (MT_WANT(event->kind) & run->wanted) {
+		step = step_of(run, span->batch, event, locate_by_page, hasher);
+		hasher->now.hash = step_hash(hasher->now.hash, &step);
+		hasher->now.steps += span->passes[event->site];
+		hasher->now.events++;
+	} else if (MT_WANT(event->kind) & hasher->analysis.events) {
+		add_object(hasher, run->site_keys[event->site], event->address,
+		    event->size);
+	}
+}
+
 static void
 take(struct analysis *analysis, const struct span *span, struct state *state)
 {
 	struct hasher *hasher = (struct hasher *)analysis;
-	const struct steps *run = hasher->run;
 
 	(void)state;
 	analysis->is_done |= span->batch->stream != 0;
-	for (size_t i = 0; i < span->count && !analysis->is_done; i++) {
-		const struct mt_event *event = &span->events[i];
-		unsigned kind = MT_WANT(event->kind);
-		struct step step;
+	for (size_t i = 0; i < span->count && !analysis->is_done;) {
+		uint64_t room =
+		    CHECKPOINT_STEPS - hasher->now.events % CHECKPOINT_STEPS;
+		uint64_t due = hasher->now.events + room;
+		size_t count = MIN(room, span->count - i);
+		size_t added = add_common_events(
+		    hasher, &span->events[i], count, span->passes);
 
-		if (G_LIKELY(kind & run->wanted & ~MT_WANT(MT_GAP))) {
-			step = step_of(
-			    run, span->batch, event, locate_by_page, hasher);
-			hasher->now.hash = step_hash(hasher->now.hash, &step);
-			hasher->now.steps += span->passes[event->site];
-			if (++hasher->now.events % CHECKPOINT_STEPS == 0)
-				add_checkpoint(hasher);
-		} else if (event->kind == MT_GAP) {
-			analysis->is_done = true;
-		} else if (kind & analysis->events) {
-			add_object(hasher, run->site_keys[event->site],
-			    event->address, event->size);
-		}
+		i += added;
+		if (added < count)
+			add_rare_event(hasher, span, &span->events[i++]);
+		if (hasher->now.events == due)
+			add_checkpoint(hasher);
 	}
 }
 

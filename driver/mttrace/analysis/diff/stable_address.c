@@ -12,6 +12,9 @@
 
 #include "base/fingerprint.h"
 
+/* Other anchors are fingerprints. The nth page is ANCHOR_PAGE + n. */
+enum anchor { ANCHOR_ARGUMENTS = 1, ANCHOR_STACK, ANCHOR_PAGE };
+
 /* Each table takes one 64-bit number to another, and gives 0 for none. */
 struct locator {
 	struct cursor *cursor;

@@ -6,9 +6,6 @@
 
 #define PAGE_BYTES 4096
 
-/* Other anchors are fingerprints. The nth page is ANCHOR_PAGE + n. */
-enum anchor { ANCHOR_ARGUMENTS = 1, ANCHOR_STACK, ANCHOR_PAGE };
-
 struct location {
 	uint64_t anchor; /* A fingerprint of what `offset` is measured from. */
 	uint64_t offset;
