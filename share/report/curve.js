@@ -1,7 +1,9 @@
 // The miss-ratio curve, over cache sizes on a logarithmic scale.
 "use strict";
 
-const PLOT = {width: 380, height: 310, left: 38, right: 358, top: 20, bottom: 288};
+const PLOT = {width: 380, height: 310, right: 354, top: 20, bottom: 288};
+const LABEL_DIGIT_WIDTH = 7;
+const RATIO_STEPS = [0, 1, 2, 3, 4, 5];
 
 /** @typedef {(value: number) => number} Scale */
 
@@ -17,14 +19,14 @@ function plotLabel(x, y, anchor, text) {
 
 /**
  * @param {number} ceiling
+ * @param {number} left
  * @param {Scale} y
  */
-function ratioAxis(ceiling, y) {
-	return [0, 1, 2, 3, 4, 5].map(n => n * ceiling / 5).flatMap(ratio => [
+function ratioAxis(ceiling, left, y) {
+	return RATIO_STEPS.map(n => n * ceiling / 5).flatMap(ratio => [
 		shape("path", {class: "grid",
-			d: `M${PLOT.left} ${y(ratio)}H${PLOT.right}`}),
-		plotLabel(PLOT.left - 6, y(ratio) + 4, "end",
-			`${Number((100 * ratio).toPrecision(2))}%`),
+			d: `M${left} ${y(ratio)}H${PLOT.right}`}),
+		plotLabel(left - 6, y(ratio) + 4, "end", twoDigitPercent(ratio)),
 	]);
 }
 
@@ -65,34 +67,63 @@ function ceilingOf(ratio) {
 	return [decade / 4, decade / 2].find(limit => limit >= ratio) ?? decade;
 }
 
+/**
+ * Marks the point that is under the mouse, or that the arrow keys have reached.
+ * @param {SVGElement} chart
+ * @param {{x: number, y: number, text: string}[]} points
+ * @param {HTMLElement} caption
+ */
+function addPointMarker(chart, points, caption) {
+	const marker = shape("circle", {class: "point", r: 0});
+	let index = 0;
+
+	/** @param {number} chosen */
+	function choose(chosen) {
+		const {x, y, text} = points[index = clamp(chosen, 0, points.length - 1)];
+
+		for (const [name, value] of Object.entries({cx: x, cy: y, r: 4}))
+			marker.setAttribute(name, String(value));
+		return text;
+	}
+
+	chart.append(marker);
+	chart.addEventListener("focus", () => { caption.textContent = choose(index); });
+	onArrows(chart, (across, down) => {
+		caption.textContent = choose(index + across + down);
+	});
+	addTip(chart, event => {
+		const scale = /** @type {SVGSVGElement} */ (chart).getScreenCTM() ?? new DOMMatrix();
+		const x = (event.clientX - scale.e) / scale.a;
+
+		return [choose(points.filter(point => point.x < x).length)];
+	});
+}
+
 /** @param {Report} report */
 function drawCurve({curve, levels}) {
 	const least = curve[0].bytes, most = curve[curve.length - 1].bytes;
 	const ceiling = ceilingOf(curve[0].ratio);
+	const left = 12 + LABEL_DIGIT_WIDTH *
+		Math.max(...RATIO_STEPS.map(n => twoDigitPercent(n * ceiling / 5).length));
 	/** @type {Scale} */
-	const x = size => PLOT.left + (PLOT.right - PLOT.left) *
+	const x = size => left + (PLOT.right - left) *
 		Math.log(size / least) / Math.log(most / least);
 	/** @type {Scale} */
 	const y = ratio => PLOT.bottom - (PLOT.bottom - PLOT.top) * ratio / ceiling;
-	const line = `M${curve.map(at => `${x(at.bytes)} ${y(at.ratio)}`).join("L")}`;
-	const points = curve.map(({bytes, ratio}) => {
-		const point =
-			shape("circle", {class: "point", cx: x(bytes), cy: y(ratio), r: 5});
+	const points = curve.map(({bytes, ratio}) => ({x: x(bytes), y: y(ratio),
+		text: `${percent(ratio)} miss in ${byteSize(bytes)}`}));
+	const line = `M${points.map(point => `${point.x} ${point.y}`).join("L")}`;
+	const chart = shape("svg", {viewBox: `0 0 ${PLOT.width} ${PLOT.height}`}, [
+		...ratioAxis(ceiling, left, y),
+		...sizeAxis(least, most, x),
+		...levels.filter(({size}) => size >= least && size <= most)
+			.flatMap(level => levelMark(level, x)),
+		shape("path", {class: "area", d: `${line}V${y(0)}H${x(least)}`}),
+		shape("path", {class: "line", d: line}),
+	]);
+	const caption = readout();
 
-		addTip(point, () => [`${percent(ratio)} miss`, `in ${byteSize(bytes)}`]);
-		return point;
-	});
-
-	return [
-		note("Of one fully associative, least-recently-used cache."),
-		shape("svg", {viewBox: `0 0 ${PLOT.width} ${PLOT.height}`}, [
-			...ratioAxis(ceiling, y),
-			...sizeAxis(least, most, x),
-			...levels.filter(({size}) => size >= least && size <= most)
-				.flatMap(level => levelMark(level, x)),
-			shape("path", {class: "area", d: `${line}V${y(0)}H${x(least)}`}),
-			shape("path", {class: "line", d: line}),
-			...points,
-		]),
-	];
+	makeFocusable(chart, "Miss ratio by cache size");
+	addPointMarker(chart, points, caption);
+	return [note("For one fully associative, least-recently-used cache."), chart, caption];
 }

@@ -5,11 +5,13 @@
  * @typedef {object} Report
  * @property {Facts[]} facts One row.
  * @property {{text: string}[]} warnings
+ * @property {Finding[]} findings Worst first.
+ * @property {{text: string, command: ?string}[]} omissions What was not looked for.
  * @property {Level[]} levels
  * @property {Heat} heat
  * @property {{bytes: number, ratio: number}[]} curve
  * @property {HotLine[]} lines
- * @property {{field: string, misses: number}[]} fields
+ * @property {(Place & {field: string, misses: number})[]} fields
  * @property {{unit: string, frames: Frame[]}} flame
  * @property {Listing[]} sources
  */
@@ -28,6 +30,20 @@
  * @property {number} allocs
  * @property {number} footprint
  * @property {number} bytes
+ * @property {number} first_touches Of cache lines.
+ * @property {number} period The heat map and flame graph have one access in this many.
+ */
+
+/** @typedef {{path: string, line: number}} Place */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} topic
+ * @property {"error" | "advice" | "fact"} severity
+ * @property {string} title
+ * @property {?string} detail As the command prints it.
+ * @property {(Place & {label: string})[]} places
+ * @property {?string} command
  */
 
 /**
@@ -45,16 +61,25 @@
  * @property {number} pid
  * @property {number} touches
  * @property {number} row_bytes
- * @property {string[]} functions The busiest of each column.
+ * @property {StripPart[]} strip
+ * @property {{name: string}[]} objects
  * @property {HeatRow[]} rows In order of address.
+ */
+
+/**
+ * @typedef {object} StripPart
+ * @property {number} columns
+ * @property {string} name Of a function, or empty.
+ * @property {number} share Of the accesses, made while it was on the stack.
  */
 
 /**
  * @typedef {object} HeatRow
  * @property {string} address
- * @property {string} kind Of `object`.
- * @property {string} object The busiest.
+ * @property {string} kind That of its busiest object.
  * @property {number[]} touches By column.
+ * @property {number[]} objects By column: an object's number, from 1, which is
+ *     negated if the cell has others too.
  */
 
 /**
@@ -72,20 +97,24 @@
  * @property {string} name
  * @property {number} depth
  * @property {number} weight With all that it calls.
+ * @property {boolean} library
+ * @property {string} path Where its function is busiest.
+ * @property {number} line
  */
 
 /**
  * @typedef {object} Listing
  * @property {string} path
  * @property {boolean} found
- * @property {boolean} changed Since the run.
- * @property {SourceLine[]} lines
+ * @property {boolean} changed Since it was compiled.
+ * @property {number} length In lines.
+ * @property {Record<number, string>} text By line, for those that the page has.
+ * @property {SourceLine[]} lines Those with counts.
  */
 
 /**
  * @typedef {object} SourceLine
  * @property {number} line
- * @property {string} text
  * @property {number} runs
  * @property {number} loads
  * @property {number} stores

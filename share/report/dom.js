@@ -61,9 +61,10 @@ function table(columns, rows) {
  * A count over a bar of its share.
  * @param {number} count
  * @param {number} total
+ * @param {string} className
  */
-function barCell(count, total) {
-	const cell = element("td", "count bar", [count ? whole(count) : ""]);
+function barCell(count, total, className = "") {
+	const cell = element("td", `count bar ${className}`, [count ? whole(count) : ""]);
 
 	cell.style.setProperty("--share", `${100 * count / (total || 1)}%`);
 	return cell;
@@ -88,4 +89,41 @@ function addTip(target, describe) {
 			page.clientHeight - tip.offsetHeight)}px`;
 	});
 	target.addEventListener("mouseleave", () => { tip.hidden = true; });
+}
+
+/** A line under a chart that says what the keyboard has chosen in it. */
+function readout() {
+	const made = element("p", "readout");
+
+	made.ariaLive = "polite";
+	return made;
+}
+
+/**
+ * @param {GlobalEventHandlers} target
+ * @param {(across: number, down: number) => void} move Shift moves further.
+ */
+function onArrows(target, move) {
+	/** @type {Record<string, [number, number]>} */
+	const steps = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1],
+		ArrowDown: [0, 1]};
+
+	target.addEventListener("keydown", event => {
+		if (!(event.key in steps) || event.altKey || event.ctrlKey || event.metaKey)
+			return;
+		event.preventDefault();
+		for (let n = event.shiftKey ? 10 : 1; n > 0; n--)
+			move(...steps[event.key]);
+	});
+}
+
+/**
+ * Lets the keyboard reach a chart, and says so to a screen reader.
+ * @param {HTMLElement | SVGElement} chart
+ * @param {string} name
+ */
+function makeFocusable(chart, name) {
+	chart.tabIndex = 0;
+	chart.setAttribute("role", "application");
+	chart.setAttribute("aria-label", `${name}. The arrow keys read its values.`);
 }

@@ -82,16 +82,6 @@ function heatCanvas(lines, most) {
 }
 
 /**
- * @template Item
- * @param {Item[]} items
- * @param {number} share
- */
-function itemAt(items, share) {
-	return items[Math.max(0,
-		Math.min(items.length - 1, Math.floor(share * items.length)))];
-}
-
-/**
  * @param {Band[]} bands
  * @param {Heat} heat
  * @param {number} total Lines of pixels.
@@ -109,63 +99,147 @@ function bandLabels(bands, heat, total) {
 	}));
 }
 
-/** @param {string[]} functions */
-function phaseStrip(functions) {
-	const starts = [...functions.keys()]
-		.filter(i => functions[i] !== functions[i - 1]);
+/** @param {StripPart} part */
+function describePart({name, share}) {
+	return name ? `about ${Math.round(100 * share)}% of accesses then were in ` +
+		`${name} and what it calls` : "no one function made most accesses then";
+}
 
-	return element("div", "phases", starts.map((start, n) => {
-		const name = functions[start];
-		const share = ((starts[n + 1] ?? functions.length) - start) /
-			functions.length;
-		const phase = element("div", "", share < 0.04 ? [] : [name]);
+/** @param {StripPart[]} parts One for each column. */
+function phaseStrip(parts) {
+	const starts = [...parts.keys()].filter(i => parts[i].name !== parts[i - 1]?.name);
+	const strip = element("div", "phases", starts.map((start, n) => {
+		const {name} = parts[start];
+		const share = ((starts[n + 1] ?? parts.length) - start) / parts.length;
+		const phase = element("div", name ? "" : "mixed",
+			[name ? nameToFit(name, 0.6 * share) : "several"]);
 
 		phase.style.width = `${100 * share}%`;
-		phase.style.background = colourOf(name);
-		addTip(phase, () => [name]);
+		phase.style.background = name && colourOf(name);
 		return phase;
 	}));
+
+	addTip(strip, event => [describePart(parts[cellAt(strip, event, parts.length, 1).x])]);
+	return strip;
+}
+
+/**
+ * The cell under the mouse, of a grid that fills an element.
+ * @param {Element} grid
+ * @param {MouseEvent} event
+ * @param {number} columns
+ * @param {number} rows
+ */
+function cellAt(grid, event, columns, rows) {
+	const {left, top, width, height} = grid.getBoundingClientRect();
+
+	return {
+		x: clamp(Math.floor((event.clientX - left) / width * columns), 0, columns - 1),
+		y: clamp(Math.floor((event.clientY - top) / height * rows), 0, rows - 1),
+	};
 }
 
 /**
  * @param {Heat} heat
  * @param {number} most
+ * @param {number} period
  */
-function timeAxis(heat, most) {
+function timeAxis(heat, most, period) {
 	const ramp = element("span", "ramp");
 
 	ramp.style.background = `linear-gradient(to right, ${
 		RAMP.map(colour => `rgb(${colour})`)})`;
 	return element("div", "axis", [
 		element("span", "", ["start"]),
-		element("span", "", ["1", ramp, `${whole(most)} in a cell`]),
-		element("span", "", [`${brief(heat.touches)} accesses`]),
+		element("span", "", [whole(period), ramp, `${brief(most * period)} in a cell`]),
+		element("span", "", [`${brief(heat.touches * period)} accesses`]),
 	]);
 }
 
+/**
+ * @param {Heat} heat
+ * @param {HeatRow} row
+ * @param {number} column
+ * @param {number} period
+ */
+function describeCell(heat, row, column, period) {
+	const object = row.objects[column];
+	const name = heat.objects[Math.abs(object) - 1]?.name;
+	const count = counted(row.touches[column] * period, "access", "accesses");
+
+	return [object < 0 ? `${name}, and other objects` : name ?? "",
+		`${byteSize(heat.row_bytes)} at ${row.address}`,
+		period > 1 ? `about ${count}` : count];
+}
+
+/**
+ * Adds a marker that the arrow keys move from cell to cell.
+ * @param {HTMLElement} plot
+ * @param {HeatRow[]} lines
+ * @param {(x: number, y: number) => void} onMove
+ */
+function addMarker(plot, lines, onMove) {
+	const marker = element("div", "marker");
+	const columns = lines[0].touches.length;
+	let x = 0, y = 0;
+
+	/** @type {(across: number, down: number) => void} */
+	function move(across, down) {
+		const row = lines[y];
+
+		x = clamp(x + across, 0, columns - 1);
+		while (down !== 0 && lines[y] === row && y + down in lines)
+			y += down;
+		marker.style.left = `${100 * (x + 0.5) / columns}%`;
+		marker.style.top = `${100 * (y + 0.5) / lines.length}%`;
+		onMove(x, y);
+	}
+
+	plot.append(marker);
+	plot.addEventListener("focus", () => move(0, 0));
+	plot.addEventListener("click", event => {
+		({x, y} = cellAt(plot, event, columns, lines.length));
+		move(0, 0);
+	});
+	onArrows(plot, move);
+}
+
 /** @param {Report} report */
-function drawHeat({heat, facts: [facts]}) {
+function heatNote({heat, facts: [{period, processes}]}) {
+	return note([
+		`A row is ${byteSize(heat.row_bytes)}, and untouched rows are left out.`,
+		"The strip names the innermost function that, with its callees, made most accesses.",
+		period > 1 && `This is a sample of one access in ${whole(period)}.`,
+		processes > 1 && `This is the busiest process, pid ${heat.pid}.`,
+	].filter(Boolean).join(" "));
+}
+
+/** @param {Report} report */
+function drawHeat(report) {
+	const {heat, facts: [{period}]} = report;
 	const bands = bandsOf(heat);
 	const lines = bands.flatMap(({rows, height}) =>
 		rows.flatMap(row => Array(height / rows.length).fill(row)));
+	const parts = heat.strip.flatMap(part => Array(part.columns).fill(part));
 	const most = Math.max(...heat.rows.map(row => Math.max(...row.touches)));
-	const canvas = heatCanvas(lines, most);
+	const plot = element("div", "plot", [heatCanvas(lines, most)]);
+	const caption = readout();
 
-	addTip(canvas, event => {
-		const when = event.offsetX / canvas.clientWidth;
-		const row = itemAt(lines, event.offsetY / canvas.clientHeight);
+	/** @type {(x: number, y: number) => string[]} */
+	const describe = (x, y) => [...describeCell(heat, lines[y], x, period),
+		describePart(parts[x])].filter(Boolean);
 
-		return [row.object, `${byteSize(heat.row_bytes)} at ${row.address}`,
-			counted(itemAt(row.touches, when), "access", "accesses"),
-			`while mostly in ${itemAt(heat.functions, when)}`];
+	makeFocusable(plot, "Heat map of addresses over time");
+	addMarker(plot, lines, (x, y) => { caption.textContent = describe(x, y).join(" · "); });
+	addTip(plot, event => {
+		const {x, y} = cellAt(plot, event, parts.length, lines.length);
+
+		return describe(x, y);
 	});
 	return [
-		note(`A row is ${byteSize(heat.row_bytes)}; untouched ones are left ` +
-			"out. The strip names the function that was busiest." +
-			(facts.processes > 1 ?
-				` This is the busiest process, pid ${heat.pid}.` : "")),
-		element("div", "map", [phaseStrip(heat.functions),
-			bandLabels(bands, heat, lines.length), canvas,
-			timeAxis(heat, most)]),
+		heatNote(report),
+		element("div", "map", [phaseStrip(parts), bandLabels(bands, heat, lines.length),
+			plot, timeAxis(heat, most, period)]),
+		caption,
 	];
 }

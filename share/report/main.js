@@ -24,6 +24,7 @@ function showReport(report) {
 	];
 
 	showSummary(report);
+	byId("findings").append(...drawFindings(report));
 	for (const [id, rows, kind, draw] of sections)
 		byId(id).append(...rows.length > 0 ?
 			draw(report) : [note(whyEmpty(report.facts[0], kind))]);

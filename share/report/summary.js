@@ -4,23 +4,35 @@
 /**
  * @param {string} title
  * @param {string} value
- * @param {string} detail
+ * @param {string} tip
  */
-function figure(title, value, detail) {
-	const made = element("div", "",
-		[element("dt", "", [title]), element("dd", "", [value])]);
+function figure(title, value, tip, remark = "") {
+	const made = element("div", "", [element("dt", "", [title]),
+		element("dd", "", [value, element("small", "", [remark])])]);
 
-	made.title = detail;
+	made.title = tip;
 	return made;
 }
 
-/** @param {Level} level */
-function missFigure(level) {
-	const accesses = accessesOf(level), misses = missesOf(level);
+/**
+ * Outer levels see few accesses, so their ratios would mislead. No cache can
+ * avoid the miss of a line's first touch.
+ * @param {Level[]} levels
+ * @param {number} firstTouches
+ */
+function missFigures([first, ...outer], firstTouches) {
+	return [
+		figure(`${first.name} miss rate`, percent(missesOf(first) / accessesOf(first)),
+			`${whole(missesOf(first))} misses in a cache of ${byteSize(first.size)}`),
+		...outer.map(level => {
+			const misses = missesOf(level);
+			const share = firstTouches >= misses ? "all" : percent(firstTouches / misses);
 
-	return figure(`${level.name} miss rate`, percent(misses / accesses),
-		`${whole(misses)} of the ${whole(accesses)} accesses that reach ` +
-		`this cache of ${byteSize(level.size)}`);
+			return figure(`${level.name} misses`, brief(misses),
+				`${whole(misses)} misses in a cache of ${byteSize(level.size)}`,
+				misses > 0 ? `${share} first touches` : "");
+		}),
+	];
 }
 
 /** @param {Report} report */
@@ -45,6 +57,6 @@ function showSummary({facts: [facts], warnings, levels}) {
 	if (facts.footprint > 0)
 		byId("summary").append(figure("footprint", byteSize(facts.footprint),
 			"The size of all the cache lines that were touched"));
-	byId("summary").append(
-		...levels.filter(level => accessesOf(level) > 0).map(missFigure));
+	if (accessesOf(levels[0]) > 0)
+		byId("summary").append(...missFigures(levels, facts.first_touches));
 }

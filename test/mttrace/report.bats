@@ -15,13 +15,22 @@ agrees() {
 	holds "$1" "$(mttrace "${@:3}" --format=json t.mtt | jq -cr "$2")"
 }
 
-# browse [ANCHOR]: what the page has drawn, into $output. Its scripts must not fail.
+# browse [ANCHOR [OPTION...]]: what the page has drawn, into $output. Its scripts
+# must not fail.
 browse() {
 	HOME=$TMPDIR launch chromium --headless --no-sandbox --disable-gpu \
-		--host-resolver-rules='MAP * ~NOTFOUND' --enable-logging=stderr \
+		--host-resolver-rules='MAP * ~NOTFOUND' --enable-logging=stderr "${@:2}" \
 		--dump-dom "file://$PWD/page.html${1-}" >dom.html 2>browser.log
 	same 'the console' "$(grep CONSOLE browser.log)" ''
 	output=$(sed -n '/<body>/,/<div id="tip"/p' dom.html)
+}
+
+# visit SCENE [OPTION...]: plays a scene of visitor.js. What it saw goes into
+# $output, as JSON.
+visit() {
+	{ echo '<script>' && cat "$PROGRAMS/visitor.js" && echo "play($1);</script>"; } >>page.html
+	browse '' --virtual-time-budget=5000 "${@:2}"
+	output=$(sed -n 's/.*<output id="seen">\([^<]*\)<.*/\1/p' dom.html | base64 -d)
 }
 
 @test "the page's figures are those of the other commands" {
@@ -53,7 +62,7 @@ browse() {
 	report --fn=fill
 	holds '.heat.rows | map(.touches | map(. > 0) | index(true)) |
 		[length > 100, . == unique]' '[true,true]'
-	holds '[.heat.functions[], .heat.rows[].kind] | unique' '["fill","global"]'
+	holds '[.heat.strip[].name, .heat.rows[].kind] | unique' '["fill","global"]'
 	holds '.facts[0].filters' --fn=fill
 }
 
@@ -108,7 +117,7 @@ browse() {
 	rm gone.c
 	trace t
 	report
-	holds '.warnings | map(.text | test("Segmentation fault"))' '[true]'
+	holds '.findings | any(.title | test("Segmentation fault"))' true
 	holds '.sources | map(.found)' '[false]'
 	truncate -s -1000 t.mtt
 	report
@@ -132,4 +141,95 @@ browse() {
 	run -0 script -qec 'mttrace report t.mtt' /dev/null
 	shows 'wrote mttrace-report.html'
 	mttrace report t.mtt | cmp - mttrace-report.html
+}
+
+@test "a cell of the heat map names the object that was there at the time" {
+	compile "$PROGRAMS/phases.cc" -O1
+	trace t
+	report
+	# shellcheck disable=SC2016
+	holds '.heat | .objects as $names | [.rows[] | select(.kind == "heap") |
+		.objects | map(select(. > 0) | $names[. - 1].name) | [first, last]] |
+		map(select(.[0] != .[1]) | map(capture(":(?<n>[0-9]+)").n | tonumber)) | unique | max' \
+		"[$(line 'first(1'),$(line 'second(1')]"
+	holds '[.heat.strip[].name] - ["main"] | unique' '["early()","evenly()","late()"]'
+	holds '.lines | map(.path | test("/c\\+\\+/")) | any' false
+}
+
+@test "a long run is sampled for the pictures, alike for any --jobs" {
+	compile "$PROGRAMS/phases.cc" -O1
+	trace t long
+	report --jobs=1
+	mv page.html one.html
+	report --jobs=3
+	cmp one.html page.html
+	holds '[.facts[0].period > 1, (.flame.frames[0].weight, .heat.touches * .facts[0].period) /
+		(.facts[0].loads + .facts[0].stores) * 20 | if . == true then . else round end]' '[true,20,20]'
+}
+
+@test "links, folds and charts answer to the mouse and the keyboard" {
+	compile "$EXAMPLES/hash.c" -O2
+	trace t
+	report
+	visit explore --window-size=1200,800
+	holds .hotLine "[$(line 'while (entry'),$(line 'while (entry')]"
+	holds .field "$(line 'while (entry')"
+	holds .flame "[\"find\",\"find\",$(line 'while (entry')]"
+	holds .fold '[false,true]'
+	holds '.heat | map(test("at 0x")) + [.[0] != .[1]]' '[true,true,true]'
+	holds '.curve | map(sub(".* miss in "; ""))' '["1 KiB","1.1 KiB"]'
+	holds .llc 'all first touches'
+}
+
+@test "the page is legible when narrow, dark, and with hardly any misses" {
+	echo 'volatile int x; int main(void) { while (x++ < 500000) {} }' >hits.c
+	compile hits.c -O1
+	trace t
+	report
+	visit squint --window-size=500,800 --blink-settings=preferredColorScheme=0
+	holds '[.dark, .overflows, .sourceWidth > 200, .cutLabels]' '[true,false,true,0]'
+	holds '.ancestorContrast > 4.5' true
+	holds .curve '0.0001% miss in 1 KiB'
+}
+
+# finds TOPIC TEXT: a finding has the topic, and a link to the line with TEXT.
+finds() {
+	holds "any(.findings[] | select(.topic == \"$1\").places[]; .line == $(line "$2"))" true
+}
+
+@test "the page leads with false sharing, and not once that is mended" {
+	compile "$EXAMPLES/counters.c" -O2
+	trace t
+	report
+	holds '.findings[0] | [.topic, (.title | test("counters.received, counters.sent"))]' \
+		'["False sharing",true]'
+	finds 'False sharing' '++counters.sent'
+	browse
+	shows 'id="findings"' 'False sharing' 'href="#line-0-' 'mttrace sharing t.mtt' 'id="heat"'
+	compile "$EXAMPLES/counters.c" -O2 -DFIXED
+	trace t
+	report
+	holds '.findings | map(select(.severity != "fact"))' '[]'
+}
+
+@test "advice on a layout links to the structure, in a header where nothing ran" {
+	sed -n '/^struct entry {/,/^};/p' "$EXAMPLES/hash.c" >entry.h
+	sed '/^struct entry {/,/^};/c #include "entry.h"' "$EXAMPLES/hash.c" >table.c
+	compile table.c -O2
+	trace t
+	report --l1=32K,8,64
+	holds '.findings[0] | [.topic, (.detail | test("struct entry {"))]' '["Layout",true]'
+	# shellcheck disable=SC2016
+	holds '.findings[0].places[0] as $at | .sources[] | select(.path == $at.path) |
+		.text["\($at.line)"]' 'struct entry {'
+}
+
+@test "a crash has its place, and the advice for a run names no deleted trace" {
+	printf 'int main(void) {\n\treturn *(volatile int *)8;\n}\n' >null.c
+	compile null.c
+	launch mttrace report -o page.html -- ./a.out 'two words'
+	browse
+	shows Crash 'Segmentation fault in main' '>null.c:2<' \
+		"mttrace history --crash -- ./a.out 'two words'"
+	same 'traces named' "$(grep -c '[.]mtt' page.html)" 0
 }

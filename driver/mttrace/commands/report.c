@@ -3,13 +3,21 @@
 
 #include "base/message.h"
 #include "base/output_file.h"
+#include "cli/cache_options.h"
 #include "cli/command.h"
-#include "report/analyses.h"
+#include "report/findings.h"
 #include "report/page.h"
 #include "report/page_data.h"
 
 #define DEFAULT_PATH "mttrace-report.html"
 #define HOTTEST_ROWS 10
+
+static const char *thorough, *geometries[CACHE_LEVELS];
+
+static const struct command_option options[] = {
+    {"thorough", NULL, "look for every kind of finding, however long the run",
+	&thorough},
+    CACHE_OPTIONS(geometries), {0}};
 
 static int
 run_report(const struct request *request)
@@ -18,12 +26,17 @@ run_report(const struct request *request)
 	g_autoptr(GString) data = g_string_new(NULL);
 	struct session *session;
 	struct report_analyses *analyses;
+	struct cache_geometry geometry[CACHE_LEVELS];
+	struct cards *cards;
 
+	argument_caches(geometries, geometry);
 	if (needs_file)
 		output_redirect(DEFAULT_PATH);
 	session = session_open(request);
-	analyses = report_analyses_run(session);
-	report_data(data, analyses);
+	analyses = report_analyses_run(session, geometry);
+	cards = findings_run(analyses, thorough != NULL);
+	report_data(data, analyses, cards);
+	cards_free(cards);
 	page_print(data);
 	if (events_in(&analyses->totals->events) == 0)
 		session_explain_empty(session, "events", 0);
@@ -38,7 +51,8 @@ run_report(const struct request *request)
 
 const struct command report_command = {
     .name = "report",
-    .summary = "One HTML page: heat map, cache misses, flame graph, source.",
+    .summary = "One HTML page: findings, heat map, misses, flames, source.",
+    .options = options,
     .top = HOTTEST_ROWS,
     .run = run_report,
 };

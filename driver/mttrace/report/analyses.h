@@ -1,4 +1,4 @@
-/* All the models of the report, fed in one pass over the traces. */
+/* Runs all the analyses that the report shows. */
 #ifndef REPORT_ANALYSES_H
 #define REPORT_ANALYSES_H
 
@@ -9,17 +9,20 @@
 #include "analysis/flow/totals.h"
 
 struct report_analyses {
-	const struct session *session;
+	struct session *session;
 	uint64_t *tally; /* From session_tally(). */
 	struct totals *totals;
-	struct cache_geometry geometry[CACHE_LEVELS]; /* This machine's. */
-	struct misses *misses;			      /* By field. */
-	struct reuse *reuse;			      /* In lines of L1. */
+	struct cache_geometry geometry[CACHE_LEVELS];
+	struct misses *misses; /* By field, and in the user's own code. */
+	GArray *line_misses;   /* Its rows by line. */
+	struct reuse *reuse;   /* In lines of L1. */
+	uint32_t period;       /* These two sample one access in so many. */
 	struct heat *heat;
 	struct flame *flame;
 };
 
-struct report_analyses *report_analyses_run(struct session *);
+struct report_analyses *report_analyses_run(
+    struct session *, const struct cache_geometry[CACHE_LEVELS]);
 void report_analyses_free(struct report_analyses *);
 
 #endif

@@ -14,8 +14,9 @@ EMBED(page_html, ASSET("page.html"));
 EMBED(page_style, ASSET("style.css"));
 EMBED(page_script,
     ASSET("data.js") ASSET("format.js") ASSET("dom.js") ASSET("summary.js")
-	ASSET("heat.js") ASSET("curve.js") ASSET("hottest.js") ASSET("flame.js")
-	    ASSET("source.js") ASSET("main.js"));
+	ASSET("findings.js") ASSET("heat.js") ASSET("curve.js")
+	    ASSET("hottest.js") ASSET("flame.js") ASSET("source.js")
+		ASSET("main.js"));
 
 void
 page_print(const GString *data)

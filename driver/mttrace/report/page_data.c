@@ -25,16 +25,22 @@ static const struct {
     {"lines", report_lines},
     {"fields", report_fields},
     {"flame", report_flame},
-    {"sources", report_sources},
 };
 
 void
-report_data(GString *out, const struct report_analyses *analyses)
+report_data(
+    GString *out, const struct report_analyses *analyses, struct cards *cards)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
 		g_string_append_printf(
 		    out, "%s\n  \"%s\": ", i == 0 ? "{" : ",", parts[i].key);
 		parts[i].append(out, analyses);
 	}
+	g_string_append(out, ",\n  \"sources\": ");
+	report_sources(out, analyses, cards);
+	g_string_append(out, ",\n  \"findings\": ");
+	cards_json(out, cards);
+	g_string_append(out, ",\n  \"omissions\": ");
+	table_json(cards->omissions, SIZE_MAX, out);
 	g_string_append(out, "\n}");
 }

@@ -3,8 +3,9 @@
 #define REPORT_PAGE_DATA_H
 
 #include "report/analyses.h"
+#include "report/cards.h"
 
-/* Call it once for a analyses. */
-void report_data(GString *, const struct report_analyses *);
+/* Call it only once, because it finishes the analyses. */
+void report_data(GString *, const struct report_analyses *, struct cards *);
 
 #endif

@@ -1,6 +1,4 @@
 /* What ran, its totals, and what a reader of them should be warned of. */
-#include <string.h>
-
 #include "input/sample.h"
 #include "report/parts.h"
 
@@ -20,6 +18,9 @@ table_filters(struct table *table, const struct request *request)
 
 	append_globs(text, "fn", request->functions);
 	append_globs(text, "file", request->files);
+	append_globs(text, "under", request->under);
+	if (request->window != NULL)
+		g_string_append_printf(text, " --window=%s", request->window);
 	append_globs(text, "under", request->under);
 	if (request->window != NULL)
 		g_string_append_printf(text, " --window=%s", request->window);
@@ -47,6 +48,8 @@ report_facts(GString *out, const struct report_analyses *analyses)
 	    {"allocs", NULL, COLUMN_COUNT},
 	    {"footprint", NULL, COLUMN_BYTES},
 	    {"bytes", NULL, COLUMN_BYTES},
+	    {"first_touches", NULL, COLUMN_COUNT},
+	    {"period", NULL, COLUMN_COUNT},
 	};
 	const struct mt_program *program = analyses->session->program;
 	const uint64_t *events = analyses->totals->events.of;
@@ -64,6 +67,8 @@ report_facts(GString *out, const struct report_analyses *analyses)
 	table_number(table, events[MT_ALLOC]);
 	table_number(table, reuse_footprint(analyses->reuse));
 	table_number(table, analyses->totals->bytes);
+	table_number(table, reuse_totals(analyses->reuse).cold);
+	table_number(table, analyses->period);
 	report_table(out, table, SIZE_MAX);
 }
 
@@ -79,18 +84,6 @@ add_warning(struct table *table, const char *format, ...)
 	table_text(table, text);
 }
 
-static void
-warn_of_process(struct table *table, const struct mt_process *process)
-{
-	if (process->signal != 0)
-		add_warning(table,
-		    "Process %u was killed: %s. 'mttrace history --crash' looks for the cause.",
-		    process->pid, strsignal(process->signal));
-	if (!process->complete)
-		add_warning(table, "The trace of process %u is incomplete: %s.",
-		    process->pid, mt_shortfall(process));
-}
-
 void
 report_warnings(GString *out, const struct report_analyses *analyses)
 {
@@ -98,21 +91,25 @@ report_warnings(GString *out, const struct report_analyses *analyses)
 	const struct session *session = analyses->session;
 	struct table *table = table_new(&column, 1);
 	g_autofree char *sample = sample_explain(session->program);
+	g_autofree char *sampling = sample_explain(session->program);
 	size_t troubled = 0;
 
+	if (sampling != NULL)
+		table_text(table, sampling);
 	if (sample != NULL)
 		add_warning(table, "%s", sample);
 	for (size_t i = 0; i < session->program->process_count; i++) {
 		const struct mt_process *process =
 		    session->program->processes[i];
 
-		if ((process->signal != 0 || !process->complete) &&
-		    troubled++ < MAX_WARNINGS)
-			warn_of_process(table, process);
+		if (!process->complete && troubled++ < MAX_WARNINGS)
+			add_warning(table,
+			    "The trace of process %u is incomplete: %s.",
+			    process->pid, mt_shortfall(process));
 	}
 	if (troubled > MAX_WARNINGS)
 		add_warning(table,
-		    "Other processes that were killed or are incomplete: %zu.",
+		    "The traces of %zu more processes are incomplete.",
 		    troubled - MAX_WARNINGS);
 	if (session->unreadable != 0)
 		add_warning(table, "Traces that could not be read: %zu.",

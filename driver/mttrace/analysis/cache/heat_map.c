@@ -1,35 +1,47 @@
 #include "analysis/cache/heat_map.h"
 
+#include <string.h>
+
+#include "analysis/sampler.h"
+#include "base/fingerprint.h"
+#include "input/source_paths.h"
 #include "state/extent.h"
 
 #define LINE_SHIFT 6
 #define RECENT_ROWS 1024
 
-/* Votes are a sample: so many for each column, or one for every touch. */
-#define VOTES_SHIFT 7
+#define MAX_STACKS 16384
+#define MAX_CALLS 200 /* Of one stack, that a phase may be named after. */
+#define PHASE_SHARE 0.7
+
+struct kept_stack {
+	uint64_t touch;
+	const struct context *context;
+	uint32_t site;
+};
 
 struct heat {
-	struct analysis analysis;
+	struct sampler sampler;
 	const struct mt_program *program;
-	struct object_map *objects; /* The state's. */
 	struct heat_grid *busiest;
 
 	struct heat_grid *grid; /* Of the process that is being read. */
 	GHashTable *by_number;
 	struct heat_row *recent[RECENT_ROWS];
-	uint64_t next_vote;
-	GRand *random;
 };
 
 static void
-vote_add(struct vote *vote, struct vote more)
+cell_add(struct heat_cell *cell, struct heat_cell more)
 {
-	if (vote->leader == more.leader)
-		vote->lead += more.lead;
-	else if (vote->leader != NULL && vote->lead >= more.lead)
-		vote->lead -= more.lead;
-	else if (more.leader != NULL)
-		*vote = (struct vote){more.leader, more.lead - vote->lead};
+	cell->touches += more.touches;
+	if (cell->object == more.object) {
+		cell->lead += more.lead;
+	} else if (cell->object != NULL && cell->lead >= more.lead) {
+		cell->lead -= more.lead;
+	} else if (more.object != NULL) {
+		cell->object = more.object;
+		cell->lead = more.lead - cell->lead;
+	}
 }
 
 static struct heat_grid *
@@ -40,12 +52,14 @@ grid_new(const struct mt_process *process)
 	grid->process = process;
 	grid->row_shift = LINE_SHIFT;
 	grid->rows = g_ptr_array_new_with_free_func(g_free);
+	grid->stacks = g_array_new(false, false, sizeof(struct kept_stack));
 	return grid;
 }
 
 static void
 grid_free(struct heat_grid *grid)
 {
+	g_array_unref(grid->stacks);
 	g_ptr_array_unref(grid->rows);
 	g_free(grid);
 }
@@ -69,7 +83,6 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 	}
 	grid_free(lesser);
 	heat->grid = grid_new(process);
-	heat->next_vote = 0;
 	forget_rows(heat);
 }
 
@@ -80,11 +93,9 @@ merge_columns(struct heat_grid *grid)
 		for (size_t n = 0; n < grid->rows->len; n++) {
 			struct heat_row *row = grid->rows->pdata[n];
 
-			row->touches[from / 2] += row->touches[from];
-			row->touches[from] = 0;
+			cell_add(&row->cells[from / 2], row->cells[from]);
+			row->cells[from] = (struct heat_cell){0};
 		}
-		vote_add(&grid->functions[from / 2], grid->functions[from]);
-		grid->functions[from] = (struct vote){0};
 	}
 	grid->column_shift++;
 }
@@ -107,19 +118,9 @@ merge_rows(struct heat *heat)
 			continue;
 		}
 		for (size_t column = 0; column < HEAT_COLUMNS; column++)
-			twin->touches[column] += row->touches[column];
-		vote_add(&twin->object, row->object);
+			cell_add(&twin->cells[column], row->cells[column]);
 		g_ptr_array_remove_index_fast(rows, n);
 	}
-}
-
-static const struct object *
-object_at(struct heat *heat, uint64_t address)
-{
-	struct place place;
-
-	object_map_find(heat->objects, address, &place);
-	return place.object;
 }
 
 static __attribute__((noinline)) struct heat_row *
@@ -136,81 +137,95 @@ find_row(struct heat *heat, uint64_t address)
 	if (row == NULL) {
 		row = g_new0(struct heat_row, 1);
 		row->number = number;
-		row->object.leader = object_at(heat, address);
 		g_ptr_array_add(heat->grid->rows, row);
 		g_hash_table_insert(heat->by_number, (void *)number, row);
 	}
 	return heat->recent[number % RECENT_ROWS] = row;
 }
 
-/* The intervals are random, so as not to keep in step with a loop. */
-static __attribute__((noinline)) void
-cast_votes(
-    struct heat *heat, struct heat_row *row, uint64_t address, uint32_t site)
-{
-	struct heat_grid *grid = heat->grid;
-	const char *function = heat->program->sites[site]->position->function;
-	uint64_t weight =
-	    MAX(1, UINT64_C(1) << grid->column_shift >> VOTES_SHIFT);
-
-	vote_add(&row->object, (struct vote){object_at(heat, address), weight});
-	vote_add(&grid->functions[grid->touches >> grid->column_shift],
-	    (struct vote){g_intern_string(function), weight});
-	heat->next_vote =
-	    grid->touches + 1 + g_rand_int(heat->random) % (2 * weight - 1);
-}
-
-static inline void
-touch(struct heat *heat, uint64_t address, uint32_t site)
+static void
+touch(struct heat *heat, uint64_t address, const struct object *object)
 {
 	struct heat_grid *grid = heat->grid;
 	uint64_t number = address >> grid->row_shift;
 	struct heat_row *row = heat->recent[number % RECENT_ROWS];
+	size_t column;
 
 	if (row == NULL || row->number != number)
 		row = find_row(heat, address);
 	if (grid->touches >> grid->column_shift == HEAT_COLUMNS)
 		merge_columns(grid);
-	if (grid->touches == heat->next_vote)
-		cast_votes(heat, row, address, site);
-	row->touches[grid->touches++ >> grid->column_shift]++;
+	column = grid->touches++ >> grid->column_shift;
+	cell_add(&row->cells[column], (struct heat_cell){object, 1, 1});
+}
+
+/* The choice is random, so as not to keep in step with a loop. */
+static bool
+keeps_stack(const struct heat_grid *grid, uint64_t touch)
+{
+	return fingerprint_number(0, touch) %
+	    (UINT64_C(1) << grid->stack_shift) ==
+	    0;
+}
+
+static void
+keep_stack(struct heat_grid *grid, const struct context *context, uint32_t site)
+{
+	struct kept_stack stack = {grid->touches, context, site}, *stacks;
+	size_t kept = 0;
+
+	g_array_append_val(grid->stacks, stack);
+	if (grid->stacks->len < MAX_STACKS)
+		return;
+	grid->stack_shift++;
+	stacks = (struct kept_stack *)grid->stacks->data;
+	for (size_t i = 0; i < grid->stacks->len; i++)
+		if (keeps_stack(grid, stacks[i].touch))
+			stacks[kept++] = stacks[i];
+	g_array_set_size(grid->stacks, kept);
+}
+
+/* Every large access is picked, so its lines are sampled instead. */
+static void
+take_access(
+    struct heat *heat, const struct mt_event *access, struct state *state)
+{
+	struct extent extent = extent_of(access, LINE_SHIFT);
+	uint64_t step =
+	    access->size >= heat->sampler.large ? heat->sampler.period : 1;
+	struct place place;
+
+	object_map_find(state->objects, access->address, &place);
+	for (uint64_t line = extent.first; line <= extent.last; line += step) {
+		if (keeps_stack(heat->grid, heat->grid->touches))
+			keep_stack(
+			    heat->grid, state_context(state), access->site);
+		touch(heat, line << LINE_SHIFT, place.object);
+	}
 }
 
 static void
 take(struct analysis *analysis, const struct span *span, struct state *state)
 {
-	struct heat *heat = (struct heat *)analysis;
-
-	heat->objects = state->objects;
-	for (size_t i = 0; i < span->count; i++) {
-		const struct mt_event *event = &span->events[i];
-
-		if (!is_access(event) || !span->passes[event->site])
-			continue;
-
-		struct extent extent = extent_of(event, LINE_SHIFT);
-
-		touch(heat, event->address, event->site);
-		while (extent.first++ < extent.last)
-			touch(heat, extent.first << LINE_SHIFT, event->site);
-	}
+	for (size_t i = 0; i < span->count; i++)
+		take_access((struct heat *)analysis, &span->events[i], state);
 }
 
 struct heat *
-heat_new(const struct mt_program *program)
+heat_new(const struct mt_program *program, uint32_t period)
 {
 	static const struct analysis_methods methods = {
-	    .take = take, .begin_process = begin_process};
+	    .take = take, .begin_process = begin_process, SAMPLER_METHODS};
 	struct heat *heat = g_new0(struct heat, 1);
 
-	heat->analysis = (struct analysis){.methods = &methods,
-	    .events = MT_WANT_ACCESSES,
-	    .state = STATE_OBJECTS};
+	heat->sampler = (struct sampler){{.methods = &methods,
+					     .events = MT_WANT_ACCESSES,
+					     .state = STATE_OBJECTS},
+	    period, (uint64_t)period << LINE_SHIFT};
 	heat->program = program;
 	heat->busiest = grid_new(NULL);
 	heat->grid = grid_new(NULL);
 	heat->by_number = g_hash_table_new(NULL, NULL);
-	heat->random = g_rand_new_with_seed(0);
 	return heat;
 }
 
@@ -220,14 +235,13 @@ heat_free(struct heat *heat)
 	grid_free(heat->busiest);
 	grid_free(heat->grid);
 	g_hash_table_unref(heat->by_number);
-	g_rand_free(heat->random);
 	g_free(heat);
 }
 
 struct analysis *
 heat_analysis(struct heat *heat)
 {
-	return &heat->analysis;
+	return &heat->sampler.analysis;
 }
 
 static int
@@ -241,7 +255,93 @@ compare_rows(const void *left, const void *right)
 const struct heat_grid *
 heat_finish(struct heat *heat)
 {
-	begin_process(&heat->analysis, NULL);
+	begin_process(heat_analysis(heat), NULL);
 	g_ptr_array_sort(heat->busiest->rows, compare_rows);
 	return heat->busiest;
+}
+
+struct heat_cell
+heat_row_total(const struct heat_row *row)
+{
+	struct heat_cell total = {0};
+
+	for (size_t column = 0; column < HEAT_COLUMNS; column++)
+		cell_add(&total, row->cells[column]);
+	return total;
+}
+
+struct presence {
+	const char *function;
+	size_t stacks;	  /* How many it is on. */
+	size_t depths;	  /* The sum of its distances from their innermost. */
+	const void *last; /* The stack on which it was last counted. */
+};
+
+static void
+count_presences(const struct heat *heat, const struct kept_stack *stack,
+    GHashTable *presences)
+{
+	g_autoptr(GPtrArray) calls = context_innermost_positions(
+	    heat->program, stack->context, stack->site, MAX_CALLS);
+
+	for (size_t depth = 0; depth < calls->len; depth++) {
+		const struct mt_position *at = calls->pdata[depth];
+		struct presence *presence;
+
+		if (position_is_library(at))
+			continue;
+		presence = g_hash_table_lookup(presences, at->function);
+		if (presence == NULL) {
+			presence = g_new0(struct presence, 1);
+			presence->function = at->function;
+			g_hash_table_insert(
+			    presences, (void *)at->function, presence);
+		}
+		if (presence->last != stack) {
+			presence->last = stack;
+			presence->stacks++;
+			presence->depths += depth;
+		}
+	}
+}
+
+static bool
+is_further_in(const struct presence *a, const struct presence *b)
+{
+	return a->stacks != b->stacks ? a->stacks < b->stacks :
+					a->depths < b->depths;
+}
+
+struct heat_phase
+heat_phase(const struct heat *heat, size_t first, size_t count)
+{
+	const struct heat_grid *grid = heat->busiest;
+	g_autoptr(GHashTable) presences =
+	    g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+	const struct presence *best = NULL;
+	GHashTableIter all;
+	size_t stacks = 0;
+	void *value;
+
+	for (size_t i = 0; i < grid->stacks->len; i++) {
+		const struct kept_stack *stack =
+		    &g_array_index(grid->stacks, struct kept_stack, i);
+
+		if ((stack->touch >> grid->column_shift) - first < count) {
+			count_presences(heat, stack, presences);
+			stacks++;
+		}
+	}
+	g_hash_table_iter_init(&all, presences);
+	while (g_hash_table_iter_next(&all, NULL, &value)) {
+		const struct presence *presence = value;
+
+		if ((double)presence->stacks >= PHASE_SHARE * (double)stacks &&
+		    (best == NULL || is_further_in(presence, best)))
+			best = presence;
+	}
+	if (best == NULL)
+		return (struct heat_phase){0};
+	return (struct heat_phase){
+	    best->function, (double)best->stacks / (double)stacks};
 }

@@ -6,6 +6,7 @@
  */
 #include "analysis/flow/flame.h"
 
+#include "analysis/sampler.h"
 #include "input/site_groups.h"
 #include "state/extent.h"
 
@@ -35,7 +36,7 @@ struct frame_note {
 };
 
 struct flame {
-	struct analysis analysis;
+	struct sampler sampler;
 	const struct mt_program *program;
 	enum flame_unit unit;
 	bool folds_library;
@@ -46,6 +47,7 @@ struct flame {
 	struct context_tree *graph, *chains;
 	struct context *root;
 	struct context **chain_by_site;
+	GPtrArray *node_by_context; /* By the index of the state's context. */
 	struct step steps[1 << STEP_BITS];
 };
 
@@ -148,7 +150,7 @@ callee_node(
 static inline struct frame_note *
 note_at(const struct flame *flame, const struct stack *stack, size_t depth)
 {
-	return analysis_frame(&flame->analysis, stack, depth - 1);
+	return analysis_frame(&flame->sampler.analysis, stack, depth - 1);
 }
 
 static inline struct context *
@@ -218,11 +220,10 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 	}
 }
 
-/* `known` has the nodes found so far, by the index of the state's context. */
 static struct context *
-node_of_context(
-    struct flame *flame, GPtrArray *known, const struct context *context)
+node_of_context(struct flame *flame, const struct context *context)
 {
+	GPtrArray *known = flame->node_by_context;
 	g_autoptr(GPtrArray) path = g_ptr_array_new();
 	struct context *node;
 
@@ -240,17 +241,39 @@ node_of_context(
 	return node;
 }
 
+static void
+take_sample(
+    struct analysis *analysis, const struct span *span, struct state *state)
+{
+	struct flame *flame = (struct flame *)analysis;
+	struct context *top = node_of_context(flame, state_context(state));
+
+	for (size_t i = 0; i < span->count; i++)
+		node_of(node_at(flame, top, span->events[i].site))
+		    ->own_weight += flame->sampler.period;
+}
+
+void
+flame_sample(struct flame *flame, uint32_t period)
+{
+	static const struct analysis_methods methods = {
+	    .take = take_sample, SAMPLER_METHODS};
+
+	flame->sampler = (struct sampler){.analysis = {.methods = &methods,
+					      .events = MT_WANT_ACCESSES,
+					      .state = STATE_STACKS},
+	    .period = period};
+}
+
 void
 flame_add_misses(struct flame *flame, const struct misses *misses)
 {
 	g_autoptr(GArray) rows = misses_rows(misses, MISS_BY_CONTEXT);
-	g_autoptr(GPtrArray) known = g_ptr_array_new();
 
 	for (size_t i = 0; i < rows->len; i++) {
 		const struct miss_row *row =
 		    &g_array_index(rows, struct miss_row, i);
-		struct context *from =
-		    node_of_context(flame, known, row->context);
+		struct context *from = node_of_context(flame, row->context);
 
 		node_of(node_at(flame, from, row->site))->own_weight +=
 		    miss_count(&row->counts, CACHE_L1);
@@ -265,7 +288,7 @@ flame_new(
 	static const struct name all = {.text = "all"};
 	struct flame *flame = g_new0(struct flame, 1);
 
-	flame->analysis = (struct analysis){.methods = &methods,
+	flame->sampler.analysis = (struct analysis){.methods = &methods,
 	    .events =
 		MT_WANT_STACK | (unit == FLAME_ACCESSES ? MT_WANT_ACCESSES : 0),
 	    .state = STATE_STACKS,
@@ -281,6 +304,7 @@ flame_new(
 	flame->chains = context_tree_new(0);
 	flame->root = context_child(flame->graph, NULL, 0, 0);
 	flame->chain_by_site = g_new0(struct context *, site_capacity(program));
+	flame->node_by_context = g_ptr_array_new();
 	return flame;
 }
 
@@ -295,13 +319,14 @@ flame_free(struct flame *flame)
 	context_tree_free(flame->graph);
 	context_tree_free(flame->chains);
 	g_free(flame->chain_by_site);
+	g_ptr_array_unref(flame->node_by_context);
 	g_free(flame);
 }
 
 struct analysis *
 flame_analysis(struct flame *flame)
 {
-	return &flame->analysis;
+	return &flame->sampler.analysis;
 }
 
 static int

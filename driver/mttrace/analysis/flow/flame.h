@@ -33,6 +33,10 @@ struct flame *flame_new(
     const struct mt_program *, enum flame_unit, bool folds_library);
 void flame_free(struct flame *);
 
+/* Has a flame of accesses estimate them from one in `period`, which is quick.
+ */
+void flame_sample(struct flame *, uint32_t period);
+
 struct analysis *flame_analysis(struct flame *);
 
 /* Adds the L1 misses of a finished analysis that had MISS_BY_CONTEXT. */

@@ -286,3 +286,26 @@ line_counts_busiest(const GPtrArray *files, size_t count)
 		g_hash_table_add(busiest, lines->pdata[i]);
 	return busiest;
 }
+
+GHashTable *
+busiest_positions(const struct mt_program *program, const uint64_t *tally)
+{
+	GHashTable *positions = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) counts =
+	    g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (size_t i = 1; i < program->site_count; i++) {
+		for (const struct mt_position *at = program->sites[i]->position;
+		    tally[i] != 0 && at != NULL; at = at->inlined_at) {
+			void *name = (void *)at->function;
+
+			if (tally[i] <=
+			    GPOINTER_TO_SIZE(g_hash_table_lookup(counts, name)))
+				continue;
+			g_hash_table_insert(
+			    counts, name, GSIZE_TO_POINTER(tally[i]));
+			g_hash_table_insert(positions, name, (void *)at);
+		}
+	}
+	return positions;
+}

@@ -42,6 +42,12 @@ GPtrArray *line_counts_new(const struct session *, const uint64_t *tally);
 /* The set of the `count` busiest lines. Free with g_hash_table_unref(). */
 GHashTable *line_counts_busiest(const GPtrArray *files, size_t count);
 
+/*
+ * From the name of each function that ran to the position of its busiest site.
+ * Free with g_hash_table_unref().
+ */
+GHashTable *busiest_positions(const struct mt_program *, const uint64_t *tally);
+
 /* Returns NULL for a line that has no code. */
 static inline const struct line_counts *
 file_line(const struct file_counts *file, uint64_t number)

@@ -13,6 +13,12 @@ struct event_counts {
 /* Those that stand for work: no exits, frees or jumps. */
 uint64_t events_in(const struct event_counts *);
 
+static inline uint64_t
+accesses_in(const struct event_counts *events)
+{
+	return events->of[MT_LOAD] + events->of[MT_STORE];
+}
+
 struct totals {
 	struct event_counts events;
 	struct groups *functions;

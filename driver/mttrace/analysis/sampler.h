@@ -1,0 +1,26 @@
+/*
+ * The scan of an analysis that needs only a random sample of the accesses that
+ * pass the filters. The sample is the same in every pass over a trace.
+ */
+#ifndef ANALYSIS_SAMPLER_H
+#define ANALYSIS_SAMPLER_H
+
+#include "analysis/analysis.h"
+
+/* Such an analysis begins with this. */
+struct sampler {
+	struct analysis analysis;
+	uint32_t period; /* An access is picked with a chance of 1 in this. */
+	uint64_t large;	 /* Unless this is 0, one of this size always is. */
+};
+
+void sampler_scan(void *part, const struct span *, uint64_t *picks);
+void *sampler_new_part(const struct analysis *);
+void sampler_merge(struct analysis *, void *part);
+void sampler_end_part(struct analysis *, void *part);
+
+#define SAMPLER_METHODS                                     \
+	.scan = sampler_scan, .new_part = sampler_new_part, \
+	.merge = sampler_merge, .end_part = sampler_end_part
+
+#endif
