@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.20)
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/share/cmake")
 include(Toolchain)
 
-project(mtcc VERSION 0.1.0 LANGUAGES C CXX ASM
+project(mtcc VERSION 0.1.0 LANGUAGES C ASM
 	DESCRIPTION "A drop-in cc that makes programs trace themselves")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -31,6 +31,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+# Cross.cmake builds only the recorder, into the directory that this names.
+if(MTCC_RECORDER_ONLY)
+	set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${MTCC_RECORDER_ONLY}")
+	set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${MTCC_RECORDER_ONLY}")
+	add_subdirectory(runtime/format)
+	add_subdirectory(runtime/record)
+	return()
+endif()
+
 include(Dependencies)
 include(PrefixedArchive)
 
@@ -39,6 +48,8 @@ add_subdirectory(passlib)
 add_subdirectory(driver)
 if(MTCC_SANITIZE)
 	add_subdirectory(test/fuzz)
+else()
+	include(Cross)
 endif()
 
 include(Install)

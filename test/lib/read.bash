@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/helpers.bash"
 # build_client NAME: builds test/read/programs/NAME.c once for each suite.
 build_client() {
 	[ -e "$BATS_FILE_TMPDIR/$1" ] ||
-		"$REFERENCE_CC" -O2 -I"$ROOT"/runtime/{include,format} "$ROOT/test/read/programs/$1.c" \
+		"${NATIVE_CC:-$REFERENCE_CC}" -O2 -I"$ROOT"/runtime/{include,format} "$ROOT/test/read/programs/$1.c" \
 			-L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmttrace -lzstd -pthread -o "$BATS_FILE_TMPDIR/$1"
 }
 

@@ -7,6 +7,12 @@ enum { SAVED_STACK_POINTER = 13, THREAD_HEADER_SIZE = 16 };
 
 const void *const arch_signal_return = NULL;
 
+bool
+arch_can_pack_rows(void)
+{
+	return false;
+}
+
 /* The runtime for programs with no C library never calls it. */
 #pragma weak _setjmp
 
