@@ -113,11 +113,13 @@ accesses() {
 	((changed >= 3))
 }
 
+# Each job has buffers of its own, and a short trace would keep only one busy.
+# bats test_tags=unsanitized
 @test "the reader's memory does not grow with the length of the trace" {
 	mtcc -O2 -w "$ROOT/test/bench/sort.c"
-	for scale in 1 10; do
+	for scale in 2 12; do
 		MTCC_OUT=run.mtt ./a.out $scale >/dev/null
-		/usr/bin/time -f %M -o "peak$scale" mttrace stats run.mtt >/dev/null
+		/usr/bin/time -f %M -o "peak$scale" mttrace stats --jobs=1 run.mtt >/dev/null
 	done
-	(($(<peak10) < $(<peak1) + 1024))
+	(($(<peak12) < $(<peak2) + 1024))
 }
