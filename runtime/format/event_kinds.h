@@ -57,6 +57,9 @@ kind_has(uint32_t kind, enum kind_trait trait)
 	return kind < MT_KIND_COUNT && (traits[kind] & trait) != 0;
 }
 
+_Static_assert(MT_WANT(MT_KIND_COUNT) <= MT_WANT_OPEN_FRAMES,
+    "the top bits of a mask of kinds are taken");
+
 /* The kinds of the first release, which are all that its clients know. */
 #define FIRST_KINDS (MT_WANT(MT_CALL) - 1)
 

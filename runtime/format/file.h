@@ -26,8 +26,10 @@ enum file_state {
 	FILE_IS_LIVE = 1 << 8,	  /* A reader takes its buffers as they fill. */
 	FILE_IS_WINDOW = 1 << 9,  /* It ends on request, not only by an exit. */
 	FILE_WINDOW_CLOSED = 1 << 10,
-	FILE_LEFT_CHILD = 1 << 11, /* mttrace did not wait for a descendant. */
-	FILE_SEES_BLOCKS = 1 << 12 /* The runtime's malloc() is in use. */
+	FILE_LEFT_CHILD = 1 << 11,  /* mttrace did not wait for a descendant. */
+	FILE_SEES_BLOCKS = 1 << 12, /* The runtime's malloc() is in use. */
+	/* A frame was resumed at a depth that no return or jump explains. */
+	FILE_SWITCHED_STACKS = 1 << 13
 };
 
 /* One moment, by the processor's counter and by the monotonic clock. */

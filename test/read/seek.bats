@@ -55,6 +55,9 @@ wander() {
 	mtcc -O2 -w -pthread -DCOROUTINES "$ROOT/test/read/programs/wander.c"
 	MTCC_OUT=run.mtt ./a.out
 	seeks run.mtt
+	((slices > 5))
+	MTCC_OUT=run.mtt ./a.out signals
+	seeks run.mtt
 }
 
 @test "seeking is exact in the traces of the first release" {
@@ -81,4 +84,12 @@ wander() {
 		run -2 mttrace dump --window=$name.. "$ROOT/test/samples/1/default.mtt"
 		[[ $output == *"$name"*"; "* ]]
 	done
+}
+
+@test "a call that only sounds like a switch of stacks does not stop seeking" {
+	printf '#include <sched.h>\n__attribute__((constructor)) void start(void) { sched_yield(); __asm__ volatile("" ::: "memory"); sched_yield(); }\n' >polite.c
+	mtcc -O2 -w -pthread "$ROOT/test/read/programs/wander.c" polite.c
+	MTCC_OUT=run.mtt ./a.out threads
+	seeks run.mtt
+	((slices > 5))
 }

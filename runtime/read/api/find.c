@@ -315,7 +315,7 @@ find_cut(void *argument)
 		return;
 	cut.best.process = cut.from.process + (cut.direction > 0);
 	log_source_open(cut.source, trace_at(reader, cut.from.process));
-	if (!cut.source->trace->switches_stacks)
+	if (trace_has_checkpoints(cut.source->trace))
 		search_process(&cut);
 	search->moment = cut.best;
 }

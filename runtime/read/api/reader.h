@@ -3,7 +3,7 @@
 #define READ_READER_H
 
 #include "base/failure.h"
-#include "replay/merge.h"
+#include "replay/deliver.h"
 
 /* What a reader and its cursors share. Only mt_add() changes it. */
 struct trace_set {

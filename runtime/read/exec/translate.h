@@ -1,5 +1,4 @@
-/* Turns steps into instructions, leaving out those that no wanted event needs.
- */
+/* Turns steps into instructions, less those that no wanted event needs. */
 #ifndef READ_TRANSLATE_H
 #define READ_TRANSLATE_H
 

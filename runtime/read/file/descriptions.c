@@ -256,7 +256,7 @@ load_images(struct trace *trace)
 			continue;
 		}
 		trace->images[image->id - trace->first_id] = image;
-		trace->switches_stacks |= image->function->switches_stacks;
+		trace->may_switch_stacks |= image->function->switches_stacks;
 		add_globals(trace, image);
 	}
 }

@@ -1,5 +1,4 @@
-/* Loads what a trace says of its program: modules, units, functions, globals.
- */
+/* Loads the modules, units, functions and globals that a trace describes. */
 #ifndef READ_DESCRIPTIONS_H
 #define READ_DESCRIPTIONS_H
 

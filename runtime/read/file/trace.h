@@ -66,7 +66,7 @@ struct trace {
 	bool is_cut, is_damaged, has_wrapped, is_running;
 	struct rounds *rounds; /* NULL unless it is live. */
 	bool has_more_rounds;
-	bool switches_stacks;	   /* Some function may resume a coroutine. */
+	bool may_switch_stacks;	   /* It calls a function that can. */
 	_Atomic bool found_damage; /* While it was being read. */
 
 	/* Used only while it is being opened. */
@@ -93,6 +93,22 @@ trace_image(const struct trace *trace, uint32_t id)
 {
 	id -= trace->first_id;
 	return id < trace->id_count ? trace->images[id] : NULL;
+}
+
+/* Whether it ran coroutines. Format 1 does not say, so this is then a guess. */
+static inline bool
+trace_switches_stacks(const struct trace *trace)
+{
+	return trace->may_switch_stacks &&
+	    (trace->file.header.version == 1 ||
+		(trace->file.header.state & FILE_SWITCHED_STACKS) != 0);
+}
+
+/* Any thread may resume a coroutine, so streams then depend on each other. */
+static inline bool
+trace_has_checkpoints(const struct trace *trace)
+{
+	return !trace_switches_stacks(trace) || trace->streams.count == 1;
 }
 
 /* Whether the process is known to have ended by exit() or exec(). */

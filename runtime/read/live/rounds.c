@@ -53,6 +53,7 @@ find_checkpoint(struct trace *trace, uint32_t index, size_t part)
 	log_source_open(&rounds->source, trace);
 	decoder_open(&rounds->decoder, trace, &rounds->batch);
 	stream_clear(&rounds->stream);
+	parking_clear(&rounds->decoder.parking);
 	stream_init(&rounds->stream, &rounds->decoder, &rounds->source, index);
 	skip_to_part(&rounds->skipper, &rounds->stream, part);
 	return checkpoint_take(&rounds->stream);
@@ -156,9 +157,6 @@ add_part(struct trace *trace, struct stored_chunk part, bool is_full)
 		part.chunk.type = CHUNK_LOG;
 		part.chunk.is_full = is_full;
 	}
-	/* A coroutine may be resumed at any depth. */
-	if (trace->switches_stacks)
-		part.chunk.shallowest = 0;
 	progress->is_in_round = true;
 	VECTOR_PUSH(&trace->rounds->parts, part);
 }

@@ -4,7 +4,8 @@
 #include <sys/param.h>
 
 #include "log.h"
-#include "native/events.h"
+#include "native/frames.h"
+#include "plan/calls.h"
 
 #define NEXT_TAG at_offset(GROUP, 0)
 
@@ -127,34 +128,98 @@ make_call(struct native *native, struct section *code, const struct path *path,
 	x86_with_constant(code, SUB, WIDE, in_register(SLOTS), frame_size);
 }
 
+static bool
+wants_external(const struct native *native, const struct path *path)
+{
+	return (native->cache->wanted & MT_WANT(MT_EXTERNAL)) != 0 &&
+	    !call_is_internal(path_call(path));
+}
+
+/* Sets the carry if the byte is the tag of a group that is not an entry. */
+static void
+test_for_node(struct section *code, struct operand tag)
+{
+	x86_op(code, LOAD_BYTE, RAX, tag);
+	x86_with_constant(code, SUB, NARROW, in_register(RAX), TAG_NODE);
+	x86_with_constant(
+	    code, CMP, NARROW, in_register(RAX), TAG_ENTRY - TAG_NODE);
+}
+
+/*
+ * Decides the plain cases of whether a call is external, and falls through. It
+ * leaves the rest to stream_add_external(), by way of `stop`.
+ */
+static void
+decide_external(struct native *native, const struct path *path, label stop)
+{
+	struct section *code = &native->warm;
+	label is_traced = 0, is_external;
+
+	test_for_node(code, NEXT_TAG);
+	is_external = x86_jump_ahead(code, IF_BELOW);
+	if (*path_call(path)->about.name == '\0') {
+		x86_with_constant(code, CMP, NARROW, in_register(RAX),
+		    TAG_RESTART - TAG_NODE);
+		is_traced = x86_jump_ahead(code, IF_BELOW);
+	}
+	x86_compare_byte(code, NEXT_TAG, TAG_STAMP);
+	x86_jump(code, IF_NOT_EQUAL, stop);
+	test_for_node(code, at_offset(GROUP, sizeof(struct log_stamp)));
+	x86_jump(code, IF_NOT_BELOW, stop);
+	x86_land(code, is_external);
+	compile_external(native, code, path);
+	if (is_traced != 0)
+		x86_land(code, is_traced);
+}
+
 /*
  * Until a group of this frame comes next, the call is still in progress: an
- * untraced callee may call back any number of times, or log a record.
+ * untraced callee may call back any number of times, or log a record. Returns
+ * the code for that, which goes back to `retry` after each.
  */
+static label
+continue_call(struct native *native, const struct path *path, label retry)
+{
+	label stop = make_stop(native, native->routines.stop_in_call, path);
+	struct section *code = &native->warm;
+	label start = code->at;
+
+	test_for_node(code, NEXT_TAG);
+	x86_jump(code, IF_BELOW,
+	    path->next != NULL ? path->next->native.dispatch : stop);
+	x86_with_constant(
+	    code, CMP, NARROW, in_register(RAX), TAG_RESTART - TAG_NODE);
+	x86_jump(code, IF_NOT_BELOW, make_stamp_or_stop(native, retry, stop));
+	make_call(native, code, path, NULL);
+	x86_jump(code, ALWAYS, retry);
+	return start;
+}
+
 static bool
 compile_call(struct native *native, struct path *path,
     const struct path *likely, label stop)
 {
-	struct section *warm = &native->warm;
-	label other = warm->at;
+	struct section *hot = &native->hot;
+	bool announces = wants_external(native, path);
 
 	if (path->callee != NULL) {
-		test_callee(native, path->callee, other);
-		make_call(native, &native->hot, path, path->callee);
+		test_callee(native, path->callee, native->warm.at);
+		if (announces &&
+		    is_callback(
+			path_call(path), path->callee->image->function)) {
+			x86_push(hot, RAX);
+			compile_external(native, hot, path);
+			x86_pop(hot, RAX);
+		}
+		make_call(native, hot, path, path->callee);
+	} else if (announces) {
+		x86_jump(hot, ALWAYS, native->warm.at);
 	}
-	x86_op(warm, LOAD_BYTE, RAX, NEXT_TAG);
-	x86_with_constant(warm, SUB, NARROW, in_register(RAX), TAG_NODE);
-	x86_with_constant(
-	    warm, CMP, NARROW, in_register(RAX), TAG_ENTRY - TAG_NODE);
-	x86_jump(warm, IF_BELOW,
-	    path->next != NULL ? path->next->native.dispatch : stop);
-	x86_with_constant(
-	    warm, CMP, NARROW, in_register(RAX), TAG_RESTART - TAG_NODE);
-	x86_jump(warm, IF_NOT_BELOW,
-	    make_stamp_or_stop(native, native->hot.at, stop));
-	make_call(native, warm, path, NULL);
-	x86_jump(warm, ALWAYS, native->hot.at);
-	return expect(native, likely, other);
+	if (announces) {
+		decide_external(native, path, stop);
+		x86_jump(&native->warm, ALWAYS, hot->at);
+	}
+	return expect(native, likely, continue_call(native, path, hot->at));
 }
 
 /* The frame stays under the callee that its call names, and else it leaves. */
@@ -181,6 +246,14 @@ compile_tail(struct native *native, struct path *path, label stop)
 	compile_checks(native, other, stop);
 	test_tag(other, TAG_NODE,
 	    (*name == '\0' ? TAG_RESTART : TAG_ENTRY) - TAG_NODE, stop);
+	if (wants_external(native, path)) {
+		label is_traced;
+
+		test_for_node(other, NEXT_TAG);
+		is_traced = x86_jump_ahead(other, IF_NOT_BELOW);
+		compile_external(native, other, path);
+		x86_land(other, is_traced);
+	}
 	compile_tail_return(native, other, path, true);
 	x86_byte(other, RETURN);
 }

@@ -4,8 +4,7 @@
 
 #include "native/output.h"
 
-/* Makes the code and the table that choose one of a route's paths by its tag.
- */
+/* Makes the code and the table that choose a route's path by its tag. */
 void compile_route(struct native *, struct route *);
 
 /* Jumps to `stop` if the log or the batch is near its end. */

@@ -4,9 +4,10 @@
 #include <sys/param.h>
 
 #include "log.h"
-#include "native/events.h"
 #include "native/exits.h"
+#include "native/frames.h"
 #include "native/routines.h"
+#include "native/steps.h"
 
 /* Choosing registers takes time that is quadratic in this. */
 #define INSTRUCTIONS_MAX 1024
@@ -41,9 +42,9 @@ can_compile(
 {
 	const instruction_vector *list = &native->cache->code;
 
-	/* Entering and leaving make an event each. */
+	/* Entering, leaving and an external call make an event each. */
 	*extent = (struct unchecked){
-	    path->size, code_cache_translate(native->cache, path) + 2};
+	    path->size, code_cache_translate(native->cache, path) + 3};
 	for (size_t i = 0; i < list->count; i++)
 		if (!can_compile_step(&list->items[i]))
 			return false;
@@ -108,8 +109,7 @@ publish(struct native *native, struct path *path, label start,
 		    path->node->tag - path->route->first_tag, start);
 }
 
-/* Continues into a path whose tag is next. True if its code must follow here.
- */
+/* Continues into a path whose tag is next. True if its code must follow. */
 static bool
 go_on(struct native *native, const struct path *last, struct path *next,
     struct unchecked *unchecked)

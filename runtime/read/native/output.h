@@ -37,6 +37,7 @@ enum native_stop {
 	STOP_RETURNED, /* The frame that it began in has left. */
 	STOP_AT_ROUTE, /* The top frame is about to run `route`. */
 	STOP_AT_EXIT,  /* The top frame has run `path`, but not its exit. */
+	STOP_IN_CALL,  /* It has also made the call that `path` ends with. */
 	STOP_AT_ENTRY  /* The last call has no callee yet. */
 };
 
@@ -67,7 +68,8 @@ struct native_state {
 /* Code that all paths share. */
 struct routines {
 	label enter; /* void (struct native_state *, const void *code) */
-	label stop_at_route, stop_at_exit; /* With the route or path in RDX. */
+	/* These three take the route or path in RDX. */
+	label stop_at_route, stop_at_exit, stop_in_call;
 	label stop_at_entry;
 	label call_any;	  /* Enters whichever function is next in the log. */
 	label skip_stamp; /* Sets the carry if it read a TAG_STAMP. */

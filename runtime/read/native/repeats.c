@@ -156,7 +156,7 @@ repeats_may_drop(const struct native *native, const struct instruction *code)
 }
 
 static void
-move_out(struct section *code, int32_t distance)
+shift_out(struct section *code, int32_t distance)
 {
 	if (distance != 0)
 		x86_with_constant(code, ADD, WIDE, in_register(OUT), distance);
@@ -186,8 +186,8 @@ repeats_compile(struct native *native, const struct mt_event *model,
 	    (int64_t)(geometry.line - model->size));
 	x86_jump(hot, IF_ABOVE, warm->at);
 	x86_set(warm, RDX, kept);
-	move_out(warm, offset);
+	shift_out(warm, offset);
 	x86_call(warm, native->routines.keep_access);
-	move_out(warm, -offset);
+	shift_out(warm, -offset);
 	x86_jump(warm, ALWAYS, hot->at);
 }

@@ -143,6 +143,7 @@ routines_make(struct native *native)
 	make_enter(native);
 	routines->stop_at_route = make_stop(&native->warm, STOP_AT_ROUTE);
 	routines->stop_at_exit = make_stop(&native->warm, STOP_AT_EXIT);
+	routines->stop_in_call = make_stop(&native->warm, STOP_IN_CALL);
 	routines->stop_at_entry = make_stop(&native->warm, STOP_AT_ENTRY);
 	make_call_any(native);
 	make_skip_stamp(native);

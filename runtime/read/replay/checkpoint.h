@@ -11,6 +11,7 @@
 struct saved_frame {
 	struct frame frame; /* Without its route, which is a cursor's own. */
 	uint32_t group;	    /* Of that route, or PLAN_NONE. */
+	uint64_t coroutine; /* The token of the parked one that it is in. */
 };
 
 struct checkpoint {
@@ -20,7 +21,7 @@ struct checkpoint {
 	uint32_t dynamic_group; /* With `dynamic_tag`, unless that is 0. */
 	uint8_t dynamic_tag;
 	bool is_lost, is_closed;
-	size_t count;
+	size_t count, parked_count; /* The stack's frames come first. */
 	struct saved_frame frames[];
 };
 

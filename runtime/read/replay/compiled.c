@@ -19,8 +19,7 @@ stream_can_run_compiled(struct stream *stream, struct path *path)
 {
 	struct decoder *decoder = stream->decoder;
 
-	if (path->hits < path->hot_hits ||
-	    batch_wants(decoder->batch, MT_EXTERNAL))
+	if (path->hits < path->hot_hits)
 		return false;
 	if (path->native.steps == 0)
 		native_compile(&decoder->native, &decoder->cache, path, NULL);
@@ -119,7 +118,7 @@ rebuild_frames(struct stream *stream, const struct native_state *state)
 			stack_adopt(stack, call->route->image);
 		else if (state->stop == STOP_AT_ROUTE)
 			stack_adopt(stack, state->route->image);
-		else if (state->stop == STOP_AT_EXIT)
+		else if (state->stop != STOP_AT_ENTRY)
 			stack_adopt(stack, state->path->route->image);
 	}
 }
@@ -139,6 +138,8 @@ stream_run_compiled(struct stream *stream, const struct path *path)
 		stack_note_return(&stream->stack);
 		stream->least_id = decoder->batch->next_id;
 	}
+	if (state->stop == STOP_IN_CALL)
+		stack_note_call(&stream->stack, state->path);
 	if (state->stop == STOP_AT_ROUTE)
 		stack_top(&stream->stack)->route = state->route;
 	return state->stop == STOP_AT_EXIT ? state->path : NULL;

@@ -5,8 +5,7 @@
 
 #include "event_kinds.h"
 
-/* The first of a group's steps that are not sure, and not known, to have run.
- */
+/* Steps from `unsure` on may not have run; from `unknown` on, data is lost. */
 struct progress {
 	size_t unsure, unknown;
 };

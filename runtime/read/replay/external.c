@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "plan/calls.h"
 #include "replay/records.h"
 
 enum sequel { SEQUEL_UNKNOWN, SEQUEL_ENTRY, SEQUEL_OTHER };
@@ -47,10 +48,10 @@ has_run(const struct trace *trace, const char *symbol)
 	return false;
 }
 
-/* An untraced function, such as qsort(), may call back at once. */
 static bool
-is_external(const struct stream *stream, const char *callee)
+is_external(const struct stream *stream, const struct site *call)
 {
+	const char *callee = call->about.name;
 	const struct trace *trace = stream->decoder->trace;
 	const struct image *entered;
 	uint32_t id;
@@ -60,23 +61,10 @@ is_external(const struct stream *stream, const char *callee)
 		return *callee != '\0' && !has_run(trace, callee);
 	case SEQUEL_ENTRY:
 		entered = trace_image(trace, id);
-		return *callee != '\0' && entered != NULL &&
-		    !entered->function->has_alias &&
-		    strcmp(entered->function->about.symbol, callee) != 0;
+		return entered != NULL && is_callback(call, entered->function);
 	default:
 		return true;
 	}
-}
-
-/* Plans of format 1 do not flag the calls that mtcc itself added. */
-static bool
-is_internal(const struct site *call)
-{
-	const char *name = call->about.name;
-
-	return (call->flags & SITE_INTERNAL) != 0 ||
-	    strncmp(name, "__mtcc_", strlen("__mtcc_")) == 0 ||
-	    strncmp(name, "mtcc_", strlen("mtcc_")) == 0;
 }
 
 void
@@ -84,7 +72,7 @@ stream_add_external(struct stream *stream, const struct frame *frame)
 {
 	const struct site *call = frame->call;
 
-	if (is_external(stream, call->about.name) && !is_internal(call))
+	if (is_external(stream, call) && !call_is_internal(call))
 		batch_add(stream->decoder->batch,
 		    (struct mt_event){.site = call->index,
 			.data = frame->image->id,

@@ -37,12 +37,6 @@ sift_down(struct merge *merge, size_t i)
 }
 
 static bool
-is_in_stream(const struct mt_moment *moment, const struct stream *stream)
-{
-	return moment->id != 0 && moment->stream == stream->index;
-}
-
-static bool
 has_more(const struct stream *stream, const struct mt_moment *bound)
 {
 	if (stream->has_ended)
@@ -99,8 +93,8 @@ retire(struct merge *merge, struct stream *stream)
 	    stream->time;
 }
 
-static struct stream *
-decode_earliest(struct merge *merge, const struct mt_moment *bound)
+struct stream *
+merge_decode(struct merge *merge, const struct mt_moment *bound)
 {
 	struct stream *stream = merge->waiting.items[0];
 	size_t next = stream->log.next;
@@ -131,8 +125,8 @@ is_known_to_be_over(const struct stream *stream, const struct mt_moment *moment)
 }
 
 /*
- * Takes a stream to the start of the part that it is in at a moment. Any thread
- * may resume a coroutine, so a trace that has those is read from its start.
+ * Takes a stream to the start of the part that it is in at a moment, if the
+ * trace allows that.
  */
 static void
 approach(
@@ -144,7 +138,7 @@ approach(
 	if (merge->decoder.trace->rounds != NULL)
 		checkpoint_restore(
 		    stream, merge->decoder.trace->notes[first].checkpoint);
-	if (merge->decoder.trace->switches_stacks)
+	if (!trace_has_checkpoints(merge->decoder.trace))
 		return;
 	if (is_known_to_be_over(stream, moment)) {
 		stream->log.next = stream->log.last;
@@ -212,7 +206,7 @@ pass_to_start(struct merge *merge)
 	batch->tally = NULL;
 	set_bound(merge, &start);
 	while (merge->waiting.count != 0)
-		decode_earliest(merge, &start);
+		merge_decode(merge, &start);
 	batch->tally = tally;
 	decoder_forget(&merge->decoder);
 }
@@ -275,131 +269,6 @@ merge_close(struct merge *merge)
 	log_source_close(&merge->source);
 }
 
-static void
-label_batch(struct merge *merge, uint32_t thread, uint32_t stream)
-{
-	const struct trace *trace = merge->decoder.trace;
-	struct batch *batch = merge->decoder.batch;
-
-	merge->latest = MAX(
-	    merge->latest, trace_file_nanoseconds(&trace->file, batch->ticks));
-	batch->about = (struct mt_batch){.process = &trace->about,
-	    .thread = thread,
-	    .stream = stream < trace->streams.count ?
-		trace->streams.items[stream].number :
-		trace->stream_total,
-	    .time = merge->latest,
-	    .events = batch->events.items,
-	    .count = batch->events.count};
-}
-
-static void
-give_open_frames(struct merge *merge, const struct stream *stream)
-{
-	struct batch *batch = merge->decoder.batch;
-
-	batch_empty(batch);
-	batch->ticks = MIN(stream->time, merge->selection.from.ticks);
-	stack_announce(&stream->stack);
-	label_batch(merge, stream->thread, stream->index);
-	batch->about.is_open_frames = true;
-}
-
-/*
- * The selection starts inside the batch's first item. Of the events before it,
- * only the changes to the stack are given, and the rest of the batch is held.
- */
-static void
-hold_from(struct merge *merge, uint64_t id)
-{
-	struct batch *batch = merge->decoder.batch;
-	size_t kept = 0;
-
-	for (; merge->held < batch->events.count &&
-	    batch->ids.items[merge->held] < id;
-	    merge->held++) {
-		struct mt_event event = batch->events.items[merge->held];
-
-		if ((MT_WANT(event.kind) & MT_WANT_STACK) == 0 ||
-		    (batch->wanted & MT_WANT_OPEN_FRAMES) == 0)
-			continue;
-		event.kind = event.kind == MT_ENTER || event.kind == MT_PUSH ?
-		    MT_PUSH :
-		    MT_POP;
-		batch->events.items[kept++] = event;
-	}
-	if (merge->held != 0) {
-		batch->about.count = kept;
-		batch->about.is_open_frames = true;
-	}
-}
-
-static void
-give_held(struct merge *merge)
-{
-	struct batch *batch = merge->decoder.batch;
-
-	batch->about.events += merge->held;
-	batch->about.count = batch->events.count - merge->held;
-	batch->about.is_open_frames = false;
-	merge->held = 0;
-}
-
-static void
-give_events(struct merge *merge)
-{
-	const struct mt_moment *from = &merge->selection.from;
-	const struct mt_moment *to = &merge->selection.to;
-	const struct stream *stream = decode_earliest(merge, to);
-	struct batch *batch = merge->decoder.batch;
-
-	if (is_in_stream(to, stream) && to->id != id_item(to->id))
-		while (batch->events.count != 0 &&
-		    batch->ids.items[batch->events.count - 1] >= to->id)
-			batch->events.count--;
-	label_batch(merge, stream->thread, stream->index);
-	if (is_in_stream(from, stream) && from->id != id_item(from->id))
-		hold_from(merge, from->id);
-}
-
-static void
-give_signal(struct merge *merge)
-{
-	const struct trace *trace = merge->decoder.trace;
-	const struct file_header *header = &trace->file.header;
-	uint32_t thread =
-	    MIN(MAX(header->signal_thread, 1), trace->about.threads);
-	uint32_t index = 0;
-
-	while (index < merge->streams.count &&
-	    merge->streams.items[index].id != header->signal_stream)
-		index++;
-	if (index < merge->streams.count)
-		thread = merge->streams.items[index].thread;
-	batch_empty(merge->decoder.batch);
-	merge->decoder.batch->ticks = header->latest.ticks;
-	decoder_add_signal(&merge->decoder);
-	merge->owes_signal = false;
-	label_batch(merge, thread, index);
-}
-
-bool
-merge_next(struct merge *merge)
-{
-	if (merge->announced < merge->streams.count)
-		give_open_frames(
-		    merge, &merge->streams.items[merge->announced++]);
-	else if (merge->held != 0)
-		give_held(merge);
-	else if (merge->waiting.count != 0)
-		give_events(merge);
-	else if (merge->owes_signal)
-		give_signal(merge);
-	else
-		return false;
-	return true;
-}
-
 void
 merge_skip(struct merge *merge, uint64_t bytes)
 {
@@ -409,7 +278,7 @@ merge_skip(struct merge *merge, uint64_t bytes)
 
 		stream->stop = id_of_item(id_part(start),
 		    MIN(id_offset(start) + bytes, ID_OFFSET_MAX));
-		decode_earliest(merge, &merge->selection.to);
+		merge_decode(merge, &merge->selection.to);
 		stream->stop = UINT64_MAX;
 		end = stream_position(stream);
 		if (id_part(end) == id_part(start))

@@ -34,8 +34,8 @@ void merge_open(
     struct merge *, struct trace *, struct batch *, const struct selection *);
 void merge_close(struct merge *);
 
-/* Fills the batch, perhaps with nothing. Returns false at the end. */
-bool merge_next(struct merge *);
+/* Fills the batch from the earliest waiting stream, and returns that. */
+struct stream *merge_decode(struct merge *, const struct mt_moment *bound);
 
 /* Passes over this much log, in the merged order. */
 void merge_skip(struct merge *, uint64_t bytes);
@@ -45,6 +45,12 @@ struct mt_moment merge_moment(const struct merge *);
 
 /* The share of its log that has been passed, from 0 to 1. */
 double merge_progress(const struct merge *);
+
+static inline bool
+is_in_stream(const struct mt_moment *moment, const struct stream *stream)
+{
+	return moment->id != 0 && moment->stream == stream->index;
+}
 
 static inline struct mt_moment
 moment_of_signal(uint32_t process)

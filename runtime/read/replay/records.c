@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "event_kinds.h"
+#include "replay/resume.h"
 #include "replay/sync_events.h"
 
 size_t

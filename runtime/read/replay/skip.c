@@ -38,6 +38,9 @@ next_needed(const struct trace *trace, size_t first, size_t end)
 	unsigned least = chunk->type == CHUNK_LOG ? chunk->shallowest : 0;
 	size_t needed = first;
 
+	/* A coroutine may be resumed at any depth. */
+	if (trace_switches_stacks(trace))
+		return first;
 	for (size_t part = trace_next_part(trace, first);
 	    least != DEPTH_UNKNOWN && part < end &&
 	    shallowest(trace, part) != DEPTH_UNKNOWN;
@@ -172,6 +175,7 @@ prepare(struct skipper *skipper, const struct stream *stream)
 	skipper->batch.program = real->batch->program;
 	decoder_open(&skipper->decoder, real->trace, &skipper->batch);
 	stream_clear(&skipper->stream);
+	parking_clear(&skipper->decoder.parking);
 	stream_init(&skipper->stream, &skipper->decoder, stream->log.source,
 	    stream->index);
 	skipper->stream.horizon = UINT64_MAX;

@@ -1,6 +1,5 @@
 #include "replay/stack.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,24 +7,11 @@
 #define SLOTS_MAX ((size_t)1 << 28)
 #define FRAMES_MAX ((size_t)1 << 25)
 
-struct parked {
-	uint64_t token; /* Of its top frame. */
-	size_t count;
-	struct frame frames[];
-};
-
 void
 stack_clear(struct stack *stack)
 {
 	VECTOR_CLEAR(&stack->frames);
 	VECTOR_CLEAR(&stack->slots);
-}
-
-void
-parking_clear(struct parking *parking)
-{
-	tdestroy(parking->tree, free);
-	parking->tree = NULL;
 }
 
 static uint32_t
@@ -97,8 +83,8 @@ stack_announce(const struct stack *stack)
 		add_push(stack, n);
 }
 
-static bool
-push_unannounced(struct stack *stack, const struct frame *frame)
+bool
+stack_push(struct stack *stack, const struct frame *frame)
 {
 	if (push(stack, frame) == NULL)
 		return false;
@@ -106,8 +92,8 @@ push_unannounced(struct stack *stack, const struct frame *frame)
 	return true;
 }
 
-static void
-pop_unannounced(struct stack *stack)
+void
+stack_pop(struct stack *stack)
 {
 	const struct image *image = stack_top(stack)->image;
 
@@ -292,13 +278,13 @@ stack_leave(struct stack *stack, const struct path *path, const uint8_t *group)
 bool
 stack_inherit(struct stack *stack, struct image *image, uint32_t depth)
 {
-	return push_unannounced(stack,
+	return stack_push(stack,
 	    &(struct frame){
 		.image = image, .token = depth, .is_inherited = true});
 }
 
-static void
-unwind_to(struct stack *stack, size_t count, enum mt_how how)
+void
+stack_unwind_to(struct stack *stack, size_t count, enum mt_how how)
 {
 	while (stack->frames.count > count)
 		leave_unlogged(stack, how);
@@ -307,212 +293,12 @@ unwind_to(struct stack *stack, size_t count, enum mt_how how)
 void
 stack_unwind(struct stack *stack, enum mt_how how)
 {
-	unwind_to(stack, 0, how);
+	stack_unwind_to(stack, 0, how);
 }
 
 void
 stack_forget(struct stack *stack)
 {
 	while (stack->frames.count != 0)
-		pop_unannounced(stack);
-}
-
-static int
-compare_parked(const void *a, const void *b)
-{
-	uint64_t x = ((const struct parked *)a)->token;
-	uint64_t y = ((const struct parked *)b)->token;
-
-	return (x > y) - (x < y);
-}
-
-static struct parked *
-take_parked(struct parking *parking, uint64_t token)
-{
-	struct parked key = {.token = token};
-	struct parked **found =
-	    (struct parked **)tfind(&key, &parking->tree, compare_parked);
-	struct parked *parked = found != NULL ? *found : NULL;
-
-	if (parked != NULL)
-		tdelete(parked, &parking->tree, compare_parked);
-	return parked;
-}
-
-/* A coroutine that switched by a tail call is resumed in an older frame. */
-static uint64_t
-resuming_token(const struct stack *stack, size_t first)
-{
-	size_t i = stack->frames.count - 1;
-
-	while (i > first && stack->frames.items[i].exit != NULL)
-		i--;
-	return stack->frames.items[i].token;
-}
-
-static void
-park(struct stack *stack, size_t first)
-{
-	size_t count = stack->frames.count - first;
-	uint64_t token = resuming_token(stack, first);
-	struct parked *parked;
-
-	free(take_parked(stack->parking, token));
-	parked = malloc(sizeof(*parked) + count * sizeof(struct frame));
-	if (parked == NULL)
-		fail_for_memory();
-	parked->token = token;
-	parked->count = count;
-	memcpy(parked->frames, stack->frames.items + first,
-	    count * sizeof(struct frame));
-	if (tsearch(parked, &stack->parking->tree, compare_parked) == NULL) {
-		free(parked);
-		fail_for_memory();
-	}
-	while (stack->frames.count > first)
-		pop_unannounced(stack);
-}
-
-static bool
-switches(const struct frame *frame)
-{
-	return (frame->escape & SITE_SWITCHES) != 0;
-}
-
-/* Ends the frames above the first `count`, which control has left behind. */
-static void
-abandon_to(struct stack *stack, size_t count, bool is_landing)
-{
-	while (stack->frames.count > count) {
-		const struct frame *top = stack_top(stack);
-		size_t first = stack->frames.count - 1;
-		bool throws = is_landing || (top->escape & SITE_THROWS) != 0;
-
-		while (
-		    first > count && !switches(&stack->frames.items[first - 1]))
-			first--;
-		if (switches(top))
-			park(stack, first);
-		else if (top->is_inherited && top->call == NULL && !throws)
-			pop_unannounced(stack);
-		else
-			unwind_to(
-			    stack, first, throws ? MT_UNWIND : MT_LONGJMP);
-	}
-}
-
-static bool
-unpark(struct stack *stack, uint64_t token)
-{
-	struct parked *parked = take_parked(stack->parking, token);
-	bool fits = parked != NULL;
-
-	for (size_t i = 0; fits && i < parked->count; i++)
-		fits = push_unannounced(stack, &parked->frames[i]);
-	free(parked);
-	stack_settle(stack);
-	return fits;
-}
-
-static bool
-is_restarting(const struct frame *frame, const struct function *function,
-    const struct log_restart *restart)
-{
-	if (frame->image->function != function || frame->exit != NULL)
-		return false;
-	if (frame->is_inherited)
-		return restart->old_token != 0 &&
-		    frame->token == TOKEN_DEPTH(restart->token);
-	return frame->token == restart->old_token;
-}
-
-/* Returns how many frames there are up to the restarting one, or 0. */
-static size_t
-find_restarting(const struct stack *stack, const struct function *function,
-    const struct log_restart *restart)
-{
-	for (size_t count = stack->frames.count; count != 0; count--) {
-		if (is_restarting(
-			&stack->frames.items[count - 1], function, restart))
-			return count;
-		/* One with no token makes no calls, so it is on top. */
-		if (restart->old_token == 0)
-			break;
-	}
-	return 0;
-}
-
-static void
-drop_inherited(struct stack *stack, const struct log_restart *restart)
-{
-	const struct frame *top;
-
-	while (restart->old_token != 0 && (top = stack_top(stack)) != NULL &&
-	    top->is_inherited && top->token >= TOKEN_DEPTH(restart->token))
-		pop_unannounced(stack);
-}
-
-static bool
-bring_to_top(
-    struct stack *stack, struct route *route, const struct log_restart *restart)
-{
-	const struct function *function = route->image->function;
-	size_t count = find_restarting(stack, function, restart);
-	const struct frame *top;
-
-	if (count != 0) {
-		abandon_to(
-		    stack, count, (route->group->flags & GROUP_LANDING) != 0);
-		/* Only now is it known where its locals are. */
-		if (!stack_top(stack)->is_inherited ||
-		    function->about.local_count == 0)
-			return true;
-		pop_unannounced(stack);
-	} else if (unpark(stack, restart->old_token) &&
-	    (top = stack_top(stack)) != NULL &&
-	    top->image->function == function) {
-		return true;
-	}
-	drop_inherited(stack, restart);
-	return push_unannounced(stack,
-	    &(struct frame){.image = route->image, .address = restart->frame});
-}
-
-static void
-take_unwind_edge(struct stack *stack, const struct frame *top)
-{
-	const struct mt_edge *edge =
-	    top->call != NULL ? top->call->about.edge : NULL;
-
-	if (edge != NULL)
-		batch_add(stack->batch,
-		    (struct mt_event){.site = edge->site,
-			.data = top->image->id,
-			.kind = program_site(stack->batch->program, edge->site)
-			    ->about.kind});
-}
-
-bool
-stack_resume(
-    struct stack *stack, struct route *route, const struct log_restart *restart)
-{
-	bool is_landing = (route->group->flags & GROUP_LANDING) != 0;
-	struct frame *top = stack_top(stack);
-
-	if (top != NULL && !is_landing &&
-	    (top->escape & (SITE_JUMPS | SITE_THROWS | SITE_SWITCHES)) == 0)
-		stack_settle(stack);
-	if (!bring_to_top(stack, route, restart))
-		return false;
-	top = stack_top(stack);
-	if (is_landing)
-		take_unwind_edge(stack, top);
-	*top = (struct frame){.image = route->image,
-	    .route = route,
-	    .token = restart->old_token != 0 ? restart->token : 0,
-	    .address = restart->frame,
-	    .first_slot = top->first_slot,
-	    .tail_calls = top->tail_calls};
-	stack_slots(stack)[SLOT_FRAME] = restart->frame;
-	return true;
+		stack_pop(stack);
 }

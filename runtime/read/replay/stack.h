@@ -2,25 +2,8 @@
 #ifndef READ_STACK_H
 #define READ_STACK_H
 
-#include "exec/code_cache.h"
 #include "log.h"
-
-struct frame {
-	struct image *image;
-	struct route *route;	 /* The group that it runs next, if known. */
-	const struct site *call; /* The one in progress, or NULL. */
-	const struct site *exit; /* Not NULL once it has made a tail call. */
-	uint64_t token, address;
-	uint32_t first_slot;
-	uint32_t escape; /* How its callees may have been left: site flags. */
-	uint8_t tail_calls; /* That led to it, one after another. */
-	bool is_inherited;  /* Entered before a gap: its token is a depth. */
-};
-
-/* The frames of suspended coroutines, which any thread may resume. */
-struct parking {
-	void *tree;
-};
+#include "replay/parking.h"
 
 struct stack {
 	VECTOR(struct frame) frames;
@@ -32,7 +15,6 @@ struct stack {
 };
 
 void stack_clear(struct stack *);
-void parking_clear(struct parking *);
 
 /* Drops all frames, or adds one that was saved, with no event. */
 void stack_empty(struct stack *);
@@ -47,8 +29,7 @@ bool stack_enter(struct stack *, const struct path *, const uint8_t *group);
 /* Pops the top frame by the exit of a path that has just been run. */
 void stack_leave(struct stack *, const struct path *, const uint8_t *group);
 
-/* Notes that the top frame has made the call, or tail call, that ends a path.
- */
+/* Notes that the top frame has made the call or tail call that ends a path. */
 void stack_note_call(struct stack *, const struct path *);
 
 /*
@@ -66,8 +47,12 @@ void stack_settle(struct stack *);
 /* Adds a frame that was entered before reading began. */
 bool stack_inherit(struct stack *, struct image *, uint32_t depth);
 
-/* Brings the frame that a restart is about to the top. */
-bool stack_resume(struct stack *, struct route *, const struct log_restart *);
+/* These add or remove a frame with MT_PUSH or MT_POP. */
+bool stack_push(struct stack *, const struct frame *);
+void stack_pop(struct stack *);
+
+/* Ends all but the first `count` frames, with exits that were not logged. */
+void stack_unwind_to(struct stack *, size_t count, enum mt_how);
 
 /* Ends all frames, with exits or without. */
 void stack_unwind(struct stack *, enum mt_how);

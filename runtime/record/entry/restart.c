@@ -11,6 +11,7 @@
 #include "entry/interrupt.h"
 #include "entry/intrusion.h"
 #include "file/catalog.h"
+#include "file/output.h"
 #include "log/clocks.h"
 #include "log/counters.h"
 #include "log/stream.h"
@@ -175,6 +176,15 @@ log_stack(uint8_t *at, const struct stream *stream)
 	return at;
 }
 
+/* The reader can seek faster if it knows that there are no coroutines. */
+static void
+note_switch(const struct request *request, const struct stream *stream)
+{
+	if ((request->point & POINT_JUMPED_TO) == 0 && !stream->is_in_gap &&
+	    depth_of(request) != TOKEN_DEPTH(__mtcc_thread.token))
+		output_set_state(FILE_SWITCHED_STACKS, 0);
+}
+
 static uint8_t *
 log_records(const struct request *request, struct stream *stream, uint8_t *at)
 {
@@ -190,6 +200,7 @@ log_records(const struct request *request, struct stream *stream, uint8_t *at)
 	__mtcc_thread.cursor = at;
 	__atomic_store_n(&stream->saved_end, NULL, __ATOMIC_RELEASE);
 	stream->needs_stack |= stream->is_in_gap;
+	note_switch(request, stream);
 	renew_token(request, stream);
 	stream_note_depth(stream,
 	    TOKEN_DEPTH(__mtcc_thread.token) +

@@ -16,7 +16,6 @@
 
 #define APART static __attribute__((noinline))
 
-/* A trace that may have coroutines is not read as others are. */
 #ifndef COROUTINES
 #define COROUTINES 0
 #endif

@@ -1,13 +1,8 @@
-/* Compiles a path's steps, and the events of entering and leaving a frame. */
-#ifndef READ_NATIVE_EVENTS_H
-#define READ_NATIVE_EVENTS_H
+/* Compiles the events of entering, calling and leaving. */
+#ifndef READ_NATIVE_FRAMES_H
+#define READ_NATIVE_FRAMES_H
 
 #include "native/output.h"
-
-bool can_compile_step(const struct instruction *);
-
-/* The cache's `code` must hold the path's instructions. */
-void compile_steps(struct native *, struct path *);
 
 /* These come before and after the steps. GROUP is still at the path's group. */
 void compile_enter(struct native *, const struct path *);
@@ -20,5 +15,8 @@ void compile_tail_call(struct native *, const struct path *);
  */
 void compile_tail_return(
     struct native *, struct section *, const struct path *, bool is_seen_late);
+
+/* Compiles the MT_EXTERNAL of a path's call. GROUP is just past its group. */
+void compile_external(struct native *, struct section *, const struct path *);
 
 #endif

@@ -1,0 +1,48 @@
+/* Compiles the stores that make events, their ids and their details. */
+#ifndef READ_NATIVE_WRITER_H
+#define READ_NATIVE_WRITER_H
+
+#include "native/output.h"
+
+#define EVENT_SIZE ((int32_t)sizeof(struct mt_event))
+
+/* With MT_WANT_IDS, these two hold no slots. */
+#define ITEM_ID R11
+#define IDS R12
+
+struct writer {
+	struct native *native;
+	struct section *code;
+	int32_t offset;		   /* From OUT to the next event. */
+	uint32_t hits;		   /* The path's counter, if it has one. */
+	bool has_item_id, has_ids; /* Those registers are set. */
+};
+
+#define FIELD(writer, member) \
+	at_offset(OUT, (writer)->offset + offsetof(struct mt_event, member))
+
+/* Each of these may change RAX and RCX. */
+
+/* Moves OUT past the events that have been stored. */
+void move_out(struct writer *);
+
+/* An offset that fits in a byte makes shorter code. */
+void end_event(struct writer *);
+
+void store_constant(struct writer *, struct operand to, uint64_t value);
+
+/* Stores the second half of an event: from its site on. */
+void store_description(struct writer *, const struct mt_event *);
+
+void store_time(struct writer *, struct operand ticks);
+
+/* Does what batch_keep() does. There is room for a few bytes too many. */
+void keep_group(struct section *, uint32_t image, uint32_t size);
+
+/* Puts in RAX an id within the item that GROUP points to. */
+void find_id(struct writer *, uint64_t within);
+
+/* Gives the next event the id in RAX. */
+void store_id(struct writer *);
+
+#endif
