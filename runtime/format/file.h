@@ -29,7 +29,9 @@ enum file_state {
 	FILE_LEFT_CHILD = 1 << 11,  /* mttrace did not wait for a descendant. */
 	FILE_SEES_BLOCKS = 1 << 12, /* The runtime's malloc() is in use. */
 	/* A frame was resumed at a depth that no return or jump explains. */
-	FILE_SWITCHED_STACKS = 1 << 13
+	FILE_SWITCHED_STACKS = 1 << 13,
+	/* Traced code was called in the middle of a group, and not recorded. */
+	FILE_SKIPPED_CALLS = 1 << 14
 };
 
 /* One moment, by the processor's counter and by the monotonic clock. */

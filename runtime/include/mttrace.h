@@ -453,6 +453,8 @@ struct mt_process {
 	size_t module_count;
 	/* The share of the run that MTCC_SAMPLE recorded, or else 1. */
 	double sampled;
+	/* Traced code that a debugger or code generation called is left out. */
+	bool has_skipped_calls;
 	/* Whether calls of malloc() and free() by untraced code are events. */
 	bool sees_inner_blocks;
 };

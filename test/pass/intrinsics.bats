@@ -62,6 +62,8 @@ ACCESS='"\(if .kind == "load" then "R" else "W" end)\(.at)/\(.size)"'
 	grep -q '1 = 3$' gdb.log
 	expect_query main store 'map(select(.line == 4)) | length' 100
 	expect_stat complete true
+	run -0 mttrace stats
+	[[ $output == *"a debugger or code generation called"* ]]
 }
 
 @test "the large code model does not bind the recorder's entries lazily" {

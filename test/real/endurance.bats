@@ -47,3 +47,13 @@ peak_kibibytes() {
 	expect_stat processes 2
 	expect_stat complete true
 }
+
+@test "a run that is read live for ten minutes takes no more room than a short one" {
+	prepare control
+	short=$(peak_kibibytes mttrace cache -- timeout 5 ./control work $((10 ** 15)))
+	long=$(peak_kibibytes mttrace cache -- \
+		timeout "${ENDURANCE_SECONDS:-600}" ./control work $((10 ** 15)) 2>errors)
+	echo "# $short KiB for five seconds, $long KiB for the long run" >&3
+	run -1 grep limit errors
+	((long < short + 32 * 1024))
+}

@@ -50,8 +50,12 @@ OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
 	like_recorded '[.rows[] | [.line, .field]] | sort' recur cache --by=line,field --fn=late
 	like_recorded .stores recur stats --under=descend
 	like_recorded .stores share_block stats --thread=3
-	like_recorded .accesses recur reuse
-	like_recorded .rows recur annotate
+	like_recorded .touches recur reuse
+	for command in annotate edges calls 'calls --tree' loops; do
+		# shellcheck disable=SC2086
+		like_recorded .rows recur $command
+	done
+	like_recorded '.levels[0] | (.read_misses + .write_misses) / .mpki | round' recur cache --mpki
 }
 
 @test "code that only counts is read when it has ended" {
@@ -73,4 +77,15 @@ OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
 	MTCC_LIMIT=3M run -137 mttrace stats -- "$PROGRAM" outlive_reader 3000000
 	[ -e survived ]
 	[[ $output != *mtcc:* ]]
+}
+
+@test "a program that is killed at any moment agrees with its own count" {
+	prepare killed
+	for microseconds in 1 300 5000 20000 45000; do
+		stores=$(live stats --format=json --fn=count_for_ever -- ./killed $microseconds |
+			jq 'if .complete then -9 else .stores end')
+		counted=$(od -An -tu8 count)
+		((stores - counted == 0 || stores - counted == 1)) ||
+			same "stores after $microseconds microseconds" "$stores" "$counted"
+	done
 }

@@ -111,7 +111,7 @@ run(const struct request *request)
 	struct cache_geometry geometry[CACHE_LEVELS];
 	struct cache_view view = view_from_options(request, geometry);
 	struct session *session = given.mpki != NULL ?
-	    session_open(request) :
+	    session_open_for_pass_and_tally(request) :
 	    session_open_for_one_pass(request);
 	struct misses *misses = misses_new_with_extras(
 	    session->program, geometry, &view.extras, view.keys);

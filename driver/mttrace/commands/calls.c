@@ -179,10 +179,11 @@ print_flat(
 static int
 run_calls(const struct request *request)
 {
-	struct session *session = session_open(request);
+	struct session *session = session_open_for_pass_and_tally(request);
 	struct groups *functions =
 	    groups_new(session->program, GROUP_BY_FUNCTION);
 	struct answer *answer = answer_begin(request);
+	bool was_timed = is_timed(session);
 	size_t rows = (as_tree != NULL ? print_tree : print_flat)(
 	    answer, session, functions);
 
@@ -193,6 +194,10 @@ run_calls(const struct request *request)
 			"cost of recording." :
 			"For times, rebuild with --mt-trace=+time.");
 	answer_end(answer);
+	if (as_tree == NULL && is_timed(session) && !was_timed)
+		notice(
+		    "warning: the times are missing, because timed code first "
+		    "ran late in the program; use 'mttrace record' first");
 	if (rows == 0)
 		session_explain_empty(session, "calls",
 		    MT_TRACE_CALL | (as_tree != NULL ? 0 : MT_TRACE_COUNTS));

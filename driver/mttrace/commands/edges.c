@@ -115,7 +115,7 @@ run_edges(const struct request *request)
 	    0 :
 	    argument_percent("min-percent", min_percent) / 100;
 	size_t key = sort == NULL ? 0 : argument_word("sort", sort, sort_keys);
-	struct session *session = session_open(request);
+	struct session *session = session_open_for_pass_and_tally(request);
 	g_autoptr(GPtrArray) graphs = read_graphs(session);
 	bool any = request->format == FORMAT_DOT ?
 	    print_picture(session, graphs, min_share) :

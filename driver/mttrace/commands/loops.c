@@ -61,7 +61,7 @@ warn_of_limits(const struct mt_program *program, const GPtrArray *loops)
 static int
 run(const struct request *request)
 {
-	struct session *session = session_open(request);
+	struct session *session = session_open_for_one_pass(request);
 	struct loop_analysis *analysis = loop_analysis_new(session);
 	struct keyed_records *loops;
 

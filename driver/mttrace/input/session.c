@@ -225,11 +225,27 @@ session_open_for_one_pass(const struct request *request)
 	return session_ready(session);
 }
 
+/* A filter with a memory cannot follow two passes at once. */
+struct session *
+session_open_for_pass_and_tally(const struct request *request)
+{
+	struct session *session = request_limits_time(request) ?
+	    session_open(request) :
+	    session_open_for_one_pass(request);
+
+	if (session->live != NULL)
+		session->early_tally =
+		    g_new0(uint64_t, site_capacity(session->program));
+	return session;
+}
+
 bool
 session_next_round(struct session *session)
 {
 	if (session->live == NULL)
 		return false;
+	if (session->early_tally != NULL)
+		session_tally_round(session, session->early_tally);
 	take_round(session);
 	session->has_lost_start = true;
 	source_paths_note(session->program);
@@ -243,14 +259,20 @@ static void
 warn_of_shortfalls(const struct mt_program *program)
 {
 	size_t incomplete = 0;
+	bool has_skipped_calls = false;
 
 	for (size_t i = 0; i < program->process_count; i++) {
 		const struct mt_process *process = program->processes[i];
 
+		has_skipped_calls |= process->has_skipped_calls;
 		if (!process->complete && incomplete++ < MAX_WARNINGS)
 			notice("warning: %s is incomplete: %s", process->path,
 			    mt_shortfall(process));
 	}
+	if (has_skipped_calls)
+		notice(
+		    "a debugger or code generation called traced code, and "
+		    "those calls are not in the trace; see CAVEATS in mtcc(1)");
 	if (incomplete > MAX_WARNINGS)
 		notice("warning: %zu more traces are incomplete",
 		    incomplete - MAX_WARNINGS);
@@ -278,6 +300,7 @@ session_close(struct session *session)
 {
 	g_autofree char *sample = sample_explain(session->program);
 
+	g_clear_pointer(&session->early_tally, g_free);
 	while (session_next_round(session))
 		continue;
 	progress_clear();

@@ -26,10 +26,11 @@ struct session {
 	GArray *window;	   /* The intervals that are selected. */
 	GArray *plan;	   /* The intervals that session_next() reads. */
 	size_t next_interval;
-	unsigned read_kinds; /* By the latest plan. */
-	GArray *owned;	     /* See session_own(). */
-	struct live *live;   /* While its program has more to hand over. */
-	bool has_lost_start; /* Earlier rounds are gone. */
+	unsigned read_kinds;   /* By the latest plan. */
+	GArray *owned;	       /* See session_own(). */
+	struct live *live;     /* While its program has more to hand over. */
+	uint64_t *early_tally; /* Of earlier rounds, if it will be wanted. */
+	bool has_lost_start;   /* Earlier rounds are gone. */
 };
 
 /* The words of --mt-trace for a set of enum mt_trace_kind. Never freed. */
@@ -46,6 +47,9 @@ struct session *session_open(const struct request *);
  * session_tally(). That then reads `-- PROGRAM` as it runs, round by round.
  */
 struct session *session_open_for_one_pass(const struct request *);
+
+/* The same, for one that may call analyses_run() and then session_tally(). */
+struct session *session_open_for_pass_and_tally(const struct request *);
 
 /*
  * Replaces the events by the next round's, if the program is being read as it
@@ -122,6 +126,9 @@ bool session_next(struct session *, struct span *);
  * The caller frees it with g_free().
  */
 uint64_t *session_tally(struct session *);
+
+/* Adds the present round to a tally. */
+void session_tally_round(struct session *, uint64_t *counts);
 
 /*
  * Says on stderr why there are no `things` ("accesses") to show, and what to

@@ -66,32 +66,42 @@ count_events(struct session *session, uint64_t *counts)
 	}
 }
 
+void
+session_tally_round(struct session *session, uint64_t *counts)
+{
+	struct tally tally = {.session = session,
+	    .slicer = {.reader = session->reader,
+		.intervals = session->window,
+		.bytes = SLICE_BYTES},
+	    .counts = counts};
+
+	g_mutex_init(&tally.lock);
+	workers_run(session_jobs(session), count_slices, &tally);
+	g_mutex_clear(&tally.lock);
+	if (tally.error != NULL)
+		fail("%s", tally.error);
+}
+
 uint64_t *
 session_tally(struct session *session)
 {
-	struct tally tally = {.session = session,
-	    .counts = g_new0(uint64_t, site_capacity(session->program))};
+	uint64_t *counts = g_steal_pointer(&session->early_tally);
 
+	g_assert(counts != NULL || !session->has_lost_start);
+	if (counts == NULL)
+		counts = g_new0(uint64_t, site_capacity(session->program));
 	if (request_limits_time(session->request) &&
 	    session->program->kinds == MT_TRACE_COUNTS)
 		fail(
 		    "`counts` adds up the whole run; for a part of it, rebuild "
 		    "with --mt-trace=branch,call");
 	if (filter_has_memory(session->filter)) {
-		count_events(session, tally.counts);
-		return tally.counts;
+		count_events(session, counts);
+		return counts;
 	}
-	g_mutex_init(&tally.lock);
-	g_assert(!session->has_lost_start);
-	do {
-		tally.slicer = (struct slicer){.reader = session->reader,
-		    .intervals = session->window,
-		    .bytes = SLICE_BYTES};
-		workers_run(session_jobs(session), count_slices, &tally);
-	} while (tally.error == NULL && session_next_round(session));
-	g_mutex_clear(&tally.lock);
+	do
+		session_tally_round(session, counts);
+	while (session_next_round(session));
 	progress_clear();
-	if (tally.error != NULL)
-		fail("%s", tally.error);
-	return tally.counts;
+	return counts;
 }

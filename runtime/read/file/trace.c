@@ -54,6 +54,7 @@ trace_describe_process(struct trace *trace)
 	process->sampled = header->sampled_part < header->sampled_whole ?
 	    (double)header->sampled_part / (double)header->sampled_whole :
 	    1;
+	process->has_skipped_calls = header->state & FILE_SKIPPED_CALLS;
 	process->complete = find_shortfall(trace) == NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "entry/intrusion.h"
 
+#include "file/output.h"
 #include "state/thread.h"
 
 /* It is never read, so all threads share it. */
@@ -30,6 +31,15 @@ is_in_group(const uint8_t *cursor)
 	    *cursor != 0;
 }
 
+static void
+note_intrusion(void)
+{
+	const struct file_header *header = output_header;
+
+	if (header != NULL && (header->state & FILE_SKIPPED_CALLS) == 0)
+		output_set_state(FILE_SKIPPED_CALLS, 0);
+}
+
 uint8_t *
 intrusion_restart(const uint8_t *cursor, uint32_t point, const uint64_t *frame)
 {
@@ -37,6 +47,8 @@ intrusion_restart(const uint8_t *cursor, uint32_t point, const uint64_t *frame)
 		if (point != 0 || !is_in_group(cursor))
 			return NULL;
 		outer_depth = TOKEN_DEPTH(__mtcc_thread.token);
+		if (!recording.is_paused)
+			note_intrusion();
 	} else if (point & POINT_HAS_TOKEN) {
 		/* A jump or an exception may have left the intrusion. */
 		if (TOKEN_DEPTH(*frame) <= outer_depth)
