@@ -58,7 +58,6 @@ add_recorder_objects(record_libc ${with_libc})
 add_recorder_objects(record_bare libc/bare.c)
 add_recorder_objects(record_malloc libc/malloc.c)
 add_recorder_objects(record_no_malloc libc/no_malloc.c)
-target_compile_options(record_no_malloc PRIVATE -fno-builtin)
 
 prelink(mtccrt.o record_core record_vector record_libc record_no_malloc)
 prelink(mtccrt-shared.o record_core record_vector record_libc record_malloc)

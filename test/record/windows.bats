@@ -149,3 +149,29 @@ expect_requests() {
 	((heavy > 20000 && heavy < 30000000))
 	expect_items_named mttrace objects
 }
+
+@test "a window that cannot be written in full is incomplete, and spares the program" {
+	prepare server -g
+	start serve MTCC_START=paused
+	MTCC_LIMIT=100k run -0 window stats
+	[[ $output == *"size limit"* ]]
+	mttrace record -o emptied --pid="$SERVER" --duration=300ms 3>&- &
+	until [ -s "$(echo emptied/*.mtt)" ]; do sleep 0.01; done
+	truncate -s 0 emptied/*.mtt
+	wait $! || true
+	window record -o next
+	expect_requests next
+	same "standard error" "$(cat errors)" ""
+}
+
+@test "a program that crashes in a window has the crash in both traces" {
+	prepare server -g
+	start serve MTCC_START=paused
+	mttrace record -o last --pid="$SERVER" --duration=20s 3>&- &
+	until [ -s "$(echo last/*.mtt)" ]; do sleep 0.01; done
+	sleep 0.1
+	kill -ABRT "$SERVER"
+	wait $!
+	same signal "$(mttrace stats --format=json last | jq .signal)" 6
+	expect_stat signal 6
+}
