@@ -311,11 +311,20 @@ enum mt_provenance {
 	MT_UNSURE_BOUND = 1 << 4,
 	/* The bound is empty, and stands for assembly that may write anywhere.
 	 */
-	MT_NO_BOUND = 1 << 5
+	MT_NO_BOUND = 1 << 5,
+	/* The optimiser may have made this load where the source has none. */
+	MT_SPECULATED = 1 << 6
 };
 
 /* The codes of MT_BOUND, besides the numbers of a call's arguments from 0. */
-enum { MT_BOUND_ARGUMENTS = 6, MT_BOUND_OF_ACCESS = 6, MT_BOUND_OF_ALLOCA };
+enum {
+	MT_BOUND_ARGUMENTS = 6,
+	MT_BOUND_OF_ACCESS = 6,
+	MT_BOUND_OF_ALLOCA,
+	/* No bound: the next call, which is through a pointer, is of malloc().
+	 */
+	MT_BOUND_OF_MALLOC
+};
 
 /* What an MT_ALLOC, MT_FREE or MT_REGION site is about. */
 enum mt_family {

@@ -134,6 +134,9 @@ describe_access(struct flow_writer *writer, LLVMValueRef instruction,
 
 	if (base_is_private(&writer->bases, base.value))
 		row->provenance |= MT_PRIVATE;
+	if (!is_range && row->kind == MT_LOAD && LLVMIsALoadInst(instruction) &&
+	    load_may_be_speculated(writer->traced->function, instruction))
+		row->provenance |= MT_SPECULATED;
 	if (bound.start != NULL)
 		row->provenance |= MT_BOUNDED;
 	else if (base.is_fixed && base.varies && !LLVMIsConstant(base.value))
@@ -219,6 +222,35 @@ may_write_unseen(const struct ir *ir, LLVMValueRef call)
 	return false;
 }
 
+/* Of the blocks that a call through a pointer gives, only malloc()'s are unset.
+ */
+static void
+note_if_malloc(struct flow_writer *writer, LLVMValueRef call)
+{
+	struct ir *ir = writer->traced->ir;
+	LLVMValueRef callee = LLVMGetCalledValue(call);
+	LLVMTypeRef type = LLVMFunctionType(ir->ptr, &ir->i64, 1, false);
+
+	if (LLVMIsConstant(callee) || LLVMIsAInlineAsm(callee) ||
+	    LLVMTypeOf(callee) != ir->ptr ||
+	    LLVMGetCalledFunctionType(call) != type ||
+	    !(writer->traced->kinds & MT_TRACE_ALLOC))
+		return;
+	LLVMValueRef malloc = LLVMGetNamedFunction(ir->module, "malloc");
+	struct plan_site row = traced_site(writer->traced, MT_BOUND, call);
+
+	if (malloc == NULL) {
+		malloc = LLVMAddFunction(ir->module, "malloc", type);
+		LLVMSetLinkage(malloc, LLVMExternalWeakLinkage);
+	}
+	row.code = MT_BOUND_OF_MALLOC;
+	ir_before(ir, call);
+	insert_bound(writer, call, UINT_MAX, row, NULL,
+	    ir_select(ir,
+		LLVMBuildICmp(ir->builder, LLVMIntEQ, callee, malloc, ""),
+		ir_i64(ir, 1), ir_i64(ir, 0)));
+}
+
 static void
 describe_instruction(struct flow_writer *writer, LLVMValueRef instruction)
 {
@@ -239,9 +271,13 @@ describe_instruction(struct flow_writer *writer, LLVMValueRef instruction)
 	if (!ir_is_call(instruction) ||
 	    ir_is_own(writer->traced->ir, instruction))
 		return;
-	for (unsigned n = 0;
-	    site != PLAN_NONE && n < LLVMGetNumArgOperands(instruction); n++)
+	/* A tail call has no frame left to take values from. */
+	for (unsigned n = 0; site != PLAN_NONE && !note->is_tail_call &&
+	    n < LLVMGetNumArgOperands(instruction);
+	    n++)
 		describe_argument(writer, instruction, site, n);
+	if (site != PLAN_NONE)
+		note_if_malloc(writer, instruction);
 	if (may_write_unseen(writer->traced->ir, instruction))
 		note_bound(writer, instruction, UINT_MAX, MT_BOUND_OF_ACCESS,
 		    (struct bound){NULL, 1, MT_NO_BOUND});

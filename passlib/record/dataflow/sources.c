@@ -1,6 +1,9 @@
 #include "record/dataflow/sources.h"
 
+#include <llvm-c/DebugInfo.h>
+
 #define DEPTH_MAX 6
+#define USES_MAX 8
 
 static void
 add(struct sources *sources, LLVMValueRef value, enum mt_flow_way way)
@@ -96,4 +99,51 @@ sources_of(LLVMValueRef value)
 
 	search(&sources, value, MT_COPIED, 0);
 	return sources;
+}
+
+static bool
+may_discard(LLVMValueRef user, LLVMValueRef value)
+{
+	LLVMOpcode opcode = LLVMGetInstructionOpcode(user);
+
+	if (opcode == LLVMSelect)
+		return LLVMGetOperand(user, 0) != value;
+	return opcode == LLVMFreeze ||
+	    ((opcode == LLVMAnd || opcode == LLVMOr) &&
+		LLVMGetTypeKind(LLVMTypeOf(user)) == LLVMIntegerTypeKind &&
+		LLVMGetIntTypeWidth(LLVMTypeOf(user)) == 1);
+}
+
+/* Whether every use of a value may discard it. */
+static bool
+may_be_unneeded(LLVMValueRef value, unsigned depth)
+{
+	unsigned count = 0;
+
+	for (LLVMUseRef use = LLVMGetFirstUse(value); use != NULL;
+	    use = LLVMGetNextUse(use)) {
+		LLVMValueRef user = LLVMGetUser(use);
+		bool computes = LLVMIsABinaryOperator(user) ||
+		    LLVMIsACastInst(user) || LLVMIsACmpInst(user) ||
+		    LLVMIsAGetElementPtrInst(user);
+
+		if (++count > USES_MAX ||
+		    !(may_discard(user, value) ||
+			(computes && depth != 0 &&
+			    may_be_unneeded(user, depth - 1))))
+			return false;
+	}
+	return count != 0;
+}
+
+/* A load that is hoisted to another block loses its line. */
+bool
+load_may_be_speculated(LLVMValueRef function, LLVMValueRef load)
+{
+	if (LLVMGetVolatile(load) || ir_is_atomic(load) ||
+	    ir_has_attribute(function, "optnone"))
+		return false;
+	return (LLVMGetSubprogram(function) != NULL &&
+		   LLVMGetDebugLocLine(load) == 0) ||
+	    may_be_unneeded(load, 2);
 }

@@ -22,4 +22,7 @@ struct sources {
  */
 struct sources sources_of(LLVMValueRef);
 
+/* Whether the optimiser may have moved a load out from under its condition. */
+bool load_may_be_speculated(LLVMValueRef function, LLVMValueRef load);
+
 #endif
