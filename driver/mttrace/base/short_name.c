@@ -51,3 +51,13 @@ name_block(GString *out, const char *block)
 	free(brief);
 	free(function);
 }
+
+void
+text_callee(GString *out, const char *symbol)
+{
+	char *function = cplus_demangle(symbol, DMGL_GNU_V3 | DMGL_PARAMS);
+
+	name_function(
+	    out, function != NULL ? function : symbol, MAX_NAME_WIDTH);
+	free(function);
+}

@@ -18,4 +18,7 @@ void name_call(GString *, const char *function, const char *arguments);
 /* Writes a block's name, with any mangled symbol in it demangled. */
 void name_block(GString *, const char *block);
 
+/* Writes the symbol that a call names, demangled and shortened. */
+void text_callee(GString *, const char *symbol);
+
 #endif

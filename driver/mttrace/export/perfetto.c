@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "export/export.h"
+#include "export/perfetto_locks.h"
 
 #define NS_PER_US 1000
 #define FIRST_HANDLER_TRACK 1000000
@@ -212,6 +213,8 @@ export_perfetto(struct session *session)
 	    timeline.out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
 	analysis_run(
 	    session, call_walk_new(session, functions, &visitor, &timeline));
+	perfetto_add_locks(
+	    session, timeline.out, timeline.origin, &timeline.any);
 	text_literal(timeline.out, "\n]}\n");
 	output_stream_end(timeline.out);
 	if (timeline.any && !timeline.is_timed)

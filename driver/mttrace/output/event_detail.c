@@ -4,10 +4,12 @@
 
 #include "base/short_name.h"
 #include "base/text.h"
+#include "input/source_paths.h"
 #include "input/source_text.h"
 #include "state/extent.h"
 
 #define MAX_CALLS 32
+#define MAX_CALLERS 2 /* In a column of a table for people. */
 
 static const struct column snapshot_columns[] = {
     {"kind", NULL, COLUMN_TEXT},
@@ -100,6 +102,8 @@ append_detail(GString *out, const struct snapshot *at)
 		g_string_append(out, strsignal(at->event.code));
 	} else if (at->event.kind == MT_SYNC) {
 		g_string_append(out, mt_sync_name(at->event.code));
+		g_string_append_c(out, ' ');
+		text_lock(out, at);
 	} else if (at->event.kind == MT_GAP) {
 		g_string_append(out, mt_why_name(at->event.code));
 	}
@@ -177,6 +181,39 @@ text_calls(GString *out, const struct snapshot *at)
 		text_function_at(out, calls->pdata[i]);
 	}
 	g_string_append(out, calls->len > MAX_CALLS ? " < ..." : "");
+}
+
+void
+text_own_callers(GString *out, const struct snapshot *at)
+{
+	g_autoptr(GPtrArray) calls = context_innermost_positions(
+	    at->program, at->path, at->event.site, MAX_CALLS);
+	unsigned own = 0;
+
+	for (size_t i = 0; i < calls->len && own <= MAX_CALLERS; i++) {
+		if (position_is_library(calls->pdata[i]) || own++ == 0)
+			continue;
+		g_string_append(out, own == 2 ? "" : " < ");
+		text_function_at(out, calls->pdata[i]);
+	}
+}
+
+void
+text_lock(GString *out, const struct snapshot *at)
+{
+	if (at->object == NULL) {
+		text_hex(out, at->event.address);
+		return;
+	}
+	if (at->field != NULL && strcmp(at->field, at->object) != 0) {
+		text_plain(out, at->field);
+		g_string_append(out, " in ");
+	}
+	text_plain(out, at->object);
+	if (at->offset != 0) {
+		g_string_append(out, " + ");
+		text_decimal(out, at->offset);
+	}
 }
 
 void

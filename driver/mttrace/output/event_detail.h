@@ -14,6 +14,12 @@ void text_call_stack(GString *, const struct snapshot *);
 /* The same on one line: "parse (a.c:7) < main (a.c:20)". */
 void text_calls(GString *, const struct snapshot *);
 
+/* The first few callers, outside system headers, of its own position. */
+void text_own_callers(GString *, const struct snapshot *);
+
+/* What an MT_SYNC event is about: "queue.lock in heap at a.c:7 + 16". */
+void text_lock(GString *, const struct snapshot *);
+
 /* Appends nothing if the name is not known. */
 void text_event_name(GString *, const struct snapshot *);
 

@@ -30,6 +30,9 @@ static const struct {
     [ENTRY_READ] = {"read", ""},
     [ENTRY_UNORDERED] = {"unordered", "before or after that: "},
     [ENTRY_FAULT] = {"fault", ""},
+    [ENTRY_ERROR] = {"error", ""},
+    [ENTRY_CONTEXT] = {"related", ""},
+    [ENTRY_BLOCKED] = {"blocked", ""},
 };
 
 struct history_listing *
@@ -64,6 +67,12 @@ void
 history_listing_begin(struct history_listing *listing, const char *heading)
 {
 	listing->heading = g_strdup(heading);
+}
+
+void
+history_listing_count_dropped(struct history_listing *listing, uint64_t count)
+{
+	listing->dropped += count;
 }
 
 static void

@@ -16,6 +16,9 @@ uint64_t history_listing_finish(struct history_listing *);
 void history_listing_begin(struct history_listing *, const char *heading);
 void history_listing_add(void *listener, const struct entry *);
 
+/* Counts entries of the chapter that were too old to keep. */
+void history_listing_count_dropped(struct history_listing *, uint64_t);
+
 /* `verdict` may be NULL. Like the heading, it is for text only. */
 void history_listing_end(struct history_listing *, const char *verdict);
 

@@ -31,7 +31,7 @@ void
 find_crashes(struct cards *cards, const struct report_analyses *analyses)
 {
 	const struct mt_program *program = analyses->session->program;
-	struct cursor *cursor = cursor_new(analyses->session, MT_WANT_ALL);
+	struct looker *looker = looker_new(analyses->session);
 	size_t shown = 0;
 
 	for (size_t i = 0; i < program->process_count; i++) {
@@ -40,11 +40,10 @@ find_crashes(struct cards *cards, const struct report_analyses *analyses)
 
 		if (process->signal != 0 && shown++ < MAX_CARDS)
 			add_crash(cards, process,
-			    crash_find(cursor, process, &crash) ? &crash :
+			    crash_find(looker, process, &crash) ? &crash :
 								  NULL);
 	}
 	if (shown > MAX_CARDS)
 		cards_omit(cards, "history --crash",
 		    "Signals killed %zu more processes:", shown - MAX_CARDS);
-	cursor_free(cursor);
 }

@@ -8,9 +8,6 @@
 #include "input/session.h"
 #include "state/snapshot.h"
 
-/* The kernel puts no other mapping so near to a process's `stack_start`. */
-#define MAIN_STACK_REACH (UINT64_C(64) << 20)
-
 struct cursor {
 	struct session *session;
 	struct span span;

@@ -28,6 +28,7 @@ snapshot_take(struct snapshot *snapshot, struct state *state,
 	    .program = state->program,
 	    .event = *event,
 	    .id = mt_event_id(batch, event),
+	    .moment = mt_moment_of(batch, event),
 	    .thread = batch->thread,
 	    .stream = batch->stream,
 	    .path = state_context(state),
@@ -35,7 +36,8 @@ snapshot_take(struct snapshot *snapshot, struct state *state,
 	};
 	if (!is_access(event))
 		return;
-	snapshot->local = local_serial(state, event->address);
+	if (state->objects != NULL)
+		snapshot->local = local_serial(state, event->address);
 	if (mt_result(batch, event, &value) &&
 	    value.size <= sizeof(snapshot->bytes)) {
 		memcpy(snapshot->bytes, value.bytes, value.size);

@@ -4,6 +4,9 @@
 
 #include "state/state.h"
 
+/* The kernel puts no other mapping so near to a process's `stack_start`. */
+#define MAIN_STACK_REACH (UINT64_C(64) << 20)
+
 /* The least that identifies an event, for those who must keep many. */
 struct event_ref {
 	uint64_t id; /* 0 if it is not known. */
@@ -17,6 +20,7 @@ struct snapshot {
 	struct mt_event event;
 	uint64_t id;	  /* For mt_event_name(); 0 if it is not known. */
 	uint64_t ordinal; /* Its place in one pass, if its taker counts. */
+	struct mt_moment moment; /* Only from snapshot_take(). */
 	uint32_t thread, stream;
 	const struct context *path;
 	size_t depth;

@@ -1,6 +1,8 @@
 #include "analysis/history/watch.h"
 
-#include "analysis/history/known_bytes.h"
+#include <string.h>
+
+#include "state/extent.h"
 
 /* After a thread's last timestamp, any later event might have come first. */
 #define MAX_UNORDERED 3
@@ -9,225 +11,405 @@
 enum { NO_WRITER = -1, MANY_WRITERS = -2 };
 
 struct watcher {
-	const struct watch *watch;
-	struct cursor *cursor;
-	struct outcome *outcome;
-	int64_t *writers; /* By process; NULL without values. */
+	struct analysis analysis;
+	struct session *session;
+	GPtrArray *watches;
 
-	const struct mt_process *process;
-	const struct address_range *range; /* In that process, or NULL. */
-	struct shadow shadow;
+	/* Of the event that is being taken. */
+	const struct span *span;
+	struct state *state;
+	const struct mt_event *event;
 };
 
 static const struct address_range *
 range_in(const struct watch *watch, const struct mt_process *process)
 {
-	if (watch->end == NULL)
+	if (watch->ranges != NULL)
 		return watch->ranges[process->index];
-	return process == watch->end->process ? &watch->range : NULL;
+	return process == watch->end.process ? &watch->range : NULL;
 }
 
 static bool
-span_writes(const struct span *span, const struct address_range *range)
+is_end(const struct watch *watch, const struct mt_batch *batch,
+    const struct mt_event *event)
 {
-	for (size_t i = 0; range != NULL && i < span->count; i++)
-		if (span->events[i].kind == MT_STORE &&
-		    ranges_overlap(range_of(&span->events[i]), *range))
-			return true;
-	return false;
+	return event->site == watch->end.event.site &&
+	    batch->process == watch->end.process &&
+	    mt_event_id(batch, event) == watch->end.id;
+}
+
+/* A free has no size, so any that starts low enough may cover the range. */
+static bool
+may_concern(
+    const struct mt_event *event, struct address_range range, unsigned kinds)
+{
+	if (!(MT_WANT(event->kind) & kinds))
+		return false;
+	if (event->kind == MT_FREE)
+		return event->address <= range.last;
+	return event->kind == MT_GAP || ranges_overlap(range_of(event), range);
+}
+
+static void
+scan(void *part, const struct span *span, uint64_t *picks)
+{
+	const struct watcher *watcher = part;
+	unsigned kinds = watcher->analysis.events & ~MT_WANT(MT_SIGNAL);
+
+	for (unsigned n = 0; n < watcher->watches->len; n++) {
+		const struct watch *watch = watcher->watches->pdata[n];
+		const struct address_range *range =
+		    range_in(watch, span->batch->process);
+		unsigned own =
+		    watch->writers != NULL ? kinds : kinds & ~MT_WANT(MT_LOAD);
+
+		for (size_t i = 0; range != NULL && i < span->count; i++)
+			if (may_concern(&span->events[i], *range, own) ||
+			    is_end(watch, span->batch, &span->events[i]))
+				pick_event(picks, i);
+	}
+}
+
+/* A scan changes nothing, so all the parts can be the analysis itself. */
+static void *
+new_part(const struct analysis *analysis)
+{
+	return (void *)analysis;
 }
 
 /*
  * Only within a stream is the order exact, so a surprising value proves
  * nothing if another stream ever writes there.
  */
-static int64_t *
-find_writers(const struct watch *watch, struct session *session)
+static void
+note_writers(
+    struct analysis *analysis, const struct span *span, struct state *state)
 {
-	int64_t *writers = g_new(int64_t, session->program->process_count);
-	struct span span;
+	const struct watcher *watcher = (const struct watcher *)analysis;
+	const struct mt_batch *batch = span->batch;
 
-	for (size_t i = 0; i < session->program->process_count; i++)
-		writers[i] = NO_WRITER;
-	session_start(session, MT_WANT(MT_STORE));
-	while (session_next(session, &span)) {
-		const struct mt_batch *batch = span.batch;
-		int64_t *writer = &writers[batch->process->index];
+	(void)state;
+	for (unsigned n = 0; n < watcher->watches->len; n++) {
+		const struct watch *watch = watcher->watches->pdata[n];
+		const struct address_range *range =
+		    range_in(watch, batch->process);
+		int64_t *writer = &watch->writers[batch->process->index];
 
-		if (*writer != batch->stream &&
-		    span_writes(&span, range_in(watch, batch->process)))
-			*writer = *writer == NO_WRITER ?
-			    (int64_t)batch->stream :
-			    MANY_WRITERS;
+		for (size_t i = 0; range != NULL && *writer != batch->stream &&
+		    i < span->count;
+		    i++)
+			if (may_concern(
+				&span->events[i], *range, MT_WANT(MT_STORE)))
+				*writer = *writer == NO_WRITER ?
+				    (int64_t)batch->stream :
+				    MANY_WRITERS;
 	}
-	return writers;
+}
+
+static void
+find_writers(struct session *session, GPtrArray *watches)
+{
+	static const struct analysis_methods methods = {
+	    .take = note_writers, .scan = scan, .new_part = new_part};
+	size_t count = session->program->process_count;
+	struct watcher watcher = {
+	    .analysis = {&methods, .events = MT_WANT(MT_STORE) | MT_WANT_IDS,
+		.needs_past = true},
+	    .watches = watches};
+
+	for (unsigned n = 0; n < watches->len; n++) {
+		struct watch *watch = watches->pdata[n];
+
+		watch->writers = g_new(int64_t, count);
+		for (size_t i = 0; i < count; i++)
+			watch->writers[i] = NO_WRITER;
+	}
+	analysis_run(session, &watcher.analysis);
 }
 
 static bool
-passes(const struct watcher *watcher)
+passes(const struct watcher *watcher, const struct watch *watch)
 {
-	const struct cursor *cursor = watcher->cursor;
-
-	if (cursor->event->kind == MT_GAP)
+	if (watcher->event->kind == MT_GAP)
 		return true;
 	/* --thread and --between have served to choose the end. */
-	if (watcher->watch->end != NULL)
-		return cursor->session->site_passes[cursor->event->site];
-	return cursor_passes(cursor);
+	if (watch->ranges == NULL)
+		return watcher->session->site_passes[watcher->event->site];
+	return watcher->span->passes[watcher->event->site];
 }
 
-/* What earlier frames kept in a variable's place is no part of its history. */
-static bool
-is_other_frame(const struct watcher *watcher)
-{
-	const struct snapshot *end = watcher->watch->end;
-
-	return end != NULL && end->local != 0 &&
-	    watcher->cursor->event->kind != MT_GAP &&
-	    local_serial(watcher->cursor->state, end->event.address) !=
-	    end->local;
-}
-
-/* `latest` may be NULL. */
+/* What earlier blocks and frames kept in its place is no part of a history. */
 static void
-tell(struct watcher *watcher, enum entry_role role, struct snapshot *latest)
+begin_tenancy(struct watch *watch)
 {
-	const struct watch *watch = watcher->watch;
-	struct entry entry = {.role = role};
+	g_queue_clear_full(&watch->entries, g_free);
+	watch->dropped = 0;
+	watch->outcome = (struct outcome){.gap = watch->outcome.gap};
+}
 
-	if (is_other_frame(watcher))
+static void
+keep(struct watch *watch, const struct entry *entry)
+{
+	g_queue_push_tail(&watch->entries, g_memdup2(entry, sizeof(*entry)));
+	if (watch->entries.length <= watch->max_stores)
 		return;
-	cursor_snapshot_object(watcher->cursor, &entry.at);
-	if (latest != NULL)
-		*latest = entry.at;
-	if (role == ENTRY_READ || passes(watcher))
+	for (GList *old = watch->entries.head; old != NULL; old = old->next) {
+		if (((struct entry *)old->data)->at.event.kind == MT_ALLOC &&
+		    old == watch->entries.head)
+			continue;
+		if (((struct entry *)old->data)->at.event.kind == MT_FREE &&
+		    old->prev == watch->entries.head)
+			continue;
+		g_free(old->data);
+		g_queue_delete_link(&watch->entries, old);
+		watch->dropped++;
+		break;
+	}
+}
+
+/* A block that realloc() leaves where it is keeps its contents. */
+static bool
+is_resized_in_place(const struct watch *watch, const struct snapshot *at)
+{
+	const struct snapshot *release = &watch->outcome.release;
+
+	return release->ordinal + 1 == at->ordinal &&
+	    release->event.address == at->event.address &&
+	    release->process != NULL &&
+	    snapshot_site(release)->position == snapshot_site(at)->position &&
+	    strstr(snapshot_site(at)->name, "alloc") != NULL;
+}
+
+static struct snapshot *
+latest_of(struct outcome *outcome, const struct entry *entry)
+{
+	switch (entry->at.event.kind) {
+	case MT_GAP:
+		return &outcome->gap;
+	case MT_FREE:
+		return &outcome->release;
+	case MT_ALLOC:
+		return &outcome->allocation;
+	case MT_STORE:
+		return &outcome->write;
+	default:
+		return &outcome->untraced;
+	}
+}
+
+static void
+note_latest(struct watch *watch, const struct entry *entry)
+{
+	if (watch->ranges == NULL && entry->at.event.kind == MT_ALLOC)
+		begin_tenancy(watch);
+	*latest_of(&watch->outcome, entry) = entry->at;
+}
+
+static void
+tell(struct watcher *watcher, struct watch *watch, enum entry_role role)
+{
+	struct entry entry = {.role = role};
+	bool has_end = watch->ranges == NULL;
+
+	snapshot_take(
+	    &entry.at, watcher->state, watcher->span->batch, watcher->event);
+	snapshot_name(&entry.at, watcher->state);
+	entry.at.ordinal = ++watch->ordinal;
+	if (entry.at.event.kind == MT_ALLOC &&
+	    is_resized_in_place(watch, &entry.at))
+		watch->outcome.release = (struct snapshot){0};
+	else if (role <= ENTRY_UNTRACED)
+		note_latest(watch, &entry);
+	if (role != ENTRY_READ && !passes(watcher, watch))
+		return;
+	if (has_end)
+		keep(watch, &entry);
+	else
 		watch->tell(watch->listener, &entry);
 }
 
 /* The size of a free is that of its block, if the block is still live. */
 static bool
-touches(const struct watcher *watcher)
+touches(const struct watcher *watcher, struct address_range range)
 {
-	struct mt_event event = *watcher->cursor->event;
+	struct mt_event event = *watcher->event;
 	struct place place;
 
 	if (event.kind == MT_FREE) {
-		object_map_find(
-		    watcher->cursor->objects, event.address, &place);
+		object_map_find(watcher->state->objects, event.address, &place);
 		event.size = place.size - MIN(place.offset, place.size);
-	} else if ((event.kind > MT_STORE && event.kind != MT_ALLOC) ||
+	} else if ((!is_access(&event) && event.kind != MT_ALLOC) ||
 	    event.size == 0 || (event.flags & MT_FAULTED) != 0) {
 		return false;
 	}
-	return ranges_overlap(range_of(&event), *watcher->range);
+	return ranges_overlap(range_of(&event), range);
 }
 
 /* Updates the shadow. Returns true for a load that contradicts it. */
 static bool
-is_surprise(struct watcher *watcher)
+is_surprise(const struct watcher *watcher, struct watch *watch)
 {
-	const struct cursor *cursor = watcher->cursor;
-	const struct mt_batch *batch = cursor->span.batch;
-	int64_t writer;
+	const struct mt_batch *batch = watcher->span->batch;
 
-	if (watcher->writers == NULL)
+	if (watch->writers == NULL)
 		return false;
-	writer = watcher->writers[batch->process->index];
-	if (cursor->event->kind == MT_LOAD && writer != NO_WRITER &&
+	int64_t writer = watch->writers[batch->process->index];
+
+	if (watcher->event->kind == MT_LOAD && writer != NO_WRITER &&
 	    writer != batch->stream)
 		return false;
-	return shadow_apply(&watcher->shadow, batch, cursor->event);
+	return shadow_apply(&watch->shadow, batch, watcher->event);
 }
 
 static void
-forget_values(struct watcher *watcher)
+forget_values(struct watch *watch, const struct address_range *range)
 {
-	if (watcher->writers != NULL && watcher->range != NULL)
-		shadow_reset(&watcher->shadow, *watcher->range);
+	if (watch->writers != NULL && range != NULL)
+		shadow_reset(&watch->shadow, *range);
 }
 
 static void
-observe(struct watcher *watcher)
+follow_frames(const struct watcher *watcher, struct watch *watch)
 {
-	struct outcome *outcome = watcher->outcome;
-	enum mt_kind kind = watcher->cursor->event->kind;
+	uint64_t local = local_serial(watcher->state, watch->range.first);
+
+	if (local != watch->local && local != 0) {
+		begin_tenancy(watch);
+		forget_values(watch, &watch->range);
+	}
+	watch->local = local;
+}
+
+static void
+observe(struct watcher *watcher, struct watch *watch,
+    const struct address_range *range)
+{
+	enum mt_kind kind = watcher->event->kind;
 
 	if (kind == MT_GAP) {
-		forget_values(watcher);
-		tell(watcher, ENTRY_PLAIN, &outcome->gap);
-	} else if (!touches(watcher)) {
+		forget_values(watch, range);
+		tell(watcher, watch, ENTRY_PLAIN);
 		return;
-	} else if (kind == MT_FREE) {
-		tell(watcher, ENTRY_PLAIN, &outcome->release);
-	} else if (is_surprise(watcher)) {
-		tell(watcher, ENTRY_UNTRACED, &outcome->untraced);
-	} else if (kind != MT_LOAD) {
-		tell(watcher, ENTRY_PLAIN,
-		    kind == MT_STORE ? &outcome->write : &outcome->allocation);
 	}
+	if (!touches(watcher, *range))
+		return;
+	if (watch->ranges == NULL)
+		follow_frames(watcher, watch);
+	if (kind != MT_FREE && is_surprise(watcher, watch))
+		tell(watcher, watch, ENTRY_UNTRACED);
+	else if (kind != MT_LOAD)
+		tell(watcher, watch, ENTRY_PLAIN);
 }
 
 /* Until the reader's next timestamp, other threads may have been first. */
 static void
-tell_unordered(struct watcher *watcher)
+observe_unordered(struct watcher *watcher, struct watch *watch)
 {
-	struct cursor *cursor = watcher->cursor;
-	const struct snapshot *end = watcher->watch->end;
-	uint64_t time = cursor->span.batch->time;
-	size_t told = 0;
+	const struct mt_batch *batch = watcher->span->batch;
 
-	while (told < MAX_UNORDERED && cursor_next(cursor)) {
-		const struct mt_batch *batch = cursor->span.batch;
-
-		if (batch->process != end->process ||
-		    (batch->stream == end->stream && batch->time > time))
-			break;
-		if (batch->stream != end->stream &&
-		    cursor->event->kind != MT_LOAD && touches(watcher)) {
-			tell(watcher, ENTRY_UNORDERED, NULL);
-			told++;
-		}
+	watch->is_done =
+	    batch->time > watch->next_time || watch->unordered == MAX_UNORDERED;
+	if (!watch->is_done && batch->stream != watch->end.stream &&
+	    watcher->event->kind != MT_LOAD && touches(watcher, watch->range)) {
+		tell(watcher, watch, ENTRY_UNORDERED);
+		watch->unordered++;
 	}
 }
 
 static void
-follow(struct watcher *watcher)
+take_for(struct watcher *watcher, struct watch *watch)
 {
-	struct cursor *cursor = watcher->cursor;
-	const struct snapshot *end = watcher->watch->end;
+	const struct mt_batch *batch = watcher->span->batch;
+	const struct address_range *range = range_in(watch, batch->process);
+	const struct mt_event *event = watcher->event;
 
-	cursor_rewind(cursor);
-	while (cursor_next(cursor)) {
-		bool is_end = end != NULL && cursor->ordinal == end->ordinal;
+	if (range == NULL || watch->is_done)
+		return;
+	if (watch->before != NULL) {
+		struct mt_moment now = mt_moment_of(batch, event);
 
-		if (cursor->span.batch->process != watcher->process) {
-			watcher->process = cursor->span.batch->process;
-			watcher->range =
-			    range_in(watcher->watch, watcher->process);
-			forget_values(watcher);
-		}
-		if (watcher->range != NULL)
-			observe(watcher);
-		if (is_end) {
-			if (cursor->event->kind == MT_LOAD)
-				tell(watcher, ENTRY_READ, NULL);
-			tell_unordered(watcher);
-			return;
-		}
+		watch->is_done = mt_compare(&now, watch->before) >= 0;
+	}
+	if (watch->has_ended) {
+		observe_unordered(watcher, watch);
+	} else if (!is_end(watch, batch, event)) {
+		if (!watch->is_done)
+			observe(watcher, watch, range);
+	} else {
+		if (event->kind == MT_LOAD || event->kind == MT_FREE)
+			observe(watcher, watch, range);
+		snapshot_take(&watch->end, watcher->state, batch, event);
+		snapshot_name(&watch->end, watcher->state);
+		if (event->kind == MT_LOAD && !(event->flags & MT_FAULTED))
+			tell(watcher, watch, ENTRY_READ);
+		watch->has_ended = true;
+		watch->is_done = batch->process->threads == 1;
 	}
 }
 
-void
-watch_run(
-    const struct watch *watch, struct cursor *cursor, struct outcome *outcome)
+static void
+take(struct analysis *analysis, const struct span *span, struct state *state)
 {
-	struct watcher watcher = {
-	    .watch = watch, .cursor = cursor, .outcome = outcome};
+	struct watcher *watcher = (struct watcher *)analysis;
 
-	if (cursor->session->program->kinds & MT_TRACE_VALUE)
-		watcher.writers = find_writers(watch, cursor->session);
-	*outcome = (struct outcome){0};
-	follow(&watcher);
-	shadow_clear(&watcher.shadow);
-	g_free(watcher.writers);
+	watcher->span = span;
+	watcher->state = state;
+	analysis->is_done = true;
+	for (unsigned n = 0; n < watcher->watches->len; n++) {
+		struct watch *watch = watcher->watches->pdata[n];
+
+		for (size_t i = 0; i < span->count; i++) {
+			watcher->event = &span->events[i];
+			take_for(watcher, watch);
+		}
+		analysis->is_done &= watch->is_done;
+	}
+}
+
+static void
+begin_process(struct analysis *analysis, const struct mt_process *process)
+{
+	const GPtrArray *watches = ((struct watcher *)analysis)->watches;
+
+	for (unsigned n = 0; n < watches->len; n++)
+		forget_values(
+		    watches->pdata[n], range_in(watches->pdata[n], process));
+}
+
+void
+watches_run(struct session *session, GPtrArray *watches, struct analysis *other)
+{
+	static const struct analysis_methods methods = {.take = take,
+	    .begin_process = begin_process,
+	    .scan = scan,
+	    .new_part = new_part};
+	bool has_values = session->program->kinds & MT_TRACE_VALUE;
+	struct watcher watcher = {
+	    .analysis = {&methods,
+		.events = MT_WANT(MT_STORE) | MT_WANT(MT_ALLOC) |
+		    MT_WANT(MT_FREE) | MT_WANT(MT_GAP) | MT_WANT(MT_SIGNAL) |
+		    MT_WANT_IDS,
+		.state = STATE_OBJECTS, .needs_past = true},
+	    .session = session,
+	    .watches = watches};
+
+	for (unsigned n = 0; n < watches->len; n++) {
+		const struct watch *watch = watches->pdata[n];
+
+		if (has_values ||
+		    (watch->ranges == NULL && watch->end.event.kind == MT_LOAD))
+			watcher.analysis.events |= MT_WANT(MT_LOAD);
+	}
+	if (has_values)
+		find_writers(session, watches);
+	analyses_run(
+	    session, (struct analysis *[]){&watcher.analysis, other, NULL});
+}
+
+void
+watch_clear(struct watch *watch)
+{
+	g_queue_clear_full(&watch->entries, g_free);
+	shadow_clear(&watch->shadow);
+	g_free(watch->writers);
 }

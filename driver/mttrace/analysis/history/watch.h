@@ -1,19 +1,20 @@
-/* A watchpoint after the fact: all that happened to a range of addresses. */
+/* Watchpoints after the fact: all that happened to some ranges of addresses. */
 #ifndef ANALYSIS_HISTORY_WATCH_H
 #define ANALYSIS_HISTORY_WATCH_H
 
-#include "base/address_range.h"
-#include "state/event_cursor.h"
-
-/* What a cursor must read to serve a watch. */
-#define WATCH_WANTS (MT_WANT_ACCESSES | MT_WANT(MT_GAP) | MT_WANT(MT_SIGNAL))
+#include "analysis/analysis.h"
+#include "analysis/history/known_bytes.h"
+#include "state/snapshot.h"
 
 enum entry_role {
 	ENTRY_PLAIN,	 /* A store, an allocation, a free or a gap. */
 	ENTRY_UNTRACED,	 /* A load of a value that no traced store left. */
 	ENTRY_READ,	 /* The load that the history leads up to. */
 	ENTRY_UNORDERED, /* Another thread's, at about the time of that. */
-	ENTRY_FAULT	 /* Where the process died. */
+	ENTRY_FAULT,	 /* Where the process died. */
+	ENTRY_ERROR,	 /* The memory error that led to that. */
+	ENTRY_CONTEXT,	 /* An event that explains the error. */
+	ENTRY_BLOCKED	 /* Where another thread was waiting. */
 };
 
 struct entry {
@@ -21,25 +22,50 @@ struct entry {
 	struct snapshot at;
 };
 
-struct watch {
-	/*
-	 * Either the ranges, by process, in which NULL stands for none; or
-	 * one range and the event at which its history ends.
-	 */
-	const struct address_range *const *ranges;
-	struct address_range range;
-	const struct snapshot *end;
-
-	/* Is given each entry that passes the filters, in order. */
-	void (*tell)(void *listener, const struct entry *);
-	void *listener;
-};
-
 /* The latest of each, whether or not it passed the filters. */
 struct outcome {
 	struct snapshot write, allocation, release, untraced, gap;
 };
 
-void watch_run(const struct watch *, struct cursor *, struct outcome *);
+/* It starts as zeros, but for the members that say what to watch. */
+struct watch {
+	/*
+	 * Either the ranges, by process, in which NULL stands for none. Each
+	 * entry that passes the filters is then told as it is found.
+	 */
+	const struct address_range *const *ranges;
+	const struct mt_moment *before; /* NULL for the whole run. */
+	void (*tell)(void *listener, const struct entry *);
+	void *listener;
+
+	/*
+	 * Or one range, and the event at which its history ends. The pass adds
+	 * that event's object. It keeps the entries since the range was last
+	 * allocated, but only so many of the stores.
+	 */
+	struct address_range range;
+	struct snapshot end;
+	uint64_t next_time; /* That its thread logged after it. */
+	size_t max_stores;
+	GQueue entries; /* Of struct entry. */
+	uint64_t dropped;
+
+	struct outcome outcome;
+
+	/* The pass's own. */
+	int64_t *writers; /* By process; NULL without values. */
+	struct shadow shadow;
+	uint64_t local, ordinal;
+	size_t unordered;
+	bool has_ended, is_done;
+};
+
+void watch_clear(struct watch *);
+
+/*
+ * Makes one pass for all the watches, and for `other` unless that is NULL. With
+ * values, a quick pass for the stores comes first.
+ */
+void watches_run(struct session *, GPtrArray *watches, struct analysis *other);
 
 #endif

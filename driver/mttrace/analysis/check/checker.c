@@ -1,0 +1,84 @@
+#include "analysis/check/checker.h"
+
+/* After so many, the faults at a site are taken to have its last one's cause.
+ */
+#define MAX_DIAGNOSES 32
+
+/* An allocator's own calls are seldom nested more deeply than this. */
+#define ALLOCATOR_DEPTH 24
+
+bool
+checker_begin_finding(struct checker *checker, const struct mt_event *event,
+    enum problem problem, enum cause cause, struct finding *model)
+{
+	struct site_facts *facts = &checker->sites.facts[event->site];
+	struct finding *last = facts->finding;
+
+	if (!(checker->problems & PROBLEM_BIT(problem)) ||
+	    !checker->span->passes[event->site] ||
+	    (event->flags & (MT_UNCERTAIN | MT_FAULTED)) == MT_UNCERTAIN)
+		return false;
+	/* One loop that overruns goes on through whatever follows. */
+	if (last != NULL && last->count != 0 &&
+	    ((facts->finding_frame == checker->frame->serial &&
+		 last->problem == PROBLEM_OVERRUN) ||
+		(facts->diagnoses == MAX_DIAGNOSES &&
+		    last->problem == problem))) {
+		last->count++;
+		return false;
+	}
+	facts->diagnoses += facts->diagnoses < MAX_DIAGNOSES;
+	*model = (struct finding){.problem = problem, .cause = cause};
+	snapshot_take(&model->at, checker->state, checker->span->batch, event);
+	model->position = snapshot_own_position(&model->at);
+	return true;
+}
+
+struct finding *
+checker_add_finding(struct checker *checker, struct finding_key key,
+    const struct finding *model)
+{
+	struct site_facts *facts = &checker->sites.facts[model->at.event.site];
+
+	key.problem = model->problem;
+	facts->finding = findings_add(checker->findings, key, model);
+	facts->finding_frame = checker->frame->serial;
+	return facts->finding->count == 1 ? facts->finding : NULL;
+}
+
+void
+checker_name(struct checker *checker, struct finding *model, uint64_t address,
+    uint64_t size)
+{
+	struct object_map *objects = checker->state->objects;
+	struct mt_event access = model->at.event;
+	struct place place;
+
+	access.address = address;
+	object_map_find_access(objects, &access, &place);
+	if (place.object->kind == OBJECT_UNKNOWN)
+		return;
+	model->object = place.object;
+	model->field = object_map_field(
+	    objects, &place, MIN(MAX(size, 1), place.size - place.offset), 0);
+}
+
+bool
+checker_is_in_allocator(
+    const struct checker *checker, const struct mt_event *event)
+{
+	const struct stack *stack = checker->state->stack;
+
+	if (g_hash_table_size(checker->sites.allocators) == 0)
+		return false;
+	if (site_is_in_allocator(&checker->sites, event->site))
+		return true;
+	for (size_t n = 1; n <= MIN(stack->depth, ALLOCATOR_DEPTH); n++) {
+		const struct frame *frame = &stack->frames[stack->depth - n];
+
+		if (site_is_in_allocator(&checker->sites, frame->site) ||
+		    site_is_in_allocator(&checker->sites, frame->caller))
+			return true;
+	}
+	return false;
+}

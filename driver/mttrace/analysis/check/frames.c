@@ -1,0 +1,289 @@
+#include "analysis/check/frames.h"
+
+#include "analysis/check/unset_values.h"
+
+/* The locals of a larger frame are marked one by one. */
+#define MAX_PATTERN (UINT64_C(16) << 10)
+#define MAX_FRAME (UINT64_C(1) << 30)
+
+/* Names that start with an underscore may be the linker's, with no true size.
+ */
+void
+globals_mark(struct checker *checker, const struct mt_process *process)
+{
+	uint64_t end = 0;
+
+	for (size_t i = 0; i < process->global_count; i++) {
+		const struct mt_global *global = &process->globals[i];
+
+		end = MAX(end, global->address + global->variable.size);
+		if (global->variable.size != 0 &&
+		    global->variable.name[0] != '_' &&
+		    end == global->address + global->variable.size &&
+		    (i + 1 == process->global_count ||
+			global[1].address >= end))
+			byte_states_change(
+			    checker->states, end - 1, 1, ~0u, BYTE_LAST);
+	}
+}
+
+static uint8_t
+state_of_local(
+    const struct checker *checker, const struct function_facts *facts, size_t n)
+{
+	if (facts->function->flow_count == 0 ||
+	    !(checker->problems & PROBLEM_BIT(PROBLEM_UNINITIALISED)))
+		return 0;
+	return facts->is_private[n] ? BYTE_UNSET | BYTE_PRIVATE : BYTE_UNSET;
+}
+
+/* Locals that are never live together may share a slot, from its start. */
+static void
+draw_local(struct frame_pattern *pattern, uint64_t offset, uint64_t size,
+    uint8_t state)
+{
+	uint8_t *bytes = pattern->bytes + offset;
+	bool is_shared = bytes[0] != 0;
+	bool is_longest =
+	    !is_shared || bytes[size - 1] == 0 || (bytes[size - 1] & BYTE_LAST);
+
+	for (uint64_t i = 0; i < size; i++) {
+		/* BYTE_LIVE stands for "taken" until the pattern is finished.
+		 */
+		bytes[i] = bytes[i] != 0 ? bytes[i] & (state | BYTE_LIVE) :
+					   state | BYTE_LIVE;
+	}
+	bytes[size - 1] |= is_longest ? BYTE_LAST : 0;
+}
+
+static void
+draw_pattern(struct checker *checker, struct function_facts *facts,
+    const struct mt_event *entry)
+{
+	const struct mt_function *function = facts->function;
+	struct frame_pattern *pattern = &facts->pattern;
+
+	pattern->bytes = g_malloc0(pattern->size);
+	for (size_t n = 0; n < function->local_count; n++) {
+		uint64_t address =
+		    mt_local_address(checker->span->batch, entry, n);
+
+		if (address != 0 && function->locals[n].size != 0)
+			draw_local(pattern,
+			    address - entry->address - pattern->offset,
+			    function->locals[n].size,
+			    state_of_local(checker, facts, n));
+	}
+	for (uint64_t i = 0; i < pattern->size; i++) {
+		pattern->bytes[i] &= ~BYTE_LIVE;
+		pattern->is_exposed |=
+		    (pattern->bytes[i] & (BYTE_UNSET | BYTE_PRIVATE)) ==
+		    BYTE_UNSET;
+	}
+}
+
+static void
+measure_frame(struct checker *checker, struct function_facts *facts,
+    const struct mt_event *entry)
+{
+	const struct mt_function *function = facts->function;
+	uint64_t low = UINT64_MAX, high = 0;
+
+	g_free(facts->pattern.bytes);
+	facts->pattern =
+	    (struct frame_pattern){.process = checker->state->process};
+	for (size_t n = 0; n < function->local_count; n++) {
+		uint64_t address =
+		    mt_local_address(checker->span->batch, entry, n);
+		uint64_t size = function->locals[n].size;
+
+		if (size > MAX_FRAME || address + size < address)
+			return;
+		if (address != 0 && size != 0) {
+			low = MIN(low, address);
+			high = MAX(high, address + size);
+		}
+	}
+	if (high <= low || high - low > MAX_FRAME)
+		return;
+	facts->pattern.offset = low - entry->address;
+	facts->pattern.size = high - low;
+	if (facts->pattern.size <= MAX_PATTERN)
+		draw_pattern(checker, facts, entry);
+}
+
+static void
+mark_large_frame(struct checker *checker, const struct mt_event *entry)
+{
+	const struct function_facts *facts = checker->frame->function;
+
+	byte_states_set(
+	    checker->states, checker->frame->locals, facts->pattern.size, 0);
+	for (size_t n = 0; n < facts->function->local_count; n++) {
+		uint64_t address =
+		    mt_local_address(checker->span->batch, entry, n);
+
+		if (address != 0)
+			byte_states_set(checker->states, address,
+			    facts->function->locals[n].size,
+			    state_of_local(checker, facts, n) & BYTE_UNSET);
+	}
+}
+
+static void
+mark_locals(struct checker *checker, const struct mt_event *entry)
+{
+	struct function_facts *facts = checker->frame->function;
+	const struct frame_pattern *pattern = &facts->pattern;
+
+	if (pattern->process != checker->state->process)
+		measure_frame(checker, facts, entry);
+	checker->frame->locals = entry->address + pattern->offset;
+	if (pattern->bytes != NULL)
+		byte_states_write(checker->states, checker->frame->locals,
+		    pattern->bytes, pattern->size, pattern->is_exposed);
+	else if (pattern->size != 0)
+		mark_large_frame(checker, entry);
+}
+
+static void
+set_bound(struct frame_checks *frame, unsigned slot, struct bound bound)
+{
+	frame->bounds[slot] = bound;
+	frame->mask |= MASK_OF_SLOT(slot);
+}
+
+/* NULL if the caller knows of none. */
+static const struct bound *
+passed_bound(const struct checker *checker, const struct frame_checks *caller,
+    const struct mt_flow *flow)
+{
+	unsigned slot = flow->from;
+
+	if (flow->source == MT_FROM_SITE) {
+		if (checker->stream->arguments[flow->index].site == flow->from)
+			return &checker->stream->arguments[flow->index];
+		slot = checker->sites.facts[flow->from].own_slot;
+	} else if (flow->source != MT_FROM_ARGUMENT ||
+	    slot >= MT_BOUND_ARGUMENTS) {
+		return NULL;
+	}
+	return slot != NO_SLOT && (caller->mask & MASK_OF_SLOT(slot)) ?
+	    &caller->bounds[slot] :
+	    NULL;
+}
+
+/* A callback's arguments are not those of the call that led to it. */
+static bool
+is_direct(const struct checker *checker, const struct frame_checks *caller,
+    uint32_t call)
+{
+	const struct mt_site *site = checker_site(checker, call);
+
+	return checker->sites.facts[call].callee == 0 && *site->name != '\0' &&
+	    site->owner == caller->function->function;
+}
+
+static void
+pass_arguments(
+    struct checker *checker, struct frame_checks *caller, uint32_t call)
+{
+	const struct site_facts *facts = &checker->sites.facts[call];
+	bool passes = is_direct(checker, caller, call);
+
+	for (uint32_t i = 0; passes && i < facts->flow_count; i++) {
+		const struct mt_flow *flow = &facts->flows[i];
+		const struct bound *bound =
+		    flow->use == MT_FLOW_ARGUMENT_BASE &&
+			flow->index < MT_BOUND_ARGUMENTS ?
+		    passed_bound(checker, caller, flow) :
+		    NULL;
+
+		if (bound != NULL)
+			set_bound(checker->frame, flow->index, *bound);
+	}
+	if (facts->own_slot != NO_SLOT)
+		caller->mask &= ~MASK_OF_SLOT(facts->own_slot);
+	if (caller->mask & checker->sites.masks[call] & MASK_OF_VALUES)
+		values_enter(checker, caller, call, passes);
+}
+
+void
+frame_enter(struct checker *checker, const struct mt_event *event,
+    struct frame_checks *caller)
+{
+	struct frame_checks *frame = checker->frame;
+	struct function_facts *facts =
+	    checker->sites.facts[event->site].function;
+
+	if (G_UNLIKELY(facts == NULL))
+		facts = site_table_add(
+		    &checker->sites, checker_site(checker, event->site)->owner);
+	frame->mask = MASK_ALWAYS;
+	frame->serial = ++checker->serial;
+	frame->function = facts;
+	frame->locals = 0;
+	frame->first_value = checker->stream->values->len;
+	if (event->kind != MT_ENTER)
+		return;
+	if (event->address != 0 && !facts->is_opaque)
+		mark_locals(checker, event);
+	if (caller != NULL &&
+	    (caller->mask & checker->sites.masks[event->caller]))
+		pass_arguments(checker, caller, event->caller);
+}
+
+/* A function's own variables end with it, so only blocks are returned. */
+static void
+pass_result(struct checker *checker, const struct mt_event *event,
+    struct frame_checks *caller, uint32_t call)
+{
+	unsigned from = checker->sites.facts[event->site].base_slot;
+	unsigned to = checker->sites.facts[call].own_slot;
+
+	if (from != NO_SLOT && to != NO_SLOT &&
+	    (checker->frame->mask & MASK_OF_SLOT(from)) &&
+	    checker_site(checker, checker->frame->bounds[from].site)->kind ==
+		MT_ALLOC)
+		set_bound(caller, to, checker->frame->bounds[from]);
+}
+
+void
+frame_leave(struct checker *checker, const struct mt_event *event,
+    struct frame_checks *caller, uint32_t call)
+{
+	const struct frame_checks *frame = checker->frame;
+
+	if (frame->locals != 0)
+		byte_states_set(checker->states, frame->locals,
+		    frame->function->pattern.size, 0);
+	if (frame->mask == MASK_ALWAYS)
+		return;
+	if (caller != NULL &&
+	    (event->kind != MT_LEAVE ||
+		!(frame->mask & checker->sites.masks[event->site]) ||
+		!is_direct(checker, caller, call)))
+		caller = NULL;
+	if (caller != NULL)
+		pass_result(checker, event, caller, call);
+	if (frame->mask & MASK_OF_VALUES)
+		values_leave(checker, event, caller, call);
+}
+
+void
+frame_take_bound(struct checker *checker, const struct mt_event *event)
+{
+	struct bound bound = {event->address, event->size, event->site};
+	unsigned slot = checker->sites.facts[event->site].own_slot;
+
+	if (slot != NO_SLOT)
+		set_bound(checker->frame, slot, bound);
+	else if (event->kind != MT_BOUND)
+		return;
+	else if (event->code < MT_BOUND_ARGUMENTS)
+		checker->stream->arguments[event->code] = bound;
+	else if (event->code == MT_BOUND_OF_ACCESS)
+		checker->stream->access = bound;
+	else if (event->code == MT_BOUND_OF_MALLOC)
+		checker->stream->calls_malloc = true;
+}

@@ -1,0 +1,474 @@
+#include "analysis/check/happens_before.h"
+
+#include <string.h>
+
+/* Whatever a program synchronises on at one address. */
+struct sync_object {
+	struct clock clock;
+	struct clock readers;	       /* Of a lock that is shared. */
+	struct ordered_thread *holder; /* Its writer, or its initialiser. */
+	GPtrArray *arrived;	       /* At a barrier. */
+};
+
+static void
+clock_grow(struct clock *clock, uint32_t length)
+{
+	if (length <= clock->length)
+		return;
+	clock->epochs = g_renew(uint32_t, clock->epochs, length);
+	memset(clock->epochs + clock->length, 0,
+	    (length - clock->length) * sizeof(uint32_t));
+	clock->length = length;
+}
+
+static void
+clock_join(struct clock *to, const struct clock *from)
+{
+	clock_grow(to, from->length);
+	for (uint32_t i = 0; i < from->length; i++)
+		to->epochs[i] = MAX(to->epochs[i], from->epochs[i]);
+}
+
+static void
+clock_clear(struct clock *clock)
+{
+	g_clear_pointer(&clock->epochs, g_free);
+	clock->length = 0;
+}
+
+static void
+clock_free(void *clock)
+{
+	clock_clear(clock);
+	g_free(clock);
+}
+
+static void
+release(struct ordered_thread *thread, struct clock *to)
+{
+	clock_join(to, &thread->clock);
+	thread->clock.epochs[thread->slot] +=
+	    ordered_epoch(thread) != UINT32_MAX;
+}
+
+static void
+object_free(void *data)
+{
+	struct sync_object *object = data;
+
+	clock_clear(&object->clock);
+	clock_clear(&object->readers);
+	g_clear_pointer(&object->arrived, g_ptr_array_unref);
+	g_free(object);
+}
+
+static void
+thread_free(void *data)
+{
+	struct ordered_thread *thread = data;
+
+	if (thread == NULL)
+		return;
+	clock_clear(&thread->clock);
+	clock_clear(&thread->fenced);
+	clock_clear(&thread->pending);
+	clock_clear(&thread->gift);
+	g_free(thread);
+}
+
+struct happens_before *
+happens_before_new(void)
+{
+	struct happens_before *order = g_new0(struct happens_before, 1);
+
+	order->threads = g_ptr_array_new_with_free_func(thread_free);
+	order->slots = g_ptr_array_new();
+	order->creators = g_ptr_array_new();
+	order->objects = g_hash_table_new_full(NULL, NULL, NULL, object_free);
+	order->by_handle = g_hash_table_new(NULL, NULL);
+	order->births = g_hash_table_new_full(NULL, NULL, NULL, clock_free);
+	return order;
+}
+
+void
+happens_before_free(struct happens_before *order)
+{
+	g_ptr_array_unref(order->threads);
+	g_ptr_array_unref(order->slots);
+	g_ptr_array_unref(order->creators);
+	g_hash_table_unref(order->objects);
+	g_hash_table_unref(order->by_handle);
+	g_hash_table_unref(order->births);
+	clock_clear(&order->channels);
+	clock_clear(&order->untraced);
+	clock_clear(&order->team_starts);
+	clock_clear(&order->team_ends);
+	g_free(order);
+}
+
+static struct sync_object *
+object_at(struct happens_before *order, uint64_t address)
+{
+	struct sync_object *object =
+	    g_hash_table_lookup(order->objects, (void *)address);
+
+	if (object == NULL) {
+		object = g_new0(struct sync_object, 1);
+		g_hash_table_insert(order->objects, (void *)address, object);
+	}
+	return object;
+}
+
+/*
+ * A thread may start before its creator has learnt its handle. One that
+ * untraced code created follows all that has happened; OpenMP's learn their
+ * order later.
+ */
+static void
+inherit(struct happens_before *order, struct ordered_thread *thread)
+{
+	const struct clock *birth =
+	    g_hash_table_lookup(order->births, (void *)thread->handle);
+
+	if (birth != NULL) {
+		clock_join(&thread->clock, birth);
+		g_hash_table_remove(order->births, (void *)thread->handle);
+		return;
+	}
+	for (unsigned i = 0; i < order->creators->len; i++)
+		clock_join(&thread->clock,
+		    &((struct ordered_thread *)order->creators->pdata[i])
+			->gift);
+	if (order->teams != 0)
+		clock_join(&thread->clock, &order->team_starts);
+	if (order->creators->len != 0 || order->teams != 0)
+		return;
+	for (unsigned i = 0; i < order->slots->len; i++)
+		release(order->slots->pdata[i], &thread->clock);
+}
+
+static bool
+take_slot(struct happens_before *order, struct ordered_thread *thread)
+{
+	for (thread->slot = 0; thread->slot < order->slots->len;
+	    thread->slot++) {
+		struct ordered_thread *last = order->slots->pdata[thread->slot];
+
+		if (last->is_joined &&
+		    clock_covers(
+			&thread->clock, last->slot, ordered_epoch(last))) {
+			clock_clear(&last->clock);
+			break;
+		}
+	}
+	if (thread->slot == MAX_SLOTS)
+		return false;
+	g_ptr_array_set_size(
+	    order->slots, MAX(order->slots->len, thread->slot + 1));
+	order->slots->pdata[thread->slot] = thread;
+	clock_grow(&thread->clock, thread->slot + 1);
+	thread->first_epoch = ++thread->clock.epochs[thread->slot];
+	return true;
+}
+
+struct ordered_thread *
+ordered_thread_find(
+    struct happens_before *order, uint32_t number, uint64_t handle)
+{
+	if (number >= order->threads->len)
+		g_ptr_array_set_size(order->threads, number + 1);
+	struct ordered_thread *thread = order->threads->pdata[number];
+
+	if (thread != NULL)
+		return thread->clock.length != 0 ? thread : NULL;
+	thread = order->threads->pdata[number] =
+	    g_new0(struct ordered_thread, 1);
+	thread->number = number;
+	thread->handle = handle;
+	inherit(order, thread);
+	if (!take_slot(order, thread)) {
+		clock_clear(&thread->clock);
+		return NULL;
+	}
+	g_hash_table_insert(order->by_handle, (void *)handle, thread);
+	return thread;
+}
+
+uint32_t
+happens_before_thread(
+    const struct happens_before *order, uint32_t slot, uint32_t epoch)
+{
+	const struct ordered_thread *found = NULL;
+
+	for (unsigned i = 0; i < order->threads->len; i++) {
+		const struct ordered_thread *thread = order->threads->pdata[i];
+
+		if (thread != NULL && thread->slot == slot &&
+		    thread->first_epoch <= epoch &&
+		    (found == NULL || thread->first_epoch > found->first_epoch))
+			found = thread;
+	}
+	return found != NULL ? found->number : 0;
+}
+
+static void
+begin_creating(struct happens_before *order, struct ordered_thread *thread)
+{
+	clock_clear(&thread->gift);
+	release(thread, &thread->gift);
+	if (!thread->is_creating)
+		g_ptr_array_add(order->creators, thread);
+	thread->is_creating = true;
+}
+
+/* If the new thread has already started, nothing looks for its birth. */
+static void
+end_creating(struct happens_before *order, struct ordered_thread *thread,
+    uint64_t handle)
+{
+	const struct ordered_thread *known =
+	    g_hash_table_lookup(order->by_handle, (void *)handle);
+	bool has_started = known != NULL && !known->is_joined &&
+	    thread->slot < thread->gift.length &&
+	    clock_covers(
+		&known->clock, thread->slot, thread->gift.epochs[thread->slot]);
+
+	g_ptr_array_remove_fast(order->creators, thread);
+	thread->is_creating = false;
+	if (has_started)
+		return;
+	g_hash_table_insert(order->births, (void *)handle,
+	    g_memdup2(&thread->gift, sizeof(thread->gift)));
+	thread->gift = (struct clock){0};
+}
+
+static void
+join(struct happens_before *order, struct ordered_thread *thread,
+    uint64_t handle)
+{
+	struct ordered_thread *ended =
+	    g_hash_table_lookup(order->by_handle, (void *)handle);
+
+	/* The first thread's handle is not logged. */
+	if (ended == NULL &&
+	    !g_hash_table_remove(order->births, (void *)handle))
+		ended = g_hash_table_lookup(order->by_handle, NULL);
+	if (ended == NULL || ended == thread)
+		return;
+	clock_join(&thread->clock, &ended->clock);
+	ended->is_joined = ended->handle == handle;
+	g_hash_table_remove(order->by_handle, (void *)ended->handle);
+}
+
+/*
+ * The first to depart hands the barrier's clock to all who arrived, so that a
+ * slow one does not learn what a quick one did in the next round. The barriers
+ * of nested OpenMP teams cannot be told apart, so they get the whole clock.
+ */
+static void
+depart(struct happens_before *order, struct ordered_thread *thread,
+    uint64_t address)
+{
+	struct sync_object *barrier = object_at(order, address);
+
+	for (unsigned i = 0; !thread->has_gift && barrier->arrived != NULL &&
+	    i < barrier->arrived->len;
+	    i++) {
+		struct ordered_thread *other = barrier->arrived->pdata[i];
+
+		clock_join(&other->gift, &barrier->clock);
+		other->has_gift = other != thread;
+	}
+	if (!thread->has_gift && barrier->arrived != NULL)
+		g_ptr_array_set_size(barrier->arrived, 0);
+	thread->has_gift = false;
+	clock_join(&thread->clock, &thread->gift);
+	if (address == 0)
+		clock_join(&thread->clock,
+		    order->teams > 1 ? &barrier->clock : &barrier->readers);
+}
+
+static void
+arrive(struct happens_before *order, struct ordered_thread *thread,
+    uint64_t address)
+{
+	struct sync_object *barrier = object_at(order, address);
+
+	if (barrier->arrived == NULL)
+		barrier->arrived = g_ptr_array_new();
+	g_ptr_array_add(barrier->arrived, thread);
+	release(thread, &barrier->clock);
+}
+
+/* OpenMP's tasks and reductions use the `readers` of the object at address 0.
+ */
+static struct clock *
+clock_at(struct happens_before *order, uint64_t address)
+{
+	struct sync_object *object = object_at(order, address);
+
+	return address != 0 ? &object->clock : &object->readers;
+}
+
+static void
+apply_lock(struct happens_before *order, struct ordered_thread *thread,
+    const struct mt_event *event)
+{
+	struct sync_object *lock = object_at(order, event->address);
+
+	if (event->code == MT_SYNC_UNLOCK) {
+		release(thread,
+		    lock->holder != NULL ? &lock->clock : &lock->readers);
+		return;
+	}
+	clock_join(&thread->clock, &lock->clock);
+	lock->holder = event->code == MT_SYNC_LOCK ? thread : NULL;
+	if (event->code == MT_SYNC_LOCK)
+		clock_join(&thread->clock, &lock->readers);
+}
+
+static void
+apply_atomic(struct happens_before *order, struct ordered_thread *thread,
+    const struct mt_event *event, enum mt_order strength)
+{
+	bool acquires = strength == MT_ACQUIRE || strength >= MT_ACQ_REL;
+	bool releases = strength >= MT_RELEASE;
+	const struct sync_object *object;
+
+	if (event->code == MT_SYNC_FENCE) {
+		if (acquires)
+			clock_join(&thread->clock, &thread->pending);
+		if (releases)
+			release(thread, &thread->fenced);
+	} else if (event->code == MT_SYNC_ATOMIC_READ) {
+		object =
+		    g_hash_table_lookup(order->objects, (void *)event->address);
+		if (object != NULL)
+			clock_join(acquires ? &thread->clock : &thread->pending,
+			    &object->clock);
+	} else if (releases) {
+		release(thread, &object_at(order, event->address)->clock);
+	} else if (thread->fenced.length != 0) {
+		clock_join(
+		    &object_at(order, event->address)->clock, &thread->fenced);
+	}
+}
+
+/* Another thread may return before the initialiser's own return is logged. */
+static void
+end_once(struct happens_before *order, struct ordered_thread *thread,
+    uint64_t address)
+{
+	struct sync_object *once = object_at(order, address);
+
+	thread->once = 0;
+	if (once->holder != NULL)
+		release(once->holder, &once->clock);
+	if (once->holder == thread)
+		once->holder = NULL;
+	clock_join(&thread->clock, &once->clock);
+}
+
+void
+happens_before_run_once(
+    struct happens_before *order, struct ordered_thread *thread)
+{
+	object_at(order, thread->once)->holder = thread;
+	thread->once = 0;
+}
+
+static void
+apply_team(struct happens_before *order, struct ordered_thread *thread,
+    enum mt_sync_op op)
+{
+	if (op == MT_SYNC_TEAM_FORK) {
+		order->teams++;
+		release(thread, &order->team_starts);
+	} else if (op == MT_SYNC_TEAM_START) {
+		clock_join(&thread->clock, &order->team_starts);
+	} else if (op == MT_SYNC_TEAM_END) {
+		release(thread, &order->team_ends);
+	} else {
+		order->teams -= order->teams != 0;
+		clock_join(&thread->clock, &order->team_ends);
+		clock_join(&thread->clock, clock_at(order, 0));
+	}
+}
+
+void
+happens_before_apply(struct happens_before *order,
+    struct ordered_thread *thread, const struct mt_event *event,
+    enum mt_order strength)
+{
+	switch (event->code) {
+	case MT_SYNC_CREATE:
+		begin_creating(order, thread);
+		break;
+	case MT_SYNC_CREATED:
+		end_creating(order, thread, event->address);
+		break;
+	case MT_SYNC_JOIN:
+		join(order, thread, event->address);
+		break;
+	case MT_SYNC_LOCK:
+	case MT_SYNC_READ_LOCK:
+	case MT_SYNC_UNLOCK:
+		apply_lock(order, thread, event);
+		break;
+	case MT_SYNC_SIGNAL:
+	case MT_SYNC_RELEASE:
+		release(thread, clock_at(order, event->address));
+		break;
+	case MT_SYNC_WAKE:
+	case MT_SYNC_ACQUIRE:
+		clock_join(&thread->clock, clock_at(order, event->address));
+		break;
+	case MT_SYNC_ARRIVE:
+		arrive(order, thread, event->address);
+		break;
+	case MT_SYNC_DEPART:
+		depart(order, thread, event->address);
+		break;
+	case MT_SYNC_ONCE_WAIT:
+		thread->once = event->address;
+		break;
+	case MT_SYNC_ONCE:
+		end_once(order, thread, event->address);
+		break;
+	case MT_SYNC_SEND:
+		release(thread, &order->channels);
+		break;
+	case MT_SYNC_RECEIVE:
+		clock_join(&thread->clock, &order->channels);
+		break;
+	case MT_SYNC_TEAM_FORK:
+	case MT_SYNC_TEAM_START:
+	case MT_SYNC_TEAM_END:
+	case MT_SYNC_TEAM_JOIN:
+		apply_team(order, thread, event->code);
+		break;
+	case MT_SYNC_ATOMIC_WRITE:
+	case MT_SYNC_ATOMIC_READ:
+	case MT_SYNC_FENCE:
+		apply_atomic(order, thread, event, strength);
+		break;
+	default:
+		break;
+	}
+}
+
+void
+happens_before_catch_up(
+    struct happens_before *order, struct ordered_thread *thread)
+{
+	clock_join(&thread->clock, &order->untraced);
+}
+
+void
+happens_before_call_untraced(
+    struct happens_before *order, struct ordered_thread *thread)
+{
+	release(thread, &order->untraced);
+	happens_before_catch_up(order, thread);
+	thread->follows_untraced = true;
+}

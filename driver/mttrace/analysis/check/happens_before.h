@@ -1,0 +1,82 @@
+/*
+ * The order that synchronisation imposes on the threads of a process, kept as
+ * vector clocks. Where the trace leaves a doubt, an order is assumed, which may
+ * hide a race but never invents one.
+ */
+#ifndef ANALYSIS_CHECK_HAPPENS_BEFORE_H
+#define ANALYSIS_CHECK_HAPPENS_BEFORE_H
+
+#include <glib.h>
+
+#include "mttrace.h"
+
+/* Each thread has a slot, which a thread that starts after its join may reuse.
+ */
+#define MAX_SLOTS UINT16_MAX
+
+/* For each slot, the latest epoch that is known to have happened. */
+struct clock {
+	uint32_t *epochs;
+	uint32_t length;
+};
+
+struct ordered_thread {
+	uint32_t number, slot;
+	uint32_t first_epoch;
+	uint64_t handle;
+	struct clock clock;
+	struct clock fenced;  /* Its clock at its last release fence. */
+	struct clock pending; /* What its next acquire fence will bring. */
+	struct clock
+	    gift;      /* For the thread it is creating, or from a barrier. */
+	uint64_t once; /* The address of the pthread_once() that it is in. */
+	bool is_creating, has_gift, is_joined;
+	/* Untraced code may have waited since the time was last logged. */
+	bool follows_untraced;
+	void *data; /* The owner's. */
+};
+
+struct happens_before {
+	GPtrArray *threads; /* By number; NULL for those not seen. */
+	GPtrArray *slots;   /* Each one's latest thread. */
+	GPtrArray *creators;
+	GHashTable *objects, *by_handle, *births;
+	struct clock channels, untraced, team_starts, team_ends;
+	unsigned teams;
+};
+
+struct happens_before *happens_before_new(void);
+void happens_before_free(struct happens_before *);
+
+/* `handle` is that of its MT_SYNC_START, or 0. NULL if there are too many. */
+struct ordered_thread *ordered_thread_find(
+    struct happens_before *, uint32_t number, uint64_t handle);
+
+void happens_before_apply(struct happens_before *, struct ordered_thread *,
+    const struct mt_event *sync, enum mt_order);
+
+/* Untraced code may synchronise with any other untraced code. */
+void happens_before_call_untraced(
+    struct happens_before *, struct ordered_thread *);
+void happens_before_catch_up(struct happens_before *, struct ordered_thread *);
+
+/* A thread that enters a function inside pthread_once() is its initialiser. */
+void happens_before_run_once(struct happens_before *, struct ordered_thread *);
+
+/* The number of the thread that had a slot in some epoch. */
+uint32_t happens_before_thread(
+    const struct happens_before *, uint32_t slot, uint32_t epoch);
+
+static inline uint32_t
+ordered_epoch(const struct ordered_thread *thread)
+{
+	return thread->clock.epochs[thread->slot];
+}
+
+static inline bool
+clock_covers(const struct clock *clock, uint32_t slot, uint32_t epoch)
+{
+	return slot < clock->length && epoch <= clock->epochs[slot];
+}
+
+#endif

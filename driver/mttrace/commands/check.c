@@ -1,0 +1,129 @@
+/* mttrace check: what did this run do wrong? */
+#include "analysis/check/check.h"
+#include "base/message.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "cli/argument.h"
+#include "cli/command.h"
+#include "output/answer.h"
+#include "output/event_detail.h"
+#include "output/findings.h"
+
+#define EXIT_FOUND 1
+
+static const char *problems_option;
+
+/* Names the command that shows the moment. A run's own trace is not kept. */
+static void
+append_command(
+    GString *out, const struct request *request, const struct finding *finding)
+{
+	g_autofree char *path = g_shell_quote(finding->at.process->path);
+
+	if (request->program != NULL || finding->at.id == 0)
+		return;
+	g_string_append(out,
+	    "  to see what led to it: mttrace dump --tail=20 --source --window=..");
+	text_event_name(out, &finding->at);
+	g_string_append_c(out, ' ');
+	text_plain(out,
+	    request->traces != NULL && request->traces[0] != NULL &&
+		    request->traces[1] == NULL &&
+		    finding->at.program->process_count > 1 ?
+		request->traces[0] :
+		path);
+	g_string_append_c(out, '\n');
+}
+
+static void
+print_text(const struct request *request, const GPtrArray *findings)
+{
+	g_autoptr(GString) out = g_string_new(NULL);
+
+	for (size_t i = 0; i < MIN(findings->len, request->top); i++) {
+		g_string_append(out, i == 0 ? "" : "\n");
+		text_finding_report(out, findings->pdata[i]);
+		append_command(out, request, findings->pdata[i]);
+	}
+	if (findings->len > request->top)
+		g_string_append_printf(out, "\n(%zu more; --top=0 shows all)\n",
+		    findings->len - request->top);
+	if (findings->len != 0 && request->program != NULL)
+		g_string_append(out,
+		    "\nTo look at these moments, keep the trace with 'mttrace record', and check that.\n");
+	output_write(out);
+}
+
+static void
+print_rows(const struct request *request, const GPtrArray *findings)
+{
+	struct answer *answer = answer_begin(request);
+	struct table *table = findings_table(findings);
+
+	answer_table(answer, "rows", NULL, table);
+	answer_end(answer);
+	table_free(table);
+}
+
+/* A clean result counts only if all of the run was seen. */
+static int
+conclude(const struct session *session, const struct check_result *result)
+{
+	const struct mt_program *program = session->program;
+	bool is_complete = !result->has_gaps && session_is_complete(session),
+	     has_crashed = false;
+
+	for (size_t i = 0; i < program->process_count; i++)
+		has_crashed |= program->processes[i]->signal != 0;
+	if (result->findings->len != 0)
+		return EXIT_FOUND;
+	if (has_crashed)
+		notice(
+		    "the program died of a signal, and no check explains it; 'mttrace history --crash' looks further");
+	else if (is_complete)
+		notice("no problems found");
+	if (!is_complete)
+		notice(
+		    "nothing was found, but only part of the run was checked");
+	return is_complete ? 0 : EXIT_TROUBLE;
+}
+
+static int
+run(const struct request *request)
+{
+	unsigned problems = problems_option != NULL ?
+	    argument_words("problems", problems_option, problem_names) :
+	    PROBLEMS_ALL;
+
+	if (problems & PROBLEM_BIT(PROBLEM_LEAK))
+		g_setenv("MTCC_LEAKS", "1T", false);
+	struct session *session = session_open_for_one_pass(request);
+	struct check *check = check_new(session, problems);
+
+	analysis_run(session, check_analysis(check));
+	const struct check_result *result = check_result(check);
+
+	(request->format == FORMAT_TEXT ? print_text : print_rows)(
+	    request, result->findings);
+	findings_warn(result, problems);
+	int status = conclude(session, result);
+
+	check_free(check);
+	session_close(session);
+	return status;
+}
+
+const struct command check_command = {.name = "check",
+    .summary =
+	"What did this run do wrong: memory errors, leaks, races, deadlocks?",
+    .options =
+	(const struct command_option[]){
+	    {"problems", "LIST",
+		"only overrun, use-after-free, bad-free, uninitialised, leak, race, lock-order or deadlock",
+		&problems_option},
+	    {0},
+	},
+    .formats = FORMATS_TABLE,
+    .top = DEFAULT_TOP,
+    .refuses_samples = true,
+    .run = run};
