@@ -381,7 +381,8 @@ struct mt_site {
 	const struct mt_edge *edge; /* MT_BRANCH and MT_JUMP. */
 	enum mt_kind kind;	    /* Never past MT_CALL: see `event_kind`. */
 	const char *name; /* The opcode, or the function that is called. */
-	const char *text; /* MT_OP: the instruction. */
+	const char *text; /* MT_OP: the instruction. MT_CALL: a C++ callee,
+			     demangled. */
 	/* If known: an access here is `type_offset` bytes into a `type`. */
 	const struct mt_type *type;
 	uint64_t type_offset;
@@ -466,6 +467,7 @@ struct mt_process {
 	bool has_skipped_calls;
 	/* Whether calls of malloc() and free() by untraced code are events. */
 	bool sees_inner_blocks;
+	uint32_t format; /* The version of the trace's format, from 1. */
 };
 
 /*

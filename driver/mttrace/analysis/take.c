@@ -37,6 +37,7 @@ pass_begin(struct pass *pass, struct session *session,
 		struct analysis *analysis = pass->members[n].analysis =
 		    analyses[n];
 
+		analysis->objects = pass->state->objects;
 		analysis->frame_offset =
 		    stacks_reserve(pass->state->stacks, analysis->frame_size);
 		pass->wanted |= kinds_meant(analysis->events) |

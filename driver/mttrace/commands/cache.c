@@ -58,15 +58,18 @@ print_answer(const struct request *request, const struct cache_view *view,
 }
 
 static void
-advise(const struct session *session, const struct cache_view *view)
+advise(const struct session *session, const struct cache_view *view,
+    const struct object_map *objects)
 {
 	if (view->total.accesses[MT_LOAD] + view->total.accesses[MT_STORE] ==
 	    0) {
 		session_explain_empty(session, "accesses", MT_TRACE_MEM);
 		return;
 	}
-	if ((view->keys & MISS_BY_DATA) != 0)
+	if ((view->keys & MISS_BY_DATA) != 0) {
 		advise_on_objects(session->program);
+		advise_on_coverage(session->program, objects, "misses");
+	}
 	if ((view->keys & MISS_BY_FIELD) != 0)
 		advise_on_fields(session->program);
 }
@@ -122,7 +125,7 @@ run(const struct request *request)
 	if (given.mpki != NULL)
 		view.instructions = count_instructions(session);
 	print_answer(request, &view, misses);
-	advise(session, &view);
+	advise(session, &view, misses_analysis(misses)->objects);
 	misses_free(misses);
 	session_close(session);
 	return 0;

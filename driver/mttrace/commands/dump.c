@@ -168,6 +168,8 @@ run_dump(const struct request *request)
 	GString *out;
 	uint64_t count;
 
+	if (given.kinds == NULL)
+		choice.kinds &= default_kinds(session->program);
 	session_bounds(session, &choice.from, &choice.to);
 	if (given.tail != NULL)
 		skip_to_tail(session, &choice);

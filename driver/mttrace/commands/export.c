@@ -125,6 +125,8 @@ run_export(const struct request *request)
 	struct choice choice = choice_from_options();
 	struct session *session = session_open(request);
 
+	if (given.kinds == NULL)
+		choice.kinds &= default_kinds(session->program);
 	switch (choice.target) {
 	case TO_PERFETTO:
 		if (!export_perfetto(session))

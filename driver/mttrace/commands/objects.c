@@ -121,6 +121,8 @@ run(const struct request *request)
 		session_explain_empty(session, "accesses", MT_TRACE_MEM);
 	} else {
 		advise_on_objects(session->program);
+		advise_on_coverage(
+		    session->program, traffic->analysis.objects, "accesses");
 		advise_on_fields(session->program);
 	}
 	traffic_free(traffic);

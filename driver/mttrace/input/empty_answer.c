@@ -20,6 +20,17 @@ trace_kind_names(unsigned kinds)
 	return g_intern_string(list->str);
 }
 
+/* Calls into untraced code go with `call`, and format 1 did not list them. */
+unsigned
+default_kinds(const struct mt_program *program)
+{
+	bool has_calls = (program->kinds & MT_TRACE_CALL) != 0;
+
+	for (size_t n = 0; n < program->process_count; n++)
+		has_calls &= program->processes[n]->format > 1;
+	return has_calls ? NAMED_KINDS : NAMED_KINDS & ~MT_WANT(MT_EXTERNAL);
+}
+
 unsigned
 trace_kinds_for(unsigned wanted)
 {
@@ -35,7 +46,7 @@ trace_kinds_for(unsigned wanted)
 	    [MT_SELECT] = MT_TRACE_SELECT};
 	unsigned needed = 0;
 
-	if (wanted == NAMED_KINDS)
+	if ((wanted | MT_WANT(MT_EXTERNAL)) == NAMED_KINDS)
 		return MT_TRACE_MEM | MT_TRACE_BRANCH | MT_TRACE_CALL;
 	for (size_t kind = 0; kind < G_N_ELEMENTS(needs); kind++)
 		if (wanted & MT_WANT(kind))

@@ -17,7 +17,8 @@ enum format {
 #define FORMATS_TABLE (FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON)
 
 /* The kinds of event that users see. */
-#define NAMED_KINDS ((MT_WANT(MT_GAP + 1) - 1) | MT_WANT(MT_SYNC))
+#define NAMED_KINDS \
+	((MT_WANT(MT_GAP + 1) - 1) | MT_WANT(MT_SYNC) | MT_WANT(MT_EXTERNAL))
 
 struct window_end {
 	enum { END_OPEN, END_AT_NAME, END_AT_SHARE, END_AT_TIME } kind;

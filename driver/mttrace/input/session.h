@@ -39,6 +39,9 @@ const char *trace_kind_names(unsigned kinds);
 /* What code must be built with, for there to be events of a set of kinds. */
 unsigned trace_kinds_for(unsigned wanted);
 
+/* Those of NAMED_KINDS that are listed when the user does not choose. */
+unsigned default_kinds(const struct mt_program *);
+
 /* Opens the operands, the newest trace here, or `-- PROGRAM` or --pid. */
 struct session *session_open(const struct request *);
 

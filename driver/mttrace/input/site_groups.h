@@ -46,4 +46,12 @@ const char *position_key(const struct mt_position *, enum grouping);
  */
 bool function_is_continuation(const struct mt_function *);
 
+/* The function that an MT_CALL site calls, or "" if it goes through a pointer.
+ */
+static inline const char *
+site_callee(const struct mt_site *call)
+{
+	return *call->text != '\0' ? call->text : call->name;
+}
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/short_name.h"
 #include "base/text.h"
+#include "input/site_groups.h"
 #include "state/object_map.h"
 
 #define KIND_WIDTH 7
@@ -222,6 +223,14 @@ append_sync(
 }
 
 static void
+append_callee(const struct mt_site *call, GString *out)
+{
+	text_literal(out, " ");
+	text_plain(out,
+	    *call->name != '\0' ? site_callee(call) : "(through a pointer)");
+}
+
+static void
 append_signal(GString *out, const struct mt_event *event)
 {
 	g_string_append_printf(
@@ -273,6 +282,9 @@ event_phrases_append(
 		break;
 	case MT_SYNC:
 		append_sync(phrases, event, out);
+		break;
+	case MT_EXTERNAL:
+		append_callee(phrases->program->sites[event->site], out);
 		break;
 	case MT_SIGNAL:
 		append_signal(out, event);

@@ -1,6 +1,7 @@
 #include "output/event_records.h"
 
 #include "base/text.h"
+#include "input/site_groups.h"
 
 const struct event_field event_fields[] = {
 #define FIELD_ROW(upper, lower, type) {#lower, CELL_##type},
@@ -341,6 +342,8 @@ put_details(struct event_records *records, struct record *record,
 			put_hex(record, FIELD_ADDRESS, event->address);
 		put_number(record, FIELD_SIGNAL, event->code);
 		break;
+	case MT_EXTERNAL:
+		break;
 	case MT_MARK:
 		put_text(record, FIELD_LABEL, mt_label(batch, event));
 		break;
@@ -370,6 +373,9 @@ event_records_add(struct event_records *records, const struct mt_batch *batch,
 	put_details(records, &record, batch, event);
 	put_word(&record, FIELD_EVENT,
 	    mt_event_name(batch->process, mt_event_id(batch, event), name));
+	if (event->kind == MT_EXTERNAL)
+		put_text(&record, FIELD_CALLEE,
+		    site_callee(records->program->sites[event->site]));
 	if (record.syntax == SYNTAX_JSON)
 		text_literal(record.out, "}\n");
 	else if (record.syntax == SYNTAX_CSV)

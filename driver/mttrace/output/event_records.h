@@ -39,6 +39,7 @@
 	X(ORDER, order, TEXT) \
 	X(TEXT, text, TEXT) \
 	X(EVENT, event, TEXT) \
+	X(CALLEE, callee, TEXT) \
 	/* New fields go here. */
 /* clang-format on */
 

@@ -16,6 +16,7 @@ struct range {
 	bool is_carved;			    /* It was carved from a block. */
 	bool is_inherited;		    /* From the process's parent. */
 	bool is_empty;	    /* It has no bytes, though its size is 1. */
+	bool is_handed;	    /* Untraced code was given a pointer into it. */
 	uint8_t family;	    /* enum mt_family. */
 	uint8_t level;	    /* Of nesting. */
 	uint32_t site;	    /* That allocated it. */

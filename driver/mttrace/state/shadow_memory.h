@@ -45,6 +45,18 @@ shadow_at(struct shadow_memory *shadow, uint64_t unit)
 	    (unit - (number << shadow->page_shift)) * shadow->record_size;
 }
 
+/* A page as it is, without making it. Its `records` are NULL if it is new. */
+static inline struct shadow_page
+shadow_peek_page(const struct shadow_memory *shadow, uint64_t number)
+{
+	struct shadow_page page = shadow->recent[number % SHADOW_RECENT_PAGES];
+
+	if (page.number == number)
+		return page;
+	return (struct shadow_page){
+	    number, g_hash_table_lookup(shadow->by_number, (void *)number)};
+}
+
 /* The records of all pages, touched or not, can be visited by index. */
 static inline size_t
 shadow_count(const struct shadow_memory *shadow)

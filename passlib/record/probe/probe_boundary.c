@@ -164,6 +164,10 @@ probe_boundary(const struct probe *probe)
 	}
 	if (!may_be_untraced(traced->unit, call))
 		return;
+	if (g_str_has_prefix(ir_callee_name(call), "_Z"))
+		site->text = plan_string(traced->plan,
+		    positions_demangle(
+			traced->unit->positions, ir_callee_name(call)));
 	if (probe->kinds & MT_TRACE_ALLOC)
 		probe_inner_blocks(probe);
 	unsigned effects = note_pointers(probe);

@@ -50,6 +50,7 @@ trace_describe_process(struct trace *trace)
 	    MAX(header->latest.nanoseconds, process->start_time);
 	process->signal = (uint8_t)header->signal;
 	process->stack_start = header->stack_start;
+	process->format = header->version;
 	process->sees_inner_blocks = (header->state & FILE_SEES_BLOCKS) != 0;
 	process->sampled = header->sampled_part < header->sampled_whole ?
 	    (double)header->sampled_part / (double)header->sampled_whole :

@@ -1,0 +1,411 @@
+/*
+ * Accesses are marked in shadow memory, and the marks of a block are counted
+ * when it ends.
+ */
+#include "analysis/heap/heap.h"
+
+#include <string.h>
+
+#include "analysis/heap/callees.h"
+#include "analysis/heap/first_uses.h"
+#include "analysis/heap/usage.h"
+#include "state/extent.h"
+
+struct tally {
+	struct heap_row row;
+	uint64_t live_bytes;
+	uint64_t peaks_seen; /* When `bytes_at_peak` was last right. */
+};
+
+struct thread_tally {
+	uint64_t newest;  /* The mark of the block that it allocated last. */
+	uint64_t resized; /* The size of the block that it is resizing. */
+};
+
+struct timeline {
+	struct heap_period periods[HEAP_PERIODS];
+	size_t count;
+	uint64_t length; /* Of each period. */
+};
+
+struct heap_profile {
+	struct analysis analysis;
+	const struct mt_program *program;
+	struct callees *callees;
+	struct heap_totals totals;
+	GArray *tallies; /* By the index of an object. */
+	uint64_t peaks;	 /* How often the heap has reached a new height. */
+
+	/* Of the current process. A block's `mark` is the clock at its start.
+	 */
+	struct shadow_memory *usage;
+	GArray *threads; /* By stream. */
+	struct timeline timeline;
+	uint64_t clock, live_bytes;
+	bool holds_peak, has_pool_frees;
+	struct thread_tally *thread;
+};
+
+/* What an object holds is unchanged since the last peak, until it is asked. */
+static struct tally *
+tally_of(struct heap_profile *heap, const struct object *object)
+{
+	struct tally *tally;
+
+	if (object->index >= heap->tallies->len)
+		g_array_set_size(heap->tallies, object->index + 1);
+	tally = &g_array_index(heap->tallies, struct tally, object->index);
+	tally->row.object = object;
+	if (tally->peaks_seen != heap->peaks)
+		tally->row.bytes_at_peak = tally->live_bytes;
+	tally->peaks_seen = heap->peaks;
+	return tally;
+}
+
+/* When the periods run out, each two become one. */
+static void
+extend_timeline(struct timeline *line, uint64_t clock, uint64_t live_bytes)
+{
+	if (clock < line->count * line->length)
+		return;
+	if (line->count == HEAP_PERIODS) {
+		line->count /= 2;
+		line->length *= 2;
+		for (size_t n = 0; n < line->count; n++) {
+			struct heap_period *pair = &line->periods[2 * n];
+
+			line->periods[n] = (struct heap_period){pair[0].start,
+			    MAX(pair[0].peak_bytes, pair[1].peak_bytes),
+			    pair[1].live_bytes};
+		}
+	}
+	line->periods[line->count++] =
+	    (struct heap_period){clock, live_bytes, live_bytes};
+}
+
+static void
+set_live_bytes(struct heap_profile *heap, uint64_t bytes)
+{
+	struct heap_period *now =
+	    &heap->timeline.periods[heap->timeline.count - 1];
+
+	now->live_bytes = heap->live_bytes = bytes;
+	now->peak_bytes = MAX(now->peak_bytes, bytes);
+	if (bytes > heap->totals.sum.peak_bytes) {
+		heap->totals.sum.peak_bytes = bytes;
+		heap->peaks++;
+		heap->holds_peak = true;
+	}
+}
+
+/* A resize copies the old bytes, which is no waste of them. */
+static void
+begin_usage(
+    struct heap_profile *heap, const struct range *block, unsigned effects)
+{
+	uint64_t copied = effects & MT_RESIZES ?
+	    MIN(heap->thread->resized, block->requested) :
+	    0;
+
+	heap->thread->resized = 0;
+	if (!heap->totals.knows_waste)
+		return;
+	usage_reset(
+	    heap->usage, block->base, block->requested, block->is_carved);
+	usage_mark(heap->usage, block->base, MIN(copied, EXTENT_LIMIT), false);
+}
+
+static void
+count_allocation(struct heap_profile *heap, struct range *block)
+{
+	struct tally *tally = tally_of(heap, block->object);
+	struct heap_row *sum = &heap->totals.sum;
+
+	tally->row.allocations++;
+	tally->row.bytes += block->requested;
+	if (block->family == MT_MAPPING)
+		return;
+	extend_timeline(&heap->timeline, heap->clock, heap->live_bytes);
+	block->mark = heap->thread->newest = ++heap->clock;
+	tally->live_bytes += block->requested;
+	tally->row.peak_bytes = MAX(tally->row.peak_bytes, tally->live_bytes);
+	sum->allocations++;
+	if (!block->is_carved) {
+		sum->bytes += block->requested;
+		set_live_bytes(heap, heap->live_bytes + block->requested);
+	}
+}
+
+static bool
+is_counted(const struct range *block)
+{
+	return block->mark != 0 && !block->is_inherited;
+}
+
+static unsigned
+effects_of(const struct heap_profile *heap, const struct range *block)
+{
+	return heap->program->sites[block->site]->effects;
+}
+
+/* Nothing is known of what untraced code does with the blocks that it keeps. */
+static void
+count_waste(
+    struct heap_profile *heap, const struct range *block, struct heap_row *row)
+{
+	if (!heap->totals.knows_waste || block->is_handed ||
+	    (effects_of(heap, block) & MT_USED_INSIDE))
+		return;
+	struct waste waste = usage_waste(
+	    heap->usage, block->base, block->requested, block->is_carved);
+
+	if (heap->thread != NULL && heap->thread->resized != 0)
+		waste.unread = 0;
+	row->untouched_bytes += waste.untouched;
+	row->unread_bytes += waste.unread;
+	if (!block->is_carved) {
+		heap->totals.sum.untouched_bytes += waste.untouched;
+		heap->totals.sum.unread_bytes += waste.unread;
+	}
+}
+
+static void
+end_block(void *data, const struct range *block)
+{
+	struct heap_profile *heap = data;
+
+	if (!is_counted(block))
+		return;
+	struct tally *tally = tally_of(heap, block->object);
+
+	tally->live_bytes -= block->requested;
+	tally->row.freed++;
+	tally->row.lifetimes += heap->clock - block->mark;
+	count_waste(heap, block, &tally->row);
+	if (!block->is_carved)
+		set_live_bytes(heap, heap->live_bytes - block->requested);
+}
+
+static void
+count_free(struct heap_profile *heap, const struct mt_event *event,
+    struct state *state)
+{
+	const struct mt_site *site = heap->program->sites[event->site];
+	struct place place;
+
+	heap->has_pool_frees |= site->family == MT_POOL;
+	heap->thread->resized = 0;
+	if (!object_map_find_freed(state->objects, event, &place))
+		return;
+	if (site->effects & MT_RESIZES)
+		heap->thread->resized = place.range->requested;
+	if (is_counted(place.range) &&
+	    place.range->mark == heap->thread->newest) {
+		tally_of(heap, place.object)->row.temporary++;
+		heap->totals.sum.temporary++;
+	}
+}
+
+/* A filter may name the call that allocated, or the one that chose the size. */
+static bool
+passes(const struct span *span, const struct mt_event *event,
+    const struct range *block, const struct state *state)
+{
+	const struct mt_position *chooser = block->object->position;
+
+	if (span->passes[event->site])
+		return true;
+	for (size_t n = state->stack->depth; chooser != NULL && n-- > 0;) {
+		uint32_t caller = state->stack->frames[n].caller;
+		const struct mt_position *at =
+		    state->program->sites[caller]->position;
+
+		if (at->line == chooser->line &&
+		    strcmp(at->symbol, chooser->symbol) == 0)
+			return span->passes[caller];
+	}
+	return false;
+}
+
+static void
+take_block(struct heap_profile *heap, const struct span *span,
+    const struct mt_event *event, struct state *state)
+{
+	struct range *block = object_map_newest(state->objects);
+	uint32_t stream = span->batch->stream;
+
+	blocks_listen(object_map_blocks(state->objects), end_block, heap);
+	if (stream >= heap->threads->len)
+		g_array_set_size(heap->threads, stream + 1);
+	heap->thread =
+	    &g_array_index(heap->threads, struct thread_tally, stream);
+	if (event->kind == MT_FREE) {
+		count_free(heap, event, state);
+	} else if (block != NULL) {
+		if (block->family != MT_MAPPING)
+			begin_usage(heap, block, effects_of(heap, block));
+		if (passes(span, event, block, state))
+			count_allocation(heap, block);
+	}
+}
+
+static void
+take_region(struct heap_profile *heap, const struct mt_event *event,
+    struct state *state)
+{
+	const struct mt_site *site = heap->program->sites[event->site];
+	struct range *block;
+
+	if (site->family == MT_HANDED &&
+	    (block = blocks_find(
+		 object_map_blocks(state->objects), event->address)) != NULL &&
+	    !block->is_handed)
+		block->is_handed = callee_is_untraced(heap->callees, site);
+}
+
+static void
+take(struct analysis *analysis, const struct span *span, struct state *state)
+{
+	struct heap_profile *heap = (struct heap_profile *)analysis;
+
+	heap->totals.knows_waste = (heap->program->kinds & MT_TRACE_MEM) != 0;
+	for (size_t i = 0; i < span->count; i++) {
+		const struct mt_event *event = &span->events[i];
+
+		if (is_access(event))
+			usage_mark(heap->usage, event->address,
+			    extent_bytes(event), event->kind == MT_STORE);
+		else if (event->kind == MT_ALLOC || event->kind == MT_FREE)
+			take_block(heap, span, event, state);
+		else if (event->kind == MT_REGION)
+			take_region(heap, event, state);
+	}
+}
+
+static void
+begin_process(struct analysis *analysis, const struct mt_process *process)
+{
+	struct heap_profile *heap = (struct heap_profile *)analysis;
+
+	(void)process;
+	heap->usage = usage_new();
+	heap->timeline = (struct timeline){.length = 1};
+	heap->clock = heap->live_bytes = 0;
+	heap->holds_peak = heap->has_pool_frees = false;
+}
+
+static void
+count_unfreed(void *data, const struct range *block)
+{
+	struct heap_profile *heap = data;
+	struct heap_totals *totals = &heap->totals;
+	uint64_t outermost = block->is_carved ? 0 : block->requested;
+
+	if (!is_counted(block))
+		return;
+	struct heap_row *row = &tally_of(heap, block->object)->row;
+
+	count_waste(heap, block, row);
+	if (effects_of(heap, block) & MT_KEPT) {
+		totals->kept_bytes += outermost;
+	} else if (block->family == MT_DECLARED && !heap->has_pool_frees) {
+		totals->untracked_bytes += block->requested;
+	} else {
+		row->leaked_blocks++;
+		row->leaked_bytes += block->requested;
+		totals->sum.leaked_blocks += !block->is_carved;
+		totals->sum.leaked_bytes += outermost;
+	}
+}
+
+static void
+end_process(struct analysis *analysis, struct state *state)
+{
+	struct heap_profile *heap = (struct heap_profile *)analysis;
+	struct blocks *blocks = object_map_blocks(state->objects);
+
+	heap->thread = NULL;
+	blocks_listen(blocks, NULL, NULL);
+	blocks_visit(blocks, count_unfreed, heap);
+	for (unsigned n = 0; n < heap->tallies->len; n++) {
+		const struct object *object =
+		    g_array_index(heap->tallies, struct tally, n).row.object;
+
+		if (object != NULL)
+			tally_of(heap, object)->live_bytes = 0;
+	}
+	if (heap->holds_peak) {
+		memcpy(heap->totals.periods, heap->timeline.periods,
+		    sizeof(heap->totals.periods));
+		heap->totals.period_count = heap->timeline.count;
+	}
+	g_array_set_size(heap->threads, 0);
+	g_clear_pointer(&heap->usage, shadow_free);
+}
+
+struct heap_profile *
+heap_profile_new(const struct mt_program *program)
+{
+	static const struct analysis_methods methods = {.take = take,
+	    .begin_process = begin_process,
+	    .end_process = end_process,
+	    .scan = first_uses_scan,
+	    .new_part = first_uses_new_part,
+	    .merge = first_uses_merge,
+	    .end_part = first_uses_end_part};
+	struct heap_profile *heap = g_new0(struct heap_profile, 1);
+
+	heap->analysis = (struct analysis){.methods = &methods,
+	    .events = MT_WANT_ACCESSES | MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) |
+		MT_WANT(MT_REGION),
+	    .state = STATE_OBJECTS};
+	heap->program = program;
+	heap->callees = callees_new(program);
+	heap->tallies = g_array_new(false, true, sizeof(struct tally));
+	heap->threads = g_array_new(false, true, sizeof(struct thread_tally));
+	return heap;
+}
+
+void
+heap_profile_free(struct heap_profile *heap)
+{
+	g_clear_pointer(&heap->usage, shadow_free);
+	callees_free(heap->callees);
+	g_array_unref(heap->tallies);
+	g_array_unref(heap->threads);
+	g_free(heap);
+}
+
+struct analysis *
+heap_analysis(struct heap_profile *heap)
+{
+	return &heap->analysis;
+}
+
+const struct heap_totals *
+heap_totals(const struct heap_profile *heap)
+{
+	return &heap->totals;
+}
+
+const struct mt_site *
+heap_unfollowed_call(const struct heap_profile *heap)
+{
+	return callees_find_unfollowed(heap->callees);
+}
+
+GArray *
+heap_rows(const struct heap_profile *heap, bool of_mappings)
+{
+	GArray *rows = g_array_new(false, false, sizeof(struct heap_row));
+
+	for (unsigned n = 0; n < heap->tallies->len; n++) {
+		const struct heap_row *row =
+		    &g_array_index(heap->tallies, struct tally, n).row;
+
+		if (row->allocations != 0 &&
+		    row->object->is_mapping == of_mappings)
+			g_array_append_vals(rows, row, 1);
+	}
+	return rows;
+}

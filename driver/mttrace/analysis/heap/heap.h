@@ -1,0 +1,58 @@
+/*
+ * Who allocates, holds and wastes memory. Time is counted in allocations, which
+ * every trace has and which are the same from run to run.
+ */
+#ifndef ANALYSIS_HEAP_HEAP_H
+#define ANALYSIS_HEAP_HEAP_H
+
+#include "analysis/analysis.h"
+
+enum { HEAP_PERIODS = 16 };
+
+/* The blocks of one object, or the sum of all. Sizes are those asked for. */
+struct heap_row {
+	const struct object *object; /* It has the position. NULL in the sum. */
+	uint64_t allocations, bytes;
+	uint64_t peak_bytes;	/* The most that it held at once. */
+	uint64_t bytes_at_peak; /* What it held when the whole heap peaked. */
+	uint64_t leaked_blocks, leaked_bytes; /* Never freed. */
+	uint64_t temporary; /* Freed before their thread allocated another. */
+	uint64_t freed,
+	    lifetimes; /* The sum, over the blocks that were freed. */
+	uint64_t untouched_bytes, unread_bytes;
+};
+
+/* A stretch of the process that had the highest peak. */
+struct heap_period {
+	uint64_t start;			 /* The allocations before it. */
+	uint64_t peak_bytes, live_bytes; /* The most, and what it ended with. */
+};
+
+struct heap_totals {
+	/* Its sizes leave out the blocks that were carved from other blocks. */
+	struct heap_row sum;
+	/* Not freed, but no leaks: the C library's, and those of unknown frees.
+	 */
+	uint64_t kept_bytes, untracked_bytes;
+	bool knows_waste; /* Whether accesses were recorded. */
+	struct heap_period periods[HEAP_PERIODS];
+	size_t period_count;
+};
+
+struct heap_profile *heap_profile_new(const struct mt_program *);
+void heap_profile_free(struct heap_profile *);
+struct analysis *heap_analysis(struct heap_profile *);
+
+const struct heap_totals *heap_totals(const struct heap_profile *);
+
+/* A call whose callee may have used bytes that count as wasted, or NULL. */
+const struct mt_site *heap_unfollowed_call(const struct heap_profile *);
+
+/*
+ * A struct heap_row for each object that allocated, or that mapped memory.
+ * Those of mappings have only the first three members. Free with
+ * g_array_unref().
+ */
+GArray *heap_rows(const struct heap_profile *, bool of_mappings);
+
+#endif
