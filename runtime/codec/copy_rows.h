@@ -1,121 +1,101 @@
-/* The unpacker's code. Include one of the row_*.h first. */
+/*
+ * The unpacker's code. Include one of the row_*.h first.
+ *
+ * The masks are counted before they are used. Each part is then known to be as
+ * long as the one before it implies, and the inner loops need no checks.
+ */
 #ifndef CODEC_COPY_ROWS_H
 #define CODEC_COPY_ROWS_H
 
 #include "unpack_prefix.h"
 #include "unpack_rows.h"
 
-/* Each array in the scratch memory has a row to spare after it. */
-struct unpacking {
-	struct span body;
-	uint8_t *scratch;
-	int lanes;
-};
-
-static uint8_t *
-take_scratch(struct unpacking *job, size_t size)
+/* Zeros follow the span. */
+static size_t
+count_bits(struct span span)
 {
-	uint8_t *array = job->scratch;
+	size_t count = 0;
 
-	memset(array + size, 0, ROW_SIZE);
-	job->scratch += size + ROW_SIZE;
-	return array;
+	for (uint64_t word; span.at < span.end; span.at += sizeof(word)) {
+		memcpy(&word, span.at, sizeof(word));
+		count += __builtin_popcountll(word);
+	}
+	return count;
 }
 
-/* Takes a part of up to `limit` bytes. */
-static bool
-take_part(struct unpacking *job, struct span *part, size_t limit)
-{
-	struct part_header header;
-	struct span stored;
-	uint8_t *to;
-
-	if (span_size(job->body) < sizeof(header))
-		return false;
-	memcpy(&header, job->body.at, sizeof(header));
-	job->body.at += sizeof(header);
-	if (header.count > limit || header.size > span_size(job->body))
-		return false;
-	stored = (struct span){job->body.at, job->body.at + header.size};
-	job->body.at = stored.end;
-	to = take_scratch(job, header.count);
-	*part = (struct span){to, to + header.count};
-	if (header.size != header.count)
-		return prefix_unpack(to, header.count, stored, job->lanes);
-	memcpy(to, stored.at, header.count);
-	return true;
-}
-
-/* Takes the two parts of an array of `size` bytes. NULL if they are bad. */
+/* Takes the two parts that give `size` bytes of words. NULL if they are bad. */
 static const uint8_t *
-take_sparse(struct unpacking *job, size_t size)
+take_words(struct unpacking *job, size_t size)
 {
-	static const uint8_t zero_row[ROW_SIZE];
-	uint8_t *array = take_scratch(job, size), *rest = job->scratch;
-	size_t bits_size = (size + 7) / 8;
-	struct span bits, bytes;
+	size_t rows = rows_in(size), masks_size = rows * sizeof(uint32_t);
+	uint8_t *words = take_scratch(job, rows * ROW_SIZE);
+	struct span masks, bytes;
 
-	if (!take_part(job, &bits, bits_size) || span_size(bits) != bits_size ||
-	    !take_part(job, &bytes, size))
+	if (!take_part(job, &masks, masks_size) ||
+	    span_size(masks) != masks_size || !take_part(job, &bytes, size) ||
+	    span_size(bytes) != count_bits(masks))
 		return NULL;
-	for (size_t at = 0; at < size && bytes.at <= bytes.end;
-	    at += ROW_SIZE) {
+	for (size_t n = 0; n < rows; n++) {
 		uint32_t mask;
 
-		memcpy(&mask, bits.at + at / 8, sizeof(mask));
-		bytes.at = row_patch(array + at, zero_row, mask, bytes.at);
+		memcpy(&mask, masks.at + n * sizeof(mask), sizeof(mask));
+		bytes.at = row_spread(words + n * ROW_SIZE, mask, bytes.at);
 	}
-	job->scratch = rest;
-	return bytes.at == bytes.end ? array : NULL;
+	return words;
 }
 
-/* Returns the patches that are left, or NULL. */
-static const uint8_t *
-copy_rows(uint8_t *log, size_t rows, const uint8_t *distances,
-    const uint8_t *masks, struct span patches)
+/*
+ * Fills the log from its second row up to `end`. A run's last row is written
+ * whole, and what follows overwrites the excess.
+ */
+static bool
+copy_runs(uint8_t *log, size_t end, struct span runs, struct span masks,
+    const uint8_t *words)
 {
-	size_t distance = ROW_SIZE;
+	size_t at = ROW_SIZE;
 
-	for (size_t row = 0, at = ROW_SIZE; row < rows; row++, at += ROW_SIZE) {
-		uint16_t stated;
-		uint32_t mask;
+	for (uint32_t run; span_size(runs) >= sizeof(run);
+	    runs.at += sizeof(run)) {
+		memcpy(&run, runs.at, sizeof(run));
+		size_t distance = RUN_DISTANCE(run), length = RUN_LENGTH(run);
 
-		memcpy(
-		    &stated, distances + row * sizeof(stated), sizeof(stated));
-		memcpy(&mask, masks + row * sizeof(mask), sizeof(mask));
-		distance =
-		    __builtin_unpredictable(stated != 0) ? stated : distance;
-		if (distance - ROW_SIZE > at - ROW_SIZE ||
-		    patches.at > patches.end)
-			return NULL;
-		patches.at =
-		    row_patch(log + at, log + at - distance, mask, patches.at);
+		if (!is_distance(distance, at) || length > end - at ||
+		    rows_in(length) > span_size(masks))
+			return false;
+		for (uint8_t *row = log + at; row < log + at + length;
+		    row += ROW_SIZE)
+			words =
+			    row_add(row, row - distance, *masks.at++, words);
+		at += length;
 	}
-	return patches.at;
+	return at == end;
 }
 
 static inline bool
 rows_unpack(const struct chunk *chunk, const uint8_t *body, uint8_t *log,
     uint8_t *scratch)
 {
-	struct unpacking job = {{body, body + chunk->size}, scratch,
-	    chunk->codec == CODEC_ROWS_1 ? 1 : LANES};
-	size_t size = chunk->log_size, rows = size / ROW_SIZE - 1,
-	       rest = size % ROW_SIZE;
-	const uint8_t *distances, *masks;
-	struct span patches;
+	size_t size = chunk->log_size, words_size, rest;
+	struct unpacking job = {{body, body + chunk->size}, scratch, LANES};
+	struct span runs, masks;
+	const uint8_t *words;
 
-	if (size < ROW_SIZE ||
-	    (distances = take_sparse(&job, rows * sizeof(uint16_t))) == NULL ||
-	    (masks = take_sparse(&job, rows * sizeof(uint32_t))) == NULL ||
-	    !take_part(&job, &patches, size) || span_size(job.body) != 0 ||
-	    span_size(patches) < ROW_SIZE + rest)
+	if (MIN(size, chunk->size) < ROW_SIZE)
 		return false;
-	memcpy(log, patches.at, ROW_SIZE);
-	patches.at += ROW_SIZE;
-	patches.end -= rest;
-	memcpy(log + size - rest, patches.end, rest);
-	return copy_rows(log, rows, distances, masks, patches) == patches.end;
+	memcpy(log, body, ROW_SIZE);
+	job.body.at += ROW_SIZE;
+	if (!take_part(&job, &runs, RUNS_MAX(size) * sizeof(uint32_t)) ||
+	    !take_part(&job, &masks, ROWS_MAX(size)) ||
+	    (words_size = ROW_WORD_SIZE * count_bits(masks)) >
+		WORD_BYTES_MAX(size) ||
+	    (words = take_words(&job, words_size)) == NULL)
+		return false;
+	rest = span_size(job.body);
+	if (rest < ROW_SIZE || rest > size - ROW_SIZE ||
+	    !copy_runs(log, size - rest, runs, masks, words))
+		return false;
+	memcpy(log + size - rest, job.body.at, rest);
+	return true;
 }
 
 #endif

@@ -1,142 +1,217 @@
 /*
  * The packer's code. Include one of the row_*.h first.
  *
- * Each row tries three sources: the one that goes on from the last row's, and
- * the last places that had the same bytes at two anchors. An anchor is chosen
- * by content, so it is found again however the rows fall. Unlike a search for
- * exact matches, this has almost no branches to mispredict.
+ * A run goes on for as long as its rows are much like their sources, which
+ * takes a few instructions for each row. When a row is not, the log has taken
+ * another path. The packer then looks up three places in that row (its anchors)
+ * in a hash table, and starts a new run if one of them has a better source.
+ * Anchors are chosen by content, so they are found again however the rows fall.
  */
 #ifndef CODEC_MATCH_ROWS_H
 #define CODEC_MATCH_ROWS_H
+
+#include <assert.h>
+#include <sys/param.h>
 
 #include "pack_prefix.h"
 #include "pack_rows.h"
 
 #define HASH_FACTOR 0x9e3779b185ebca87u
 
-/* A new distance costs about as much as this many patches. */
-enum { DISTANCE_COST = 3, ANCHORS = 2 };
+/* These count bytes that differ: what a run costs, and what starts a search. */
+enum { RUN_COST = 4, TOLERATED = 8 };
+
+/*
+ * A loop may have an exact source, which a tolerable one would hide. So each
+ * stretch of the log starts a new run, and begins with a search.
+ */
+enum { STRETCH_SIZE = 256 * ROW_SIZE };
+
+/* A search starts in a row, and reads a row from each anchor in the next. */
+enum { SEARCH_REACH = 3 * ROW_SIZE };
+
+static_assert(PACK_LOG_MAX <= RUN_DISTANCE(UINT32_MAX) + 1 &&
+	STRETCH_SIZE + SEARCH_REACH <= RUN_LENGTH(UINT32_MAX),
+    "a run fits in its word");
 
 /* Of two choices, the lower number is the cheaper. */
-#define CHOICE(cost, distance, mask) \
-	((uint64_t)(cost) << 48 | (uint64_t)(distance) << 32 | (mask))
-#define CHOICE_DISTANCE(choice) ((uint16_t)((choice) >> 32))
+#define CHOICE(cost, distance) ((uint64_t)(cost) << 32 | (distance))
 
 static const uint8_t zero_row[ROW_SIZE];
 
-/* Values end in zeros and tags are small, so these tend to start a group. */
-static inline uint32_t
-find_anchors(const uint8_t *row)
+struct matching {
+	const uint8_t *log;
+	size_t at, run_start, distance;
+	uint32_t *places;
+	/* Where the next of each goes. */
+	uint32_t *runs;
+	uint8_t *word_masks, *words;
+};
+
+static inline size_t
+first_bit_or_0(uint32_t bits)
 {
-	return row_differences(row, zero_row) &
-	    ~row_differences(row - 1, zero_row);
+	return __builtin_ctzll(bits | UINT64_C(1) << ROW_SIZE) % ROW_SIZE;
 }
 
-static inline uint16_t *
-place_of(struct rows_packer *packer, const uint8_t *anchor)
+/* Where its zeros are tells a path, whatever the addresses along it. */
+static inline uint64_t
+key_of_shape(const uint8_t *anchor)
+{
+	return (uint64_t)row_differences(anchor, zero_row) << 8 | *anchor;
+}
+
+static inline uint64_t
+key_of_bytes(const uint8_t *anchor)
 {
 	uint64_t word;
 
 	memcpy(&word, anchor, sizeof(word));
-	return &packer->places[word * HASH_FACTOR >> (64 - ROWS_HASH_BITS)];
+	return word;
 }
 
-static inline uint64_t
-try_source(const uint8_t *row, size_t distance, uint64_t best)
+static inline unsigned
+count_differences(const uint8_t *row, size_t distance)
 {
-	uint32_t mask = row_differences(row, row - distance);
-	uint64_t choice =
-	    CHOICE(__builtin_popcount(mask) + DISTANCE_COST, distance, mask);
+	return __builtin_popcount(row_differences(row, row - distance));
+}
 
+/* Tries the last place that had the anchor's key, as a source for a row. */
+static inline uint64_t
+try_anchor(const struct matching *job, size_t at, size_t anchor,
+    uint64_t (*key_of)(const uint8_t *), uint64_t best)
+{
+	uint32_t *place =
+	    &job->places[key_of(job->log + anchor) * HASH_FACTOR >>
+		(64 - ROWS_HASH_BITS)];
+	size_t distance = anchor - *place;
+	uint64_t choice;
+
+	*place = anchor;
+	if (__builtin_unpredictable(!is_distance(distance, at)))
+		distance = ROW_SIZE;
+	choice = CHOICE(
+	    count_differences(job->log + at, distance) + RUN_COST, distance);
 	return __builtin_unpredictable(choice < best) ? choice : best;
 }
 
-static inline uint64_t
-improve(
-    struct rows_packer *packer, const uint8_t *log, size_t at, uint64_t best)
+/*
+ * Returns a better distance for the row at `at`, or 0. Values end in zeros, so
+ * a byte that follows a zero tends to start a group, and makes a good anchor.
+ */
+static inline size_t
+search(const struct matching *job, size_t at)
 {
-	uint64_t anchors = find_anchors(log + at);
+	uint32_t filled = row_differences(job->log + at, zero_row);
+	uint32_t anchors = filled & ~(filled << 1 | 1);
+	uint64_t best =
+	    CHOICE(count_differences(job->log + at, job->distance), 0);
 
-	for (int from = 0; from < ROW_SIZE; from += ROW_SIZE / ANCHORS) {
-		size_t anchor = at + from +
-		    __builtin_ctzll(anchors >> from | UINT64_C(1) << ROW_SIZE) %
-			ROW_SIZE;
-		uint16_t *place = place_of(packer, log + anchor);
-		size_t distance = (uint16_t)(anchor - *place);
+	best = try_anchor(
+	    job, at, at + first_bit_or_0(anchors), key_of_shape, best);
+	best = try_anchor(job, at, at + first_bit_or_0(anchors & (anchors - 1)),
+	    key_of_bytes, best);
+	best = try_anchor(job, at,
+	    at + first_bit_or_0(anchors & UINT32_MAX << ROW_SIZE / 2),
+	    key_of_shape, best);
+	return (uint32_t)best;
+}
 
-		*place = anchor;
-		if (__builtin_unpredictable(
-			distance - ROW_SIZE > at - ROW_SIZE))
-			distance = ROW_SIZE;
-		best = try_source(log + at, distance, best);
+/* Adds a row of up to ROW_SIZE bytes to the run. One of no bytes is no row. */
+static inline void
+put_row(struct matching *job, size_t size)
+{
+	const uint8_t *row = job->log + job->at;
+	uint8_t mask = row_subtract(job->words, row, row - job->distance, size);
+
+	*job->word_masks = mask;
+	job->word_masks += size != 0;
+	job->words += ROW_WORD_SIZE * __builtin_popcount(mask);
+	job->at += size;
+}
+
+static inline void
+end_run(struct matching *job)
+{
+	*job->runs = RUN(job->distance, job->at - job->run_start);
+	job->runs += job->at != job->run_start;
+	job->run_start = job->at;
+}
+
+/* A single byte that differs is likely to be data, and two a new path. */
+static inline void
+reconsider(struct matching *job, uint32_t differences)
+{
+	size_t kept = first_bit_or_0(differences & differences >> 1);
+	size_t distance = search(job, job->at + kept);
+
+	if (distance == 0)
+		return;
+	put_row(job, kept);
+	end_run(job);
+	job->distance = distance;
+}
+
+static inline void
+match_stretch(struct matching *job, size_t end)
+{
+	for (int tolerated = 0; job->at < end; tolerated = TOLERATED) {
+		const uint8_t *row = job->log + job->at;
+		uint32_t differences =
+		    row_differences(row, row - job->distance);
+
+		if (__builtin_expect(
+			__builtin_popcount(differences) > tolerated, false))
+			reconsider(job, differences);
+		put_row(job, ROW_SIZE);
 	}
-	return best;
+	end_run(job);
 }
 
-/* How many patches are not worth a search. A loop may have an exact source. */
-static inline int
-good_enough(size_t row)
+/* Drops the zeros from the words, in place. Returns how many bytes are left. */
+static size_t
+drop_zeros(struct rows_packer *packer, size_t size)
 {
-	return row % 64 < 60 ? 5 : 0;
+	uint8_t *end = packer->words;
+
+	memset(packer->words + size, 0, ROW_SIZE);
+	for (size_t n = 0; n < rows_in(size); n++) {
+		const uint8_t *row = packer->words + n * ROW_SIZE;
+		uint32_t mask = row_differences(row, zero_row);
+
+		packer->byte_masks[n] = mask;
+		end = row_gather(end, row, mask);
+	}
+	return end - packer->words;
 }
 
-/* Returns where the patches end. */
 static uint8_t *
-match_rows(
-    struct rows_packer *packer, uint8_t *to, const uint8_t *log, size_t rows)
+put_bytes(uint8_t *to, const uint8_t *bytes, size_t size)
 {
-	size_t distance = ROW_SIZE;
-
-	for (size_t row = 0, at = ROW_SIZE; row < rows; row++, at += ROW_SIZE) {
-		uint32_t mask = row_differences(log + at, log + at - distance);
-		size_t last = distance;
-
-		if (__builtin_popcount(mask) > good_enough(row)) {
-			uint64_t best = improve(packer, log, at,
-			    CHOICE(__builtin_popcount(mask), distance, mask));
-
-			distance = CHOICE_DISTANCE(best);
-			mask = best;
-		}
-		to = row_gather(to, log + at, mask);
-		packer->distances[row] = distance == last ? 0 : distance;
-		packer->masks[row] = mask;
-	}
-	return to;
-}
-
-/* Writes two parts. The array has room to spare. */
-static uint8_t *
-put_sparse(struct rows_packer *packer, uint8_t *to, void *array, size_t size)
-{
-	uint8_t *bytes = array, *end = packer->bytes;
-
-	memset(bytes + size, 0, ROW_SIZE);
-	for (size_t at = 0; at < size; at += ROW_SIZE) {
-		uint32_t mask = row_differences(bytes + at, zero_row);
-
-		packer->bits[at / ROW_SIZE] = mask;
-		end = row_gather(end, bytes + at, mask);
-	}
-	to = prefix_pack(to, (const uint8_t *)packer->bits, (size + 7) / 8);
-	return prefix_pack(to, packer->bytes, end - packer->bytes);
+	return (uint8_t *)memcpy(to, bytes, size) + size;
 }
 
 static inline uint32_t
 rows_pack(struct rows_packer *packer, uint8_t *body, const uint8_t *log,
     uint32_t size)
 {
-	size_t rows = size / ROW_SIZE - 1, rest = size % ROW_SIZE;
-	uint8_t *end, *to;
+	struct matching job = {log, ROW_SIZE, ROW_SIZE, ROW_SIZE,
+	    packer->places, packer->runs, packer->word_masks, packer->words};
+	size_t end = size - SEARCH_REACH, words_size, differences;
+	uint8_t *to = put_bytes(body, log, ROW_SIZE);
 
-	memcpy(packer->patches, log, ROW_SIZE);
-	end = match_rows(packer, packer->patches + ROW_SIZE, log, rows);
-	memcpy(end, log + size - rest, rest);
-	to = put_sparse(
-	    packer, body, packer->distances, rows * sizeof(uint16_t));
-	to = put_sparse(packer, to, packer->masks, rows * sizeof(uint32_t));
-	return prefix_pack(to, packer->patches, end + rest - packer->patches) -
-	    body;
+	while (job.at < end)
+		match_stretch(&job, MIN(job.at + STRETCH_SIZE, end));
+	words_size = job.words - packer->words;
+	differences = drop_zeros(packer, words_size);
+	to = prefix_pack(to, (const uint8_t *)packer->runs,
+	    (job.runs - packer->runs) * sizeof(*packer->runs));
+	to = prefix_pack(
+	    to, packer->word_masks, job.word_masks - packer->word_masks);
+	to = prefix_pack(to, (const uint8_t *)packer->byte_masks,
+	    rows_in(words_size) * sizeof(*packer->byte_masks));
+	to = prefix_pack(to, packer->words, differences);
+	return put_bytes(to, log + job.at, size - job.at) - body;
 }
 
 #endif

@@ -24,8 +24,7 @@ chunk_pack(struct packer *packer, struct packed *packed,
 	uint32_t size = log_size;
 
 	*chunk = *live;
-	if (log_size >= SMALLEST_PACKED &&
-	    log_size + ROWS_OVERREAD <= chunk->size)
+	if (log_size >= SMALLEST_PACKED)
 		size =
 		    pack_rows(packer, packed->room, log, log_size, has_vectors);
 	chunk->type = CHUNK_LOG;

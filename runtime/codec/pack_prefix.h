@@ -10,19 +10,23 @@
 
 #include <string.h>
 
-#include "rows.h"
+#include "prefix.h"
 
 enum { SCALE_SEARCH_STEPS = 6, HISTOGRAMS = 4 };
 
 /* Counting takes as long as coding, so a large part is judged by a sample. */
-enum { SMALLEST_SAMPLED = 16384, SAMPLE_SIZE = 256, SAMPLE_STRIDE = 2053 };
+enum { SMALLEST_SAMPLED = 2048, SAMPLE_SIZE = 32, SAMPLES = 32 };
 
-/* A large part is coded only if that saves this many sixteenths. */
-enum { LEAST_SAVING = 2 };
+/* A byte of the sample counts this many times as much as one that it missed. */
+enum { SAMPLE_WEIGHT = 8 };
+
+/* A part is coded only if that saves this many sixteenths. */
+enum { LEAST_SAVING = 3 };
 
 #define FLOAT_EXPONENT 0x7f800000u
 
-/* Several histograms, so that a run of one value is no chain of stores. */
+/* With one histogram, each count in a run of one value would wait for the last.
+ */
 static void
 count_bytes(
     uint32_t histograms[][CODE_VALUES], const uint8_t *bytes, uint32_t count)
@@ -44,15 +48,16 @@ count_values(uint32_t *counts, const uint8_t *bytes, uint32_t count)
 	bool is_sampled = count >= SMALLEST_SAMPLED;
 
 	if (is_sampled)
-		for (uint32_t at = 0; at + SAMPLE_SIZE <= count;
-		    at += SAMPLE_STRIDE)
-			count_bytes(histograms, bytes + at, SAMPLE_SIZE);
+		for (uint32_t n = 0; n < SAMPLES; n++)
+			count_bytes(histograms, bytes + n * (count / SAMPLES),
+			    SAMPLE_SIZE);
 	else
 		count_bytes(histograms, bytes, count);
 	for (int value = 0; value < CODE_VALUES; value++)
-		total += counts[value] = is_sampled + histograms[0][value] +
-		    histograms[1][value] + histograms[2][value] +
-		    histograms[3][value];
+		total += counts[value] = is_sampled +
+		    SAMPLE_WEIGHT *
+			(histograms[0][value] + histograms[1][value] +
+			    histograms[2][value] + histograms[3][value]);
 	return total;
 }
 
@@ -153,8 +158,7 @@ make_code(struct code *code, const uint8_t *lengths)
 	}
 }
 
-/* The codes are joined first, so that only the last step waits for the writer.
- */
+/* The codes are joined first, so only the last step waits for the writer. */
 static inline void
 put_codes(struct bit_writer *writer, const struct code *code,
     const uint8_t *bytes, int count)
@@ -221,11 +225,10 @@ choose_code(uint8_t *lengths, const uint8_t *bytes, uint32_t count)
 {
 	uint32_t counts[CODE_VALUES];
 	uint32_t total = count_values(counts, bytes, count);
-	uint32_t size = choose_lengths(lengths, counts, total);
+	uint64_t size =
+	    (uint64_t)choose_lengths(lengths, counts, total) * count / total;
 
-	if (count >= SMALLEST_SAMPLED)
-		return 16 * size <= (16 - LEAST_SAVING) * total;
-	return CODE_LENGTHS_SIZE + size < count;
+	return 16 * (CODE_LENGTHS_SIZE + size) <= (16 - LEAST_SAVING) * count;
 }
 
 /* Returns where the part ends. */

@@ -5,28 +5,24 @@
 #include "rows.h"
 
 #define PACK_LOG_MAX (256 * 1024)
-#define PACK_BODY_MAX (PACK_LOG_MAX + PACK_LOG_MAX / 4)
-
-/* This many bytes after the log are read, but do not affect the result. */
-#define ROWS_OVERREAD ROW_SIZE
+#define PACK_BODY_MAX (PACK_LOG_MAX + PACK_LOG_MAX / 2)
 
 #define ROWS_HASH_BITS 12
-#define ROWS_MAX (PACK_LOG_MAX / ROW_SIZE + ROW_SIZE)
 
-/* Working memory, which starts as zeros. */
+/* Working memory, which starts as zeros. Each array has room to spare. */
 struct rows_packer {
-	uint16_t places[1 << ROWS_HASH_BITS];
-	uint16_t distances[ROWS_MAX];
-	uint32_t masks[ROWS_MAX];
-	uint32_t bits[ROWS_MAX / 8];
-	uint8_t bytes[ROWS_MAX * sizeof(uint32_t)];
-	uint8_t patches[PACK_LOG_MAX + ROW_SIZE];
+	uint32_t places[1 << ROWS_HASH_BITS];
+	uint32_t runs[RUNS_MAX(PACK_LOG_MAX) + 1];
+	uint8_t word_masks[ROWS_MAX(PACK_LOG_MAX) + 1];
+	uint32_t byte_masks[WORD_BYTES_MAX(PACK_LOG_MAX) / ROW_SIZE + 1];
+	_Alignas(
+	    ROW_SIZE) uint8_t words[WORD_BYTES_MAX(PACK_LOG_MAX) + ROW_SIZE];
 };
 
 /*
  * These return the body's size, and give the same body. The log must have at
- * least a row. If it changes meanwhile, the body is nonsense, but no harm is
- * done.
+ * least four rows. If it changes meanwhile, the body is nonsense, but no harm
+ * is done.
  */
 uint32_t rows_pack_portable(
     struct rows_packer *, uint8_t *body, const uint8_t *log, uint32_t size);

@@ -9,6 +9,8 @@
 
 typedef uint8_t row_bytes
     __attribute__((vector_size(ROW_SIZE), aligned(1), may_alias));
+typedef uint32_t row_word __attribute__((aligned(1), may_alias));
+typedef uint32_t row_words __attribute__((vector_size(ROW_SIZE)));
 typedef bool row_flags __attribute__((ext_vector_type(ROW_SIZE)));
 
 /* A bit for each byte in which two rows differ. */
@@ -24,7 +26,8 @@ row_differences(const uint8_t *one, const uint8_t *other)
 	return mask.bits;
 }
 
-/* Writes the bytes that a mask names. It may write up to a row. */
+/* Writes the bytes that a mask names, and up to a row in all. `to` may be
+ * `row`. */
 static inline uint8_t *
 row_gather(uint8_t *to, const uint8_t *row, uint32_t mask)
 {
@@ -33,18 +36,50 @@ row_gather(uint8_t *to, const uint8_t *row, uint32_t mask)
 	return to;
 }
 
-/*
- * Copies a row, with the next patches in the places that a mask names. It may
- * read a whole row of patches.
- */
+/* Undoes row_gather(), with zeros between. It may read a whole row. */
 static inline const uint8_t *
-row_patch(
-    uint8_t *to, const uint8_t *source, uint32_t mask, const uint8_t *patches)
+row_spread(uint8_t *to, uint32_t mask, const uint8_t *bytes)
 {
-	*(row_bytes *)to = *(const row_bytes *)source;
+	*(row_bytes *)to = (row_bytes){0};
 	for (; mask != 0; mask &= mask - 1)
-		to[__builtin_ctz(mask)] = *patches++;
-	return patches;
+		to[__builtin_ctz(mask)] = *bytes++;
+	return bytes;
+}
+
+/*
+ * Subtracts each of the first `size` bytes of a source from a row's. Writes the
+ * words that are not zero, and returns their mask. It may write up to a row.
+ */
+static inline uint8_t
+row_subtract(
+    uint8_t *to, const uint8_t *row, const uint8_t *source, size_t size)
+{
+	row_words words =
+	    (row_words)((*(const row_bytes *)row - *(const row_bytes *)source) &
+		*(const row_bytes *)row_of_ones(size));
+	uint8_t mask = 0;
+
+	for (int i = 0; i < ROW_SIZE / ROW_WORD_SIZE; i++) {
+		*(row_word *)to = words[i];
+		to += words[i] != 0 ? ROW_WORD_SIZE : 0;
+		mask |= (words[i] != 0) << i;
+	}
+	return mask;
+}
+
+/* Undoes row_subtract(). It may read a whole row of words. */
+static inline const uint8_t *
+row_add(uint8_t *to, const uint8_t *source, uint8_t mask, const uint8_t *words)
+{
+	row_words spread = {0};
+
+#pragma unroll
+	for (int i = 0; i < ROW_SIZE / ROW_WORD_SIZE; i++) {
+		spread[i] = *(const row_word *)words & -(mask >> i & 1);
+		words += (mask >> i & 1) * ROW_WORD_SIZE;
+	}
+	*(row_bytes *)to = *(const row_bytes *)source + (row_bytes)spread;
+	return words;
 }
 
 #endif

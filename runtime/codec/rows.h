@@ -1,110 +1,68 @@
 /*
- * CODEC_ROWS. A log keeps taking the same paths with slightly different data,
- * so each row of it is stated as a copy of earlier bytes (its source), with
- * patches for those that differ. See mtt(5).
+ * CODEC_ROWS. A log keeps taking the same paths with slightly different data.
+ * It is therefore cut into runs, and each run is stated as a copy of earlier
+ * bytes (its source), plus the difference of each byte from its source. Nearly
+ * all differences are zero, and two levels of masks leave those out.
  *
- * A row has a uint16_t distance back to its source, or 0 for that of the row
- * before, and a uint32_t mask of the bytes that differ. The first ROW_SIZE
- * bytes of the log, and any after its last whole row, are stated in full.
+ * A run is handled a row at a time, and its last row may be short. The body
+ * has:
+ *
+ *   the log's first row, as it is
+ *   a part with a uint32_t for each run: see RUN()
+ *   a part with a byte for each row, whose bits name the words that differ
+ *   a part with a bit for each byte of those words, set if the byte differs,
+ *       and filled out to a whole uint32_t
+ *   a part with the differences of those bytes
+ *   the rest of the log, as it is; this is at least a row
+ *
+ * Bits count from the lowest. prefix.h defines a part.
  */
 #ifndef CODEC_ROWS_H
 #define CODEC_ROWS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-/* It is also the shortest distance, and the one before the first row's. */
-#define ROW_SIZE 32
+#define ROW_SIZE 32 /* It is also the shortest distance to a source. */
+#define ROW_WORD_SIZE 4
+
+#define RUN_LENGTH_BITS 14
+#define RUN(distance, length) \
+	((uint32_t)(distance) << RUN_LENGTH_BITS | (length))
+#define RUN_DISTANCE(run) ((run) >> RUN_LENGTH_BITS)
+#define RUN_LENGTH(run) ((run) % (1 << RUN_LENGTH_BITS))
 
 /*
- * The body has these, in order. The distances and the masks are each given as
- * a bit for every byte, lowest first, and then the bytes that are not zero.
+ * The most of each that a log of this size may have. The packer gives nearly
+ * every run a whole row, so it stays within these.
  */
-enum rows_part {
-	PART_DISTANCE_BITS,
-	PART_DISTANCE_BYTES,
-	PART_MASK_BITS,
-	PART_MASK_BYTES,
-	PART_PATCHES,
-	PART_COUNT
-};
+#define RUNS_MAX(size) ((size) / ROW_SIZE + (size) / 1024 + 1)
+#define ROWS_MAX(size) (2 * RUNS_MAX(size))
+#define WORD_BYTES_MAX(size) ((size) + ROW_WORD_SIZE * RUNS_MAX(size))
 
-/*
- * `size` bytes follow. Unless that is all `count` of the part, they are the
- * lengths of a prefix code, four bits for each byte value, and then the codes,
- * lowest bit first.
- *
- * The codes are in LANES lanes, which a processor can decode side by side. Each
- * has `count / LANES` bytes of the part, and the last has the rest too. The
- * uint32_t sizes of all lanes but the last come before them. CODEC_ROWS_1
- * differs only in having one lane.
- */
-struct __attribute__((packed)) part_header {
-	uint32_t count, size;
-};
-
-#define LANES 4
-#define CODE_VALUES 256
-#define CODE_LENGTHS_SIZE (CODE_VALUES / 2)
-#define CODE_BITS_MAX 11
-#define CODE_SPACE (1 << CODE_BITS_MAX)
-#define CODES_PER_WORD (56 / CODE_BITS_MAX)
-
-/* 0 if the value has no code. */
-static inline unsigned
-code_length(const uint8_t *lengths, unsigned value)
+static inline size_t
+rows_in(size_t size)
 {
-	return lengths[value / 2] >> (value % 2 * 4) & 15;
+	return (size + ROW_SIZE - 1) / ROW_SIZE;
 }
 
-/* The values in the order of their codes: by length, and then by value. */
-struct code_order {
-	uint16_t ends[16]; /* Of those with each length. */
-	uint8_t values[CODE_VALUES];
-};
+/* A row whose first `size` bytes have all their bits set, and the rest none. */
+static inline const uint8_t *
+row_of_ones(size_t size)
+{
+	static const uint64_t edge[2 * ROW_SIZE / sizeof(uint64_t)] = {
+	    UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
 
-/* Returns false if no prefix code has these lengths. */
+	return (const uint8_t *)edge + ROW_SIZE - size;
+}
+
+/* Whether a row at `at`, which is not the first, may have its source so far
+ * back. */
 static inline bool
-codes_order(const uint8_t *lengths, struct code_order *order)
+is_distance(size_t distance, size_t at)
 {
-	/* Two halves, so that a run of one length is no single chain of stores.
-	 */
-	enum { HALF = CODE_VALUES / 2 };
-	uint32_t low[16] = {0}, high[16] = {0}, used = 0, at = 0;
-
-	for (unsigned value = 0; value < HALF; value++) {
-		low[code_length(lengths, value)]++;
-		high[code_length(lengths, value + HALF)]++;
-	}
-	for (unsigned length = 0; length < 16; length++) {
-		uint32_t count = low[length] + high[length];
-
-		if (length > CODE_BITS_MAX && count != 0)
-			return false;
-		used += length == 0 ? 0 : count << (16 - length);
-		high[length] = at + low[length];
-		low[length] = at;
-		order->ends[length] = at += count;
-	}
-	for (unsigned value = 0; value < HALF; value++) {
-		order->values[low[code_length(lengths, value)]++] = value;
-		order->values[high[code_length(lengths, value + HALF)]++] =
-		    value + HALF;
-	}
-	return used <= 1 << 16;
-}
-
-/*
- * Codes count up from 0, as in DEFLATE. They are kept with their first bit
- * lowest, so the carry runs downwards.
- */
-static inline uint32_t
-code_after(uint32_t code, unsigned length)
-{
-	uint32_t zeros = code ^ ((1u << length) - 1);
-	uint32_t carry = 1u << (31 - __builtin_clz(zeros | 1));
-
-	return (code & (carry - 1)) | carry;
+	return distance - ROW_SIZE <= at - ROW_SIZE;
 }
 
 #endif

@@ -7,7 +7,7 @@
 #include "file.h"
 
 /* The scratch memory that a log of this size needs. */
-#define UNPACK_SCRATCH_SIZE(log_size) ((size_t)(log_size) * 3 / 2 + 256)
+#define UNPACK_SCRATCH_SIZE(log_size) ((size_t)(log_size) * 3 + 512)
 
 /*
  * Fills `log` with the chunk's `log_size` bytes. Returns false if the body is

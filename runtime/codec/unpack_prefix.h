@@ -1,10 +1,11 @@
-/* Decodes the prefix code of one part of a CODEC_ROWS body. */
+/* Takes the parts from a compressed log, and decodes their prefix codes. */
 #ifndef CODEC_UNPACK_PREFIX_H
 #define CODEC_UNPACK_PREFIX_H
 
 #include <string.h>
 #include <sys/param.h>
 
+#include "prefix.h"
 #include "rows.h"
 
 struct span {
@@ -20,8 +21,7 @@ span_size(struct span span)
 	return span.end - span.at;
 }
 
-/* The table doubles with each length. Bits that start no code stand for zero.
- */
+/* The table doubles with each length. Bits that start no code mean zero. */
 static bool
 make_decodings(decoding *table, const uint8_t *lengths)
 {
@@ -147,6 +147,47 @@ prefix_unpack(uint8_t *to, size_t count, struct span from, int lanes)
 	for (int lane = 1; lane < LANES; lane++)
 		bits[lane] = bits[lane - 1] + (size_t)8 * sizes[lane - 1];
 	decode_lanes(table, from, bits, to, count, LANES);
+	return true;
+}
+
+/* Each array in the scratch memory has a row to spare after it. */
+struct unpacking {
+	struct span body;
+	uint8_t *scratch;
+	int lanes;
+};
+
+static uint8_t *
+take_scratch(struct unpacking *job, size_t size)
+{
+	uint8_t *array = job->scratch;
+
+	memset(array + size, 0, ROW_SIZE);
+	job->scratch += size + ROW_SIZE;
+	return array;
+}
+
+/* Takes a part of up to `limit` bytes. */
+static bool
+take_part(struct unpacking *job, struct span *part, size_t limit)
+{
+	struct part_header header;
+	struct span stored;
+	uint8_t *to;
+
+	if (span_size(job->body) < sizeof(header))
+		return false;
+	memcpy(&header, job->body.at, sizeof(header));
+	job->body.at += sizeof(header);
+	if (header.count > limit || header.size > span_size(job->body))
+		return false;
+	stored = (struct span){job->body.at, job->body.at + header.size};
+	job->body.at = stored.end;
+	to = take_scratch(job, header.count);
+	*part = (struct span){to, to + header.count};
+	if (header.size != header.count)
+		return prefix_unpack(to, header.count, stored, job->lanes);
+	memcpy(to, stored.at, header.count);
 	return true;
 }
 

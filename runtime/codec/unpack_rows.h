@@ -10,5 +10,7 @@ bool rows_unpack_portable(
     const struct chunk *, const uint8_t *body, uint8_t *log, uint8_t *scratch);
 bool rows_unpack_avx2(
     const struct chunk *, const uint8_t *body, uint8_t *log, uint8_t *scratch);
+bool rows_unpack_version_1(
+    const struct chunk *, const uint8_t *body, uint8_t *log, uint8_t *scratch);
 
 #endif

@@ -101,11 +101,12 @@ enum chunk_type {
 	CHUNK_MEMORY /* struct chunk_memory. */
 };
 
-/* Only version 1 has the second and the third. */
+/* The recorder writes only the first and the last. */
 enum chunk_codec {
 	CODEC_NONE,
 	CODEC_LZ4,
 	CODEC_ROWS_1,
+	CODEC_ROWS_1_IN_LANES,
 	CODEC_ROWS,
 	CODEC_COUNT
 };

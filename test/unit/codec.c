@@ -90,8 +90,7 @@ check_round_trips(void)
 
 	for (int round = 0; round < ROUNDS; round++) {
 		uint32_t room = PACK_LOG_MAX >> below(round % 2 ? 5 : 11);
-		uint32_t size =
-		    room - below(64) - (round % 8 ? ROWS_OVERREAD : 0);
+		uint32_t size = room - (round % 8 ? below(64) : 0);
 		struct chunk *live = calloc(1, sizeof(*live) + room);
 		uint8_t *log = (uint8_t *)(live + 1);
 
@@ -113,6 +112,26 @@ check_round_trips(void)
 		errx(1, "the logs were hardly compressed");
 }
 
+/* Rows in a random order each start a run, so the log has the most of them. */
+static void
+check_shortest_runs(void)
+{
+	static struct packer packer;
+	static struct packed packed;
+	struct chunk *live = calloc(1, sizeof(*live) + PACK_LOG_MAX);
+	uint8_t *log = (uint8_t *)(live + 1);
+
+	for (uint32_t at = 0; at < PACK_LOG_MAX; at++)
+		input[at] = 1 + below(255);
+	for (uint32_t at = 0; at < PACK_LOG_MAX; at += ROW_SIZE)
+		memcpy(log + at, input + below(64) * ROW_SIZE, ROW_SIZE);
+	chunk_pack(&packer, &packed, live, PACK_LOG_MAX, has_vectors());
+	if (packed.chunk.size > PACK_LOG_MAX / 4 ||
+	    !unpacks_to(&packed, log, false))
+		errx(1, "shuffled rows were not found, or came back changed");
+	free(live);
+}
+
 static uint32_t
 packed_size(void)
 {
@@ -126,7 +145,7 @@ check_misleading_sample(void)
 {
 	uint8_t *lengths = coded + sizeof(struct part_header);
 	uint8_t for_zeros[CODE_LENGTHS_SIZE];
-	enum { STRETCH = 256 };
+	enum { STRETCH = 1024 };
 
 	memset(input, 0, sizeof(input));
 	if (packed_size() > PACK_LOG_MAX / 4)
@@ -150,5 +169,6 @@ int
 main(void)
 {
 	check_round_trips();
+	check_shortest_runs();
 	check_misleading_sample();
 }

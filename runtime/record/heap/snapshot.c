@@ -149,7 +149,7 @@ add_block(struct block block)
 
 	snapshot_describe_site(block.site);
 	record = snapshot_record(block);
-	if (part_size + sizeof(record) + ROWS_OVERREAD > sizeof(part.log))
+	if (part_size + sizeof(record) > sizeof(part.log))
 		write_part();
 	if (part_size == 0)
 		put(&(struct log_stamp){TAG_STAMP, part_ticks},
