@@ -1,11 +1,10 @@
 #include "export/parquet/column_chunk.h"
 
+#include "export/parquet/event_names.h"
 #include "export/parquet/thrift.h"
 
 #define COMPRESSION_LEVEL 1
 #define BOUND_SIZE_MAX 256 /* Longer text is left out of the statistics. */
-#define DELTA_BLOCK 2048   /* Values for each header; a multiple of 128. */
-#define DELTA_LEAST (-MT_NAME_SIZE)
 #define NO_CELL UINT32_MAX
 
 enum page_type { PAGE_DATA = 0, PAGE_DICTIONARY = 2 };
@@ -110,7 +109,8 @@ append_packed(GString *out, size_t count, unsigned bits)
 static size_t
 append_presence_bits(struct encoder *e)
 {
-	const uint32_t *shape_of = e->group->shape_of, *codes = e->codes;
+	const uint16_t *shape_of = e->group->shape_of;
+	const uint32_t *codes = e->codes;
 	size_t rows = e->group->rows, present = 0;
 	uint8_t *bits = append_packed(e->page, rows, 1);
 
@@ -152,7 +152,8 @@ append_levels(struct encoder *e, bool has_nulls)
 static void
 append_indices(struct encoder *e)
 {
-	const uint32_t *shape_of = e->group->shape_of, *codes = e->codes;
+	const uint16_t *shape_of = e->group->shape_of;
+	const uint32_t *codes = e->codes;
 	size_t width = (g_bit_storage(e->entries->len - 1) + 7) / 8;
 
 	g_string_append_c(e->page, (char)(8 * width));
@@ -164,8 +165,7 @@ append_indices(struct encoder *e)
 
 	append_packed(e->page, e->present, 8 * width);
 
-	/* Each store may overwrite four bytes, and the last ones are cleared.
-	 */
+	/* Each store writes four bytes, so the last ones are cleared. */
 	uint8_t *at = extend(e->page, sizeof(*codes)) - size;
 
 	for (size_t row = 0, rows = e->group->rows; row < rows; row++) {
@@ -231,38 +231,6 @@ write_dictionary(struct encoder *e)
 	e->chunk->dictionary_size = e->chunk->pages->len;
 }
 
-/* DELTA_BINARY_PACKED, with one miniblock of 8-bit values in each block. */
-static void
-append_sizes(GString *out, const uint8_t *sizes, size_t count)
-{
-	append_varint(out, DELTA_BLOCK);
-	append_varint(out, 1);
-	append_varint(out, count);
-	append_zigzag(out, sizes[0]);
-	for (size_t first = 1; first < count; first += DELTA_BLOCK) {
-		const uint8_t *at = sizes + first;
-
-		append_zigzag(out, DELTA_LEAST);
-		g_string_append_c(out, 8);
-		uint8_t *to = memset(extend(out, DELTA_BLOCK), 0, DELTA_BLOCK);
-
-		for (size_t i = 0, n = MIN(count - first, DELTA_BLOCK); i < n;
-		    i++)
-			to[i] = at[i] - (at - 1)[i] - DELTA_LEAST;
-	}
-}
-
-static void
-append_names(GString *out, const struct row_group *group)
-{
-	const struct name_deltas *names = &group->names;
-
-	append_sizes(out, names->shared_sizes, group->rows);
-	append_sizes(out, names->suffix_sizes, group->rows);
-	g_string_append_len(
-	    out, names->suffixes->str, (gssize)names->suffixes->len);
-}
-
 static const GString *
 varying_values(const struct encoder *e)
 {
@@ -318,7 +286,7 @@ column_chunk_encode(struct column_chunk *chunk, const struct row_group *group,
 	if (chunk->encoding == ENCODING_RLE_DICTIONARY)
 		append_indices(&e);
 	else if (chunk->encoding == ENCODING_DELTA_BYTE_ARRAY)
-		append_names(page, group);
+		append_event_names(page, group);
 	else
 		append_plain(&e);
 	end_page(&e, PAGE_DATA, group->rows, chunk->encoding);

@@ -4,7 +4,7 @@
 
 /* A group ends at whichever of these it reaches first. */
 #define ROWS_MAX (1 << 20)
-#define SHAPES_MAX (1 << 17)
+#define SHAPES_MAX (1 << 16)
 #define TEXT_MAX (32 << 20)
 
 #define SHAPE_KEY_SIZE offsetof(struct shape, index)
@@ -47,14 +47,14 @@ row_group_new(const struct mt_process *process)
 	struct row_group *group = g_new(struct row_group, 1);
 
 	*group = (struct row_group){.process = process,
-	    .shape_of = g_new(uint32_t, ROWS_MAX),
+	    .shape_of = g_new(uint16_t, ROWS_MAX),
+	    .ids = g_new(uint64_t, ROWS_MAX),
 	    .shapes = g_ptr_array_new_with_free_func(g_free),
-	    .names = {g_malloc(ROWS_MAX), g_malloc(ROWS_MAX),
-		g_string_new(NULL), ""},
 	    .shape_set = g_hash_table_new(hash_shape, shapes_equal),
 	    .strings = g_string_chunk_new(1 << 16)};
 	for (int i = 0; i < VARYING_COUNT; i++)
-		group->values[i] = g_string_new(NULL);
+		group->values[i] = g_string_sized_new(
+		    i == VARYING_ADDRESS ? ROWS_MAX * sizeof(uint64_t) : 0);
 	return group;
 }
 
@@ -63,9 +63,7 @@ row_group_free(struct row_group *group)
 {
 	for (int i = 0; i < VARYING_COUNT; i++)
 		g_string_free(group->values[i], true);
-	g_free(group->names.shared_sizes);
-	g_free(group->names.suffix_sizes);
-	g_string_free(group->names.suffixes, true);
+	g_free(group->ids);
 	g_hash_table_unref(group->shape_set);
 	g_string_chunk_free(group->strings);
 	g_ptr_array_unref(group->shapes);
@@ -128,6 +126,8 @@ add_shape(struct row_writer *writer, const struct shape *key)
 
 	memcpy(shape, key, SHAPE_KEY_SIZE);
 	shape->index = group->shapes->len;
+	shape->has_address = writer->cells[FIELD_ADDRESS] != NULL;
+	shape->has_time = writer->cells[FIELD_TIME] != NULL;
 	writer->cells[FIELD_EVENT] = "";
 	for (int i = 0; i < FIELD_COUNT; i++)
 		shape->cells[i] = writer->cells[i] == NULL ?
@@ -188,31 +188,12 @@ add_texts(struct row_writer *writer, const struct shape *shape)
 	}
 }
 
-/* Both names are padded with zeros, and a name never fills its array. */
-static size_t
-shared_length(const char *a, const char *b)
-{
-	for (size_t at = 0; at < MT_NAME_SIZE; at += sizeof(uint64_t)) {
-		uint64_t x, y;
-
-		memcpy(&x, a + at, sizeof(x));
-		memcpy(&y, b + at, sizeof(y));
-		if (x != y)
-			return at + __builtin_ctzll(x ^ y) / 8;
-	}
-	return strlen(a);
-}
-
+/* There is room for every row's, so that no branch need be predicted. */
 static void
-add_name(struct name_deltas *names, size_t row, const char name[MT_NAME_SIZE])
+add_address(GString *addresses, uint64_t address, bool is_wanted)
 {
-	size_t shared = shared_length(name, names->last);
-	size_t size = strlen(name) - shared;
-
-	text_append(names->suffixes, name + shared, size);
-	names->shared_sizes[row] = shared;
-	names->suffix_sizes[row] = size;
-	memcpy(names->last, name, MT_NAME_SIZE);
+	memcpy(addresses->str + addresses->len, &address, sizeof(address));
+	addresses->len += is_wanted * sizeof(address);
 }
 
 static bool
@@ -232,23 +213,20 @@ row_writer_add(struct row_writer *writer, const struct mt_batch *batch,
 {
 	struct row_group *full =
 	    is_full(writer, batch->process) ? row_writer_finish(writer) : NULL;
-	char name[MT_NAME_SIZE] = "";
 
 	if (writer->group == NULL)
 		writer->group = row_group_new(batch->process);
 	struct row_group *group = writer->group;
-	mt_event_name(batch->process, mt_event_id(batch, event), name);
 	const struct shape *shape = find_shape(writer, batch, event);
 
 	group->shape_of[group->rows] = shape->index;
-	if (shape->cells[FIELD_ADDRESS] != NULL)
-		text_append(group->values[VARYING_ADDRESS],
-		    (const char *)&event->address, sizeof(event->address));
-	if (shape->cells[FIELD_TIME] != NULL)
+	add_address(
+	    group->values[VARYING_ADDRESS], event->address, shape->has_address);
+	if (shape->has_time)
 		text_append(group->values[VARYING_TIME],
 		    (const char *)&event->time, sizeof(event->time));
 	if (shape->varying != 0)
 		add_texts(writer, shape);
-	add_name(&group->names, group->rows++, name);
+	group->ids[group->rows++] = mt_event_id(batch, event);
 	return full;
 }

@@ -17,7 +17,8 @@ struct shape {
 	uint32_t traits;  /* The event's kind, flags and code. */
 	uint32_t varying; /* A bit for each varying column that has a cell. */
 
-	uint32_t index;
+	uint16_t index;
+	bool has_address, has_time;
 	/* As dump prints them, and NULL if empty. A varying one is a sample. */
 	const char *cells[FIELD_COUNT];
 };
@@ -35,20 +36,13 @@ enum varying {
 
 extern const enum field varying_fields[VARYING_COUNT];
 
-/* The events' names, each as the part that differs from the one before. */
-struct name_deltas {
-	uint8_t *shared_sizes, *suffix_sizes; /* By row. */
-	GString *suffixes;
-	char last[MT_NAME_SIZE];
-};
-
 struct row_group {
 	const struct mt_process *process;
 	size_t rows;
-	uint32_t *shape_of; /* By row. */
+	uint16_t *shape_of; /* By row. */
+	uint64_t *ids;	    /* By row, for the events' names. */
 	GPtrArray *shapes;
 	GString *values[VARYING_COUNT]; /* In Parquet's plain encoding. */
-	struct name_deltas names;
 	GHashTable *shape_set;
 	GStringChunk *strings;
 };
