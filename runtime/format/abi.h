@@ -72,11 +72,12 @@ enum abi_notice {
 };
 
 /*
- * These three keep every register but %rax and %r11.
+ * These four keep every register but %rax and %r11.
  *
  * The first logs a restart and returns where its values go. The second logs
  * the time if there are other threads, and returns the new cursor. The third
- * maps the function's counters for this thread, and returns them.
+ * does so only if the order of the threads' events could depend on it. The
+ * fourth maps the function's counters for this thread, and returns them.
  *
  * `past_cursor` is the cursor plus the point. Bare constants would be hoisted
  * out of loops, and take quadratic time to give registers to.
@@ -84,6 +85,7 @@ enum abi_notice {
 uint8_t *__mtcc_restart(uint8_t *cursor, struct abi_function *,
     uintptr_t past_cursor, uint64_t *frame);
 uint8_t *__mtcc_stamp(uint8_t *cursor);
+uint8_t *__mtcc_order(uint8_t *cursor);
 uint64_t *__mtcc_counters(struct abi_function *);
 
 void __mtcc_notice(enum abi_notice);

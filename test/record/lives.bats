@@ -45,6 +45,13 @@ load ../lib/record
 	expect_query turn_work store 'map(.thread) == [range(600) | . % 2 + 1]' true
 }
 
+@test "a thread that runs alone logs few times, and still keeps its order" {
+	prepare lives
+	launch ./lives outrun 20
+	expect_query turn_work store 'map(.thread) == [range(40) | . % 2 + 1]' true
+	expect_query count_alone sync 'map(.time) | unique | 1 < length and length < 3000' true
+}
+
 @test "a thread of a busy process may fork, and the child make threads" {
 	prepare lives
 	launch ./lives fork_in_thread $((10 * LONG_RUN))

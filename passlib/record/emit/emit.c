@@ -142,8 +142,11 @@ emit_head(const struct emitter *emitter, const struct write *write)
 	struct group *group = write->next;
 	LLVMValueRef cursor = find_cursor(emitter, write);
 
-	if (group->stamps)
-		cursor = call_preserving(ir, "__mtcc_stamp", &cursor, 1);
+	if (group->stamp != STAMP_NONE)
+		cursor = call_preserving(ir,
+		    group->stamp == STAMP_TIME ? "__mtcc_stamp" :
+						 "__mtcc_order",
+		    &cursor, 1);
 	if (group->checks)
 		cursor = restart_in_body(emitter, cursor, group);
 	group->cursor = cursor;

@@ -9,6 +9,7 @@
 #define PASSLIB_GROUPS_H
 
 #include "plan.h"
+#include "record/probe/notes.h"
 #include "record/slice/terms.h"
 
 /* Becomes a struct plan_step. OP_INPUT has its offset in operands[0]. */
@@ -47,7 +48,8 @@ struct group {
 	uint32_t index;
 	unsigned flags; /* enum plan_group_flag. */
 	enum origin origin;
-	bool checks, stamps;
+	enum stamp stamp;
+	bool checks;
 	uint32_t tag_count;
 	GPtrArray *nodes;
 	GPtrArray *sources;    /* Nodes that reach it without a restart. */

@@ -16,12 +16,13 @@ struct start {
 	struct node *node; /* Set if it continues a predecessor's group. */
 	struct group *group;
 	uint32_t run;
+	GSList *deferred; /* Terms that have this block for a place. */
 };
 
 struct walk {
 	struct insert_point at;
 	struct start *starts; /* By rank. */
-	bool needs_stamp;
+	enum stamp due_stamp;
 };
 
 static void
@@ -126,8 +127,8 @@ split_group(struct walk *walk)
 	struct group *group = add_group(at->layout, ORIGIN_PREVIOUS);
 
 	group->checks = true;
-	group->stamps = walk->needs_stamp;
-	walk->needs_stamp = false;
+	group->stamp = walk->due_stamp;
+	walk->due_stamp = STAMP_NONE;
 	set_exit(at->node, EXIT_GOTO, group);
 	begin_group(at, group);
 }
@@ -138,7 +139,8 @@ split_if_due(struct walk *walk)
 	const struct insert_point *at = &walk->at;
 
 	if (at->open_fields == 0 &&
-	    (walk->needs_stamp || at->run + at->node->size > RUN_MAX))
+	    (walk->due_stamp != STAMP_NONE ||
+		at->run + at->node->size > RUN_MAX))
 		split_group(walk);
 }
 
@@ -182,7 +184,8 @@ static void
 continue_group_in(
     struct walk *walk, const struct insert_point *at, const struct block *block)
 {
-	*start_of(walk, block) = (struct start){at->node, .run = at->run};
+	start_of(walk, block)->node = at->node;
+	start_of(walk, block)->run = at->run;
 }
 
 static void
@@ -253,7 +256,7 @@ walk_call(struct walk *walk, const struct note *note, LLVMValueRef next)
 	group->flags = GROUP_AFTER_CALL |
 	    (call_returns_twice(call) ? GROUP_RETURNS_TWICE : 0);
 	group->checks = true;
-	group->stamps = note->stamps;
+	group->stamp = note->stamp;
 	set_exit(at->node, EXIT_CALL, group);
 	at->before = next;
 	begin_group(at, group);
@@ -291,7 +294,7 @@ walk_actions(struct walk *walk, const struct note *note)
 		const struct action *action =
 		    &g_array_index(note->actions, struct action, i);
 
-		walk->needs_stamp |= action->kind == ACTION_STAMP;
+		walk->due_stamp = MAX(walk->due_stamp, action->stamp);
 		split_if_due(walk);
 		steps_act(&walk->at, action);
 	}
@@ -375,6 +378,29 @@ begin_block(struct walk *walk, const struct block *block)
 	for (LLVMValueRef leading = LLVMGetFirstInstruction(block->ref);
 	    leading != at->before; leading = LLVMGetNextInstruction(leading))
 		steps_define(at, leading);
+	for (GSList *term = start->deferred; term != NULL; term = term->next) {
+		split_if_due(walk);
+		steps_provide(at, term->data);
+	}
+	g_slist_free(start->deferred);
+}
+
+/* Each list has a step's operands before the step. */
+static void
+list_deferred(struct walk *walk, const GPtrArray *terms)
+{
+	for (unsigned i = terms->len; i-- > 0;) {
+		struct term *term = terms->pdata[i];
+
+		for (GSList *place = term->places;
+		    place != NULL && term->choice != CHOICE_UNUSED;
+		    place = place->next) {
+			struct start *start = start_of(walk, place->data);
+
+			start->deferred =
+			    g_slist_prepend(start->deferred, term);
+		}
+	}
 }
 
 void
@@ -387,6 +413,7 @@ layout_build(struct layout *layout)
 	layout->groups = g_ptr_array_new_with_free_func(group_free);
 	layout->writes = g_array_new(false, false, sizeof(struct write));
 	layout->places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	list_deferred(&walk, layout->terms->all);
 	FOR_EACH (struct block, block, order) {
 		begin_block(&walk, block);
 		while (walk.at.node != NULL)

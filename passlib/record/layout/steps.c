@@ -89,17 +89,22 @@ compute(struct insert_point *at, const struct term *term)
 }
 
 void
+steps_provide(struct insert_point *at, struct term *term)
+{
+	if (term->choice == CHOICE_LOGGED)
+		steps_input(at, term->value,
+		    sum_bytes((struct sum){.term = term}), term->slot);
+	else if (term->choice == CHOICE_COMPUTED && term->kind == TERM_STEP)
+		compute(at, term);
+}
+
+void
 steps_define(struct insert_point *at, LLVMValueRef value)
 {
 	struct term *term = terms_defined_by(at->layout->terms, value);
 
-	if (term == NULL)
-		return;
-	if (term->choice == CHOICE_LOGGED)
-		steps_input(at, value, sum_bytes((struct sum){.term = term}),
-		    term->slot);
-	else if (term->choice == CHOICE_COMPUTED && term->kind == TERM_STEP)
-		compute(at, term);
+	if (term != NULL && term->places == NULL)
+		steps_provide(at, term);
 }
 
 void

@@ -20,7 +20,10 @@ void steps_write(struct insert_point *, struct write);
 void steps_input(
     struct insert_point *, LLVMValueRef, unsigned bytes, uint32_t slot);
 
-/* Logs or computes a value where it is defined, if the slice needs it. */
+/* Logs or computes a term, as the slice has chosen. */
+void steps_provide(struct insert_point *, struct term *);
+
+/* The same for a value that has just been defined, unless it is deferred. */
 void steps_define(struct insert_point *, LLVMValueRef);
 
 /* Adds an event that has no operands, unless `site` is PLAN_NONE. */

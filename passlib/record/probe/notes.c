@@ -42,6 +42,13 @@ note_action(
 	g_array_append_val(note_at(traced, before)->actions, action);
 }
 
+void
+note_stamp(struct traced_function *traced, LLVMValueRef before, enum stamp why)
+{
+	note_action(traced, before,
+	    (struct action){.kind = ACTION_STAMP, .stamp = why});
+}
+
 uint32_t
 note_event(struct traced_function *traced, LLVMValueRef before,
     const struct plan_site *row, LLVMValueRef a, LLVMValueRef b)

@@ -20,12 +20,20 @@ enum action_kind {
 	ACTION_PEEK,  /* Logs what `value` points to as `field`. */
 	ACTION_TICKS, /* Logs the time as `field`. */
 	ACTION_EXIT,  /* No step, but the fields of `site` follow. */
-	ACTION_STAMP  /* Places what comes next among other threads' events. */
+	ACTION_STAMP  /* Logs the time, as `stamp` says. */
+};
+
+/* Why the time is logged, if there are other threads. Each implies the last. */
+enum stamp {
+	STAMP_NONE,
+	STAMP_ORDER, /* To place what comes next among other threads' events. */
+	STAMP_TIME   /* To measure a wait, or how long a lock is held. */
 };
 
 struct action {
 	enum action_kind kind;
 	enum plan_op op;
+	enum stamp stamp;
 	uint32_t site, field, lanes;
 	struct use uses[3];
 	LLVMValueRef value;
@@ -41,7 +49,7 @@ struct note {
 	LLVMValueRef logs_for;
 	enum mt_kind logged_kind;
 	bool is_tail_call;
-	bool stamps; /* A call: ACTION_STAMP on its return. */
+	enum stamp stamp; /* Of a call, on its return. */
 };
 
 /* One instruction being looked at. */
@@ -60,6 +68,7 @@ struct note *note_find(
     const struct traced_function *, LLVMValueRef instruction);
 struct note *note_at(struct traced_function *, LLVMValueRef instruction);
 void note_action(struct traced_function *, LLVMValueRef before, struct action);
+void note_stamp(struct traced_function *, LLVMValueRef before, enum stamp);
 
 /* Adds a site with its event. `a` and `b` are an address and a size. */
 uint32_t note_event(struct traced_function *, LLVMValueRef before,

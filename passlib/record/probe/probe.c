@@ -91,7 +91,8 @@ probe_call(struct traced_function *traced, const struct block *block,
 				       ->edge;
 	}
 	note->call_site = plan_add(traced->plan, PLAN_SITES, &row);
-	note->stamps |= call_synchronises(call);
+	if (call_synchronises(call))
+		note->stamp = STAMP_TIME;
 	traced->has_token |= !note->is_tail_call;
 }
 

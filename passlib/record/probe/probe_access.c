@@ -139,6 +139,5 @@ probe_accesses(const struct probe *probe)
 	    (ir_is_atomic(probe->instruction) &&
 		(!(probe->kinds & MT_TRACE_SYNC) ||
 		    LLVMIsAStoreInst(probe->instruction))))
-		note_action(probe->traced, probe->next,
-		    (struct action){.kind = ACTION_STAMP});
+		note_stamp(probe->traced, probe->next, STAMP_ORDER);
 }

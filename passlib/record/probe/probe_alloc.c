@@ -232,10 +232,9 @@ note_allocation(const struct probe *probe, const struct allocator *allocator)
 	/* The function that a pool or a declaration wraps has logged the time.
 	 */
 	if (old_block(call, block) != NULL)
-		note_action(probe->traced, probe->next,
-		    (struct action){.kind = ACTION_STAMP});
+		note_stamp(probe->traced, probe->next, STAMP_ORDER);
 	else if (block->family != MT_POOL)
-		note_at(probe->traced, call)->stamps = true;
+		note_at(probe->traced, call)->stamp = STAMP_ORDER;
 	note_block(probe, probe->next, MT_ALLOC, block, new);
 }
 

@@ -78,13 +78,6 @@ note_word(const struct sync_point *point, unsigned kinds, LLVMValueRef address)
 	    size_if(point, WORD_SIZE));
 }
 
-static void
-note_stamp(const struct sync_point *point)
-{
-	note_action(point->traced, point->before,
-	    (struct action){.kind = ACTION_STAMP});
-}
-
 static struct libc_sync
 sync_of(LLVMValueRef call)
 {
@@ -173,7 +166,7 @@ after_call(const struct probe *probe)
 		return;
 	LLVMValueRef object = object_of(probe, &sync);
 
-	note_at(probe->traced, probe->instruction)->stamps = true;
+	note_at(probe->traced, probe->instruction)->stamp = STAMP_TIME;
 	if (sync.role == LIBC_CREATES)
 		object = load_pointer(probe, probe->next, object);
 	point.condition = success_of(probe, &sync, true);
@@ -203,7 +196,7 @@ before_call(const struct probe *probe)
 	    sync.role == LIBC_CREATES ? NULL : object_of(probe, &sync);
 
 	if (sync.role != LIBC_RESETS)
-		note_stamp(&point);
+		note_stamp(probe->traced, point.before, STAMP_TIME);
 	if (sync.mutex != 0) {
 		LLVMValueRef mutex = mutex_of(probe, &sync);
 
@@ -276,7 +269,7 @@ probe_sync_after(const struct probe *probe)
 			    &point, MT_SYNC_FENCE, NULL, order_of(instruction));
 	} else if (ir_is_atomic(instruction) &&
 	    !LLVMIsAStoreInst(instruction)) {
-		note_stamp(&point);
+		note_stamp(probe->traced, point.before, STAMP_ORDER);
 		note_sync(&point, MT_SYNC_ATOMIC_READ, atomic_address(probe),
 		    read_order_of(instruction));
 	}
@@ -336,7 +329,7 @@ probe_sync_entry(struct traced_function *traced, LLVMValueRef start)
 
 	/* OpenMP's threads wait in its library, and come straight here. */
 	if (is_team_body(traced) || is_task_body(traced))
-		note_stamp(&point);
+		note_stamp(traced, start, STAMP_TIME);
 	note_body(&point, MT_SYNC_TEAM_START, MT_SYNC_ACQUIRE);
 }
 

@@ -8,6 +8,7 @@
 #include "ir/function.h"
 #include "record/probe/notes.h"
 #include "record/slice/mincut.h"
+#include "record/slice/placement.h"
 
 /* A cost is the bytes logged for each call of the function, times this. */
 #define COST_SCALE 1e5
@@ -21,7 +22,7 @@
 struct demand {
 	struct use *use;
 	struct sum sum;
-	double frequency;
+	const struct block *block;
 };
 
 static uint64_t
@@ -32,7 +33,7 @@ cost(double bytes, double frequency)
 
 static void
 add_demands(GArray *demands, struct terms *terms, const struct note *note,
-    double frequency)
+    const struct block *block)
 {
 	for (unsigned i = 0; note != NULL && i < note->actions->len; i++) {
 		struct action *action =
@@ -41,7 +42,7 @@ add_demands(GArray *demands, struct terms *terms, const struct note *note,
 		for (size_t n = 0; n < G_N_ELEMENTS(action->uses); n++) {
 			struct use *use = &action->uses[n];
 			struct demand demand = {
-			    use, terms_sum(terms, use->value), frequency};
+			    use, terms_sum(terms, use->value), block};
 
 			use->is_logged = !sum_is_number(demand.sum);
 			if (use->is_logged)
@@ -59,8 +60,7 @@ list_demands(struct terms *terms)
 	FOR_EACH (struct block, block, terms->traced->cfg.order)
 		FOR_INSTRUCTIONS (instruction, block->ref)
 			add_demands(demands, terms,
-			    note_find(terms->traced, instruction),
-			    block->frequency);
+			    note_find(terms->traced, instruction), block);
 	return demands;
 }
 
@@ -85,58 +85,93 @@ is_in_field(const struct traced_function *traced, LLVMValueRef value)
 	return false;
 }
 
-/* Returns the vertex at which the term is known. */
-static uint32_t
-known_vertex(struct network *network, const struct terms *terms,
-    struct term *term, GPtrArray *visited)
+static void
+open_term(struct term *term, GPtrArray *open)
 {
-	if (term->vertex != 0)
-		return term->vertex + 1;
+	if (term == NULL || term->kind == TERM_VARIABLE ||
+	    term->choice == CHOICE_OPEN)
+		return;
+	term->choice = CHOICE_OPEN;
+	g_ptr_array_add(open, term);
+}
+
+/* Lists the terms that events depend on, and notes where they need them. */
+static GPtrArray *
+list_open_terms(struct terms *terms, const GArray *demands)
+{
+	GPtrArray *open = g_ptr_array_new();
+
+	for (unsigned i = 0; i < demands->len; i++) {
+		const struct demand *demand =
+		    &g_array_index(demands, struct demand, i);
+
+		open_term(demand->sum.term, open);
+		term_add_need(demand->sum.term, demand->block);
+	}
+	for (unsigned i = 0; i < open->len; i++) {
+		const struct term *term = open->pdata[i];
+
+		for (unsigned n = 0; n < term_operand_count(term); n++)
+			open_term(term_operand(terms, term, n).term, open);
+	}
+	return open;
+}
+
+/* The second of a term's two vertices is the one at which it is known. */
+static void
+add_term(struct network *network, const struct terms *terms, struct term *term)
+{
 	bool is_opaque = term_operand_count(term) == 0;
 	bool can_log = term->value != NULL && term->kind != TERM_UNPLACED;
-	double frequency = term->block->frequency;
 	double bytes = is_in_field(terms->traced, term->value) ?
 	    STEP_COST :
 	    sum_bytes((struct sum){.term = term});
 
 	term->vertex = network_add_vertex(network);
 	network_add_arc(network, term->vertex, network_add_vertex(network),
-	    can_log ? cost(is_opaque ? bytes : bytes * RESULT_COST, frequency) :
-		      CAPACITY_UNLIMITED);
+	    can_log ?
+		cost(is_opaque ? bytes : bytes * RESULT_COST, term->frequency) :
+		CAPACITY_UNLIMITED);
 	network_add_arc(network, NETWORK_SOURCE, term->vertex,
-	    is_opaque ? CAPACITY_UNLIMITED : cost(STEP_COST, frequency));
-	g_ptr_array_add(visited, term);
-	return term->vertex + 1;
+	    is_opaque ? CAPACITY_UNLIMITED : cost(STEP_COST, term->frequency));
 }
 
 static void
-build_network(struct network *network, struct terms *terms, GArray *demands)
+connect_operands(
+    struct network *network, struct terms *terms, const struct term *term)
 {
-	g_autoptr(GPtrArray) visited = g_ptr_array_new();
+	for (unsigned n = 0; n < term_operand_count(term); n++) {
+		const struct term *from = term_operand(terms, term, n).term;
 
+		if (from != NULL && from->kind != TERM_VARIABLE)
+			network_add_arc(network, from->vertex + 1, term->vertex,
+			    CAPACITY_UNLIMITED);
+	}
+}
+
+/* Each term costs what it would if all that depends on it were computed. */
+static void
+build_network(struct network *network, struct terms *terms,
+    struct placer *placer, const GArray *demands)
+{
+	g_autoptr(GPtrArray) open = list_open_terms(terms, demands);
+
+	place_terms(placer);
+	FOR_EACH (struct term, term, open)
+		add_term(network, terms, term);
+	FOR_EACH (struct term, term, open) {
+		connect_operands(network, terms, term);
+		term->choice = CHOICE_UNUSED;
+	}
 	for (unsigned i = 0; i < demands->len; i++) {
 		const struct demand *demand =
 		    &g_array_index(demands, struct demand, i);
 
 		if (demand->sum.term != NULL)
-			network_add_arc(network,
-			    known_vertex(
-				network, terms, demand->sum.term, visited),
+			network_add_arc(network, demand->sum.term->vertex + 1,
 			    NETWORK_SINK,
 			    cost(sum_bytes(demand->sum) * RESULT_COST,
-				demand->frequency));
-	}
-	for (unsigned i = 0; i < visited->len; i++) {
-		const struct term *term = visited->pdata[i];
-
-		for (unsigned n = 0; n < term_operand_count(term); n++) {
-			struct term *from = term_operand(terms, term, n).term;
-
-			if (from != NULL && from->kind != TERM_VARIABLE)
-				network_add_arc(network,
-				    known_vertex(network, terms, from, visited),
-				    term->vertex, CAPACITY_UNLIMITED);
-		}
+				demand->block->frequency));
 	}
 }
 
@@ -165,8 +200,10 @@ follow_cut(const struct network *network, struct terms *terms, GArray *demands)
 
 		demand->use->is_logged = term != NULL &&
 		    !network_is_on_sink_side(network, term->vertex + 1);
-		if (!demand->use->is_logged)
-			require(network, term, needed);
+		if (demand->use->is_logged)
+			continue;
+		require(network, term, needed);
+		term_add_need(term, demand->block);
 	}
 	for (unsigned i = 0; i < needed->len; i++) {
 		const struct term *term = needed->pdata[i];
@@ -191,10 +228,13 @@ slice_choose(struct terms *terms, enum mtpass_logging logging)
 	if (logging == MTPASS_PLAIN)
 		return SLOT_FIRST_TERM;
 	struct network *network = network_new();
+	struct placer *placer = placer_new(terms);
 
-	build_network(network, terms, demands);
+	build_network(network, terms, placer, demands);
 	if (network_cut(network))
 		count = follow_cut(network, terms, demands);
+	place_terms(placer);
+	placer_free(placer);
 	network_free(network);
 	return SLOT_FIRST_TERM + count;
 }

@@ -9,8 +9,8 @@
 #define SLOT_FIRST_TERM (SLOT_SCRATCH + 3)
 
 /*
- * Sets each term's fate and slot, and each use's `is_logged`. Returns the
- * number of slots.
+ * Sets each term's choice, places and slot, and each use's `is_logged`. Returns
+ * the number of slots.
  */
 uint32_t slice_choose(struct terms *, enum mtpass_logging);
 

@@ -19,7 +19,13 @@ enum term_kind {
 	TERM_VARIABLE /* What the local `value` holds: see variables.h. */
 };
 
-enum term_choice { CHOICE_UNUSED, CHOICE_LOGGED, CHOICE_COMPUTED };
+enum term_choice {
+	CHOICE_UNUSED,
+	CHOICE_OPEN, /* An event depends on it, and the cut is yet to be found.
+		      */
+	CHOICE_LOGGED,
+	CHOICE_COMPUTED
+};
 
 struct term {
 	enum term_kind kind;
@@ -33,6 +39,11 @@ struct term {
 	/* Set by slice.c. */
 	enum term_choice choice;
 	uint32_t vertex, slot;
+
+	/* These are lists of blocks. See placement.h. */
+	GSList *needs;
+	GSList *places;	  /* NULL if it stays where it is defined. */
+	double frequency; /* Of all its places together. */
 };
 
 /* 0 for what does not fit a slot. A real number fits, but is only copied. */

@@ -309,13 +309,23 @@ terms_sum(struct terms *terms, LLVMValueRef value)
 	return sum;
 }
 
+static void
+term_free(void *data)
+{
+	struct term *term = data;
+
+	g_slist_free(term->places);
+	g_free(term);
+}
+
 /* Meeting definitions before their uses keeps the recursion shallow. */
 void
 terms_init(struct terms *terms, struct traced_function *traced)
 {
-	*terms = (struct terms){traced, g_ptr_array_new_with_free_func(g_free),
-	    g_hash_table_new_full(NULL, NULL, NULL, g_free),
-	    g_hash_table_new(NULL, NULL)};
+	*terms =
+	    (struct terms){traced, g_ptr_array_new_with_free_func(term_free),
+		g_hash_table_new_full(NULL, NULL, NULL, g_free),
+		g_hash_table_new(NULL, NULL)};
 	FOR_EACH (struct block, block, traced->cfg.order)
 		FOR_INSTRUCTIONS (instruction, block->ref)
 			if (bits_of(instruction) != 0)

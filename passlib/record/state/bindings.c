@@ -1,4 +1,5 @@
 #include "record/state/bindings.h"
+#include "record/function/dominators.h"
 
 #include "record/function/symbols.h"
 #include "record/state/scopes.h"
@@ -48,43 +49,6 @@ bindings_find(struct function_state *state)
 	}
 }
 
-static uint32_t
-common_dominator(const uint32_t *dominators, uint32_t a, uint32_t b)
-{
-	while (a != b && a != PLAN_NONE) {
-		if (a > b)
-			a = dominators[a];
-		else
-			b = dominators[b];
-	}
-	return b;
-}
-
-/* Returns the rank of each block's immediate dominator. */
-static uint32_t *
-find_dominators(const GPtrArray *order)
-{
-	uint32_t *dominators = g_new0(uint32_t, order->len);
-
-	for (unsigned rank = 1; rank < order->len; rank++)
-		dominators[rank] = PLAN_NONE;
-	for (bool has_changed = true; has_changed;) {
-		has_changed = false;
-		for (unsigned rank = 1; rank < order->len; rank++) {
-			const struct block *block = order->pdata[rank];
-			uint32_t found = PLAN_NONE;
-
-			FOR_EACH (struct edge, edge, block->entries)
-				if (dominators[edge->from->rank] != PLAN_NONE)
-					found = common_dominator(dominators,
-					    found, edge->from->rank);
-			has_changed |= dominators[rank] != found;
-			dominators[rank] = found;
-		}
-	}
-	return dominators;
-}
-
 /* A debug record, unlike an instruction, may name a value not yet made. */
 static bool
 is_available(struct function_state *state, LLVMValueRef value, LLVMValueRef at)
@@ -106,7 +70,7 @@ is_available(struct function_state *state, LLVMValueRef value, LLVMValueRef at)
 	uint32_t rank = cfg_block(cfg, LLVMGetInstructionParent(at))->rank;
 
 	if (state->dominators == NULL)
-		state->dominators = find_dominators(cfg->order);
+		state->dominators = dominators_find(cfg);
 	while (rank > first)
 		rank = state->dominators[rank];
 	return rank == first;

@@ -91,6 +91,7 @@
 
 	entry	__mtcc_restart, restart_log
 	entry	__mtcc_stamp, stamp_log
+	entry	__mtcc_order, order_log
 	entry	__mtcc_counters, counters_find
 
 /* Of the vector registers, preserve_all covers the low halves of 8 to 31. */

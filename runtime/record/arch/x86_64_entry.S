@@ -59,6 +59,7 @@
 
 	entry	__mtcc_restart, restart_log
 	entry	__mtcc_stamp, stamp_log
+	entry	__mtcc_order, order_log
 	entry	__mtcc_counters, counters_find
 
 /* The x87, SSE, AVX and AVX-512 registers, and where XSAVE puts them. */

@@ -7,6 +7,7 @@
 #include "mttrace.h"
 #include "process/process.h"
 #include "process/slow_path.h"
+#include "state/ordering.h"
 
 struct request {
 	const void *record;

@@ -19,6 +19,7 @@
 #include "process/process.h"
 #include "process/slow_path.h"
 #include "process/steering.h"
+#include "state/ordering.h"
 #include "state/settings.h"
 
 EXPORT const char ABI_VERSION_SYMBOL;
@@ -345,6 +346,15 @@ stamp_log(uint8_t *cursor)
 		return cursor;
 	stamp.ticks = thread_ticks();
 	return log_put(cursor, &stamp, sizeof(stamp));
+}
+
+uint8_t *
+order_log(uint8_t *cursor)
+{
+	if (!recording.is_threaded || cursor >= __mtcc_thread.limit ||
+	    !ordering_needs_time())
+		return cursor;
+	return stamp_log(cursor);
 }
 
 static void

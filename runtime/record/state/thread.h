@@ -41,13 +41,6 @@ extern EXPORT THREAD_LOCAL struct abi_thread __mtcc_thread;
 extern EXPORT THREAD_LOCAL struct abi_heap __mtcc_heap;
 extern THREAD_LOCAL struct self self;
 
-/* Reads the clock, for a time that is about to be logged. */
-static inline uint64_t
-thread_ticks(void)
-{
-	return self.last_ticks = arch_ticks();
-}
-
 /* Takes the structure of a thread that has ended. NULL if there is none. */
 struct thread *thread_reuse(void);
 void thread_add(struct thread *);

@@ -128,6 +128,44 @@ alternate(void)
 }
 
 static void *
+sleepy_player(void *unused)
+{
+	for (long own = 1; own < 2 * amount; own += 2) {
+		do
+			usleep(1000);
+		while (turn != own);
+		turn_work(1);
+		turn++;
+	}
+	return NULL;
+}
+
+static __attribute__((noinline)) void
+count_alone(void)
+{
+	static _Atomic long count;
+
+	while (++count < 10000)
+		continue;
+}
+
+/* This thread spins while the other sleeps, so it stops logging times. */
+static void
+outrun(void)
+{
+	pthread_t thread = start_thread(sleepy_player);
+
+	for (long own = 0; own < 2 * amount; own += 2) {
+		while (turn != own)
+			continue;
+		turn_work(1);
+		turn++;
+	}
+	pthread_join(thread, NULL);
+	count_alone();
+}
+
+static void *
 forker(void *unused)
 {
 	pid_t child = fork();
@@ -304,7 +342,7 @@ print_peak_memory(void)
 }
 
 MAIN_OF(MODE(one_by_one), MODE(all_at_once), MODE(cancel), MODE(main_leaves),
-    MODE(alternate), MODE(fork_in_thread), MODE(fork_in_handler),
+    MODE(alternate), MODE(outrun), MODE(fork_in_thread), MODE(fork_in_handler),
     MODE(run_others), MODE(clone_beside), MODE(end_quickly),
     MODE(become_daemon), MODE(reload), MODE(look_around), MODE(lose_compressor),
     MODE(print_peak_memory))

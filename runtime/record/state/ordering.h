@@ -1,0 +1,38 @@
+/*
+ * Threads are merged by the times that they log. After an atomic access or an
+ * allocation, the time matters only to put what follows behind the events of
+ * other threads. If no other thread has logged a time since this one last did,
+ * that order holds already, and a new time would change nothing.
+ *
+ * So a stream may declare itself alone, and then leaves such times out until
+ * another stream reads the clock. Declarations are rare, so threads that are
+ * all busy only read the shared variable, and do not contend for its line.
+ */
+#ifndef RECORD_ORDERING_H
+#define RECORD_ORDERING_H
+
+#include "state/thread.h"
+
+struct ordering {
+	_Alignas(64) _Atomic(struct stream *) alone; /* Or NULL. */
+};
+
+extern struct ordering ordering;
+
+/* Reads the clock, for a time that is about to be logged. */
+static inline uint64_t
+thread_ticks(void)
+{
+	struct stream *alone;
+
+	self.last_ticks = arch_ticks();
+	alone = atomic_load_explicit(&ordering.alone, memory_order_relaxed);
+	if (alone != NULL && alone != self.stream)
+		ordering.alone = NULL;
+	return self.last_ticks;
+}
+
+/* If this returns true, the caller must log thread_ticks(). */
+bool ordering_needs_time(void);
+
+#endif
