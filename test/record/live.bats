@@ -58,6 +58,28 @@ OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
 	like_recorded '.levels[0] | (.read_misses + .write_misses) / .mpki | round' recur cache --mpki
 }
 
+@test "heap, check and locks answer as they do on a recorded run" {
+	prepare_rounds
+	like_recorded '[.allocations, .peak_bytes, .leaked_bytes]' share_block heap
+	like_recorded '[.rows[] | [.problem, .function, .line]] | sort' misbehave check
+	like_recorded '[.rows[] | [.object, .acquisitions]]' misbehave locks
+}
+
+@test "events are exported as the program runs" {
+	prepare_rounds
+	mttrace record -o recur -- "$PROGRAM" recur 3000000
+	for question in 'export --to=folded' 'export --to=din --fn=descend,late' \
+		'dump --format=csv --kind=store --fn=late'; do
+		# shellcheck disable=SC2086
+		mttrace $question recur >recorded
+		# shellcheck disable=SC2086
+		live $question -- "$PROGRAM" recur 3000000 >live 2>errors
+		[ -s live ]
+		same "$question" "$(wc -l <live)" "$(wc -l <recorded)"
+		run -1 grep limit errors
+	done
+}
+
 @test "code that only counts is read when it has ended" {
 	mtcc -O2 -pthread --mt-trace=counts "$PROGRAMS"/{rounds,late}.c -o counted
 	PROGRAM=./counted like_recorded "$COUNTS" recur stats

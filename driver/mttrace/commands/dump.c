@@ -164,7 +164,11 @@ static int
 run_dump(const struct request *request)
 {
 	struct choice choice = choice_from_options();
-	struct session *session = session_open(request);
+	/* Text has columns, which are measured on the whole program. */
+	struct session *session =
+	    given.tail == NULL && request->format != FORMAT_TEXT ?
+	    session_open_for_one_pass(request) :
+	    session_open(request);
 	GString *out;
 	uint64_t count;
 

@@ -119,11 +119,21 @@ run_records(struct session *session, enum record_format format,
 		    trace_kinds_for(choice->kinds));
 }
 
+/* The others make two passes, or must begin with a list of all the sites. */
+static bool
+needs_one_pass(enum target target)
+{
+	return target == TO_FOLDED || target == TO_PARQUET ||
+	    target == TO_LACKEY || target == TO_DIN;
+}
+
 static int
 run_export(const struct request *request)
 {
 	struct choice choice = choice_from_options();
-	struct session *session = session_open(request);
+	struct session *session = needs_one_pass(choice.target) ?
+	    session_open_for_one_pass(request) :
+	    session_open(request);
 
 	if (given.kinds == NULL)
 		choice.kinds &= default_kinds(session->program);

@@ -1,6 +1,7 @@
 #include "output/event_records.h"
 
 #include "base/text.h"
+#include "input/session.h"
 #include "input/site_groups.h"
 
 const struct event_field event_fields[] = {
@@ -395,8 +396,8 @@ event_records_new(
 	*records = (struct event_records){.program = program,
 	    .out = out,
 	    .syntax = syntax,
-	    .places = g_new0(struct fragment, program->site_count),
-	    .edges = g_new0(struct fragment, program->site_count)};
+	    .places = g_new0(struct fragment, site_capacity(program)),
+	    .edges = g_new0(struct fragment, site_capacity(program))};
 	if (syntax == SYNTAX_CSV)
 		g_string_append(out, &header[1]);
 	return records;

@@ -56,6 +56,36 @@ share_block(void)
 	free((void *)block);
 }
 
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static volatile int unguarded;
+
+static NOINLINE void *
+race_at_length(void *unused)
+{
+	for (int i = 0; i < 100; i++) {
+		pthread_mutex_lock(&mutex);
+		pthread_mutex_unlock(&mutex);
+	}
+	spin(amount / 4);
+	unguarded = 1;
+	return NULL;
+}
+
+/* Each error's two halves are several rounds apart. */
+static void
+misbehave(void)
+{
+	pthread_t one, other;
+
+	block = malloc(BLOCK_SIZE);
+	free((void *)block);
+	one = start_thread(race_at_length);
+	other = start_thread(race_at_length);
+	pthread_join(one, NULL);
+	pthread_join(other, NULL);
+	(void)block[BLOCK_SIZE / 2];
+}
+
 static void
 on_signal(int number)
 {
@@ -105,4 +135,4 @@ outlive_reader(void)
 }
 
 MAIN_OF(MODE(recur), MODE(share_block), MODE(take_signals), MODE(fork_and_wait),
-    MODE(crash), MODE(outlive_reader))
+    MODE(misbehave), MODE(crash), MODE(outlive_reader))
