@@ -68,7 +68,7 @@ OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
 @test "events are exported as the program runs" {
 	prepare_rounds
 	mttrace record -o recur -- "$PROGRAM" recur 3000000
-	for question in 'export --to=folded' 'export --to=din --fn=descend,late' \
+	for question in 'export --to=folded' 'export --to=din --fn=descend' \
 		'dump --format=csv --kind=store --fn=late'; do
 		# shellcheck disable=SC2086
 		mttrace $question recur >recorded
