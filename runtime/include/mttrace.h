@@ -613,6 +613,13 @@ void mt_seek(struct mt_reader *, unsigned wanted, const struct mt_moment *from,
 void mt_drop_repeats(struct mt_reader *, unsigned line_shift, uint64_t set_mask,
     uint64_t *dropped);
 
+/*
+ * Lets the reader drop the entry and the exit of a frame in which it gives no
+ * other event. It drops none with MT_WANT_IDS, or without all of MT_WANT_STACK.
+ * Call this before mt_start() or mt_seek().
+ */
+void mt_drop_empty_frames(struct mt_reader *, bool may_drop);
+
 /* As mt_tally(), between two moments. `counts` code is counted at the end. */
 bool mt_tally_between(struct mt_reader *, uint32_t thread,
     const struct mt_moment *from, const struct mt_moment *to, uint64_t *counts);

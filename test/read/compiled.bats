@@ -11,7 +11,7 @@ setup_file() {
 # engines_agree TRACE...: see programs/engines.c.
 engines_agree() {
 	run -0 "$BATS_FILE_TMPDIR/engines" "$@"
-	[[ $(uname -m) != x86_64 ]] || ((${output% *} > 100))
+	[[ $(uname -m) != x86_64 ]] || ((${output% *} > 100 && ${output#* } > 10))
 }
 
 @test "the engines agree on calls, jumps, threads, signals and a crash" {

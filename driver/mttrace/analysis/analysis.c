@@ -80,12 +80,22 @@ weight_of(const struct queued_piece *queued)
 	return 1 + (queued->scanner != NULL ? PIECES_FOR_A_PART : 0);
 }
 
+static bool
+needs_empty_frames(const struct pass *pass)
+{
+	for (size_t n = 0; n < pass->count; n++)
+		if (pass->members[n].analysis->events & MT_WANT_STACK)
+			return true;
+	return false;
+}
+
 static struct reader *
 reader_new(const struct pass *pass)
 {
 	struct reader *reader = g_new0(struct reader, 1);
 
 	reader->cursor = session_cursor(pass->session);
+	mt_drop_empty_frames(reader->cursor, !needs_empty_frames(pass));
 	for (int n = 0; pass->dropper != NULL && n < 2; n++)
 		reader->repeats[n] =
 		    g_new0(uint64_t, site_capacity(pass->session->program));

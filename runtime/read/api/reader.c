@@ -284,6 +284,12 @@ mt_drop_repeats(struct mt_reader *reader, unsigned line_shift,
 	reader->batch.dropped = dropped;
 }
 
+void
+mt_drop_empty_frames(struct mt_reader *reader, bool may_drop)
+{
+	reader->batch.drops_empty_frames = may_drop;
+}
+
 bool
 reader_open_next(struct mt_reader *reader)
 {

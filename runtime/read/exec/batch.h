@@ -35,8 +35,9 @@ struct batch {
 	uint64_t *tally; /* If not NULL, events are counted here instead. */
 	struct repeat_geometry repeats;
 	uint64_t *dropped; /* By site. */
-	uint64_t ticks;	   /* Its stream's time when it began. */
-	uint64_t next_id;  /* Of the next event that no step makes. */
+	bool drops_empty_frames;
+	uint64_t ticks;	  /* Its stream's time when it began. */
+	uint64_t next_id; /* Of the next event that no step makes. */
 };
 
 /* Stores a detail, and returns the `data` of the events that use it. */

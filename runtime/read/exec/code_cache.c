@@ -28,6 +28,14 @@ wanted_of_code(const struct batch *batch)
 	return batch->wanted & ~MT_WANT_OPEN_FRAMES;
 }
 
+/* An entry is known to be the top frame's only if no exit was left out. */
+static bool
+drops_empty_frames(const struct batch *batch)
+{
+	return batch->drops_empty_frames &&
+	    (batch->wanted & (MT_WANT_STACK | MT_WANT_IDS)) == MT_WANT_STACK;
+}
+
 bool
 code_cache_serves(const struct code_cache *cache, const struct batch *batch)
 {
@@ -36,6 +44,7 @@ code_cache_serves(const struct code_cache *cache, const struct batch *batch)
 	    cache->may_have_faulted == (batch->trace->about.signal != 0) &&
 	    cache->wanted == wanted_of_code(batch) &&
 	    cache->is_tally == (batch->tally != NULL) &&
+	    cache->drops_empty_frames == drops_empty_frames(batch) &&
 	    cache->repeats.line == batch->repeats.line &&
 	    cache->repeats.sets == batch->repeats.sets;
 }
@@ -52,6 +61,7 @@ code_cache_open(struct code_cache *cache, const struct batch *batch)
 	cache->wanted = wanted_of_code(batch);
 	cache->is_tally = batch->tally != NULL;
 	cache->repeats = batch->repeats;
+	cache->drops_empty_frames = drops_empty_frames(batch);
 	cache->id_count = trace->id_count;
 	cache->may_have_faulted = trace->about.signal != 0;
 	cache->hot_hits = hot_hits_from_environment();

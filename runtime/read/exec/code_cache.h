@@ -34,7 +34,7 @@ struct code_cache {
 	struct pool pool, scratch;
 	unsigned wanted;
 	bool is_tally; /* Certain events are left to be counted by hits. */
-	bool may_have_faulted;
+	bool may_have_faulted, drops_empty_frames;
 	struct repeat_geometry repeats;
 	uint64_t hot_hits;  /* For each new path. */
 	size_t most_events; /* That one path can make. */

@@ -5,6 +5,7 @@
 
 #include "log.h"
 #include "native/frames.h"
+#include "native/inner.h"
 #include "plan/calls.h"
 
 #define NEXT_TAG at_offset(GROUP, 0)
@@ -150,23 +151,29 @@ test_for_node(struct section *code, struct operand tag)
  * leaves the rest to stream_add_external(), by way of `stop`.
  */
 static void
-decide_external(struct native *native, const struct path *path, label stop)
+decide_external(struct native *native, struct section *code,
+    const struct path *path, label stop)
 {
-	struct section *code = &native->warm;
-	label is_traced = 0, is_external;
+	label is_traced = 0, is_node;
 
-	test_for_node(code, NEXT_TAG);
-	is_external = x86_jump_ahead(code, IF_BELOW);
 	if (*path_call(path)->about.name == '\0') {
+		x86_op(code, LOAD_BYTE, RAX, NEXT_TAG);
+		x86_with_constant(
+		    code, SUB, NARROW, in_register(RAX), TAG_ENTRY);
 		x86_with_constant(code, CMP, NARROW, in_register(RAX),
-		    TAG_RESTART - TAG_NODE);
+		    TAG_RESTART - TAG_ENTRY);
 		is_traced = x86_jump_ahead(code, IF_BELOW);
 	}
+	/* The tag that decides comes after any timestamp. */
+	x86_op(
+	    code, LEA | WIDE, RCX, at_offset(GROUP, sizeof(struct log_stamp)));
 	x86_compare_byte(code, NEXT_TAG, TAG_STAMP);
+	x86_op(code, (CMOV + IF_NOT_EQUAL) | WIDE, RCX, in_register(GROUP));
+	test_for_node(code, at_offset(RCX, 0));
+	is_node = x86_jump_ahead(code, IF_BELOW);
+	x86_compare_byte(code, at_offset(RCX, 0), TAG_RECORD);
 	x86_jump(code, IF_NOT_EQUAL, stop);
-	test_for_node(code, at_offset(GROUP, sizeof(struct log_stamp)));
-	x86_jump(code, IF_NOT_BELOW, stop);
-	x86_land(code, is_external);
+	x86_land(code, is_node);
 	compile_external(native, code, path);
 	if (is_traced != 0)
 		x86_land(code, is_traced);
@@ -182,14 +189,15 @@ continue_call(struct native *native, const struct path *path, label retry)
 {
 	label stop = make_stop(native, native->routines.stop_in_call, path);
 	struct section *code = &native->warm;
-	label start = code->at;
+	label start = code->at, is_record = native->cold.at;
 
+	inner_compile(native, &native->cold, path, retry, stop);
 	test_for_node(code, NEXT_TAG);
 	x86_jump(code, IF_BELOW,
 	    path->next != NULL ? path->next->native.dispatch : stop);
 	x86_with_constant(
 	    code, CMP, NARROW, in_register(RAX), TAG_RESTART - TAG_NODE);
-	x86_jump(code, IF_NOT_BELOW, make_stamp_or_stop(native, retry, stop));
+	x86_jump(code, IF_NOT_BELOW, is_record);
 	make_call(native, code, path, NULL);
 	x86_jump(code, ALWAYS, retry);
 	return start;
@@ -216,10 +224,32 @@ compile_call(struct native *native, struct path *path,
 		x86_jump(hot, ALWAYS, native->warm.at);
 	}
 	if (announces) {
-		decide_external(native, path, stop);
+		decide_external(native, &native->warm, path, stop);
 		x86_jump(&native->warm, ALWAYS, hot->at);
 	}
 	return expect(native, likely, continue_call(native, path, hot->at));
+}
+
+/* Returns the code for a tail call of untraced code that has logged records. */
+static label
+continue_tail_call(struct native *native, const struct path *path, label stop)
+{
+	label stop_in_call =
+	    make_stop(native, native->routines.stop_in_call, path);
+	struct section *code = &native->cold;
+	label start = code->at, retry, is_over;
+
+	if (wants_external(native, path))
+		decide_external(native, code, path, stop);
+	retry = code->at;
+	test_for_node(code, NEXT_TAG);
+	is_over = x86_jump_ahead(code, IF_BELOW);
+	inner_compile(native, code, path, retry, stop_in_call);
+	x86_land(code, is_over);
+	compile_checks(native, code, stop_in_call);
+	compile_tail_return(native, code, path, true);
+	x86_byte(code, RETURN);
+	return start;
 }
 
 /* The frame stays under the callee that its call names, and else it leaves. */
@@ -245,7 +275,8 @@ compile_tail(struct native *native, struct path *path, label stop)
 	}
 	compile_checks(native, other, stop);
 	test_tag(other, TAG_NODE,
-	    (*name == '\0' ? TAG_RESTART : TAG_ENTRY) - TAG_NODE, stop);
+	    (*name == '\0' ? TAG_RESTART : TAG_ENTRY) - TAG_NODE,
+	    continue_tail_call(native, path, stop));
 	if (wants_external(native, path)) {
 		label is_traced;
 

@@ -82,11 +82,37 @@ compile_enter(struct native *native, const struct path *path)
 	move_out(&writer);
 }
 
+/*
+ * If the last event is this frame's entry, takes it back and returns. Only the
+ * events of this run of the code, from the state's `out` on, can be taken back.
+ */
+static void
+drop_if_empty(struct section *code, const struct image *image, uint32_t size)
+{
+	struct mt_event entry =
+	    frame_event(image, &image->function->sites[0], MT_RETURN);
+	label is_first, is_other;
+
+	x86_arithmetic(code, CMP, WIDE, OUT, STATE(out));
+	is_first = x86_jump_ahead(code, IF_EQUAL);
+	x86_compare_byte(code,
+	    at_offset(OUT, (int)offsetof(struct mt_event, kind) - EVENT_SIZE),
+	    entry.kind);
+	is_other = x86_jump_ahead(code, IF_NOT_EQUAL);
+	x86_with_constant(code, SUB, WIDE, in_register(OUT), EVENT_SIZE);
+	x86_with_constant(code, ADD, WIDE, in_register(GROUP), size);
+	x86_byte(code, RETURN);
+	x86_land(code, is_first);
+	x86_land(code, is_other);
+}
+
 static void
 store_exit(struct writer *writer, const struct path *path, uint32_t size)
 {
 	if (native_wants_ids(writer->native))
 		use_id(writer);
+	if (writer->native->cache->drops_empty_frames)
+		drop_if_empty(writer->code, path->route->image, size);
 	if (store_frame_event(
 		writer, path->route->image, path_site(path), size))
 		end_event(writer);

@@ -50,8 +50,8 @@ struct native_state {
 	uint64_t ticks, time, horizon;
 	struct clock_rate rate;
 	uint64_t id_origin, next_id;
-	uintptr_t
-	    ids_bias; /* From a quarter of an event's address to its id's. */
+	/* From a quarter of an event's address to the address of its id. */
+	uintptr_t ids_bias;
 	uint8_t *details;
 	uint64_t details_size;
 	uint32_t detail;
@@ -73,8 +73,9 @@ struct routines {
 	label stop_at_entry;
 	label call_any;	  /* Enters whichever function is next in the log. */
 	label skip_stamp; /* Sets the carry if it read a TAG_STAMP. */
-	label
-	    forget_lines;  /* Of RCX bytes at RAX. Changes no other register. */
+	label read_inner; /* The same, or a record: see inner.h. */
+	/* Forgets RCX bytes at RAX, and changes no other register. */
+	label forget_lines;
 	label nanoseconds; /* Converts RAX from ticks, and changes RCX. */
 	label keep_access; /* See repeats.c. */
 };

@@ -1,6 +1,7 @@
 #include "native/routines.h"
 
 #include "log.h"
+#include "native/inner.h"
 #include "native/repeats.h"
 
 #define ROUTINES_SIZE_MAX 4096
@@ -147,6 +148,7 @@ routines_make(struct native *native)
 	routines->stop_at_entry = make_stop(&native->warm, STOP_AT_ENTRY);
 	make_call_any(native);
 	make_skip_stamp(native);
+	inner_prepare(native);
 	make_nanoseconds(native);
 	return true;
 }

@@ -33,10 +33,9 @@ store_constant(struct writer *writer, struct operand to, uint64_t value)
 void
 store_description(struct writer *writer, const struct mt_event *model)
 {
-	size_t size = sizeof(*model) - offsetof(struct mt_event, site);
-	uint32_t copy = output_data(writer->native, size);
+	uint32_t copy = output_data(writer->native, DESCRIPTION_SIZE);
 
-	memcpy(writer->native->data + copy, &model->site, size);
+	memcpy(writer->native->data + copy, &model->site, DESCRIPTION_SIZE);
 	x86_op(writer->code, LOAD_VECTOR, XMM0, at_offset(DATA, copy));
 	x86_op(writer->code, STORE_VECTOR, XMM0, FIELD(writer, site));
 	if ((model->flags & MT_HAS_DATA) != 0) {

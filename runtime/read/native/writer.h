@@ -6,6 +6,10 @@
 
 #define EVENT_SIZE ((int32_t)sizeof(struct mt_event))
 
+/* A description is the second half of an event: from its site on. */
+#define DESCRIPTION_SIZE \
+	(sizeof(struct mt_event) - offsetof(struct mt_event, site))
+
 /* With MT_WANT_IDS, these two hold no slots. */
 #define ITEM_ID R11
 #define IDS R12
@@ -31,7 +35,6 @@ void end_event(struct writer *);
 
 void store_constant(struct writer *, struct operand to, uint64_t value);
 
-/* Stores the second half of an event: from its site on. */
 void store_description(struct writer *, const struct mt_event *);
 
 void store_time(struct writer *, struct operand ticks);

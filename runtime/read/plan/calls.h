@@ -13,4 +13,10 @@ bool call_is_internal(const struct site *call);
  */
 bool is_callback(const struct site *call, const struct function *entered);
 
+/*
+ * The site of an event that the recorder logged inside a call, or NULL if the
+ * caller was not built to record that kind.
+ */
+const struct site *site_inside_call(const struct site *call, enum mt_kind);
+
 #endif

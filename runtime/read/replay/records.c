@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "event_kinds.h"
+#include "plan/calls.h"
 #include "replay/resume.h"
 #include "replay/sync_events.h"
 
@@ -186,18 +187,6 @@ read_leave(struct stream *stream, const struct log_leave *leave)
 	stream->dynamic = NULL;
 	stream->is_closed = true;
 	return true;
-}
-
-/* Returns NULL if the caller was not built to record this kind. */
-static const struct site *
-site_inside_call(const struct site *call, enum mt_kind kind)
-{
-	for (const struct site *site = call + 1;
-	    kind_has(site->about.event_kind, KIND_BY_STEP); site++)
-		if (site->about.event_kind == kind &&
-		    (kind == MT_SYNC || (site->about.effects & MT_INNER)))
-			return site;
-	return NULL;
 }
 
 static bool

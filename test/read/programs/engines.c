@@ -3,8 +3,9 @@
  *
  * Checks that machine code gives what the interpreter does, whether paths are
  * compiled at once or late. It compares events, ids, values and tallies, and
- * the misses of a cache from which repeats are dropped. Prints how many
- * accesses were dropped, which only machine code does.
+ * the misses of a cache from which repeats are dropped, and the call stacks of
+ * events when empty frames are. Prints how many accesses and how many entries
+ * were dropped, which only machine code does.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -13,10 +14,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_SHIFT = 5, SETS = 8, WAYS = 2 };
+enum { LINE_SHIFT = 5, SETS = 8, WAYS = 2, STREAMS = 256, DEPTH = 1024 };
 
 static const char *path;
-static uint64_t dropped_in_all;
+static uint64_t dropped_in_all, entries_dropped;
 
 static uint64_t
 mix(uint64_t hash, uint64_t value)
@@ -133,6 +134,50 @@ hash_misses(struct mt_reader *reader, unsigned wanted)
 	return mix_counts(hash, reader, counts);
 }
 
+/* Returns a hash of each event but those of frames, with its call stack. */
+static uint64_t
+hash_stacks_once(struct mt_reader *reader, unsigned wanted, uint64_t *entries)
+{
+	static uint64_t stacks[STREAMS][DEPTH];
+	size_t depths[STREAMS] = {0};
+	const struct mt_batch *batch;
+	uint64_t hash = 0;
+
+	mt_start(reader, wanted | MT_WANT_STACK);
+	while (mt_next(reader, &batch) == 1)
+		for (size_t i = 0; i < batch->count; i++) {
+			const struct mt_event *event = &batch->events[i];
+			uint64_t *stack = stacks[batch->stream % STREAMS];
+			size_t *depth = &depths[batch->stream % STREAMS];
+			uint64_t here =
+			    mix_event(*depth != 0 ? stack[*depth % DEPTH] : 0,
+				batch, event);
+
+			if (event->kind == MT_ENTER || event->kind == MT_PUSH) {
+				stack[++*depth % DEPTH] = here;
+				++*entries;
+			} else if ((MT_WANT(event->kind) & MT_WANT_STACK) !=
+			    0) {
+				--*depth;
+			} else {
+				hash = mix(hash, here);
+			}
+		}
+	return hash;
+}
+
+static uint64_t
+hash_stacks(struct mt_reader *reader, unsigned wanted)
+{
+	uint64_t all = 0, kept = 0;
+	uint64_t hash = hash_stacks_once(reader, wanted, &all);
+
+	mt_drop_empty_frames(reader, true);
+	hash = mix(hash, hash_stacks_once(reader, wanted, &kept));
+	entries_dropped += all - kept;
+	return hash;
+}
+
 static uint64_t
 run(uint64_t (*way)(struct mt_reader *, unsigned), unsigned argument,
     const char *runs)
@@ -168,10 +213,11 @@ main(int argc, char **argv)
 		compare("ids", hash_events, MT_WANT_KNOWN | MT_WANT_IDS);
 		compare("events", hash_events,
 		    MT_WANT(MT_STORE) | MT_WANT(MT_LEAVE) | MT_WANT_IDS);
+		compare("stacks", hash_stacks, MT_WANT(MT_ALLOC));
 		compare("tallies", hash_tally, 0);
 		compare(
 		    "misses", hash_misses, MT_WANT_ACCESSES | MT_WANT_STACK);
 	}
-	printf("%" PRIu64 " dropped\n", dropped_in_all);
+	printf("%" PRIu64 " %" PRIu64 "\n", dropped_in_all, entries_dropped);
 	return 0;
 }

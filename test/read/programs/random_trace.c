@@ -19,12 +19,16 @@ enum { FUNCTIONS = 4, GROUPS = 6, CHILDREN = 3, ROWS_MAX = 1 << 20 };
 enum { FIRST_SHARED = SLOT_FIRST, SHARED = 5, GROUP_SIZE = 40, DEPTH_MAX = 12 };
 enum { LOG_SIZE = 200000 };
 
-/* Each function has these sites. Call number n names function n, or nothing. */
+/*
+ * Each function has these sites. Call number n names function n, or nothing.
+ * The one that names nothing has sites for the blocks that are seen inside it.
+ */
 enum {
 	SITE_ENTER,
 	SITE_LEAVE,
 	SITE_CALL,
-	SITE_EVENT = SITE_CALL + FUNCTIONS + 1
+	SITE_INNER = SITE_CALL + FUNCTIONS + 1,
+	SITE_EVENT = SITE_INNER + 2
 };
 
 static const uint8_t event_kinds[] = {MT_LOAD, MT_LOAD, MT_STORE, MT_STORE,
@@ -195,6 +199,7 @@ add_site(uint32_t kind, uint32_t name, uint32_t flags, enum plan_role role)
 {
 	ADD(SITES, plan_site, kind, flags, PLAN_NONE, .name = name,
 	    .edge = PLAN_NONE, .type = PLAN_NONE, .address_from = PLAN_NONE,
+	    .effects = kind == MT_ALLOC || kind == MT_FREE ? MT_INNER : 0,
 	    .pc = PLAN_NONE, .field_count = below(4) == 0,
 	    .first_field = ADD(FIELDS, plan_field, role, 16, 8));
 }
@@ -213,6 +218,8 @@ add_function(void)
 	for (unsigned i = 0; i <= FUNCTIONS; i++)
 		add_site(
 		    MT_CALL, i < FUNCTIONS ? 1 + 2 * i : 0, 0, ROLE_RESULT);
+	add_site(MT_ALLOC, 0, 0, ROLE_TICKS);
+	add_site(MT_FREE, 0, 0, ROLE_TICKS);
 	for (size_t i = 0; i < sizeof(event_kinds); i++)
 		add_site(
 		    event_kinds[i], 0, i == 3 ? SITE_ATOMIC : 0, ROLE_RESULT);
@@ -232,13 +239,35 @@ put_log(const void *bytes, size_t size)
 }
 
 static void
+put_stamp(void)
+{
+	put_log(
+	    &(struct log_stamp){TAG_STAMP, log_size}, sizeof(struct log_stamp));
+}
+
+static void
+put_inner_events(void)
+{
+	while (below(4) == 0) {
+		struct log_event event = {
+		    {TAG_RECORD, RECORD_EVENT,
+			sizeof(event) - sizeof(event.head)},
+		    MT_ALLOC + below(2) + (below(20) == 0), below(20) == 0,
+		    below(20) == 0, odd_number(), odd_number()};
+
+		if (below(2) == 0)
+			put_stamp();
+		put_log(&event, sizeof(event));
+	}
+}
+
+static void
 put_group(const struct plan_node *node, uint32_t name)
 {
 	uint64_t words[8];
 
 	if (below(50) == 0)
-		put_log(&(struct log_stamp){TAG_STAMP, log_size},
-		    sizeof(struct log_stamp));
+		put_stamp();
 	for (int i = 0; i < 8; i++)
 		words[i] =
 		    below(4) == 0 ? (uint64_t)random() << 20 : odd_number();
@@ -255,10 +284,13 @@ call(uint32_t site, unsigned depth)
 {
 	unsigned named = site - SITE_CALL;
 
-	for (unsigned n = below(3); n != 0 && depth < DEPTH_MAX; n--)
+	put_inner_events();
+	for (unsigned n = below(3); n != 0 && depth < DEPTH_MAX; n--) {
 		run(named < FUNCTIONS && below(8) != 0 ? named :
 							 below(FUNCTIONS),
 		    depth + 1);
+		put_inner_events();
+	}
 }
 
 static void
