@@ -36,10 +36,13 @@ unsigned long host_thread_handle(void);
 /* Whether the process is sure never to have had a second thread. */
 bool host_has_one_thread(void);
 
-/* Whether the program's signal handlers are all installed through us. */
+/* Whether the program installs all its signal handlers through the recorder. */
 bool host_sees_handlers(void);
 
-/* Whether untraced code's calls of malloc() and free() come through us. */
+/*
+ * Whether the recorder sees the calls of malloc() and free() that untraced code
+ * makes.
+ */
 bool host_sees_blocks(void);
 
 #endif

@@ -11,7 +11,10 @@
 enum { UNLOCKED, LOCKED, CONTENDED };
 enum { SPINS = 2000, NO_SUCH_OPERATION = -1 };
 
-/* What sys_map() has returned. If there are more, the rest go unlisted. */
+/*
+ * The ranges that sys_map() has returned. Once this is full, no more are
+ * listed.
+ */
 static struct {
 	_Atomic uintptr_t start;
 	size_t size;
@@ -22,7 +25,7 @@ list_mapping(uintptr_t start, size_t size)
 {
 	for (size_t i = 0; i < sizeof(mappings) / sizeof(*mappings); i++) {
 		if (mappings[i].start == 0 &&
-		    CHANGE(&mappings[i].start, 0, start)) {
+		    COMPARE_AND_SET(&mappings[i].start, 0, start)) {
 			mappings[i].size = size;
 			return;
 		}
@@ -190,7 +193,8 @@ void
 sys_lock(sys_mutex *mutex)
 {
 	for (int i = 0; i < SPINS; i++) {
-		if (*mutex == UNLOCKED && CHANGE(mutex, UNLOCKED, LOCKED))
+		if (*mutex == UNLOCKED &&
+		    COMPARE_AND_SET(mutex, UNLOCKED, LOCKED))
 			return;
 		arch_pause();
 	}

@@ -12,7 +12,8 @@
 #include "arch/arch.h"
 
 #define EXPORT __attribute__((visibility("default")))
-#define INTERPOSE EXPORT __attribute__((weak)) /* Replaces libc's. */
+/* Marks a function that replaces the one in libc. */
+#define INTERPOSE EXPORT __attribute__((weak))
 #define INTERPOSE_WITH(function) INTERPOSE __attribute__((alias(#function)))
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
@@ -20,8 +21,8 @@
 #define MIB ((uint64_t)1 << 20)
 
 /* Sets an atomic to `to` if it is `from`, and returns whether it was. */
-#define CHANGE(variable, from, to)      \
-	atomic_compare_exchange_strong( \
+#define COMPARE_AND_SET(variable, from, to) \
+	atomic_compare_exchange_strong(     \
 	    variable, &(__typeof__((void)0, *(variable))){from}, to)
 
 /* Takes up to six arguments. Returns the result, or errno negated. */
@@ -60,7 +61,9 @@ void sys_map_over(void *start, size_t size);
 /* Copies memory that may not be mapped. Returns false if it is not. */
 bool sys_peek(void *to, const void *from, size_t size);
 
-/* These block a set, or all, and return the mask to restore. */
+/*
+ * These block a set of signals, or all of them, and return the mask to restore.
+ */
 uint64_t sys_hold_signals(uint64_t set);
 uint64_t sys_block_signals(void);
 void sys_restore_signals(uint64_t mask);

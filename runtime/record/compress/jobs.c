@@ -30,7 +30,7 @@ job_new(void)
 	struct job *job;
 
 	for (unsigned i = 0; i < job_count; i++)
-		if (CHANGE(&jobs[i]->is_spare, true, false))
+		if (COMPARE_AND_SET(&jobs[i]->is_spare, true, false))
 			return jobs[i];
 	job = job_count < JOBS_MAX ? sys_map(sizeof(*job)) : NULL;
 	if (job != NULL) {
@@ -61,7 +61,7 @@ run(struct job *job, struct packer *packer)
 bool
 job_try(struct job *job, struct packer *packer)
 {
-	if (!CHANGE(&job->state, JOB_POSTED, JOB_DONE))
+	if (!COMPARE_AND_SET(&job->state, JOB_POSTED, JOB_DONE))
 		return false;
 	run(job, packer);
 	return true;
@@ -81,7 +81,7 @@ job_withdraw(struct job *job)
 
 		if (state == JOB_FREE || state == JOB_ABANDONED)
 			return NULL;
-		if (CHANGE(&job->state, state,
+		if (COMPARE_AND_SET(&job->state, state,
 			state == JOB_BEGUN ? JOB_ABANDONED : JOB_FREE))
 			return state == JOB_DONE ? &job->result : NULL;
 	}
@@ -117,9 +117,10 @@ jobs_do_next(struct packer *packer)
 {
 	struct job *job = oldest_posted();
 
-	if (job != NULL && CHANGE(&job->state, JOB_POSTED, JOB_BEGUN)) {
+	if (job != NULL &&
+	    COMPARE_AND_SET(&job->state, JOB_POSTED, JOB_BEGUN)) {
 		run(job, packer);
-		if (!CHANGE(&job->state, JOB_BEGUN, JOB_DONE))
+		if (!COMPARE_AND_SET(&job->state, JOB_BEGUN, JOB_DONE))
 			job->state = JOB_FREE;
 	}
 	return job != NULL;
@@ -129,8 +130,9 @@ void
 jobs_recover(void)
 {
 	for (unsigned i = 0; i < job_count; i++)
-		if (!CHANGE(&jobs[i]->state, JOB_BEGUN, JOB_POSTED))
-			CHANGE(&jobs[i]->state, JOB_ABANDONED, JOB_FREE);
+		if (!COMPARE_AND_SET(&jobs[i]->state, JOB_BEGUN, JOB_POSTED))
+			COMPARE_AND_SET(
+			    &jobs[i]->state, JOB_ABANDONED, JOB_FREE);
 }
 
 void

@@ -13,7 +13,10 @@ struct request {
 	const void *record;
 	uint16_t size;
 	bool is_timed;
-	bool is_late; /* It is of an earlier moment, so it gets no time. */
+	/*
+	 * The record is about an earlier moment, so no time is logged for it.
+	 */
+	bool is_late;
 };
 
 /* The records from before the trace started, each after its size. */

@@ -23,10 +23,13 @@ void log_append(const void *record, size_t size, bool is_timed);
  */
 void log_event(enum mt_kind, const void *address, size_t size, bool is_late);
 
-/* Logs the records that were kept. The stream must have been given room. */
+/*
+ * Logs the records that were kept from before the trace started. Call
+ * stream_make_room() first.
+ */
 void log_append_early(struct stream *);
 
-/* Logs a new thread's handle, the first time. It needs room in the same way. */
+/* Logs a new thread's handle, the first time. Call stream_make_room() first. */
 void log_thread_start(struct stream *);
 
 #endif

@@ -1,14 +1,14 @@
 /* The program's own controls, from <mtcc.h>. */
 #include "entry/append.h"
 #include "process/process.h"
+#include "process/schedule.h"
 #include "process/slow_path.h"
-#include "process/steering.h"
 
 static void
 steer(void *unused)
 {
 	(void)unused;
-	process_steer();
+	process_reschedule();
 }
 
 /* A child that shares its parent's memory leaves the change to the parent. */
@@ -16,8 +16,8 @@ static void
 set_paused(bool is_paused)
 {
 	process_load();
-	steering_set_paused(is_paused);
-	if (steering_is_due(0) && !self.is_on_slow_path && !thread_is_shared())
+	schedule_set_paused(is_paused);
+	if (schedule_is_due(0) && !self.is_on_slow_path && !thread_is_shared())
 		slow_path(steer, NULL);
 }
 
@@ -28,7 +28,7 @@ __mtcc_stand_by(void)
 
 	process_load();
 	recording_lock();
-	steering_stand_by();
+	schedule_stand_by();
 	recording_unlock();
 	sys_restore_signals(mask);
 }

@@ -6,8 +6,8 @@
 #include "process/slow_path.h"
 
 /*
- * Another signal may come between any two steps here. Its handler finds either
- * stream, and puts back all that it found.
+ * Another signal may come between any two steps here. Its handler may find
+ * either the old stream or the new one, and restores whatever it found.
  */
 void
 interrupt_begin(struct interrupted *saved)
@@ -38,7 +38,10 @@ interrupt_begin(struct interrupted *saved)
 	abi->token = 0;
 }
 
-/* With a cleared limit, the next check logs when the handler returned. */
+/*
+ * Clearing the limit forces a restart, which logs the time at which the handler
+ * returned.
+ */
 void
 interrupt_end(const struct interrupted *saved)
 {

@@ -8,7 +8,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* It must be on the stack, where a jump leaves it to be overwritten. */
+/*
+ * This must be on the stack. If the handler jumps away, later calls overwrite
+ * the canary, which shows that the handler has gone.
+ */
 struct interrupted {
 	volatile uint64_t canary;
 	struct stream *stream;

@@ -17,8 +17,8 @@
 #include "log/stream.h"
 #include "mttrace.h"
 #include "process/process.h"
+#include "process/schedule.h"
 #include "process/slow_path.h"
-#include "process/steering.h"
 #include "state/ordering.h"
 #include "state/settings.h"
 
@@ -28,8 +28,8 @@ EXPORT const char ABI_VERSION_SYMBOL;
 #define STAMP_INTERVAL 4096
 
 /*
- * A steered thread restarts often, to see if recording should begin or end. One
- * that logs slowly must do so after fewer bytes.
+ * While recording may be switched, a thread restarts often, to see if recording
+ * should begin or end. One that logs slowly must do so after fewer bytes.
  */
 enum { INTERVAL_MIN = 128, INTERVAL_MAX = 8192, INTERVAL_MICROSECONDS = 400 };
 
@@ -41,7 +41,7 @@ struct request {
 	struct abi_function *function;
 	uint32_t point;
 	uint64_t *frame;
-	bool must_steer;
+	bool must_reschedule;
 	struct log_reading slow_from; /* Zeros, unless it is to be logged. */
 };
 
@@ -87,7 +87,8 @@ is_resting(const struct stream *stream)
 static bool
 can_stay_on_fast_path(const struct request *request)
 {
-	if (self.stream == NULL || self.notices != 0 || request->must_steer ||
+	if (self.stream == NULL || self.notices != 0 ||
+	    request->must_reschedule ||
 	    self.stream->buffers.generation != recording.generation ||
 	    !this_process.is_current || left_handler(request))
 		return false;
@@ -121,8 +122,8 @@ prepare(void *argument)
 
 	process_start();
 	process_cancel_notices();
-	if (request->must_steer || steering_is_due(0))
-		process_steer();
+	if (request->must_reschedule || schedule_is_due(0))
+		process_reschedule();
 	if (left_handler(request))
 		interrupt_leave(
 		    request->cursor, *request->frame >> TOKEN_DEPTH_BITS);
@@ -197,7 +198,10 @@ log_records(const struct request *request, struct stream *stream, uint8_t *at)
 	    .old_token = old_token(request),
 	};
 
-	/* Should a handler jump away from here, the log's end is unknown. */
+	/*
+	 * If a signal handler jumps away from here, the log's end must read as
+	 * unknown.
+	 */
 	__mtcc_thread.cursor = at;
 	__atomic_store_n(&stream->saved_end, NULL, __ATOMIC_RELEASE);
 	stream->needs_stack |= stream->is_in_gap;
@@ -239,7 +243,10 @@ admit_unrecorded(struct abi_function *function)
 	__mtcc_thread.first_word = UNRECORDED_WORD;
 }
 
-/* With no limit, every check fails, until the parent has the thread again. */
+/*
+ * Code that shares its parent's variables is not recorded. The limit stays
+ * NULL, so the parent restarts as soon as it runs again.
+ */
 static uint8_t *
 run_in_parent_memory(const struct request *request)
 {
@@ -252,7 +259,10 @@ run_in_parent_memory(const struct request *request)
 	return __mtcc_thread.cursor = spare_stream.scratch;
 }
 
-/* Another thread counts a change first, and then clears the limit. */
+/*
+ * Another thread may be announcing a change. It raises the count before it
+ * clears the limit, so checking the count afterwards misses none.
+ */
 static void
 set_limit(uint8_t *limit, uint32_t changes_seen)
 {
@@ -267,7 +277,7 @@ next_interval(struct stream *stream, const uint8_t *at, size_t usual)
 {
 	uint64_t ticks;
 
-	if (!recording.is_steered ||
+	if (!recording.is_switchable ||
 	    (!recording.is_paused && settings.sample == 0 &&
 		recording.output == OUTPUT_OWN))
 		return usual;
@@ -308,7 +318,7 @@ restart_log(uint8_t *cursor, struct abi_function *function,
 		return run_in_parent_memory(&request);
 	if ((at = intrusion_restart(cursor, request.point, frame)) != NULL)
 		return at;
-	request.must_steer = steering_is_due(bytes_since_restart(cursor));
+	request.must_reschedule = schedule_is_due(bytes_since_restart(cursor));
 	if (!can_stay_on_fast_path(&request)) {
 		clocks_note_function(function);
 		if (clocks_are_on())

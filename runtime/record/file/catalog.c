@@ -15,10 +15,10 @@ enum { UNITS_MAX = 1 << 20 };
 
 static uint32_t function_count, unit_count, first_function;
 
-/* By id. A function here may since have been unloaded. */
+/* The functions, by id. One of them may since have been unloaded. */
 static struct abi_function **tables[TABLES];
 
-/* What each output has. Ids are the same in both. */
+/* What has been written to each output. A function has the same id in both. */
 static struct {
 	uint32_t last_function;
 	uint8_t units[UNITS_MAX / 8];

@@ -27,7 +27,8 @@ EXPORT void
 __mtcc_state_register(const struct abi_state_unit *table)
 {
 	if (units == NULL)
-		CHANGE(&units, NULL, sys_map(UNITS_MAX * sizeof(*units)));
+		COMPARE_AND_SET(
+		    &units, NULL, sys_map(UNITS_MAX * sizeof(*units)));
 	size_t index = atomic_fetch_add(&unit_count, 1);
 
 	if (units != NULL && index < UNITS_MAX) {

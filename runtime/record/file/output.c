@@ -27,7 +27,10 @@ static struct {
 	enum recording_state state;
 } set_aside;
 
-/* It is kept until the child has a trace, or has told it that it has none. */
+/*
+ * After a fork, the parent's header stays mapped so that the child can mark it
+ * if the child cannot make a trace.
+ */
 static struct file_header *parent_header;
 
 static struct file_clock

@@ -10,7 +10,7 @@
 
 /*
  * Mapped from the files, or NULL. Their fields may be set without the lock.
- * There are two while a window is open, and `output_header` is then its.
+ * While a window is open there are two, and `output_header` is the window's.
  */
 extern _Atomic(struct file_header *) output_headers[OUTPUT_COUNT];
 extern _Atomic(struct file_header *) output_header;
@@ -18,7 +18,10 @@ extern _Atomic(struct file_header *) output_header;
 /* Opens the process's own trace, and sets the recording's state. */
 void output_open(bool is_forked);
 
-/* Sets the own trace aside. Returns 0, or an error negated. */
+/*
+ * Makes a window the output, in place of the process's own trace. Returns 0, or
+ * an error negated.
+ */
 long output_open_window(const char *path, uint64_t limit);
 void output_close_window(void);
 
@@ -28,7 +31,7 @@ bool output_is_live(void);
 /* Stops a live recording if its reader has gone, and then returns false. */
 bool output_has_reader(void);
 
-/* The chunk has its body's checksum, if it needs one. */
+/* Appends a chunk. The caller has set its body's checksum, if it needs one. */
 bool output_append(struct chunk, const void *body);
 
 /* Appends an uncompressed chunk that belongs to no stream. */
@@ -43,7 +46,10 @@ struct chunk *output_map(struct chunk, void *address);
 /* `error` is negated. */
 void output_fail(long error);
 
-/* These need no lock. The last is about the process, so it marks each trace. */
+/*
+ * These need no lock. output_set_ending() is about the whole process, so it
+ * marks both the process's own trace and an open window.
+ */
 void output_note_time(void);
 void output_set_state(uint32_t added, uint32_t removed);
 void output_set_ending(uint32_t added, uint32_t removed);

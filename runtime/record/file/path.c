@@ -18,7 +18,10 @@
 enum {
 	TRACE_MODE = 0600,
 	OPEN_FLAGS = O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK,
-	/* Any higher, and each fork() has a large table to copy. */
+	/*
+	 * With a higher descriptor, each fork() would have a large table to
+	 * copy.
+	 */
 	HIGH_DESCRIPTOR = 1024,
 	LOWER_DESCRIPTORS_TRIED = 16,
 	NAMES_TRIED = 100000
@@ -43,7 +46,10 @@ path_name(void)
 	return trace()->path + trace()->given;
 }
 
-/* A directory may be usable by those in it, and not by its full name. */
+/*
+ * A process may be allowed to use its working directory, but not to reach it by
+ * its full name.
+ */
 static size_t
 shortest_start(void)
 {
@@ -153,7 +159,7 @@ still_names(const char *name, long fd)
 	return sys_is_same_file(fd, &named);
 }
 
-/* Of processes that start together, the locks let just one have the name. */
+/* If several processes start together, the locks let only one have the name. */
 static bool
 take_name(const char *own, const char *wanted)
 {
@@ -188,7 +194,10 @@ refusal_of(const char *name)
 	return S_ISDIR(file.st_mode) ? -EISDIR : -ENODEV;
 }
 
-/* The file starts beside the name, and moves there if it may. */
+/*
+ * The file is created under a name of its own, and is then renamed, unless
+ * another process is using the fixed name.
+ */
 static long
 create_for_fixed_name(struct text path, size_t start, bool is_forked)
 {
@@ -225,7 +234,10 @@ create_for_own_name(struct text path, size_t start)
 	return create_numbered(path, start, &attempt);
 }
 
-/* Past the soft limit, a descriptor takes none that the program could have. */
+/*
+ * A descriptor above the soft limit is one that the program could never have
+ * used.
+ */
 static long
 copy_past_limit(long fd, struct rlimit limit)
 {

@@ -1,4 +1,7 @@
-/* The present output's name, and a descriptor out of the program's way. */
+/*
+ * Chooses the output's name, and keeps a descriptor for it that the program
+ * will not use.
+ */
 #ifndef RECORD_PATH_H
 #define RECORD_PATH_H
 
@@ -10,7 +13,10 @@
  */
 long path_create(bool is_forked);
 
-/* The same, for an empty file that mttrace made. Only one process gets it. */
+/*
+ * Opens an empty file that mttrace made, and returns as path_create() does.
+ * Only the first process to ask gets it.
+ */
 long path_claim(const char *name);
 
 /*

@@ -4,28 +4,27 @@
 
 #include "base/sys.h"
 
-/* A word has a block's size, the low bits of its address, its site and flags.
- */
+/* A word has a block's size, its address's low bits, its site and flags. */
 enum { SIZE_BITS = 34, LOW_BITS = 12, SITE_SHIFT = SIZE_BITS + LOW_BITS };
 
 #define WORD_SIZE_MAX ((UINT64_C(1) << SIZE_BITS) - 1)
 #define WORD_LOW_MASK (((UINT64_C(1) << LOW_BITS) - 1) << SIZE_BITS)
-#define WORD_IS_NEW (UINT64_C(1) << 62)	  /* The trace lacks this change. */
+#define WORD_IS_DIRTY (UINT64_C(1) << 62) /* The trace lacks this change. */
 #define WORD_IS_KNOWN (UINT64_C(1) << 63) /* The trace has a block here. */
 
 enum { ADDRESS_BITS = 48, SMALL_SHIFT = 4, LARGE_SHIFT = LOW_BITS };
 enum { LEAF_WORDS = 1 << 16, RUN_WORDS = 64, FANOUT = 1 << 14 };
-enum { RUN_HAS_BLOCKS = 1, RUN_HAS_NEWS = 2 };
+enum { RUN_HAS_BLOCKS = 1, RUN_IS_DIRTY = 2 };
 
 #define LOAD(place) __atomic_load_n(place, __ATOMIC_RELAXED)
 #define STORE(place, value) __atomic_store_n(place, value, __ATOMIC_RELAXED)
 
-/* The flags of a run of words let a search pass it by. */
+/* Each run of words has flags, so that a search can skip most runs. */
 struct leaf {
 	uint64_t words[LEAF_WORDS];
 	uint8_t runs[LEAF_WORDS / RUN_WORDS];
 	uint64_t first; /* The number of its first word. */
-	atomic_bool has_news;
+	atomic_bool is_dirty;
 	_Atomic(struct leaf *) next; /* In order of making. */
 };
 
@@ -69,14 +68,16 @@ find_leaf(struct shadow *shadow, uint64_t number)
 	return middle == NULL ? NULL : middle[number / LEAF_WORDS % FANOUT];
 }
 
-/* Returns the new pages, or NULL if another thread was first or there are none.
+/*
+ * Maps pages for an empty place, and returns them. Returns NULL if another
+ * thread filled it first, or if there is no memory.
  */
 static void *
 fill_place(_Atomic(void *) *place, size_t size)
 {
 	void *pages = *place == NULL ? sys_map(size) : NULL;
 
-	if (pages == NULL || CHANGE(place, NULL, pages))
+	if (pages == NULL || COMPARE_AND_SET(place, NULL, pages))
 		return pages;
 	sys_unmap(pages, size);
 	return NULL;
@@ -114,14 +115,14 @@ flag_run(struct leaf *leaf, size_t index, uint8_t flags)
 {
 	__atomic_or_fetch(
 	    &leaf->runs[index / RUN_WORDS], flags, __ATOMIC_SEQ_CST);
-	leaf->has_news = true;
+	leaf->is_dirty = true;
 }
 
 static inline void
 set_word(struct leaf *leaf, size_t index, uint64_t word)
 {
 	uint8_t flags = (word & WORD_SIZE_MAX ? RUN_HAS_BLOCKS : 0) |
-	    (word & WORD_IS_NEW ? RUN_HAS_NEWS : 0);
+	    (word & WORD_IS_DIRTY ? RUN_IS_DIRTY : 0);
 
 	if (journal.changes != NULL)
 		add_to_journal(leaf, index);
@@ -148,7 +149,7 @@ add_to_shadow(
 		return;
 	word |= is_logged ?
 	    WORD_IS_KNOWN :
-	    WORD_IS_NEW | (LOAD(&leaf->words[index]) & WORD_IS_KNOWN);
+	    WORD_IS_DIRTY | (LOAD(&leaf->words[index]) & WORD_IS_KNOWN);
 	set_word(leaf, index, word | low_part(address));
 }
 
@@ -171,7 +172,7 @@ freed(uint64_t word, bool is_logged)
 {
 	return is_logged || (word & WORD_IS_KNOWN) == 0 ?
 	    0 :
-	    (word & WORD_LOW_MASK) | WORD_IS_KNOWN | WORD_IS_NEW;
+	    (word & WORD_LOW_MASK) | WORD_IS_KNOWN | WORD_IS_DIRTY;
 }
 
 /* Returns the size of the block, or 0 if there is none. */
@@ -247,7 +248,7 @@ block_table_remove(uint64_t address, bool is_logged)
 		remove_large(address, is_logged);
 }
 
-enum search { FIND_FREED, FIND_NEW, FIND_ALL };
+enum search { FIND_FREED, FIND_DIRTY, FIND_ALL };
 
 static void
 search_run(const struct shadow *shadow, struct leaf *leaf, size_t first,
@@ -261,16 +262,16 @@ search_run(const struct shadow *shadow, struct leaf *leaf, size_t first,
 		    (word >> SITE_SHIFT) % BLOCK_SITES_MAX};
 
 		if (search == FIND_ALL ? word == 0 :
-					 (word & WORD_IS_NEW) == 0 ||
+					 (word & WORD_IS_DIRTY) == 0 ||
 			    (search == FIND_FREED && block.size != 0))
 			continue;
 		if (block.size != 0 || search != FIND_ALL)
 			visit(block);
-		if (word & WORD_IS_NEW)
+		if (word & WORD_IS_DIRTY)
 			__atomic_compare_exchange_n(&leaf->words[i], &word,
 			    block.size == 0 ?
 				0 :
-				(word & ~WORD_IS_NEW) | WORD_IS_KNOWN,
+				(word & ~WORD_IS_DIRTY) | WORD_IS_KNOWN,
 			    false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 	}
 }
@@ -280,20 +281,20 @@ search_shadow(
     struct shadow *shadow, enum search search, void (*visit)(struct block))
 {
 	uint8_t wanted =
-	    RUN_HAS_NEWS | (search == FIND_ALL ? RUN_HAS_BLOCKS : 0);
+	    RUN_IS_DIRTY | (search == FIND_ALL ? RUN_HAS_BLOCKS : 0);
 
 	for (struct leaf *leaf = shadow->first; leaf != NULL;
 	    leaf = leaf->next) {
-		if (search != FIND_ALL && !leaf->has_news)
+		if (search != FIND_ALL && !leaf->is_dirty)
 			continue;
 		if (search != FIND_FREED)
-			leaf->has_news = false;
+			leaf->is_dirty = false;
 		for (size_t run = 0; run < LEAF_WORDS / RUN_WORDS; run++) {
 			if ((LOAD(&leaf->runs[run]) & wanted) == 0)
 				continue;
 			if (search != FIND_FREED)
 				__atomic_and_fetch(&leaf->runs[run],
-				    ~RUN_HAS_NEWS, __ATOMIC_SEQ_CST);
+				    ~RUN_IS_DIRTY, __ATOMIC_SEQ_CST);
 			search_run(
 			    shadow, leaf, run * RUN_WORDS, search, visit);
 		}
@@ -312,7 +313,7 @@ block_table_visit(bool is_new_trace, void (*visit)(struct block))
 {
 	if (!is_new_trace)
 		search_both(FIND_FREED, visit);
-	search_both(is_new_trace ? FIND_ALL : FIND_NEW, visit);
+	search_both(is_new_trace ? FIND_ALL : FIND_DIRTY, visit);
 }
 
 void

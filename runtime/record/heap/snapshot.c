@@ -9,7 +9,10 @@
 #include "state/settings.h"
 #include "state/thread.h"
 
-/* An allocation or a free takes about this many bytes of a ring. */
+/*
+ * The journal must cover a ring, in which an allocation or a free takes about
+ * this many bytes.
+ */
 enum {
 	RING_BYTES_PER_CHANGE = 16,
 	JOURNAL_MIN = 1 << 12,
@@ -19,14 +22,17 @@ enum {
 struct site {
 	struct abi_block_site *source; /* It may since have been unloaded. */
 	uint32_t function, index;
-	_Atomic uint32_t edition; /* That for which those two hold. */
+	/* The one that those two are valid in. */
+	_Atomic uint32_t trace;
 };
 
 static struct site sites[BLOCK_SITES_MAX];
 static _Atomic uint32_t site_count;
 
-/* Forks and changes of output each begin a new edition of the stream. */
-static uint32_t forks, written_edition;
+/*
+ * Each fork and each change of output begins a new trace, which has a number.
+ */
+static uint32_t forks, written_trace;
 
 /* The part of the stream that is being filled. */
 static struct {
@@ -37,7 +43,7 @@ static uint32_t part_size;
 static uint64_t part_ticks;
 
 static uint32_t
-edition(void)
+trace_number(void)
 {
 	return 1 + forks + recording.generation;
 }
@@ -81,7 +87,7 @@ snapshot_number_site(struct abi_block_site *site)
 bool
 snapshot_has_site(uint32_t number)
 {
-	return number == 0 || sites[number].edition == edition();
+	return number == 0 || sites[number].trace == trace_number();
 }
 
 /* Two threads that race to number a site both get a number for it. */
@@ -104,7 +110,7 @@ snapshot_describe_site(uint32_t number)
 	site->function =
 	    is_loaded(site, &copy) ? catalog_mention(copy.function) : 0;
 	site->index = copy.site;
-	site->edition = edition();
+	site->trace = trace_number();
 }
 
 struct log_block
@@ -182,15 +188,15 @@ ring_has_wrapped(void)
 void
 snapshot_write(void)
 {
-	bool is_new_trace = written_edition != edition();
+	bool is_new_trace = written_trace != trace_number();
 
 	if (!is_wanted() || ring_has_wrapped())
 		return;
 	if (is_new_trace)
 		begin_stream();
 	/* The first trace has had each change that was logged. */
-	is_new_trace &= edition() != 1;
-	written_edition = edition();
+	is_new_trace &= trace_number() != 1;
+	written_trace = trace_number();
 	part_ticks = arch_ticks();
 	block_table_visit(is_new_trace, add_block);
 	write_part();
@@ -199,11 +205,11 @@ snapshot_write(void)
 void
 snapshot_write_for_ring(void)
 {
-	static uint32_t ring_edition;
+	static uint32_t ring_trace;
 
-	if (!is_wanted() || !ring_has_wrapped() || ring_edition == edition())
+	if (!is_wanted() || !ring_has_wrapped() || ring_trace == trace_number())
 		return;
-	ring_edition = edition();
+	ring_trace = trace_number();
 	begin_stream();
 	part_ticks = MAX(rings_start, block_table_journal_start());
 	block_table_visit_past(part_ticks, add_block);

@@ -10,7 +10,10 @@
 #include "heap/block_table.h"
 #include "log.h"
 
-/* Has the program's code keep the table from now on. It needs no slow path. */
+/*
+ * Tells the program's code to keep the table from now on. It may be called off
+ * the slow path.
+ */
 void snapshot_start_remembering(void);
 
 /* Writes what the present output lacks. Call it before recording resumes. */

@@ -106,7 +106,7 @@ children_share_namespace(void)
 	return own[0] != '\0' && text_equals(own, theirs);
 }
 
-/* The user's own count is not known, but it is at most the machine's. */
+/* The user's count of processes is not known, but is at most the machine's. */
 bool
 helpers_are_in_the_way(void)
 {

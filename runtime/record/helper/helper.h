@@ -17,7 +17,8 @@ struct helper {
 	void (*run)(void); /* It must call helper_isolate() first. */
 	bool dies_with_thread;
 	char *stack;
-	_Atomic int pid;	 /* Until it is reaped. */
+	/* 0 once it is reaped. */
+	_Atomic int pid;
 	_Atomic int is_alive;	 /* The kernel clears this. */
 	_Atomic int is_sleeping; /* A futex. */
 	atomic_bool must_stop, is_impossible;
@@ -41,7 +42,10 @@ void helper_stop(struct helper *);
 
 void helper_forget_parent(struct helper *);
 
-/* For the helper itself, which must leave if this fails. */
+/*
+ * The helper calls this to give up its files and privileges, and must exit if
+ * it fails.
+ */
 bool helper_isolate(struct helper *);
 
 /* Sleeps until woken, unless there is work. False if the time ran out. */

@@ -39,7 +39,7 @@ run(void)
 			go_off(IDLE);
 		} else if (!helper_sleep(
 			       &timer, timer_is_running, HELPER_IDLE_TIME) &&
-		    CHANGE(&state, IDLE, ABSENT)) {
+		    COMPARE_AND_SET(&state, IDLE, ABSENT)) {
 			return;
 		}
 	}

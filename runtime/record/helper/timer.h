@@ -17,7 +17,7 @@ bool timer_is_running(void);
 /* Makes it go off now, and ends the helper. */
 void timer_stop(void);
 
-/* The same, in the child of a fork, which has no helper. */
+/* Makes it go off in the child of a fork, which has no helper. */
 void timer_forget_parent(void);
 
 #endif

@@ -72,7 +72,7 @@ hold_new_list(void)
 
 	for (list = all_lists; list != NULL; list = list->next)
 		if (list->state == LIST_UNUSED &&
-		    CHANGE(&list->state, LIST_UNUSED, LIST_HELD))
+		    COMPARE_AND_SET(&list->state, LIST_UNUSED, LIST_HELD))
 			return list;
 	if ((list = sys_map(sizeof(*list))) == NULL)
 		return NULL;
@@ -90,7 +90,7 @@ calls_hold(bool create)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	if (own_list != NULL)
-		return CHANGE(&own_list->state, LIST_IDLE, LIST_HELD) ?
+		return COMPARE_AND_SET(&own_list->state, LIST_IDLE, LIST_HELD) ?
 		    own_list :
 		    NULL;
 	if (!create)
@@ -112,7 +112,7 @@ calls_recover(void)
 {
 	values_offer(NULL);
 	if (own_list != NULL)
-		CHANGE(&own_list->state, LIST_HELD, LIST_IDLE);
+		COMPARE_AND_SET(&own_list->state, LIST_HELD, LIST_IDLE);
 }
 
 uint64_t
@@ -183,8 +183,8 @@ take(struct open_calls *list)
 {
 	static const struct timespec millisecond = {.tv_nsec = 1000000};
 
-	for (int waited = 0; !CHANGE(&list->state, LIST_IDLE, LIST_TAKEN);
-	    waited++) {
+	for (int waited = 0;
+	    !COMPARE_AND_SET(&list->state, LIST_IDLE, LIST_TAKEN); waited++) {
 		if (list->state >= LIST_UNUSED || waited == TIMEOUT_MS)
 			return false;
 		SYSCALL(SYS_nanosleep, &millisecond, NULL);

@@ -62,7 +62,7 @@ host_launch(void)
 	return launch;
 }
 
-/* It came with glibc 2.35. */
+/* Before 2.35, glibc does not have this. */
 #pragma weak _dl_find_object
 
 bool
@@ -85,7 +85,10 @@ host_find_module(const void *address, struct module *module)
 	return *(const uint32_t *)head == *(const uint32_t *)ELFMAG;
 }
 
-/* Waits for the last round, since other keys' destructors may be traced. */
+/*
+ * glibc runs the destructors of keys in several rounds. This one acts in the
+ * last, since the others may be traced code.
+ */
 static void
 on_thread_end(void *round)
 {
@@ -137,7 +140,10 @@ on_load(int count, char **arguments, char **environment)
 	at_quick_exit(process_exit);
 }
 
-/* In a static link, these come outside all of the program's own. */
+/*
+ * In a static link, these run before all the program's constructors and after
+ * all its destructors.
+ */
 __attribute__((used, section(".init_array.00000"))) static void (*first)(
     int, char **, char **) = on_load;
 __attribute__((used, section(".fini_array.00000"))) static void (*last)(

@@ -19,7 +19,8 @@ int __sigaction(int, const struct sigaction *, struct sigaction *);
 typedef void signal_handler(int, siginfo_t *, void *);
 
 static struct disposition {
-	_Atomic(signal_handler *) handler; /* The last that was a function. */
+	/* The latest, other than SIG_DFL and SIG_IGN. */
+	_Atomic(signal_handler *) handler;
 	int flags;
 } dispositions[NSIG];
 

@@ -70,7 +70,10 @@ buffer_clear(struct buffer *buffer)
 	buffer->state = BUFFER_IDLE;
 }
 
-/* While the compressor has this buffer, the thread compresses later ones. */
+/*
+ * Returns the buffer compressed. If the compressor is still working on it, the
+ * thread compresses later buffers meanwhile.
+ */
 static const struct packed *
 pack(struct buffer *buffer)
 {

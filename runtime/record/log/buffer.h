@@ -36,7 +36,10 @@ struct buffers {
 	bool is_busy;	     /* The last one filled quickly. */
 };
 
-/* In ticks: when any ring last took a buffer, and since when all are whole. */
+/*
+ * Two times, in ticks: when any ring last took a buffer, and the earliest
+ * moment that every ring still covers.
+ */
 extern _Atomic uint64_t rings_latest, rings_start;
 
 /* Adds an idle buffer to the file. Returns NULL if recording stops. */
@@ -48,7 +51,10 @@ struct chunk *buffers_open(struct buffers *);
 void buffers_close(struct buffers *, uint32_t log_size);
 void buffers_flush(struct buffers *);
 
-/* Leaves them as they are in their file, which is no longer the output. */
+/*
+ * Forgets the buffers when the output changes. They stay as they are in the old
+ * file.
+ */
 void buffers_abandon(struct buffers *);
 
 #endif

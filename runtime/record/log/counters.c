@@ -1,7 +1,8 @@
 /*
  * A block holds every counter from the first, and the reader adds the blocks
  * up. So a thread that needs more takes a larger block, while its frames go on
- * counting in the old one, and the next thread can use one that has ended.
+ * counting in the old one, and a new thread can take over the block of one that
+ * has ended.
  */
 #include "log/counters.h"
 

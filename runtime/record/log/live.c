@@ -7,7 +7,10 @@
 #include "state/settings.h"
 #include "state/thread.h"
 
-/* Each round costs a pause of the reader, but a small one stays in cache. */
+/*
+ * The reader pauses between rounds, which favours large ones, but a small round
+ * stays in the processor's cache.
+ */
 #define UNREAD_MAX (32 * MIB)
 #define READER_CHECK_INTERVAL (SECOND / 20)
 
@@ -17,14 +20,21 @@ struct slot {
 	struct buffer *buffer;
 	struct thread *thread;
 	uint8_t *const *saved_end;
-	uint32_t round; /* That in which it was full; 0 until then. */
+	/* The round that published it as full, or 0. */
+	uint32_t round;
 	struct slot *next;
 };
 
-/* Those that are open or unread, and the rest by whether they are large. */
+/*
+ * The slots that are open or unread, and two lists of spare ones: small and
+ * large.
+ */
 static struct slot *used, *spare[2];
 
-/* The room of full buffers, until their round is published and is read. */
+/*
+ * The total size of the full buffers that have not been published, and of those
+ * that have not been read.
+ */
 static uint64_t unpublished, unread;
 
 static uint64_t

@@ -32,8 +32,10 @@ struct stream {
 	uint64_t first_epoch; /* When it was last taken. */
 	/* While a handler has interrupted it, this word holds `first_epoch`. */
 	const volatile uint64_t *canary;
-	/* While recording is steered: the last restart, and the way to the
-	 * next. */
+	/*
+	 * While recording may be switched: the last restart, and the number of
+	 * bytes until the next.
+	 */
 	const uint8_t *restarted_at;
 	uint64_t restart_ticks;
 	uint32_t interval;

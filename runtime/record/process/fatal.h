@@ -15,13 +15,17 @@ void fatal_watch(void);
 bool fatal_is_watched(int number);
 void fatal_handle(int number, siginfo_t *, void *context);
 
-/* Before the program's own handler. Returns false if it must not be run now. */
+/*
+ * Call this before the program's own handler. It returns false if that handler
+ * must not be run now.
+ */
 bool fatal_before_handler(
     int number, const siginfo_t *, ucontext_t *interrupted);
 
 /*
- * After it. abort() would now end the process with no handler, so its signal is
- * noted in advance, and retracted if the program runs on.
+ * Call this after the program's handler. abort() would now end the process with
+ * no handler, so its signal is noted in advance, and retracted if the program
+ * runs on.
  */
 void fatal_after_handler(int number, const siginfo_t *);
 void fatal_retract(void);

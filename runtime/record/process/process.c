@@ -16,8 +16,8 @@
 #include "process/fatal.h"
 #include "process/references.h"
 #include "process/sampler.h"
+#include "process/schedule.h"
 #include "process/slow_path.h"
-#include "process/steering.h"
 #include "state/control_page.h"
 #include "state/settings.h"
 
@@ -35,7 +35,7 @@ process_load(void)
 	this_process.is_current = true;
 	settings_read();
 	helpers_prepare();
-	steering_start();
+	schedule_start();
 }
 
 /* Another thread of the parent may have been anywhere in the recorder. */
@@ -88,7 +88,7 @@ process_start(void)
 	if ((is_forked = !this_process.is_current))
 		leave_parent();
 	if (recording.state == RECORDING_NOT_STARTED)
-		steering_open_trace(is_forked);
+		schedule_open_trace(is_forked);
 	if (is_forked)
 		counters_move_to_child();
 	this_process.is_current = true;
@@ -98,11 +98,11 @@ process_start(void)
 }
 
 void
-process_steer(void)
+process_reschedule(void)
 {
 	process_start();
 	recording_lock();
-	steering_update();
+	schedule_update();
 	recording_unlock();
 }
 

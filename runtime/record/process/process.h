@@ -10,20 +10,28 @@ void process_exit(void);
 
 /*
  * These open the trace, unless that has been tried, and number the calling
- * thread. Call the first on the slow path, and the second off it.
+ * thread. Call process_start() on the slow path, and process_ensure_started()
+ * off it.
  */
 void process_start(void);
 void process_ensure_started(void);
 
-/* Makes any change of what is recorded that is due. Call it on the slow path.
+/*
+ * Pauses, resumes or changes the output, if that is due. Call it on the slow
+ * path.
  */
-void process_steer(void);
+void process_reschedule(void);
 
-/* Call it before making a process, which a helper must not stand in the way of.
+/*
+ * Call it before the program makes a process. It stops the helpers if they
+ * could make that exceed RLIMIT_NPROC.
  */
 void process_will_spawn(void);
 
-/* Call it when the thread runs on: what it gave notice of did not happen. */
+/*
+ * Call it when a thread runs on after it announced an exit, an exec or an
+ * abort. It removes those marks from the trace.
+ */
 void process_cancel_notices(void);
 
 #endif

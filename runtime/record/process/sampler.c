@@ -25,7 +25,7 @@ static struct sampler {
 	atomic_bool is_in_burst, is_timed;
 	uint64_t recorded_bytes, random;
 
-	/* In bytes, or in nanoseconds if it is timed. */
+	/* These are in bytes of log, or in nanoseconds if `is_timed`. */
 	uint64_t start, burst_start, recorded;
 } sampler;
 
@@ -77,8 +77,9 @@ begin_burst(void)
 }
 
 /*
- * From a half to one and a half times the gap that would give the share. That
- * makes up, within bounds, for earlier gaps that were too long or too short.
+ * Finds the gap that would bring the recorded share to its target, which makes
+ * up, within bounds, for earlier gaps that were too long or too short. Returns
+ * a random length from half of that to one and a half times it.
  */
 static uint64_t
 gap_after(uint64_t burst)

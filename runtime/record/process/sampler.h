@@ -12,7 +12,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Counts bytes that code has written, and says whether to call the next. */
+/*
+ * Counts bytes that code has written, and says whether to call
+ * sampler_advance().
+ */
 bool sampler_is_due(uint64_t bytes);
 
 /* Begins or ends a burst, if that is due. The recording must be locked. */

@@ -104,7 +104,7 @@ window_answer(void)
 	if (request == control_page->answered)
 		return;
 	if (window_is_open() && deadline != 0)
-		CHANGE(&control_page->deadline, deadline,
+		COMPARE_AND_SET(&control_page->deadline, deadline,
 		    deadline + (sys_nanoseconds() - opening_time));
 	tell(&control_page->answered);
 	if (!window_is_open())

@@ -1,6 +1,7 @@
 /*
- * Answers mttrace's requests for a window: see control.h. Except for the first,
- * call these on the slow path, with the recording locked.
+ * Answers mttrace's requests for a window: see control.h. Except for
+ * window_is_open() and window_is_due(), call these on the slow path, with the
+ * recording locked.
  */
 #ifndef RECORD_WINDOW_H
 #define RECORD_WINDOW_H

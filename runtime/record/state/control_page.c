@@ -9,7 +9,7 @@ static_assert(sizeof(struct control) <= PAGE_MIN, "it must fit any page");
 
 union control_memory __mtcc_switches;
 
-/* The process that shared it, or 0. */
+/* The process that shared the page, or 0 if it is private. */
 static int sharer;
 
 static bool

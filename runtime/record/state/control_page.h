@@ -15,7 +15,7 @@ extern EXPORT union control_memory {
 #define SWITCH_SET(name, value) \
 	__atomic_store_n(&control_page->switches.name, value, __ATOMIC_SEQ_CST)
 
-/* Lets the process's owner attach it. The recording must be locked. */
+/* Lets the process's owner attach the page. The recording must be locked. */
 void control_page_share(void);
 
 /* Gives the child of a fork a page of its own, with the same switches. */

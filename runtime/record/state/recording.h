@@ -24,7 +24,7 @@ struct recording {
 	uint32_t threads;    /* How many have begun. */
 	_Atomic uint32_t streams;
 	/* The program, mttrace or sampling may pause and resume it. */
-	atomic_bool is_steered;
+	atomic_bool is_switchable;
 };
 
 /* The kernel zeroes this page in the child of any kind of fork. */

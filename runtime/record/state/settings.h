@@ -12,10 +12,11 @@
 
 struct settings {
 	bool is_off, is_privileged, starts_paused, is_under_valgrind;
-	uint32_t sample;	 /* In millionths; 0 for the whole run. */
-	uint64_t limit, ring;	 /* In bytes; 0 for none. */
-	uint64_t leak_scan;	 /* The most memory to search at exit. */
-	_Atomic uint64_t *spent; /* Of the limit, by all that share it. */
+	uint32_t sample;      /* In millionths; 0 for the whole run. */
+	uint64_t limit, ring; /* In bytes; 0 for none. */
+	uint64_t leak_scan;   /* The most memory to search at exit. */
+	/* Bytes that all sharing the limit have used. */
+	_Atomic uint64_t *spent;
 	uint64_t stack_start;
 	char name[NAME_MAX / 2];
 	char command[sizeof((struct file_header){0}.command)];

@@ -49,7 +49,10 @@ thread_add(struct thread *thread)
 		continue;
 }
 
-/* A child that exits or is killed does not say so, and a fork copies none. */
+/*
+ * The count can be stale: a child that exits or is killed does not lower it,
+ * and a fork copies the count but not the children.
+ */
 bool
 thread_has_clone(void)
 {

@@ -5,7 +5,7 @@
 #include "abi.h"
 #include "state/recording.h"
 
-/* It is reused for a new thread once the kernel has forgotten this one. */
+/* The structure is reused for a new thread once this one no longer exists. */
 struct thread {
 	_Atomic int tid;
 	uint32_t number; /* In the trace; 0 until it has begun. */
@@ -18,7 +18,10 @@ struct thread {
 	struct thread *next;
 };
 
-/* What a thread has been told may happen before its next restart. */
+/*
+ * What the code has announced that it is about to do. The next restart clears
+ * these.
+ */
 enum { NOTICED_SPAWN = 1, NOTICED_END = 2, NOTICED_ABORT = 4 };
 
 /* The calling thread's own state. */
@@ -31,10 +34,10 @@ struct self {
 	volatile bool is_on_slow_path;
 	bool
 	    is_stand_in; /* The C library has yet to make the real variables. */
-	bool is_signal_stack_busy; /* It holds a signal's frame, but is not set.
-				    */
-	_Atomic uint32_t clones;   /* Children that share these variables. */
-	_Atomic int only_clone;	   /* Its ID, if there has been no other. */
+	/* The alternate stack is disarmed, and holds a signal's frame. */
+	bool is_signal_stack_busy;
+	_Atomic uint32_t clones; /* Children that share these variables. */
+	_Atomic int only_clone;	 /* Its ID, if there has been no other. */
 };
 
 extern EXPORT THREAD_LOCAL struct abi_thread __mtcc_thread;
@@ -48,7 +51,10 @@ void thread_add(struct thread *);
 /* Whether a child of clone() shares this thread's variables, or this is one. */
 bool thread_has_clone(void);
 
-/* The same, or whether this is a child of vfork(), or they are stand-ins. */
+/*
+ * Whether the thread's variables are not its own to use: a clone shares them,
+ * this is a child of vfork(), or the C library has yet to make them.
+ */
 bool thread_is_shared(void);
 
 /* Sends the thread's code to the recorder at its next check. */

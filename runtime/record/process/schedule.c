@@ -1,4 +1,4 @@
-#include "process/steering.h"
+#include "process/schedule.h"
 
 #include "file/catalog.h"
 #include "file/output.h"
@@ -10,39 +10,39 @@
 #include "state/settings.h"
 #include "state/thread.h"
 
-static atomic_bool wants_pause, has_new_wish;
+static atomic_bool wants_pause, has_new_request;
 static bool is_standby;
 
-/* The process's own trace is yet to be opened, with this argument. */
+/* A standby program defers output_open(), and keeps its argument until then. */
 static bool is_deferred, is_forked;
 
 static void
-begin_steering(void)
+make_switchable(void)
 {
-	if (settings.is_privileged || recording.is_steered)
+	if (settings.is_privileged || recording.is_switchable)
 		return;
 	control_page_share();
 	snapshot_start_remembering();
-	recording.is_steered = true;
+	recording.is_switchable = true;
 }
 
 void
-steering_start(void)
+schedule_start(void)
 {
 	recording.is_paused = wants_pause = settings.starts_paused;
 	if (wants_pause || settings.sample != 0)
-		begin_steering();
+		make_switchable();
 	if (settings.ring != 0)
 		snapshot_start_remembering();
 }
 
 void
-steering_stand_by(void)
+schedule_stand_by(void)
 {
 	if (recording.state == RECORDING_NOT_STARTED && !is_standby) {
 		recording.is_paused = wants_pause =
 		    settings.starts_paused || settings.sample == 0;
-		begin_steering();
+		make_switchable();
 	}
 	is_standby = true;
 	if (!recording.is_paused)
@@ -50,11 +50,11 @@ steering_stand_by(void)
 }
 
 void
-steering_set_paused(bool is_paused)
+schedule_set_paused(bool is_paused)
 {
 	if (atomic_exchange(&wants_pause, is_paused) == is_paused)
 		return;
-	has_new_wish = true;
+	has_new_request = true;
 	threads_announce_change();
 }
 
@@ -65,10 +65,10 @@ is_sampling(void)
 }
 
 bool
-steering_is_due(uint64_t bytes)
+schedule_is_due(uint64_t bytes)
 {
-	return has_new_wish ||
-	    (recording.is_steered &&
+	return has_new_request ||
+	    (recording.is_switchable &&
 		((is_sampling() && sampler_is_due(bytes)) || window_is_due()));
 }
 
@@ -83,7 +83,7 @@ open_trace(void)
 }
 
 void
-steering_open_trace(bool is_child)
+schedule_open_trace(bool is_child)
 {
 	is_forked = is_child;
 	catalog_start();
@@ -95,7 +95,7 @@ steering_open_trace(bool is_child)
 			snapshot_write();
 	}
 	recording.is_paused = wants_pause;
-	has_new_wish = recording.is_steered;
+	has_new_request = recording.is_switchable;
 }
 
 static bool
@@ -119,7 +119,11 @@ resume(void)
 		snapshot_write();
 }
 
-/* mttrace and the timer set the switch after their news, and never clear it. */
+/*
+ * Chooses between the plain code and the traced code. mttrace and the timer
+ * only ever set the switch, after they have made their request, so the requests
+ * are checked again after it may have been cleared.
+ */
 static void
 choose_code(void)
 {
@@ -132,13 +136,13 @@ choose_code(void)
 }
 
 void
-steering_update(void)
+schedule_update(void)
 {
 	uint32_t generation = recording.generation;
 
-	has_new_wish = false;
+	has_new_request = false;
 	if (wants_pause)
-		begin_steering();
+		make_switchable();
 	window_close_if_due();
 	window_open_if_asked(wants_pause || settings.sample != 0);
 	if (is_sampling())
