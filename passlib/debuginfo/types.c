@@ -14,6 +14,7 @@ struct types {
 	GHashTable *variables;	   /* Allocas and globals to their nodes. */
 	struct pointer_variables *declared;
 	GHashTable *constants; /* See constant_key(). */
+	GHashTable *fixed;     /* See types_fixed_parameter(). */
 	GStringChunk *names;
 };
 
@@ -165,16 +166,44 @@ constant_key(const char *symbol, uint64_t number)
 	return g_strdup_printf("%s %" PRIu64, symbol, number);
 }
 
+/* LLVM-C can tell a parameter from a local only by printing it. */
+static bool
+is_parameter(struct ir *ir, LLVMMetadataRef variable)
+{
+	char *text =
+	    LLVMPrintValueToString(LLVMMetadataAsValue(ir->context, variable));
+	bool found = strstr(text, ", arg: ") != NULL;
+
+	LLVMDisposeMessage(text);
+	return found;
+}
+
+static void
+note_fixed(struct types *types, const struct binding *binding)
+{
+	LLVMValueRef function = binding->function;
+	int64_t number = LLVMConstIntGetSExtValue(binding->value);
+
+	if (LLVMGetLinkage(function) == LLVMInternalLinkage && number > 1 &&
+	    (uint64_t)number > types_fixed_parameter(types, function) &&
+	    is_parameter(types->ir, binding->variable))
+		g_hash_table_insert(
+		    types->fixed, function, GSIZE_TO_POINTER(number));
+}
+
 static void
 note_constant(struct types *types, const struct binding *binding)
 {
 	LLVMMetadataRef scope = LLVMDIVariableGetScope(binding->variable);
 
 	if (!metadata_is(scope, LLVMDISubprogramMetadataKind) ||
-	    scope == LLVMGetSubprogram(binding->function) ||
 	    LLVMGetIntTypeWidth(LLVMTypeOf(binding->value)) > 64 ||
 	    LLVMIsNull(binding->value))
 		return;
+	if (scope == LLVMGetSubprogram(binding->function)) {
+		note_fixed(types, binding);
+		return;
+	}
 	const char *symbol =
 	    metadata_string(types->ir, scope, SUBPROGRAM_LINKAGE_NAME);
 
@@ -243,6 +272,7 @@ types_new(struct ir *ir)
 	types->declared = pointer_variables_new(ir);
 	types->constants =
 	    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	types->fixed = g_hash_table_new(NULL, NULL);
 	types->pointers = pointers_new(ir, types->shapes, types->declared);
 	types->variables = g_hash_table_new(NULL, NULL);
 	types->names = g_string_chunk_new(BUFSIZ);
@@ -261,6 +291,7 @@ types_free(struct types *types)
 		g_string_chunk_free(types->names);
 		g_hash_table_unref(types->variables);
 		g_hash_table_unref(types->constants);
+		g_hash_table_unref(types->fixed);
 		pointers_free(types->pointers);
 		pointer_variables_free(types->declared);
 		shapes_free(types->shapes);
@@ -360,16 +391,12 @@ type_of_result(struct types *types, LLVMValueRef call)
 							      NULL;
 }
 
-/* LLVM-C can tell a parameter from a local only by printing it. */
-static bool
-is_parameter(struct ir *ir, LLVMMetadataRef variable)
+uint64_t
+types_fixed_parameter(const struct types *types, LLVMValueRef function)
 {
-	char *text =
-	    LLVMPrintValueToString(LLVMMetadataAsValue(ir->context, variable));
-	bool found = strstr(text, ", arg: ") != NULL;
-
-	LLVMDisposeMessage(text);
-	return found;
+	return types->pointers != NULL ?
+	    GPOINTER_TO_SIZE(g_hash_table_lookup(types->fixed, function)) :
+	    0;
 }
 
 bool

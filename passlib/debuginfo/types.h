@@ -28,4 +28,7 @@ const struct type *type_of_result(struct types *, LLVMValueRef call);
 /* Whether an inlined copy of a function has `number` as a parameter. */
 bool types_was_given(struct types *, const char *symbol, uint64_t number);
 
+/* The greatest constant above 1 that has replaced a parameter, or 0. */
+uint64_t types_fixed_parameter(const struct types *, LLVMValueRef function);
+
 #endif

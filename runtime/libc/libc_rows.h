@@ -29,6 +29,8 @@
 #define WRITES_ONE(n, type) WRITES(n, GIVEN, .unit = UNIT(type))
 #define FILLS(n, type) WRITES(n, ON_SUCCESS, .unit = UNIT(type))
 
+#define RETURNS_STATIC(name, size) .variable = {name, size, .is_static = true}
+
 #define WAITS .effects = LIBC_WAITS
 #define HANDS_OVER .effects = LIBC_HANDS_OVER
 

@@ -188,12 +188,13 @@ struct libc_function {
 	unsigned effects; /* enum libc_effect. */
 	/* A format, which its arguments or a va_list follow. */
 	int8_t prints, scans;
-	/* The name of the thread-local variable that the result points to. */
+	/* The library's variable that the result points to, unless NULL. */
 	struct {
 		const char *name;
-		uint16_t size;
+		uint16_t size; /* 0 for a string. */
 		/* It points to a table with this many bytes for a character. */
 		uint8_t entry_size;
+		bool is_static; /* Otherwise each thread has its own. */
 	} variable;
 };
 

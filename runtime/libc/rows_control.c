@@ -20,7 +20,8 @@ const struct libc_function libc_control[] = {
 	.effects = LIBC_EXECS | LIBC_OPAQUE},
     {"atexit at_quick_exit __cxa_atexit __cxa_thread_atexit", "i:p"},
     {"dlopen", "p:pi", {READS_STRING(1)}, .effects = LIBC_LOADS_CODE},
-    {"dlsym", "p:pp", {READS_STRING(2)}},
+    {"dlclose shmdt __cxa_begin_catch __cxa_free_exception", "?:p"},
+    {"__dynamic_cast", "p:pppi"}, {"dlsym", "p:pp", {READS_STRING(2)}},
     {"syscall", .effects = LIBC_SYSCALL | LIBC_WAITS | LIBC_OPAQUE},
 
     {"close shutdown eventfd_write kill pthread_kill", "i:i",

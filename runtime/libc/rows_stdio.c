@@ -57,7 +57,8 @@ const struct libc_function libc_stdio[] = {
 
     /* These touch only the stream. */
     {"fclose fflush __overflow", "?:p", .effects = LIBC_WAKES},
-    {"fileno feof ferror clearerr rewind fseek fseeko ftell ftello setlinebuf",
+    {"fileno feof ferror clearerr rewind fseek fseeko ftell ftello setlinebuf "
+     "__fpending __freading",
 	"?:p"},
     {"pclose getc fgetc _IO_getc __uflow", "i:p", WAITS},
     {"getchar", "i:", WAITS}, {"putchar", "i:i"},

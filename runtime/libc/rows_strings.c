@@ -1,4 +1,5 @@
 /* Functions on bytes, strings and numbers. */
+#include <locale.h>
 #include <stdlib.h>
 #include <wchar.h>
 
@@ -72,7 +73,14 @@ const struct libc_function libc_strings[] = {
     {"dgettext dcgettext dngettext dcngettext bindtextdomain", "p:pp",
 	{READS_STRING(1), READS_STRING(2)}},
     {"setlocale", "p:ip", {READS_STRING(2)}},
-    {"strerror strsignal gai_strerror nl_langinfo", "p:i"},
+    {"localeconv", "p:", RETURNS_STATIC("(locale)", sizeof(struct lconv))},
+    {"nl_langinfo", "p:i", RETURNS_STATIC("(locale)", 0)},
+    {"strerror strsignal gai_strerror", "p:i", RETURNS_STATIC("(message)", 0)},
+    {"strerror_r", .effects = LIBC_OPAQUE},
+    {"regcomp", "i:ppi", {READS_STRING(2)},
+	.effects = LIBC_OPAQUE | LIBC_HANDS_OVER},
+    {"regexec", "i:pp", {READS_STRING(2)}, .effects = LIBC_OPAQUE},
+    {"regfree", .effects = LIBC_OPAQUE},
     {"__xpg_strerror_r", "i:ipi", {WRITES(2, STRING_AFTER)}},
 
     {"atoi atol atoll", "i:p", {READS(1, NUMBER, .unit = 10)}},
@@ -91,6 +99,11 @@ const struct libc_function libc_strings[] = {
     {"mbstowcs", "i:ppi",
 	{READS_STRING(2), WRITES(1, RETURNED_NUL, 0, 3, WIDE)}},
     {"wcstombs", "i:ppi", {READS_WIDE(2), WRITES(1, RETURNED_NUL, 0, 3)}},
+    {"wcsdup", "p:p", {READS_WIDE(1)},
+	.effects = LIBC_OPAQUE | LIBC_HANDS_OVER},
+    {"wctomb", "i:pi", {WRITES(1, RETURNED)}},
+    {"wcrtomb", "i:pip", {WRITES(1, RETURNED), FILLS(3, mbstate_t)}},
+    {"mbsinit", "i:p", {READS_ONE(1, mbstate_t)}},
     {"mbtowc", "i:ppi", {READS(2, RETURNED), FILLS(1, wchar_t)}},
     {"mbrtowc", "i:ppip",
 	{READS(2, RETURNED), FILLS(1, wchar_t), FILLS(4, mbstate_t)}},

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
+#include <sys/sysinfo.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <sys/utsname.h>
@@ -37,7 +38,7 @@ const struct libc_function libc_system[] = {
     {"getentropy", "i:pi", {WRITES(1, ON_SUCCESS, 2)}},
     {"pipe pipe2", "i:p", {FILLS(1, int[2])}},
 
-    {"open __open_2 __open64_2 creat access euidaccess unlink remove mkdir rmdir "
+    {"open __open_2 __open64_2 creat access eaccess euidaccess unlink remove mkdir rmdir "
      "mkfifo chdir chroot chmod chown lchown truncate pathconf shm_open "
      "shm_unlink",
 	"i:p", {READS_PATH(1)}},
@@ -47,6 +48,8 @@ const struct libc_function libc_system[] = {
     {"renameat linkat", "i:ipip", {READS_PATH(2), READS_PATH(4)}},
     {"stat lstat", "i:pp", {READS_PATH(1), FILLS(2, struct stat)}},
     {"fstat", "i:ip", {FILLS(2, struct stat)}},
+    {"__xstat __lxstat", "i:ipp", {READS_PATH(2), FILLS(3, struct stat)}},
+    {"__fxstat", "i:iip", {FILLS(3, struct stat)}},
     {"fstatat", "i:ipp", {READS_PATH(2), FILLS(3, struct stat)}},
     {"statfs", "i:pp", {READS_PATH(1), FILLS(2, struct statfs)}},
     {"fstatfs", "i:ip", {FILLS(2, struct statfs)}},
@@ -60,13 +63,17 @@ const struct libc_function libc_system[] = {
     {"realpath canonicalize_file_name", "p:p",
 	{READS_PATH(1), WRITES(RESULT, STRING_AFTER)}, HANDS_OVER},
     {"getcwd", "p:pi", {WRITES(RESULT, STRING_AFTER)}, HANDS_OVER},
+    {"get_current_dir_name", "p:", {WRITES(RESULT, STRING_AFTER)}, HANDS_OVER},
     {"mkstemp mkstemps mkostemp mkdtemp", "?:p",
 	{READS_STRING(1), WRITES(1, STRING_AFTER)}},
     {"opendir", "p:p", {READS_PATH(1)}, HANDS_OVER},
+    {"fdopendir", "p:i", HANDS_OVER},
     {"readdir", "p:p", {WRITES(RESULT, DIRECTORY_ENTRY)}},
     {"closedir rewinddir dirfd", "?:p"},
     {"glob", "i:pipp", {READS_STRING(1)},
 	.effects = LIBC_OPAQUE | LIBC_HANDS_OVER},
+    {"globfree fcntl ioctl prctl mincore sigaltstack backtrace dladdr getopt getopt_long getopt_long_only",
+	.effects = LIBC_OPAQUE},
     {"tcgetattr", "i:ip", {FILLS(2, struct termios)}},
     {"tcsetattr", "i:iip", {TAKES(3, struct termios)}},
 
@@ -110,7 +117,8 @@ const struct libc_function libc_system[] = {
     {"setitimer", "i:ipp",
 	{TAKES(2, struct itimerval), FILLS(3, struct itimerval)}},
     {"localtime gmtime", "p:p",
-	{READS_ONE(1, time_t), FILLS(RESULT, struct tm)}},
+	{READS_ONE(1, time_t), FILLS(RESULT, struct tm)},
+	RETURNS_STATIC("(time)", sizeof(struct tm))},
     {"localtime_r gmtime_r", "p:pp",
 	{READS_ONE(1, time_t), FILLS(2, struct tm)}},
     {"ctime ctime_r", "p:p",
@@ -133,10 +141,15 @@ const struct libc_function libc_system[] = {
     {"setenv", "i:ppi", {READS_STRING(1), READS_STRING(2)}},
     {"uname", "i:p", {FILLS(1, struct utsname)}},
     {"gethostname getlogin_r", "i:pi", {WRITES(1, STRING_AFTER)}},
+    {"sysinfo", "i:p", {FILLS(1, struct sysinfo)}},
+    {"sched_getaffinity", "i:iip", {WRITES(3, ON_SUCCESS, 2)}},
+    {"sched_setaffinity", "i:iip", {READS(3, ON_SUCCESS, 2)}},
     {"getrlimit", "i:ip", {FILLS(2, struct rlimit)}},
     {"setrlimit", "i:ip", {TAKES(2, struct rlimit)}},
     {"getrusage", "i:ip", {FILLS(2, struct rusage)}},
     {"sigemptyset sigfillset", "i:p", {FILLS(1, sigset_t)}},
+    {"sigaddset sigdelset", "i:pi", {TAKES(1, sigset_t), FILLS(1, sigset_t)}},
+    {"sigismember", "i:pi", {TAKES(1, sigset_t)}},
     {"sigprocmask pthread_sigmask", "i:ipp",
 	{TAKES(2, sigset_t), FILLS(3, sigset_t)}},
     {"sigaction", "i:ipp",

@@ -33,7 +33,8 @@ expect_sources() {
 	build_sources "${RULES[@]}" "$@"
 	launch ./a.out
 	expect_blocks "$HEAP/sources.c"
-	check '["\"a literal\"","(arguments and environment)","a.out mapped","tally","variables"]' \
+	check '["\"a literal\"","(arguments and environment)","(message)","(time)","*stdin",'\
+'"a.out mapped","tally","variables"]' \
 		answer_of_all '[.objects[].object | sub("^/.*/"; "") | sub(" by .*"; "")] -
 		["peek", "sink"] | sort' \
 		objects --fn=peek
@@ -51,6 +52,7 @@ expect_sources() {
 		"$CXX" -g $level "$HEAP/library.cc" constructor.o
 		trace ./a.out
 		expect_blocks "$HEAP/library.cc"
+		expect_answer '[]' '[.objects[] | select(.kind == "unknown")]' objects --file='*library.cc'
 		expect_answer '["Account.balance"]' \
 			'[.rows[] | select(.kind == "heap").field]' objects --fn=deposit
 	done
@@ -89,6 +91,21 @@ expect_fields() {
 	trace ./a.out
 	expect_answer 'heap at wrap.c:5 via wrap.c:3,heap at wrap.c:6 via wrap.c:3' \
 		'[.rows[] | select(.misses > 10000).field] | sort | join(",")' cache --by=field
+}
+
+@test "objects with one site and one caller are still told apart by name" {
+	cat >twice.c <<-'EOF'
+		#include <stdlib.h>
+		struct cell { int value; };
+		void make(void) { struct cell *cell = malloc(sizeof *cell); cell->value = 1; }
+		void work(void) { make(); }
+		int main(void) { work();
+			work(); }
+	EOF
+	mtcc -g twice.c
+	trace ./a.out
+	same places "$(mttrace objects run.mtt | grep -o 'heap at .*' | sort | paste -sd,)" \
+		'heap at twice.c:3 < twice.c:4 < twice.c:5,heap at twice.c:3 < twice.c:4 < twice.c:6'
 }
 
 @test "an undeclared allocator or pool is pointed out, with the rule that cures it" {

@@ -88,7 +88,7 @@ field_table(const struct traffic *traffic, bool is_text)
 		table_text(table, field != NULL ? field : "");
 		table_text(table, object_kind_name(object->kind));
 		table_text(table, object->name);
-		table_text(table, object_brief(object));
+		table_text(table, is_text ? object_distinct_brief(object) : "");
 	}
 	table_sort(table, "accesses");
 	return table;

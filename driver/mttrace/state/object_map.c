@@ -314,6 +314,10 @@ add_variable(struct object_map *map, const struct mt_event *event)
 	if (site->family != MT_ALLOCA &&
 	    blocks_has(map->blocks, model.base, site->family, model.size))
 		return;
+	/* A library may return NULL, or a string that it has allocated. */
+	if (site->family == MT_LIBRARY_DATA &&
+	    (model.base == 0 || blocks_find(map->blocks, model.base) != NULL))
+		return;
 	model.variable = region_variable(map, event);
 	model.object = site->family == MT_ALLOCA ?
 	    origin_of_frame(map->origins, site->owner) :

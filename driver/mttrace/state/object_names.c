@@ -16,10 +16,14 @@ struct origin {
 	struct object object;
 	/* Of a global: the last process, from 1, and its count of this name. */
 	uint32_t last_process, namesakes;
+	/* Of blocks: the path's call at the site, and all that share the brief.
+	 */
+	const struct call_path *site;
+	const GPtrArray *lookalikes;
 };
 
 struct origins {
-	GHashTable *by_name;
+	GHashTable *by_name, *by_brief;
 	struct object **by_function;
 };
 
@@ -37,6 +41,8 @@ origins_new(const struct mt_program *program)
 	/* Each function has a site. */
 	*origins = (struct origins){
 	    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+	    g_hash_table_new_full(
+		NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
 	    g_new0(struct object *, site_capacity(program))};
 	return origins;
 }
@@ -45,6 +51,7 @@ void
 origins_free(struct origins *origins)
 {
 	g_hash_table_unref(origins->by_name);
+	g_hash_table_unref(origins->by_brief);
 	g_free(origins->by_function);
 	g_free(origins);
 }
@@ -184,6 +191,22 @@ append_brief(GString *text, const struct calls *calls)
 	}
 }
 
+static void
+note_site(struct origins *origins, struct origin *origin,
+    const struct call_path *path, size_t wrappers)
+{
+	GPtrArray *list =
+	    g_hash_table_lookup(origins->by_brief, origin->object.brief);
+
+	if (list == NULL)
+		g_hash_table_insert(origins->by_brief,
+		    (char *)origin->object.brief, list = g_ptr_array_new());
+	g_ptr_array_add(list, origin);
+	origin->lookalikes = list;
+	for (origin->site = path; wrappers > 0; wrappers--)
+		origin->site = origin->site->outer;
+}
+
 static struct object *
 name_calls(struct origins *origins, const struct call_path *path,
     unsigned wrappers, struct object object)
@@ -213,7 +236,52 @@ name_calls(struct origins *origins, const struct call_path *path,
 	object.label = label->str;
 	object.brief = brief->str;
 	object.position = calls.at[calls.site];
-	return &find_origin(origins, object)->object;
+
+	struct origin *origin = find_origin(origins, object);
+
+	if (origin->site == NULL)
+		note_site(origins, origin, path, calls.site);
+	return &origin->object;
+}
+
+/* How many calls, from the innermost, it takes to tell two paths apart. */
+static size_t
+calls_to_differ(const struct call_path *a, const struct call_path *b)
+{
+	size_t count = 1;
+
+	for (; a != NULL && b != NULL && a->function == b->function &&
+	    a->position->line == b->position->line;
+	    a = a->outer, b = b->outer)
+		count++;
+	return count;
+}
+
+const char *
+object_distinct_brief(const struct object *object)
+{
+	const struct origin *origin = (const struct origin *)object;
+	size_t count = 0;
+
+	if (object->kind != OBJECT_HEAP || origin->site == NULL ||
+	    origin->lookalikes->len == 1)
+		return object->brief;
+	g_autoptr(GString) text = g_string_new_len(
+	    object->brief, strstr(object->brief, " at ") - object->brief);
+
+	for (unsigned n = 0; n < origin->lookalikes->len; n++) {
+		const struct origin *other = origin->lookalikes->pdata[n];
+
+		if (other != origin)
+			count = MAX(
+			    count, calls_to_differ(origin->site, other->site));
+	}
+	for (const struct call_path *at = origin->site;
+	    at != NULL && count-- > 0; at = at->outer) {
+		g_string_append(text, at == origin->site ? " at " : " < ");
+		append_place(text, at->position);
+	}
+	return g_intern_string(text->str);
 }
 
 static struct object *

@@ -53,4 +53,7 @@ struct object *origin_of_allocation(
 struct object *origin_of_mapping(struct origins *, const struct call_path *path,
     unsigned wrappers, struct mapped);
 
+/* As the brief, with as many callers as tell it from the others seen so far. */
+const char *object_distinct_brief(const struct object *);
+
 #endif

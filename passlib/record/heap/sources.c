@@ -6,8 +6,16 @@
 
 #include <string.h>
 
+#include "ir/globs.h"
+
 /* The most values that one search looks at. */
 #define EFFORT 24
+
+/*
+ * The optimiser removes a parameter that always has the same value. That one
+ * counts as the last, in the function and at its calls.
+ */
+#define FIXED_PARAMETER MT_SOURCES
 
 struct search {
 	const struct traced_function *traced;
@@ -93,15 +101,20 @@ was_given(const struct search *search, const struct position *at, uint64_t size)
 }
 
 static struct mt_source
-from_constant(const struct search *search, LLVMValueRef constant)
+from_constant(const struct search *search, uint64_t size)
 {
 	struct mt_source source = chosen;
 
-	for (const struct position *at = search->call;
-	    at->inlined_at != NULL && source.inlined_calls < UINT8_MAX &&
-	    was_given(search, at, LLVMConstIntGetZExtValue(constant));
+	for (const struct position *at = search->call; at->inlined_at != NULL &&
+	    source.inlined_calls < UINT8_MAX && was_given(search, at, size);
 	    at = at->inlined_at)
 		source.inlined_calls++;
+	if (source.inlined_calls == made_at(search, NULL).inlined_calls &&
+	    size != 0 &&
+	    size ==
+		types_fixed_parameter(
+		    search->traced->unit->types, search->traced->function))
+		source.parameter = FIXED_PARAMETER;
 	return source;
 }
 
@@ -168,6 +181,21 @@ from_product(struct search *search, LLVMValueRef product)
 	return is_further(x, y) ? y : x;
 }
 
+/* An allocator's table of methods may have one that rounds a size up. */
+static bool
+may_round(LLVMValueRef call)
+{
+	if (!ir_is_call(call) || LLVMGetNumArgOperands(call) == 0 ||
+	    !is_size(LLVMGetOperand(call, 0)))
+		return false;
+	g_autofree char *name = g_ascii_strdown(ir_callee_name(call), -1);
+
+	if (*name == '\0')
+		return LLVMGetNumArgOperands(call) == 1;
+	return name_is_among(
+	    name, "*round* *align* *nallocx *good_size *pow2*");
+}
+
 static struct mt_source
 from_instruction(struct search *search, LLVMValueRef value)
 {
@@ -203,6 +231,8 @@ from_instruction(struct search *search, LLVMValueRef value)
 		    g_str_has_prefix(callee, "llvm.smax.") ||
 		    g_str_has_prefix(callee, "llvm.uadd."))
 			return from_operands(search, value, 0, 2);
+		if (may_round(value))
+			return from_operands(search, value, 0, 1);
 	}
 	return made_at(
 	    search, position_of(search->traced->unit->positions, value));
@@ -228,16 +258,24 @@ source_of_number(const struct traced_function *traced, LLVMValueRef call,
 
 	if (!is_size(number))
 		return chosen;
-	return LLVMIsAConstantInt(number) ? from_constant(&search, number) :
-					    find_source(&search, number);
+	return LLVMIsAConstantInt(number) ?
+	    from_constant(&search, LLVMConstIntGetZExtValue(number)) :
+	    find_source(&search, number);
 }
 
 void
 sources_of_arguments(const struct traced_function *traced, LLVMValueRef call,
     struct plan_site *site)
 {
+	struct search search = {
+	    traced, position_of(traced->unit->positions, call), EFFORT};
+	uint64_t fixed = types_fixed_parameter(
+	    traced->unit->types, LLVMGetCalledValue(call));
 	unsigned found = 0;
 
+	if (fixed != 0)
+		site->sources[FIXED_PARAMETER - 1] =
+		    from_constant(&search, fixed);
 	for (unsigned i = 0;
 	    i < LLVMGetNumArgOperands(call) && found < MT_SOURCES; i++)
 		if (is_size(LLVMGetOperand(call, i)))

@@ -151,11 +151,11 @@ probe_instruction(const struct probe *probe, const struct block *block)
 	if (probe->kinds != 0 && !foreign_instruction(probe->ir, instruction)) {
 		probe_operands(probe);
 		probe_sync_after(probe);
+		probe_region(probe);
 		probe_accesses(probe);
 		/* The block from strdup() exists before it is written. */
 		probe_allocation(probe);
 		probe_libc(probe);
-		probe_region(probe);
 		probe_select(probe);
 		probe_sync_before(probe);
 	}

@@ -1,6 +1,10 @@
 #include "record/probe/probe_regions.h"
 
+#include <stdio.h>
+
+#include "ir/globs.h"
 #include "libc/libc_call.h"
+#include "libc/measure.h"
 
 #define KINDS_WITH_REGIONS (MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC)
 
@@ -80,6 +84,15 @@ note_alloca(const struct probe *probe)
 		    size_of(ir, LLVMGetAllocatedType(alloca)))});
 }
 
+static struct region
+thread_local_region(
+    const struct probe *probe, LLVMValueRef global, LLVMValueRef address)
+{
+	return (struct region){MT_THREAD_LOCAL, global,
+	    positions_demangle(probe->traced->unit->positions, ir_name(global)),
+	    address, size_of(probe->ir, LLVMGlobalGetValueType(global))};
+}
+
 static void
 note_thread_local(const struct probe *probe)
 {
@@ -87,11 +100,45 @@ note_thread_local(const struct probe *probe)
 
 	if (LLVMIsAGlobalVariable(global))
 		note_after(probe,
-		    (struct region){MT_THREAD_LOCAL, global,
-			positions_demangle(
-			    probe->traced->unit->positions, ir_name(global)),
-			probe->instruction,
-			size_of(probe->ir, LLVMGlobalGetValueType(global))});
+		    thread_local_region(probe, global, probe->instruction));
+}
+
+/* The table describes the calls that a stream is merely passed to. */
+static bool
+may_be_dereferenced(LLVMValueRef pointer)
+{
+	for (LLVMUseRef use = LLVMGetFirstUse(pointer); use != NULL;
+	    use = LLVMGetNextUse(use))
+		if (!ir_is_call(LLVMGetUser(use)) ||
+		    libc_row_of(LLVMGetUser(use)) == NULL)
+			return true;
+	return false;
+}
+
+/*
+ * C++ loads the guard of a thread-local variable without asking for its
+ * address. The macros of <stdio.h>, such as getc_unlocked(), look inside a
+ * FILE.
+ */
+static void
+note_loaded_global(const struct probe *probe, LLVMValueRef global)
+{
+	LLVMValueRef load = probe->instruction;
+
+	if (LLVMIsThreadLocal(global)) {
+		note_region(probe->traced, load, load,
+		    thread_local_region(probe, global, global));
+	} else if (LLVMIsDeclaration(global) &&
+	    LLVMTypeOf(load) == probe->ir->ptr &&
+	    name_is_among(ir_name(global), "stdin stdout stderr") &&
+	    may_be_dereferenced(load)) {
+		g_autofree char *name = g_strconcat("*", ir_name(global), NULL);
+
+		/* NOLINTNEXTLINE(*-non-copyable-objects) */
+		note_after(probe,
+		    (struct region){MT_LIBRARY_DATA, NULL, name, load,
+			ir_i64(probe->ir, sizeof(FILE))});
+	}
 }
 
 static void
@@ -102,9 +149,13 @@ note_library_variable(
 	struct ir *ir = probe->ir;
 	int64_t entry = row->variable.entry_size;
 
+	ir_before(ir, probe->next);
 	note_after(probe,
-	    (struct region){MT_THREAD_LOCAL, NULL, row->variable.name, call,
-		ir_i64(ir, row->variable.size)});
+	    (struct region){
+		row->variable.is_static ? MT_LIBRARY_DATA : MT_THREAD_LOCAL,
+		NULL, row->variable.name, call,
+		row->variable.size != 0 ? ir_i64(ir, row->variable.size) :
+					  measure_string(ir, call, NULL)});
 	if (entry == 0)
 		return;
 	g_autofree char *name = g_strconcat(row->variable.name, "[]", NULL);
@@ -137,6 +188,9 @@ probe_region(const struct probe *probe)
 	if (LLVMIsAAllocaInst(value) && !ir_is_fixed_alloca(value) &&
 	    LLVMTypeOf(value) == probe->ir->ptr)
 		note_alloca(probe);
+	if (LLVMIsALoadInst(value) &&
+	    LLVMIsAGlobalVariable(LLVMGetOperand(value, 0)))
+		note_loaded_global(probe, LLVMGetOperand(value, 0));
 	if (g_str_has_prefix(ir_callee_name(value), "llvm.threadlocal.address"))
 		note_thread_local(probe);
 	if (!ir_is_call(value) || !region_is_probed(value))

@@ -32,7 +32,7 @@ deposit(Account *account)
 int
 main()
 {
-	std::string text;
+	thread_local std::string text;
 	std::map<int, int> numbers;
 	std::vector<char> bytes(many);		    /* => 1 1 */
 	auto shared = std::make_shared<long>(many); /* => 1 1 */

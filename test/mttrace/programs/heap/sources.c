@@ -14,6 +14,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <mtcc.h>
@@ -174,11 +175,41 @@ get_words(size_t count)
 	return kept = must_get(count * sizeof(long)); /* => 1 1 */
 }
 
+static APART size_t
+round_up(size_t size)
+{
+	return (size + 7) & ~(size_t)7;
+}
+
+static size_t (*volatile rounding)(size_t) = round_up;
+
+static APART void *
+get_rounded(size_t size)
+{
+	return kept = malloc(rounding(size));
+}
+
+/* These always get one size, so the optimiser removes their parameters. */
+static APART void *
+get_same_inner(size_t size)
+{
+	return kept = malloc(size);
+}
+
+static APART void *
+get_same(size_t size)
+{
+	return kept = get_same_inner(size);
+}
+
 static APART void
 wrapped(void)
 {
-	free(poke(must_get(100)));   /* => 1 1 */
-	free(poke(must_get(eight))); /* => 1 1 */
+	free(poke(get_rounded(eight))); /* => 1 1 */
+	free(poke(get_same(72)));	/* => 1 1 */
+	free(poke(get_same(72)));	/* => 1 1 */
+	free(poke(must_get(100)));	/* => 1 1 */
+	free(poke(must_get(eight)));	/* => 1 1 */
 	free(poke(get_words(eight)));
 }
 
@@ -231,6 +262,9 @@ variables(const char *program)
 	peek(alloca(eight));
 	peek("a literal");
 	peek(program);
+	peek(stdin);
+	peek(strerror(eight));
+	peek(gmtime(&(time_t){0}));
 	peek(mmap(NULL, 1, PROT_READ, MAP_PRIVATE, open(program, O_RDONLY), 0));
 	count(NULL);
 	pthread_create(&thread, NULL, count, NULL);
