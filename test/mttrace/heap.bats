@@ -81,6 +81,28 @@ expect_row() {
 	[[ $stderr == *alloc* ]]
 }
 
+@test "waste is not claimed without a word where untraced code has the block" {
+	echo 'void fill(char *block) { *block = 1; }' >fill.c
+	cat >user.c <<-'EOF'
+		#include <stdlib.h>
+		void fill(char *);
+		int main(void) { fill(malloc(9)); }
+	EOF
+	"$REFERENCE_CC" -c fill.c
+	mtcc user.c fill.o
+	trace ./a.out
+	run -0 --separate-stderr mttrace heap run.mtt
+	[[ $stderr == *'such as fill may use'*+value* ]]
+
+	mtcc --mt-trace=+value user.c fill.o
+	trace ./a.out
+	expect_answer 0 .untouched_bytes heap
+
+	mtcc --mt-trace=+value user.c fill.c
+	trace ./a.out
+	expect_answer 8 .untouched_bytes heap
+}
+
 @test "a trace of format 1 has a heap too" {
 	same allocations \
 		"$(mttrace heap --format=json "$ROOT"/test/samples/1/*.mtt |

@@ -176,22 +176,19 @@ print_answer(const struct request *request, const struct heap_profile *heap,
 }
 
 static void
-advise_on_waste(const struct heap_profile *heap)
+advise_on_waste(const struct heap_totals *totals)
 {
-	const struct heap_totals *totals = heap_totals(heap);
-	const struct mt_site *call;
-
 	if (!totals->knows_waste)
 		notice(
 		    "accesses were not recorded; to find bytes that are "
 		    "never touched or never read, rebuild with `mem,libc` in "
 		    "--mt-trace");
 	else if (totals->sum.untouched_bytes + totals->sum.unread_bytes != 0 &&
-	    (call = heap_unfollowed_call(heap)) != NULL)
+	    totals->unfollowed_call != NULL)
 		notice("untraced functions such as %s may use bytes that count "
 		       "as untouched or unread; to leave out the blocks that "
 		       "they are given, rebuild with --mt-trace=+value",
-		    site_callee(call));
+		    site_callee(totals->unfollowed_call));
 }
 
 static void
@@ -203,7 +200,7 @@ advise(const struct session *session, const struct heap_profile *heap)
 		session_explain_empty(session, "allocations", MT_TRACE_ALLOC);
 		return;
 	}
-	advise_on_waste(heap);
+	advise_on_waste(totals);
 	if (totals->untracked_bytes != 0)
 		notice(
 		    "no function is known to free what the program's own "

@@ -1,5 +1,6 @@
 /*
- * The scan of the heap's analysis. It picks allocations and frees, and drops
+ * The scan of the heap's analysis. It picks allocations, frees and the calls
+ * that give pointers to code whose accesses are unknown. It drops
  * each access to bytes that it has seen accessed in the same way since they
  * were allocated, which is nearly every access.
  */
@@ -8,7 +9,7 @@
 
 #include "analysis/analysis.h"
 
-void *first_uses_new_part(const struct analysis *);
+void *first_uses_new(const struct mt_program *);
 void first_uses_scan(void *part, const struct span *, uint64_t *picks);
 void first_uses_merge(struct analysis *, void *part);
 void first_uses_end_part(struct analysis *, void *part);

@@ -6,10 +6,11 @@
 
 #include <string.h>
 
-#include "analysis/heap/callees.h"
 #include "analysis/heap/first_uses.h"
 #include "analysis/heap/usage.h"
 #include "state/extent.h"
+
+enum { HANDED_MAX = 8 };
 
 struct tally {
 	struct heap_row row;
@@ -20,6 +21,10 @@ struct tally {
 struct thread_tally {
 	uint64_t newest;  /* The mark of the block that it allocated last. */
 	uint64_t resized; /* The size of the block that it is resizing. */
+	/* The pointers that its latest call was given, and the call's place. */
+	uint64_t handed[HANDED_MAX];
+	size_t handed_count;
+	const struct mt_position *handed_at;
 };
 
 struct timeline {
@@ -31,7 +36,6 @@ struct timeline {
 struct heap_profile {
 	struct analysis analysis;
 	const struct mt_program *program;
-	struct callees *callees;
 	struct heap_totals totals;
 	GArray *tallies; /* By the index of an object. */
 	uint64_t peaks;	 /* How often the heap has reached a new height. */
@@ -232,13 +236,8 @@ take_block(struct heap_profile *heap, const struct span *span,
     const struct mt_event *event, struct state *state)
 {
 	struct range *block = object_map_newest(state->objects);
-	uint32_t stream = span->batch->stream;
 
 	blocks_listen(object_map_blocks(state->objects), end_block, heap);
-	if (stream >= heap->threads->len)
-		g_array_set_size(heap->threads, stream + 1);
-	heap->thread =
-	    &g_array_index(heap->threads, struct thread_tally, stream);
 	if (event->kind == MT_FREE) {
 		count_free(heap, event, state);
 	} else if (block != NULL) {
@@ -249,18 +248,53 @@ take_block(struct heap_profile *heap, const struct span *span,
 	}
 }
 
+/* Only the next event tells whether the callee is traced. */
 static void
-take_region(struct heap_profile *heap, const struct mt_event *event,
-    struct state *state)
+take_region(struct heap_profile *heap, const struct mt_event *event)
 {
 	const struct mt_site *site = heap->program->sites[event->site];
-	struct range *block;
+	struct thread_tally *thread = heap->thread;
 
-	if (site->family == MT_HANDED &&
-	    (block = blocks_find(
-		 object_map_blocks(state->objects), event->address)) != NULL &&
-	    !block->is_handed)
-		block->is_handed = callee_is_untraced(heap->callees, site);
+	if (site->family != MT_HANDED)
+		return;
+	if (thread->handed_at != site->position)
+		thread->handed_count = 0;
+	thread->handed_at = site->position;
+	thread->handed[thread->handed_count++ % HANDED_MAX] = event->address;
+}
+
+static void
+take_external(struct heap_profile *heap, const struct mt_event *event,
+    struct state *state)
+{
+	const struct mt_site *call = heap->program->sites[event->site];
+	struct thread_tally *thread = heap->thread;
+	size_t count = thread->handed_at == call->position ?
+	    MIN(thread->handed_count, HANDED_MAX) :
+	    0;
+
+	thread->handed_count = 0;
+	if (!(call->effects & MT_LOGS_POINTERS)) {
+		if (heap->totals.unfollowed_call == NULL)
+			heap->totals.unfollowed_call = call;
+		return;
+	}
+	while (count-- > 0) {
+		struct range *block = blocks_find(
+		    object_map_blocks(state->objects), thread->handed[count]);
+
+		if (block != NULL)
+			block->is_handed = true;
+	}
+}
+
+static void
+turn_to_stream(struct heap_profile *heap, uint32_t stream)
+{
+	if (stream >= heap->threads->len)
+		g_array_set_size(heap->threads, stream + 1);
+	heap->thread =
+	    &g_array_index(heap->threads, struct thread_tally, stream);
 }
 
 static void
@@ -269,6 +303,7 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 	struct heap_profile *heap = (struct heap_profile *)analysis;
 
 	heap->totals.knows_waste = (heap->program->kinds & MT_TRACE_MEM) != 0;
+	turn_to_stream(heap, span->batch->stream);
 	for (size_t i = 0; i < span->count; i++) {
 		const struct mt_event *event = &span->events[i];
 
@@ -278,7 +313,9 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 		else if (event->kind == MT_ALLOC || event->kind == MT_FREE)
 			take_block(heap, span, event, state);
 		else if (event->kind == MT_REGION)
-			take_region(heap, event, state);
+			take_region(heap, event);
+		else if (event->kind == MT_EXTERNAL)
+			take_external(heap, event, state);
 	}
 }
 
@@ -343,6 +380,12 @@ end_process(struct analysis *analysis, struct state *state)
 	g_clear_pointer(&heap->usage, shadow_free);
 }
 
+static void *
+new_part(const struct analysis *analysis)
+{
+	return first_uses_new(((const struct heap_profile *)analysis)->program);
+}
+
 struct heap_profile *
 heap_profile_new(const struct mt_program *program)
 {
@@ -350,17 +393,16 @@ heap_profile_new(const struct mt_program *program)
 	    .begin_process = begin_process,
 	    .end_process = end_process,
 	    .scan = first_uses_scan,
-	    .new_part = first_uses_new_part,
+	    .new_part = new_part,
 	    .merge = first_uses_merge,
 	    .end_part = first_uses_end_part};
 	struct heap_profile *heap = g_new0(struct heap_profile, 1);
 
 	heap->analysis = (struct analysis){.methods = &methods,
 	    .events = MT_WANT_ACCESSES | MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) |
-		MT_WANT(MT_REGION),
+		MT_WANT(MT_REGION) | MT_WANT(MT_EXTERNAL),
 	    .state = STATE_OBJECTS};
 	heap->program = program;
-	heap->callees = callees_new(program);
 	heap->tallies = g_array_new(false, true, sizeof(struct tally));
 	heap->threads = g_array_new(false, true, sizeof(struct thread_tally));
 	return heap;
@@ -370,7 +412,6 @@ void
 heap_profile_free(struct heap_profile *heap)
 {
 	g_clear_pointer(&heap->usage, shadow_free);
-	callees_free(heap->callees);
 	g_array_unref(heap->tallies);
 	g_array_unref(heap->threads);
 	g_free(heap);
@@ -386,12 +427,6 @@ const struct heap_totals *
 heap_totals(const struct heap_profile *heap)
 {
 	return &heap->totals;
-}
-
-const struct mt_site *
-heap_unfollowed_call(const struct heap_profile *heap)
-{
-	return callees_find_unfollowed(heap->callees);
 }
 
 GArray *

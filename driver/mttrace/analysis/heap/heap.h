@@ -35,6 +35,9 @@ struct heap_totals {
 	 */
 	uint64_t kept_bytes, untracked_bytes;
 	bool knows_waste; /* Whether accesses were recorded. */
+	/* A call whose callee may have used bytes that count as wasted, or
+	 * NULL. */
+	const struct mt_site *unfollowed_call;
 	struct heap_period periods[HEAP_PERIODS];
 	size_t period_count;
 };
@@ -44,9 +47,6 @@ void heap_profile_free(struct heap_profile *);
 struct analysis *heap_analysis(struct heap_profile *);
 
 const struct heap_totals *heap_totals(const struct heap_profile *);
-
-/* A call whose callee may have used bytes that count as wasted, or NULL. */
-const struct mt_site *heap_unfollowed_call(const struct heap_profile *);
 
 /*
  * A struct heap_row for each object that allocated, or that mapped memory.
