@@ -56,11 +56,12 @@ enum declaration_kind {
 
 enum declaration_flag {
 	DECLARED_INCOMPLETE = 1 << 0,
-	DECLARED_IN_CXX = 1 << 1, /* A type that is named with no keyword. */
+	DECLARED_IN_CXX = 1 << 1, /* Of a type or a function. */
 	/* `value` is how many bytes before the virtual table its offset is. */
 	DECLARED_VIRTUAL = 1 << 2,
 	DECLARED_VARIABLE_LENGTH = 1 << 3,
-	DECLARED_THREAD_LOCAL = 1 << 4
+	DECLARED_THREAD_LOCAL = 1 << 4,
+	DECLARED_UNOPTIMISED = 1 << 5 /* Of a function. */
 };
 
 /* References to other declarations are stored plus one. */

@@ -1,8 +1,14 @@
 #include "record/state/scopes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { VARIABLE_SCOPE = 0, BLOCK_SCOPE = 1, SUBPROGRAM_VARIABLES = 7 };
+enum {
+	VARIABLE_SCOPE = 0,
+	BLOCK_SCOPE = 1,
+	SUBPROGRAM_UNIT = 5,
+	SUBPROGRAM_VARIABLES = 7
+};
 
 /* A scope or a variable, within the inlined call at a location, if any. */
 struct instance {
@@ -43,6 +49,19 @@ add_row(struct function_state *state, struct instance instance,
 	return number;
 }
 
+static unsigned
+function_flags(struct function_state *state, LLVMMetadataRef subprogram)
+{
+	struct ir *ir = state->traced->ir;
+	g_autofree char *language = metadata_field(
+	    ir, metadata_operand(ir, subprogram, SUBPROGRAM_UNIT), "language");
+
+	return (strstr(language, "plus_plus") != NULL ? DECLARED_IN_CXX : 0) |
+	    (ir_has_attribute(state->traced->function, "optnone") ?
+		    DECLARED_UNOPTIMISED :
+		    0);
+}
+
 static uint32_t
 scope_row(struct function_state *state, struct instance scope)
 {
@@ -55,6 +74,7 @@ scope_row(struct function_state *state, struct instance scope)
 		return number != 0 ? number : state->scope;
 	if (metadata_is(scope.node, LLVMDISubprogramMetadataKind)) {
 		row.kind = DECLARED_FUNCTION;
+		row.flags = function_flags(state, scope.node);
 		row.name = declarations_name(table, scope.node);
 		row.type = declarations_type(
 		    table, metadata_operand(ir, scope.node, SUBPROGRAM_TYPE));
