@@ -4,7 +4,8 @@ add_library(mttrace_objects OBJECT ${sources})
 target_include_directories(mttrace_objects PRIVATE .
 	"${PROJECT_SOURCE_DIR}/runtime" "${PROJECT_SOURCE_DIR}/runtime/include")
 target_link_libraries(mttrace_objects PUBLIC
-	mtlibc mtnames PkgConfig::BSD PkgConfig::GLIB PkgConfig::JSON PkgConfig::ZSTD Threads::Threads m
+	mtformat mtlibc mtnames PkgConfig::BSD PkgConfig::EDIT PkgConfig::GLIB PkgConfig::JSON
+	PkgConfig::ZSTD Threads::Threads m
 	${IBERTY_ARCHIVE})
 
 if(TARGET mttrace_static)

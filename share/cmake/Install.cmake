@@ -79,7 +79,8 @@ foreach(section 1 3 5)
 endforeach()
 install_link(mtcc.1 share/man/man1/mtc++.1)
 install(FILES README.md DESTINATION share/doc/mtcc OPTIONAL)
-install(DIRECTORY share/doc/ share/examples DESTINATION share/doc/mtcc OPTIONAL)
+install(DIRECTORY share/doc/ share/editors share/examples
+	DESTINATION share/doc/mtcc OPTIONAL)
 install(DIRECTORY share/completions/
 	DESTINATION share/bash-completion/completions)
 install_link(mtcc share/bash-completion/completions/mtc++)

@@ -6,7 +6,7 @@
 # "|" continues on the next. The lines after it are output: each must appear in
 # what the command prints, though numbers and spacing may differ, and "..."
 # stands for anything. A command must succeed, unless it ends with a comment
-# such as "# exits 1".
+# such as "# exits 1". Lines that start with "(mttrace) " are its input.
 
 # shellcheck source=test/lib/helpers.bash
 source "$(dirname "${BASH_SOURCE[0]}")/helpers.bash"
@@ -22,11 +22,14 @@ displays() {
 # The text less its numbers, addresses and spacing.
 shape() { sed -E 's/0x[0-9a-f]+|<?[0-9][0-9a-f,.:]*/0/g; s/[[:space:]]+//g'; }
 
-# try_command COMMAND: runs it in this shell, and sets `printed` to its shape.
+# typed LINE...: what they type to the debugger, up to the next command.
+typed() { printf '%s\n' "$@" | sed -n '/^\$/,$d; s/^(mttrace) //p'; }
+
+# try_command COMMAND INPUT: runs it in this shell, and sets `printed` to its shape.
 try_command() {
 	local status=0 expected=0 log=$BATS_TEST_TMPDIR/printed
 	[[ ! $1 =~ \#\ exits\ ([0-9]+)$ ]] || expected=${BASH_REMATCH[1]}
-	eval "$1" >"$log" 2>&1 </dev/null 3>&- || status=$?
+	eval "$1" >"$log" 2>&1 <<<"$2" 3>&- || status=$?
 	printf '$ %s\n%s\n' "$1" "$(head -n 60 "$log")"
 	printed=$(shape <"$log")
 	same "the exit status of: $1" "$status" "$expected"
@@ -46,19 +49,20 @@ expect_printed() {
 
 # run_examples PAGE: PAGE is named from the project's top. Sets `commands_run`.
 run_examples() {
-	local lines line command="" printed="" has_command=no
+	local lines line command="" printed="" has_command=no next=0
 	mapfile -t lines < <(displays "$ROOT/$1")
 	ln -sfn "$ROOT"/{share,test} .
 	commands_run=0
 	for line in "${lines[@]}"; do
+		next=$((next + 1))
 		if [[ $line == '$' ]]; then
 			has_command=no
 		elif [[ -n $command || $line == '$ '* ]]; then
 			command+=${command:+$'\n'}${line#'$ '}
 			[[ $line != *[\\\|] ]] || continue
-			try_command "$command" || return
+			try_command "$command" "$(typed "${lines[@]:next}")" || return
 			command="" has_command=yes commands_run=$((commands_run + 1))
-		elif [[ $has_command == yes ]]; then
+		elif [[ $has_command == yes && $line != '(mttrace) '* ]]; then
 			expect_printed "$line" || return
 		fi
 	done

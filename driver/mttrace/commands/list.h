@@ -24,6 +24,7 @@ COMMAND(locks)
 
 HEADING("Find a bug")
 COMMAND(check)
+COMMAND(debug)
 COMMAND(history)
 COMMAND(diff)
 COMMAND(dump)

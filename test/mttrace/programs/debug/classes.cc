@@ -83,5 +83,5 @@ main()
 	} catch (const std::range_error &error) {
 		sum = -sum; // caught
 	}
-	std::printf("%d %s\n", sum, names[0].c_str()); // end
+	std::printf("%d %s\n", sum, names[0].c_str()); // finished
 }

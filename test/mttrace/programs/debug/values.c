@@ -48,6 +48,13 @@ compare(const void *a, const void *b)
 	return *(const int *)a - *(const int *)b;
 }
 
+/* gdb does not step into a library's callbacks, so this one has no lines. */
+static __attribute__((nodebug)) int
+compare_unseen(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
 static int
 factorial(int n)
 {
@@ -130,7 +137,7 @@ strings(const char *name)
 	for (size_t i = 0; i < sizeof(line); i++)
 		line[i] = (char)('a' + i % 26);
 	sscanf("42", "%d", &parsed);
-	qsort(sorted, 5, sizeof(*sorted), compare);
+	qsort(sorted, 5, sizeof(*sorted), compare_unseen);
 	copy = realloc(copy, 1 << 18);
 	strcat(copy, text);
 	size_t length = strlen(copy); /* strings */

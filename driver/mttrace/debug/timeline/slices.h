@@ -1,0 +1,36 @@
+/*
+ * Cuts a process's run into slices that can be read independently, and each
+ * slice into segments with summaries. Other threads do that in the background,
+ * working outwards from where the user is. A slice that is needed sooner is
+ * read at once.
+ */
+#ifndef DEBUG_SLICES_H
+#define DEBUG_SLICES_H
+
+#include "debug/timeline/summary.h"
+
+struct segment_entry {
+	struct mt_moment from, to;
+	struct summary summary;
+};
+
+struct slices;
+
+struct slices *slices_new(const struct replay *, struct mt_reader *);
+void slices_free(struct slices *);
+
+size_t slices_count(const struct slices *);
+
+/* The slice that a moment is in. */
+size_t slices_find(const struct slices *, const struct mt_moment *);
+
+/* Its struct segment_entry, of which there may be none. They never change. */
+const GArray *slices_segments(struct slices *, size_t slice);
+
+/* Starts the threads, from the first slice or from the last. */
+void slices_read_ahead(struct slices *, unsigned jobs, bool is_backwards);
+
+/* Reads a segment, for the caller to release. */
+struct segment *slices_load(struct slices *, const struct segment_entry *);
+
+#endif

@@ -1,0 +1,62 @@
+# Compares the stops in two transcripts, gdb's and then mttrace's. Where mttrace
+# says that it does not know a value, gdb may show anything. Such lines are
+# counted as withheld.
+
+FNR == 1 { side++; is_inside = 0 }
+/^@stop/ { stop = ++stops[side]; is_inside = 1; next }
+/^@end/ { is_inside = 0 }
+
+# A trace has no frames of untraced code, and only gdb's have addresses.
+is_inside && /^#[0-9]/ {
+	if ($0 !~ / at [^ ]+:[0-9]+$/)
+		next
+	sub(/^#[0-9]+ +(0x[0-9a-f]+ in )?/, "#")
+	sub(/ at [^ ]*\//, " at ")
+}
+
+is_inside {
+	if (masks)
+		gsub(/0x[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]+/, "ADDRESS")
+	text[side, stop, ++lines[side, stop]] = $0
+}
+
+# Whether the parts of `ours` around what it withholds are in `theirs`, in order.
+function fits(ours, theirs,    parts, count, n, at) {
+	gsub(/<(uninitialised|unknown)>( <repeats [0-9]+ times>)?/, "\001", ours)
+	sub(/<last seen.*/, "\001", ours)
+	gsub(/", \001/, "\001", ours)
+	gsub(/\001, "/, "\001", ours)
+	gsub(/\001(, \001)+/, "\001", ours)
+	count = split(ours, parts, "\001")
+	if (count == 1 || index(theirs, parts[1]) != 1)
+		return 0
+	for (n = 2; n <= count; n++) {
+		theirs = substr(theirs, (n == 2 ? 1 : at) + length(parts[n - 1]))
+		if (parts[n] != "" && (at = index(theirs, parts[n])) == 0)
+			return 0
+	}
+	return 1
+}
+
+function compare(theirs, ours,    n, mine) {
+	for (n = 1; n <= lines[1, theirs] || n <= lines[2, ours]; n++) {
+		mine = text[2, ours, n]
+		if (mine == text[1, theirs, n]) {
+			same++
+		} else if (fits(mine, text[1, theirs, n])) {
+			withheld[mine ~ /<(unknown|last seen)/]++
+		} else if (different++ < 20) {
+			print "stop " theirs ", " text[1, theirs, 1]
+			print "  gdb:     " text[1, theirs, n]
+			print "  mttrace: " mine
+		}
+	}
+}
+
+END {
+	for (n = 1; n <= stops[2]; n++)
+		compare(n, direction == "forwards" ? n : stops[2] + 1 - n)
+	printf "%s: %d stops, %d lines the same, %d uninitialised, %d unknown, %d different\n",
+		direction, stops[2], same, withheld[0], withheld[1], different
+	exit different != 0 || same == 0 || stops[1] != stops[2]
+}
