@@ -94,6 +94,24 @@ OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
 	done
 }
 
+# bats test_tags=unsanitized
+@test "any cap on address space that lets the program start spares it" {
+	local kibibytes status stopped=0 whole=0
+	prepare_rounds
+	for ((kibibytes = 3000; whole == 0 && kibibytes < 20000; kibibytes += 250)); do
+		status=0
+		(ulimit -v $kibibytes && MTCC_OUT=capped.mtt exec "$PROGRAM" recur 300000) \
+			2>errors || status=$?
+		if grep -q 'mtcc: out of memory' errors; then
+			same "the status under $kibibytes KiB" $status 0
+			stopped=$((stopped + 1))
+		elif ((status == 0)); then
+			whole=$(mttrace stats --format=json capped.mtt | jq 'select(.complete).stores')
+		fi
+	done
+	((stopped > 0 && whole > 300000))
+}
+
 @test "the program runs on if mttrace is killed" {
 	prepare_rounds
 	MTCC_LIMIT=3M run -137 mttrace stats -- "$PROGRAM" outlive_reader 3000000

@@ -183,18 +183,26 @@ is_set(const char *variable)
 	return value != NULL && *value != '\0';
 }
 
-/* Tables for LIVE_SITES_MAX take much address space, though little memory. */
+static bool
+is_limited(int resource)
+{
+	struct rlimit limit;
+
+	return getrlimit(resource, &limit) != 0 ||
+	    limit.rlim_cur != RLIM_INFINITY;
+}
+
+/*
+ * Tables for LIVE_SITES_MAX take much address space, though little memory. The
+ * shared memory counts as a file, and holds far less of a run than one on disk.
+ */
 static bool
 can_be_live(const struct request *request)
 {
-	struct rlimit space, data;
-
 	return request->program != NULL && request->traces[0] == NULL &&
 	    request->window == NULL && !is_set("MTCC_RING") &&
-	    !is_set("MTCC_SAMPLE") && getrlimit(RLIMIT_AS, &space) == 0 &&
-	    space.rlim_cur == RLIM_INFINITY &&
-	    getrlimit(RLIMIT_DATA, &data) == 0 &&
-	    data.rlim_cur == RLIM_INFINITY;
+	    !is_set("MTCC_SAMPLE") && !is_limited(RLIMIT_AS) &&
+	    !is_limited(RLIMIT_DATA) && !is_limited(RLIMIT_FSIZE);
 }
 
 static void

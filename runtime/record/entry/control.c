@@ -5,7 +5,7 @@
 #include "process/slow_path.h"
 
 static void
-steer(void *unused)
+reschedule(void *unused)
 {
 	(void)unused;
 	process_reschedule();
@@ -18,7 +18,7 @@ set_paused(bool is_paused)
 	process_load();
 	schedule_set_paused(is_paused);
 	if (schedule_is_due(0) && !self.is_on_slow_path && !thread_is_shared())
-		slow_path(steer, NULL);
+		slow_path(reschedule, NULL);
 }
 
 EXPORT void

@@ -86,6 +86,8 @@ stop_recording(void)
 void
 output_fail(long error)
 {
+	const char *outcome;
+
 	if (error == -ESTALE)
 		mappings_drop_missing();
 	if (!stop_recording())
@@ -94,11 +96,15 @@ output_fail(long error)
 	/* The trouble with a window is for mttrace to report. */
 	if (recording.output == OUTPUT_WINDOW)
 		return;
-	print_warning("cannot write the trace ", path_name(), ": ",
-	    text_of_error(error),
-	    output_header == NULL ? "; nothing is recorded" :
-				    "; recording has stopped",
-	    " (MTCC_OUT chooses another place)");
+	outcome = output_header == NULL ? "; nothing is recorded" :
+					  "; recording has stopped";
+	if (error == -ENOMEM)
+		print_warning("out of memory", outcome,
+		    " (the recorder needs a few MiB of address space for each thread; see ulimit -v)");
+	else
+		print_warning("cannot write the trace ", path_name(), ": ",
+		    text_of_error(error), outcome,
+		    " (MTCC_OUT chooses another place)");
 }
 
 static void
