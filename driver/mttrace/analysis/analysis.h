@@ -72,6 +72,12 @@ struct analysis {
 	unsigned events;   /* A set of MT_WANT(). */
 	unsigned state;	   /* A set of enum state_part. */
 	size_t frame_size; /* Bytes of its own that it wants in each frame. */
+	/*
+	 * Its take() is given whole spans, and calls state_before() and
+	 * state_after() itself, which is quicker. No other analysis of the pass
+	 * may need the state.
+	 */
+	bool moves_state;
 	/* Before a --window it wants every event, and not only the state. */
 	bool needs_past;
 	bool needs_warming; /* It wants the events shortly before one. */

@@ -23,7 +23,8 @@ struct pass {
 	struct member *members;
 	size_t count;
 	struct state *state;
-	unsigned wanted;	  /* For session_plan(). */
+	bool moves_state; /* There is a state, and no analysis does that. */
+	unsigned wanted;  /* For session_plan(). */
 	unsigned unscanned_kinds; /* Wanted by the members that do not scan. */
 	struct analysis *dropper; /* Whose repeats may be dropped, or NULL. */
 };

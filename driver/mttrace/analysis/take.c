@@ -27,8 +27,15 @@ pass_begin(struct pass *pass, struct session *session,
 
 	*pass = (struct pass){
 	    .session = session, .dropper = find_dropper(session, analyses)};
-	for (; analyses[pass->count] != NULL; pass->count++)
-		parts |= analyses[pass->count]->state;
+	for (; analyses[pass->count] != NULL; pass->count++) {
+		const struct analysis *analysis = analyses[pass->count];
+
+		g_assert(parts == 0 || analysis->state == 0 ||
+		    (pass->moves_state && !analysis->moves_state));
+		parts |= analysis->state;
+		pass->moves_state |=
+		    analysis->state != 0 && !analysis->moves_state;
+	}
 	pass->state = state_new(session->program, parts);
 	session_own(session, pass->state, (GDestroyNotify)state_free);
 	pass->wanted = state_wanted(pass->state);
@@ -133,7 +140,8 @@ static bool
 takes(const struct member *member, bool with_state)
 {
 	return member->analysis->methods->take != NULL &&
-	    (member->analysis->state != 0) == with_state;
+	    (member->analysis->state != 0 && !member->analysis->moves_state) ==
+	    with_state;
 }
 
 static void
@@ -173,7 +181,7 @@ piece_take(struct pass *pass, const struct piece *piece)
 			if (takes(&pass->members[n], false))
 				give(&pass->members[n], kept, pass->state, 0,
 				    kept->span.count);
-		if (state_kinds(pass->state) != 0)
+		if (pass->moves_state)
 			take_with_state(pass, kept);
 	}
 }

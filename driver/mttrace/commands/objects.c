@@ -46,13 +46,14 @@ object_table(const struct traffic *traffic)
 	    {NULL, "object", COLUMN_TEXT}, {"", NULL, COLUMN_PLACE}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 	g_autoptr(GArray) rows = traffic_rows(traffic, false);
+	uint64_t total = traffic_accesses(traffic);
 
 	for (unsigned n = 0; n < rows->len; n++) {
 		const struct traffic_row *row =
 		    &g_array_index(rows, struct traffic_row, n);
 		const struct object *object = row->object;
 
-		add_traffic(table, row, traffic->accesses);
+		add_traffic(table, row, total);
 		add_number_if(
 		    table, object->kind != OBJECT_UNKNOWN, object->bytes);
 		add_number_if(
@@ -75,6 +76,7 @@ field_table(const struct traffic *traffic, bool is_text)
 	    {"object", NULL, COLUMN_TEXT}, {NULL, "in", COLUMN_TEXT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 	g_autoptr(GArray) rows = traffic_rows(traffic, true);
+	uint64_t total = traffic_accesses(traffic);
 
 	for (unsigned n = 0; n < rows->len; n++) {
 		const struct traffic_row *row =
@@ -84,7 +86,7 @@ field_table(const struct traffic *traffic, bool is_text)
 
 		if (is_text && (field == NULL || field == object->name))
 			continue;
-		add_traffic(table, row, traffic->accesses);
+		add_traffic(table, row, total);
 		table_text(table, field != NULL ? field : "");
 		table_text(table, object_kind_name(object->kind));
 		table_text(table, object->name);
@@ -117,7 +119,7 @@ run(const struct request *request)
 
 	analysis_run(session, &traffic->analysis);
 	print_answer(request, traffic);
-	if (traffic->accesses == 0) {
+	if (traffic_accesses(traffic) == 0) {
 		session_explain_empty(session, "accesses", MT_TRACE_MEM);
 	} else {
 		advise_on_objects(session->program);

@@ -119,6 +119,7 @@ place(struct blocks *blocks, int level, const struct range *model)
 		*range = *model;
 		range->size = size;
 		range->level = level;
+		range->key = 0;
 	}
 	return range;
 }
@@ -248,6 +249,24 @@ is_carved_from(const struct range *block, const struct range *outer)
 	    block->size < outer->size;
 }
 
+bool
+blocks_overlap(struct blocks *blocks, const struct range *range)
+{
+	return last_within(blocks, OUTERMOST, range->base, end_of(range)) !=
+	    NULL;
+}
+
+/* A block has come to lie from `low` up to `high`. */
+static void
+cover_mappings(struct blocks *blocks, uint64_t low, uint64_t high)
+{
+	struct range *mapping;
+
+	for (; (mapping = last_within(blocks, MAPPINGS, low, high)) != NULL;
+	    high = mapping->base)
+		mapping->key = 0;
+}
+
 struct range *
 blocks_add(struct blocks *blocks, const struct range *model)
 {
@@ -260,6 +279,7 @@ blocks_add(struct blocks *blocks, const struct range *model)
 	while ((range = last_within(blocks, level, model->base, end)) != NULL) {
 		if (level != MAPPINGS && is_carved_from(model, range)) {
 			range->has_children = true;
+			range->key = 0;
 			level++;
 		} else {
 			evict(blocks, range);
@@ -268,6 +288,8 @@ blocks_add(struct blocks *blocks, const struct range *model)
 	if ((range = place(blocks, level, model)) != NULL) {
 		range->serial = blocks_next_serial(blocks);
 		range->is_carved = level > OUTERMOST;
+		if (level == OUTERMOST)
+			cover_mappings(blocks, model->base, end);
 	}
 	return range;
 }

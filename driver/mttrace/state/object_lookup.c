@@ -1,23 +1,25 @@
 /*
  * Answers questions about addresses. A site nearly always touches the same
- * field as it did last time, and often the same block, so both are remembered
- * for each site.
+ * field as it did last time, so state/access_memo.h spares most of the work.
  */
+#include "base/fingerprint.h"
 #include "input/session.h"
-#include "state/field_names.h"
+#include "state/access_memo.h"
+#include "state/extent.h"
 #include "state/keyed_records.h"
 #include "state/object_state.h"
+#include "state/state.h"
 
 enum {
 	RECENT_BITS = 13,
+	AHEAD = 8, /* A site's memo is fetched so many events early. */
 	/* A block this large looks like a pool if it holds several types. */
 	POOL_SIZE_MIN = 16 << 10
 };
 
-struct site_memo {
-	struct range *range; /* It may since have been freed, or reused. */
-	uint64_t generation;
-	uintptr_t shape; /* That of the range for which `field` was found. */
+/* The last field that a site was found to touch. */
+struct field_memo {
+	uintptr_t type; /* As from type_of(). */
 	struct field field;
 };
 
@@ -25,15 +27,14 @@ struct site_memo {
 struct use {
 	struct record_key key;
 	struct object_field data;
-	uint64_t count;
 	const char *foreign_type; /* An access had it, but its block did not. */
 };
 
 struct lookup {
+	struct access_memos memos;
 	struct fields *fields;
 	struct keyed_records *uses;
-	struct site_memo *by_site;
-	uint64_t generation;
+	struct field_memo *by_site;
 	void *recent[1 << RECENT_BITS]; /* Of the uses. */
 };
 
@@ -50,7 +51,8 @@ lookup_new(const struct mt_program *program)
 
 	lookup->fields = fields_new();
 	lookup->uses = records_new(sizeof(struct use));
-	lookup->by_site = g_new0(struct site_memo, site_capacity(program));
+	lookup->by_site = g_new0(struct field_memo, site_capacity(program));
+	memos_init(&lookup->memos, site_capacity(program));
 	return lookup;
 }
 
@@ -59,47 +61,128 @@ lookup_free(struct lookup *lookup)
 {
 	fields_free(lookup->fields);
 	records_free(lookup->uses);
+	memos_clear(&lookup->memos);
 	g_free(lookup->by_site);
 	g_free(lookup);
 }
 
 void
+lookup_forget_frames(struct lookup *lookup)
+{
+	memos_forget_holders(&lookup->memos);
+}
+
+void
 lookup_forget(struct lookup *lookup)
 {
-	lookup->generation++;
+	memos_forget_holders(&lookup->memos);
+	memset(lookup->memos.near, 0, sizeof(lookup->memos.near));
 }
 
-static struct range *
-find_local(struct object_map *map, uint64_t address)
+/* Ranges of one type have the same fields. */
+static inline uintptr_t
+type_of(const struct range *range)
 {
-	struct range *range = locals_find(&map->stream->locals, address),
-		     *inner;
-
-	if (range != NULL && range->has_children &&
-	    (inner = blocks_find(map->blocks, address)) != NULL)
-		return inner;
-	return range;
+	return range->variable != NULL ?
+	    (uintptr_t)range->variable :
+	    (uintptr_t)range->type + range->repeats;
 }
 
-/* A pool may lie in a global, so blocks come first. */
-static struct range *
-find_block_or_global(struct object_map *map, uint64_t address)
+static inline uint64_t
+shape_of(const struct range *range)
+{
+	return fingerprint_pair((uintptr_t)range->object, type_of(range));
+}
+
+/* A pool may lie in a global or a mapping, so blocks come first. */
+static __attribute__((noinline)) struct range *
+search_ranges(struct object_map *map, uint64_t address)
 {
 	struct range *range = blocks_find(map->blocks, address);
 
-	return range != NULL ? range : ranges_find(map->globals, address);
+	if (range == NULL) {
+		if ((range = ranges_find(map->globals, address)) == NULL)
+			range = blocks_find_mapping(map->blocks, address);
+		if (range == NULL ||
+		    (range->key == 0 && blocks_overlap(map->blocks, range)))
+			return range;
+	} else if (range->has_children) {
+		return range;
+	}
+	if (range->key == 0)
+		range->key = shape_of(range) ^
+		    fingerprint_pair(range->base, range->size);
+	*memos_near(&map->lookup->memos, false, address) = range;
+	if (range->size > 128)
+		*memos_near(&map->lookup->memos, true, address) = range;
+	return range;
+}
+
+static inline bool
+is_sole_holder(const struct range *range, uint64_t address)
+{
+	return range != NULL && range_holds(range, address) && range->key != 0;
+}
+
+/* The block, global or mapping that holds an address, or NULL. */
+static inline struct range *
+find_range(struct object_map *map, uint64_t address)
+{
+	struct range *range = *memos_near(&map->lookup->memos, true, address);
+
+	if (is_sole_holder(range, address))
+		return range;
+	range = *memos_near(&map->lookup->memos, false, address);
+	return is_sole_holder(range, address) ? range :
+						search_ranges(map, address);
 }
 
 static struct range *
-find_other(struct object_map *map, uint64_t address)
+find_nonlocal(struct object_map *map, uint64_t address)
 {
-	struct range *range = blocks_find_mapping(map->blocks, address);
+	struct range *range = find_range(map, address);
 
 	if (range == NULL && range_holds(&map->arguments, address))
 		return &map->arguments;
 	for (unsigned n = 0; range == NULL && n < map->waiting->len; n++)
 		range = locals_find(map->waiting->pdata[n], address);
 	return range;
+}
+
+/*
+ * `local` is the variable that the code was compiled to use, or NULL. It tells
+ * apart those that share a slot.
+ */
+static struct range *
+find_in_frame(struct object_map *map, struct local_frame *frame,
+    uint64_t address, const struct mt_variable *local)
+{
+	const struct locals *locals = &map->stream->locals;
+	struct range *range = locals_find_in(locals, frame, address), *inner;
+
+	if (range != NULL && local != NULL && local != range->variable) {
+		locals_claim(locals, frame, range, local);
+		range = locals_find_in(locals, frame, address);
+	}
+	if (range != NULL && range->has_children &&
+	    (inner = blocks_find(map->blocks, address)) != NULL)
+		return inner;
+	return range;
+}
+
+static inline struct range *
+find_any(struct object_map *map, uint64_t address, uint32_t site)
+{
+	const struct locals *locals = &map->stream->locals;
+	struct local_frame *frame;
+	struct range *range;
+
+	if (locals_may_hold(locals, address) &&
+	    (frame = locals_find_frame(locals, address)) != NULL &&
+	    (range = find_in_frame(map, frame, address,
+		 map->program->sites[site]->local)) != NULL)
+		return range;
+	return find_nonlocal(map, address);
 }
 
 static void
@@ -116,53 +199,15 @@ set_place(struct place *place, struct range *range, uint64_t address)
 void
 object_map_find(struct object_map *map, uint64_t address, struct place *place)
 {
-	struct range *range = find_local(map, address);
-
-	if (range == NULL &&
-	    (range = find_block_or_global(map, address)) == NULL)
-		range = find_other(map, address);
-	set_place(place, range, address);
-}
-
-/* The site of an access can tell apart locals that share a slot. */
-static struct range *
-find_accessed_local(struct object_map *map, const struct mt_event *access)
-{
-	struct range *range = find_local(map, access->address);
-	const struct mt_variable *local;
-
-	if (range == NULL ||
-	    (local = map->program->sites[access->site]->local) == NULL ||
-	    local == range->variable)
-		return range;
-	locals_claim(&map->stream->locals, access->address, local);
-	return find_local(map, access->address);
-}
-
-static inline struct range *
-find_accessed(struct object_map *map, const struct mt_event *access)
-{
-	struct site_memo *memo = &map->lookup->by_site[access->site];
-	uint64_t address = access->address;
-	struct range *range;
-
-	if (locals_may_hold(&map->stream->locals, address) &&
-	    (range = find_accessed_local(map, access)) != NULL)
-		return range;
-	if (memo->generation == map->lookup->generation &&
-	    range_holds(memo->range, address) && !memo->range->has_children)
-		return memo->range;
-	if ((range = find_block_or_global(map, address)) == NULL)
-		return find_other(map, address);
-	memo->generation = map->lookup->generation;
-	return memo->range = range;
+	set_place(place, find_any(map, address, 0), address);
 }
 
 void
 object_map_find_access(
     struct object_map *map, const struct mt_event *access, struct place *place)
 {
-	set_place(place, find_accessed(map, access), access->address);
+	set_place(place, find_any(map, access->address, access->site),
+	    access->address);
 }
 
 bool
@@ -176,48 +221,31 @@ object_map_find_freed(
 	return place->range != NULL;
 }
 
-/* Ranges of one shape have the same fields. */
-static inline uintptr_t
-shape_of(const struct range *range)
-{
-	return range->variable != NULL ?
-	    (uintptr_t)range->variable :
-	    (uintptr_t)range->type + range->repeats;
-}
-
-static void
-find_field(struct object_map *map, const struct range *range,
-    struct field_query query, struct site_memo *memo)
-{
-	struct fields *fields = map->lookup->fields;
-
-	memo->shape = shape_of(range);
-	memo->field = range->variable != NULL ?
-	    field_of_variable(fields, range->variable, query) :
-	    field_of_block(fields, range->type, range->repeats, query);
-}
-
-static inline const char *
-name_field(struct object_map *map, const struct range *range, uint64_t offset,
+static const struct field *
+find_field(struct object_map *map, const struct range *range, uint64_t offset,
     uint64_t size, uint32_t site)
 {
-	struct site_memo *memo = &map->lookup->by_site[site];
+	struct fields *fields = map->lookup->fields;
+	struct field_memo *memo = &map->lookup->by_site[site];
+	struct field_query query = {offset, size, map->program->sites[site]};
 
-	if (memo->shape != shape_of(range) ||
+	if (memo->type != type_of(range) ||
 	    !field_covers(&memo->field, offset, size))
-		find_field(map, range,
-		    (struct field_query){
-			offset, size, map->program->sites[site]},
-		    memo);
-	return memo->field.name;
+		*memo = (struct field_memo){type_of(range),
+		    range->variable != NULL ?
+			field_of_variable(fields, range->variable, query) :
+			field_of_block(
+			    fields, range->type, range->repeats, query)};
+	return &memo->field;
 }
 
 const char *
 object_map_field(struct object_map *map, const struct place *place,
     uint64_t size, uint32_t site)
 {
-	return name_field(map, place->range != NULL ? place->range : &nowhere,
-	    place->offset, size, site);
+	return find_field(map, place->range != NULL ? place->range : &nowhere,
+	    place->offset, size, site)
+	    ->name;
 }
 
 static void
@@ -227,31 +255,175 @@ describe_use(struct object_map *map, struct use *use, const struct range *range,
 	const struct mt_type *type = map->program->sites[site]->type;
 
 	use->data = (struct object_field){use->key.data, use->key.detail,
-	    map->lookup->uses->records->len - 1};
+	    .index = map->lookup->uses->records->len - 1};
 	if (type != NULL && range->size >= POOL_SIZE_MIN &&
 	    range->object->kind == OBJECT_HEAP &&
 	    (range->type == NULL || range->repeats == REPEATS_NOT))
 		use->foreign_type = g_intern_string(type->name);
 }
 
+/* The answer for an access, as it would be for any range of this shape. */
+static struct shape_memo
+work_out(struct object_map *map, const struct range *range,
+    const struct mt_event *access)
+{
+	const struct field *field = find_field(map, range,
+	    access->address - range->base, access->size, access->site);
+	uint64_t hash =
+	    fingerprint_pair((uintptr_t)range->object, (uintptr_t)field->name);
+	struct use *use = records_find_near(map->lookup->uses,
+	    (struct record_key){NULL, range->object, field->name},
+	    &map->lookup->recent[hash >> (64 - RECENT_BITS)]);
+
+	if (use->data.object == NULL)
+		describe_use(map, use, range, access->site);
+	return (struct shape_memo){
+	    .count = UINT64_MAX, .field = *field, .data = &use->data};
+}
+
+static inline struct holder
+holder_of_frame(const struct local_frame *frame)
+{
+	return (struct holder){&frame->key, frame->shape, frame->low,
+	    frame->size, .is_on_stack = true};
+}
+
+/* Returns NULL if the access is between the frame's variables. */
+static __attribute__((noinline)) struct object_field *
+learn_local(struct object_map *map, struct local_frame *frame,
+    const struct mt_event *access)
+{
+	const struct range *range = find_in_frame(map, frame, access->address,
+	    map->program->sites[access->site]->local);
+	struct holder holder = holder_of_frame(frame);
+	struct shape_memo memo;
+	uint64_t first, end;
+
+	if (range == NULL)
+		return NULL;
+	memo = work_out(map, range, access);
+	if (range->has_children || range->family != MT_NO_FAMILY)
+		return memo.data;
+	first = range->base;
+	end = first + range->size;
+	locals_narrow(&map->stream->locals, frame, range, &first, &end);
+	memo.first = first - holder.base;
+	memo.count = end - first;
+	memo.origin = range->base - holder.base;
+	memos_learn(&map->lookup->memos, &holder, access, memo);
+	return memo.data;
+}
+
+static inline struct object_field *
+resolve_local(struct object_map *map, const struct mt_event *access)
+{
+	struct local_frame *frame =
+	    locals_find_frame(&map->stream->locals, access->address);
+	struct object_field *data;
+	struct holder holder;
+
+	if (frame == NULL)
+		return NULL;
+	holder = holder_of_frame(frame);
+	data = memos_recall_shape(&map->lookup->memos, &holder, access);
+	return data != NULL ? data : learn_local(map, frame, access);
+}
+
+/*
+ * Frames may come to lie in a block, as on a coroutine's stack. So its memo is
+ * for addresses outside the stack, unless the block is a part of a frame.
+ */
+static inline struct object_field *
+resolve_nonlocal(struct object_map *map, const struct mt_event *access)
+{
+	const struct range *range = find_range(map, access->address);
+	struct object_field *data;
+	struct shape_memo memo;
+	struct holder holder;
+
+	if (range == NULL || range->key == 0) {
+		if (range == NULL)
+			range = find_nonlocal(map, access->address);
+		return work_out(map, range != NULL ? range : &nowhere, access)
+		    .data;
+	}
+	holder = (struct holder){&range->key, shape_of(range), range->base,
+	    range->size, range->family == MT_ALLOCA && !range->is_inherited};
+	if ((data = memos_recall_shape(&map->lookup->memos, &holder, access)) !=
+	    NULL)
+		return data;
+	memo = work_out(map, range, access);
+	memos_learn(&map->lookup->memos, &holder, access, memo);
+	return memo.data;
+}
+
+static __attribute__((noinline)) struct object_field *
+resolve_anew(
+    struct object_map *map, const struct mt_event *access, bool is_on_stack)
+{
+	struct object_field *data =
+	    is_on_stack ? resolve_local(map, access) : NULL;
+
+	return data != NULL ? data : resolve_nonlocal(map, access);
+}
+
+static inline struct object_field *
+resolve(struct object_map *map, const struct locals *locals,
+    const struct site_memo *memos, const struct mt_event *access)
+{
+	const struct site_memo *memo = &memos[access->site];
+	bool is_on_stack = locals_may_hold(locals, access->address);
+	struct object_field *data =
+	    site_memo_covers(memo, access, is_on_stack) ?
+	    memo->data :
+	    resolve_anew(map, access, is_on_stack);
+
+	data->uses++;
+	return data;
+}
+
 const struct object_field *
 object_map_resolve(struct object_map *map, const struct mt_event *access)
 {
-	const struct range *range = find_accessed(map, access);
+	return resolve(
+	    map, &map->stream->locals, map->lookup->memos.by_site, access);
+}
 
-	if (range == NULL)
-		range = &nowhere;
-	const char *field = name_field(map, range,
-	    access->address - range->base, access->size, access->site);
-	uint64_t hash = ((uintptr_t)range->object * 31 + (uintptr_t)field) *
-	    UINT64_C(0x9e3779b97f4a7c15);
-	struct use *use = records_find_near(map->lookup->uses,
-	    (struct record_key){NULL, range->object, field},
-	    &map->lookup->recent[hash >> (64 - RECENT_BITS)]);
+void
+object_map_count(struct state *state, const struct span *span)
+{
+	const struct mt_event *event = span->events, *end = event + span->count;
+	struct object_map *map = state->objects;
+	const struct locals *locals = &map->stream->locals;
+	const struct site_memo *memos = map->lookup->memos.by_site;
+	const bool *passes = span->passes;
 
-	if (use->count++ == 0)
-		describe_use(map, use, range, access->site);
-	return &use->data;
+	for (; event != end; event++) {
+		struct object_field *data;
+
+		if (end - event > AHEAD) {
+			__builtin_prefetch((char *)event + 1024);
+			__builtin_prefetch(&memos[event[AHEAD].site]);
+		}
+		if (!is_access(event)) {
+			state_before(state, event);
+			state_after(state, event);
+			continue;
+		}
+		data = resolve(map, locals, memos, event);
+		if (G_LIKELY(passes[event->site])) {
+			data->counted[event->kind].accesses++;
+			data->counted[event->kind].bytes += event->size;
+		}
+	}
+}
+
+const struct object_field *
+object_map_nth_field(const struct object_map *map, size_t n)
+{
+	const GPtrArray *all = map->lookup->uses->records;
+
+	return n < all->len ? &((struct use *)all->pdata[n])->data : NULL;
 }
 
 /* By an object. */
@@ -282,9 +454,9 @@ object_map_coverage(const struct object_map *map)
 		struct object_uses *sum =
 		    records_find(sums, (struct record_key){.data = object});
 
-		coverage.total += use->count;
-		coverage.unknown += object == &unknown ? use->count : 0;
-		sum->count += use->count;
+		coverage.total += use->data.uses;
+		coverage.unknown += object == &unknown ? use->data.uses : 0;
+		sum->count += use->data.uses;
 		if (sum->first_type == NULL)
 			sum->first_type = use->foreign_type;
 		sum->is_mixed |= use->foreign_type != NULL &&

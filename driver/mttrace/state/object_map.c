@@ -1,6 +1,7 @@
 /* Follows the events that create and end objects. */
 #include <string.h>
 
+#include "input/session.h"
 #include "state/field_names.h"
 #include "state/object_state.h"
 
@@ -8,7 +9,6 @@
 #define ARGUMENTS_SIZE (UINT64_C(2) << 20)
 
 struct frame_objects {
-	size_t outer_locals; /* How many the frames outside it have. */
 	/* The blocks between these go with it: its allocas, and its pools'. */
 	uint64_t low, high;
 };
@@ -16,7 +16,7 @@ struct frame_objects {
 static void
 free_stream(void *stream)
 {
-	g_free(((struct stream_objects *)stream)->locals.ranges);
+	locals_clear(&((struct stream_objects *)stream)->locals);
 	g_free(stream);
 }
 
@@ -31,6 +31,7 @@ object_map_new(const struct mt_program *program, struct stacks *stacks)
 	map->blocks = blocks_new();
 	map->lookup = lookup_new(program);
 	map->regions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	map->layouts = g_new0(struct frame_layout *, site_capacity(program));
 	map->frame_offset =
 	    stacks_reserve(stacks, sizeof(struct frame_objects));
 	map->by_stream = g_hash_table_new_full(NULL, NULL, NULL, free_stream);
@@ -38,9 +39,22 @@ object_map_new(const struct mt_program *program, struct stacks *stacks)
 	return map;
 }
 
+static void
+free_layouts(struct object_map *map)
+{
+	for (size_t site = 0; site < map->program->site_count; site++)
+		for (struct frame_layout *layout = map->layouts[site], *next;
+		    layout != NULL; layout = next) {
+			next = layout->next;
+			g_free(layout);
+		}
+	g_free(map->layouts);
+}
+
 void
 object_map_free(struct object_map *map)
 {
+	free_layouts(map);
 	g_clear_pointer(&map->globals, ranges_free);
 	g_ptr_array_unref(map->waiting);
 	g_hash_table_unref(map->by_stream);
@@ -61,8 +75,10 @@ add_global(struct object_map *map, const struct mt_global *global)
 	/* Several units may describe it, and a linker overlaps strings. */
 	if (range != NULL) {
 		if (range->base == global->address &&
-		    range->variable->type == NULL && variable->type != NULL)
+		    range->variable->type == NULL && variable->type != NULL) {
 			range->variable = variable;
+			range->key = 0;
+		}
 		return;
 	}
 	range = ranges_add(map->globals, global->address, variable->size);
@@ -138,23 +154,46 @@ frame_objects(const struct object_map *map, size_t n)
 	return frame_data(map->stack, n, map->frame_offset);
 }
 
-static void
-enter(struct object_map *map, const struct mt_event *event)
+static __attribute__((noinline)) const struct frame_layout *
+prepare_frame(struct object_map *map, const struct mt_event *event)
 {
 	const struct mt_function *function =
 	    map->program->sites[event->site]->owner;
 	struct locals *locals = &map->stream->locals;
+	struct frame_layout *layout;
 
-	*frame_objects(map, map->stack->depth - 1) =
-	    (struct frame_objects){locals->count, UINT64_MAX, 0};
-	call_paths_enter(map->paths, map->stack);
-	if (function != NULL && function->local_count > 0)
-		locals_push(locals, map->batch, event, function,
-		    origin_of_frame(map->origins, function),
-		    blocks_next_serial(map->blocks));
+	if (function == NULL)
+		return NULL;
+	layout = frame_layout_find(
+	    &map->layouts[event->site], map->batch, event, function);
+	if (layout->object == NULL)
+		layout->object = origin_of_frame(map->origins, function);
+	if (locals->count == locals->capacity && locals->count != 0)
+		lookup_forget_frames(map->lookup);
+	locals_make_room(locals, layout);
+	return layout;
 }
 
-static void
+static inline void
+enter(struct object_map *map, const struct mt_event *event)
+{
+	const struct frame_layout *layout = map->layouts[event->site];
+	struct locals *locals = &map->stream->locals;
+	size_t depth = map->stack->depth - 1;
+
+	*frame_objects(map, depth) = (struct frame_objects){UINT64_MAX, 0};
+	call_paths_enter(map->paths, map->stack);
+	if (event->address == 0)
+		return;
+	if (!frame_layout_suits(layout, event) ||
+	    !locals_have_room(locals, layout))
+		layout = prepare_frame(map, event);
+	if (layout != NULL && layout->count != 0)
+		locals_push(locals, layout, event->address,
+		    blocks_next_serial(map->blocks), depth);
+}
+
+static inline void
 leave(struct object_map *map)
 {
 	if (map->stack->depth == 0)
@@ -162,7 +201,7 @@ leave(struct object_map *map)
 	const struct frame_objects *frame =
 	    frame_objects(map, map->stack->depth - 1);
 
-	map->stream->locals.count = frame->outer_locals;
+	locals_pop(&map->stream->locals, map->stack->depth - 1);
 	if (frame->high != 0)
 		blocks_clear(map->blocks, frame->low, frame->high);
 }
@@ -176,23 +215,29 @@ tie_to_frame(struct object_map *map, size_t n, const struct range *range)
 	frame->high = MAX(frame->high, range->base + range->size);
 }
 
-/* A pool may hand out the bytes of a global or a local. */
+/* A pool may hand out the bytes of a local. */
 static void
 note_carved_variable(struct object_map *map, uint64_t address)
 {
 	struct locals *locals = &map->stream->locals;
-	struct range *range = locals_find(locals, address);
-	size_t n = map->stack->depth;
+	struct local_frame *frame = locals_find_frame(locals, address);
+	struct range *range =
+	    frame != NULL ? locals_find_in(locals, frame, address) : NULL;
 
 	if (range != NULL && !range->has_children) {
-		while (frame_objects(map, --n)->outer_locals >
-		    (size_t)(range - locals->ranges))
-			continue;
-		tie_to_frame(map, n, range);
+		tie_to_frame(map, frame->depth, range);
+		locals_carve(frame, range);
 	}
-	if (range != NULL ||
-	    (range = ranges_find(map->globals, address)) != NULL)
-		range->has_children = true;
+}
+
+static struct range *
+add_block(struct object_map *map, const struct range *model)
+{
+	struct range *global = ranges_find(map->globals, model->base);
+
+	if (global != NULL)
+		global->key = 0;
+	return blocks_add(map->blocks, model);
 }
 
 /* mtcc_alloc() is called by the allocator, and other sites name it. */
@@ -244,7 +289,7 @@ allocate(struct object_map *map, const struct mt_event *event,
 		block.size = 1;
 		block.is_empty = true;
 	}
-	map->newest = blocks_add(map->blocks, &block);
+	map->newest = add_block(map, &block);
 }
 
 static void
@@ -322,8 +367,8 @@ add_variable(struct object_map *map, const struct mt_event *event)
 	model.object = site->family == MT_ALLOCA ?
 	    origin_of_frame(map->origins, site->owner) :
 	    origin_of_name(map->origins, site->name, event->size);
-	if (blocks_add(map->blocks, &model) != NULL &&
-	    site->family == MT_ALLOCA && map->stack->depth != 0)
+	if (add_block(map, &model) != NULL && site->family == MT_ALLOCA &&
+	    map->stack->depth != 0)
 		tie_to_frame(map, map->stack->depth - 1, &model);
 }
 
@@ -348,12 +393,25 @@ apply_region(struct object_map *map, const struct mt_event *event)
 		    event->code != 0};
 		break;
 	case MT_CHILD:
-		blocks_fork(
-		    map->blocks, event->address, locals->ranges, locals->count);
+		blocks_fork(map->blocks, event->address, locals_list(locals),
+		    locals->range_count);
 		break;
 	default:
 		break;
 	}
+}
+
+static __attribute__((noinline)) void
+apply_to_blocks(struct object_map *map, const struct mt_event *event)
+{
+	if (event->kind == MT_ALLOC)
+		allocate(map, event, map->stack);
+	else if (event->kind == MT_FREE)
+		release(map, event);
+	else if (event->kind == MT_BLOCK)
+		recall(map, event);
+	else if (event->kind == MT_REGION)
+		apply_region(map, event);
 }
 
 void
@@ -363,14 +421,8 @@ object_map_apply(struct object_map *map, const struct mt_event *event)
 		enter(map, event);
 	else if (event->kind == MT_LEAVE || event->kind == MT_POP)
 		leave(map);
-	else if (event->kind == MT_ALLOC)
-		allocate(map, event, map->stack);
-	else if (event->kind == MT_FREE)
-		release(map, event);
-	else if (event->kind == MT_BLOCK)
-		recall(map, event);
-	else if (event->kind == MT_REGION)
-		apply_region(map, event);
+	else
+		apply_to_blocks(map, event);
 }
 
 struct range *

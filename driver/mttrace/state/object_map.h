@@ -26,6 +26,11 @@ struct object_field {
 	const struct object *object; /* Never NULL. */
 	const char *field;	     /* As from object_map_field(). */
 	uint32_t index;		     /* Counts those of one map from 0. */
+	uint64_t uses; /* How often an access has been resolved to it. */
+	/* Those that object_map_count() counted, by MT_LOAD and MT_STORE. */
+	struct {
+		uint64_t accesses, bytes;
+	} counted[2];
 };
 
 /* What the map must be given besides the events that move the stack. */
@@ -47,6 +52,18 @@ void object_map_apply(struct object_map *, const struct mt_event *);
  */
 const struct object_field *object_map_resolve(
     struct object_map *, const struct mt_event *access);
+
+/*
+ * Resolves each access of a span, and counts those that pass its filters. It
+ * takes the state through the span's other events: see `moves_state`.
+ */
+struct span;
+struct state;
+void object_map_count(struct state *, const struct span *);
+
+/* What accesses have been resolved to, by `index`. NULL past the last. */
+const struct object_field *object_map_nth_field(
+    const struct object_map *, size_t n);
 
 /* The place lasts until the next object_map_begin() or object_map_apply(). */
 void object_map_find(struct object_map *, uint64_t address, struct place *);

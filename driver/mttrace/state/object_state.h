@@ -19,6 +19,7 @@ struct object_map {
 	struct blocks *blocks;
 	struct lookup *lookup;
 	GHashTable *regions; /* Maps a site to its struct mt_variable. */
+	struct frame_layout **layouts; /* By the site of a function's entry. */
 	size_t frame_offset;
 	struct range *newest;
 
@@ -42,5 +43,8 @@ void lookup_free(struct lookup *);
 
 /* Forgets the ranges that it has found, when they are about to be freed. */
 void lookup_forget(struct lookup *);
+
+/* Forgets where frames are kept, when they are about to be moved. */
+void lookup_forget_frames(struct lookup *);
 
 #endif

@@ -251,7 +251,7 @@ retire(struct ranges *ranges, struct range *range)
 		node->occupied ^= UINT64_C(1) << child_index(node, range->base);
 		is_empty = node->occupied == 0;
 	}
-	range->size = 0;
+	range->size = range->key = 0;
 	g_ptr_array_add(ranges->spare, range);
 }
 
@@ -284,6 +284,7 @@ void
 ranges_extend(struct ranges *ranges, struct range *range, uint64_t size)
 {
 	range->size = size;
+	range->key = 0;
 	ranges->high = MAX(ranges->high, range->base + size);
 }
 

@@ -21,6 +21,11 @@ struct range {
 	uint8_t level;	    /* Of nesting. */
 	uint32_t site;	    /* That allocated it. */
 	uint32_t allocator; /* Tells pools apart. */
+	/*
+	 * For state/access_memo.h. It is 0 until the range is looked up, and
+	 * again once it ends or anything comes to lie in it.
+	 */
+	uint64_t key;
 	uint64_t serial;
 	uint64_t requested; /* `size` may also count what is merely usable. */
 	uint64_t mark;	    /* For the map's listener. */

@@ -1,53 +1,64 @@
 #include "analysis/cache/traffic.h"
 
-#include "state/extent.h"
 #include "state/keyed_records.h"
 
 static void
 take(struct analysis *analysis, const struct span *span, struct state *state)
 {
-	struct traffic *traffic = (struct traffic *)analysis;
+	(void)analysis;
+	object_map_count(state, span);
+}
 
-	for (size_t i = 0; i < span->count; i++) {
-		const struct mt_event *access = &span->events[i];
-		const struct object_field *data;
-		struct traffic_row *row;
+static void
+end_process(struct analysis *analysis, struct state *state)
+{
+	((struct traffic *)analysis)->objects = state->objects;
+}
 
-		if (!is_access(access))
-			continue;
-		/* The map learns types from accesses that do not pass, too. */
-		data = object_map_resolve(state->objects, access);
-		if (!span->passes[access->site])
-			continue;
-		if (data->index >= traffic->rows->len)
-			g_array_set_size(traffic->rows, data->index + 1);
-		row = &g_array_index(
-		    traffic->rows, struct traffic_row, data->index);
-		row->object = data->object;
-		row->field = data->field;
-		row->accesses[access->kind]++;
-		row->bytes[access->kind] += access->size;
-		traffic->accesses++;
-	}
+/* Returns NULL past the last. */
+static const struct object_field *
+nth_field(const struct traffic *traffic, size_t n)
+{
+	return traffic->objects != NULL ?
+	    object_map_nth_field(traffic->objects, n) :
+	    NULL;
+}
+
+static uint64_t
+accesses_of(const struct object_field *data)
+{
+	return data->counted[MT_LOAD].accesses +
+	    data->counted[MT_STORE].accesses;
+}
+
+uint64_t
+traffic_accesses(const struct traffic *traffic)
+{
+	const struct object_field *data;
+	uint64_t count = 0;
+
+	for (size_t n = 0; (data = nth_field(traffic, n)) != NULL; n++)
+		count += accesses_of(data);
+	return count;
 }
 
 struct traffic *
 traffic_new(void)
 {
-	static const struct analysis_methods methods = {.take = take};
+	static const struct analysis_methods methods = {
+	    .take = take, .end_process = end_process};
 	struct traffic *traffic = g_new(struct traffic, 1);
 
 	*traffic = (struct traffic){.analysis = {.methods = &methods,
 					.events = MT_WANT_ACCESSES,
-					.state = STATE_OBJECTS},
-	    .rows = g_array_new(false, true, sizeof(struct traffic_row))};
+					.state = STATE_OBJECTS,
+					.moves_state = true}};
 	return traffic;
 }
 
 void
 traffic_free(struct traffic *traffic)
 {
-	g_array_unref(traffic->rows);
 	g_free(traffic);
 }
 
@@ -60,14 +71,13 @@ traffic_rows(const struct traffic *traffic, bool by_field)
 	} *sum;
 	struct keyed_records *sums = records_new(sizeof(*sum));
 	GArray *rows = g_array_new(false, true, sizeof(struct traffic_row));
+	const struct object_field *part;
 
-	for (unsigned n = 0; n < traffic->rows->len; n++) {
-		const struct traffic_row *part =
-		    &g_array_index(traffic->rows, struct traffic_row, n);
+	for (size_t n = 0; (part = nth_field(traffic, n)) != NULL; n++) {
 		const char *field = by_field ? part->field : NULL;
 		struct traffic_row *row;
 
-		if (part->object == NULL)
+		if (accesses_of(part) == 0)
 			continue;
 		sum = records_find(
 		    sums, (struct record_key){NULL, part->object, field});
@@ -77,8 +87,8 @@ traffic_rows(const struct traffic *traffic, bool by_field)
 		row->object = part->object;
 		row->field = field;
 		for (int kind = MT_LOAD; kind <= MT_STORE; kind++) {
-			row->accesses[kind] += part->accesses[kind];
-			row->bytes[kind] += part->bytes[kind];
+			row->accesses[kind] += part->counted[kind].accesses;
+			row->bytes[kind] += part->counted[kind].bytes;
 		}
 	}
 	records_free(sums);

@@ -12,12 +12,13 @@ struct traffic_row {
 
 struct traffic {
 	struct analysis analysis;
-	uint64_t accesses;
-	GArray *rows; /* By the index of a struct object_field. */
+	const struct object_map *objects; /* It has the counts, or is NULL. */
 };
 
 struct traffic *traffic_new(void);
 void traffic_free(struct traffic *);
+
+uint64_t traffic_accesses(const struct traffic *);
 
 /*
  * A struct traffic_row for each object, or for each field of each, that was

@@ -1,0 +1,105 @@
+#include "state/access_memo.h"
+
+#include "base/fingerprint.h"
+
+void
+memos_init(struct access_memos *memos, size_t site_capacity)
+{
+	memos->by_site = g_new0(struct site_memo, site_capacity);
+	memos->used_sites = g_array_new(false, false, sizeof(uint32_t));
+}
+
+void
+memos_clear(struct access_memos *memos)
+{
+	g_free(memos->by_site);
+	g_array_unref(memos->used_sites);
+}
+
+void
+memos_forget_holders(struct access_memos *memos)
+{
+	for (unsigned n = 0; n < memos->used_sites->len; n++)
+		memos->by_site[g_array_index(memos->used_sites, uint32_t, n)] =
+		    (struct site_memo){0};
+	g_array_set_size(memos->used_sites, 0);
+}
+
+/* The tag also chooses the place of a site's latest memo for a shape. */
+static inline uint64_t
+tag_of(const struct holder *holder, const struct mt_event *access)
+{
+	return holder->shape + access->site * XXH_PRIME64_1;
+}
+
+static inline struct shape_memo *
+latest_memo(struct access_memos *memos, uint64_t tag)
+{
+	return &memos->by_shape[tag >> (64 - SHAPE_MEMO_BITS)];
+}
+
+/* A site that moves between the fields of a shape finds each one here. */
+static inline struct shape_memo *
+exact_memo(struct access_memos *memos, uint64_t tag, uint64_t offset,
+    const struct mt_event *access)
+{
+	return latest_memo(
+	    memos, tag + (offset + (access->size << 24) + 1) * XXH_PRIME64_2);
+}
+
+/* If the memo covers the access, this makes it the site's and returns true. */
+static inline __attribute__((always_inline)) bool
+adopt(struct access_memos *memos, const struct holder *holder,
+    const struct mt_event *access, const struct shape_memo *memo, uint64_t tag)
+{
+	const struct field *field = &memo->field;
+	uint64_t offset = access->address - holder->base, size = access->size;
+	uint64_t covered = offset - memo->first, inner = offset - memo->origin;
+	struct site_memo *site = &memos->by_site[access->site];
+	uint64_t before, after;
+
+	if (field->period != 0)
+		inner %= field->period;
+	if ((memo->tag != tag) | (covered >= memo->count) |
+	    (inner < field->low) | (inner + size > field->high) |
+	    ((field->size != 0) & (field->size != size)) | (size > INT32_MAX))
+		return false;
+	before = MIN(MIN(covered, inner - field->low), INT32_MAX);
+	after = MIN(MIN(memo->count - covered, holder->limit - offset) - 1,
+	    MIN(field->high - size - inner, field->period - 1 - inner));
+	if (G_UNLIKELY(site->key == NULL))
+		g_array_append_val(memos->used_sites, access->site);
+	*site = (struct site_memo){access->address - before,
+	    before + MIN(after, INT32_MAX) + 1,
+	    manner_of(size, holder->is_on_stack), holder->key, *holder->key,
+	    memo->data};
+	return true;
+}
+
+struct object_field *
+memos_recall_shape(struct access_memos *memos, const struct holder *holder,
+    const struct mt_event *access)
+{
+	uint64_t tag = tag_of(holder, access);
+	const struct shape_memo *memo = latest_memo(memos, tag);
+
+	if (adopt(memos, holder, access, memo, tag))
+		return memo->data;
+	memo = exact_memo(memos, tag, access->address - holder->base, access);
+	return adopt(memos, holder, access, memo, tag) ? memo->data : NULL;
+}
+
+void
+memos_learn(struct access_memos *memos, const struct holder *holder,
+    const struct mt_event *access, struct shape_memo memo)
+{
+	struct shape_memo *latest;
+
+	memo.tag = tag_of(holder, access);
+	latest = latest_memo(memos, memo.tag);
+	if (latest->tag == memo.tag)
+		*exact_memo(memos, memo.tag, access->address - holder->base,
+		    access) = memo;
+	*latest = memo;
+	adopt(memos, holder, access, &memo, memo.tag);
+}

@@ -1,0 +1,94 @@
+/*
+ * Remembers how accesses were named, so that few need to be worked out.
+ *
+ * A holder is a frame, a block or a global. Holders of one shape have the same
+ * object and fields at each offset. A holder also has a key, which stands for
+ * its shape and its address, and changes when either does or when it ends.
+ *
+ * A site mostly touches the field that it touched last, in the same holder or
+ * in one that has taken its place. That is one test of the address and one of
+ * the key. Failing that, the holder is found, and a table gives the answer for
+ * the site and the holder's shape.
+ */
+#ifndef STATE_ACCESS_MEMO_H
+#define STATE_ACCESS_MEMO_H
+
+#include <glib.h>
+
+#include "state/field_names.h"
+#include "state/object_map.h"
+
+enum { SHAPE_MEMO_BITS = 13, NEAR_COUNT = 1 << 12 };
+
+struct holder {
+	const uint64_t *key;
+	uint64_t shape;
+	uint64_t base;	/* Offsets are from here. */
+	uint64_t limit; /* No offset in it is so great. */
+	bool is_on_stack;
+};
+
+struct site_memo {
+	uint64_t first; /* It covers `count` addresses from here, */
+	uint32_t count;
+	uint32_t manner;     /* and one size: see manner_of(). */
+	const uint64_t *key; /* The holder's, or NULL if it is unused. */
+	uint64_t known_key;
+	struct object_field *data;
+};
+
+struct shape_memo {
+	uint64_t tag;	       /* A hash of the site and the shape. */
+	uint64_t first, count; /* The offsets in the holder that it covers, */
+	uint64_t origin;       /* and that of the variable. */
+	struct field field;    /* Its offsets are within the variable. */
+	struct object_field *data;
+};
+
+struct access_memos {
+	struct site_memo *by_site;
+	GArray *used_sites;
+	struct shape_memo by_shape[1 << SHAPE_MEMO_BITS];
+	/* Ranges that were found, by fine and by coarse addresses, or NULL. */
+	struct range *near[2][NEAR_COUNT];
+};
+
+void memos_init(struct access_memos *, size_t site_capacity);
+void memos_clear(struct access_memos *);
+
+/* Forgets the holders, when their memory is about to be moved or freed. */
+void memos_forget_holders(struct access_memos *);
+
+static inline uint64_t
+manner_of(uint64_t size, bool is_on_stack)
+{
+	return 2 * size + is_on_stack;
+}
+
+static inline bool
+site_memo_covers(const struct site_memo *memo, const struct mt_event *access,
+    bool is_on_stack)
+{
+	return access->address - memo->first < memo->count &&
+	    ((manner_of(access->size, is_on_stack) ^ memo->manner) |
+		(*memo->key ^ memo->known_key)) == 0;
+}
+
+/* Returns NULL if the site has not been seen to do this in such a holder. */
+struct object_field *memos_recall_shape(
+    struct access_memos *, const struct holder *, const struct mt_event *);
+
+/* Notes what an access was found to touch. It sets the memo's tag. */
+void memos_learn(struct access_memos *, const struct holder *,
+    const struct mt_event *, struct shape_memo);
+
+static inline struct range **
+memos_near(struct access_memos *memos, bool is_coarse, uint64_t address)
+{
+	uint64_t number = address >> (is_coarse ? 9 : 4);
+
+	return &memos->near[is_coarse]
+			   [(number ^ number / NEAR_COUNT) % NEAR_COUNT];
+}
+
+#endif
