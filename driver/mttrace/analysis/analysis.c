@@ -15,7 +15,7 @@
 #define SLICE_BYTES (6 << 20)
 
 /* A part is merged after so many events, which bounds its memory. */
-#define PART_EVENTS (1 << 19)
+#define PART_EVENTS (1 << 18)
 
 /* These limit how far reading gets ahead, in pieces that wait to be taken. */
 enum {

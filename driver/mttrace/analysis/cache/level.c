@@ -35,18 +35,10 @@ cache_geometry_fault(const struct cache_geometry *geometry)
 	return NULL;
 }
 
-static inline uint64_t
-set_of(const struct level *level, uint64_t line)
-{
-	uint64_t mask = level->sets - 1;
-
-	return (level->sets & mask) == 0 ? line & mask : line % level->sets;
-}
-
 static bool
 touch_row(struct level *level, uint64_t line)
 {
-	uint64_t *row = &level->tags[set_of(level, line) * level->stride];
+	uint64_t *row = &level->tags[level_set_of(level, line) * level->stride];
 	uint64_t carried = ~line;
 
 	for (uint64_t way = 0; way < level->ways; way++) {
@@ -63,7 +55,7 @@ touch_row(struct level *level, uint64_t line)
 static bool
 touch_queue(struct level *level, uint64_t line)
 {
-	GQueue *set = (GQueue *)level->memory + set_of(level, line);
+	GQueue *set = (GQueue *)level->memory + level_set_of(level, line);
 	GList *link;
 	bool is_hit;
 
@@ -91,7 +83,8 @@ touch_queue(struct level *level, uint64_t line)
 static inline __attribute__((always_inline, target("avx2"))) bool
 touch_vectors(struct level *level, uint64_t line, unsigned count)
 {
-	__m256i *row = (__m256i *)level->tags + set_of(level, line) * count;
+	__m256i *row =
+	    (__m256i *)level->tags + level_set_of(level, line) * count;
 	__m256i carried = _mm256_set1_epi64x(~line);
 	unsigned found = 0;
 
@@ -169,10 +162,23 @@ level_new(const struct cache_geometry *geometry)
 	return level;
 }
 
+void
+level_touch_all(struct level *level, const struct level *other)
+{
+	for (uint64_t set = 0; set < other->sets; set++) {
+		const uint64_t *row = &other->tags[set * other->stride];
+
+		for (uint64_t way = other->ways; way-- > 0;)
+			if (row[way] != 0)
+				level->touch(level, ~row[way]);
+	}
+}
+
 bool
 level_remove(struct level *level, uint64_t address)
 {
-	uint64_t line = address >> level->shift, set = set_of(level, line);
+	uint64_t line = address >> level->shift,
+		 set = level_set_of(level, line);
 
 	if (level->links != NULL) {
 		GList *link = g_hash_table_lookup(level->links, (void *)line);

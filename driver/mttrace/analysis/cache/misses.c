@@ -1,30 +1,52 @@
 /*
- * A scan counts every access and drops those that repeat a line. The few that
- * are left go through the caches in order, and only those that miss are named.
+ * A scan counts every access, drops those that repeat a line, and runs the rest
+ * through the first level (part_misses.h). Only its misses are named, and they
+ * go through the other levels when the part is merged.
+ *
+ * With extras, an unusual first level, or accesses to count by caller, the scan
+ * only drops repeats, and all the rest is done in order.
  */
 #include "analysis/cache/misses.h"
 
+#include <string.h>
+#include <sys/param.h>
+
 #include "analysis/cache/miss_rows.h"
+#include "analysis/cache/part_misses.h"
 #include "analysis/cache/repeat_filter.h"
+#include "base/fingerprint.h"
 #include "state/extent.h"
 #include "state/own_code.h"
+
+enum { RECENT_BITS = 13 };
+
+/* What the state tells about an access. The keys may need none of it. */
+struct circumstances {
+	const struct object_field *data;
+	const struct context *context;
+	uint32_t own_caller;
+};
 
 struct misses {
 	struct analysis analysis;
 	const struct mt_program *program;
 	unsigned keys;
 	struct cache_geometry first_level;
-	bool has_extras;
+	bool has_extras, is_in_order;
 	struct caches *caches;
 	struct own_code *own_code; /* NULL unless the keys need it. */
 	struct keyed_records *records;
-	void **last_by_site;
 	uint64_t *touches; /* By site. */
+	/* Of the misses that have been taken, but not yet merged. */
+	GArray *taken;
+	size_t next_taken;
+	void *recent[1 << RECENT_BITS]; /* Of the records. */
 };
 
 struct part {
 	const struct misses *misses;
 	struct repeat_filter filter;
+	struct part_misses *first_level; /* NULL if that is done in order. */
 	uint32_t thread; /* Whose accesses the filter has seen, or 0. */
 	uint64_t touches[];
 };
@@ -69,6 +91,8 @@ new_part(const struct analysis *analysis)
 	    sizeof(*part) + site_capacity(misses->program) * sizeof(uint64_t));
 
 	part->misses = misses;
+	if (!misses->is_in_order)
+		part->first_level = part_misses_new(&misses->first_level);
 	return part;
 }
 
@@ -83,6 +107,12 @@ scan(void *data, const struct span *span, uint64_t *picks)
 		repeat_filter_reset(&part->filter, &part->misses->first_level);
 	part->thread = span->batch->thread;
 	repeat_filter_scan(&part->filter, span, part->touches, picks);
+	if (part->first_level != NULL) {
+		part_misses_scan(part->first_level, span, picks);
+		if (part->misses->analysis.state == 0)
+			memset(picks, 0,
+			    howmany(span->count, 64) * sizeof(*picks));
+	}
 	for (size_t n = 0; (picks_all || in_order != NULL) && n < span->count;
 	    n++) {
 		const struct mt_event *event = &span->events[n];
@@ -94,13 +124,6 @@ scan(void *data, const struct span *span, uint64_t *picks)
 }
 
 static void
-merge(struct analysis *analysis, void *part)
-{
-	(void)analysis;
-	((struct part *)part)->thread = 0;
-}
-
-static void
 end_part(struct analysis *analysis, void *data)
 {
 	struct misses *misses = (struct misses *)analysis;
@@ -108,34 +131,97 @@ end_part(struct analysis *analysis, void *data)
 
 	for (size_t site = 0; site < misses->program->site_count; site++)
 		misses->touches[site] += part->touches[site];
+	g_clear_pointer(&part->first_level, part_misses_free);
 	g_free(part);
+}
+
+static inline struct circumstances
+circumstances_of(const struct misses *misses, const struct mt_event *access,
+    struct state *state)
+{
+	struct circumstances found = {0};
+
+	if (misses->keys & MISS_BY_DATA)
+		found.data = object_map_resolve(state->objects, access);
+	if (misses->own_code != NULL &&
+	    misses->own_code->is_foreign[access->site])
+		found.own_caller =
+		    own_code_caller(misses->own_code, state->stack);
+	if (misses->keys & (MISS_BY_STACK | MISS_BY_CONTEXT))
+		found.context = state_context(state);
+	return found;
+}
+
+static inline struct miss_counts *
+counts_for(struct misses *misses, uint32_t site, struct circumstances found)
+{
+	uint64_t code = (uint64_t)found.own_caller << 32 | site;
+	uint64_t hash = fingerprint_pair(
+	    code, (uintptr_t)found.data + 3 * (uintptr_t)found.context);
+	struct miss_record *record = records_find_near(misses->records,
+	    (struct record_key){(void *)code, found.data, found.context},
+	    &misses->recent[hash >> (64 - RECENT_BITS)]);
+
+	record->site = site;
+	record->own_caller = found.own_caller;
+	record->data = found.data;
+	record->context = found.context;
+	return &record->counts;
 }
 
 static struct miss_counts *
 counts_of(
     struct misses *misses, const struct mt_event *access, struct state *state)
 {
-	const struct mt_site *const *sites = misses->program->sites;
-	struct record_key key = {.code = sites[access->site]};
-	const struct context *context = NULL;
-	struct miss_record *record;
-	uint32_t own_caller = 0;
+	return counts_for(
+	    misses, access->site, circumstances_of(misses, access, state));
+}
 
-	if (misses->keys & MISS_BY_DATA)
-		key.data = object_map_resolve(state->objects, access);
-	if (misses->own_code != NULL &&
-	    misses->own_code->is_foreign[access->site])
-		key.detail = sites[own_caller = own_code_caller(
-				       misses->own_code, state->stack)];
-	if (misses->keys & (MISS_BY_STACK | MISS_BY_CONTEXT))
-		key.detail = context = state_context(state);
-	record = records_find_near(
-	    misses->records, key, &misses->last_by_site[access->site]);
-	record->site = access->site;
-	record->own_caller = own_caller;
-	record->data = key.data;
-	record->context = context;
-	return &record->counts;
+static void
+take_misses(struct misses *misses, const struct span *span, struct state *state)
+{
+	GArray *taken = misses->taken;
+
+	for (size_t n = 0; n < span->count; n++) {
+		if (misses->next_taken == taken->len)
+			g_array_set_size(taken, 2 * taken->len + 1);
+		g_array_index(
+		    taken, struct circumstances, misses->next_taken++) =
+		    circumstances_of(misses, &span->events[n], state);
+	}
+}
+
+static void
+count_miss(void *context, const struct part_miss *miss,
+    const unsigned missed[CACHE_LEVELS])
+{
+	struct misses *misses = context;
+	struct circumstances found = {0};
+	struct miss_counts *counts;
+
+	if (misses->analysis.state != 0)
+		found = g_array_index(misses->taken, struct circumstances,
+		    (misses->next_taken += miss->is_first) - 1);
+	if (missed[CACHE_L1] == 0)
+		return;
+	counts = counts_for(misses, miss->site, found);
+	for (unsigned level = 0; level < CACHE_LEVELS; level++)
+		counts->misses[level][miss->kind] += missed[level];
+}
+
+static void
+merge(struct analysis *analysis, void *data)
+{
+	struct misses *misses = (struct misses *)analysis;
+	struct part *part = data;
+
+	part->thread = 0;
+	if (part->first_level == NULL)
+		return;
+	misses->next_taken = 0;
+	part_misses_merge(
+	    part->first_level, misses->caches, count_miss, misses);
+	misses->next_taken = 0;
 }
 
 static inline void
@@ -205,9 +291,14 @@ static void
 take(struct analysis *analysis, const struct span *span, struct state *state)
 {
 	struct misses *misses = (struct misses *)analysis;
-	struct cache *cache = caches_find(
-	    misses->caches, span->batch->process, span->batch->thread);
+	struct cache *cache;
 
+	if (!misses->is_in_order) {
+		take_misses(misses, span, state);
+		return;
+	}
+	cache = caches_find(
+	    misses->caches, span->batch->process, span->batch->thread);
 	if (misses->has_extras)
 		for (size_t n = 0; n < span->count; n++)
 			take_event(
@@ -263,9 +354,11 @@ misses_new_with_extras(const struct mt_program *program,
 		own_code_new(program) :
 		NULL,
 	    .records = records_new(sizeof(struct miss_record)),
-	    .last_by_site = g_new0(void *, site_capacity(program)),
+	    .taken = g_array_new(false, false, sizeof(struct circumstances)),
 	    .touches = g_new0(uint64_t, site_capacity(program))};
 	misses->analysis.state = state_needed(misses);
+	misses->is_in_order = misses->has_extras || counts_by_caller(keys) ||
+	    !part_misses_suit(&geometry[CACHE_L1]);
 	if (!misses->has_extras && !counts_by_caller(keys)) {
 		misses->analysis.repeat_shift =
 		    __builtin_ctzll(geometry[CACHE_L1].line);
@@ -289,7 +382,7 @@ misses_free(struct misses *misses)
 	caches_free(misses->caches);
 	g_clear_pointer(&misses->own_code, own_code_free);
 	records_free(misses->records);
-	g_free(misses->last_by_site);
+	g_array_unref(misses->taken);
 	g_free(misses->touches);
 	g_free(misses);
 }

@@ -38,7 +38,20 @@ note_long_access(struct repeat_filter *filter, const struct mt_event *access)
 	return extent.last - extent.first + 1;
 }
 
-/* The picks are gathered without a branch, which could not be predicted. */
+static __attribute__((noinline)) void
+note_unusual(struct repeat_filter *filter, const struct mt_event *event,
+    const bool *passes, uint64_t *touches)
+{
+	uint64_t line = event->address >> filter->shift;
+
+	if (event->kind == MT_PREFETCH)
+		filter->last_lines[line & filter->group_mask] = line;
+	else
+		touches[event->site] +=
+		    passes[event->site] * note_long_access(filter, event);
+}
+
+/* Neither an event's kind nor its repeating could be predicted by a branch. */
 static inline __attribute__((always_inline)) void
 scan(struct repeat_filter *filter, unsigned shift, const struct span *span,
     uint64_t *restrict touches, uint64_t *restrict picks)
@@ -54,25 +67,24 @@ scan(struct repeat_filter *filter, unsigned shift, const struct span *span,
 		for (const struct mt_event *end = event + count; event != end;
 		    event++) {
 			uint64_t line = event->address >> shift;
-			uint64_t *last = &filter->last_lines[line & group_mask];
+			bool counts = is_access(event);
+			uint64_t *last =
+			    &filter
+				 ->last_lines[__builtin_unpredictable(counts) ?
+					 line & group_mask :
+					 REPEAT_FILTER_GROUPS];
 
 			bits *= 2;
-			if (!is_access(event)) {
-				if (G_UNLIKELY(event->kind == MT_PREFETCH)) {
-					bits++;
-					*last = line;
-				}
+			if (G_UNLIKELY(
+				(counts & !is_within_line(event, shift)) |
+				(event->kind == MT_PREFETCH))) {
+				bits++;
+				note_unusual(filter, event, passes, touches);
 				continue;
 			}
-			if (G_LIKELY(is_within_line(event, shift))) {
-				bits += *last != line;
-				*last = line;
-				touches[event->site] += passes[event->site];
-			} else {
-				bits++;
-				touches[event->site] += passes[event->site] *
-				    note_long_access(filter, event);
-			}
+			bits += counts & (*last != line);
+			*last = line;
+			touches[event->site] += counts & passes[event->site];
 		}
 		*picks++ = __builtin_bitreverse64(bits) >> (WORD - count);
 	}

@@ -16,7 +16,8 @@
 struct repeat_filter {
 	unsigned shift;
 	uint64_t group_mask;
-	uint64_t last_lines[REPEAT_FILTER_GROUPS];
+	/* The extra one is written for events that are not accesses. */
+	uint64_t last_lines[REPEAT_FILTER_GROUPS + 1];
 };
 
 /* Lines whose numbers differ under this mask are in different sets. */
