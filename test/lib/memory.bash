@@ -29,14 +29,16 @@ peak_memory() {
 	/usr/bin/time -f %M -o peak "$@" >/dev/null 2>&1 && cat peak
 }
 
-# expect_steady_memory COMMAND [OPTION...]: ten times the run takes no more.
+# expect_steady_memory COMMAND [OPTION...]: ten times the run takes no more. With
+# a second job, how far reading gets ahead depends on the scheduler, up to a limit.
 expect_steady_memory() {
 	local short long
 	program sweep
 	trace ./sweep 1000
-	short=$(peak_memory mttrace "$@" run.mtt)
+	short=$(peak_memory mttrace "$@" --jobs=1 run.mtt)
 	trace ./sweep 10000
-	long=$(peak_memory mttrace "$@" run.mtt)
+	long=$(peak_memory mttrace "$@" --jobs=1 run.mtt)
 	echo "$short KiB, then $long KiB"
 	((long < short + 4096))
+	(($(peak_memory mttrace "$@" --jobs=2 run.mtt) < short + 65536))
 }
