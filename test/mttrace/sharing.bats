@@ -77,6 +77,7 @@ expect_verdicts() {
 
 @test "a stack or a block that passes to a later thread is not shared" {
 	expect_verdicts own-in-turn ''
+	expect_verdicts halves-in-turn ''
 }
 
 @test "sharing says when there was only one thread" {

@@ -24,6 +24,14 @@ is_main_local(const struct line_use *use)
 	return use->thread == 1 && use->data->object->kind == OBJECT_STACK;
 }
 
+/* Whether `b` used only blocks that came after the one that `a` used had gone.
+ */
+static bool
+gave_way(const struct line_use *a, const struct line_use *b)
+{
+	return a->is_freed && b->first_serial > a->newest_serial;
+}
+
 /* Whether uses that took turns would contend if they ran together. */
 static bool
 could_meet(const struct line_use *a, const struct line_use *b)
@@ -39,7 +47,7 @@ could_meet(const struct line_use *a, const struct line_use *b)
 		return true;
 	/* Stacks and blocks that one thread is done with go to the next. */
 	return a->data->object->kind == OBJECT_HEAP &&
-	    (a->bytes & b->bytes) == 0;
+	    (a->bytes & b->bytes) == 0 && !gave_way(a, b) && !gave_way(b, a);
 }
 
 static bool

@@ -21,8 +21,12 @@ struct line_use {
 	uint32_t thread, site;
 	uint64_t address; /* Of the line, in that process. */
 	bool is_write;
-	uint64_t serial; /* Of the place that it last used. */
-	uint64_t bytes;	 /* A bit for each 64th of the line, or each byte. */
+	uint64_t first_serial,
+	    serial; /* Of the first and last places it used. */
+	uint64_t last_address;
+	uint64_t newest_serial; /* Blocks with greater ones came after it. */
+	bool is_freed;	/* Its last place had gone when another's use began. */
+	uint64_t bytes; /* A bit for each 64th of the line, or each byte. */
 	uint64_t accesses, passed;
 	uint64_t first_time, last_time; /* Of its first and last batches. */
 };

@@ -1,16 +1,20 @@
 #include "analysis/cache/shared_lines.h"
 
+#include "base/fingerprint.h"
 #include "state/extent.h"
 #include "state/shadow_memory.h"
 
-enum { PAGE_SHIFT = 5, FILTER_BITS = 1 << 18 };
+enum { PAGE_SHIFT = 5, FILTER_BITS = 1 << 18, RECENT_BITS = 12, WORD = 64 };
+
+/* So many of a line's latest uses are checked for blocks that have gone. */
+enum { MAX_CHECKED = 256 };
 
 /* The uses of some suspects. */
 struct watched_lines {
 	const GArray *numbers;	     /* NULL if there are none. */
 	struct shadow_memory *lines; /* For a suspect, a GPtrArray of uses. */
 	struct keyed_records *uses;
-	void **last_by_site;
+	void **recent; /* Of the uses, by a hash of their keys. */
 };
 
 struct shared_lines {
@@ -18,7 +22,7 @@ struct shared_lines {
 	const struct suspects *suspects;
 	struct contentions *contentions;
 	/* A bit for the hash of each process's own suspects. */
-	uint8_t filter[FILTER_BITS / 8];
+	uint64_t filter[FILTER_BITS / WORD];
 	struct watched_lines own; /* Of the process that is being read. */
 	struct watched_lines common;
 };
@@ -26,7 +30,7 @@ struct shared_lines {
 static uint64_t
 filter_bit(uint64_t line)
 {
-	return (line + line / FILTER_BITS * 0x9e3779b9) % FILTER_BITS;
+	return (line ^ line / FILTER_BITS) % FILTER_BITS;
 }
 
 /* A scan only reads the filter, so the analysis serves as every part. */
@@ -49,17 +53,27 @@ scan(void *part, const struct span *span, uint64_t *picks)
 	if (shared->suspects->by_process[process->index] == NULL &&
 	    mapped.first > mapped.last)
 		return;
-	for (size_t i = 0; i < span->count; i++) {
-		const struct mt_event *event = &span->events[i];
-		uint64_t bit = filter_bit(event->address >> shift);
-		bool is_mapped = (event->address >= mapped.first) &
-		    (event->address <= mapped.last);
+	for (size_t first = 0; first < span->count; first += WORD) {
+		const struct mt_event *start = &span->events[first];
+		const struct mt_event *event =
+		    start + MIN(span->count - first, WORD);
+		uint64_t bits = 0;
 
-		if (is_access(event) &
-		    ((shared->filter[bit / 8] >> bit % 8 & 1) |
-			!is_within_line(event, shift) | is_mapped))
-			pick_event(picks, i);
+		while (event-- != start) {
+			uint64_t bit = filter_bit(event->address >> shift);
+
+			bits = 2 * bits +
+			    (is_access(event) &
+				(shared->filter[bit / WORD] >> bit % WORD |
+				    !is_within_line(event, shift)));
+		}
+		picks[first / WORD] = bits;
 	}
+	for (size_t n = 0; mapped.first <= mapped.last && n < span->count; n++)
+		if (is_access(&span->events[n]) &&
+		    span->events[n].address >= mapped.first &&
+		    span->events[n].address <= mapped.last)
+			pick_event(picks, n);
 }
 
 /* The bits for the bytes of an access that are in one of its lines. */
@@ -82,10 +96,12 @@ find_use(struct watched_lines *watched, GPtrArray *of_line,
     const struct object_field *data)
 {
 	uint64_t thread = thread_among_processes(batch->process, batch->thread);
+	uint64_t code = thread << 32 | access->site;
+	uint64_t hash = fingerprint_pair(
+	    code + data->index * XXH_PRIME64_1, (uintptr_t)of_line);
 	struct line_use *use = records_find_near(watched->uses,
-	    (struct record_key){
-		(void *)(thread << 32 | access->site), data, of_line},
-	    &watched->last_by_site[access->site]);
+	    (struct record_key){(void *)code, data, of_line},
+	    &watched->recent[hash >> (64 - RECENT_BITS)]);
 
 	if (use->accesses++ == 0) {
 		use->data = data;
@@ -97,6 +113,25 @@ find_use(struct watched_lines *watched, GPtrArray *of_line,
 		g_ptr_array_add(of_line, use);
 	}
 	return use;
+}
+
+/* When a use begins, notes which of other threads' blocks have gone. */
+static void
+note_freed_blocks(const GPtrArray *of_line, struct object_map *objects)
+{
+	const struct line_use *newest = of_line->pdata[of_line->len - 1];
+	struct place place;
+
+	for (unsigned n = of_line->len - 1;
+	    n-- > 0 && of_line->len - n < MAX_CHECKED;) {
+		struct line_use *use = of_line->pdata[n];
+
+		if (use->thread == newest->thread ||
+		    use->process != newest->process || use->is_freed)
+			continue;
+		object_map_find(objects, use->last_address, &place);
+		use->is_freed = place.serial != use->serial;
+	}
 }
 
 static void
@@ -123,7 +158,15 @@ note_use(struct shared_lines *shared, const struct span *span,
 	use = find_use(watched, of_line, span->batch, access,
 	    object_map_resolve(state->objects, access));
 	use->address = line << suspects->shift;
+	if (use->accesses == 1) {
+		use->first_serial = place.serial;
+		note_freed_blocks(of_line, state->objects);
+	}
 	use->serial = place.serial;
+	use->last_address = access->address;
+	use->newest_serial =
+	    blocks_next_serial(object_map_blocks(state->objects));
+	use->is_freed = false;
 	use->bytes |= byte_mask(access, line, suspects->shift);
 	use->passed += span->passes[access->site];
 	use->last_time = span->batch->time;
@@ -150,14 +193,13 @@ uses_of_nth(struct watched_lines *watched, unsigned n)
 }
 
 static void
-begin_watching(struct watched_lines *watched, const GArray *numbers,
-    const struct mt_program *program)
+begin_watching(struct watched_lines *watched, const GArray *numbers)
 {
 	if ((watched->numbers = numbers) == NULL)
 		return;
 	watched->lines = shadow_new(sizeof(GPtrArray *), PAGE_SHIFT);
 	watched->uses = records_new(sizeof(struct line_use));
-	watched->last_by_site = g_new0(void *, site_capacity(program));
+	watched->recent = g_new0(void *, 1 << RECENT_BITS);
 	for (unsigned n = 0; n < numbers->len; n++)
 		*uses_of_nth(watched, n) = g_ptr_array_new();
 }
@@ -174,7 +216,7 @@ end_watching(struct watched_lines *watched, struct contentions *contentions)
 	}
 	shadow_free(watched->lines);
 	records_free(watched->uses);
-	g_free(watched->last_by_site);
+	g_free(watched->recent);
 }
 
 static void
@@ -182,9 +224,8 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 {
 	struct shared_lines *shared = (struct shared_lines *)analysis;
 
-	begin_watching(&shared->own,
-	    shared->suspects->by_process[process->index],
-	    shared->suspects->program);
+	begin_watching(
+	    &shared->own, shared->suspects->by_process[process->index]);
 }
 
 static void
@@ -219,11 +260,11 @@ shared_lines_find(struct session *session, const struct suspects *suspects)
 			uint64_t bit =
 			    filter_bit(g_array_index(lines, uint64_t, n));
 
-			shared.filter[bit / 8] |= 1 << bit % 8;
+			pick_event(shared.filter, bit);
 			shared.analysis.is_done = false;
 		}
 	}
-	begin_watching(&shared.common, common, session->program);
+	begin_watching(&shared.common, common);
 	if (!shared.analysis.is_done)
 		analysis_run(session, &shared.analysis);
 	end_watching(&shared.common, shared.contentions);

@@ -1,6 +1,6 @@
 /*
- * A line is a suspect if it was written, passed from one thread to another, and
- * was used often enough for contention.c to count it. A scan sums up each visit
+ * A line is a suspect if it was written, and two threads may each have used it
+ * often enough for contention.c to count them. A scan sums up each visit
  * that a thread pays to a line, and the visits are merged in order.
  */
 #include "analysis/cache/suspects.h"
@@ -12,31 +12,43 @@
 /* Two threads that interleave change places at least this often. */
 #define MIN_HANDOVERS 3
 
-enum { PAGE_SHIFT = 6, RECENT_VISITS = 1 << 13 };
+enum { PAGE_SHIFT = 6, OPEN_VISITS = 1 << 12 };
 
+/* The counts stop where more would not matter. */
 struct usage {
-	uint32_t thread; /* The last to touch the line, or 0. */
-	uint8_t handovers,
-	    accesses; /* These stop where more would not matter. */
-	bool is_written;
+	/* The first two to touch it and the latest, or zeros. */
+	uint32_t first_thread, second_thread, thread;
+	uint8_t by_first, by_others; /* Accesses. */
+	uint8_t handovers;
+	bool is_written : 1, has_third_thread : 1;
 };
 
 /* Accesses to one line, with none by another thread between them. */
 struct visit {
-	uint64_t line, accesses;
+	uint64_t line;
+	uint32_t accesses; /* A part has too few events to overflow this. */
+	uint32_t is_written;
+};
+
+/* The visits up to `end` are of this thread. */
+struct turn {
 	uint32_t thread;
-	bool is_written;
+	size_t end;
 };
 
 struct part {
 	const struct suspects *suspects;
 	bool has_accesses;
 	uint32_t thread;
-	GArray *visits;
-	size_t turn; /* The first visit since `thread` took over. */
-	uint32_t
-	    recent[RECENT_VISITS]; /* By line: indexes that may be stale. */
+	GArray *visits, *turns; /* Those that have ended. */
+	struct visit
+	    open[OPEN_VISITS]; /* By line. An unused one has no accesses. */
+	uint16_t used[OPEN_VISITS];
+	size_t used_count;
 };
+
+/* No line has a number so great. */
+static const struct visit unused = {.line = UINT64_MAX};
 
 static void *
 new_part(const struct analysis *analysis)
@@ -45,47 +57,76 @@ new_part(const struct analysis *analysis)
 
 	part->suspects = (const struct suspects *)analysis;
 	part->visits = g_array_new(false, false, sizeof(struct visit));
+	part->turns = g_array_new(false, false, sizeof(struct turn));
+	for (size_t n = 0; n < OPEN_VISITS; n++)
+		part->open[n] = unused;
 	return part;
+}
+
+static __attribute__((noinline)) void
+begin_visit(struct part *part, struct visit *visit, uint64_t line)
+{
+	if (visit->accesses != 0)
+		g_array_append_vals(part->visits, visit, 1);
+	else
+		part->used[part->used_count++] = visit - part->open;
+	*visit = (struct visit){.line = line};
 }
 
 static inline void
 visit_line(struct part *part, uint64_t line, bool is_write)
 {
-	uint32_t *index = &part->recent[line % RECENT_VISITS];
-	struct visit *visit;
+	struct visit *visit = &part->open[line % OPEN_VISITS];
 
-	if (*index < part->turn || *index >= part->visits->len ||
-	    g_array_index(part->visits, struct visit, *index).line != line) {
-		struct visit first = {.line = line, .thread = part->thread};
-
-		*index = part->visits->len;
-		g_array_append_val(part->visits, first);
-	}
-	visit = &g_array_index(part->visits, struct visit, *index);
+	if (G_UNLIKELY(visit->line != line))
+		begin_visit(part, visit, line);
 	visit->accesses++;
 	visit->is_written |= is_write;
 }
 
 static void
+end_turn(struct part *part)
+{
+	if (part->used_count == 0)
+		return;
+	for (; part->used_count != 0; part->used_count--) {
+		struct visit *visit =
+		    &part->open[part->used[part->used_count - 1]];
+
+		g_array_append_vals(part->visits, visit, 1);
+		*visit = unused;
+	}
+	g_array_append_vals(
+	    part->turns, &(struct turn){part->thread, part->visits->len}, 1);
+}
+
+static void
 scan(void *data, const struct span *span, uint64_t *picks)
 {
+	const struct mt_event *event = span->events, *end = event + span->count;
 	struct part *part = data;
 	const unsigned shift = part->suspects->shift;
-	bool has_rivals = span->batch->process->threads > 1 ||
-	    part->suspects->mappings != NULL;
 
 	(void)picks;
+	for (size_t n = 0; !part->has_accesses && n < span->count; n++)
+		part->has_accesses =
+		    is_access(&event[n]) && span->passes[event[n].site];
+	if (span->batch->process->threads <= 1 &&
+	    part->suspects->mappings == NULL)
+		return;
 	if (part->thread != span->batch->thread)
-		part->turn = part->visits->len;
+		end_turn(part);
 	part->thread = span->batch->thread;
-	for (size_t i = 0; i < span->count; i++) {
-		const struct mt_event *event = &span->events[i];
-
+	for (; event != end; event++) {
 		if (!is_access(event))
 			continue;
-		part->has_accesses |= span->passes[event->site];
+		if (G_LIKELY(is_within_line(event, shift))) {
+			visit_line(part, event->address >> shift,
+			    event->kind == MT_STORE);
+			continue;
+		}
 		for (struct extent lines = extent_of(event, shift);
-		    has_rivals && lines.first <= lines.last; lines.first++)
+		    lines.first <= lines.last; lines.first++)
 			visit_line(part, lines.first, event->kind == MT_STORE);
 	}
 }
@@ -100,22 +141,28 @@ has_threads(const struct mt_program *program)
 }
 
 static void
-add_visit(struct suspects *suspects, const struct visit *visit)
+add_visit(struct suspects *suspects, uint32_t thread, const struct visit *visit)
 {
 	uint64_t line = shared_mappings_line(
 	    suspects->mappings, suspects->process, visit->line);
-	uint32_t thread =
-	    thread_among_processes(suspects->process, visit->thread);
 	struct usage *usage =
 	    shadow_at(line >= FIRST_COMMON_LINE ? suspects->common_usage :
 						  suspects->usage,
 		line);
+	uint8_t *accesses = &usage->by_others;
 
-	usage->handovers += usage->handovers < MIN_HANDOVERS &&
-	    usage->thread != 0 && usage->thread != thread;
+	if (usage->thread == 0)
+		usage->first_thread = usage->thread = thread;
+	if (thread == usage->first_thread)
+		accesses = &usage->by_first;
+	else if (usage->second_thread == 0)
+		usage->second_thread = thread;
+	else if (thread != usage->second_thread)
+		usage->has_third_thread = true;
+	usage->handovers +=
+	    usage->handovers < MIN_HANDOVERS && usage->thread != thread;
 	usage->thread = thread;
-	usage->accesses =
-	    MIN(usage->accesses + visit->accesses, 2 * MIN_IN_TURN);
+	*accesses = MIN(*accesses + visit->accesses, 2 * MIN_IN_TURN);
 	usage->is_written |= visit->is_written;
 }
 
@@ -125,11 +172,19 @@ merge(struct analysis *analysis, void *data)
 	struct suspects *suspects = (struct suspects *)analysis;
 	struct part *part = data;
 
-	for (size_t n = 0; n < part->visits->len; n++)
-		add_visit(
-		    suspects, &g_array_index(part->visits, struct visit, n));
+	end_turn(part);
+	for (size_t i = 0, n = 0; i < part->turns->len; i++) {
+		const struct turn *turn =
+		    &g_array_index(part->turns, struct turn, i);
+		uint32_t thread =
+		    thread_among_processes(suspects->process, turn->thread);
+
+		for (; n < turn->end; n++)
+			add_visit(suspects, thread,
+			    &g_array_index(part->visits, struct visit, n));
+	}
 	g_array_set_size(part->visits, 0);
-	part->turn = 0;
+	g_array_set_size(part->turns, 0);
 	suspects->has_accesses |= part->has_accesses;
 	analysis->is_done = suspects->has_accesses && !suspects->has_rivals;
 }
@@ -139,6 +194,7 @@ end_part(struct analysis *analysis, void *part)
 {
 	(void)analysis;
 	g_array_unref(((struct part *)part)->visits);
+	g_array_unref(((struct part *)part)->turns);
 	g_free(part);
 }
 
@@ -154,10 +210,12 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 static bool
 is_suspect(const struct usage *usage)
 {
-	return usage->handovers != 0 && usage->is_written &&
-	    usage->accesses >= 2 *
-		(usage->handovers == MIN_HANDOVERS ? MIN_INTERLEAVED :
-						     MIN_IN_TURN);
+	unsigned least =
+	    usage->handovers == MIN_HANDOVERS ? MIN_INTERLEAVED : MIN_IN_TURN;
+
+	return usage->is_written && usage->by_others >= least &&
+	    (usage->by_first >= least ||
+		(usage->has_third_thread && usage->by_others >= 2 * least));
 }
 
 static GArray *

@@ -71,6 +71,20 @@ use_own_memory(long self)
 	free(own);
 }
 
+/* The second thread gets the first one's memory, but uses other bytes of it. */
+static void
+use_other_half(long self)
+{
+	static _Thread_local struct slot *own;
+	static _Thread_local long steps;
+
+	if (steps++ == 0)
+		own = calloc(2, sizeof *own);
+	own[self].count++;
+	if (steps == ROUNDS * STEPS)
+		free(own);
+}
+
 static void *
 work(void *argument)
 {
@@ -84,6 +98,8 @@ work(void *argument)
 		step = lock_beside_data;
 	else if (strcmp(pattern, "own-in-turn") == 0)
 		step = use_own_memory;
+	else if (strcmp(pattern, "halves-in-turn") == 0)
+		step = use_other_half;
 	for (int round = 0; round < ROUNDS; round++) {
 		for (int n = 0; n < STEPS; n++)
 			step((long)argument);
