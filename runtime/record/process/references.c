@@ -7,6 +7,7 @@
 #include "process/regions.h"
 #include "process/slow_path.h"
 #include "state/settings.h"
+#include "state/thread.h"
 
 /* Looking at pages that are not in use takes about a second for each TiB. */
 #define SPARSENESS 256
@@ -187,6 +188,9 @@ references_log(void)
 	    settings.is_under_valgrind || recording.is_paused ||
 	    recording.state != RECORDING_STARTED)
 		return;
+	/* The recorder's own note of the last block must not keep it reachable.
+	 */
+	__mtcc_heap.address = 0;
 	/* This puts the registers that callers rely on in the frame. */
 	__builtin_unwind_init();
 	slow_path(log_all, &stack_top);
