@@ -313,7 +313,9 @@ enum mt_provenance {
 	 */
 	MT_NO_BOUND = 1 << 5,
 	/* The optimiser may have made this load where the source has none. */
-	MT_SPECULATED = 1 << 6
+	MT_SPECULATED = 1 << 6,
+	/* It stores a string, or a block whose length is not a constant. */
+	MT_OPEN_ENDED = 1 << 7
 };
 
 /* The codes of MT_BOUND, besides the numbers of a call's arguments from 0. */

@@ -58,6 +58,11 @@ append_object(GString *out, const struct snapshot *at)
 	g_string_append(out, " (");
 	if (at->field != NULL && strcmp(at->field, at->object) != 0) {
 		text_plain(out, at->field);
+		/* An element of an array of locks, such as "forks[2]". */
+		if (g_str_has_prefix(at->field, at->object) &&
+		    at->field[strlen(at->object)] == '[' &&
+		    g_ascii_isdigit(at->field[strlen(at->object) + 1]))
+			return;
 		g_string_append(out, ", ");
 	}
 	text_plain(out, at->object);

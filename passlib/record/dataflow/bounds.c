@@ -244,11 +244,32 @@ hidden_member(struct base_finder *finder, const struct pointer_use *use)
 	return use->has_type ? bound : (struct bound){0};
 }
 
+/* The call that gives the variable's address must come before the access. */
+static LLVMTypeRef
+type_of_thread_local(const struct pointer_use *use)
+{
+	LLVMValueRef call = use->base->value, pointer = use->pointer;
+
+	while (is_element_address(pointer))
+		pointer = LLVMGetOperand(pointer, 0);
+	if (pointer != call || !LLVMIsAIntrinsicInst(call) ||
+	    !g_str_has_prefix(ir_callee_name(call), "llvm.threadlocal.address"))
+		return NULL;
+	LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(call, 0));
+
+	return global != NULL && is_array(LLVMGlobalGetValueType(global)) ?
+	    LLVMGlobalGetValueType(global) :
+	    NULL;
+}
+
 static struct bound
 whole_symbol(const struct ir *ir, const struct pointer_use *use)
 {
 	const struct pointer_base *base = use->base;
 	LLVMTypeRef type = type_of_symbol(base->value);
+
+	if (type == NULL && base->value != NULL)
+		type = type_of_thread_local(use);
 	uint64_t size = type != NULL ? size_of(ir, type) : 0;
 
 	if (size == 0 ||

@@ -116,6 +116,16 @@ handles_strings(const char *name)
 	    strstr(name, "puts") != NULL;
 }
 
+/* Merged stores have a constant length, and a stream's copies a moving start.
+ */
+static bool
+is_open_ended(const struct pointer_use *use, const char *name)
+{
+	return use->is_string ||
+	    (strstr(name, "mem") != NULL && !LLVMIsConstant(use->size) &&
+		use->base->value != NULL && !use->base->varies);
+}
+
 /* Returns how many actions it has put before the access. */
 static unsigned
 describe_access(struct flow_writer *writer, LLVMValueRef instruction,
@@ -137,6 +147,9 @@ describe_access(struct flow_writer *writer, LLVMValueRef instruction,
 	if (!is_range && row->kind == MT_LOAD && LLVMIsALoadInst(instruction) &&
 	    load_may_be_speculated(writer->traced->function, instruction))
 		row->provenance |= MT_SPECULATED;
+	if (is_range && row->kind == MT_STORE &&
+	    !(bound.provenance & MT_MEMBER_BOUND) && is_open_ended(&use, name))
+		row->provenance |= MT_OPEN_ENDED;
 	if (bound.start != NULL)
 		row->provenance |= MT_BOUNDED;
 	else if (base.is_fixed && base.varies && !LLVMIsConstant(base.value))

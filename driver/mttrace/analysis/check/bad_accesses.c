@@ -1,6 +1,7 @@
 #include "analysis/check/bad_accesses.h"
 
 #include "analysis/check/heap.h"
+#include "state/member_arrays.h"
 
 /*
  * Code that moves a buffer adds the distance to its old pointers. They then
@@ -8,7 +9,6 @@
  */
 #define MAX_STRAY (UINT64_C(1) << 20)
 
-#define MAX_STRIDE 64 /* Of a walk that is followed. */
 #define RED_REACH (UINT64_C(32) << 10)
 #define MAX_SEARCHES 32 /* Of all freed blocks, for one finding. */
 
@@ -48,27 +48,42 @@ report_overrun_of(
 	    block != NULL ? block->size : place.size);
 }
 
-/* Whether the site's own type has an array of this size before other members.
- */
-static bool
-is_inner_array(const struct mt_type *type, uint64_t offset, uint64_t size)
+/* NULL unless it is certain. */
+static const struct mt_type *
+type_of_place(const struct place *place, const struct mt_site *site)
 {
-	if (type != NULL && type->stride != 0)
-		return is_inner_array(
-		    type->element, offset % type->stride, size);
-	for (size_t i = 0; type != NULL && i < type->member_count; i++) {
-		const struct mt_member *member = &type->members[i];
+	if (place->object->kind == OBJECT_STACK)
+		return site->local != NULL && site->local == place->variable ?
+		    site->local->type :
+		    NULL;
+	if (place->variable != NULL)
+		return place->variable->type;
+	return place->range != NULL && place->range->type != NULL &&
+		place->range->type->size == place->range->requested ?
+	    place->range->type :
+	    NULL;
+}
 
-		if (offset - member->offset >= member->size ||
-		    member->type == NULL)
-			continue;
-		if (member->type->stride != 0 && member->size == size)
-			return i + 1 < type->member_count &&
-			    member[1].offset >= member->offset + size;
-		return is_inner_array(
-		    member->type, offset - member->offset, size);
-	}
-	return false;
+void
+access_check_members(struct checker *checker, const struct mt_event *event)
+{
+	const struct mt_site *site = checker_site(checker, event->site);
+	bool is_string = strstr(site->name, "mem") == NULL;
+	struct member_array array;
+	struct place place;
+
+	object_map_find_access(checker->state->objects, event, &place);
+	if (!member_array_find(
+		type_of_place(&place, site), place.offset, &array) ||
+	    event->size <= array.size - array.offset)
+		return;
+	/* A block copy may be meant for the structure, or for the rest of it.
+	 */
+	if (is_string ? array.stride == 1 :
+			array.offset == 0 && !array.is_first &&
+		    event->size < array.rest)
+		report_overrun(checker, event, CAUSE_OUT_OF_MEMBER,
+		    event->address - array.offset, array.size);
 }
 
 /* A callee may rightly go from a member to the structure around it. */
@@ -77,10 +92,12 @@ leaves_member(const struct checker *checker, const struct mt_event *event,
     const struct bound *bound)
 {
 	const struct mt_site *site = checker_site(checker, event->site);
+	struct member_array array;
 
 	if (checker_site(checker, bound->site)->provenance & MT_UNSURE_BOUND)
-		return is_inner_array(
-		    site->type, site->type_offset, bound->size);
+		return member_array_find(
+			   site->type, site->type_offset, &array) &&
+		    array.size == bound->size;
 	return (site->provenance & MT_BOUNDED) ||
 	    (event->address - bound->start <= bound->size &&
 		site->type == NULL);
@@ -144,17 +161,10 @@ walks_within_object(struct checker *checker, const struct mt_event *event,
 	uint64_t previous = facts->walk_address;
 	uint64_t low = MIN(previous, event->address);
 	uint64_t distance = MAX(previous, event->address) - low;
-	bool follows = facts->walk_frame == checker->frame->serial;
 
-	facts->walk_frame = checker->frame->serial;
+	if (walk_takes_short_step(checker, facts, event->address))
+		return true;
 	facts->walk_address = event->address;
-	if (!follows || distance > MAX_STRIDE)
-		return true;
-	if (distance <= sizeof(uint64_t) &&
-	    low % STATE_PAGE_SIZE + distance <= STATE_PAGE_SIZE &&
-	    !(state_word(byte_states_at(checker->states, low)) &
-		EACH_BYTE(BYTE_LAST)))
-		return true;
 	uint64_t last =
 	    low + byte_states_find(checker->states, low, distance, BYTE_LAST);
 

@@ -27,6 +27,8 @@ static const char *const harmless_to_threads[] = {"pthread_self",
     "omp_get_*", "omp_set_num_*", "omp_in_*",
     "_ZNSt6thread20hardware_concurrencyEv", NULL};
 
+static const char *const thread_exits[] = {"pthread_exit", "thrd_exit", NULL};
+
 static const char *const character_outputs[] = {
     "putchar*", "putc*", "fputc*", "_ZNSolsE?", "_ZNSo9_M_insert*", NULL};
 
@@ -87,6 +89,10 @@ callee_traits(const struct mt_site *site)
 
 	if (site->owner == NULL)
 		return traits;
+	if (*site->name == '\0')
+		traits |= CALLEE_IS_UNNAMED;
+	if (matches(site->name, thread_exits))
+		traits |= CALLEE_ENDS_THREAD;
 	if (may_write(site, row))
 		traits |= CALLEE_WRITES;
 	if (may_synchronise(site->name, row))

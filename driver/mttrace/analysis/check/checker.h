@@ -20,7 +20,8 @@ struct frame_checks {
 	uint64_t mask; /* See site_facts.h. */
 	uint64_t serial;
 	struct function_facts *function;
-	uint64_t locals; /* Where its pattern was put, or 0. */
+	uint64_t locals;	       /* Where its pattern was put, or 0. */
+	uint64_t allocas, allocas_end; /* Where those are, or both 0. */
 	size_t first_value;
 	struct bound bounds[BOUND_SLOTS];
 };
@@ -42,6 +43,7 @@ struct stream_checks {
 	struct mt_event copy_source;
 	bool is_copy_unset;
 	bool calls_malloc; /* Through a pointer. */
+	bool is_ending;	   /* It has called pthread_exit(). */
 	bool is_after_gap;
 	/* Untraced code may have waited, so its place in the order is unsure.
 	 */

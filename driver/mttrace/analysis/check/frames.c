@@ -208,6 +208,42 @@ pass_arguments(
 		values_enter(checker, caller, call, passes);
 }
 
+static void
+forget_allocas(struct checker *checker, struct frame_checks *frame)
+{
+	byte_states_set(checker->states, frame->allocas,
+	    frame->allocas_end - frame->allocas, 0);
+	frame->allocas = frame->allocas_end = 0;
+}
+
+static void
+mark_alloca(struct checker *checker, const struct mt_event *bound)
+{
+	struct frame_checks *frame = checker->frame;
+
+	if (bound->size > MAX_FRAME || frame->function == NULL ||
+	    !(checker->problems & PROBLEM_BIT(PROBLEM_UNINITIALISED)))
+		return;
+	if (frame->allocas_end - bound->address > MAX_FRAME) {
+		forget_allocas(checker, frame);
+	}
+	frame->allocas = MIN(frame->allocas - 1, bound->address - 1) + 1;
+	frame->allocas_end =
+	    MAX(frame->allocas_end, bound->address + bound->size);
+	byte_states_set(
+	    checker->states, bound->address, bound->size, BYTE_UNSET);
+}
+
+/* A copy that is passed by value was made without events. */
+void
+frame_note_region(struct checker *checker, const struct mt_event *event)
+{
+	if (checker_site(checker, event->site)->family == MT_ALLOCA &&
+	    checker->frame->allocas == 0 && event->size <= MAX_FRAME)
+		byte_states_set(
+		    checker->states, event->address, event->size, 0);
+}
+
 void
 frame_enter(struct checker *checker, const struct mt_event *event,
     struct frame_checks *caller)
@@ -222,10 +258,15 @@ frame_enter(struct checker *checker, const struct mt_event *event,
 	frame->mask = MASK_ALWAYS;
 	frame->serial = ++checker->serial;
 	frame->function = facts;
-	frame->locals = 0;
+	frame->locals = frame->allocas = frame->allocas_end = 0;
 	frame->first_value = checker->stream->values->len;
 	if (event->kind != MT_ENTER)
 		return;
+	/* An array of variable length gives its stack back at its scope's end.
+	 */
+	if (caller != NULL && G_UNLIKELY(caller->allocas != 0) &&
+	    event->address > caller->allocas)
+		forget_allocas(checker, caller);
 	if (event->address != 0 && !facts->is_opaque)
 		mark_locals(checker, event);
 	if (caller != NULL &&
@@ -252,11 +293,13 @@ void
 frame_leave(struct checker *checker, const struct mt_event *event,
     struct frame_checks *caller, uint32_t call)
 {
-	const struct frame_checks *frame = checker->frame;
+	struct frame_checks *frame = checker->frame;
 
 	if (frame->locals != 0)
 		byte_states_set(checker->states, frame->locals,
 		    frame->function->pattern.size, 0);
+	if (G_UNLIKELY(frame->allocas != 0))
+		forget_allocas(checker, frame);
 	if (frame->mask == MASK_ALWAYS)
 		return;
 	if (caller != NULL &&
@@ -276,6 +319,8 @@ frame_take_bound(struct checker *checker, const struct mt_event *event)
 	struct bound bound = {event->address, event->size, event->site};
 	unsigned slot = checker->sites.facts[event->site].own_slot;
 
+	if (event->kind == MT_BOUND && event->code == MT_BOUND_OF_ALLOCA)
+		mark_alloca(checker, event);
 	if (slot != NO_SLOT)
 		set_bound(checker->frame, slot, bound);
 	else if (event->kind != MT_BOUND)

@@ -14,6 +14,9 @@ void frame_enter(
 void frame_leave(struct checker *, const struct mt_event *,
     struct frame_checks *caller, uint32_t call);
 
+/* Applies an MT_REGION, if it is on the stack. */
+void frame_note_region(struct checker *, const struct mt_event *);
+
 /* Keeps the bound of an MT_ALLOC or an MT_BOUND, for the sites that need it. */
 void frame_take_bound(struct checker *, const struct mt_event *);
 

@@ -83,8 +83,6 @@ races_begin_span(struct races *races)
 		return;
 	if (races->thread->follows_untraced)
 		happens_before_catch_up(races->order, races->thread);
-	if (races->thread->once != 0 && (MT_WANT(first->kind) & FRAME_OPENING))
-		happens_before_run_once(races->order, races->thread);
 }
 
 static struct snapshot
@@ -295,17 +293,6 @@ meet_word(const struct meeting *meeting, struct word_history *history)
 	past[1] = (struct past_access){.list = list, .flags = ACCESS_LIST};
 }
 
-/* Whether this thread has already made such an access since its last release.
- */
-static inline bool
-repeats(const struct past_access *past, const struct past_access *now)
-{
-	return past->epoch == now->epoch && past->slot == now->slot &&
-	    (now->bytes & ~past->bytes) == 0 &&
-	    !(now->flags & ~past->flags & ACCESS_WRITES) &&
-	    !(past->flags & ~now->flags & ACCESS_ATOMIC);
-}
-
 static void
 note_path(struct state *state, struct past_access *now)
 {
@@ -350,8 +337,8 @@ races_take_access(struct races *races, const struct mt_event *event,
 
 		piece = MIN(size, RACE_WORD - offset);
 		meeting.now.bytes = ((1u << piece) - 1) << offset;
-		if (repeats(&history->accesses[0], &meeting.now) ||
-		    repeats(&history->accesses[1], &meeting.now))
+		if (access_repeats(&history->accesses[0], &meeting.now) ||
+		    access_repeats(&history->accesses[1], &meeting.now))
 			continue;
 		note_path(races->checker->state, &meeting.now);
 		meet_word(&meeting, history);
@@ -437,7 +424,7 @@ races_take_sync(struct races *races, const struct mt_event *event)
 }
 
 void
-races_call_untraced(struct races *races)
+races_call_untraced(struct races *races, bool may_lock)
 {
 	struct ordered_thread *thread = races->thread;
 	GHashTableIter doubts;
@@ -445,7 +432,7 @@ races_call_untraced(struct races *races)
 
 	if (thread == NULL)
 		return;
-	happens_before_call_untraced(races->order, thread);
+	happens_before_call_untraced(races->order, thread, may_lock);
 	if (thread->data == NULL)
 		return;
 	g_hash_table_iter_init(&doubts, thread->data);

@@ -6,7 +6,7 @@
 #define ANALYSIS_CHECK_RACES_H
 
 #include "analysis/check/checker.h"
-#include "analysis/check/happens_before.h"
+#include "analysis/locks/happens_before.h"
 
 #define RACE_WORD 8
 
@@ -55,7 +55,7 @@ void races_free(struct races *);
 void races_begin_span(struct races *);
 
 void races_take_sync(struct races *, const struct mt_event *);
-void races_call_untraced(struct races *);
+void races_call_untraced(struct races *, bool may_lock);
 
 /* `flags` is a set of enum access_flag. */
 void races_take_access(
@@ -63,5 +63,34 @@ void races_take_access(
 
 /* Forgets a block's past. A free is first checked, as a write of it all. */
 void races_take_block(struct races *, const struct mt_event *, uint64_t size);
+
+/* Whether this thread has already made such an access since its last release.
+ */
+static inline bool
+access_repeats(const struct past_access *past, const struct past_access *now)
+{
+	return past->epoch == now->epoch && past->slot == now->slot &&
+	    (now->bytes & ~past->bytes) == 0 &&
+	    !(now->flags & ~past->flags & ACCESS_WRITES) &&
+	    !(past->flags & ~now->flags & ACCESS_ATOMIC);
+}
+
+/* If this is true of a plain access, races_take_access() would do nothing. */
+static inline bool
+races_is_repeat(const struct races *races, const struct mt_event *event)
+{
+	unsigned bytes = ((1u << event->size) - 1)
+	    << event->address % RACE_WORD;
+	const struct word_history *history =
+	    shadow_at(races->words, event->address / RACE_WORD);
+	struct past_access now = {.epoch = ordered_epoch(races->thread),
+	    .slot = races->thread->slot,
+	    .bytes = bytes,
+	    .flags = event->kind == MT_STORE ? ACCESS_WRITES : 0};
+
+	return bytes <= UINT8_MAX &&
+	    (access_repeats(&history->accesses[0], &now) ||
+		access_repeats(&history->accesses[1], &now));
+}
 
 #endif

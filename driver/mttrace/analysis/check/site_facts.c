@@ -52,7 +52,8 @@ reads_only_strings(const struct libc_function *row)
 		    measure != LIBC_STRING && measure != LIBC_WIDE_STRING &&
 		    measure != LIBC_COMPARED && measure != LIBC_CASE_COMPARED &&
 		    measure != LIBC_PATH && measure != LIBC_FOUND &&
-		    measure != LIBC_MATCHED && measure != LIBC_NUMBER)
+		    measure != LIBC_RETURNED_NUL && measure != LIBC_MATCHED &&
+		    measure != LIBC_NUMBER)
 			return false;
 	}
 	return true;
@@ -113,8 +114,10 @@ add_site(
 		    mask_of_value(value_key(MT_FROM_SITE, index));
 	if (facts->role >= ROLE_COPIES_FROM ||
 	    (site->event_kind != MT_BOUND &&
-		(site->provenance & (MT_WALKS | MT_BOUNDED))))
+		(site->provenance & (MT_WALKS | MT_BOUNDED | MT_OPEN_ENDED))))
 		table->masks[index] |= MASK_ALWAYS;
+	facts->has_only_bounds =
+	    facts->role == ROLE_PLAIN && !(site->provenance & MT_OPEN_ENDED);
 	if ((site->provenance & MT_PRIVATE) && site->local != NULL)
 		function->is_private[site->local - site->owner->locals] = true;
 	if (site->family == MT_POOL &&
@@ -207,8 +210,10 @@ watch_pool_stores(struct site_table *table, const struct mt_function *function)
 	    i < program->site_count && program->sites[i]->owner == function;
 	    i++)
 		if (program->sites[i]->kind == MT_STORE &&
-		    site_is_in_allocator(table, i))
+		    site_is_in_allocator(table, i)) {
 			table->masks[i] |= MASK_ALWAYS;
+			table->facts[i].has_only_bounds = false;
+		}
 }
 
 static bool

@@ -38,7 +38,9 @@ enum callee_trait {
 	CALLEE_WRITES = 1 << 1,
 	CALLEE_SYNCHRONISES = 1 << 2,
 	CALLEE_USES_ARGUMENTS = 1 << 3,
-	CALLEE_PRINTS_ARGUMENTS = 1 << 4
+	CALLEE_PRINTS_ARGUMENTS = 1 << 4,
+	CALLEE_IS_UNNAMED = 1 << 5, /* It may even be a lock function. */
+	CALLEE_ENDS_THREAD = 1 << 6
 };
 
 /* The states that a function's locals start with, from the lowest. */
@@ -68,6 +70,7 @@ struct site_facts {
 	uint8_t callee; /* enum callee_trait, once it has left traced code. */
 	uint8_t diagnoses; /* How many times a fault here was looked into. */
 	bool is_race_free;
+	bool has_only_bounds; /* Nothing else puts MASK_ALWAYS in its mask. */
 	union {
 		struct function_facts *function; /* Of an entry. */
 		struct finding *finding;	 /* The latest that was here. */

@@ -2,23 +2,35 @@
 
 #include "analysis/check/bad_accesses.h"
 #include "analysis/check/unset_values.h"
+#include "state/extent.h"
 
 /* An access that killed the program went no further than this. */
 #define MAX_FAULTED (UINT64_C(1) << 20)
+
+#define MAX_SHORT 128 /* Up to here, states are read a word at a time. */
+
+/* The states that an access of up to a word's size cannot simply pass over. */
+#define FIRST_BYTES(size) (UINT64_MAX >> (64 - 8 * (size)))
+#define WATCHED(size)                                                   \
+	((FIRST_BYTES(size) & EACH_BYTE(BYTE_FORBIDDEN | BYTE_UNSET)) | \
+	    (FIRST_BYTES(size) >> 8 & EACH_BYTE(BYTE_LAST)))
 
 /* The states of an access's bytes. Its own last byte may be an object's last.
  */
 static unsigned
 states_under(struct byte_states *states, uint64_t address, uint64_t size)
 {
-	if (size > sizeof(uint64_t) ||
+	if (size > MAX_SHORT ||
 	    address % STATE_PAGE_SIZE + size > STATE_PAGE_SIZE)
 		return byte_states_union(states, address, size - 1) |
 		    (*byte_states_at(states, address + size - 1) & ~BYTE_LAST);
-	uint64_t word = state_word(byte_states_at(states, address))
-		<< (64 - 8 * size) &
-	    ~((uint64_t)BYTE_LAST << 56);
+	const uint8_t *bytes = byte_states_at(states, address);
+	uint64_t word = 0;
 
+	for (; size > sizeof(word); size -= sizeof(word), bytes += sizeof(word))
+		word |= state_word(bytes);
+	word |=
+	    state_word(bytes) << (64 - 8 * size) & ~((uint64_t)BYTE_LAST << 56);
 	word |= word >> 32;
 	word |= word >> 16;
 	return (uint8_t)(word | word >> 8);
@@ -46,7 +58,7 @@ apply_store(struct checker *checker, const struct mt_event *event,
 		values_store(checker, event);
 }
 
-void
+static __attribute__((noinline)) void
 take_access_slowly(
     struct checker *checker, struct races *races, const struct mt_event *event)
 {
@@ -66,6 +78,8 @@ take_access_slowly(
 		access_diagnose(checker, event, size);
 	else if (is_sound && (event->flags & MT_FAULTED))
 		access_diagnose_fault(checker, event);
+	else if (is_sound && (facts->provenance & MT_OPEN_ENDED))
+		access_check_members(checker, event);
 	is_sound &= !(states & (BYTE_FORBIDDEN | BYTE_LAST));
 	if (facts->role == ROLE_COPIES_FROM) {
 		checker->stream->copy_source = *event;
@@ -79,4 +93,76 @@ take_access_slowly(
 	    !facts->is_race_free)
 		races_take_access(races, event, size,
 		    event->kind == MT_STORE ? ACCESS_WRITES : 0);
+}
+
+/* Whether an access whose masks met needs no more than an ordinary one. */
+static inline bool
+is_plainly_within_bounds(
+    struct checker *checker, const struct mt_event *event, uint64_t met)
+{
+	struct site_facts *facts = &checker->sites.facts[event->site];
+
+	if ((met & MASK_OF_VALUES) || !facts->has_only_bounds)
+		return false;
+	if (facts->provenance & MT_BOUNDED)
+		return bound_holds(&checker->stream->access, event);
+	if (met != MASK_ALWAYS)
+		return facts->base_slot != NO_SLOT &&
+		    bound_holds(
+			&checker->frame->bounds[facts->base_slot], event);
+	return walk_takes_short_step(checker, facts, event->address);
+}
+
+/* Returns false, and changes nothing, unless one word of states settles it. */
+static inline bool
+take_access_quickly(struct byte_states *states, const struct mt_event *event)
+{
+	uint64_t address = event->address, size = event->size;
+
+	if (G_UNLIKELY(size - 1 >= sizeof(uint64_t) ||
+		address % STATE_PAGE_SIZE + size > STATE_PAGE_SIZE ||
+		(event->flags & MT_UNCERTAIN)))
+		return false;
+	static const uint64_t watched[] = {WATCHED(1), WATCHED(2), WATCHED(3),
+	    WATCHED(4), WATCHED(5), WATCHED(6), WATCHED(7), WATCHED(8)};
+	uint8_t *bytes = byte_states_at(states, address);
+	uint64_t word = state_word(bytes), found = word & watched[size - 1];
+
+	if (G_LIKELY(found == 0))
+		return true;
+	if ((found & ~EACH_BYTE(BYTE_UNSET)) != 0 || event->kind == MT_LOAD)
+		return false;
+	word ^= found;
+	memcpy(bytes, &word, sizeof(word));
+	return true;
+}
+
+const struct mt_event *
+take_steps(struct checker *checker, struct races *races, unsigned kinds,
+    const struct mt_event *event, const struct mt_event *end)
+{
+	const uint64_t *masks = checker->sites.masks;
+	const struct frame_checks *frame = checker->frame;
+	struct byte_states *states = checker->states;
+	const bool has_threads = races->thread != NULL;
+
+	for (; event != end && (kinds >> event->kind & 1); event++) {
+		uint64_t met = masks[event->site] & frame->mask;
+
+		if (!is_access(event)) {
+			if (G_UNLIKELY(met != 0))
+				values_take_edge(checker, event);
+		} else if ((met != 0 &&
+			       !is_plainly_within_bounds(
+				   checker, event, met)) ||
+		    !take_access_quickly(states, event)) {
+			take_access_slowly(checker, races, event);
+		} else if (has_threads && !(event->flags & MT_ATOMIC) &&
+		    !checker->sites.facts[event->site].is_race_free &&
+		    !races_is_repeat(races, event)) {
+			races_take_access(races, event, event->size,
+			    event->kind == MT_STORE ? ACCESS_WRITES : 0);
+		}
+	}
+	return event;
 }

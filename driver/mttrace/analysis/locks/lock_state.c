@@ -1,5 +1,6 @@
 #include "analysis/locks/lock_state.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "libc_table.h"
@@ -339,6 +340,15 @@ lock_name(struct snapshot *snapshot, struct state *state)
 	snapshot->object = g_intern_string(object_brief(place.object));
 	snapshot->offset = place.offset;
 	snapshot->field = field != NULL ? without_insides(field) : NULL;
+	if (place.variable != NULL && place.variable->type != NULL &&
+	    row != NULL && row->sync.size != 0 &&
+	    place.variable->type->stride == row->sync.size) {
+		g_autofree char *element = g_strdup_printf("%s[%" PRIu64 "]",
+		    place.variable->name, place.offset / row->sync.size);
+
+		snapshot->field = g_intern_string(element);
+		return;
+	}
 	/* The name of a lock's own type says less than its variable's. */
 	if (place.variable != NULL && snapshot->field != NULL &&
 	    (g_str_has_prefix(snapshot->field, "pthread_") ||

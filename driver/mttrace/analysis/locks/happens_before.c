@@ -1,4 +1,4 @@
-#include "analysis/check/happens_before.h"
+#include "analysis/locks/happens_before.h"
 
 #include <string.h>
 
@@ -7,7 +7,8 @@ struct sync_object {
 	struct clock clock;
 	struct clock readers;	       /* Of a lock that is shared. */
 	struct ordered_thread *holder; /* Its writer, or its initialiser. */
-	GPtrArray *arrived;	       /* At a barrier. */
+	unsigned holds;
+	GPtrArray *arrived; /* At a barrier. */
 };
 
 static void
@@ -99,6 +100,7 @@ happens_before_free(struct happens_before *order)
 	g_hash_table_unref(order->objects);
 	g_hash_table_unref(order->by_handle);
 	g_hash_table_unref(order->births);
+	clock_clear(&order->unlocked);
 	clock_clear(&order->channels);
 	clock_clear(&order->untraced);
 	clock_clear(&order->team_starts);
@@ -317,10 +319,22 @@ apply_lock(struct happens_before *order, struct ordered_thread *thread,
 	struct sync_object *lock = object_at(order, event->address);
 
 	if (event->code == MT_SYNC_UNLOCK) {
+		clock_join(&order->unlocked, &thread->clock);
+		/* Untraced code may have taken it, for reading or for writing.
+		 */
 		release(thread,
-		    lock->holder != NULL ? &lock->clock : &lock->readers);
+		    lock->holder != NULL || lock->holds == 0 ? &lock->clock :
+							       &lock->readers);
+		lock->holds -= lock->holds != 0;
 		return;
 	}
+	/* If it still seems to be held, untraced code has released it. */
+	if (lock->holds != 0 && lock->holder != thread &&
+	    (lock->holder != NULL || event->code == MT_SYNC_LOCK)) {
+		happens_before_catch_up(order, thread);
+		lock->holds = 0;
+	}
+	lock->holds++;
 	clock_join(&thread->clock, &lock->clock);
 	lock->holder = event->code == MT_SYNC_LOCK ? thread : NULL;
 	if (event->code == MT_SYNC_LOCK)
@@ -466,8 +480,10 @@ happens_before_catch_up(
 
 void
 happens_before_call_untraced(
-    struct happens_before *order, struct ordered_thread *thread)
+    struct happens_before *order, struct ordered_thread *thread, bool may_lock)
 {
+	if (may_lock)
+		clock_join(&thread->clock, &order->unlocked);
 	release(thread, &order->untraced);
 	happens_before_catch_up(order, thread);
 	thread->follows_untraced = true;

@@ -3,8 +3,8 @@
  * vector clocks. Where the trace leaves a doubt, an order is assumed, which may
  * hide a race but never invents one.
  */
-#ifndef ANALYSIS_CHECK_HAPPENS_BEFORE_H
-#define ANALYSIS_CHECK_HAPPENS_BEFORE_H
+#ifndef ANALYSIS_LOCKS_HAPPENS_BEFORE_H
+#define ANALYSIS_LOCKS_HAPPENS_BEFORE_H
 
 #include <glib.h>
 
@@ -41,6 +41,7 @@ struct happens_before {
 	GPtrArray *slots;   /* Each one's latest thread. */
 	GPtrArray *creators;
 	GHashTable *objects, *by_handle, *births;
+	struct clock unlocked; /* All that came before any unlock. */
 	struct clock channels, untraced, team_starts, team_ends;
 	unsigned teams;
 };
@@ -55,9 +56,12 @@ struct ordered_thread *ordered_thread_find(
 void happens_before_apply(struct happens_before *, struct ordered_thread *,
     const struct mt_event *sync, enum mt_order);
 
-/* Untraced code may synchronise with any other untraced code. */
+/*
+ * Untraced code may synchronise with any other untraced code. If it `may_lock`,
+ * it may also take a lock that traced code has released.
+ */
 void happens_before_call_untraced(
-    struct happens_before *, struct ordered_thread *);
+    struct happens_before *, struct ordered_thread *, bool may_lock);
 void happens_before_catch_up(struct happens_before *, struct ordered_thread *);
 
 /* A thread that enters a function inside pthread_once() is its initialiser. */

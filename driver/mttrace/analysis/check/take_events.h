@@ -1,0 +1,41 @@
+/* Takes the events of a run, and hands each to the checks that it concerns. */
+#ifndef ANALYSIS_CHECK_TAKE_EVENTS_H
+#define ANALYSIS_CHECK_TAKE_EVENTS_H
+
+#include "analysis/check/check.h"
+#include "analysis/check/leaks.h"
+#include "analysis/check/lock_order.h"
+#include "analysis/check/races.h"
+
+/*
+ * The checks keep a replay state of their own. They look at every event, so
+ * they can apply the few that change it on the way, which saves the runner from
+ * going through all the events to find those.
+ */
+struct check {
+	struct analysis analysis;
+	struct checker checker;
+	struct findings findings;
+	struct check_result result;
+	const struct session *session;
+	size_t frame_offset;
+
+	/* Of the current process. */
+	GPtrArray *streams;
+	struct races *races;
+	struct lock_state *locks;
+	struct lock_order *lock_order;
+	struct exit_state exit;
+	struct frame_checks no_frame; /* For events outside any call. */
+	size_t first_finding, marked_globals;
+	bool has_begun, is_searched;
+	bool is_cut_short; /* Some thread's log has ended early. */
+};
+
+void check_take(struct analysis *, const struct span *, struct state *);
+
+/* `is_complete` is whether every block will be seen. */
+void check_begin_memory(struct check *, bool is_complete);
+void check_end_memory(struct check *);
+
+#endif
