@@ -1,0 +1,63 @@
+/*
+ * A scene is a mistake, and its sound twin, in one function. `wrong` chooses
+ * between them. The line that should be blamed has the scene's name in a
+ * comment, beside it or above it. With no arguments, a program lists its scenes
+ * and their problems.
+ */
+#ifndef SCENE_H
+#define SCENE_H
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define APART __attribute__((noinline))
+
+#define SCENE(name, problem)                                      \
+	static void name(void);                                   \
+	__attribute__((constructor)) static void add_##name(void) \
+	{                                                         \
+		add_scene(#name, problem, name);                  \
+	}                                                         \
+	APART static void name(void)
+
+static struct scene {
+	const char *name, *problem;
+	void (*run)(void);
+} scenes[128];
+static size_t scene_count;
+
+static volatile int wrong;
+static volatile long sink;
+static void *volatile escaped;
+
+static void
+add_scene(const char *name, const char *problem, void (*run)(void))
+{
+	struct scene scene = {name, problem, run};
+
+	scenes[scene_count++] = scene;
+}
+
+/* The optimiser must assume that the memory is used, and has changed. */
+APART static void
+keep(const volatile void *memory)
+{
+	escaped = (void *)memory;
+	escaped = NULL;
+}
+
+int
+main(int argc, char **argv)
+{
+	wrong = argc == 3 && strcmp(argv[2], "wrong") == 0;
+	for (size_t i = 0; i < scene_count; i++) {
+		if (argc == 1)
+			printf("%s %s\n", scenes[i].name, scenes[i].problem);
+		else if (strcmp(argv[1], scenes[i].name) == 0)
+			scenes[i].run();
+	}
+	return 0;
+}
+
+#endif
