@@ -105,9 +105,12 @@ void __mtcc_stand_by(void);
 /* One for each place that allocates. */
 struct abi_block_site {
 	uint32_t id;   /* The recorder's; 0 at first. */
-	uint32_t site; /* The MT_ALLOC site, in the function's plan. */
+	uint32_t site; /* In the function's plan, plus the flag below. */
 	struct abi_function *function;
 };
+
+/* The site is in a wrapper, so its caller may claim the block. */
+#define ABI_SITE_IN_WRAPPER 0x80000000u
 
 /*
  * These follow an allocation and precede a free, so that a recording which
@@ -118,6 +121,16 @@ struct abi_block_site {
 void __mtcc_remember(
     const void *, size_t size, struct abi_block_site *, size_t is_logged);
 void __mtcc_forget(const void *, size_t is_logged);
+
+/*
+ * Plain code keeps no call stack, so a block from a wrapper of malloc() would
+ * have the wrapper's name. Instead, a standby build sets `unclaimed` to
+ * ABI_NO_BLOCK before each call that may be of a wrapper. If the call returns
+ * what `unclaimed` then holds, this gives the block to the call's site.
+ */
+void __mtcc_claim(const void *, struct abi_block_site *);
+
+#define ABI_NO_BLOCK 1
 
 enum abi_heap_state {
 	HEAP_UNWATCHED,
@@ -134,6 +147,7 @@ struct abi_heap {
 	uint64_t state;		/* enum abi_heap_state. */
 	uint64_t address, size; /* The block that was logged last. */
 	uint64_t announced;	/* The key given to __mtcc_pool_call(). */
+	uint64_t unclaimed;	/* See __mtcc_claim(). */
 };
 
 /*

@@ -46,7 +46,7 @@ expect_requests() {
 }
 
 @test "a standby program gives windows, in a forked worker too, and leaves no trace" {
-	prepare server -g --mt-standby
+	prepare server -g --mt-standby -DWRAPPED
 	start serve_in_child
 	for n in 1 2; do
 		window record -o $n

@@ -1,9 +1,11 @@
 #include <llvm-c/Comdat.h>
 
 #include "ir/function.h"
+#include "libc_table.h"
 #include "record/emit/recorder.h"
 #include "record/emit/remember.h"
 #include "record/probe/notes.h"
+#include "record/probe/probe_alloc.h"
 
 #define HELPER_MARK "mtcc-remembers"
 
@@ -54,9 +56,18 @@ call_if_wanted(struct traced_function *traced, LLVMValueRef before,
 
 /* It shares the descriptor's section, so the linker keeps both or neither. */
 static LLVMValueRef
-add_block_site(struct ir *ir, LLVMValueRef descriptor, uint32_t site)
+add_block_site(
+    struct traced_function *traced, LLVMValueRef descriptor, uint32_t index)
 {
-	LLVMValueRef fields[] = {ir_i32(ir, 0), ir_i32(ir, site), descriptor};
+	struct ir *ir = traced->ir;
+	const struct plan_site *site =
+	    plan_row(traced->plan, PLAN_SITES, index);
+	/* mttrace takes a block that a call has claimed to be from malloc(). */
+	bool is_in_wrapper = site->sources[0].parameter != 0 &&
+	    (site->kind != MT_ALLOC || site->family == MT_MALLOC);
+	LLVMValueRef fields[] = {ir_i32(ir, 0),
+	    ir_i32(ir, index | (is_in_wrapper ? ABI_SITE_IN_WRAPPER : 0)),
+	    descriptor};
 	LLVMValueRef global = ir_add_private(ir, "mtcc.site",
 	    LLVMConstStructInContext(
 		ir->context, fields, G_N_ELEMENTS(fields), false));
@@ -89,8 +100,79 @@ remember_event(struct traced_function *traced, LLVMValueRef descriptor,
 		call_if_wanted(traced, before, remember,
 		    (LLVMValueRef[]){address,
 			ir_to_i64(ir, event->uses[1].value),
-			add_block_site(ir, descriptor, event->site), is_logged},
+			add_block_site(traced, descriptor, event->site),
+			is_logged},
 		    4);
+}
+
+/* Builds a function that claims a block, if it is the unclaimed one. */
+static LLVMValueRef
+add_claim_helper(struct ir *ir, const char *name)
+{
+	LLVMTypeRef types[] = {ir->ptr, ir->ptr};
+	LLVMValueRef helper = ir_add_helper(ir, ir->void_type, types, 2);
+	LLVMValueRef parameters[2];
+
+	function_begin_body(ir, helper);
+	LLVMBasicBlockRef rare =
+	    LLVMAppendBasicBlockInContext(ir->context, helper, "");
+	LLVMBasicBlockRef done =
+	    LLVMAppendBasicBlockInContext(ir->context, helper, "");
+
+	LLVMGetParams(helper, parameters);
+	ir_branch_rarely(ir,
+	    LLVMBuildICmp(ir->builder, LLVMIntEQ, parameters[0],
+		volatile_load(ir, ir->ptr, HEAP_FIELD(ir, unclaimed)), ""),
+	    rare, done);
+	LLVMPositionBuilderAtEnd(ir->builder, rare);
+	ir_call_runtime(ir, name, ir->void_type, parameters, 2);
+	LLVMBuildBr(ir->builder, done);
+	LLVMPositionBuilderAtEnd(ir->builder, done);
+	LLVMBuildRetVoid(ir->builder);
+	return helper;
+}
+
+/* A wrapper of malloc() takes a size and returns a pointer. */
+static bool
+may_call_wrapper(const struct traced_function *traced, LLVMValueRef call,
+    const struct note *note)
+{
+	const struct plan_site *site;
+	bool takes_number = false;
+
+	if (!LLVMIsACallInst(call) || note->call_site == 0 ||
+	    note->is_tail_call || LLVMTypeOf(call) != traced->ir->ptr ||
+	    allocation_is_probed(call) ||
+	    libc_find(ir_callee_name(call)) != NULL)
+		return false;
+	for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+		takes_number |=
+		    LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, i))) ==
+		    LLVMIntegerTypeKind;
+	site = plan_row(traced->plan, PLAN_SITES, note->call_site);
+	return takes_number && (site->flags & SITE_INTERNAL) == 0;
+}
+
+static void
+claim_result(struct traced_function *traced, LLVMValueRef descriptor,
+    LLVMValueRef call, uint32_t site)
+{
+	static const char claim[] = "__mtcc_claim";
+	struct ir *ir = traced->ir;
+	LLVMValueRef helper = g_hash_table_lookup(traced->unit->helpers, claim);
+	LLVMValueRef arguments[] = {
+	    call, add_block_site(traced, descriptor, site)};
+
+	if (helper == NULL) {
+		helper = add_claim_helper(ir, claim);
+		g_hash_table_insert(
+		    traced->unit->helpers, (char *)claim, helper);
+	}
+	ir_before(ir, call);
+	traced_set_use(traced,
+	    SET_HEAP(ir, unclaimed, ir_i64(ir, ABI_NO_BLOCK)), USED_BY_BOTH);
+	ir_before(ir, LLVMGetNextInstruction(call));
+	traced_set_use(traced, ir_call(ir, helper, arguments), USED_BY_BOTH);
 }
 
 void
@@ -109,6 +191,11 @@ remember_blocks(struct traced_function *traced, LLVMValueRef descriptor)
 					remember_event(
 					    traced, descriptor, before, action);
 			}
+			if (note != NULL && traced->uses != NULL &&
+			    (traced->kinds & MT_TRACE_ALLOC) &&
+			    may_call_wrapper(traced, before, note))
+				claim_result(traced, descriptor, before,
+				    note->call_site);
 		}
 	}
 }

@@ -11,11 +11,9 @@
 #include "record/heap/sources.h"
 
 #define HEAP_SYMBOL "__mtcc_heap"
-#define SET_HEAP(ir, member, value) \
-	set_heap(ir, offsetof(struct abi_heap, member), value)
 
-static void
-set_heap(struct ir *ir, size_t offset, LLVMValueRef value)
+LLVMValueRef
+heap_field(struct ir *ir, size_t offset)
 {
 	LLVMValueRef heap = LLVMGetNamedGlobal(ir->module, HEAP_SYMBOL);
 
@@ -26,10 +24,17 @@ set_heap(struct ir *ir, size_t offset, LLVMValueRef value)
 		LLVMSetThreadLocalMode(heap, LLVMInitialExecTLSModel);
 		LLVMSetAlignment(heap, _Alignof(struct abi_heap));
 	}
-	LLVMSetVolatile(ir_own(ir,
-			    LLVMBuildStore(ir->builder, value,
-				ir_offset(ir, heap, offset))),
-	    true);
+	return ir_offset(ir, heap, offset);
+}
+
+LLVMValueRef
+heap_store(struct ir *ir, LLVMValueRef field, LLVMValueRef value)
+{
+	LLVMValueRef store =
+	    ir_own(ir, LLVMBuildStore(ir->builder, value, field));
+
+	LLVMSetVolatile(store, true);
+	return store;
 }
 
 bool

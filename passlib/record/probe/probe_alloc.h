@@ -15,4 +15,12 @@ bool allocation_is_probed(LLVMValueRef call);
  */
 void probe_inner_blocks(const struct probe *);
 
+/* The address of a member of __mtcc_heap, and a store to it. */
+LLVMValueRef heap_field(struct ir *, size_t offset);
+LLVMValueRef heap_store(struct ir *, LLVMValueRef field, LLVMValueRef value);
+
+#define HEAP_FIELD(ir, member) heap_field(ir, offsetof(struct abi_heap, member))
+#define SET_HEAP(ir, member, value) \
+	heap_store(ir, HEAP_FIELD(ir, member), value)
+
 #endif

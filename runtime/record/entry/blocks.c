@@ -40,6 +40,24 @@ reaches_trace(struct block block, bool is_logged)
 	return is_logged || log_for_plain_code(block);
 }
 
+/* Returns the site's number, and lets a wrapper's caller claim the block. */
+static inline uint32_t
+take_site(const void *address, struct abi_block_site *site)
+{
+	uint32_t number = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE);
+
+	__mtcc_heap.unclaimed = site->site & ABI_SITE_IN_WRAPPER ?
+	    (uintptr_t)address :
+	    ABI_NO_BLOCK;
+	return number != 0 ? number : snapshot_number_site(site);
+}
+
+EXPORT void
+__mtcc_claim(const void *address, struct abi_block_site *site)
+{
+	block_table_set_site((uintptr_t)address, take_site(address, site));
+}
+
 EXPORT void
 __mtcc_remember(const void *address, size_t size, struct abi_block_site *site,
     size_t is_logged)
@@ -48,9 +66,8 @@ __mtcc_remember(const void *address, size_t size, struct abi_block_site *site,
 
 	if (address == NULL || size == 0)
 		return;
-	if (site != NULL &&
-	    (block.site = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE)) == 0)
-		block.site = snapshot_number_site(site);
+	if (site != NULL)
+		block.site = take_site(address, site);
 	block_table_add(block, reaches_trace(block, is_logged));
 }
 

@@ -9,6 +9,7 @@ enum { SIZE_BITS = 34, LOW_BITS = 12, SITE_SHIFT = SIZE_BITS + LOW_BITS };
 
 #define WORD_SIZE_MAX ((UINT64_C(1) << SIZE_BITS) - 1)
 #define WORD_LOW_MASK (((UINT64_C(1) << LOW_BITS) - 1) << SIZE_BITS)
+#define WORD_SITE_MASK ((uint64_t)(BLOCK_SITES_MAX - 1) << SITE_SHIFT)
 #define WORD_IS_DIRTY (UINT64_C(1) << 62) /* The trace lacks this change. */
 #define WORD_IS_KNOWN (UINT64_C(1) << 63) /* The trace has a block here. */
 
@@ -167,6 +168,35 @@ block_table_add(struct block block, bool is_logged)
 		add_to_shadow(&large, block.address, word, is_logged);
 }
 
+static inline bool
+is_block_at(uint64_t word, uint64_t address)
+{
+	return (word & WORD_LOW_MASK) == low_part(address) &&
+	    (word & WORD_SIZE_MAX) != 0;
+}
+
+static inline bool
+set_site(struct shadow *shadow, uint64_t address, uint64_t site)
+{
+	uint64_t number = address >> shift_of(shadow), word;
+	struct leaf *leaf = find_leaf(shadow, number);
+
+	if (leaf == NULL ||
+	    !is_block_at(
+		word = LOAD(&leaf->words[number % LEAF_WORDS]), address))
+		return false;
+	STORE(&leaf->words[number % LEAF_WORDS],
+	    (word & ~WORD_SITE_MASK) | site << SITE_SHIFT);
+	return true;
+}
+
+void
+block_table_set_site(uint64_t address, uint32_t site)
+{
+	if (address >> ADDRESS_BITS == 0 && !set_site(&small, address, site))
+		set_site(&large, address, site);
+}
+
 static inline uint64_t
 freed(uint64_t word, bool is_logged)
 {
@@ -185,8 +215,7 @@ remove_one(struct shadow *shadow, uint64_t address, bool is_logged)
 	if (leaf == NULL)
 		return 0;
 	word = LOAD(&leaf->words[number % LEAF_WORDS]);
-	if ((word & WORD_LOW_MASK) != low_part(address) ||
-	    (word & WORD_SIZE_MAX) == 0)
+	if (!is_block_at(word, address))
 		return 0;
 	set_word(leaf, number % LEAF_WORDS, freed(word, is_logged));
 	return word & WORD_SIZE_MAX;

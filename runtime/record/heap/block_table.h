@@ -29,6 +29,9 @@ void block_table_start(bool is_partial);
 void block_table_add(struct block, bool is_logged);
 void block_table_remove(uint64_t address, bool is_logged);
 
+/* Gives a block another site. A trace that has the block keeps the old one. */
+void block_table_set_site(uint64_t address, uint32_t site);
+
 /*
  * Visits the changes that the trace lacks, or every block if `is_new_trace`.
  * Frees come first, and a block comes before those that were carved from it.

@@ -22,7 +22,7 @@ enum {
 struct site {
 	struct abi_block_site *source; /* It may since have been unloaded. */
 	uint32_t function, index;
-	/* The one that those two are valid in. */
+	/* The number of the trace in which those two are valid. */
 	_Atomic uint32_t trace;
 };
 
@@ -109,7 +109,7 @@ snapshot_describe_site(uint32_t number)
 		return;
 	site->function =
 	    is_loaded(site, &copy) ? catalog_mention(copy.function) : 0;
-	site->index = copy.site;
+	site->index = copy.site & ~ABI_SITE_IN_WRAPPER;
 	site->trace = trace_number();
 }
 

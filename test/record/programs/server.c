@@ -18,11 +18,35 @@ static volatile long sum;
 static WORKER(heavy);
 static WORKER(light);
 
+#ifdef WRAPPED
+static void *volatile newest;
+
+NOINLINE void *
+allocate(size_t size)
+{
+	void *block = malloc(size);
+
+	REQUIRE(block != NULL);
+	return block;
+}
+
+NOINLINE void *
+allocate_and_note(size_t size)
+{
+	void *block = allocate(size);
+
+	newest = block;
+	return block;
+}
+#else
+#define allocate_and_note malloc
+#endif
+
 static NOINLINE void
 make_items(void)
 {
 	for (int i = 0; i < ITEMS; i++) {
-		struct item *item = malloc(sizeof(*item));
+		struct item *item = allocate_and_note(sizeof(*item));
 
 		*item = (struct item){.next = items, .key = i};
 		items = item;
