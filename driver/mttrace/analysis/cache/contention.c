@@ -42,6 +42,9 @@ could_meet(const struct line_use *a, const struct line_use *b)
 	/* The first thread's loop counters lie beside what it hands out. */
 	if (is_main_local(a) || is_main_local(b))
 		return false;
+	/* A thread's own variables may lie where an earlier thread's did. */
+	if (a->is_thread_local || b->is_thread_local)
+		return false;
 	if (a->data->object->kind == OBJECT_GLOBAL ||
 	    (a->serial != 0 && a->serial == b->serial))
 		return true;

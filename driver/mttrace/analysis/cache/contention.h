@@ -20,7 +20,7 @@ struct line_use {
 	const struct mt_process *process;
 	uint32_t thread, site;
 	uint64_t address; /* Of the line, in that process. */
-	bool is_write;
+	bool is_write, is_thread_local;
 	uint64_t first_serial,
 	    serial; /* Of the first and last places it used. */
 	uint64_t last_address;

@@ -160,6 +160,8 @@ note_use(struct shared_lines *shared, const struct span *span,
 	use->address = line << suspects->shift;
 	if (use->accesses == 1) {
 		use->first_serial = place.serial;
+		use->is_thread_local = place.range != NULL &&
+		    place.range->family == MT_THREAD_LOCAL;
 		note_freed_blocks(of_line, state->objects);
 	}
 	use->serial = place.serial;
