@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/short_path.h"
+
 static const char hex_digits[] = "0123456789abcdef";
 
 /* Unicode's format characters are escaped because some reorder a line. */
@@ -182,13 +184,8 @@ text_duration(GString *out, uint64_t ns)
 void
 text_place(GString *out, const struct mt_position *position)
 {
-	const char *file = *position->file != '\0' ? position->file : "?";
-	g_autofree char *direct = NULL;
-
-	/* Clang's paths to the C++ library's headers are full of "..". */
-	if (*file == '/' && strstr(file, "/../") != NULL)
-		file = direct = g_canonicalize_filename(file, NULL);
-	text_plain(out, file);
+	text_plain(
+	    out, *position->file != '\0' ? short_path(position->file) : "?");
 	if (position->line != 0)
 		g_string_append_printf(out, ":%u", position->line);
 }

@@ -53,7 +53,7 @@ void text_duration(GString *, uint64_t ns); /* 1.23 ms */
 /* Hexadecimal with no 0x, padded with zeros to `least` digits. */
 void text_hex_digits(GString *, uint64_t, unsigned least);
 
-/* FILE:LINE, for a terminal. */
+/* FILE:LINE, for a terminal, with the path shortened. */
 void text_place(GString *, const struct mt_position *);
 
 /* Where an edge leads: "line 7", or "other.h:7", or nothing if unknown. */

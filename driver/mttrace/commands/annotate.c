@@ -131,7 +131,10 @@ print_listing(struct answer *answer, const struct file_counts *file,
     GHashTable *chosen, uint64_t context)
 {
 	const struct source *source = source_of(file->position);
-	g_autoptr(GString) heading = g_string_new(NULL);
+	const char *name = position_file(file->position);
+	g_autofree char *heading = *name == '/' ?
+	    g_canonicalize_filename(name, NULL) :
+	    g_strdup(*name != '\0' ? name : "?");
 	struct listing listing = {
 	    .table = table_new(columns, G_N_ELEMENTS(columns)), .file = file};
 
@@ -149,9 +152,7 @@ print_listing(struct answer *answer, const struct file_counts *file,
 			list_lines(&listing, at - MIN(context, at - 1),
 			    MIN(at + context, source->line_count));
 	}
-	text_place(heading,
-	    &(struct mt_position){.file = position_file(file->position)});
-	answer_whole_table(answer, "rows", heading->str, listing.table);
+	answer_whole_table(answer, "rows", heading, listing.table);
 	table_free(listing.table);
 }
 

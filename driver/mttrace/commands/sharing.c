@@ -1,10 +1,12 @@
-/* mttrace sharing: which cache lines do threads fight over, and why? */
+/* mttrace sharing: which cache lines do threads contend for, and why? */
 #include "analysis/cache/shared_lines.h"
 #include "base/message.h"
+#include "base/text.h"
 #include "cli/cache_options.h"
 #include "cli/command.h"
 #include "output/advice.h"
 #include "output/answer.h"
+#include "state/own_code.h"
 
 #define MAX_SHOWN 4 /* Items of a list, in text. */
 
@@ -12,6 +14,32 @@ static const char *line_size_text;
 
 static const struct command_option options[] = {
     LINE_SIZE_OPTION(&line_size_text), {0}};
+
+/* Text has the busiest few lines of the user's own code, with short paths. */
+static void
+add_places(struct table *table, const struct contention *row)
+{
+	g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *text = NULL;
+
+	for (unsigned n = 0; n < row->sites->len && places->len <= MAX_SHOWN;
+	    n++) {
+		const struct mt_site *site = row->sites->pdata[n];
+		const struct mt_position *own =
+		    position_in_own_code(site->position);
+		g_autoptr(GString) place = g_string_new(NULL);
+
+		text_place(place, own != NULL ? own : site->position);
+		if (!g_ptr_array_find_with_equal_func(
+			places, place->str, g_str_equal, NULL))
+			g_ptr_array_add(places,
+			    g_strdup(
+				places->len < MAX_SHOWN ? place->str : "..."));
+	}
+	g_ptr_array_add(places, NULL);
+	text = g_strjoinv(", ", (char **)places->pdata);
+	table_text(table, text);
+}
 
 static struct table *
 row_table(const GPtrArray *rows, size_t max_items)
@@ -24,8 +52,8 @@ row_table(const GPtrArray *rows, size_t max_items)
 	    {"cache_lines", "lines", COLUMN_COUNT},
 	    {"threads", "threads", COLUMN_TEXT}, {"fields", NULL, COLUMN_TEXT},
 	    {"writers", "written", COLUMN_TEXT},
-	    {"victims", "victims", COLUMN_TEXT}, {"places", "at", COLUMN_TEXT},
-	    {"objects", "in", COLUMN_TEXT}};
+	    {"victims", "victims", COLUMN_TEXT}, {"places", NULL, COLUMN_TEXT},
+	    {"objects", "in", COLUMN_TEXT}, {NULL, "at", COLUMN_TEXT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 
 	for (unsigned n = 0; n < rows->len; n++) {
@@ -42,6 +70,7 @@ row_table(const GPtrArray *rows, size_t max_items)
 
 			table_text(table, items);
 		}
+		add_places(table, row);
 	}
 	table_sort(table, "accesses");
 	return table;
@@ -87,7 +116,7 @@ run(const struct request *request)
 }
 
 const struct command sharing_command = {.name = "sharing",
-    .summary = "Which cache lines do threads fight over?",
+    .summary = "Which cache lines do threads contend for?",
     .options = options,
     .formats = FORMATS_TABLE,
     .top = DEFAULT_TOP,

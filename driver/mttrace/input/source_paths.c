@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/short_path.h"
+
 /* One way in which a compiler named a file. Its strings are interned. */
 struct spelling {
 	const char *file, *directory;
@@ -53,6 +55,7 @@ spelling_of(const struct mt_position *at)
 		wanted.directory = g_intern_string(wanted.directory);
 		recent = g_memdup2(&wanted, sizeof(wanted));
 		g_hash_table_add(spellings, recent);
+		short_path_note(at->file);
 	}
 	return recent;
 }

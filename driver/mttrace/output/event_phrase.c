@@ -226,8 +226,10 @@ static void
 append_callee(const struct mt_site *call, GString *out)
 {
 	text_literal(out, " ");
-	text_plain(out,
-	    *call->name != '\0' ? site_callee(call) : "(through a pointer)");
+	if (*call->name != '\0')
+		name_function(out, site_callee(call), MAX_NAME_WIDTH);
+	else
+		text_literal(out, "(through a pointer)");
 }
 
 static void
