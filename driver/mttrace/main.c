@@ -11,6 +11,7 @@
 
 #include "base/message.h"
 #include "base/output_file.h"
+#include "cli/mistakes.h"
 #include "cli/parse.h"
 #include "commands/commands.h"
 #include "input/trace_files.h"
@@ -25,14 +26,24 @@ static const struct {
 #include "commands/list.h"
 };
 
+#undef COMMAND
+#undef HEADING
+
+static const struct command *const commands[] = {
+#define HEADING(text)
+#define COMMAND(name) &name##_command,
+#include "commands/list.h"
+    NULL};
+
 static int
 show_usage(void)
 {
-	puts("usage: mttrace COMMAND [OPTIONS] [TRACE...]\n"
-	     "       mttrace COMMAND [OPTIONS] -- PROGRAM [ARG...]\n\n"
-	     "Reads the traces that programs built with mtcc write. With no "
-	     "TRACE, it reads\nthe newest one here; with no COMMAND, it "
-	     "summarises that.");
+	puts(
+	    "usage: mttrace COMMAND [OPTIONS] [TRACE...]\n"
+	    "       mttrace COMMAND [OPTIONS] -- PROGRAM [ARG...]\n\n"
+	    "A program that was built with mtcc writes a trace when it runs. With no TRACE,\n"
+	    "mttrace reads the newest one in this directory. With no COMMAND, it summarises\n"
+	    "the trace and suggests what to ask next.");
 	for (size_t i = 0; i < G_N_ELEMENTS(menu); i++) {
 		const struct command *command = menu[i].command;
 
@@ -46,23 +57,13 @@ show_usage(void)
 	return EXIT_SUCCESS;
 }
 
-static const struct command *
-command_named(const char *name)
-{
-	for (size_t i = 0; i < G_N_ELEMENTS(menu); i++)
-		if (menu[i].command != NULL &&
-		    strcmp(name, menu[i].command->name) == 0)
-			return menu[i].command;
-	return NULL;
-}
-
 static int
 run(const struct command *command, int argc, char **argv)
 {
 	static struct request request;
 	int status;
 
-	request_parse(&request, command, argc, argv);
+	request_parse(&request, commands, command, argc, argv);
 	if (request.output != NULL && !command->records) {
 		if (is_trace_name(request.output))
 			fail("%s: that is a trace's name; give -o another",
@@ -78,14 +79,16 @@ int
 main(int argc, char **argv)
 {
 	const char *word = argc > 1 ? argv[1] : "--";
-	const struct command *command = command_named(word);
+	const struct command *command = command_named(commands, word);
 
 	catch_library_errors();
 	if (command != NULL)
 		return run(command, argc - 1, argv + 1);
-	if (strcmp(word, "help") == 0 && argc > 2 && command_named(argv[2]))
-		return run(
-		    command_named(argv[2]), 2, (char *[]){"", "--help", NULL});
+	if (strcmp(word, "help") == 0 && argc > 2) {
+		if ((command = command_named(commands, argv[2])) == NULL)
+			refuse_command(commands, argv[2]);
+		return run(command, 2, (char *[]){"", "--help", NULL});
+	}
 	if (g_strv_contains(
 		(const char *[]){"--help", "-h", "help", NULL}, word))
 		return show_usage();
@@ -96,8 +99,6 @@ main(int argc, char **argv)
 	}
 	if (*word != '-' && !is_trace_name(word) &&
 	    !g_file_test(word, G_FILE_TEST_EXISTS))
-		fail("'%s' is neither a command nor a trace; see "
-		     "'mttrace --help'",
-		    word);
+		refuse_command(commands, word);
 	return run(&summary_command, argc, argv);
 }

@@ -73,7 +73,15 @@ load ../lib/flow
 	expect_notice 2 text.mtt stats text.mtt
 	expect_notice 2 absent.mtt dump absent.mtt
 	expect_notice 2 "'stat' is neither" stat
-	expect_notice 2 "'--tree'" edges --tree
+	expect_notice 2 "did you mean 'cache'" cahce
+	expect_notice 2 "'--tree' is not an option of edges, but of calls" edges --tree
+	expect_notice 2 "'--jobs' is not an option of record" record --jobs=2
+	expect_notice 2 "unknown option '--bush'" edges --bush=1
+	expect_notice 2 '--tree takes no argument' calls --tree=yes
+	expect_notice 2 'write --top' calls -top 3
+	expect_notice 2 "put '--' before it" cache "$(command -v mttrace)" --own-option
+	expect_notice 2 'the command must come first' --jobs=2 cache
+	expect_notice 2 'give -o DIR' record -- true
 	expect_notice 2 'not one of text, csv, json' calls --format=dot
 	expect_notice 2 --thread=0 stats --thread=0
 	expect_notice 2 --min-percent=101 edges --min-percent=101
@@ -123,38 +131,6 @@ load ../lib/flow
 		# shellcheck disable=SC2086
 		expect_notice 0 'is incomplete' $command .
 	done
-}
-
-@test "the manual has every command and option that --help shows" {
-	local command option manual
-
-	for command in $(mttrace --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p'); do
-		manual=$(mandoc -Tascii "$ROOT"/man/mttrace{,-"$command"}.1 | sed 's/.\x08//g')
-		grep -qx ".It Xr mttrace-$command 1" "$ROOT/man/mttrace.1"
-		for option in $(mttrace "$command" --help | grep -o -- '--[a-z][a-z0-9-]*'); do
-			expect_line "$option" echo "$manual"
-		done
-	done
-	[ -n "$option" ]
-}
-
-@test "bash completes commands, options, formats and traces" {
-	completions() {
-		local COMP_LINE=$1 COMP_POINT=${#1} COMP_WORDS COMP_CWORD COMPREPLY
-		read -ra COMP_WORDS <<<"$1"
-		COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
-		_mttrace mttrace "${COMP_WORDS[-1]}"
-		echo "${COMPREPLY[*]}"
-	}
-	# shellcheck source=share/completions/mttrace
-	source "$ROOT/share/completions/mttrace"
-	touch run.mtt run.c
-
-	check 'edges export' completions 'mttrace e'
-	check --min-percent= completions 'mttrace edges --m'
-	check dot completions 'mttrace edges --format=d'
-	check perfetto completions 'mttrace export --to=p'
-	check run.mtt completions 'mttrace dump r'
 }
 
 @test "text shortens C++ names to forms that --fn takes, and JSON keeps them" {

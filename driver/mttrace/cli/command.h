@@ -25,6 +25,9 @@ struct command {
 	size_t top;	  /* The default of --top; 0 if it has no tables. */
 	/* It takes -o for a directory, and neither traces nor filters. */
 	bool records;
+	bool takes_two_runs;
+	/* It must see every event, though it may take a --window. */
+	bool refuses_filters;
 	/* Its answer would be wrong if parts of the run were missing. */
 	bool refuses_samples;
 	/*

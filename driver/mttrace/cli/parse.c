@@ -10,10 +10,12 @@
 #include "base/message.h"
 #include "base/output_file.h"
 #include "cli/argument.h"
+#include "cli/help.h"
+#include "cli/mistakes.h"
 #include "input/source_paths.h"
 
-#define HELP_COLUMN 24
 #define MAX_JOBS CPU_SETSIZE
+#define MAX_OWNERS 3
 #define FIRST_OPTION 256 /* What getopt_long() returns for options[0]. */
 
 /* In the order of enum format. */
@@ -34,6 +36,9 @@ static const struct command_option filter_options[] = {
     {"thread", "N", "only this thread of each process", &given.thread},
     {"between", "MARK,MARK", "only what happens between these marks",
 	&given.between},
+    {0}};
+
+static const struct command_option reading_options[] = {
     {"window", "A..B",
 	"only from A up to B: event names, shares (40%) or times (1.5s)",
 	&given.window},
@@ -45,7 +50,8 @@ static const struct command_option filter_options[] = {
 
 static const struct command_option process_options[] = {
     {"pid", "PID", "record this paused or standby process", &given.pid},
-    {"duration", "TIME", "for so long, as in 2s or 500ms", &given.duration},
+    {"duration", "TIME", "how long to record it, such as 2s or 500ms",
+	&given.duration},
     {0}};
 
 static GStrv
@@ -72,22 +78,34 @@ add_options(GArray *options, const struct command_option *more)
 		add_option(options, *more);
 }
 
-/* Returns all the options that a command takes, and then a row of zeros. */
 static GArray *
-options_of(const struct command *command)
+options_new(void)
 {
-	GArray *all = g_array_new(true, true, sizeof(struct command_option));
+	return g_array_new(true, true, sizeof(struct command_option));
+}
+
+static GArray *
+input_options_of(const struct command *command)
+{
+	GArray *all = options_new();
+
+	if (!command->records)
+		add_options(all, reading_options);
+	add_options(all, process_options);
+	return all;
+}
+
+static GArray *
+output_options_of(const struct command *command)
+{
+	GArray *all = options_new();
 	g_auto(GStrv) formats = formats_of(command);
 	g_autofree char *format_help = g_strjoinv(", ", formats);
 	g_autofree char *top_help = command->top == SIZE_MAX ?
 	    g_strdup("rows to show in text (default all)") :
-	    g_strdup_printf(
-		"rows to show in text (default %zu; 0 for all)", command->top);
+	    g_strdup_printf("rows to show%s (default %zu; 0 for all)",
+		command->formats != 0 ? " in text" : "", command->top);
 
-	add_options(all, command->options);
-	if (!command->records)
-		add_options(all, filter_options);
-	add_options(all, process_options);
 	if (command->formats != 0)
 		add_option(all,
 		    (struct command_option){"format", "FORMAT",
@@ -106,40 +124,81 @@ options_of(const struct command *command)
 	return all;
 }
 
-static const char *
-short_form(const struct command_option *option)
+static const struct command_option *
+filters_of(const struct command *command)
 {
-	if (option->value == &given.output)
-		return "-o, ";
-	return option->value == &given.help ? "-h, " : "";
+	return command->records || command->refuses_filters ? NULL :
+							      filter_options;
+}
+
+/* Returns all the options that a command takes, and then a row of zeros. */
+static GArray *
+options_of(const struct command *command)
+{
+	g_autoptr(GArray) input = input_options_of(command);
+	g_autoptr(GArray) output = output_options_of(command);
+	GArray *all = options_new();
+
+	add_options(all, command->options);
+	add_options(all, filters_of(command));
+	add_options(all, (void *)input->data);
+	add_options(all, (void *)output->data);
+	return all;
 }
 
 static __attribute__((noreturn)) void
-show_help(const struct command *command, const struct command_option *option)
+show_help(const struct command *command)
 {
-	const char *name = command->name;
+	g_autoptr(GArray) input = input_options_of(command);
+	g_autoptr(GArray) output = output_options_of(command);
 
-	if (command->records)
-		printf("usage: mttrace %s -o DIR -- PROGRAM [ARG...]\n", name);
-	else
-		printf("usage: mttrace %s [OPTIONS] [TRACE...]\n"
-		       "       mttrace %s [OPTIONS] -- PROGRAM [ARG...]\n",
-		    name, name);
-	printf("       mttrace %s %s --pid=PID --duration=TIME\n", name,
-	    command->records ? "-o DIR" : "[OPTIONS]");
-	printf("\n%s\n\n", command->summary);
-	for (; option->name != NULL; option++) {
-		int width =
-		    printf("  %s--%s", short_form(option), option->name);
-
-		if (option->argument != NULL)
-			width += printf("=%s", option->argument);
-		printf(
-		    "%*s%s\n", MAX(HELP_COLUMN - width, 2), "", option->help);
-	}
-	printf("\nSee mttrace-%s(1) for more.\n", name);
+	help_show(command,
+	    (struct option_group[]){{"Options", command->options},
+		{"Filters", filters_of(command)},
+		{"Input", (void *)input->data},
+		{"Output", (void *)output->data}, {0}});
 	output_finish();
 	exit(EXIT_SUCCESS);
+}
+
+static bool
+has_option(const struct command *command, const char *name)
+{
+	g_autoptr(GArray) options = options_of(command);
+
+	for (size_t i = 0; i < options->len; i++)
+		if (strcmp(
+			g_array_index(options, struct command_option, i).name,
+			name) == 0)
+			return true;
+	return false;
+}
+
+/* Names the commands that do have the option, if they are few. */
+static __attribute__((noreturn)) void
+refuse_option(const struct command *const *commands,
+    const struct command *command, const char *word)
+{
+	g_autofree char *option = g_strndup(word, strcspn(word, "="));
+	const char *name = option + strspn(option, "-");
+	g_autoptr(GString) owners = g_string_new(NULL);
+	size_t count = 0;
+
+	if (has_option(command, name) && name == option + 2)
+		fail("%s takes no argument", option);
+	if (has_option(command, name))
+		fail("unknown option '%s'; write --%s", option, name);
+	for (; *commands != NULL; commands++)
+		if (has_option(*commands, name))
+			g_string_append_printf(owners, "%s%s",
+			    count++ != 0 ? ", " : "", (*commands)->name);
+	if (count != 0 && count <= MAX_OWNERS)
+		fail("'%s' is not an option of %s, but of %s", option,
+		    command->name, owners->str);
+	fail(count != 0 ?
+		"'%s' is not an option of %s; see 'mttrace %s --help'" :
+		"unknown option '%s' for %s; see 'mttrace %s --help'",
+	    option, command->name, command->name);
 }
 
 static void
@@ -208,15 +267,18 @@ getopt_table(const GArray *options)
 }
 
 static void
-take_arguments(
-    struct request *request, const GArray *options, int argc, char **argv)
+take_arguments(struct request *request, const struct command *const *commands,
+    int argc, char **argv)
 {
 	const char *name = request->command->name;
+	g_autoptr(GArray) options = options_of(request->command);
 	g_autofree struct option *table = getopt_table(options);
 	int code, at = optind;
 
 	/* The leading dash stops getopt from moving operands past `--`. */
 	while ((code = getopt_long(argc, argv, "-:ho:", table, NULL)) != -1) {
+		if (code == 1)
+			check_operand(commands, request->command, optarg);
 		if (code == 1)
 			list_add(&request->traces, optarg);
 		else if (code == 'h')
@@ -227,8 +289,7 @@ take_arguments(
 			fail("%s needs an argument; see 'mttrace %s --help'",
 			    argv[at], name);
 		else if (code == '?')
-			fail("%s: unknown option '%s'; see 'mttrace %s --help'",
-			    name, argv[at], name);
+			refuse_option(commands, request->command, argv[at]);
 		else
 			take_option(request,
 			    &g_array_index(options, struct command_option,
@@ -314,19 +375,17 @@ take_process(struct request *request)
 }
 
 void
-request_parse(struct request *request, const struct command *command, int argc,
-    char **argv)
+request_parse(struct request *request, const struct command *const *commands,
+    const struct command *command, int argc, char **argv)
 {
-	g_autoptr(GArray) options = options_of(command);
-
 	*request = (struct request){.command = command,
 	    .format = FORMAT_TEXT,
 	    .top = command->top,
 	    .refuses_samples = command->refuses_samples ? command->name : NULL,
 	    .traces = g_new0(char *, 1)};
-	take_arguments(request, options, argc, argv);
+	take_arguments(request, commands, argc, argv);
 	if (given.help != NULL)
-		show_help(command, (void *)options->data);
+		show_help(command);
 	take_shared_options(request);
 	take_process(request);
 	if (request->program != NULL && request->program[0] == NULL)

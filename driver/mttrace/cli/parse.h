@@ -6,9 +6,9 @@
 
 /*
  * Reads argv[1] onwards, and fills the command's own options too. Exits after
- * --help, or on a mistake.
+ * --help, or on a mistake. `commands` is all of them, and ends in NULL.
  */
-void request_parse(
-    struct request *, const struct command *, int argc, char **argv);
+void request_parse(struct request *, const struct command *const *commands,
+    const struct command *, int argc, char **argv);
 
 #endif

@@ -8,6 +8,7 @@
 #include "output/answer.h"
 #include "output/event_detail.h"
 #include "output/findings.h"
+#include "output/next_command.h"
 
 #define EXIT_FOUND 1
 
@@ -18,20 +19,19 @@ static void
 append_command(
     GString *out, const struct request *request, const struct finding *finding)
 {
-	g_autofree char *path = g_shell_quote(finding->at.process->path);
+	g_autoptr(GString) traces = g_string_new(NULL);
 
-	if (request->program != NULL || finding->at.id == 0)
+	if (request->program != NULL || request->pid != 0 ||
+	    finding->at.id == 0)
 		return;
 	g_string_append(out,
 	    "  to see what led to it: mttrace dump --tail=20 --source --window=..");
 	text_event_name(out, &finding->at);
-	g_string_append_c(out, ' ');
-	text_plain(out,
-	    request->traces != NULL && request->traces[0] != NULL &&
-		    request->traces[1] == NULL &&
-		    finding->at.program->process_count > 1 ?
-		request->traces[0] :
-		path);
+	if (request->traces[0] != NULL)
+		text_operands(traces, request);
+	else
+		text_shell_word(traces, finding->at.process->path);
+	text_plain(out, traces->str);
 	g_string_append_c(out, '\n');
 }
 
@@ -46,9 +46,11 @@ print_text(const struct request *request, const GPtrArray *findings)
 		append_command(out, request, findings->pdata[i]);
 	}
 	if (findings->len > request->top)
-		g_string_append_printf(out, "\n(%zu more; --top=0 shows all)\n",
+		g_string_append_printf(out,
+		    "\n(and %zu more; --top=0 shows all)\n",
 		    findings->len - request->top);
-	if (findings->len != 0 && request->program != NULL)
+	if (findings->len != 0 &&
+	    (request->program != NULL || request->pid != 0))
 		g_string_append(out,
 		    "\nTo look at these moments, keep the trace with 'mttrace record', and check that.\n");
 	output_write(out);
@@ -63,6 +65,13 @@ print_rows(const struct request *request, const GPtrArray *findings)
 	answer_table(answer, "rows", NULL, table);
 	answer_end(answer);
 	table_free(table);
+}
+
+static bool
+is_filtered(const struct request *request)
+{
+	return request->functions != NULL || request->files != NULL ||
+	    request->thread != 0 || request_limits_time(request);
 }
 
 /* A clean result counts only if all of the run was seen. */
@@ -80,6 +89,8 @@ conclude(const struct session *session, const struct check_result *result)
 	if (has_crashed)
 		notice(
 		    "the program died of a signal, and no check explains it; 'mttrace history --crash' looks further");
+	else if (is_complete && is_filtered(session->request))
+		session_explain_empty(session, "problems", 0);
 	else if (is_complete)
 		notice("no problems found");
 	if (!is_complete)

@@ -207,5 +207,6 @@ const struct command compare_command = {.name = "compare",
     .options = options,
     .formats = FORMATS_TABLE,
     .top = DEFAULT_TOP,
+    .takes_two_runs = true,
     .refuses_samples = true,
     .run = run_compare};

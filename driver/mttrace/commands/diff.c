@@ -236,6 +236,7 @@ const struct command diff_command = {
 	    {"values", NULL, "compare recorded values too", &with_values},
 	    {"paths", NULL, "compare only control flow", &only_paths}, {0}},
     .formats = FORMATS_TABLE,
+    .takes_two_runs = true,
     .refuses_samples = true,
     .run = run_diff,
 };

@@ -1,4 +1,4 @@
-/* mttrace loops: where are the loops, and what holds their turns in order? */
+/* mttrace loops: where are the loops, and can they run in parallel? */
 #include "base/message.h"
 #include "cli/command.h"
 #include "output/answer.h"
@@ -25,7 +25,7 @@ print_answer(const struct request *request, const GPtrArray *loops)
 	answer_table(answer, "rows", NULL, table);
 	if (is_text && count != 0) {
 		add_detail(answer,
-		    "Passed from turn to turn, in the first loops",
+		    "Carried between iterations, in the first loops",
 		    dependence_table(loops, count));
 		add_detail(answer, "Accesses that move, in the first loops",
 		    stride_table(loops, count));
@@ -49,7 +49,7 @@ warn_of_limits(const struct mt_program *program, const GPtrArray *loops)
 	}
 	if (is_widened)
 		notice(
-		    "some loops were unrolled or vectorised, so one turn here may be several of the source; for the source's turns, rebuild with -O0 or -O1");
+		    "some loops were unrolled or vectorised, so one iteration here may be several of the source; for the source's counts, rebuild with -O0 or -O1");
 	if (!is_described)
 		notice(
 		    "an older mtcc built this program, so induction variables are listed as carried and registers are unknown; rebuild it");
@@ -79,7 +79,8 @@ run(const struct request *request)
 }
 
 const struct command loops_command = {.name = "loops",
-    .summary = "Where are the loops, and what holds their turns in order?",
+    .summary =
+	"Where are the loops, and what keeps them from running in parallel?",
     .formats = FORMATS_TABLE,
     .top = DEFAULT_TOP,
     .refuses_samples = true,

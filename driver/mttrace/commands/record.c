@@ -10,6 +10,7 @@
 #include "input/attach.h"
 #include "input/launch.h"
 #include "input/trace_files.h"
+#include "output/next_command.h"
 
 struct contents {
 	size_t traces;
@@ -31,12 +32,22 @@ contents_of(const char *directory)
 	return contents;
 }
 
+/* A directory that is called "cache" must not be taken for the command. */
+static void
+append_path(GString *out, const char *path)
+{
+	g_autofree char *safe = g_strconcat(*path == '-' ? "./" : "", path,
+	    strchr(path, '/') == NULL ? "/" : "", NULL);
+
+	text_shell_word(out, safe);
+}
+
 static void
 report(const struct request *request, struct contents before)
 {
 	struct contents after = contents_of(request->output);
 	g_autoptr(GString) size = g_string_new(NULL);
-	g_autofree char *quoted = g_shell_quote(request->output);
+	g_autoptr(GString) next = g_string_new("mttrace");
 	size_t added;
 
 	if (after.traces <= before.traces) {
@@ -48,8 +59,9 @@ report(const struct request *request, struct contents before)
 	text_bytes(size, after.bytes - MIN(before.bytes, after.bytes));
 	if (before.traces != 0)
 		g_string_append_printf(size, "; %zu older kept", before.traces);
-	notice("recorded %zu trace%s (%s); next: mttrace stats %s", added,
-	    added == 1 ? "" : "s", size->str, quoted);
+	append_path(next, request->output);
+	notice("recorded %zu trace%s (%s); next: %s", added,
+	    added == 1 ? "" : "s", size->str, next->str);
 }
 
 static int
@@ -59,14 +71,14 @@ record_window(const struct request *request)
 	    attach_record(request->pid, request->duration, request->output);
 	g_autofree char *name = g_path_get_basename(path);
 	g_autofree char *given = g_build_filename(request->output, name, NULL);
-	g_autofree char *quoted = g_shell_quote(given);
+	g_autoptr(GString) next = g_string_new("mttrace");
 	g_autoptr(GString) size = g_string_new(NULL);
 	struct stat file = {0};
 
 	stat(path, &file);
 	text_bytes(size, file.st_size);
-	notice("recorded a window (%s); next: mttrace stats %s", size->str,
-	    quoted);
+	append_path(next, given);
+	notice("recorded a window (%s); next: %s", size->str, next->str);
 	return 0;
 }
 
@@ -77,11 +89,12 @@ run_record(const struct request *request)
 	struct contents before;
 	int status;
 
-	if (directory == NULL ||
-	    (request->program == NULL && request->pid == 0) ||
-	    request->traces[0] != NULL)
+	if (request->traces[0] != NULL ||
+	    (request->program == NULL && request->pid == 0))
 		fail(
-		    "usage: mttrace record -o DIR -- PROGRAM [ARG...], or with --pid=PID --duration=TIME in place of a program");
+		    "record needs a program or a process, as in 'mttrace record -o DIR -- PROGRAM' or 'mttrace record -o DIR --pid=PID --duration=TIME'");
+	if (directory == NULL)
+		fail("record needs a directory for the traces; give -o DIR");
 	if (g_mkdir_with_parents(directory, ACCESSPERMS) == -1 ||
 	    access(directory, W_OK | X_OK) == -1)
 		fail("%s: cannot record into it: %s; give -o a directory that "
@@ -99,7 +112,7 @@ run_record(const struct request *request)
 
 const struct command record_command = {
     .name = "record",
-    .summary = "Run a command, and keep the trace of each of its processes.",
+    .summary = "Run a program, and keep the trace of each of its processes.",
     .records = true,
     .run = run_record,
 };

@@ -6,6 +6,7 @@
 #include "analysis/flow/totals.h"
 #include "input/sample.h"
 #include "output/answer.h"
+#include "output/next_command.h"
 #include "state/instructions.h"
 
 #define BUSIEST_FUNCTIONS 5
@@ -174,43 +175,13 @@ print_functions(struct answer *answer, const struct totals *totals)
 }
 
 static void
-print_suggestions(struct answer *answer, const struct mt_program *program,
+print_suggestions(struct answer *answer, const struct session *session,
     const struct totals *totals)
 {
-	static const struct column columns[] = {
-	    {NULL, "to find out", COLUMN_TEXT}, {NULL, "run", COLUMN_TEXT}};
-	bool accesses = program->kinds & MT_TRACE_MEM;
-	bool counts = program->kinds & MT_TRACE_COUNTS;
-	const struct {
-		bool applies;
-		const char *question, *command;
-	} suggestions[] = {
-	    {accesses && totals->killed != NULL, "why it crashed",
-		"mttrace history --crash"},
-	    {accesses, "what misses the cache",
-		"mttrace cache --by=line,field"},
-	    {accesses && totals->threads > program->process_count,
-		"what threads fight over", "mttrace sharing"},
-	    {accesses, "which data is used most", "mttrace objects"},
-	    {counts || program->kinds & MT_TRACE_CALL, "what is called most",
-		"mttrace calls"},
-	    {counts || program->kinds & MT_TRACE_BRANCH,
-		"which way branches go", "mttrace edges"},
-	    {true, "how often each line runs", "mttrace annotate"},
-	    {program->kinds != MT_TRACE_COUNTS, "what happened last",
-		"mttrace dump --tail=20"},
-	    {accesses, "everything, on one page",
-		"mttrace report -o report.html"},
-	};
-	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+	struct table *table = next_command_table(session, totals);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(suggestions); i++) {
-		if (suggestions[i].applies) {
-			table_text(table, suggestions[i].question);
-			table_text(table, suggestions[i].command);
-		}
-	}
 	answer_whole_table(answer, "suggestions", NULL, table);
+	answer_note(answer, "'mttrace --help' lists all the commands.");
 	table_free(table);
 }
 
@@ -230,7 +201,7 @@ run_stats(const struct request *request)
 		print_modules(answer, session->program);
 	print_functions(answer, totals);
 	if (for_people && request->command == &summary_command)
-		print_suggestions(answer, session->program, totals);
+		print_suggestions(answer, session, totals);
 	answer_end(answer);
 	if (events_in(&totals->events) == 0)
 		session_explain_empty(session, "events", 0);

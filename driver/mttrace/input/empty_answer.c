@@ -103,7 +103,8 @@ remedy(const struct session *session, unsigned needed)
 	bool any_code = chosen_kinds(session, &kinds);
 
 	if (!any_code && !by_name && !session->program->processes[0]->complete)
-		return g_strdup("none are in what could be read");
+		return g_strdup(
+		    "the part of the trace that could be read has none");
 	if (!any_code && !by_name)
 		return g_strdup("no traced code ran while recording was on");
 	if (!any_code)
@@ -130,6 +131,10 @@ remedy(const struct session *session, unsigned needed)
 		session->program->site_count) == NULL)
 		return g_strdup(
 		    "no traced function matches --under; 'mttrace calls' lists what ran");
+	if (request->window != NULL && session->window->len == 0)
+		return g_strdup_printf(
+		    "--window=%s is empty or lies past the end of the run; 'mttrace stats' gives its duration",
+		    request->window);
 	if (by_name || request->thread != 0 || request_limits_time(request))
 		return g_strdup("none passed the filters; try wider ones");
 	return g_strdup("none were recorded; 'mttrace stats' shows what was");

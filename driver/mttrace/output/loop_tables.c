@@ -65,7 +65,7 @@ add_strides_cell(struct table *table, const GPtrArray *strides)
 	table_text(table, g_string_append_c(out, ']')->str);
 }
 
-/* "yes", or the first thing that holds the turns in order. */
+/* "yes", or the first thing that orders the iterations. */
 static char *
 verdict(const struct source_loop *loop)
 {
@@ -163,8 +163,8 @@ dependence_table(const GPtrArray *loops, size_t count)
 {
 	static const struct column columns[] = {{NULL, "loop", COLUMN_PLACE},
 	    {NULL, "through", COLUMN_TEXT}, {NULL, "stored at", COLUMN_PLACE},
-	    {NULL, "loaded at", COLUMN_PLACE},
-	    {NULL, "turns later", COLUMN_TEXT}, {NULL, "times", COLUMN_COUNT}};
+	    {NULL, "loaded at", COLUMN_PLACE}, {NULL, "distance", COLUMN_TEXT},
+	    {NULL, "times", COLUMN_COUNT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 
 	for (size_t i = 0; i < count; i++) {
