@@ -44,6 +44,7 @@
  * @property {?string} detail As the command prints it.
  * @property {(Place & {label: string})[]} places
  * @property {?string} command
+ * @property {number} share Of the run that was examined.
  */
 
 /**

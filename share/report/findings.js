@@ -19,10 +19,12 @@ function placeItem(place, sources) {
  * @param {Finding} finding
  * @param {Listing[]} sources
  */
-function findingCard({topic, severity, title, detail, places, command}, sources) {
+function findingCard({topic, severity, title, detail, places, command, share}, sources) {
 	const card = element("article", `finding ${severity}`,
 		[element("h3", "", [element("span", "topic", [topic]), " ", title])]);
 
+	if (share < 1)
+		card.append(note(`This is from ${percent(share)} of the run.`));
 	if (places.length > 0)
 		card.append(element("ul", "", places.map(at => placeItem(at, sources))));
 	if (detail)

@@ -204,6 +204,7 @@ finds() {
 	holds '.findings[0] | [.topic, (.title | test("counters.received, counters.sent"))]' \
 		'["False sharing",true]'
 	finds 'False sharing' '++counters.sent'
+	finds 'False sharing' '++counters.received'
 	browse
 	shows 'id="findings"' 'False sharing' 'href="#line-0-' 'mttrace sharing t.mtt' 'id="heat"'
 	compile "$EXAMPLES/counters.c" -O2 -DFIXED
@@ -232,4 +233,45 @@ finds() {
 	shows Crash 'Segmentation fault in main' '>null.c:2<' \
 		"mttrace history --crash -- ./a.out 'two words'"
 	same 'traces named' "$(grep -c '[.]mtt' page.html)" 0
+}
+
+@test "a crash links to the store that spoiled its pointer" {
+	compile "$EXAMPLES/overflow.c" -O1
+	trace t
+	report
+	finds Crash 'The crash.'
+	finds Crash "*to = '\\0'"
+}
+
+@test "errors come first, and then waits and the heap, each with its lines" {
+	compile "$PROGRAMS/troubled.c" -O0
+	trace t
+	report
+	holds '.findings | map(.topic) | .[:2] + (.[2:] | sort)' \
+		'["Use after free","Leak","Heap","Lock","Temporary blocks","Unused memory"]'
+	finds 'Use after free' '/* Stale. */'
+	finds 'Use after free' '/* Freed. */'
+	finds Leak '/* Lost. */'
+	finds Lock '/* Waits. */'
+	finds 'Temporary blocks' '/* Temporary. */'
+	finds 'Unused memory' '/* Idle. */'
+	finds Heap '/* Idle. */'
+	browse
+	shows 'Use after free' 'mttrace check t.mtt' 'mttrace locks t.mtt' 'id="heat"'
+	report --window=0%.. --fn='late*'
+	holds '.findings | map([.topic, .command])' \
+		"[[\"Lock\",\"mttrace locks --fn='late*' --window=0%.. t.mtt\"]]"
+}
+
+@test "of a long run, a part is examined and the page says so" {
+	compile "$PROGRAMS/troubled.c" -O0
+	trace t long
+	report
+	holds '.findings | map(select(.severity == "error") | [.topic, .share < 0.25])' \
+		'[["Use after free",true]]'
+	holds '.omissions[0] | [(.text | test("^Only the first")), .command]' \
+		'[true,"mttrace check t.mtt"]'
+	report --thorough
+	holds '[.omissions, (.findings | map(select(.severity == "error").topic))]' \
+		'[[],["Use after free","Leak"]]'
 }

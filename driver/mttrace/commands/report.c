@@ -15,7 +15,8 @@
 static const char *thorough, *geometries[CACHE_LEVELS];
 
 static const struct command_option options[] = {
-    {"thorough", NULL, "look for every kind of finding, however long the run",
+    {"thorough", NULL,
+	"look for findings in all of a long run, not only in a part",
 	&thorough},
     CACHE_OPTIONS(geometries), {0}};
 
@@ -33,8 +34,8 @@ run_report(const struct request *request)
 	if (needs_file)
 		output_redirect(DEFAULT_PATH);
 	session = session_open(request);
-	analyses = report_analyses_run(session, geometry);
-	cards = findings_run(analyses, thorough != NULL);
+	analyses = report_analyses_run(session, geometry, thorough != NULL);
+	cards = findings_run(analyses);
 	report_data(data, analyses, cards);
 	cards_free(cards);
 	page_print(data);
@@ -51,7 +52,7 @@ run_report(const struct request *request)
 
 const struct command report_command = {
     .name = "report",
-    .summary = "One HTML page: findings, heat map, misses, flames, source.",
+    .summary = "One HTML page of findings, charts and annotated source.",
     .options = options,
     .top = HOTTEST_ROWS,
     .run = run_report,

@@ -111,20 +111,33 @@ findings_table(const GPtrArray *findings)
 	return table;
 }
 
+/* The kinds that each check needs. */
+static const unsigned needs[] = {[PROBLEM_DEADLOCK] = MT_TRACE_SYNC,
+    [PROBLEM_OVERRUN] =
+	MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC | MT_TRACE_CALL,
+    [PROBLEM_USE_AFTER_FREE] = MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC,
+    [PROBLEM_BAD_FREE] = MT_TRACE_ALLOC,
+    [PROBLEM_RACE] = MT_TRACE_MEM | MT_TRACE_SYNC,
+    [PROBLEM_UNINITIALISED] = MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC |
+	MT_TRACE_CALL | MT_TRACE_BRANCH,
+    [PROBLEM_LOCK_ORDER] = MT_TRACE_SYNC,
+    [PROBLEM_LEAK] = MT_TRACE_ALLOC};
+
+bool
+findings_are_whole(const struct check_result *result, unsigned problems)
+{
+	for (enum problem problem = 0; problem < PROBLEM_COUNT; problem++)
+		if (problems & PROBLEM_BIT(problem) &&
+		    needs[problem] & ~result->common_kinds)
+			return false;
+	return !result->has_gaps &&
+	    (result->unsearched == 0 ||
+		!(problems & PROBLEM_BIT(PROBLEM_LEAK)));
+}
+
 static void
 warn_of_kinds(const struct check_result *result, unsigned problems)
 {
-	static const unsigned needs[] = {[PROBLEM_DEADLOCK] = MT_TRACE_SYNC,
-	    [PROBLEM_OVERRUN] =
-		MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC | MT_TRACE_CALL,
-	    [PROBLEM_USE_AFTER_FREE] =
-		MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_ALLOC,
-	    [PROBLEM_BAD_FREE] = MT_TRACE_ALLOC,
-	    [PROBLEM_RACE] = MT_TRACE_MEM | MT_TRACE_SYNC,
-	    [PROBLEM_UNINITIALISED] = MT_TRACE_MEM | MT_TRACE_LIBC |
-		MT_TRACE_ALLOC | MT_TRACE_CALL | MT_TRACE_BRANCH,
-	    [PROBLEM_LOCK_ORDER] = MT_TRACE_SYNC,
-	    [PROBLEM_LEAK] = MT_TRACE_ALLOC};
 	g_autoptr(GString) list = g_string_new(NULL);
 	unsigned missing = 0;
 

@@ -18,6 +18,9 @@ void text_finding_report(GString *, const struct finding *);
 /* A row for each finding, for CSV and JSON. */
 struct table *findings_table(const GPtrArray *findings);
 
+/* Whether findings_warn() would have nothing to say. */
+bool findings_are_whole(const struct check_result *, unsigned problems);
+
 /* Says on stderr which of `problems` the traces could not support, and why. */
 void findings_warn(const struct check_result *, unsigned problems);
 

@@ -2,10 +2,9 @@
 
 #include <string.h>
 
+#include "output/next_command.h"
 #include "output/table_format.h"
 #include "report/links.h"
-
-#define SAFE_IN_SHELL G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_"
 
 static void
 card_free(void *data)
@@ -29,7 +28,7 @@ cards_new(struct session *session)
 
 	*cards =
 	    (struct cards){session, g_ptr_array_new_with_free_func(card_free),
-		table_new(columns, G_N_ELEMENTS(columns))};
+		table_new(columns, G_N_ELEMENTS(columns)), 1};
 	return cards;
 }
 
@@ -41,18 +40,6 @@ cards_free(struct cards *cards)
 	g_free(cards);
 }
 
-static void
-append_words(GString *out, char *const *words)
-{
-	for (; *words != NULL; words++) {
-		g_autofree char *quoted = g_shell_quote(*words);
-		bool is_safe = **words != '\0' &&
-		    (*words)[strspn(*words, SAFE_IN_SHELL)] == '\0';
-
-		g_string_append_printf(out, " %s", is_safe ? *words : quoted);
-	}
-}
-
 /* The traces of a run that mttrace made are gone when the page is read. */
 static char *
 whole_command(const struct session *session, const char *command)
@@ -61,16 +48,11 @@ whole_command(const struct session *session, const char *command)
 	GString *out = g_string_new("mttrace ");
 
 	g_string_append(out, command);
-	append_words(out, request->traces);
-	if (request->program != NULL)
-		append_words(g_string_append(out, " --"), request->program);
-	else if (request->pid != 0)
-		g_string_append_printf(
-		    out, " --pid=%u --duration=1s", (unsigned)request->pid);
-	else if (request->traces[0] == NULL)
-		append_words(out,
-		    (char *[]){
-			(char *)session->program->processes[0]->path, NULL});
+	text_filters(out, request);
+	text_operands(out, request);
+	if (request->program == NULL && request->pid == 0 &&
+	    request->traces[0] == NULL)
+		text_shell_word(out, session->program->processes[0]->path);
 	return g_string_free(out, false);
 }
 
@@ -82,7 +64,7 @@ cards_add(struct cards *cards, enum severity severity, const char *topic,
 	    LINK_COLUMNS, {"label", NULL, COLUMN_TEXT}};
 	struct card *card = g_new(struct card, 1);
 
-	*card = (struct card){severity, topic, g_string_new(NULL),
+	*card = (struct card){severity, topic, cards->share, g_string_new(NULL),
 	    g_string_new(NULL), table_new(columns, G_N_ELEMENTS(columns)),
 	    g_array_new(false, false, sizeof(struct mt_position)),
 	    whole_command(cards->session, command)};
@@ -90,19 +72,26 @@ cards_add(struct cards *cards, enum severity severity, const char *topic,
 	return card;
 }
 
-void
-card_link(struct card *card, const char *label, const struct mt_position *at)
+bool
+card_has_link(
+    const struct card *card, const char *label, const struct mt_position *at)
 {
-	if (at == NULL || *at->file == '\0')
-		return;
 	for (size_t i = 0; i < table_rows(card->places); i++) {
 		const struct cell *row = table_row(card->places, i);
 
 		if (strcmp(row[0].text, position_path(at)) == 0 &&
 		    row[1].number == at->line &&
-		    strcmp(row[2].text, label) == 0)
-			return;
+		    (label == NULL || strcmp(row[2].text, label) == 0))
+			return true;
 	}
+	return false;
+}
+
+void
+card_link(struct card *card, const char *label, const struct mt_position *at)
+{
+	if (at == NULL || *at->file == '\0' || card_has_link(card, label, at))
+		return;
 	g_array_append_val(card->linked, *at);
 	table_link(card->places, at);
 	table_text(card->places, label);
@@ -139,7 +128,7 @@ cards_json(GString *out, struct cards *cards)
 	static const struct column columns[] = {{"topic", NULL, COLUMN_TEXT},
 	    {"severity", NULL, COLUMN_TEXT}, {"title", NULL, COLUMN_TEXT},
 	    {"detail", NULL, COLUMN_TEXT}, {"command", NULL, COLUMN_TEXT},
-	    {"places", NULL, COLUMN_JSON}};
+	    {"places", NULL, COLUMN_JSON}, {"share", NULL, COLUMN_SHARE}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 	g_autoptr(GString) places = g_string_new(NULL);
 
@@ -155,6 +144,7 @@ cards_json(GString *out, struct cards *cards)
 		table_text(table, card->detail->str);
 		table_text(table, card->command);
 		table_text(table, places->str);
+		table_real(table, card->share);
 	}
 	table_json(table, SIZE_MAX, out);
 	table_free(table);

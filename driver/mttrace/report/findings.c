@@ -1,10 +1,15 @@
 #include "report/findings.h"
 
+#include "base/message.h"
 #include "input/sample.h"
 
-#define MILLION UINT64_C(1000000)
 #define LEAST_MISSES 1000
 #define ACCESSES_PER_MISS 1000
+
+/* About how many accesses of a long run each slow analysis is given. */
+#define PART_ACCESSES 4e6
+
+#define WHOLE_RUN (-1)
 
 static bool
 has_crash(const struct report_analyses *analyses)
@@ -35,22 +40,65 @@ static const struct topic {
 	finder *find;
 	bool (*applies)(const struct report_analyses *);
 	unsigned kinds; /* It needs one of these. */
-	bool needs_every_event;
-	uint64_t max_accesses; /* Past this, it would take several seconds. */
+	bool takes_samples;
+	/*
+	 * Where in a long run its part starts, as a percentage. A later part is
+	 * more typical, but each pass must follow the objects up to it. At 0,
+	 * the analysis needs all that came before what it examines.
+	 */
+	int start;
 } topics[] = {
     {"the cause of the crash", "history --crash", find_crashes, has_crash, ~0u,
-	false, UINT64_MAX},
+	true, WHOLE_RUN},
+    {"memory errors, leaks and races", "check", find_errors, NULL, MT_TRACE_MEM,
+	false, 0},
     {"cache lines that threads share", "sharing", find_sharing, has_threads,
-	MT_TRACE_MEM, false, 100 * MILLION},
+	MT_TRACE_MEM, true, 30},
+    {"waits for locks", "locks", find_waits, has_threads, MT_TRACE_SYNC, false,
+	WHOLE_RUN},
     {"the layout of structures", "layout", find_layouts, has_misses,
-	MT_TRACE_MEM, true, 20 * MILLION},
+	MT_TRACE_MEM, false, 5},
+    {"the use of the heap", "heap", find_heap_use, NULL, MT_TRACE_ALLOC, false,
+	WHOLE_RUN},
 };
+
+static struct mt_moment
+moment_at(const struct session *session, double percent)
+{
+	struct mt_moment moment;
+
+	if (!mt_find_share(session->reader, percent / 100, &moment))
+		fail("%s", mt_error(session->reader));
+	return moment;
+}
+
+static void
+run_on_part(struct cards *cards, const struct topic *topic,
+    const struct report_analyses *analyses)
+{
+	struct session *session = analyses->session;
+	double percent = 100 * PART_ACCESSES / (double)analyses->accesses;
+	GArray *whole = session->window;
+
+	session->window = window_within(whole, moment_at(session, topic->start),
+	    moment_at(session, topic->start + percent));
+	cards->share = percent / 100;
+	topic->find(cards, analyses);
+	cards->share = 1;
+	g_array_unref(session->window);
+	session->window = whole;
+	cards_omit(cards, topic->command,
+	    "Only %s%.2g%% of this long run was examined for %s. For all of it, run",
+	    topic->start == 0 ? "the first " : "", percent, topic->subject);
+}
 
 static void
 run_topic(struct cards *cards, const struct topic *topic,
-    const struct report_analyses *analyses, bool is_thorough)
+    const struct report_analyses *analyses)
 {
 	const struct mt_program *program = analyses->session->program;
+	bool is_slow = topic->start != WHOLE_RUN &&
+	    (topic->start == 0 ? analyses->has_long_past : analyses->is_long);
 
 	if (topic->applies != NULL && !topic->applies(analyses))
 		return;
@@ -58,26 +106,27 @@ run_topic(struct cards *cards, const struct topic *topic,
 		cards_omit(cards, NULL,
 		    "Not examined: %s. Rebuild with --mt-trace=+%s.",
 		    topic->subject, trace_kind_names(topic->kinds));
-	else if (topic->needs_every_event && program_sampled(program) < 1)
+	else if (!topic->takes_samples && program_sampled(program) < 1)
 		cards_omit(cards, NULL,
 		    "Not examined, because the trace is sampled: %s.",
 		    topic->subject);
-	else if (!is_thorough &&
-	    accesses_in(&analyses->totals->events) > topic->max_accesses)
-		cards_omit(cards, topic->command,
-		    "Not examined, because the run is long: %s. Give report "
-		    "--thorough, or run",
-		    topic->subject);
-	else
+	else if (!is_slow)
 		topic->find(cards, analyses);
+	else if (!request_limits_time(analyses->session->request) &&
+	    analyses->is_long)
+		run_on_part(cards, topic, analyses);
+	else
+		cards_omit(cards, topic->command,
+		    "Not examined, because the run is long: %s. For that, run",
+		    topic->subject);
 }
 
 struct cards *
-findings_run(const struct report_analyses *analyses, bool is_thorough)
+findings_run(const struct report_analyses *analyses)
 {
 	struct cards *cards = cards_new(analyses->session);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
-		run_topic(cards, &topics[i], analyses, is_thorough);
+		run_topic(cards, &topics[i], analyses);
 	return cards;
 }

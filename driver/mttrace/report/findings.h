@@ -1,5 +1,4 @@
-/* Runs the analyses that look for faults and for waste, and makes their cards.
- */
+/* Looks for faults and for waste, and makes a card of each finding. */
 #ifndef REPORT_FINDINGS_H
 #define REPORT_FINDINGS_H
 
@@ -9,13 +8,13 @@
 /* The page shows only the first few findings of each analysis. */
 #define MAX_CARDS 5
 
-/* Unless `is_thorough`, the slow analyses are left out on a long run. */
-struct cards *findings_run(const struct report_analyses *, bool is_thorough);
+struct cards *findings_run(const struct report_analyses *);
 
-/* Each of these reads the session again, and adds cards. */
+/* Each of these adds cards, and may read the session again. */
 typedef void finder(struct cards *, const struct report_analyses *);
 
-finder find_crashes;		   /* faults.c */
-finder find_sharing, find_layouts; /* slowdowns.c */
+finder find_crashes, find_errors;	       /* faults.c */
+finder find_sharing, find_waits, find_layouts; /* slowdowns.c */
+finder find_heap_use;			       /* heap_use.c */
 
 #endif

@@ -1,14 +1,39 @@
 /* Cards for what slows a program down: shared lines, locks and layouts. */
 #include "analysis/cache/shared_lines.h"
 #include "base/text.h"
+#include "output/event_detail.h"
 #include "output/layout_text.h"
 #include "report/findings.h"
 #include "state/own_code.h"
 
-#define MAX_ITEMS 4 /* Of a list in a title, and of a card's links. */
+#define MAX_ITEMS 4	/* Of a list in a title. */
+#define MAX_DETAIL 4000 /* Bytes, after which no more stacks are added. */
 
 /* Contention in a smaller share of the accesses is not worth a card. */
 #define LEAST_CONTENTION 0.001
+
+/* Nor is waiting for a smaller share of the run's duration. */
+#define LEAST_WAIT 0.02
+
+/* A line that both reads and writes gets one link, as a writer. */
+static void
+link_uses(struct card *card, const struct contention *contention,
+    enum mt_kind kind, const char *label)
+{
+	size_t limit = card->linked->len + MAX_LINKS / 2;
+
+	for (size_t i = 0;
+	    i < contention->sites->len && card->linked->len < limit; i++) {
+		const struct mt_site *site = contention->sites->pdata[i];
+		const struct mt_position *own =
+		    position_in_own_code(site->position);
+		const struct mt_position *at =
+		    own != NULL ? own : site->position;
+
+		if (site->kind == kind && !card_has_link(card, NULL, at))
+			card_link(card, label, at);
+	}
+}
 
 static void
 add_contention(struct cards *cards, const struct contention *contention)
@@ -27,15 +52,8 @@ add_contention(struct cards *cards, const struct contention *contention)
 				  "different bytes of one cache line");
 	text_count(card->title, contention->accesses);
 	g_string_append(card->title, " accesses");
-	for (size_t i = 0; i < MIN(contention->sites->len, MAX_ITEMS); i++) {
-		const struct mt_site *site = contention->sites->pdata[i];
-		const struct mt_position *own =
-		    position_in_own_code(site->position);
-
-		card_link(card,
-		    site->kind == MT_STORE ? "written at" : "read at",
-		    own != NULL ? own : site->position);
-	}
+	link_uses(card, contention, MT_STORE, "written at");
+	link_uses(card, contention, MT_LOAD, "read at");
 }
 
 static int
@@ -52,8 +70,8 @@ find_sharing(struct cards *cards, const struct report_analyses *analyses)
 {
 	struct suspects *suspects = suspects_new(analyses->session,
 	    __builtin_ctzll(analyses->geometry[CACHE_L1].line));
-	double least =
-	    LEAST_CONTENTION * (double)accesses_in(&analyses->totals->events);
+	double least = LEAST_CONTENTION * cards->share *
+	    (double)accesses_in(&analyses->totals->events);
 	struct contentions *found;
 
 	if (suspects->has_rivals)
@@ -68,6 +86,51 @@ find_sharing(struct cards *cards, const struct report_analyses *analyses)
 	}
 	contentions_free(found);
 	suspects_free(suspects);
+}
+
+static void
+add_wait(
+    struct cards *cards, const struct lock_row *lock, const GPtrArray *stacks)
+{
+	struct card *card = cards_add(cards, SEVERITY_ADVICE, "Lock", "locks");
+
+	text_lock(card->title, &lock->first);
+	text_duration(g_string_append(card->title, ": threads waited "),
+	    lock->counts.wait_ns);
+	text_count(g_string_append(card->title, " for it, in "),
+	    lock->counts.contended);
+	text_count(
+	    g_string_append(card->title, " of "), lock->counts.acquisitions);
+	g_string_append(card->title, " acquisitions");
+	for (unsigned i = 0; i < stacks->len && card->linked->len < MAX_LINKS;
+	    i++) {
+		const struct lock_row *row = stacks->pdata[i];
+
+		if (row->counts.contended == 0 ||
+		    row->first.process != lock->first.process ||
+		    row->first.event.address != lock->first.event.address ||
+		    card->detail->len > MAX_DETAIL)
+			continue;
+		card_link(
+		    card, "waited at", snapshot_own_position(&row->first));
+		text_duration(card->detail, row->counts.wait_ns);
+		text_call_stack(g_string_append(card->detail, " of waiting\n"),
+		    &row->first);
+	}
+}
+
+void
+find_waits(struct cards *cards, const struct report_analyses *analyses)
+{
+	const GPtrArray *locks = analyses->locks->by_lock;
+
+	for (unsigned i = 0; i < MIN(locks->len, MAX_CARDS); i++) {
+		const struct lock_row *lock = locks->pdata[i];
+
+		if ((double)lock->counts.wait_ns >
+		    LEAST_WAIT * (double)analyses->totals->duration)
+			add_wait(cards, lock, analyses->locks->by_stack);
+	}
 }
 
 /* The change that is easiest to make comes first. */

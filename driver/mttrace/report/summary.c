@@ -1,34 +1,16 @@
 /* What ran, its totals, and what a reader of them should be warned of. */
 #include "input/sample.h"
+#include "output/next_command.h"
 #include "report/parts.h"
 
 #define MAX_WARNINGS 5
-
-static void
-append_globs(GString *out, const char *option, char *const *globs)
-{
-	for (; globs != NULL && *globs != NULL; globs++)
-		g_string_append_printf(out, " --%s=%s", option, *globs);
-}
 
 static void
 table_filters(struct table *table, const struct request *request)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	append_globs(text, "fn", request->functions);
-	append_globs(text, "file", request->files);
-	append_globs(text, "under", request->under);
-	if (request->window != NULL)
-		g_string_append_printf(text, " --window=%s", request->window);
-	append_globs(text, "under", request->under);
-	if (request->window != NULL)
-		g_string_append_printf(text, " --window=%s", request->window);
-	if (request->thread != 0)
-		g_string_append_printf(text, " --thread=%u", request->thread);
-	if (request->first_mark != NULL)
-		g_string_append_printf(text, " --between=%s,%s",
-		    request->first_mark, request->last_mark);
+	text_filters(text, request);
 	table_text(table, g_strchug(text->str));
 }
 
@@ -91,11 +73,8 @@ report_warnings(GString *out, const struct report_analyses *analyses)
 	const struct session *session = analyses->session;
 	struct table *table = table_new(&column, 1);
 	g_autofree char *sample = sample_explain(session->program);
-	g_autofree char *sampling = sample_explain(session->program);
 	size_t troubled = 0;
 
-	if (sampling != NULL)
-		table_text(table, sampling);
 	if (sample != NULL)
 		add_warning(table, "%s", sample);
 	for (size_t i = 0; i < session->program->process_count; i++) {

@@ -302,12 +302,13 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 {
 	struct heap_profile *heap = (struct heap_profile *)analysis;
 
-	heap->totals.knows_waste = (heap->program->kinds & MT_TRACE_MEM) != 0;
+	heap->totals.knows_waste = analysis->events & MT_WANT_ACCESSES &&
+	    heap->program->kinds & MT_TRACE_MEM;
 	turn_to_stream(heap, span->batch->stream);
 	for (size_t i = 0; i < span->count; i++) {
 		const struct mt_event *event = &span->events[i];
 
-		if (is_access(event))
+		if (is_access(event) && heap->totals.knows_waste)
 			usage_mark(heap->usage, event->address,
 			    extent_bytes(event), event->kind == MT_STORE);
 		else if (event->kind == MT_ALLOC || event->kind == MT_FREE)
@@ -406,6 +407,17 @@ heap_profile_new(const struct mt_program *program)
 	heap->tallies = g_array_new(false, true, sizeof(struct tally));
 	heap->threads = g_array_new(false, true, sizeof(struct thread_tally));
 	return heap;
+}
+
+void
+heap_ignore_accesses(struct heap_profile *heap)
+{
+	static const struct analysis_methods methods = {.take = take,
+	    .begin_process = begin_process,
+	    .end_process = end_process};
+
+	heap->analysis.methods = &methods;
+	heap->analysis.events &= ~MT_WANT_ACCESSES;
 }
 
 void

@@ -46,6 +46,9 @@ struct heap_profile *heap_profile_new(const struct mt_program *);
 void heap_profile_free(struct heap_profile *);
 struct analysis *heap_analysis(struct heap_profile *);
 
+/* Makes the pass cheaper, and leaves the waste unknown. Call it beforehand. */
+void heap_ignore_accesses(struct heap_profile *);
+
 const struct heap_totals *heap_totals(const struct heap_profile *);
 
 /*
