@@ -73,7 +73,7 @@ load ../lib/flow
 		#pragma omp parallel num_threads(2)
 		#pragma omp single
 			for (int i = 0; i < 7; i++) {
-		#pragma omp task
+		#pragma omp task firstprivate(i)
 				b[i] = i;
 			}
 		}
