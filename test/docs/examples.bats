@@ -23,3 +23,14 @@ load ../lib/examples
 	page 'false # exits 1' ''
 	run_examples page.md
 }
+
+@test "each command's manual page has examples, and they work" {
+	local page
+	for page in "$ROOT"/man/mttrace*.1; do
+		mkdir "${page##*/}"
+		pushd "${page##*/}"
+		run_examples "man/${page##*/}"
+		same "${page##*/} has examples" $((commands_run > 0)) 1
+		popd
+	done
+}
