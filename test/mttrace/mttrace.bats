@@ -76,6 +76,7 @@ load ../lib/flow
 	expect_notice 2 "did you mean 'cache'" cahce
 	expect_notice 2 "'--tree' is not an option of edges, but of calls" edges --tree
 	expect_notice 2 "'--jobs' is not an option of record" record --jobs=2
+	expect_notice 2 "'--fn' is not an option of debug" debug --fn=main
 	expect_notice 2 "unknown option '--bush'" edges --bush=1
 	expect_notice 2 '--tree takes no argument' calls --tree=yes
 	expect_notice 2 'write --top' calls -top 3

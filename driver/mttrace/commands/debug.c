@@ -7,8 +7,7 @@
 static const char *dap_option;
 
 static const struct command_option options[] = {
-    {"dap", NULL, "Serve an editor, on standard input and output.",
-	&dap_option},
+    {"dap", NULL, "serve an editor, on standard input and output", &dap_option},
     {0}};
 
 static int
@@ -16,11 +15,6 @@ run_debug(const struct request *request)
 {
 	g_autoptr(GError) error = NULL;
 
-	if (request->functions != NULL || request->files != NULL ||
-	    request->under != NULL || request->thread != 0 ||
-	    request->first_mark != NULL)
-		fail(
-		    "debug needs every event, so it takes no filter but --window");
 	if (dap_option != NULL && request->program != NULL)
 		fail(
 		    "with --dap, name the program in the editor's `launch` request");
@@ -42,6 +36,7 @@ const struct command debug_command = {
     .name = "debug",
     .summary = "Step through a run, forwards and backwards, as in gdb.",
     .options = options,
+    .refuses_filters = true,
     .refuses_samples = true,
     .run = run_debug,
 };

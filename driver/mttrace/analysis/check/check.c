@@ -39,7 +39,7 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 	check->lock_order = lock_order_new();
 	check->exit = (struct exit_state){
 	    g_array_new(false, false, sizeof(struct reference)), check->locks,
-	    false, check->session->site_passes};
+	    false};
 	check->first_finding = check->findings.all->len;
 	check->checker.copy_count = 0;
 	check->has_begun = check->is_searched = check->is_cut_short = false;

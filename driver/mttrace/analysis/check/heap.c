@@ -248,6 +248,7 @@ add_block(struct checker *checker, const struct mt_event *event,
 	    .object = range != NULL ? range->object : NULL,
 	    .serial = range != NULL ? range->serial : 0,
 	    .family = family,
+	    .passes = checker->span->passes[event->site],
 	    .allocation = checker_ref(checker, event),
 	    .opaque_calls = checker->opaque_calls};
 	return block;

@@ -14,6 +14,7 @@ struct block {
 	uint64_t serial; /* In the object map. */
 	enum mt_family family;
 	bool is_freed, was_moved, was_freed_unordered;
+	bool passes; /* Its allocation passed the filters. */
 	struct event_ref allocation, release;
 	/* The checker's counts at the later of those two. */
 	uint64_t untraced_calls, opaque_calls;

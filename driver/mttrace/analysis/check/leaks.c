@@ -281,7 +281,7 @@ report(struct search *search, struct node *node)
 	struct finding *finding =
 	    g_hash_table_lookup(search->checker->findings->by_key, &key);
 
-	if (!search->exit->site_passes[lost->allocation.site])
+	if (!lost->passes)
 		return;
 	struct finding model = {.problem = PROBLEM_LEAK,
 	    .cause = CAUSE_UNREACHABLE,

@@ -13,7 +13,6 @@ struct exit_state {
 	GArray *references; /* In order of address. */
 	const struct lock_state *threads;
 	bool has_main_returned;
-	const bool *site_passes;
 };
 
 /* Call it at the last MT_REFERENCE. */
