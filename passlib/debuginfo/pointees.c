@@ -13,8 +13,11 @@ enum { TBAA_BASE, TBAA_ACCESS, TBAA_OFFSET };
 
 struct pointee {
 	struct shape_location location;
-	/* An index was taken as 0, which is sound only inside an array. */
-	bool is_indexed;
+	/*
+	 * The least step of the indexes that were taken as 0, or 0 if none was.
+	 * That is sound only for steps from one element of an array to another.
+	 */
+	uint64_t index_step;
 	/* It moves in steps of the whole shape, so it is in an array. */
 	bool is_in_series;
 	/* It left the shape, and is taken to be in the next one. */
@@ -68,20 +71,41 @@ reconcile(struct pointee inferred, struct shape_location fact)
 	if (!location_encloses(inferred.location, fact))
 		return (struct pointee){.location = fact};
 	if (fact.shape == inferred.location.shape)
-		inferred.is_indexed = false;
+		inferred.index_step = 0;
 	inferred.is_out_of_bounds = false;
 	return inferred;
 }
 
-/* The innermost shape at a spot, and whether an array lies on the way. */
+/* The innermost shape at a spot. */
 static struct shape_location
-leaf_of(struct shape_location location, bool *is_in_array)
+leaf_of(struct shape_location location)
 {
-	*is_in_array = false;
-	do
-		*is_in_array |= location.shape->kind == SHAPE_ARRAY;
-	while (location_descend(&location));
+	while (location_descend(&location))
+		continue;
 	return location;
+}
+
+/* Whether steps of that many bytes may lead from a spot to one of its name. */
+static bool
+may_be_indexed(struct shape_location location, uint64_t step)
+{
+	do {
+		const struct shape *shape = location.shape;
+
+		if (shape->kind == SHAPE_ARRAY &&
+		    (shape->type.element == NULL ||
+			step % MAX(shape->type.stride, 1) == 0))
+			return true;
+	} while (location_descend(&location));
+	return false;
+}
+
+static void
+add_index(struct pointee *pointee, uint64_t step)
+{
+	if (step != 0 &&
+	    (pointee->index_step == 0 || step < pointee->index_step))
+		pointee->index_step = step;
 }
 
 static void
@@ -132,7 +156,7 @@ step(struct pointers *pointers, struct pointee *pointee, LLVMTypeRef type,
 	    LLVMGetIntTypeWidth(LLVMTypeOf(index)) <= 64)
 		advance(pointee, stride * LLVMConstIntGetSExtValue(index));
 	else
-		pointee->is_indexed = true;
+		add_index(pointee, stride);
 }
 
 /* Makes the pointee agree with an LLVM type that a GEP takes it for. */
@@ -254,15 +278,15 @@ pointers_access(
 	if (pointee.location.shape == NULL)
 		return unknown.location;
 
-	bool is_in_array;
-	struct shape_location leaf = leaf_of(pointee.location, &is_in_array);
+	struct shape_location leaf = leaf_of(pointee.location);
 	LLVMTypeRef moved = moved_type(instruction);
 	bool fits_leaf = leaf.offset == 0 && moved != NULL &&
 	    LLVMGetTypeKind(moved) != LLVMScalableVectorTypeKind &&
 	    LLVMABISizeOfType(pointers->ir->layout, moved) ==
 		leaf.shape->type.size;
 
-	if ((pointee.is_indexed && !is_in_array) ||
+	if ((pointee.index_step != 0 &&
+		!may_be_indexed(pointee.location, pointee.index_step)) ||
 	    (pointee.is_out_of_bounds && !(fits_leaf && pointee.is_in_series)))
 		return unknown.location;
 	return pointee.location;
@@ -282,11 +306,10 @@ follow_load(struct pointers *pointers, LLVMValueRef load)
 {
 	struct shape_location location =
 	    pointers_access(pointers, load, LLVMGetOperand(load, 0));
-	bool is_in_array;
 
 	if (location.shape == NULL)
 		return unknown;
-	return target_of(leaf_of(location, &is_in_array).shape);
+	return target_of(leaf_of(location).shape);
 }
 
 static struct pointee
@@ -343,7 +366,7 @@ follow_choice(struct pointers *pointers, LLVMValueRef choice, int first)
 		else if (!location_encloses(other.location, common.location) &&
 		    !locations_agree(common.location, other.location))
 			return unknown;
-		common.is_indexed |= other.is_indexed;
+		add_index(&common, other.index_step);
 		common.is_out_of_bounds |=
 		    other.is_out_of_bounds && LLVMIsASelectInst(choice);
 	}
@@ -376,7 +399,6 @@ static const struct shape *
 shape_by_use(struct pointers *pointers, LLVMValueRef value, LLVMValueRef user)
 {
 	struct shape_location place;
-	bool is_in_array;
 
 	if (LLVMIsAReturnInst(user))
 		return result_of(pointers, IR_FUNCTION_OF(user)).location.shape;
@@ -385,7 +407,7 @@ shape_by_use(struct pointers *pointers, LLVMValueRef value, LLVMValueRef user)
 	place = pointers_access(pointers, user, LLVMGetOperand(user, 1));
 	if (place.shape == NULL)
 		return NULL;
-	return target_of(leaf_of(place, &is_in_array).shape).location.shape;
+	return target_of(leaf_of(place).shape).location.shape;
 }
 
 const struct shape *

@@ -72,6 +72,7 @@ expect_fields() {
 		expect_fields arena_text =88000
 		expect_fields trailing 'row.nodes[].next=1000 word.letters[]=1000'
 		expect_answer '[]' '[.rows[].field | select(startswith("blob"))]' objects --fn=cast
+		expect_answer '[]' '[.rows[].field | select(contains("kind"))]' objects --fn=by_offset
 	done
 }
 

@@ -35,7 +35,12 @@ struct row {
 	struct node nodes[];
 };
 
+struct shelf {
+	struct blob blobs[4];
+};
+
 static char *arena;
+static void *volatile kept;
 static volatile long sink;
 static volatile int many = 1000;
 
@@ -85,6 +90,13 @@ trailing(struct word *word, struct row *row)
 	}
 }
 
+/* The optimiser makes such code when it merges two stores. */
+APART void
+by_offset(struct shelf *shelf, size_t index, size_t offset)
+{
+	*(long *)((char *)&shelf->blobs[index] + offset) = 1;
+}
+
 int
 main(void)
 {
@@ -103,5 +115,6 @@ main(void)
 	cast((struct head *)cell);
 	trailing(malloc(sizeof(struct word) + many),
 	    malloc(sizeof(struct row) + many * sizeof(struct node)));
+	by_offset(kept = malloc(sizeof(struct shelf)), many % 3, many / 125);
 	return 0;
 }
