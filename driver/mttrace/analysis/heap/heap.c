@@ -1,14 +1,8 @@
-/*
- * Accesses are marked in shadow memory, and the marks of a block are counted
- * when it ends.
- */
 #include "analysis/heap/heap.h"
 
 #include <string.h>
 
-#include "analysis/heap/first_uses.h"
-#include "analysis/heap/usage.h"
-#include "state/extent.h"
+#include "analysis/heap/waste.h"
 
 enum { HANDED_MAX = 8 };
 
@@ -27,12 +21,6 @@ struct thread_tally {
 	const struct mt_position *handed_at;
 };
 
-struct timeline {
-	struct heap_period periods[HEAP_PERIODS];
-	size_t count;
-	uint64_t length; /* Of each period. */
-};
-
 struct heap_profile {
 	struct analysis analysis;
 	const struct mt_program *program;
@@ -42,9 +30,10 @@ struct heap_profile {
 
 	/* Of the current process. A block's `mark` is the clock at its start.
 	 */
-	struct shadow_memory *usage;
-	GArray *threads; /* By stream. */
-	struct timeline timeline;
+	struct waste_queue *waste;
+	const struct range *freed; /* By the event that is being taken. */
+	GArray *threads;	   /* By stream. */
+	struct heap_timeline timeline;
 	uint64_t clock, live_bytes;
 	bool holds_peak, has_pool_frees;
 	struct thread_tally *thread;
@@ -66,35 +55,11 @@ tally_of(struct heap_profile *heap, const struct object *object)
 	return tally;
 }
 
-/* When the periods run out, each two become one. */
-static void
-extend_timeline(struct timeline *line, uint64_t clock, uint64_t live_bytes)
-{
-	if (clock < line->count * line->length)
-		return;
-	if (line->count == HEAP_PERIODS) {
-		line->count /= 2;
-		line->length *= 2;
-		for (size_t n = 0; n < line->count; n++) {
-			struct heap_period *pair = &line->periods[2 * n];
-
-			line->periods[n] = (struct heap_period){pair[0].start,
-			    MAX(pair[0].peak_bytes, pair[1].peak_bytes),
-			    pair[1].live_bytes};
-		}
-	}
-	line->periods[line->count++] =
-	    (struct heap_period){clock, live_bytes, live_bytes};
-}
-
 static void
 set_live_bytes(struct heap_profile *heap, uint64_t bytes)
 {
-	struct heap_period *now =
-	    &heap->timeline.periods[heap->timeline.count - 1];
-
-	now->live_bytes = heap->live_bytes = bytes;
-	now->peak_bytes = MAX(now->peak_bytes, bytes);
+	heap->live_bytes = bytes;
+	heap_timeline_set(&heap->timeline, bytes);
 	if (bytes > heap->totals.sum.peak_bytes) {
 		heap->totals.sum.peak_bytes = bytes;
 		heap->peaks++;
@@ -102,7 +67,6 @@ set_live_bytes(struct heap_profile *heap, uint64_t bytes)
 	}
 }
 
-/* A resize copies the old bytes, which is no waste of them. */
 static void
 begin_usage(
     struct heap_profile *heap, const struct range *block, unsigned effects)
@@ -112,11 +76,8 @@ begin_usage(
 	    0;
 
 	heap->thread->resized = 0;
-	if (!heap->totals.knows_waste)
-		return;
-	usage_reset(
-	    heap->usage, block->base, block->requested, block->is_carved);
-	usage_mark(heap->usage, block->base, MIN(copied, EXTENT_LIMIT), false);
+	if (heap->totals.knows_waste)
+		waste_begin_block(heap->waste, block, copied);
 }
 
 static void
@@ -129,7 +90,7 @@ count_allocation(struct heap_profile *heap, struct range *block)
 	tally->row.bytes += block->requested;
 	if (block->family == MT_MAPPING)
 		return;
-	extend_timeline(&heap->timeline, heap->clock, heap->live_bytes);
+	heap_timeline_extend(&heap->timeline, heap->clock, heap->live_bytes);
 	block->mark = heap->thread->newest = ++heap->clock;
 	tally->live_bytes += block->requested;
 	tally->row.peak_bytes = MAX(tally->row.peak_bytes, tally->live_bytes);
@@ -154,40 +115,55 @@ effects_of(const struct heap_profile *heap, const struct range *block)
 
 /* Nothing is known of what untraced code does with the blocks that it keeps. */
 static void
-count_waste(
-    struct heap_profile *heap, const struct range *block, struct heap_row *row)
+end_usage(struct heap_profile *heap, const struct range *block)
 {
-	if (!heap->totals.knows_waste || block->is_handed ||
-	    (effects_of(heap, block) & MT_USED_INSIDE))
-		return;
-	struct waste waste = usage_waste(
-	    heap->usage, block->base, block->requested, block->is_carved);
+	enum ending ending = ENDS_LATER;
 
-	if (heap->thread != NULL && heap->thread->resized != 0)
-		waste.unread = 0;
+	if (heap->freed != NULL)
+		ending = heap->thread->resized != 0 ? ENDS_RESIZED : ENDS_FREED;
+	if (heap->totals.knows_waste && !block->is_handed &&
+	    !(effects_of(heap, block) & MT_USED_INSIDE))
+		waste_end_block(heap->waste, block, ending);
+}
+
+static void
+count_waste(
+    void *data, const struct object *object, bool is_carved, struct waste waste)
+{
+	struct heap_profile *heap = data;
+	struct heap_row *row = &tally_of(heap, object)->row;
+
 	row->untouched_bytes += waste.untouched;
 	row->unread_bytes += waste.unread;
-	if (!block->is_carved) {
+	if (!is_carved) {
 		heap->totals.sum.untouched_bytes += waste.untouched;
 		heap->totals.sum.unread_bytes += waste.unread;
 	}
 }
 
 static void
-end_block(void *data, const struct range *block)
+count_end(struct heap_profile *heap, const struct range *block)
 {
-	struct heap_profile *heap = data;
-
-	if (!is_counted(block))
-		return;
 	struct tally *tally = tally_of(heap, block->object);
 
 	tally->live_bytes -= block->requested;
 	tally->row.freed++;
 	tally->row.lifetimes += heap->clock - block->mark;
-	count_waste(heap, block, &tally->row);
+	end_usage(heap, block);
 	if (!block->is_carved)
 		set_live_bytes(heap, heap->live_bytes - block->requested);
+}
+
+/* The blocks that were carved from a block end before it does. */
+static void
+end_block(void *data, const struct range *block)
+{
+	struct heap_profile *heap = data;
+
+	if (is_counted(block))
+		count_end(heap, block);
+	if (block == heap->freed)
+		heap->freed = NULL;
 }
 
 static void
@@ -201,6 +177,8 @@ count_free(struct heap_profile *heap, const struct mt_event *event,
 	heap->thread->resized = 0;
 	if (!object_map_find_freed(state->objects, event, &place))
 		return;
+	if (place.range->family != MT_MAPPING)
+		heap->freed = place.range;
 	if (site->effects & MT_RESIZES)
 		heap->thread->resized = place.range->requested;
 	if (is_counted(place.range) &&
@@ -238,6 +216,8 @@ take_block(struct heap_profile *heap, const struct span *span,
 	struct range *block = object_map_newest(state->objects);
 
 	blocks_listen(object_map_blocks(state->objects), end_block, heap);
+	waste_advance(heap->waste);
+	heap->freed = NULL;
 	if (event->kind == MT_FREE) {
 		count_free(heap, event, state);
 	} else if (block != NULL) {
@@ -255,8 +235,6 @@ take_region(struct heap_profile *heap, const struct mt_event *event)
 	const struct mt_site *site = heap->program->sites[event->site];
 	struct thread_tally *thread = heap->thread;
 
-	if (site->family != MT_HANDED)
-		return;
 	if (thread->handed_at != site->position)
 		thread->handed_count = 0;
 	thread->handed_at = site->position;
@@ -308,11 +286,10 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 	for (size_t i = 0; i < span->count; i++) {
 		const struct mt_event *event = &span->events[i];
 
-		if (is_access(event) && heap->totals.knows_waste)
-			usage_mark(heap->usage, event->address,
-			    extent_bytes(event), event->kind == MT_STORE);
-		else if (event->kind == MT_ALLOC || event->kind == MT_FREE)
+		if (event->kind == MT_ALLOC || event->kind == MT_FREE)
 			take_block(heap, span, event, state);
+		else if (!heap->totals.knows_waste)
+			continue;
 		else if (event->kind == MT_REGION)
 			take_region(heap, event);
 		else if (event->kind == MT_EXTERNAL)
@@ -326,8 +303,8 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 	struct heap_profile *heap = (struct heap_profile *)analysis;
 
 	(void)process;
-	heap->usage = usage_new();
-	heap->timeline = (struct timeline){.length = 1};
+	heap->waste = waste_new(count_waste, heap);
+	heap->timeline = (struct heap_timeline){.length = 1};
 	heap->clock = heap->live_bytes = 0;
 	heap->holds_peak = heap->has_pool_frees = false;
 }
@@ -343,7 +320,7 @@ count_unfreed(void *data, const struct range *block)
 		return;
 	struct heap_row *row = &tally_of(heap, block->object)->row;
 
-	count_waste(heap, block, row);
+	end_usage(heap, block);
 	if (effects_of(heap, block) & MT_KEPT) {
 		totals->kept_bytes += outermost;
 	} else if (block->family == MT_DECLARED && !heap->has_pool_frees) {
@@ -362,9 +339,10 @@ end_process(struct analysis *analysis, struct state *state)
 	struct heap_profile *heap = (struct heap_profile *)analysis;
 	struct blocks *blocks = object_map_blocks(state->objects);
 
-	heap->thread = NULL;
+	heap->freed = NULL;
 	blocks_listen(blocks, NULL, NULL);
 	blocks_visit(blocks, count_unfreed, heap);
+	waste_settle(heap->waste, NULL);
 	for (unsigned n = 0; n < heap->tallies->len; n++) {
 		const struct object *object =
 		    g_array_index(heap->tallies, struct tally, n).row.object;
@@ -378,13 +356,26 @@ end_process(struct analysis *analysis, struct state *state)
 		heap->totals.period_count = heap->timeline.count;
 	}
 	g_array_set_size(heap->threads, 0);
-	g_clear_pointer(&heap->usage, shadow_free);
+	g_clear_pointer(&heap->waste, waste_free);
 }
 
 static void *
 new_part(const struct analysis *analysis)
 {
-	return first_uses_new(((const struct heap_profile *)analysis)->program);
+	return heap_scan_new(((const struct heap_profile *)analysis)->program);
+}
+
+static void
+merge(struct analysis *analysis, void *part)
+{
+	waste_settle(((struct heap_profile *)analysis)->waste, part);
+}
+
+static void
+end_part(struct analysis *analysis, void *part)
+{
+	(void)analysis;
+	heap_scan_free(part);
 }
 
 struct heap_profile *
@@ -393,10 +384,10 @@ heap_profile_new(const struct mt_program *program)
 	static const struct analysis_methods methods = {.take = take,
 	    .begin_process = begin_process,
 	    .end_process = end_process,
-	    .scan = first_uses_scan,
+	    .scan = heap_scan,
 	    .new_part = new_part,
-	    .merge = first_uses_merge,
-	    .end_part = first_uses_end_part};
+	    .merge = merge,
+	    .end_part = end_part};
 	struct heap_profile *heap = g_new0(struct heap_profile, 1);
 
 	heap->analysis = (struct analysis){.methods = &methods,
@@ -417,13 +408,13 @@ heap_ignore_accesses(struct heap_profile *heap)
 	    .end_process = end_process};
 
 	heap->analysis.methods = &methods;
-	heap->analysis.events &= ~MT_WANT_ACCESSES;
+	heap->analysis.events = MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE);
 }
 
 void
 heap_profile_free(struct heap_profile *heap)
 {
-	g_clear_pointer(&heap->usage, shadow_free);
+	g_clear_pointer(&heap->waste, waste_free);
 	g_array_unref(heap->tallies);
 	g_array_unref(heap->threads);
 	g_free(heap);

@@ -6,8 +6,7 @@
 #define ANALYSIS_HEAP_HEAP_H
 
 #include "analysis/analysis.h"
-
-enum { HEAP_PERIODS = 16 };
+#include "analysis/heap/timeline.h"
 
 /* The blocks of one object, or the sum of all. Sizes are those asked for. */
 struct heap_row {
@@ -22,12 +21,6 @@ struct heap_row {
 	uint64_t untouched_bytes, unread_bytes;
 };
 
-/* A stretch of the process that had the highest peak. */
-struct heap_period {
-	uint64_t start;			 /* The allocations before it. */
-	uint64_t peak_bytes, live_bytes; /* The most, and what it ended with. */
-};
-
 struct heap_totals {
 	/* Its sizes leave out the blocks that were carved from other blocks. */
 	struct heap_row sum;
@@ -38,6 +31,7 @@ struct heap_totals {
 	/* A call whose callee may have used bytes that count as wasted, or
 	 * NULL. */
 	const struct mt_site *unfollowed_call;
+	/* Of the process that had the highest peak. */
 	struct heap_period periods[HEAP_PERIODS];
 	size_t period_count;
 };

@@ -36,6 +36,16 @@ usage_mark(
 	}
 }
 
+void
+usage_mark_line(
+    struct shadow_memory *usage, uint64_t number, const uint64_t bits[2])
+{
+	struct line *line = shadow_at(usage, number);
+
+	line->now[0] |= bits[0];
+	line->now[1] |= bits[1];
+}
+
 static void
 visit_page(struct visit *visit, struct shadow_page page)
 {

@@ -11,7 +11,7 @@ enum { USAGE_SHIFT = 6, USAGE_LINE = 1 << USAGE_SHIFT };
 static inline uint64_t
 usage_bits(uint64_t address, uint64_t size)
 {
-	return UINT64_MAX >> (USAGE_LINE - size) << address % USAGE_LINE;
+	return UINT64_MAX >> -size % USAGE_LINE << address % USAGE_LINE;
 }
 
 struct waste {
@@ -22,6 +22,10 @@ struct shadow_memory *usage_new(void);
 
 void usage_mark(
     struct shadow_memory *, uint64_t address, uint64_t size, bool is_write);
+
+/* `bits` has a mask for reads, and then one for writes. */
+void usage_mark_line(
+    struct shadow_memory *, uint64_t number, const uint64_t bits[2]);
 
 /* Starts afresh. The block that a carved one is part of still counts the past.
  */
