@@ -44,6 +44,7 @@ crash_shows() {
 		blames set_name "*to = '"
 		shows 'SIGSEGV' 'at charge_fee' 'account.plan' \
 			"$(place 'The fault')" "$(place Amalgamated)"
+		shows 'The cause, overrun' 'account.name[]' "$(place 'The fault')" SIGSEGV
 	}
 	for_builds "$EXAMPLES/overflow.c" '+value +mem' attempt
 }

@@ -76,8 +76,10 @@ is_filtered(const struct request *request)
 
 /* A clean result counts only if all of the run was seen. */
 static int
-conclude(const struct session *session, const struct check_result *result)
+conclude(const struct session *session, const struct check_result *result,
+    unsigned problems)
 {
+	bool is_partial = !findings_are_whole(result, problems);
 	const struct mt_program *program = session->program;
 	bool is_complete = !result->has_gaps && session_is_complete(session),
 	     has_crashed = false;
@@ -92,7 +94,8 @@ conclude(const struct session *session, const struct check_result *result)
 	else if (is_complete && is_filtered(session->request))
 		session_explain_empty(session, "problems", 0);
 	else if (is_complete)
-		notice("no problems found");
+		notice("no problems found%s",
+		    is_partial ? " by the checks that could be made" : "");
 	if (!is_complete)
 		notice(
 		    "nothing was found, but only part of the run was checked");
@@ -117,7 +120,7 @@ run(const struct request *request)
 	(request->format == FORMAT_TEXT ? print_text : print_rows)(
 	    request, result->findings);
 	findings_warn(result, problems);
-	int status = conclude(session, result);
+	int status = conclude(session, result, problems);
 
 	check_free(check);
 	session_close(session);

@@ -1,7 +1,7 @@
 #include "analysis/check/bad_accesses.h"
 
 #include "analysis/check/heap.h"
-#include "state/member_arrays.h"
+#include "analysis/check/members.h"
 
 /*
  * Code that moves a buffer adds the distance to its old pointers. They then
@@ -12,7 +12,7 @@
 #define RED_REACH (UINT64_C(32) << 10)
 #define MAX_SEARCHES 32 /* Of all freed blocks, for one finding. */
 
-static void
+void
 report_overrun(struct checker *checker, const struct mt_event *event,
     enum cause cause, uint64_t start, uint64_t size)
 {
@@ -46,61 +46,6 @@ report_overrun_of(
 	report_overrun(checker, event, CAUSE_OUT_OF_OBJECT,
 	    block != NULL ? block->base : place.base,
 	    block != NULL ? block->size : place.size);
-}
-
-/* NULL unless it is certain. */
-static const struct mt_type *
-type_of_place(const struct place *place, const struct mt_site *site)
-{
-	if (place->object->kind == OBJECT_STACK)
-		return site->local != NULL && site->local == place->variable ?
-		    site->local->type :
-		    NULL;
-	if (place->variable != NULL)
-		return place->variable->type;
-	return place->range != NULL && place->range->type != NULL &&
-		place->range->type->size == place->range->requested ?
-	    place->range->type :
-	    NULL;
-}
-
-void
-access_check_members(struct checker *checker, const struct mt_event *event)
-{
-	const struct mt_site *site = checker_site(checker, event->site);
-	bool is_string = strstr(site->name, "mem") == NULL;
-	struct member_array array;
-	struct place place;
-
-	object_map_find_access(checker->state->objects, event, &place);
-	if (!member_array_find(
-		type_of_place(&place, site), place.offset, &array) ||
-	    event->size <= array.size - array.offset)
-		return;
-	/* A block copy may be meant for the structure, or for the rest of it.
-	 */
-	if (is_string ? array.stride == 1 :
-			array.offset == 0 && !array.is_first &&
-		    event->size < array.rest)
-		report_overrun(checker, event, CAUSE_OUT_OF_MEMBER,
-		    event->address - array.offset, array.size);
-}
-
-/* A callee may rightly go from a member to the structure around it. */
-static bool
-leaves_member(const struct checker *checker, const struct mt_event *event,
-    const struct bound *bound)
-{
-	const struct mt_site *site = checker_site(checker, event->site);
-	struct member_array array;
-
-	if (checker_site(checker, bound->site)->provenance & MT_UNSURE_BOUND)
-		return member_array_find(
-			   site->type, site->type_offset, &array) &&
-		    array.size == bound->size;
-	return (site->provenance & MT_BOUNDED) ||
-	    (event->address - bound->start <= bound->size &&
-		site->type == NULL);
 }
 
 /* The block may have been freed, or grown, since the bound was taken. */

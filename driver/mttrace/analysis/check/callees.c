@@ -27,7 +27,8 @@ static const char *const harmless_to_threads[] = {"pthread_self",
     "omp_get_*", "omp_set_num_*", "omp_in_*",
     "_ZNSt6thread20hardware_concurrencyEv", NULL};
 
-static const char *const thread_exits[] = {"pthread_exit", "thrd_exit", NULL};
+static const char *const thread_exits[] = {
+    "pthread_exit", "thrd_exit", "exit", NULL};
 
 static const char *const character_outputs[] = {
     "putchar*", "putc*", "fputc*", "_ZNSolsE?", "_ZNSo9_M_insert*", NULL};

@@ -42,6 +42,7 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 	    false};
 	check->first_finding = check->findings.all->len;
 	check->checker.copy_count = 0;
+	check->has_called_exit = false;
 	check->has_begun = check->is_searched = check->is_cut_short = false;
 }
 
@@ -73,7 +74,7 @@ end_process(struct analysis *analysis, struct state *shared)
 		waits_list(check->locks, state, check->result.waits);
 	}
 	check->result.unsearched += !check->is_searched &&
-	    check->exit.has_main_returned &&
+	    (check->exit.has_main_returned || check->has_called_exit) &&
 	    has_live_block(check->checker.heap);
 	check_end_memory(check);
 	g_ptr_array_unref(check->streams);

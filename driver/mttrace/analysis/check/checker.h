@@ -43,7 +43,7 @@ struct stream_checks {
 	struct mt_event copy_source;
 	bool is_copy_unset;
 	bool calls_malloc; /* Through a pointer. */
-	bool is_ending;	   /* It has called pthread_exit(). */
+	bool is_ending;	   /* It has called pthread_exit() or exit(). */
 	bool is_after_gap;
 	/* Untraced code may have waited, so its place in the order is unsure.
 	 */

@@ -108,7 +108,9 @@ add_site(
 	    .provenance = site->provenance,
 	    .base_slot = NO_SLOT,
 	    .own_slot = NO_SLOT,
-	    .is_race_free = cannot_race(site)};
+	    .is_race_free = cannot_race(site),
+	    .makes_runs = (site->provenance & MT_WALKS) &&
+		strcmp(site->name, "store") == 0};
 	if (site->kind == MT_LOAD || site->event_kind == MT_CALL)
 		table->masks[index] =
 		    mask_of_value(value_key(MT_FROM_SITE, index));

@@ -60,6 +60,13 @@ struct function_facts {
 	struct frame_pattern pattern;
 };
 
+/* Stores to consecutive addresses, by one site in one call. */
+struct store_run {
+	uint64_t frame, last;
+	uint64_t limit; /* A store that ends past this needs a closer look. */
+	bool is_reported;
+};
+
 struct site_facts {
 	const struct mt_flow *flows;
 	uint32_t flow_count;
@@ -70,6 +77,7 @@ struct site_facts {
 	uint8_t callee; /* enum callee_trait, once it has left traced code. */
 	uint8_t diagnoses; /* How many times a fault here was looked into. */
 	bool is_race_free;
+	bool makes_runs;      /* It stores through a moving pointer. */
 	bool has_only_bounds; /* Nothing else puts MASK_ALWAYS in its mask. */
 	union {
 		struct function_facts *function; /* Of an entry. */
@@ -78,6 +86,7 @@ struct site_facts {
 	uint64_t finding_frame;
 	/* Its latest access, if it walks. */
 	uint64_t walk_frame, walk_address;
+	struct store_run run;
 };
 
 struct site_table {

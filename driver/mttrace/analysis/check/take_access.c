@@ -1,6 +1,7 @@
 #include "analysis/check/take_access.h"
 
 #include "analysis/check/bad_accesses.h"
+#include "analysis/check/members.h"
 #include "analysis/check/unset_values.h"
 #include "state/extent.h"
 
@@ -79,7 +80,9 @@ take_access_slowly(
 	else if (is_sound && (event->flags & MT_FAULTED))
 		access_diagnose_fault(checker, event);
 	else if (is_sound && (facts->provenance & MT_OPEN_ENDED))
-		access_check_members(checker, event);
+		members_check_range(checker, event);
+	else if (is_sound && facts->makes_runs)
+		members_check_run(checker, event);
 	is_sound &= !(states & (BYTE_FORBIDDEN | BYTE_LAST));
 	if (facts->role == ROLE_COPIES_FROM) {
 		checker->stream->copy_source = *event;
@@ -102,7 +105,9 @@ is_plainly_within_bounds(
 {
 	struct site_facts *facts = &checker->sites.facts[event->site];
 
-	if ((met & MASK_OF_VALUES) || !facts->has_only_bounds)
+	if ((met & MASK_OF_VALUES) || !facts->has_only_bounds ||
+	    (facts->makes_runs &&
+		!store_run_goes_on(&facts->run, checker->frame->serial, event)))
 		return false;
 	if (facts->provenance & MT_BOUNDED)
 		return bound_holds(&checker->stream->access, event);

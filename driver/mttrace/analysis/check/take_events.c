@@ -96,7 +96,12 @@ take_external(struct check *check, const struct mt_event *event)
 	if (facts->callee == 0)
 		facts->callee =
 		    callee_traits(checker_site(checker, event->site));
-	checker->stream->is_ending |= (facts->callee & CALLEE_ENDS_THREAD) != 0;
+	if (facts->callee & CALLEE_ENDS_THREAD) {
+		checker->stream->is_ending = true;
+		check->has_called_exit |=
+		    strcmp(checker_site(checker, event->site)->name, "exit") ==
+		    0;
+	}
 	checker->untraced_calls += !(facts->callee & CALLEE_USES_ARGUMENTS);
 	if (checker->frame->mask & checker->sites.masks[event->site] &
 	    MASK_OF_VALUES)

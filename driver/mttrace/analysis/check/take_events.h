@@ -28,7 +28,7 @@ struct check {
 	struct exit_state exit;
 	struct frame_checks no_frame; /* For events outside any call. */
 	size_t first_finding, marked_globals;
-	bool has_begun, is_searched;
+	bool has_begun, has_called_exit, is_searched;
 	bool is_cut_short; /* Some thread's log has ended early. */
 };
 

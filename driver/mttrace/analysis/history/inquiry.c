@@ -6,6 +6,8 @@
  */
 #define MAX_CHECKED_BYTES (UINT64_C(4) << 20)
 
+#define MAX_SPILL 4096 /* How far one overrun is taken to go. */
+
 #define ERRORS                                                                \
 	(PROBLEM_BIT(PROBLEM_OVERRUN) | PROBLEM_BIT(PROBLEM_USE_AFTER_FREE) | \
 	    PROBLEM_BIT(PROBLEM_BAD_FREE))
@@ -174,11 +176,32 @@ ends_trail(const struct chapter *chapter, const struct chapter *next)
 	    outcome->untraced.ordinal > write->ordinal;
 }
 
+/* The checks have a tree of contexts of their own. */
+static bool
+is_same_path(const struct context *a, const struct context *b)
+{
+	for (; a != NULL && b != NULL; a = a->parent, b = b->parent)
+		if (a->site != b->site || a->caller != b->caller)
+			return false;
+	return a == b;
+}
+
 static bool
 is_same_access(const struct snapshot *a, const struct snapshot *b)
 {
 	return a->process == b->process && a->event.site == b->event.site &&
-	    a->path == b->path;
+	    is_same_path(a->path, b->path);
+}
+
+/* A loop that has overrun may be followed by another store, such as a NUL. */
+static bool
+is_same_overrun(const struct finding *error, const struct snapshot *write)
+{
+	return error->problem == PROBLEM_OVERRUN &&
+	    error->at.event.kind == MT_STORE &&
+	    write->process == error->at.process &&
+	    is_same_path(write->path, error->at.path) &&
+	    write->event.address - error->at.event.address < MAX_SPILL;
 }
 
 /* Whether an error spoiled the bytes of a chapter, or was the access that ends
@@ -190,7 +213,8 @@ explains_chapter(const struct finding *error, const struct chapter *chapter)
 
 	return !chapter->is_moot &&
 	    (is_same_access(&error->at, &watch->end) ||
-		is_same_access(&error->at, &watch->outcome.write));
+		is_same_access(&error->at, &watch->outcome.write) ||
+		is_same_overrun(error, &watch->outcome.write));
 }
 
 static bool

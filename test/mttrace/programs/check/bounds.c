@@ -376,6 +376,26 @@ SCENE(member_in_callee, "overrun")
 	keep(&account);
 }
 
+APART static void
+copy_text(char *to, const char *from)
+{
+	while (*from != '\0')
+		*to++ = *from++; /* member_by_pointer */
+}
+
+/* Code may fill a whole structure byte by byte. */
+SCENE(member_by_pointer, "overrun")
+{
+	static struct record {
+		char name[8];
+		int size, flags;
+	} record;
+	char *volatile start = record.name;
+
+	copy_text(start, wrong ? "0123456789" : "0123456789abcdef");
+	keep(&record);
+}
+
 /* The address of a first member is also that of its structure. */
 SCENE(member_first_memcpy, "overrun")
 {

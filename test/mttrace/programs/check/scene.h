@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define APART __attribute__((noinline))
 
@@ -47,15 +49,30 @@ keep(const volatile void *memory)
 	escaped = NULL;
 }
 
+/* Valgrind starts slowly, so "each" gives every scene a child of one run. */
+static int
+is_chosen(const struct scene *scene, const char *choice)
+{
+	if (strcmp(choice, "each") != 0)
+		return strcmp(choice, scene->name) == 0;
+	fprintf(stderr, "scene %s\n", scene->name);
+	if (fork() == 0)
+		return 1;
+	wait(NULL);
+	return 0;
+}
+
 int
 main(int argc, char **argv)
 {
 	wrong = argc == 3 && strcmp(argv[2], "wrong") == 0;
 	for (size_t i = 0; i < scene_count; i++) {
-		if (argc == 1)
+		if (argc == 1) {
 			printf("%s %s\n", scenes[i].name, scenes[i].problem);
-		else if (strcmp(argv[1], scenes[i].name) == 0)
+		} else if (is_chosen(&scenes[i], argv[1])) {
 			scenes[i].run();
+			break;
+		}
 	}
 	return 0;
 }
