@@ -35,8 +35,8 @@ accesses() {
 }
 
 @test "all ways of reading the samples agree" {
-	for name in default values crash; do
-		[[ $(audit "$SAMPLES/1/$name.mtt") == *" events, 1 gaps, "* ]]
+	for trace in "$SAMPLES"/*/*.mtt; do
+		[[ $trace == *counts* || $(audit "$trace") == *" events, 1 gaps, "* ]]
 	done
 }
 
@@ -113,13 +113,13 @@ accesses() {
 	((changed >= 3))
 }
 
-# Each job has buffers of its own, and a short trace would keep only one busy.
+# Both runs are long enough for the parts of their logs to reach full size.
 # bats test_tags=unsanitized
 @test "the reader's memory does not grow with the length of the trace" {
 	mtcc -O2 -w "$ROOT/test/bench/sort.c"
-	for scale in 2 12; do
+	for scale in 10 30; do
 		MTCC_OUT=run.mtt ./a.out $scale >/dev/null
 		/usr/bin/time -f %M -o "peak$scale" mttrace stats --jobs=1 run.mtt >/dev/null
 	done
-	(($(<peak12) < $(<peak2) + 1024))
+	(($(<peak30) < $(<peak10) + 1024))
 }

@@ -5,10 +5,16 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-#define SECTION_SIZE ((size_t)8 << 20)
-#define CODE_SIZE (3 * SECTION_SIZE)
-#define DATA_SIZE ((size_t)16 << 20)
+#define SECTION_SIZE_MAX ((size_t)8 << 20)
+
+/* The sizes of the code and of the data, in sections. */
+enum { CODE_SECTIONS = 3, DATA_SECTIONS = 2 };
+
+/* Under a cap on address space, a section takes at most this fraction of it. */
+#define SECTIONS_IN_CAP 512
 
 /* Label 0 means none, and a sanitizer looks just before a function. */
 #define CODE_START 64
@@ -28,37 +34,52 @@ map(size_t size, int sharing)
 	return memory != MAP_FAILED ? memory : NULL;
 }
 
+static size_t
+choose_section_size(void)
+{
+	struct rlimit cap = {RLIM_INFINITY, RLIM_INFINITY};
+
+	getrlimit(RLIMIT_AS, &cap);
+	return roundup(
+	    MIN(cap.rlim_cur / SECTIONS_IN_CAP + CODE_START, SECTION_SIZE_MAX),
+	    (size_t)getpagesize());
+}
+
 /* No page is both writable and executable: the code is mapped twice. */
 bool
 output_open(struct native *native)
 {
 	struct section *sections[] = {
 	    &native->hot, &native->warm, &native->cold};
-	uint8_t *code = IS_X86_64 ? map(CODE_SIZE, MAP_SHARED) : NULL;
+	size_t size = native->section_size = choose_section_size();
+	size_t code_size = CODE_SECTIONS * size;
+	uint8_t *code = IS_X86_64 ? map(code_size, MAP_SHARED) : NULL;
 	void *view;
 
-	for (size_t i = 0; i < 3; i++)
-		*sections[i] = (struct section){code,
-		    i * SECTION_SIZE + CODE_START, (i + 1) * SECTION_SIZE};
+	for (size_t i = 0; i < CODE_SECTIONS; i++)
+		*sections[i] = (struct section){
+		    code, i * size + CODE_START, (i + 1) * size};
 	if (code == NULL ||
-	    (view = mremap(code, 0, CODE_SIZE, MREMAP_MAYMOVE)) == MAP_FAILED)
+	    (view = mremap(code, 0, code_size, MREMAP_MAYMOVE)) == MAP_FAILED)
 		return false;
 	native->executable = view;
-	native->data = map(DATA_SIZE, MAP_PRIVATE);
+	native->data = map(DATA_SECTIONS * size, MAP_PRIVATE);
 	native->data_size = sizeof(struct native_state);
 	return native->data != NULL &&
-	    mprotect(view, CODE_SIZE, PROT_READ | PROT_EXEC) == 0;
+	    mprotect(view, code_size, PROT_READ | PROT_EXEC) == 0;
 }
 
 void
 output_close(struct native *native)
 {
+	size_t code_size = CODE_SECTIONS * native->section_size;
+
 	if (native->hot.code != NULL)
-		munmap(native->hot.code, CODE_SIZE);
+		munmap(native->hot.code, code_size);
 	if (native->executable != NULL)
-		munmap((void *)native->executable, CODE_SIZE);
+		munmap((void *)native->executable, code_size);
 	if (native->data != NULL)
-		munmap(native->data, DATA_SIZE);
+		munmap(native->data, DATA_SECTIONS * native->section_size);
 	VECTOR_CLEAR(&native->paths);
 	VECTOR_CLEAR(&native->counters);
 	*native = (struct native){.cache = NULL};
@@ -70,7 +91,7 @@ output_has_room(const struct native *native, size_t size)
 	return size <= native->hot.end - native->hot.at &&
 	    size <= native->warm.end - native->warm.at &&
 	    size <= native->cold.end - native->cold.at &&
-	    size <= DATA_SIZE - native->data_size;
+	    size <= DATA_SECTIONS * native->section_size - native->data_size;
 }
 
 uint32_t

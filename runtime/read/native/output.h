@@ -93,6 +93,7 @@ struct native {
 	struct code_cache *cache;
 	const uint8_t *executable; /* Another view of the sections' code. */
 	struct section hot, warm, cold;
+	size_t section_size;
 	uint8_t *data;
 	uint32_t data_size;
 	uint32_t functions; /* A table with the way into each image. */
