@@ -66,3 +66,17 @@ prints_as_released() {
 		same complete "$(mttrace stats --format=json later.mtt | jq .complete)" true
 	done
 }
+
+@test "a trace of format 1 gets windows, names, jobs and the later commands" {
+	trace=$SAMPLES/1/default.mtt
+	loads() { mttrace stats --format=json "$@" "$trace" | jq .loads; }
+	name=$(mttrace dump --format=jsonl --kind=mark "$trace" | jq -r .event)
+	same "two windows" $(($(loads --window=.."$name") + $(loads --window="$name"..))) 15661
+	same "two halves" $(($(loads --window=..50%) + $(loads --window=50%..))) 15661
+	same under "$(loads --under='walk*')" "$(loads --fn='walk*')"
+	same jobs "$(mttrace cache --jobs=3 "$trace")" "$(mttrace cache --jobs=1 "$trace")"
+	for command in heap loops layout "compare $trace" report; do
+		# shellcheck disable=SC2086
+		run -0 mttrace $command "$trace"
+	done
+}
