@@ -16,8 +16,9 @@ describe_site(void *site)
 
 /* A function that began in its plain body may run on during a recording. */
 static __attribute__((noinline)) bool
-log_for_plain_code(struct block block)
+log_for_plain_code(const void *address, size_t size, uint32_t site)
 {
+	struct block block = {(uintptr_t)address, size, site};
 	struct log_block record;
 
 	if (recording.state != RECORDING_STARTED || self.is_on_slow_path ||
@@ -32,12 +33,12 @@ log_for_plain_code(struct block block)
 
 /* Returns whether the trace has the change, or is about to. */
 static inline bool
-reaches_trace(struct block block, bool is_logged)
+reaches_trace(const void *address, size_t size, uint32_t site, bool is_logged)
 {
 	if (recording.is_paused)
 		return is_logged && self.stream != NULL &&
 		    !self.stream->is_in_gap && self.stream->start != NULL;
-	return is_logged || log_for_plain_code(block);
+	return is_logged || log_for_plain_code(address, size, site);
 }
 
 /* Returns the site's number, and lets a wrapper's caller claim the block. */
@@ -62,21 +63,19 @@ EXPORT void
 __mtcc_remember(const void *address, size_t size, struct abi_block_site *site,
     size_t is_logged)
 {
-	struct block block = {(uintptr_t)address, size, 0};
+	uint32_t number;
 
 	if (address == NULL || size == 0)
 		return;
-	if (site != NULL)
-		block.site = take_site(address, site);
-	block_table_add(block, reaches_trace(block, is_logged));
+	number = site != NULL ? take_site(address, site) : 0;
+	block_table_add((uintptr_t)address, size, number,
+	    reaches_trace(address, size, number, is_logged));
 }
 
 EXPORT void
 __mtcc_forget(const void *address, size_t is_logged)
 {
-	struct block block = {(uintptr_t)address, 0, 0};
-
 	if (address != NULL)
-		block_table_remove(
-		    block.address, reaches_trace(block, is_logged));
+		block_table_remove((uintptr_t)address,
+		    reaches_trace(address, 0, 0, is_logged));
 }

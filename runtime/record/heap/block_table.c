@@ -155,17 +155,16 @@ add_to_shadow(
 }
 
 void
-block_table_add(struct block block, bool is_logged)
+block_table_add(uint64_t address, uint64_t size, uint32_t site, bool is_logged)
 {
-	uint64_t word =
-	    MIN(block.size, WORD_SIZE_MAX) | (uint64_t)block.site << SITE_SHIFT;
+	uint64_t word = MIN(size, WORD_SIZE_MAX) | (uint64_t)site << SITE_SHIFT;
 
-	if (block.address >> ADDRESS_BITS != 0 || block.size == 0)
+	if (address >> ADDRESS_BITS != 0 || size == 0)
 		return;
-	if (block.size >> LARGE_SHIFT == 0)
-		add_to_shadow(&small, block.address, word, is_logged);
+	if (size >> LARGE_SHIFT == 0)
+		add_to_shadow(&small, address, word, is_logged);
 	else
-		add_to_shadow(&large, block.address, word, is_logged);
+		add_to_shadow(&large, address, word, is_logged);
 }
 
 static inline bool

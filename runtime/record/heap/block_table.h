@@ -26,7 +26,8 @@ struct block {
 void block_table_start(bool is_partial);
 
 /* A block replaces one at the same address. Those inside it go with it. */
-void block_table_add(struct block, bool is_logged);
+void block_table_add(
+    uint64_t address, uint64_t size, uint32_t site, bool is_logged);
 void block_table_remove(uint64_t address, bool is_logged);
 
 /* Gives a block another site. A trace that has the block keeps the old one. */
