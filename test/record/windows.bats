@@ -148,6 +148,8 @@ expect_requests() {
 	heavy=$(total stores heavy)
 	((heavy > 20000 && heavy < 30000000))
 	expect_items_named mttrace objects
+	MTCC_SAMPLE=100% MTCC_OUT=whole ./server serve_some 100
+	same "stores at 100%" "$(mttrace stats --format=json --fn=heavy whole | jq .stores)" 300000
 }
 
 @test "a window that cannot be written in full is incomplete, and spares the program" {

@@ -116,8 +116,8 @@ add_traces_of_run(struct session *session)
 {
 	add_directory(session, temporary_directory());
 	if (mt_program(session->reader)->process_count == 0)
-		fail("%s wrote no trace; build it with mtcc, and not with "
-		     "--mt-standby unless it calls mtcc_resume()",
+		fail("%s wrote no trace; build it with mtcc, and if with "
+		     "--mt-standby, set MTCC_SAMPLE=100%%",
 		    session->request->program[0]);
 }
 

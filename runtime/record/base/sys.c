@@ -66,12 +66,18 @@ sys_page_size(void)
 }
 
 uint64_t
-sys_nanoseconds(void)
+sys_clock(int clock)
 {
 	struct timespec now = {0};
 
-	SYSCALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+	SYSCALL(SYS_clock_gettime, clock, &now);
 	return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+uint64_t
+sys_nanoseconds(void)
+{
+	return sys_clock(CLOCK_MONOTONIC);
 }
 
 bool

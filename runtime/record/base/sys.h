@@ -36,6 +36,9 @@
 
 size_t sys_page_size(void);
 
+/* Reads a clock, such as CLOCK_THREAD_CPUTIME_ID, in nanoseconds. */
+uint64_t sys_clock(int clock);
+
 /* The time by the monotonic clock. */
 uint64_t sys_nanoseconds(void);
 

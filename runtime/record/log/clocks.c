@@ -23,21 +23,12 @@ clocks_are_on(void)
 	return are_on;
 }
 
-static uint64_t
-cpu_time(void)
-{
-	struct timespec time = {0};
-
-	SYSCALL(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &time);
-	return time.tv_sec * UINT64_C(1000000000) + time.tv_nsec;
-}
-
 struct log_reading
 clocks_read(void)
 {
 	uint64_t ticks = arch_ticks();
 
-	return (struct log_reading){ticks, cpu_time()};
+	return (struct log_reading){ticks, sys_clock(CLOCK_THREAD_CPUTIME_ID)};
 }
 
 /* The quickest round is the one that nothing interrupted. */
@@ -67,7 +58,7 @@ clocks_log(uint8_t *at, struct log_reading begin)
 	if (stamps_ticks == 0)
 		stamps_ticks = measure_stamps();
 	record.stamps_ticks = stamps_ticks;
-	record.end.cpu_nanoseconds = cpu_time();
+	record.end.cpu_nanoseconds = sys_clock(CLOCK_THREAD_CPUTIME_ID);
 	record.end.ticks = arch_ticks();
 	return log_put(at, &record, sizeof(record));
 }

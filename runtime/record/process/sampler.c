@@ -1,6 +1,7 @@
 #include "process/sampler.h"
 
 #include <sys/param.h>
+#include <time.h>
 
 #include "file/output.h"
 #include "helper/timer.h"
@@ -12,11 +13,13 @@
  */
 #define BURST_FIRST (16 * KIB)
 #define BURST_USUAL (128 * KIB)
+#define BURST_TIMED (256 * KIB)
 #define BURST_MAX MIB
 #define GROWTH_DIVISOR 16
 
-/* A burst during which the program slept must not put off the next for long. */
-#define GAP_TIME_MAX SECOND
+/* A gap with less than this left is not worth setting the timer for. */
+#define TIMER_MIN (SECOND / 5000)
+#define TIMER_MAX SECOND
 
 #define RANDOM_FACTOR UINT64_C(6364136223846793005)
 
@@ -25,14 +28,17 @@ static struct sampler {
 	atomic_bool is_in_burst, is_timed;
 	uint64_t recorded_bytes, random;
 
-	/* These are in bytes of log, or in nanoseconds if `is_timed`. */
-	uint64_t start, burst_start, recorded;
+	/* In bytes of log, or if `is_timed`, in nanoseconds of CPU time. */
+	uint64_t start, burst_start, recorded, gap_end;
+	uint64_t start_by_wall_clock;
+	bool is_resuming;
 } sampler;
 
 static uint64_t
 now(void)
 {
-	return sampler.is_timed ? sys_nanoseconds() : sampler.bytes;
+	return sampler.is_timed ? sys_clock(CLOCK_PROCESS_CPUTIME_ID) :
+				  sampler.bytes;
 }
 
 bool
@@ -60,20 +66,32 @@ measure_by(bool is_timed)
 {
 	sampler.is_timed = is_timed;
 	sampler.start = now();
+	sampler.start_by_wall_clock = sys_nanoseconds();
 	sampler.recorded = 0;
+}
+
+/*
+ * Timed bursts do not go on growing. The traced code starts each one cold, so a
+ * longer burst does more work in its time, and late work would count for more.
+ */
+static uint64_t
+burst_size(void)
+{
+	if (sampler.is_timed)
+		return MIN(sampler.recorded_bytes, BURST_TIMED);
+	return MAX(MIN(sampler.recorded_bytes, BURST_USUAL),
+	    MIN(sampler.recorded_bytes / GROWTH_DIVISOR, BURST_MAX));
 }
 
 static void
 begin_burst(void)
 {
-	uint64_t size = MAX(MIN(sampler.recorded_bytes, BURST_USUAL),
-	    MIN(sampler.recorded_bytes / GROWTH_DIVISOR, BURST_MAX));
+	uint64_t size = MAX(burst_size(), BURST_FIRST);
 
-	size = MAX(size, BURST_FIRST);
 	sampler.recorded_bytes += size;
 	sampler.due = sampler.bytes + size;
 	sampler.burst_start = now();
-	sampler.is_in_burst = true;
+	sampler.is_in_burst = sampler.is_resuming = true;
 }
 
 /*
@@ -95,6 +113,26 @@ gap_after(uint64_t burst)
 	return gap / 2 + gap / 256 * (sampler.random >> 56);
 }
 
+/* Several busy threads use CPU time faster than the timer runs. */
+static bool
+set_timer(uint64_t cpu_time)
+{
+	uint64_t cores = (now() - sampler.start) /
+	    (1 + sys_nanoseconds() - sampler.start_by_wall_clock);
+
+	return timer_set(MIN(cpu_time / MAX(cores, 1), TIMER_MAX));
+}
+
+/* The program may have slept, or waited for a core, while the timer ran. */
+static bool
+extend_gap(void)
+{
+	uint64_t time = now();
+
+	return sampler.is_timed && time + TIMER_MIN < sampler.gap_end &&
+	    set_timer(sampler.gap_end - time);
+}
+
 static void
 end_burst(void)
 {
@@ -103,13 +141,14 @@ end_burst(void)
 
 	sampler.recorded += burst;
 	gap = gap_after(MIN(burst, SECOND));
-	if (sampler.is_timed && !timer_set(MIN(gap, GAP_TIME_MAX))) {
+	sampler.gap_end = sampler.burst_start + burst + gap;
+	if (sampler.is_timed && !set_timer(gap)) {
 		measure_by(false);
 		sampler.start -= BURST_FIRST;
 		gap = gap_after(sampler.recorded = BURST_FIRST);
 	}
 	sampler.due = sampler.bytes + gap;
-	sampler.is_in_burst = false;
+	sampler.is_in_burst = sampler.is_resuming = false;
 }
 
 void
@@ -121,8 +160,22 @@ sampler_advance(bool is_standby)
 		return;
 	if (sampler.is_in_burst)
 		end_burst();
-	else
+	else if (!extend_gap())
 		begin_burst();
+}
+
+/* The time that it took to write the heap's blocks is no part of the run. */
+void
+sampler_note_resumed(void)
+{
+	uint64_t delay;
+
+	if (!sampler.is_resuming)
+		return;
+	sampler.is_resuming = false;
+	delay = now() - sampler.burst_start;
+	sampler.burst_start += delay;
+	sampler.start += delay;
 }
 
 void

@@ -3,8 +3,8 @@
  *
  * Traced code writes the same bytes whether it is recorded or not, so they
  * measure the run exactly. Plain code writes none, so a standby program is
- * sampled by time. Each gap is in proportion to the burst before it, times a
- * random factor, so that no period of the program's can match it.
+ * sampled by CPU time. Each gap is in proportion to the burst before it, times
+ * a random factor, so that no period of the program's can match it.
  */
 #ifndef RECORD_SAMPLER_H
 #define RECORD_SAMPLER_H
@@ -20,6 +20,9 @@ bool sampler_is_due(uint64_t bytes);
 
 /* Begins or ends a burst, if that is due. The recording must be locked. */
 void sampler_advance(bool is_standby);
+
+/* Call this when recording has resumed. */
+void sampler_note_resumed(void);
 
 bool sampler_is_in_burst(void);
 

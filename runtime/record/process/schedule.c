@@ -41,7 +41,7 @@ schedule_stand_by(void)
 {
 	if (recording.state == RECORDING_NOT_STARTED && !is_standby) {
 		recording.is_paused = wants_pause =
-		    settings.starts_paused || settings.sample == 0;
+		    settings.starts_paused || !settings.has_share;
 		make_switchable();
 	}
 	is_standby = true;
@@ -117,6 +117,7 @@ resume(void)
 	threads_announce_change();
 	if (recording.is_threaded)
 		snapshot_write();
+	sampler_note_resumed();
 }
 
 /*

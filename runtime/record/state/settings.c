@@ -70,6 +70,7 @@ read_sample(const char *value)
 	if (share == 0)
 		print_warning("MTCC_SAMPLE=", value,
 		    " is ignored: give a share from 0.0001% to 100%, such as 5%");
+	settings.has_share = value != NULL && share != 0;
 	settings.sample = share % SAMPLE_WHOLE;
 }
 

@@ -12,6 +12,7 @@
 
 struct settings {
 	bool is_off, is_privileged, starts_paused, is_under_valgrind;
+	bool has_share;	      /* MTCC_SAMPLE was given, even if it is 100%. */
 	uint32_t sample;      /* In millionths; 0 for the whole run. */
 	uint64_t limit, ring; /* In bytes; 0 for none. */
 	uint64_t leak_scan;   /* The most memory to search at exit. */
