@@ -56,6 +56,23 @@ expect_requests() {
 	same traces "$(traces)" './*.mtt'
 }
 
+@test "a standby program's first thread is thread 1, whichever is traced first" {
+	prepare server -g --mt-standby
+	start serve_late
+	window record -o early
+	mttrace record -o late --pid="$SERVER" --duration=20s 3>&- &
+	until [ -s "$(echo late/*.mtt)" ]; do sleep 0.01; done
+	echo >&"${SERVING[1]}"
+	until (($(mttrace stats --format=json --fn=make_decoys --thread=1 late 2>/dev/null |
+		jq .allocs) > 0)); do
+		kill -0 $!
+		echo >&"${SERVING[1]}"
+	done
+	kill "$SERVER"
+	wait $!
+	expect_requests --thread=2 early
+}
+
 @test "a window closes by itself if mttrace is killed" {
 	prepare server -g
 	start serve MTCC_START=paused

@@ -56,19 +56,38 @@ leave_parent(void)
 		stream_forget_parent(each);
 }
 
+/*
+ * Threads are numbered as they first run traced code. In a standby program that
+ * may be in any order, so 1 is kept for the thread that the process began with.
+ */
+static uint32_t
+number_thread(void)
+{
+	static bool is_1_kept;
+	bool is_first = self.thread->tid == this_process.pid;
+
+	if (recording.threads == 0)
+		recording.threads = is_1_kept =
+		    !is_first && schedule_is_standby();
+	if (!is_first || !is_1_kept)
+		return ++recording.threads;
+	is_1_kept = false;
+	return 1;
+}
+
 static void
 begin_thread(void)
 {
 	struct thread *thread = self.thread;
 
-	thread->number = ++recording.threads;
+	thread->number = number_thread();
 	thread->abi = &__mtcc_thread;
 	thread->may_be_gone = !host_watch_thread();
 	signal_stack_install();
 	for (int output = 0; output < OUTPUT_COUNT; output++)
 		if (output_headers[output] != NULL)
 			output_headers[output]->threads = recording.threads;
-	if (recording.threads == 2) {
+	if (recording.threads >= 2 && !recording.is_threaded) {
 		recording.is_threaded = true;
 		threads_announce_change();
 	}

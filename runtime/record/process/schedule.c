@@ -49,6 +49,12 @@ schedule_stand_by(void)
 		SWITCH_SET(runs_traced, true);
 }
 
+bool
+schedule_is_standby(void)
+{
+	return is_standby;
+}
+
 void
 schedule_set_paused(bool is_paused)
 {

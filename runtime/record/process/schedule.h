@@ -16,6 +16,8 @@ void schedule_start(void);
 void schedule_stand_by(void);
 void schedule_set_paused(bool);
 
+bool schedule_is_standby(void);
+
 /* Whether to call schedule_update(), now that code has written more bytes. */
 bool schedule_is_due(uint64_t bytes);
 

@@ -117,6 +117,16 @@ serve_with_threads(void)
 	serve_slowly(NULL);
 }
 
+/* The first thread is asleep when a window opens, and so runs second. */
+static void
+serve_late(void)
+{
+	get_ready();
+	start_thread(serve_slowly);
+	for (char c; read(STDIN_FILENO, &c, 1) == 1;)
+		make_decoys();
+}
+
 static void
 serve_in_child(void)
 {
@@ -167,4 +177,5 @@ free_at_last(void)
 }
 
 MAIN_OF(MODE(serve), MODE(serve_with_threads), MODE(serve_in_child),
-    MODE(serve_lines), MODE(serve_some), MODE(resume_late), MODE(free_at_last))
+    MODE(serve_late), MODE(serve_lines), MODE(serve_some), MODE(resume_late),
+    MODE(free_at_last))
