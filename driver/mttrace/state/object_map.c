@@ -1,4 +1,6 @@
 /* Follows the events that create and end objects. */
+#include "state/object_map.h"
+
 #include <string.h>
 
 #include "input/session.h"

@@ -1,10 +1,10 @@
-/* The inside of the object map: object_map.c changes it, and object_lookup.c
- * asks it. */
+/* The object map's inside: object_map.c changes it, object_lookup.c asks it. */
 #ifndef STATE_OBJECT_STATE_H
 #define STATE_OBJECT_STATE_H
 
+#include "state/blocks.h"
 #include "state/locals.h"
-#include "state/object_map.h"
+#include "state/object_names.h"
 
 /* What the map keeps for each stream. */
 struct stream_objects {
