@@ -43,6 +43,8 @@ expect_row() {
 	expect_answer hold '.rows[0].function' heap
 	expect_answer churn '.rows[0].function' heap --sort=allocations
 	expect_answer leak '.rows[0].function' heap --sort=leaked
+	run -0 --separate-stderr mttrace heap --window=..50% run.mtt
+	[[ $stderr == *'only part of the run'* ]]
 	run -2 mttrace heap --sort=size run.mtt
 	[[ $output == *leaked* ]]
 }

@@ -38,6 +38,7 @@ expect_sources() {
 		answer_of_all '[.objects[].object | sub("^/.*/"; "") | sub(" by .*"; "")] -
 		["peek", "sink"] | sort' \
 		objects --fn=peek
+	expect_query inside_libc store 'map(select(.size == 11)) | length' 1 # getline's text.
 	check '[[2,"global"]]' answer_of_all \
 		'[.objects[] | select(.object == "tally") | [.reads, .kind]]' objects
 	check '[]' answer_of_all '[.objects[] | select(.kind == "unknown")]' objects

@@ -1,6 +1,7 @@
 /* mttrace heap: who allocates, holds and wastes memory? */
 #include "analysis/heap/heap.h"
 #include "base/message.h"
+#include "base/short_name.h"
 #include "cli/argument.h"
 #include "cli/command.h"
 #include "input/site_groups.h"
@@ -178,17 +179,29 @@ print_answer(const struct request *request, const struct heap_profile *heap,
 static void
 advise_on_waste(const struct heap_totals *totals)
 {
+	g_autoptr(GString) callee = g_string_new(NULL);
+
 	if (!totals->knows_waste)
 		notice(
 		    "accesses were not recorded; to find bytes that are "
 		    "never touched or never read, rebuild with `mem,libc` in "
 		    "--mt-trace");
-	else if (totals->sum.untouched_bytes + totals->sum.unread_bytes != 0 &&
-	    totals->unfollowed_call != NULL)
-		notice("untraced functions such as %s may use bytes that count "
-		       "as untouched or unread; to leave out the blocks that "
-		       "they are given, rebuild with --mt-trace=+value",
-		    site_callee(totals->unfollowed_call));
+	if (totals->unfollowed_call == NULL ||
+	    totals->sum.untouched_bytes + totals->sum.unread_bytes == 0)
+		return;
+	name_function(
+	    callee, site_callee(totals->unfollowed_call), MAX_NAME_WIDTH);
+	notice("untraced functions such as %s may use bytes that count "
+	       "as untouched or unread; to leave out the blocks that "
+	       "they are given, rebuild with --mt-trace=+value",
+	    callee->str);
+}
+
+static bool
+is_partial(const struct request *request, const struct heap_totals *totals)
+{
+	return totals->has_gaps || request->pid != 0 ||
+	    request->window_ends[1].kind != END_OPEN;
 }
 
 static void
@@ -200,6 +213,9 @@ advise(const struct session *session, const struct heap_profile *heap)
 		session_explain_empty(session, "allocations", MT_TRACE_ALLOC);
 		return;
 	}
+	if (is_partial(session->request, totals))
+		notice("this is only part of the run, so blocks that count as "
+		       "leaked or wasted may be freed or used in the rest");
 	advise_on_waste(totals);
 	if (totals->untracked_bytes != 0)
 		notice(

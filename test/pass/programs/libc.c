@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 /* NOLINTBEGIN(bugprone-not-null-terminated-result) */
@@ -125,6 +127,32 @@ input(void)
 	USE(read(-1, OUT, eight));	   /* Nothing: it fails. */
 }
 
+/* NOLINTBEGIN(cert-err34-c) */
+
+static void
+output(void)
+{
+	static const char *volatile unknown_format = "%d%s";
+	struct iovec parts[] = {{HELLO, 2}, {HELP, 3}};
+	FILE *file = tmpfile();
+	size_t size = 0;
+
+	USE(fputs(HELLO, file));			 /* => R0/6 */
+	USE(fwrite(HELP, 1, three, file));		 /* => R16/3 */
+	USE(fprintf(file, "<%s>", NEEDLE));		 /* => R32/3 */
+	USE(fprintf(file, unknown_format, 1, HELP));	 /* => R16/5 */
+	USE(write(fileno(file), HELLO, two));		 /* => R0/2 */
+	USE(writev(fileno(file), parts, 2));		 /* => R0/2 R16/3 */
+	USE(pread(fileno(file), OUT, three, 0));	 /* => W64/3 */
+	USE(access(HELP, F_OK));			 /* => R16/5 */
+	USE((atoi)(NUMBER));				 /* => R48/4 */
+	USE(sscanf(NUMBER, "%d", (int *)OUT));		 /* => R48/5 W64/4 */
+	USE(time((time_t *)OUT));			 /* => W64/8 */
+	USE(clock_gettime(CLOCK_REALTIME, (void *)OUT)); /* => W64/16 */
+	USE(getline(&watched.end, &size, file));	 /* => W128/8 */
+}
+
+/* NOLINTEND(cert-err34-c) */
 /* NOLINTEND(bugprone-not-null-terminated-result) */
 
 int
@@ -137,5 +165,6 @@ main(void)
 	parse();
 	format();
 	input();
+	output();
 	return 0;
 }

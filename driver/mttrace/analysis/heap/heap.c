@@ -288,6 +288,8 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 
 		if (event->kind == MT_ALLOC || event->kind == MT_FREE)
 			take_block(heap, span, event, state);
+		else if (event->kind == MT_GAP)
+			heap->totals.has_gaps = true;
 		else if (!heap->totals.knows_waste)
 			continue;
 		else if (event->kind == MT_REGION)
@@ -392,7 +394,7 @@ heap_profile_new(const struct mt_program *program)
 
 	heap->analysis = (struct analysis){.methods = &methods,
 	    .events = MT_WANT_ACCESSES | MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) |
-		MT_WANT(MT_REGION) | MT_WANT(MT_EXTERNAL),
+		MT_WANT(MT_REGION) | MT_WANT(MT_EXTERNAL) | MT_WANT(MT_GAP),
 	    .state = STATE_OBJECTS};
 	heap->program = program;
 	heap->tallies = g_array_new(false, true, sizeof(struct tally));

@@ -27,6 +27,7 @@ struct heap_totals {
 	/* Not freed, but no leaks: the C library's, and those of unknown frees.
 	 */
 	uint64_t kept_bytes, untracked_bytes;
+	bool has_gaps;	  /* Part of the run was not recorded. */
 	bool knows_waste; /* Whether accesses were recorded. */
 	/* A call whose callee may have used bytes that count as wasted, or
 	 * NULL. */

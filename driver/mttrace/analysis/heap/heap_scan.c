@@ -16,7 +16,7 @@ enum { OPEN_LINES = 1 << 11 };
 /* The scan looks at these, and passes over other kinds without a branch. */
 #define NOTED_KINDS                                                  \
 	(MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) | MT_WANT(MT_REGION) | \
-	    MT_WANT(MT_EXTERNAL))
+	    MT_WANT(MT_EXTERNAL) | MT_WANT(MT_GAP))
 
 struct use {
 	enum {
@@ -152,6 +152,8 @@ add_event(struct heap_scan *scan, const struct mt_event *event)
 	case MT_FREE:
 		close_lines(scan);
 		list_use(scan, (struct use){.kind = USE_BLOCK_EVENT});
+		return true;
+	case MT_GAP:
 		return true;
 	case MT_EXTERNAL:
 		return is_opaque_call(scan, event->site);

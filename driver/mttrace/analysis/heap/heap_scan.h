@@ -1,8 +1,8 @@
 /*
- * The scan of the heap's analysis. It picks allocations, frees and the calls
- * that give pointers to code whose accesses are unknown. It picks no access,
- * but lists the bytes that were used between one allocation or free and the
- * next.
+ * The scan of the heap's analysis. It picks allocations, frees, gaps and the
+ * calls that give pointers to code whose accesses are unknown. It picks no
+ * access, but lists the bytes that were used between one allocation or free and
+ * the next.
  */
 #ifndef ANALYSIS_HEAP_HEAP_SCAN_H
 #define ANALYSIS_HEAP_HEAP_SCAN_H
