@@ -264,13 +264,14 @@ enum mt_flow_source { MT_FROM_SITE, MT_FROM_ARGUMENT, MT_FROM_PHI };
 enum mt_flow_way {
 	MT_COPIED,
 	MT_COMPUTED, /* The result depends on the whole source. */
-	MT_MASKED    /* Some bits of the result do not depend on it. */
+	MT_MASKED,   /* Some bits of the result do not depend on it. */
+	MT_POSSIBLE  /* It may not depend on it at all, as in `a | b`. */
 };
 
 /*
  * A site uses a value that comes from the latest run of a load or call in the
- * same frame, from an argument, or from a phi. Only certain dependences are
- * listed: `a | b` may not depend on `a`, for example.
+ * same frame, from an argument, or from a phi. Dependences that are only
+ * possible are listed just for code that was built with `state`.
  */
 struct mt_flow {
 	uint32_t site;

@@ -54,6 +54,10 @@ add_value(struct flow_writer *writer, struct plan_flow row, LLVMValueRef value)
 {
 	struct sources sources = sources_of(value);
 
+	/* The debugger's `why` shows all that a value was computed from. */
+	if ((writer->traced->kinds & MT_TRACE_STATE) != 0 &&
+	    row.use != MT_FLOW_ADDRESS && row.use != MT_FLOW_CONDITION)
+		sources_add_possible(&sources, value);
 	for (unsigned i = 0; i < sources.count; i++) {
 		LLVMValueRef from = sources.items[i].value;
 

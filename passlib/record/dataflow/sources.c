@@ -2,7 +2,9 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#define CERTAIN_SOURCES_MAX 4
 #define DEPTH_MAX 6
+#define POSSIBLE_VISITS_MAX 64
 #define USES_MAX 8
 
 static void
@@ -11,7 +13,8 @@ add(struct sources *sources, LLVMValueRef value, enum mt_flow_way way)
 	for (unsigned i = 0; i < sources->count; i++)
 		if (sources->items[i].value == value)
 			return;
-	if (sources->count < SOURCES_MAX)
+	if (sources->count <
+	    (way == MT_POSSIBLE ? SOURCES_MAX : CERTAIN_SOURCES_MAX))
 		sources->items[sources->count++] = (struct source){value, way};
 }
 
@@ -71,16 +74,22 @@ needed_operands(LLVMValueRef instruction, enum mt_flow_way *way)
 	}
 }
 
+static bool
+is_source(LLVMValueRef value)
+{
+	return LLVMIsALoadInst(value) || LLVMIsAArgument(value) ||
+	    LLVMIsAPHINode(value) ||
+	    (LLVMIsAInstruction(value) && ir_is_call(value) &&
+		!LLVMIsAIntrinsicInst(value));
+}
+
 static void
 search(struct sources *sources, LLVMValueRef value, enum mt_flow_way way,
     unsigned depth)
 {
 	enum mt_flow_way step;
 
-	if (LLVMIsALoadInst(value) || LLVMIsAArgument(value) ||
-	    LLVMIsAPHINode(value) ||
-	    (LLVMIsAInstruction(value) && ir_is_call(value) &&
-		!LLVMIsAIntrinsicInst(value))) {
+	if (is_source(value)) {
 		add(sources, value, way);
 		return;
 	}
@@ -99,6 +108,23 @@ sources_of(LLVMValueRef value)
 
 	search(&sources, value, MT_COPIED, 0);
 	return sources;
+}
+
+static void
+search_possible(struct sources *sources, LLVMValueRef value, unsigned *visits)
+{
+	if (is_source(value))
+		add(sources, value, MT_POSSIBLE);
+	else if (LLVMIsAInstruction(value) && ++*visits <= POSSIBLE_VISITS_MAX)
+		for (int i = 0; i < LLVMGetNumOperands(value); i++)
+			search_possible(
+			    sources, LLVMGetOperand(value, i), visits);
+}
+
+void
+sources_add_possible(struct sources *sources, LLVMValueRef value)
+{
+	search_possible(sources, value, &(unsigned){0});
 }
 
 static bool

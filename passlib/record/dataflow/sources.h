@@ -5,7 +5,7 @@
 #include "ir/ir.h"
 #include "mttrace.h"
 
-#define SOURCES_MAX 4
+#define SOURCES_MAX 12
 
 struct sources {
 	unsigned count;
@@ -21,6 +21,9 @@ struct sources {
  * `and`, `or`, `select` and `freeze`, so the search stops at those.
  */
 struct sources sources_of(LLVMValueRef);
+
+/* Adds the other values that it is computed from, as MT_POSSIBLE. */
+void sources_add_possible(struct sources *, LLVMValueRef);
 
 /* Whether the optimiser may have moved a load out from under its condition. */
 bool load_may_be_speculated(LLVMValueRef function, LLVMValueRef load);
