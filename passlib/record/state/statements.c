@@ -78,11 +78,12 @@ enclosing(struct function_state *state, uint32_t scope, bool takes_blocks)
 
 /*
  * A breakpoint goes at the first place that its line has in each scope. An
- * optimiser may have copied the line, so there it goes at every place.
+ * optimiser may have copied the line, so there it goes at every place. A
+ * landing pad may come first and never run, so it does not count as the first.
  */
 static unsigned
 classify(struct search *search, LLVMMetadataRef location,
-    const struct position *position)
+    const struct position *position, bool is_pad)
 {
 	struct function_state *state = search->state;
 	uint32_t scope = scope_at(state, location);
@@ -92,9 +93,11 @@ classify(struct search *search, LLVMMetadataRef location,
 
 	if (is_same_line(search->previous, position))
 		return STATEMENT_CONTINUES;
-	if (g_hash_table_add(search->lines, g_memdup2(&line, sizeof(line))) ||
+	if (!g_hash_table_contains(search->lines, &line) ||
 	    search->is_optimised)
 		flags |= STATEMENT_BREAKS;
+	if (!is_pad)
+		g_hash_table_add(search->lines, g_memdup2(&line, sizeof(line)));
 	if (g_hash_table_add(search->functions,
 		GUINT_TO_POINTER(enclosing(state, scope, false))))
 		flags |= STATEMENT_BEGINS;
@@ -105,6 +108,8 @@ static void
 search_block(struct search *search, LLVMBasicBlockRef block)
 {
 	struct traced_function *traced = search->state->traced;
+	bool is_pad =
+	    LLVMIsALandingPadInst(LLVMGetFirstInstruction(block)) != NULL;
 	bool is_first = true;
 
 	FOR_INSTRUCTIONS (instruction, block) {
@@ -121,10 +126,13 @@ search_block(struct search *search, LLVMBasicBlockRef block)
 			g_hash_table_insert(search->state->statements,
 			    instruction,
 			    GUINT_TO_POINTER(
-				classify(search, location, position) + 1));
+				classify(search, location, position, is_pad) +
+				1));
 		search->previous = position;
 		is_first = false;
 	}
+	if (is_pad)
+		search->previous = NULL;
 }
 
 void

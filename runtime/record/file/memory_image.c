@@ -31,6 +31,7 @@ __mtcc_state_register(const struct abi_state_unit *table)
 		    &units, NULL, sys_map(UNITS_MAX * sizeof(*units)));
 	size_t index = atomic_fetch_add(&unit_count, 1);
 
+	recording.has_state = true;
 	if (units != NULL && index < UNITS_MAX) {
 		units[index].unit = table->unit;
 		units[index].table = table;

@@ -9,6 +9,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 
+#include "abi_state.h"
 #include "base/host.h"
 #include "entry/append.h"
 #include "entry/blocks.h"
@@ -112,7 +113,11 @@ watch_realloc(void *old, size_t size)
 
 	if (block != NULL || size == 0)
 		note_freed(old);
-	return note_allocated(block, size);
+	note_allocated(block, size);
+	if (recording.has_state && is_watched() &&
+	    __mtcc_heap.state == HEAP_UNWATCHED)
+		__mtcc_state_resized(old, block, size);
+	return block;
 }
 
 static void *

@@ -18,7 +18,8 @@ struct recording {
 	_Atomic enum output output;
 	_Atomic uint32_t generation; /* Rises when the output changes. */
 	atomic_bool is_paused, is_threaded;
-	atomic_bool has_blocks;	  /* Some code that has run records `alloc`. */
+	atomic_bool has_blocks; /* Some code that has run records `alloc`. */
+	atomic_bool has_state;	/* Some code that is loaded records `state`. */
 	_Atomic uint32_t changes; /* Rises after any of the above changes. */
 	uint32_t first_word; /* Lower entry words are of a parent's trace. */
 	uint32_t threads;    /* How many have begun. */
