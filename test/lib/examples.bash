@@ -23,7 +23,7 @@ displays() {
 shape() { sed -E 's/0x[0-9a-f]+|<?[0-9][0-9a-f,.:]*/0/g; s/[[:space:]]+//g'; }
 
 # typed LINE...: what they type to the debugger, up to the next command.
-typed() { printf '%s\n' "$@" | sed -n '/^\$/,$d; s/^(mttrace) //p'; }
+typed() { printf '%s\n' "$@" | sed -nE '/^\$( |$)/,$d; s/^\(mttrace\) //p'; }
 
 # try_command COMMAND INPUT: runs it in this shell, and sets `printed` to its shape.
 try_command() {

@@ -34,7 +34,7 @@ expect_replies() {
 		request stackTrace '{"threadId":2}'
 		request scopes '{"frameId":1}'
 		request variables '{"variablesReference":1}'
-		request variables '{"variablesReference":3}'
+		request variables '{"variablesReference":2}'
 		request evaluate '{"expression":"order.price * 2","frameId":1}'
 		request stepBack '{"threadId":2}'
 		request evaluate '{"expression":"order.price"}'
@@ -48,7 +48,7 @@ expect_replies() {
 	same failures "$(jq -c 'map(select(.success == false))' messages)" '[]'
 	expect_replies breakpoint .breakpoint.verified '[true,false]'
 	expect_replies stopped .reason '["breakpoint","step","breakpoint","end","breakpoint"]'
-	expect_replies output 'select(.category == "stdout").output' '["510\n"]'
+	expect_replies output 'select(.category == "stdout").output' '["511\n"]'
 	expect_replies threads '.threads[].id' '[1,2]'
 	expect_replies stackTrace '.stackFrames[] | .name, .line' "[\"stock\",$(line shelve)]"
 	expect_replies variables '.variables[-1] | .name, .value' \

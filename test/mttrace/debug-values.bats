@@ -65,6 +65,8 @@ expect_as_gdb() {
 		ptype enum colour
 		x/3dw grid
 		x/s words[1]
+		set print pretty on
+		print *list
 	END
 }
 
@@ -83,6 +85,10 @@ expect_as_gdb() {
 		print geometry::created
 		print sum < 0
 		whatis shape
+		print motto
+		print owned
+		print owned->side
+		print (*owned).longest
 	END
 }
 
@@ -94,6 +100,8 @@ expect_as_gdb() {
 	shows 'geometry::Square::area (this=0x' '= 1.5' '<geometry::Named> = {name = "a name that is' \
 		'unit = geometry::Unit::Foot}' '= "hello, world"' '= 5' '= 2' '= "short"' \
 		'sum = 3' 'checked() = 2' '#0  checked (value=3)'
+	debug "break $(line closing)" continue
+	shows 'Breakpoint 1, main'
 }
 
 @test "a malformed expression gets an error" {

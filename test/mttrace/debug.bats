@@ -94,12 +94,12 @@ setup_file() {
 @test "why follows a value through arithmetic, a copy, a call and a thread" {
 	record scenes bill
 	debug "break $(line billed)" continue 'why total' 'why/1 total' 'why total + 1'
-	shows "total = 510, stored in bill at scenes.c:$(line multiply), thread 1" \
+	shows "total = 511, stored in bill at scenes.c:$(line multiply), thread 1" \
 		"shelf.quantity = 3, copied by memcpy in stock at scenes.c:$(line shelve), thread 2" \
 		'order.quantity = 3' ' quantity = 3, stored in bill' 'shelf.price = 170' \
 		'discounted() = 170, returned' 'list_price = 200, as the program began' \
 		"percent = 15, passed as an argument in stock at scenes.c:$(line price)" \
-		'total = 510' '...' 'needs a variable'
+		'total = 511' '...' 'needs a variable'
 	debug "goto $(sed -n 's/^ *order.price = 170.*\[\(.*\)\]$/\1/p' <<<"$output")" \
 		'print order.price' next 'print order.price'
 	expect_printed '0|170'
@@ -119,6 +119,21 @@ setup_file() {
 		jq -rs "map(select(.kind == \"store\" and .line == $(line spin)))[20].event")" 'print turn' 'goto nowhere'
 	expect_printed 20
 	shows nowhere
+}
+
+@test "goto takes a finding of check" {
+	record scenes misuse
+	debug 'info findings' 'goto finding 1' 'print tally' 'goto finding 2'
+	shows "1   use-after-free at scenes.c:$(line misuse)" "misuse () at scenes.c:$(line misuse)" \
+		'no such finding'
+	expect_printed 0
+}
+
+@test "why follows bytes through a realloc() that is called by pointer" {
+	record scenes grow
+	debug "break $(line grown)" continue 'print block[900]' 'why block[900]'
+	shows 'block[900] = 7, copied by realloc' "= 7, stored in grow at scenes.c:$(line plant)"
+	expect_printed 7
 }
 
 @test "a window bounds the motions, and what came before it is still known" {
@@ -142,7 +157,7 @@ setup_file() {
 	debug 'break discounted' continue backtrace finish "tbreak $(line billed)" continue backtrace \
 		'print shelf' 'print total' 'why shelf.price'
 	shows '#0  discounted (price=' '#1  stock' '#0  bill ()' '#1  main' 'shelf.price = 170' 'thread 2'
-	shows '= {quantity = 3, price = 170}' '= 510'
+	shows '= {quantity = 3, price = 170}' '= 511'
 }
 
 @test "a bad command gets an error, and the next one runs" {

@@ -15,6 +15,8 @@ is_inside && /^#[0-9]/ {
 }
 
 is_inside {
+	# gdb knows the recorder's stand-in for malloc() by its own name.
+	gsub(/ <watch_/, " <")
 	if (masks)
 		gsub(/0x[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]+/, "ADDRESS")
 	text[side, stop, ++lines[side, stop]] = $0

@@ -14,7 +14,7 @@ struct console {
 	void (*flush)(struct console *);
 
 	enum direction direction; /* Of the commands that have no "reverse-". */
-	size_t elements;	  /* As in struct print_style. */
+	struct print_style style; /* What `set print` has chosen. */
 	GPtrArray *displays; /* Expressions, or NULL where one was deleted. */
 	const struct mt_position
 	    *listed; /* Gives the file that `list` is in. */

@@ -14,7 +14,7 @@ set_elements(const struct call *call, const char *text)
 
 	if (strcmp(text, "unlimited") != 0 && !call_number(call, text, &count))
 		return false;
-	call->console->elements = count > 0 ? (size_t)count : SIZE_MAX;
+	call->console->style.elements = count > 0 ? (size_t)count : SIZE_MAX;
 	return true;
 }
 
@@ -31,10 +31,15 @@ run_set(const struct call *call)
 	}
 	if (strcmp(name, "print") == 0 && g_str_has_prefix(text, "elements "))
 		return set_elements(call, text + strlen("elements "));
+	if (strcmp(name, "print") == 0 && g_str_has_prefix(text, "pretty")) {
+		call->console->style.is_pretty =
+		    !g_str_has_suffix(text, " off");
+		return true;
+	}
 	return g_strv_contains(ignored_settings, name) ||
 	    debug_fail(call->error,
 		"A recorded run cannot be changed. The settings are `exec-direction "
-		"forward|reverse` and `print elements N`.");
+		"forward|reverse`, `print elements N` and `print pretty on|off`.");
 }
 
 static bool
@@ -55,7 +60,8 @@ run_quit(const struct call *call)
 }
 
 const struct console_command setting_commands[] = {
-    {"set", "exec-direction forward|reverse | print elements N",
+    {"set",
+	"exec-direction forward|reverse | print elements N | print pretty on|off",
 	"Change a setting.", run_set, 0, false},
     {"echo", "TEXT", "Show some text, in which \\n ends a line.", run_echo, 0,
 	false},

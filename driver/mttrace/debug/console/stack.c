@@ -27,8 +27,8 @@ write_variables(const struct call *call, const struct source_frame *frame,
 
 		g_string_append_printf(
 		    call->out, "%*s%s = ", indent, "", variable->name);
-		print_value(call->out, &target.target, &value,
-		    (struct print_style){.elements = call->console->elements});
+		print_value(
+		    call->out, &target.target, &value, call->console->style);
 		g_string_append_c(call->out, '\n');
 	}
 	return variables->len != 0;

@@ -9,12 +9,21 @@
 
 #define EXAMINED_MAX 65536
 
+static struct print_style
+style_with(const struct console *console, int letter)
+{
+	struct print_style style = console->style;
+
+	style.letter = (char)letter;
+	style.names_type = true;
+	return style;
+}
+
 static bool
 read_style(
     const struct call *call, const char *format, struct print_style *style)
 {
-	*style =
-	    (struct print_style){*format, true, false, call->console->elements};
+	*style = style_with(call->console, *format);
 	return *format == '\0' ||
 	    (format[1] == '\0' && strchr(PRINT_LETTERS, *format) != NULL) ||
 	    debug_fail(call->error,
@@ -184,8 +193,7 @@ write_display(struct console *console, unsigned n, GError **error)
 	g_string_append_printf(console->out, "%s = ", entry + 1);
 	if (evaluate(&target.target, tree, &value, &problem))
 		print_value(console->out, &target.target, &value,
-		    (struct print_style){*entry != ' ' ? *entry : 0, true,
-			false, console->elements});
+		    style_with(console, *entry != ' ' ? *entry : 0));
 	else
 		g_string_append_printf(
 		    console->out, "<error: %s>", problem->message);
@@ -239,7 +247,7 @@ run_undisplay(const struct call *call)
 }
 
 const struct console_command value_commands[] = {
-    {"print p inspect", "[/FORMAT] EXPRESSION",
+    {"print p inspect call", "[/FORMAT] EXPRESSION",
 	"Show a value, and keep it as $N.", run_print, true, false},
     {"output", "[/FORMAT] EXPRESSION", "Show a value alone.", run_print, false,
 	false},

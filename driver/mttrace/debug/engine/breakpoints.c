@@ -91,6 +91,31 @@ breakpoint_set_condition(struct debugger *debugger,
 	return true;
 }
 
+GHashTable *
+breakpoints_by_site(const struct debugger *debugger)
+{
+	GHashTable *table = g_hash_table_new_full(
+	    NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+
+	for (unsigned i = 0; i < debugger->breakpoints->len; i++) {
+		struct breakpoint *breakpoint = debugger->breakpoints->pdata[i];
+		const GArray *sites =
+		    breakpoint->is_disabled ? NULL : breakpoint->sites;
+
+		for (unsigned n = 0; sites != NULL && n < sites->len; n++) {
+			void *site =
+			    GUINT_TO_POINTER(g_array_index(sites, uint32_t, n));
+
+			if (!g_hash_table_contains(table, site))
+				g_hash_table_insert(
+				    table, site, g_ptr_array_new());
+			g_ptr_array_add(
+			    g_hash_table_lookup(table, site), breakpoint);
+		}
+	}
+	return table;
+}
+
 bool
 breakpoint_may_hit(
     const struct breakpoint *breakpoint, const struct summary *summary)
@@ -129,10 +154,12 @@ breakpoint_is_hit(struct debugger *debugger, struct breakpoint *breakpoint,
 			     step->kind != MT_STATEMENT ||
 			!location_has(breakpoint->sites, step->site)))
 		return false;
-	target = watch != NULL ? watch->target :
-				 target_at_step(debugger, segment, index);
-	if (watch != NULL)
+	if (watch != NULL) {
+		target = watch->target;
 		target.target.time = segment_time(segment, index) + 1;
+	} else if (breakpoint->condition != NULL || breakpoint->log != NULL) {
+		target = target_at_step(debugger, segment, index);
+	}
 	if (breakpoint->condition != NULL &&
 	    !evaluate_condition(
 		&target.target, breakpoint->condition, &holds, error))

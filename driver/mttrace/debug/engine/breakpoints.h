@@ -33,6 +33,9 @@ struct breakpoint *breakpoint_numbered(
 bool breakpoint_set_condition(
     struct debugger *, struct breakpoint *, const char *text, GError **);
 
+/* Maps each site to a GPtrArray of the enabled breakpoints that are at it. */
+GHashTable *breakpoints_by_site(const struct debugger *);
+
 bool breakpoint_may_hit(const struct breakpoint *, const struct summary *);
 
 /* Counts a hit. A condition that cannot be evaluated is a hit, with an error.

@@ -8,7 +8,8 @@ struct motion {
 	struct debugger *debugger;
 	enum motion_kind kind;
 	const GArray *goal;
-	bool has_watches;
+	GHashTable *by_site; /* Lists of the breakpoints that are enabled. */
+	GPtrArray *watchpoints;
 	/* It stops in this frame or one further out. It moves out as they end.
 	 */
 	struct activation frame;
@@ -109,12 +110,16 @@ is_arrival(struct motion *motion, struct segment *segment, uint32_t index)
 static bool
 hits_breakpoint(struct motion *motion, struct segment *segment, uint32_t index)
 {
-	const GPtrArray *all = motion->debugger->breakpoints;
+	const struct step *step = &segment->steps[index];
+	const GPtrArray *all = step->kind == MT_STATEMENT ?
+	    g_hash_table_lookup(motion->by_site, GUINT_TO_POINTER(step->site)) :
+	    motion->watchpoints;
 	struct stop *stop = &motion->stop;
 
+	if (all == NULL || all->len == 0)
+		return false;
 	if (motion->kind != MOTION_CONTINUE &&
-	    segment_frame(segment, segment->steps[index].frame)->thread !=
-		motion->frame.thread)
+	    segment_frame(segment, step->frame)->thread != motion->frame.thread)
 		return false;
 	for (unsigned i = 0; i < all->len; i++) {
 		struct breakpoint *breakpoint = all->pdata[i];
@@ -137,8 +142,7 @@ should_stop(void *context, struct segment *segment, uint32_t index)
 	struct motion *motion = context;
 	const struct step *step = &segment->steps[index];
 
-	if ((step->kind == MT_STATEMENT || motion->has_watches) &&
-	    hits_breakpoint(motion, segment, index))
+	if (hits_breakpoint(motion, segment, index))
 		return true;
 	if (step->kind == MT_STATEMENT && motion->goal != NULL &&
 	    location_has(motion->goal, step->site))
@@ -179,7 +183,7 @@ aim_watches(struct motion *motion, struct search *search)
 
 		if (watch == NULL || breakpoint->is_disabled)
 			continue;
-		motion->has_watches = true;
+		g_ptr_array_add(motion->watchpoints, breakpoint);
 		watch_aim(watch, now);
 		if (now <= watch->first || now > watch->last)
 			continue;
@@ -336,8 +340,11 @@ debugger_move(struct debugger *debugger, enum motion_kind kind,
     enum direction direction, const GArray *goal)
 {
 	struct source_frame origin = origin_of(debugger, kind);
-	struct motion motion = {debugger, kind, goal, false, origin.activation,
-	    origin.inlined, kind == MOTION_UNTIL ? origin.position->line : 0,
+	g_autoptr(GHashTable) by_site = breakpoints_by_site(debugger);
+	g_autoptr(GPtrArray) watchpoints = g_ptr_array_new();
+	struct motion motion = {debugger, kind, goal, by_site, watchpoints,
+	    origin.activation, origin.inlined,
+	    kind == MOTION_UNTIL ? origin.position->line : 0,
 	    {.direction = direction}};
 	struct search search = plan_search(&motion);
 	struct breakpoint *ending = aim_watches(&motion, &search);

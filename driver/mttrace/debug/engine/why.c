@@ -100,6 +100,31 @@ add_memory(struct explainer *explainer, struct cause *parent, char *subject,
 	return add_cause(explainer, parent, model, value.type);
 }
 
+/*
+ * Unoptimised code returns a value through a local that has no name. The store
+ * to it is where the `return` statement is.
+ */
+static bool
+skip_result_slot(struct explainer *explainer, struct cause *result,
+    const struct occurrence *load)
+{
+	if (result->writer.origin != ORIGIN_RETURNED ||
+	    (debugger_site(explainer->debugger, load->step.site)->provenance &
+		MT_PRIVATE) == 0)
+		return false;
+	struct writer writer = writer_find(explainer->debugger,
+	    (struct memory_range){load->step.address, load->step.size},
+	    load->time);
+
+	if (writer.origin != ORIGIN_STORED)
+		return false;
+	result->site = writer.event.step.site;
+	add_sources(explainer, result,
+	    (struct use){
+		writer.event, result->site, ANY_INDEX, MT_FLOW_STORED, 0, 0});
+	return true;
+}
+
 /* The value is read just after a load, and just before a copy or a free. */
 static void
 add_reading(struct explainer *explainer, struct cause *parent,
@@ -113,7 +138,12 @@ add_reading(struct explainer *explainer, struct cause *parent,
 	    .address = range.address,
 	    .time = load->time + (load->step.fact == FACT_READ)};
 
-	add_memory(explainer, parent, g_string_free(subject, false), value);
+	if (*subject->str == '*' && skip_result_slot(explainer, parent, load))
+		g_string_free(subject, true);
+	else
+		add_memory(
+		    explainer, parent, g_string_free(subject, false), value)
+		    ->used_at = load->time;
 }
 
 static void
@@ -142,7 +172,7 @@ add_result(struct explainer *explainer, struct cause *parent,
 		    exit->step.size);
 		model.value = text_at(debugger, value, exit->time);
 	}
-	add_cause(explainer, parent, model, value.type);
+	add_cause(explainer, parent, model, value.type)->used_at = exit->time;
 }
 
 static bool
@@ -247,8 +277,6 @@ add_source(struct explainer *explainer, struct cause *parent,
 			    NULL);
 		else
 			add_result(explainer, parent, &run);
-		((struct cause *)parent->causes->pdata[parent->causes->len - 1])
-		    ->used_at = run.time;
 	}
 }
 

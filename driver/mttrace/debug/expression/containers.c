@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define PARTS_SEARCHED_MAX 64
+
 /* Follows a path of members, and reads the number at its end. */
 static bool
 read_member(struct target *target, struct container *container,
@@ -107,4 +109,37 @@ container_element(const struct container *container, uint64_t index)
 	}
 	element.certainty = MAX(element.certainty, container->certainty);
 	return element;
+}
+
+/* The pointer to the object comes first, but for a pointer to a deleter. */
+static bool
+find_pointer(struct target *target, struct value *value, unsigned *effort)
+{
+	if (!type_is_record(value->type))
+		return type_is(value->type, DECLARED_POINTER) &&
+		    !type_is(type_target(value->type), DECLARED_SIGNATURE);
+	FOR_CHILDREN(child, type_resolve(value->type))
+	{
+		struct value part = value_child(target, value, child);
+
+		if (++*effort > PARTS_SEARCHED_MAX)
+			break;
+		if (find_pointer(target, &part, effort)) {
+			*value = part;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool
+smart_pointer_unwrap(struct target *target, struct value *value)
+{
+	const char *name =
+	    type_is_record(value->type) ? type_resolve(value->type)->name : "";
+
+	return (g_str_has_prefix(name, "std::unique_ptr<") ||
+		   g_str_has_prefix(name, "std::shared_ptr<")) &&
+	    g_str_has_suffix(name, ">") &&
+	    find_pointer(target, value, &(unsigned){0});
 }

@@ -1,4 +1,5 @@
-/* Finds the contents of std::string and std::vector, as libstdc++ has them. */
+/* Finds the contents of the strings, vectors and smart pointers of libstdc++.
+ */
 #ifndef DEBUG_CONTAINERS_H
 #define DEBUG_CONTAINERS_H
 
@@ -17,5 +18,8 @@ struct container {
 bool container_of(struct target *, const struct value *, struct container *);
 
 struct value container_element(const struct container *, uint64_t index);
+
+/* Replaces a std::unique_ptr or a std::shared_ptr by its pointer. */
+bool smart_pointer_unwrap(struct target *, struct value *);
 
 #endif

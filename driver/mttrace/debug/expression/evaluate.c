@@ -9,6 +9,7 @@
 
 #define STRING_LENGTH_MAX 65536
 #define STRING_PART 64
+#define BASES_DEPTH_MAX 8
 
 static bool
 find_history(const struct target *target, const char *name, struct value *value,
@@ -145,6 +146,24 @@ evaluate_object(struct target *target, const struct expression *expression,
 }
 
 static bool
+find_static_member(struct target *target, const struct declaration *type,
+    const char *name, struct value *value, unsigned depth)
+{
+	if (!type_is_record(type) || depth > BASES_DEPTH_MAX)
+		return false;
+	g_autofree char *qualified =
+	    g_strconcat("::", type_resolve(type)->name, "::", name, NULL);
+
+	if (find_name(target, qualified, value))
+		return true;
+	FOR_CHILDREN(child, type_resolve(type))
+	if (child->kind == DECLARED_BASE_CLASS &&
+	    find_static_member(target, child->type, name, value, depth + 1))
+		return true;
+	return false;
+}
+
+static bool
 evaluate_member(struct target *target, const struct expression *expression,
     struct value *value, GError **error)
 {
@@ -154,7 +173,13 @@ evaluate_member(struct target *target, const struct expression *expression,
 		return debug_fail(error,
 		    "Attempt to extract a component of a value that is not a "
 		    "structure.");
+	if (value_member(target, value, expression->text, value))
+		return true;
+	if (smart_pointer_unwrap(target, value))
+		*value = value_pointee(target, value);
 	return value_member(target, value, expression->text, value) ||
+	    find_static_member(
+		target, value->type, expression->text, value, 0) ||
 	    debug_fail(error, "There is no member named %s.", expression->text);
 }
 

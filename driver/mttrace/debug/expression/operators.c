@@ -78,6 +78,7 @@ dereference(struct target *target, struct value *value, GError **error)
 {
 	struct number address;
 
+	smart_pointer_unwrap(target, value);
 	if (type_is(value->type, DECLARED_ARRAY)) {
 		*value = value_part(value, type_target(value->type), 0);
 		return true;

@@ -357,6 +357,16 @@ write_container(struct printer *printer, const struct container *container)
 }
 
 static void
+write_break(struct printer *printer, unsigned depth, const char *plain)
+{
+	if (printer->style.is_pretty)
+		g_string_append_printf(
+		    printer->out, "\n%*s", 2 * (int)depth, "");
+	else
+		g_string_append(printer->out, plain);
+}
+
+static void
 write_record(struct printer *printer, const struct value *value)
 {
 	const struct declaration *type = type_resolve(value->type);
@@ -372,7 +382,9 @@ write_record(struct printer *printer, const struct value *value)
 	{
 		struct value part = value_child(printer->target, value, child);
 
-		g_string_append(out, child != type->children ? ", " : "");
+		g_string_append(out, child != type->children ? "," : "");
+		write_break(printer, printer->depth,
+		    child != type->children ? " " : "");
 		has_members |= child->kind == DECLARED_MEMBER;
 		if (child->kind == DECLARED_BASE_CLASS &&
 		    type_is_record(part.type))
@@ -386,16 +398,34 @@ write_record(struct printer *printer, const struct value *value)
 		g_string_append(out,
 		    type->children != NULL ? ", <No data fields>" :
 					     "<No data fields>");
+	else
+		write_break(printer, printer->depth - 1, "");
 	g_string_append_c(out, '}');
+}
+
+static void
+write_smart_pointer(struct printer *printer, const struct value *value,
+    const struct value *pointer)
+{
+	const char *name = type_resolve(value->type)->name;
+
+	g_string_append_len(printer->out, name, (gssize)strcspn(name, "<") + 1);
+	type_write(printer->out, type_target(pointer->type), "");
+	g_string_append(printer->out, "> = {get() = ");
+	write_number(printer, pointer);
+	g_string_append_c(printer->out, '}');
 }
 
 static void
 write_aggregate(struct printer *printer, const struct value *value)
 {
 	struct container container;
+	struct value pointer = *value;
 
 	if (container_of(printer->target, value, &container))
 		write_container(printer, &container);
+	else if (smart_pointer_unwrap(printer->target, &pointer))
+		write_smart_pointer(printer, value, &pointer);
 	else if (printer->style.is_brief)
 		g_string_append(printer->out, "...");
 	else if (type_is_record(value->type))
@@ -462,7 +492,8 @@ print_value(GString *out, struct target *target, const struct value *value,
 	if (style.elements == 0)
 		printer.style.elements = PRINT_ELEMENTS;
 	if (style.names_type && !uses_letter(&printer) &&
-	    needs_type(value->type) && value->certainty <= BYTE_LAST_SEEN) {
+	    needs_type(value->type) &&
+	    value_number(target, value).certainty <= BYTE_LAST_SEEN) {
 		type_write(g_string_append_c(out, '('), value->type, "");
 		g_string_append(out, ") ");
 	}

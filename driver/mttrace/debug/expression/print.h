@@ -16,6 +16,7 @@ struct print_style {
 	bool names_type; /* A pointer or a reference comes after its type. */
 	bool is_brief;	 /* A structure or an array is only "...". */
 	size_t elements; /* Of an array or a string; 0 for PRINT_ELEMENTS. */
+	bool is_pretty;	 /* Each member of a structure has a line. */
 };
 
 void print_value(

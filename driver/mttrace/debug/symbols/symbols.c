@@ -4,10 +4,14 @@
 
 #include "debug/symbols/types.h"
 
-/* Takes the name. */
+/* Takes the name. Nobody types the ABI tag at the end of one. */
 static void
 add_name(GHashTable *table, char *name, const struct declaration *declaration)
 {
+	char *tag = g_strrstr(name, "[abi:");
+
+	if (tag != NULL && strchr(tag, ']') == name + strlen(name) - 1)
+		*tag = '\0';
 	GPtrArray *list = g_hash_table_lookup(table, name);
 
 	if (list == NULL)
@@ -260,16 +264,27 @@ compare_arguments(gconstpointer a, gconstpointer b)
 	return (x > y) - (x < y);
 }
 
+static void
+add_variables(GPtrArray *list, const struct declaration *scope, bool arguments,
+    bool statics)
+{
+	FOR_CHILDREN(child, scope)
+	if (declaration_is_variable(child) && *child->name != '\0' &&
+	    (child->argument != 0) == arguments &&
+	    (child->kind == DECLARED_GLOBAL) == statics)
+		g_ptr_array_add(list, (void *)child);
+}
+
+/* As in gdb, a scope's static variables come before its others. */
 GPtrArray *
 scope_variables(const struct declaration *scope, bool arguments)
 {
 	GPtrArray *variables = g_ptr_array_new();
 
-	for (; scope != NULL; scope = outer_scope(scope))
-		FOR_CHILDREN(child, scope)
-	if (declaration_is_variable(child) && *child->name != '\0' &&
-	    (child->argument != 0) == arguments)
-		g_ptr_array_add(variables, (void *)child);
+	for (; scope != NULL; scope = outer_scope(scope)) {
+		add_variables(variables, scope, arguments, true);
+		add_variables(variables, scope, arguments, false);
+	}
 	g_ptr_array_sort(variables, compare_arguments);
 	return variables;
 }

@@ -57,11 +57,14 @@ replay_clear(struct replay *replay)
 }
 
 struct segment *
-segment_new(const struct replay *replay)
+segment_new(const struct replay *replay, bool is_brief)
 {
 	struct segment *segment = g_rc_box_new0(struct segment);
 
 	segment->replay = replay;
+	segment->is_brief = is_brief;
+	if (is_brief)
+		segment->statements = g_new0(uint64_t, statement_words(replay));
 	segment->frames = g_array_new(false, false, sizeof(struct activation));
 	segment->tops = g_array_new(false, false, sizeof(uint32_t));
 	segment->first_tops = g_array_new(false, false, sizeof(uint32_t));
@@ -79,6 +82,7 @@ clear_segment(void *data)
 	if (segment->index != NULL)
 		segment->free_index(segment->index);
 	g_free(segment->steps);
+	g_free(segment->statements);
 	g_array_unref(segment->frames);
 	g_array_unref(segment->tops);
 	g_array_unref(segment->first_tops);
@@ -125,7 +129,9 @@ segment_continue(struct segment *segment)
 			add_frame(segment->frames, frame);
 		}
 	}
-	segment->count = 0;
+	segment->count = segment->step_count = 0;
+	memset(segment->statements, 0,
+	    statement_words(segment->replay) * sizeof(uint64_t));
 	g_array_set_size(segment->spans, 0);
 	g_array_set_size(segment->unseen, 0);
 	g_byte_array_set_size(segment->data, 0);
@@ -267,8 +273,6 @@ add_access(struct segment *segment, struct step *step,
 	const struct replay *replay = segment->replay;
 	struct mt_value value;
 
-	if (segment->is_brief && replay->is_redundant[step->site])
-		return;
 	if (mt_result(batch, event, &value) && value.size == step->size &&
 	    value.size <= FACT_BYTES_MAX) {
 		step->fact = step->kind == MT_LOAD ? FACT_READ : FACT_WRITTEN;
@@ -329,13 +333,8 @@ undo_free(struct segment *segment, const struct step *step)
 	    &g_array_index(spans, struct memory_span, spans->len - 1);
 
 	if (last == NULL || last->address != step->address ||
-	    last->index >= segment->count)
-		return false;
-	const struct step *earlier = &segment->steps[last->index];
-
-	if (earlier->kind != MT_FREE || earlier->frame != step->frame ||
-
-	    segment->count - last->index > 2)
+	    last->index + 1 != segment->count || step[-1].kind != MT_FREE ||
+	    step[-1].frame != step->frame)
 		return false;
 	g_array_set_size(spans, spans->len - 1);
 	return true;
@@ -350,7 +349,7 @@ add_block(struct segment *segment, const struct step *step)
 	    site->effects & MT_ZEROED ? SPAN_ZEROED : SPAN_FRESH;
 
 	/* The free of a resize may be the last event of the segment before. */
-	if ((site->effects & MT_RESIZES) != 0 &&
+	if ((site->effects & (MT_RESIZES | MT_INNER)) != 0 &&
 	    (segment->count == 0 || undo_free(segment, step)))
 		kind = SPAN_KEPT;
 	/* The program's own allocator may have written the block. */
@@ -366,12 +365,12 @@ add_block(struct segment *segment, const struct step *step)
 static void
 doubt_last_copy(struct segment *segment, uint32_t frame)
 {
-	for (uint32_t i = segment->count; i-- > 0;) {
+	for (uint32_t i = segment->step_count; i-- > 0;) {
 		const struct step *step = &segment->steps[i];
 
 		if (step->frame != frame)
 			continue;
-		if (step->kind == MT_STATEMENT || step->kind == MT_CONTENTS)
+		if (step->kind == MT_CONTENTS)
 			return;
 		if (step->kind == MT_STORE && step->fact == FACT_NONE)
 			add_span(segment, SPAN_EXPOSED, step->address,
@@ -400,12 +399,13 @@ static void
 add_event(struct segment *segment, uint32_t *top, const struct mt_batch *batch,
     const struct mt_event *event)
 {
-	struct step *step = &segment->steps[segment->count];
+	struct step *step = &segment->steps[segment->step_count];
 	struct mt_value result;
 
 	*step = (struct step){.address = event->address,
 	    .size = event->size,
-	    .id = segment->is_brief ? 0 : mt_event_id(batch, event),
+	    .id =
+		segment->is_brief ? segment->count : mt_event_id(batch, event),
 	    .site = event->site,
 	    .frame = *top,
 	    .kind = event->kind,
@@ -426,6 +426,30 @@ add_event(struct segment *segment, uint32_t *top, const struct mt_batch *batch,
 		add_rare_event(segment, step, batch, event);
 	}
 	segment->count++;
+	segment->step_count++;
+}
+
+/* The first event always has a step, which shows that its frame ran. */
+static void
+add_briefly(struct segment *segment, uint32_t *top,
+    const struct mt_batch *batch, size_t count)
+{
+	const bool *is_redundant = segment->replay->is_redundant;
+	const struct mt_event *events = batch->events;
+	uint64_t *statements = segment->statements;
+	uint32_t first = segment->count;
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t site = events[i].site;
+		bool is_statement = events[i].kind == MT_STATEMENT;
+
+		statements[site / 64] |= (uint64_t)is_statement << site % 64;
+		if ((is_statement | is_redundant[site]) && i != 0)
+			continue;
+		segment->count = first + i;
+		add_event(segment, top, batch, &events[i]);
+	}
+	segment->count = first + count;
 }
 
 void
@@ -447,11 +471,14 @@ segment_add(struct segment *segment, const struct mt_batch *batch)
 	if (segment->count == 0)
 		g_array_append_vals(g_array_set_size(segment->first_tops, 0),
 		    segment->tops->data, segment->tops->len);
-	if (segment->count + count > segment->capacity) {
-		segment->capacity = 2 * (segment->count + count);
+	if (segment->step_count + count > segment->capacity) {
+		segment->capacity = 2 * (segment->step_count + count);
 		segment->steps =
 		    g_renew(struct step, segment->steps, segment->capacity);
 	}
-	for (size_t i = 0; i < count; i++)
-		add_event(segment, top, batch, &batch->events[i]);
+	if (segment->is_brief)
+		add_briefly(segment, top, batch, count);
+	else
+		for (size_t i = 0; i < count; i++)
+			add_event(segment, top, batch, &batch->events[i]);
 }

@@ -101,9 +101,15 @@ struct segment {
 	GArray *spans;	    /* In order. */
 	GArray *unseen;	    /* The indexes at which untraced code ran. */
 	GByteArray *data;
-	/* It is only to be summarised, so what a summary omits may be left out.
+
+	/*
+	 * A brief segment is only to be summarised. Its `steps` leave out most
+	 * of what a summary omits, and each has its index in place of its id.
 	 */
 	bool is_brief;
+	uint32_t step_count; /* If it is not brief, the same as `count`. */
+	uint64_t
+	    *statements; /* If it is brief, a bit for each site that ran. */
 
 	struct memory_index *index; /* Made by memory.c when it needs one. */
 	GDestroyNotify free_index;
@@ -122,7 +128,7 @@ void replay_init(struct replay *, const struct mt_program *,
 void replay_clear(struct replay *);
 
 /* Segments count their references, which belong to one thread. */
-struct segment *segment_new(const struct replay *);
+struct segment *segment_new(const struct replay *, bool is_brief);
 void segment_release(struct segment *);
 
 typedef struct segment held_segment;
@@ -130,7 +136,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(held_segment, segment_release)
 
 void segment_add(struct segment *, const struct mt_batch *);
 
-/* Empties it, to hold what comes next. Open frames stay. */
+static inline size_t
+statement_words(const struct replay *replay)
+{
+	return replay->program->site_count / 64 + 1;
+}
+
+/* Empties a brief segment, to hold what comes next. Open frames stay. */
 void segment_continue(struct segment *);
 
 static inline const uint8_t *

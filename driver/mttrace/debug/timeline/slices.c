@@ -36,12 +36,15 @@ struct slices {
 	struct mt_reader *reader, *cursor;
 	GArray *all; /* The last marks the end. */
 	GPtrArray *threads;
-	bool is_backwards;
 	atomic_bool is_stopping;
 
 	GMutex lock; /* Guards `is_taken` and all that follows. */
 	GCond has_read;
-	size_t next, memory;
+	/* The threads go on from the slice that was last needed, in its
+	 * direction. */
+	size_t needed;
+	bool is_backwards;
+	size_t memory;
 	GPtrArray *blocks; /* Of the summaries that are in memory. */
 	struct spill spill;
 };
@@ -216,7 +219,6 @@ read_slice(struct slices *slices, size_t n, struct mt_reader *cursor,
 	struct mt_moment from = slice->from;
 	const struct mt_batch *batch;
 
-	segment->is_brief = true;
 	g_array_set_size(segment->tops, 0);
 	mt_seek(cursor, SEGMENT_KINDS, &slice->from, &slice[1].from);
 	while (!slices->is_stopping && next_batch(cursor, &batch)) {
@@ -241,9 +243,9 @@ take_next(struct slices *slices, size_t *n)
 	bool is_found = false;
 
 	g_mutex_lock(&slices->lock);
-	for (; !is_found && slices->next < count; slices->next++) {
-		*n = slices->is_backwards ? count - 1 - slices->next :
-					    slices->next;
+	for (size_t i = 0; !is_found && i < count; i++) {
+		*n = (slices->needed + (slices->is_backwards ? count - i : i)) %
+		    count;
 		is_found = !slice_at(slices, *n)->is_taken;
 		slice_at(slices, *n)->is_taken = true;
 	}
@@ -256,7 +258,7 @@ read_in_background(void *argument)
 {
 	struct slices *slices = argument;
 	struct mt_reader *cursor = open_cursor(slices);
-	g_autoptr(held_segment) segment = segment_new(slices->replay);
+	g_autoptr(held_segment) segment = segment_new(slices->replay, true);
 	size_t n;
 
 	while (!slices->is_stopping && take_next(slices, &n))
@@ -269,6 +271,7 @@ void
 slices_read_ahead(struct slices *slices, unsigned jobs, bool is_backwards)
 {
 	slices->is_backwards = is_backwards;
+	slices->needed = is_backwards ? slices_count(slices) - 1 : 0;
 	for (size_t i = 0; i < MIN(jobs, slices_count(slices) - 1); i++) {
 		GThread *thread =
 		    g_thread_try_new("index", read_in_background, slices, NULL);
@@ -288,12 +291,16 @@ slices_segments(struct slices *slices, size_t n)
 	g_mutex_lock(&slices->lock);
 	bool is_mine = !slice->is_taken;
 
+	slices->is_backwards =
+	    n < slices->needed || (n == slices->needed && slices->is_backwards);
+	slices->needed = n;
 	slice->is_taken = true;
 	while (!is_mine && slice->segments == NULL)
 		g_cond_wait(&slices->has_read, &slices->lock);
 	g_mutex_unlock(&slices->lock);
 	if (is_mine) {
-		g_autoptr(held_segment) segment = segment_new(slices->replay);
+		g_autoptr(held_segment) segment =
+		    segment_new(slices->replay, true);
 
 		read_slice(slices, n, slices->cursor, segment);
 	}
@@ -303,7 +310,7 @@ slices_segments(struct slices *slices, size_t n)
 struct segment *
 slices_load(struct slices *slices, const struct segment_entry *entry)
 {
-	struct segment *segment = segment_new(slices->replay);
+	struct segment *segment = segment_new(slices->replay, false);
 	const struct mt_batch *batch;
 
 	segment->capacity = SEGMENT_EVENTS + SEGMENT_EVENTS / 16;

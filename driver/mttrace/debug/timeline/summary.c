@@ -63,11 +63,10 @@ static void
 note_steps(struct maker *maker)
 {
 	const struct segment *segment = maker->segment;
-	size_t site_count = segment->replay->program->site_count;
-	g_autofree uint64_t *sites = g_new0(uint64_t, site_count / 64 + 1);
+
 	g_autofree bool *is_used = g_new0(bool, segment->frames->len);
 
-	for (uint32_t i = 0; i < segment->count; i++) {
+	for (uint32_t i = 0; i < segment->step_count; i++) {
 		const struct step *step = &segment->steps[i];
 
 		is_used[step->frame] = true;
@@ -75,14 +74,12 @@ note_steps(struct maker *maker)
 		    segment_frame(segment, step->frame)->depth != 0)
 			is_used[segment_frame(segment, step->frame)->parent] =
 			    true;
-		if (step->kind == MT_STATEMENT)
-			sites[step->site / 64] |= UINT64_C(1)
-			    << step->site % 64;
-		else if (step->fact >= FACT_READ && step->fact <= FACT_LOST)
-			note_bytes(maker, step, i);
+		if (step->fact >= FACT_READ && step->fact <= FACT_LOST)
+			note_bytes(maker, step, step->id);
 	}
-	for (size_t word = 0; word <= site_count / 64; word++) {
-		for (uint64_t bits = sites[word]; bits != 0; bits &= bits - 1) {
+	for (size_t word = 0; word < statement_words(segment->replay); word++) {
+		for (uint64_t bits = segment->statements[word]; bits != 0;
+		    bits &= bits - 1) {
 			uint32_t site = 64 * word + __builtin_ctzll(bits);
 
 			g_array_append_val(maker->statements, site);

@@ -40,7 +40,7 @@ struct summary {
 	size_t size;	       /* Of the block. */
 };
 
-/* The caller frees `runs` with g_free(). */
+/* The segment must be brief. The caller frees `runs` with g_free(). */
 struct summary summary_make(const struct segment *);
 
 /* Points the arrays at a copy of the block. */

@@ -1,5 +1,6 @@
 // Classes, references, and the containers that have their own printers.
 #include <cstdio>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@ int created = 0;
 
 struct Named {
 	std::string name;
+	static inline int longest = 40;
 };
 
 class Shape
@@ -45,6 +47,8 @@ class Square : public Shape, public Named
 };
 } // namespace geometry
 
+std::string motto = "a global whose symbol has a tag";
+
 static std::string
 greet(const std::string &who, std::string greeting)
 {
@@ -70,6 +74,8 @@ main()
 	std::vector<int> numbers = {1, 2, 3}, none;
 	std::vector<std::string> names;
 	std::vector<bool> bits = {true, false, true};
+	std::unique_ptr<geometry::Square> owned(
+	    new geometry::Square(geometry::Named::longest));
 	int sum = 0;
 	int &alias = sum;
 
@@ -84,4 +90,4 @@ main()
 		sum = -sum; // caught
 	}
 	std::printf("%d %s\n", sum, names[0].c_str()); // finished
-}
+} // closing

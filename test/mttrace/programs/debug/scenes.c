@@ -79,7 +79,7 @@ bill(void)
 
 	pthread_create(&clerk, NULL, stock, &quantity);
 	pthread_join(clerk, NULL);
-	int total = shelf.quantity * shelf.price; /* multiply */
+	int total = shelf.quantity * shelf.price | 1; /* multiply */
 
 	printf("%d\n", total); /* billed */
 }
@@ -136,6 +136,17 @@ misuse(void)
 }
 
 static void
+grow(void)
+{
+	void *(*volatile resize)(void *, size_t) = realloc;
+	int *block = malloc(1000 * sizeof(int));
+
+	block[900] = 7; /* plant */
+	block = resize(block, 1 << 20);
+	free(block); /* grown */
+}
+
+static void
 spin(long turns)
 {
 	static long cells[1024];
@@ -165,6 +176,8 @@ main(int argc, char **argv)
 		unseen();
 	else if (strcmp(argv[1], "misuse") == 0)
 		misuse();
+	else if (strcmp(argv[1], "grow") == 0)
+		grow();
 	else if (argc > 2)
 		spin(atol(argv[2]));
 	return 0;

@@ -157,6 +157,8 @@ main(int argc, char **argv)
 		list = push(list, key * 10);
 		total += list->key; /* total */
 	}
+	while (list->next != NULL)
+		list = list->next;
 	zeros[150] = grid[1][2];
 	total += factorial(4);
 	total += (long)weigh(large, flipped);
