@@ -20,6 +20,17 @@ target_sources(fuzz_reader PRIVATE loose.c)
 
 add_fuzzer(rules mtpass_objects)
 
+# The rest of mttrace has a main(), so these parts of it are built again.
+set(debugger "${PROJECT_SOURCE_DIR}/driver/mttrace/debug")
+file(GLOB debugger_sources CONFIGURE_DEPENDS
+	"${debugger}/symbols/*.c" "${debugger}/expression/*.c")
+add_library(debugger_parsers OBJECT ${debugger_sources} "${debugger}/dap/messages.c")
+target_include_directories(debugger_parsers PRIVATE
+	"${debugger}/.." "${PROJECT_SOURCE_DIR}/runtime/include")
+target_link_libraries(debugger_parsers PUBLIC mtformat PkgConfig::GLIB PkgConfig::JSON)
+add_fuzzer(expression debugger_parsers mtread)
+add_fuzzer(dap debugger_parsers mtread)
+
 add_executable(convert convert.c loose.c)
 target_link_libraries(convert PRIVATE mtread)
 target_include_directories(convert PRIVATE
