@@ -47,6 +47,12 @@ finds_all() {
 	finds_all openmp.c -O0 -O2
 }
 
+@test "an untraced library's thread is taken to synchronise between its jobs" {
+	"$REFERENCE_CC" -c "$SCENES/pool_library.c"
+	"$CC" -g -pthread "$SCENES/pool_client.c" pool_library.o
+	run -0 mttrace check -- ./a.out
+}
+
 @test "a report has the access, the free, the allocation and a command" {
 	scenes lifetimes.c -O2
 	trace t freed_load wrong

@@ -42,7 +42,7 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 	    false};
 	check->first_finding = check->findings.all->len;
 	check->checker.copy_count = 0;
-	check->has_called_exit = false;
+	check->has_called_exit = check->has_resumed = false;
 	check->has_begun = check->is_searched = check->is_cut_short = false;
 }
 

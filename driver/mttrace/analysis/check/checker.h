@@ -23,6 +23,12 @@ struct frame_checks {
 	uint64_t locals;	       /* Where its pattern was put, or 0. */
 	uint64_t allocas, allocas_end; /* Where those are, or both 0. */
 	size_t first_value;
+	/*
+	 * Its callees inherit this. An allocator such as jemalloc has races by
+	 * design, and code that plain code has called has no sure place in
+	 * time.
+	 */
+	bool ignores_races;
 	struct bound bounds[BOUND_SLOTS];
 };
 

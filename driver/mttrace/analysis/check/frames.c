@@ -258,6 +258,8 @@ frame_enter(struct checker *checker, const struct mt_event *event,
 	frame->mask = MASK_ALWAYS;
 	frame->serial = ++checker->serial;
 	frame->function = facts;
+	frame->ignores_races =
+	    facts->is_malloc || (caller != NULL && caller->ignores_races);
 	frame->locals = frame->allocas = frame->allocas_end = 0;
 	frame->first_value = checker->stream->values->len;
 	if (event->kind != MT_ENTER)

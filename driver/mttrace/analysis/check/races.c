@@ -1,24 +1,9 @@
 #include "analysis/check/races.h"
 
-#include "analysis/check/heap.h"
-
 #define WORDS_SHIFT 9
-#define PAGE_BYTES (RACE_WORD << WORDS_SHIFT)
 
 /* Recursion can have as many contexts as calls. Past this, stacks are cut. */
 #define MAX_CONTEXTS (1u << 20)
-
-/* How far a thread's own stack and thread-local variables are from its handle.
- */
-#define OWN_MEMORY (UINT64_C(256) << 10)
-
-/* The access that is being checked against one word's past. */
-struct meeting {
-	struct races *races;
-	const struct mt_event *event;
-	uint64_t word;
-	struct past_access now;
-};
 
 struct races *
 races_new(struct checker *checker)
@@ -85,132 +70,6 @@ races_begin_span(struct races *races)
 		happens_before_catch_up(races->order, races->thread);
 }
 
-static struct snapshot
-snapshot_of_past(const struct meeting *meeting, const struct past_access *past)
-{
-	struct state *state = meeting->races->checker->state;
-	struct context_tree *contexts = state->stacks->contexts;
-	const struct mt_site *site = state->program->sites[past->site];
-	struct event_ref ref = {.site = past->site,
-	    .thread = happens_before_thread(
-		meeting->races->order, past->slot, past->epoch)};
-
-	if (!(past->flags & ACCESS_CALLER))
-		ref.path = contexts->nodes->pdata[past->path];
-	else if (past->path != 0 && site->owner != NULL)
-		ref.path =
-		    context_child(contexts, context_child(contexts, NULL, 0, 0),
-			site->owner->site, past->path);
-	return snapshot_of_ref(state, &ref,
-	    (struct mt_event){.address = meeting->word * RACE_WORD +
-		    __builtin_ctz(past->bytes),
-		.size = __builtin_popcount(past->bytes),
-		.kind = past->flags & ACCESS_WRITES ? MT_STORE : MT_LOAD,
-		.flags = past->flags & ACCESS_ATOMIC ? MT_ATOMIC : 0});
-}
-
-/* The C library gives a new thread the stack of one that has ended. */
-static bool
-is_inherited_stack(const struct meeting *meeting, const struct snapshot *other)
-{
-	const struct ordered_thread *thread = meeting->races->thread;
-	const struct stack *stack = meeting->races->checker->state->stack;
-	uint64_t address = meeting->word * RACE_WORD;
-	uint64_t frame =
-	    stack->depth != 0 ? stack->frames[stack->depth - 1].address : 0;
-	uint64_t low =
-	    (frame != 0 ? MIN(frame, thread->handle) : thread->handle) -
-	    OWN_MEMORY;
-	const struct ordered_thread *earlier =
-	    meeting->races->order->threads->pdata[other->thread];
-
-	return thread->handle != 0 && other->thread < thread->number &&
-	    address >= low && address < thread->handle + PAGE_BYTES &&
-	    earlier != NULL &&
-	    earlier->handle - low < thread->handle - low + OWN_MEMORY;
-}
-
-static struct finding *
-add_finding(const struct meeting *meeting, const struct snapshot *other)
-{
-	struct checker *checker = meeting->races->checker;
-	struct finding model = {
-	    .problem = PROBLEM_RACE, .cause = CAUSE_UNORDERED};
-	const void *lines[] = {NULL, line_key(snapshot_own_position(other))};
-
-	snapshot_take(
-	    &model.at, checker->state, checker->span->batch, meeting->event);
-	lines[0] = line_key(snapshot_own_position(&model.at));
-	if (model.at.event.kind == MT_SYNC) {
-		model.at.event.kind =
-		    meeting->now.flags & ACCESS_WRITES ? MT_STORE : MT_LOAD;
-		model.at.event.flags = MT_ATOMIC;
-		model.at.event.size = other->event.size;
-	}
-	snapshot_name(&model.at, checker->state);
-	checker_name(checker, &model, other->event.address, other->event.size);
-	if (model.at.field != NULL && model.at.event.size <= RACE_WORD)
-		model.field = model.at.field;
-	struct finding *finding = findings_add(checker->findings,
-	    model.object != NULL ?
-		(struct finding_key){
-		    PROBLEM_RACE, {model.object, model.field}} :
-		(struct finding_key){PROBLEM_RACE,
-		    {NULL, MIN(lines[0], lines[1]), MAX(lines[0], lines[1])}},
-	    &model);
-
-	if (finding->count == 1) {
-		finding_relate(finding, RELATED_ACCESS, other);
-		finding_relate_block(checker, finding,
-		    heap_block_of(checker, other->event.address));
-	}
-	return finding;
-}
-
-/*
- * The other access may have come after a wait in untraced code, and so be later
- * than it seems. This thread's next untraced call may be what ended that wait.
- */
-static void
-hold_in_doubt(struct ordered_thread *thread, struct finding *finding)
-{
-	if (thread->data == NULL)
-		thread->data = g_hash_table_new(NULL, NULL);
-	g_hash_table_insert(thread->data, finding,
-	    GSIZE_TO_POINTER(
-		GPOINTER_TO_SIZE(g_hash_table_lookup(thread->data, finding)) +
-		1));
-}
-
-static void
-report(const struct meeting *meeting, const struct past_access *past)
-{
-	struct races *races = meeting->races;
-	struct checker *checker = races->checker;
-	void *pair =
-	    (void *)((uint64_t)past->site << 32 | meeting->event->site);
-	struct finding *finding = g_hash_table_lookup(races->pairs, pair);
-
-	if (!checker->span->passes[meeting->event->site] ||
-	    (meeting->event->flags & MT_UNCERTAIN) ||
-	    !(checker->sites.common_kinds & MT_TRACE_SYNC) ||
-	    (*byte_states_at(checker->states, meeting->word * RACE_WORD) &
-		BYTE_FREED))
-		return;
-	if (finding != NULL && finding->count != 0) {
-		finding->count++;
-	} else {
-		struct snapshot other = snapshot_of_past(meeting, past);
-
-		if (is_inherited_stack(meeting, &other))
-			return;
-		finding = add_finding(meeting, &other);
-		g_hash_table_insert(races->pairs, pair, finding);
-	}
-	if (past->flags & ACCESS_UNORDERED)
-		hold_in_doubt(races->thread, finding);
-}
-
 /* Takes from a past access the bytes for which this one will do as well. */
 static void
 meet(const struct meeting *meeting, struct past_access *past)
@@ -223,7 +82,7 @@ meet(const struct meeting *meeting, struct past_access *past)
 		&meeting->races->thread->clock, past->slot, past->epoch)) {
 		if (((past->flags | now->flags) & ACCESS_WRITES) &&
 		    !(past->flags & now->flags & ACCESS_ATOMIC))
-			report(meeting, past);
+			race_report(meeting, past);
 		if ((now->flags & (ACCESS_WRITES | ACCESS_ATOMIC)) !=
 		    ACCESS_WRITES)
 			return;
@@ -324,12 +183,33 @@ meeting_of(struct races *races, const struct mt_event *event, unsigned flags)
 		    flags | (thread->follows_untraced ? ACCESS_UNORDERED : 0)}};
 }
 
+/* Does what meet_word() would, if only this thread has had these same bytes. */
+static inline bool
+replaces_own(struct past_access past[2], const struct past_access *now)
+{
+	const unsigned manner = ACCESS_WRITES | ACCESS_ATOMIC | ACCESS_LIST;
+
+	if (past[0].slot != now->slot || past[0].bytes != now->bytes ||
+	    ((past[0].flags | now->flags) & manner & ~ACCESS_WRITES) ||
+	    (past[1].flags & manner) ||
+	    (past[1].bytes != 0 &&
+		(past[1].slot != now->slot || past[1].bytes != now->bytes)))
+		return false;
+	bool keeps_write = past[0].flags & ~now->flags & ACCESS_WRITES;
+
+	past[1].bytes = 0;
+	past[keeps_write] = *now;
+	return true;
+}
+
 void
 races_take_access(struct races *races, const struct mt_event *event,
     uint64_t size, unsigned flags)
 {
 	struct meeting meeting = meeting_of(races, event, flags);
 
+	if (races->checker->frame->ignores_races)
+		return;
 	for (uint64_t offset = event->address % RACE_WORD, piece; size != 0;
 	    size -= piece, offset = 0, meeting.word++) {
 		struct word_history *history =
@@ -341,7 +221,8 @@ races_take_access(struct races *races, const struct mt_event *event,
 		    access_repeats(&history->accesses[1], &meeting.now))
 			continue;
 		note_path(races->checker->state, &meeting.now);
-		meet_word(&meeting, history);
+		if (!replaces_own(history->accesses, &meeting.now))
+			meet_word(&meeting, history);
 	}
 }
 

@@ -48,6 +48,14 @@ struct races {
 	bool is_active; /* The process has begun to have threads. */
 };
 
+/* The access that is being checked against one word's past. */
+struct meeting {
+	struct races *races;
+	const struct mt_event *event;
+	uint64_t word;
+	struct past_access now;
+};
+
 struct races *races_new(struct checker *);
 void races_free(struct races *);
 
@@ -60,6 +68,9 @@ void races_call_untraced(struct races *, bool may_lock);
 /* `flags` is a set of enum access_flag. */
 void races_take_access(
     struct races *, const struct mt_event *, uint64_t size, unsigned flags);
+
+/* In race_report.c. Adds or counts a finding, unless the race is in doubt. */
+void race_report(const struct meeting *, const struct past_access *);
 
 /* Forgets a block's past. A free is first checked, as a write of it all. */
 void races_take_block(struct races *, const struct mt_event *, uint64_t size);

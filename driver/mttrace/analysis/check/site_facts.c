@@ -246,12 +246,13 @@ site_table_add(struct site_table *table, const struct mt_function *function)
 		add_flow(table, &function->flows[i], &next_slot);
 	link_edges(table, function);
 	watch_pool_stores(table, function);
-	if (is_library_allocator(symbol))
+	if (is_library_allocator(symbol)) {
 		g_hash_table_add(
 		    table->allocators, (void *)function->position->function);
-	table->replaces_new |= is_library_allocator(symbol) && symbol[0] == '_';
-	table->has_own_malloc |=
-	    is_library_allocator(symbol) && symbol[0] != '_';
+		facts->is_malloc = symbol[0] != '_';
+		table->replaces_new |= !facts->is_malloc;
+		table->has_own_malloc |= facts->is_malloc;
+	}
 	table->common_kinds &= function->kinds;
 	g_ptr_array_add(table->functions, facts);
 	return table->facts[function->site].function = facts;

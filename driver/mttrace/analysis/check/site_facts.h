@@ -57,6 +57,7 @@ struct function_facts {
 	bool *is_private; /* By local. */
 	bool is_opaque;	  /* Its accesses are not all recorded. */
 	bool is_main;
+	bool is_malloc; /* Or one of its kin, compiled with the program. */
 	struct frame_pattern pattern;
 };
 

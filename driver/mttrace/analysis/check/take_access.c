@@ -149,7 +149,7 @@ take_steps(struct checker *checker, struct races *races, unsigned kinds,
 	const uint64_t *masks = checker->sites.masks;
 	const struct frame_checks *frame = checker->frame;
 	struct byte_states *states = checker->states;
-	const bool has_threads = races->thread != NULL;
+	const bool has_threads = races->thread != NULL && !frame->ignores_races;
 
 	for (; event != end && (kinds >> event->kind & 1); event++) {
 		uint64_t met = masks[event->site] & frame->mask;

@@ -23,15 +23,21 @@ check_end_memory(struct check *check)
 	races_free(check->races);
 }
 
+static void
+activate_races(struct check *check)
+{
+	check->races->is_active = true;
+	if (check->checker.problems & PROBLEM_BIT(PROBLEM_RACE))
+		races_begin_span(check->races);
+}
+
 /* Anything may have happened in a gap, so all that was known is dropped. */
 static void
 forget_memory(struct check *check)
 {
 	check_end_memory(check);
 	check_begin_memory(check, false);
-	check->races->is_active = true;
-	if (check->checker.problems & PROBLEM_BIT(PROBLEM_RACE))
-		races_begin_span(check->races);
+	activate_races(check);
 }
 
 /* A ring has lost more of one thread's past than of another's. */
@@ -41,7 +47,7 @@ take_gap(struct check *check, const struct mt_event *event)
 	struct checker *checker = &check->checker;
 	bool has_threads = checker->state->process->threads > 1;
 
-	check->result.has_gaps = true;
+	check->result.has_gaps = check->has_resumed = true;
 	checker->stream->is_after_gap = true;
 	lock_thread_forget(
 	    lock_state_thread(check->locks, checker->span->batch->thread));
@@ -122,6 +128,34 @@ frame_at(struct check *check, size_t from_top)
 	    stack, stack->depth - 1 - from_top, check->frame_offset);
 }
 
+/*
+ * A library's thread may wait for others between the functions that it calls.
+ * After a pause, the program's own outer frames may still run their plain code,
+ * which can use the same locks and atomics as traced code.
+ */
+static void
+cross_outermost_frame(struct check *check)
+{
+	struct ordered_thread *thread = check->races->thread;
+
+	if (thread == NULL || !thread->is_foreign)
+		return;
+	run_untraced(check, CALLEE_SYNCHRONISES);
+	if (check->has_resumed)
+		happens_before_meet_all(check->races->order, thread);
+}
+
+/* A thread that began before a gap must have outer frames, traced or not. */
+static bool
+follows_plain_code(const struct check *check, const struct mt_event *outermost)
+{
+	const struct ordered_thread *thread = check->races->thread;
+
+	return check->has_resumed && outermost->kind == MT_ENTER &&
+	    thread != NULL && thread->is_foreign &&
+	    !check->checker.frame->function->is_main;
+}
+
 static void
 take_entry(struct check *check, const struct mt_event *event)
 {
@@ -140,6 +174,11 @@ take_entry(struct check *check, const struct mt_event *event)
 		    check->races->order, check->races->thread);
 	if (checker->frame->function->is_opaque)
 		assume_written(checker);
+	if (caller == NULL) {
+		cross_outermost_frame(check);
+		checker->frame->ignores_races |=
+		    follows_plain_code(check, event);
+	}
 	if (caller == NULL && checker->state->stack->thread != 1)
 		lock_state_thread(check->locks, checker->state->stack->thread)
 		    ->has_ended = false;
@@ -178,6 +217,7 @@ take_exit(struct check *check, const struct mt_event *event)
 	bool returns = event->kind == MT_LEAVE && event->code == MT_RETURN;
 
 	assume_written(checker);
+	cross_outermost_frame(check);
 	check->exit.has_main_returned |=
 	    returns && checker->frame->function->is_main;
 	thread->has_ended = !thread->wait.is_open && event->kind == MT_LEAVE &&
@@ -257,6 +297,13 @@ take_other(struct check *check, const struct mt_event *event)
 	case MT_ALLOC:
 	case MT_FREE:
 		take_block(check, event);
+		break;
+	case MT_BLOCK:
+		/* A window of a running program starts with these, and no gap.
+		 */
+		check->result.has_gaps = check->has_resumed = true;
+		checker->heap->is_complete = false;
+		activate_races(check);
 		break;
 	case MT_REGION:
 		heap_note_region(checker, event);

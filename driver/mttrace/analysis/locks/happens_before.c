@@ -145,6 +145,7 @@ inherit(struct happens_before *order, struct ordered_thread *thread)
 		clock_join(&thread->clock, &order->team_starts);
 	if (order->creators->len != 0 || order->teams != 0)
 		return;
+	thread->is_foreign = true;
 	for (unsigned i = 0; i < order->slots->len; i++)
 		release(order->slots->pdata[i], &thread->clock);
 }
@@ -487,4 +488,18 @@ happens_before_call_untraced(
 	release(thread, &order->untraced);
 	happens_before_catch_up(order, thread);
 	thread->follows_untraced = true;
+}
+
+void
+happens_before_meet_all(
+    struct happens_before *order, struct ordered_thread *thread)
+{
+	for (unsigned i = 0; i < order->slots->len; i++) {
+		struct ordered_thread *other = order->slots->pdata[i];
+
+		if (other == thread)
+			continue;
+		release(other, &thread->clock);
+		release(thread, &other->clock);
+	}
 }

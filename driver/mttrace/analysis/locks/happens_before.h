@@ -31,6 +31,7 @@ struct ordered_thread {
 	    gift;      /* For the thread it is creating, or from a barrier. */
 	uint64_t once; /* The address of the pthread_once() that it is in. */
 	bool is_creating, has_gift, is_joined;
+	bool is_foreign; /* No traced code was seen to create it. */
 	/* Untraced code may have waited since the time was last logged. */
 	bool follows_untraced;
 	void *data; /* The owner's. */
@@ -63,6 +64,10 @@ void happens_before_apply(struct happens_before *, struct ordered_thread *,
 void happens_before_call_untraced(
     struct happens_before *, struct ordered_thread *, bool may_lock);
 void happens_before_catch_up(struct happens_before *, struct ordered_thread *);
+
+/* Assumes that a thread has synchronised with every other, in both directions.
+ */
+void happens_before_meet_all(struct happens_before *, struct ordered_thread *);
 
 /* A thread that enters a function inside pthread_once() is its initialiser. */
 void happens_before_run_once(struct happens_before *, struct ordered_thread *);
