@@ -204,13 +204,15 @@ rows_pack(struct rows_packer *packer, uint8_t *body, const uint8_t *log,
 		match_stretch(&job, MIN(job.at + STRETCH_SIZE, end));
 	words_size = job.words - packer->words;
 	differences = drop_zeros(packer, words_size);
-	to = prefix_pack(to, (const uint8_t *)packer->runs,
+	to = prefix_pack(to, &packer->of_runs, (const uint8_t *)packer->runs,
 	    (job.runs - packer->runs) * sizeof(*packer->runs));
-	to = prefix_pack(
-	    to, packer->word_masks, job.word_masks - packer->word_masks);
-	to = prefix_pack(to, (const uint8_t *)packer->byte_masks,
+	to = prefix_pack(to, &packer->of_word_masks, packer->word_masks,
+	    job.word_masks - packer->word_masks);
+	to = prefix_pack(to, &packer->of_byte_masks,
+	    (const uint8_t *)packer->byte_masks,
 	    rows_in(words_size) * sizeof(*packer->byte_masks));
-	to = prefix_pack(to, packer->words, differences);
+	to = prefix_pack(
+	    to, &packer->of_differences, packer->words, differences);
 	return put_bytes(to, log + job.at, size - job.at) - body;
 }
 

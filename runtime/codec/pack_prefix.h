@@ -8,9 +8,10 @@
 #ifndef CODEC_PACK_PREFIX_H
 #define CODEC_PACK_PREFIX_H
 
+#include <stdatomic.h>
 #include <string.h>
 
-#include "prefix.h"
+#include "pack_rows.h"
 
 enum { SCALE_SEARCH_STEPS = 6, HISTOGRAMS = 4 };
 
@@ -22,6 +23,9 @@ enum { SAMPLE_WEIGHT = 8 };
 
 /* A part is coded only if that saves this many sixteenths. */
 enum { LEAST_SAVING = 3 };
+
+/* Logs change slowly, so a choice that a sample led to serves more of them. */
+enum { REUSES = 5 };
 
 #define FLOAT_EXPONENT 0x7f800000u
 
@@ -131,23 +135,18 @@ choose_lengths(uint8_t *lengths, const uint32_t *counts, uint32_t total)
 	return (bits + 7) / 8;
 }
 
-struct code {
-	uint64_t bits[CODE_VALUES];
-	uint8_t lengths[CODE_VALUES];
-};
-
 struct bit_writer {
 	uint8_t *at;
 	uint64_t pending, count;
 };
 
 static void
-make_code(struct code *code, const uint8_t *lengths)
+make_code(struct code *code)
 {
 	struct code_order order;
 	uint32_t bits = 0;
 
-	codes_order(lengths, &order);
+	codes_order(code->stated_lengths, &order);
 	for (unsigned length = 1; length <= CODE_BITS_MAX; length++) {
 		for (unsigned n = order.ends[length - 1];
 		    n < order.ends[length]; n++) {
@@ -197,16 +196,14 @@ put_lane(uint8_t *to, const uint8_t *limit, const struct code *code,
 /* Returns the size, or 0 if it would be about `count` or more. */
 static uint32_t
 put_coded(
-    uint8_t *to, const uint8_t *lengths, const uint8_t *bytes, uint32_t count)
+    uint8_t *to, const struct code *code, const uint8_t *bytes, uint32_t count)
 {
 	uint32_t sizes[LANES], each = count / LANES;
 	uint8_t *at = to + CODE_LENGTHS_SIZE + (LANES - 1) * sizeof(*sizes);
-	struct code code;
 
-	make_code(&code, lengths);
 	for (int lane = 0; lane < LANES; lane++) {
-		uint8_t *end = put_lane(at, to + count - sizeof(uint64_t),
-		    &code, bytes + lane * each,
+		uint8_t *end = put_lane(at, to + count - sizeof(uint64_t), code,
+		    bytes + lane * each,
 		    lane < LANES - 1 ? each : count - lane * each);
 
 		if (end == NULL)
@@ -214,32 +211,55 @@ put_coded(
 		sizes[lane] = end - at;
 		at = end;
 	}
-	memcpy(to, lengths, CODE_LENGTHS_SIZE);
+	memcpy(to, code->stated_lengths, CODE_LENGTHS_SIZE);
 	memcpy(to + CODE_LENGTHS_SIZE, sizes, (LANES - 1) * sizeof(*sizes));
 	return at - to;
 }
 
-/* Returns false if no code is worth its time. */
-static bool
-choose_code(uint8_t *lengths, const uint8_t *bytes, uint32_t count)
+/*
+ * The compressor may be killed here, and its successor has the same memory. So
+ * `reuses` is 0 on entry, and is set only when the code is whole.
+ */
+static void
+choose_code(struct code *code, const uint8_t *bytes, uint32_t count)
 {
 	uint32_t counts[CODE_VALUES];
 	uint32_t total = count_values(counts, bytes, count);
-	uint64_t size =
-	    (uint64_t)choose_lengths(lengths, counts, total) * count / total;
+	uint64_t size = choose_lengths(code->stated_lengths, counts, total);
 
-	return 16 * (CODE_LENGTHS_SIZE + size) <= (16 - LEAST_SAVING) * count;
+	size = CODE_LENGTHS_SIZE + size * count / total;
+	code->is_worthwhile = 16 * size <= (16 - LEAST_SAVING) * count;
+	if (code->is_worthwhile)
+		make_code(code);
+	atomic_signal_fence(memory_order_seq_cst);
+	code->reuses = count >= SMALLEST_SAMPLED ? REUSES : 0;
 }
 
-/* Returns where the part ends. */
-static uint8_t *
-prefix_pack(uint8_t *to, const uint8_t *bytes, uint32_t count)
+/* Returns the size, or 0 if the part is better stored as it is. */
+static uint32_t
+try_coding(uint8_t *to, struct code *code, const uint8_t *bytes, uint32_t count)
 {
-	struct part_header header = {count, 0};
-	uint8_t lengths[CODE_LENGTHS_SIZE], *body = to + sizeof(header);
+	if (count <= 2 * CODE_LENGTHS_SIZE)
+		return 0;
+	if (count < SMALLEST_SAMPLED)
+		code->reuses = 0;
+	atomic_signal_fence(memory_order_seq_cst);
+	if (code->reuses == 0)
+		choose_code(code, bytes, count);
+	else
+		code->reuses--;
+	return code->is_worthwhile ? put_coded(to, code, bytes, count) : 0;
+}
 
-	if (count > 2 * CODE_LENGTHS_SIZE && choose_code(lengths, bytes, count))
-		header.size = put_coded(body, lengths, bytes, count);
+/* Returns where the part ends. `code` is that of the last part of its kind. */
+static uint8_t *
+prefix_pack(
+    uint8_t *to, struct code *code, const uint8_t *bytes, uint32_t count)
+{
+	uint8_t *body = to + sizeof(struct part_header);
+	struct part_header header = {
+	    count, try_coding(body, code, bytes, count)};
+
 	if (header.size == 0)
 		memcpy(body, bytes, header.size = count);
 	memcpy(to, &header, sizeof(header));

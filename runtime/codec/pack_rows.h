@@ -2,6 +2,7 @@
 #ifndef CODEC_PACK_ROWS_H
 #define CODEC_PACK_ROWS_H
 
+#include "prefix.h"
 #include "rows.h"
 
 #define PACK_LOG_MAX (256 * 1024)
@@ -9,8 +10,18 @@
 
 #define ROWS_HASH_BITS 12
 
+/* The prefix code that was chosen for one kind of part. */
+struct code {
+	uint64_t bits[CODE_VALUES];
+	uint8_t lengths[CODE_VALUES];
+	uint8_t stated_lengths[CODE_LENGTHS_SIZE];
+	bool is_worthwhile;
+	uint32_t reuses; /* How many more parts it may serve. */
+};
+
 /* Working memory, which starts as zeros. Each array has room to spare. */
 struct rows_packer {
+	struct code of_runs, of_word_masks, of_byte_masks, of_differences;
 	uint32_t places[1 << ROWS_HASH_BITS];
 	uint32_t runs[RUNS_MAX(PACK_LOG_MAX) + 1];
 	uint8_t word_masks[ROWS_MAX(PACK_LOG_MAX) + 1];

@@ -135,8 +135,8 @@ check_shortest_runs(void)
 static uint32_t
 packed_size(void)
 {
-	return prefix_pack(coded, input, PACK_LOG_MAX) - coded -
-	    sizeof(struct part_header);
+	return prefix_pack(coded, &(struct code){0}, input, PACK_LOG_MAX) -
+	    coded - sizeof(struct part_header);
 }
 
 /* Spoils every stretch that the sample does not see, found by trying each. */
