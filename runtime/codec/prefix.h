@@ -13,7 +13,7 @@
  * The codes are in LANES lanes, which a processor can decode side by side. Each
  * has `count / LANES` bytes of the part, and the last has the rest too. The
  * uint32_t sizes of all lanes but the last come before them. CODEC_ROWS_1
- * differs only in having one lane.
+ * has one lane.
  */
 struct __attribute__((packed)) part_header {
 	uint32_t count, size;

@@ -29,7 +29,6 @@ chunk_unpack(
 		return LZ4_decompress_safe(body, (char *)log, chunk->size,
 			   chunk->log_size) == (int64_t)chunk->log_size;
 	case CODEC_ROWS_1:
-	case CODEC_ROWS_1_IN_LANES:
 		return rows_unpack_version_1(chunk, body, log, scratch);
 	case CODEC_ROWS:
 		return unpack_rows(chunk, body, log, scratch);

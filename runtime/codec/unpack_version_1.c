@@ -73,8 +73,7 @@ bool
 rows_unpack_version_1(const struct chunk *chunk, const uint8_t *body,
     uint8_t *log, uint8_t *scratch)
 {
-	struct unpacking job = {{body, body + chunk->size}, scratch,
-	    chunk->codec == CODEC_ROWS_1 ? 1 : LANES};
+	struct unpacking job = {{body, body + chunk->size}, scratch, 1};
 	size_t size = chunk->log_size, rows = size / ROW_SIZE - 1,
 	       rest = size % ROW_SIZE;
 	const uint8_t *distances, *masks;

@@ -101,13 +101,12 @@ enum chunk_type {
 	CHUNK_MEMORY /* struct chunk_memory. */
 };
 
-/* The recorder writes only the first and the last. */
+/* Only version 1 has the second and the third. No release uses 3. */
 enum chunk_codec {
 	CODEC_NONE,
 	CODEC_LZ4,
 	CODEC_ROWS_1,
-	CODEC_ROWS_1_IN_LANES,
-	CODEC_ROWS,
+	CODEC_ROWS = 4,
 	CODEC_COUNT
 };
 
