@@ -32,6 +32,8 @@ static struct {
 
 static bool was_called;
 
+extern THREAD_LOCAL struct abi_returned __mtcc_state_returned;
+
 /* The exception of an operator new that failed, which was not logged. */
 static THREAD_LOCAL void *unlogged;
 
@@ -94,10 +96,24 @@ note_freed(void *block)
 	}
 }
 
+/*
+ * Code built with `state` that calls this through a pointer need not read the
+ * block back, since the block's event says all that there is to know.
+ */
+static void
+sign_return(uintptr_t function)
+{
+	if (recording.has_state && is_watched())
+		__mtcc_state_returned.address = function;
+}
+
 static void *
 watch_malloc(size_t size)
 {
-	return note_allocated(NEXT(malloc)(size), size);
+	void *block = note_allocated(NEXT(malloc)(size), size);
+
+	sign_return((uintptr_t)watch_malloc);
+	return block;
 }
 
 static void *
@@ -146,6 +162,7 @@ watch_free(void *block)
 {
 	note_freed(block);
 	NEXT(free)(block);
+	sign_return((uintptr_t)watch_free);
 }
 
 /* NOLINTBEGIN(readability-redundant-declaration) */
