@@ -13,7 +13,7 @@ setup_file() {
 # expect_as_gdb PROGRAM TAG: at the tagged line, gdb and then mttrace run the
 # commands on standard input, on the same run, and print the same.
 expect_as_gdb() {
-	{ printf '%s\n' "break $(line "$2")" run 'echo @\n' && cat && echo 'echo @\n'; } >commands
+	{ printf '%s\n' "break $(line "$2")" run 'echo @\n' && cat && printf '%s\n' 'echo @\n'; } >commands
 	MTCC_OUT=run.mtt launch gdb -nx -batch -iex 'set debuginfod enabled off' \
 		-iex 'set auto-load safe-path /' -x commands -ex continue "$BATS_FILE_TMPDIR/$1" >gdb.txt
 	mttrace debug run.mtt <commands >mttrace.txt 2>&1

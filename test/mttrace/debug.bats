@@ -186,3 +186,23 @@ setup_file() {
 	output=$(tr -d '\r' <screen)
 	shows 'Breakpoint 1, spin' '/* spin */' '$1 = 12345' '$2 = 0'
 }
+
+@test "a trace that is cut or damaged is debugged as far as it goes" {
+	local size share trace status
+	record scenes spin 200000
+	mv run.mtt whole.mtt
+	size=$(stat -c %s whole.mtt)
+	for share in 30 60 90; do
+		head -c $((size * share / 100)) whole.mtt >cut.mtt
+		cp whole.mtt damaged.mtt
+		printf damaged | dd of=damaged.mtt bs=1 seek=$((size * share / 100)) conv=notrunc status=none
+		for trace in cut damaged; do
+			status=0
+			cp $trace.mtt run.mtt
+			debug "break $(line spin)" 'goto end' 'reverse-continue 2' 'why tally' 'backtrace full' \
+				'print tally == cells[(turn - 1) % 1024]' || status=$?
+			same "status for $trace at $share%" "$status" 0
+			expect_printed 1
+		done
+	done
+}

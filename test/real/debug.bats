@@ -33,5 +33,5 @@ against_gdb() {
 
 @test "the guide finds its planted bug" {
 	run_examples share/doc/guide-find-a-bug.md
-	((commands_run >= 6))
+	((${commands_run:?} >= 6))
 }

@@ -60,7 +60,8 @@ store_word(struct ir *ir, LLVMValueRef value, LLVMValueRef base, size_t offset)
 	    LLVMBuildStore(ir->builder, value, ir_offset(ir, base, offset)));
 }
 
-/* Tells the caller, which may be in another unit, that its callee was traced.
+/*
+ * Tells the caller, which may be in another unit, that its callee was traced.
  */
 static void
 sign_return(struct ir *ir, LLVMValueRef function, LLVMValueRef ret)
@@ -248,7 +249,8 @@ type_of_storage(LLVMValueRef base)
 	return NULL;
 }
 
-/* A structure such as a z_stream or an iovec tells the callee where to write.
+/*
+ * A structure such as a z_stream or an iovec tells the callee where to write.
  */
 static void
 add_inner_pointers(const struct probe *probe, GPtrArray *list,

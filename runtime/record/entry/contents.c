@@ -136,7 +136,8 @@ log_pointee(const void *pointer, enum abi_extent extent, size_t size)
 		log_glimpse(pointer);
 }
 
-/* All that is exposed comes first, so that it casts no doubt on what is seen.
+/*
+ * All that is exposed comes first, so that it casts no doubt on what is seen.
  */
 EXPORT void
 __mtcc_state_called(uint64_t callee, size_t count, ...)

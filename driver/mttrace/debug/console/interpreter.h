@@ -9,7 +9,8 @@ bool console_run(struct console *, const char *line, GError **);
 /* Whether a word is a command's full name, or one of its short forms. */
 bool console_has_command(const char *word);
 
-/* The words, sorted, that could end a line. `*start` is where its last begins.
+/*
+ * The words, sorted, that could end a line. `*start` is where its last begins.
  */
 GPtrArray *console_complete(struct console *, const char *line, size_t *start);
 

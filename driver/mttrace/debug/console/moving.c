@@ -5,7 +5,8 @@
 #include "debug/console/reports.h"
 #include "debug/engine/locations.h"
 
-/* A command's variant is an enum motion_kind, with this if it goes backwards.
+/*
+ * A command's variant is an enum motion_kind, with this if it goes backwards.
  */
 #define REVERSED 0x100
 

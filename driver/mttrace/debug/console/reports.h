@@ -10,7 +10,8 @@ void write_frame(GString *, struct debugger *, const struct source_frame *);
 /* Writes "a.c:7". */
 void write_position(GString *, const struct mt_position *);
 
-/* Writes a line of the position's file. Returns false if there is no such line.
+/*
+ * Writes a line of the position's file. Returns false if there is no such line.
  */
 bool write_source_line(GString *, const struct mt_position *, unsigned line);
 

@@ -17,7 +17,8 @@ position_of(
 	    ->position;
 }
 
-/* A breakpoint whose condition is refused is not kept, and uses up no number.
+/*
+ * A breakpoint whose condition is refused is not kept, and uses up no number.
  */
 static bool
 set_first_condition(
@@ -86,7 +87,8 @@ run_watch(const struct call *call)
 	return true;
 }
 
-/* Finds the breakpoint that the first word numbers, and moves past that word.
+/*
+ * Finds the breakpoint that the first word numbers, and moves past that word.
  */
 static struct breakpoint *
 take_breakpoint(const struct call *call, const char **text)

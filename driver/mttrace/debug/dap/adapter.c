@@ -117,7 +117,8 @@ run_request(struct adapter *adapter, json_object *request, GError **error)
 	return exchange.body;
 }
 
-/* The breakpoints get the same ids as the first time, so they can be updated.
+/*
+ * The breakpoints get the same ids as the first time, so they can be updated.
  */
 void
 adapter_repeat_early(struct adapter *adapter)

@@ -12,7 +12,8 @@
  */
 void adapter_serve(const struct request *, FILE *input, FILE *output);
 
-/* The same on standard input and output, which a launched program cannot use.
+/*
+ * The same on standard input and output, which a launched program cannot use.
  */
 void adapter_serve_standard(const struct request *);
 

@@ -36,7 +36,8 @@ run_initialize(const struct exchange *exchange)
 	return true;
 }
 
-/* A session ends the process if it cannot open a trace, so this tries it first.
+/*
+ * A session ends the process if it cannot open a trace, so this tries it first.
  */
 static bool
 can_open(const char *path, GError **error)

@@ -7,7 +7,8 @@
 #define LENGTH_HEADER "content-length:"
 #define HEADER_BYTES_MAX 1024
 
-/* Keeps the end of a long line, since a header may follow a message's remains.
+/*
+ * Keeps the end of a long line, since a header may follow a message's remains.
  */
 static bool
 read_line(FILE *input, GString *line)

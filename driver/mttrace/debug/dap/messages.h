@@ -19,7 +19,8 @@ json_object *message_read(FILE *, GError **);
 /* Takes the message. */
 void message_write(FILE *, json_object *);
 
-/* A member that is missing, or of another type, gives NULL, "", or `otherwise`.
+/*
+ * A member that is missing, or of another type, gives NULL, "", or `otherwise`.
  */
 json_object *member_of(json_object *, const char *name, json_type);
 const char *member_text(json_object *, const char *name);

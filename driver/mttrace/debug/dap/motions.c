@@ -4,7 +4,8 @@
 #include "debug/console/reports.h"
 #include "debug/dap/requests.h"
 
-/* A request's variant is an enum motion_kind, with this if it goes backwards.
+/*
+ * A request's variant is an enum motion_kind, with this if it goes backwards.
  */
 #define REVERSED 0x100
 

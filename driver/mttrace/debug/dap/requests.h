@@ -69,7 +69,8 @@ void adapter_report(struct adapter *, struct stop, const char *arrival);
 
 void adapter_repeat_early(struct adapter *);
 
-/* Begins the run, once there is a trace and the editor has set its breakpoints.
+/*
+ * Begins the run, once there is a trace and the editor has set its breakpoints.
  */
 void adapter_start(struct adapter *);
 

@@ -147,7 +147,8 @@ add_handle(struct adapter *adapter, struct handle handle)
 	return adapter->handles->len;
 }
 
-/* Puts the value's text under `key`, with its type and a handle for its parts.
+/*
+ * Puts the value's text under `key`, with its type and a handle for its parts.
  */
 static void
 put_value(const struct exchange *exchange, json_object *object, const char *key,
@@ -300,7 +301,8 @@ run_command(const struct exchange *exchange, struct source_frame frame,
 	return is_done;
 }
 
-/* In the debug console a line is an expression if it can be, or else a command.
+/*
+ * In the debug console a line is an expression if it can be, or else a command.
  */
 static bool
 run_evaluate(const struct exchange *exchange)

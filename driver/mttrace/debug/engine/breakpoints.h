@@ -38,7 +38,8 @@ GHashTable *breakpoints_by_site(const struct debugger *);
 
 bool breakpoint_may_hit(const struct breakpoint *, const struct summary *);
 
-/* Counts a hit. A condition that cannot be evaluated is a hit, with an error.
+/*
+ * Counts a hit. A condition that cannot be evaluated is a hit, with an error.
  */
 bool breakpoint_is_hit(struct debugger *, struct breakpoint *, struct segment *,
     uint32_t index, enum direction, GError **);

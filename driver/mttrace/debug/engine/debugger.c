@@ -236,7 +236,8 @@ append_stream(struct debugger *debugger, GArray *frames, uint32_t stream)
 	    frames, debugger->timeline, (struct instant){last.time, true});
 }
 
-/* A signal handler has a stream of its own, numbered after what it interrupts.
+/*
+ * A signal handler has a stream of its own, numbered after what it interrupts.
  */
 GArray *
 debugger_stack(struct debugger *debugger, uint32_t thread)

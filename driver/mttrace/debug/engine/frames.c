@@ -22,7 +22,8 @@ absent(const struct declaration *variable, enum certainty certainty)
 	return (struct value){.type = variable->type, .certainty = certainty};
 }
 
-/* The lengths of a variable-length array's inner dimensions are not recorded.
+/*
+ * The lengths of a variable-length array's inner dimensions are not recorded.
  */
 static const struct declaration *
 sized_type(const struct declaration *type, uint64_t size)

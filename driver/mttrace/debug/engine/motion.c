@@ -10,7 +10,8 @@ struct motion {
 	const GArray *goal;
 	GHashTable *by_site; /* Lists of the breakpoints that are enabled. */
 	GPtrArray *watchpoints;
-	/* It stops in this frame or one further out. It moves out as they end.
+	/*
+	 * It stops in this frame or one further out. It moves out as they end.
 	 */
 	struct activation frame;
 	unsigned inlined;
@@ -105,7 +106,8 @@ is_arrival(struct motion *motion, struct segment *segment, uint32_t index)
 	    begins_line(motion, segment, index);
 }
 
-/* While one thread is stepped, the breakpoints of the others are passed over.
+/*
+ * While one thread is stepped, the breakpoints of the others are passed over.
  */
 static bool
 hits_breakpoint(struct motion *motion, struct segment *segment, uint32_t index)
@@ -168,7 +170,8 @@ may_stop(void *context, const struct summary *summary)
 	    summary_reaches(summary, motion->frame.stream, motion->frame.depth);
 }
 
-/* Returns the watchpoint whose frame ends first, if one does within the search.
+/*
+ * Returns the watchpoint whose frame ends first, if one does within the search.
  */
 static struct breakpoint *
 aim_watches(struct motion *motion, struct search *search)

@@ -42,7 +42,8 @@ struct stop {
 struct stop debugger_move(
     struct debugger *, enum motion_kind, enum direction, const GArray *goal);
 
-/* Goes to the start, from where a breakpoint on the first line is yet to hit.
+/*
+ * Goes to the start, from where a breakpoint on the first line is yet to hit.
  */
 struct stop debugger_rewind(struct debugger *);
 struct stop debugger_go_to_end(struct debugger *);

@@ -7,7 +7,8 @@
 /* A pointer to a local is seldom passed further down than this. */
 #define FRAMES_SEARCHED 64
 
-/* Appends the variable and the way into it, if that leads to the whole range.
+/*
+ * Appends the variable and the way into it, if that leads to the whole range.
  */
 static const struct declaration *
 describe_part(GString *out, const char *name, const struct declaration *type,

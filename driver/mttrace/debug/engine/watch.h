@@ -13,7 +13,8 @@ struct watch {
 	struct frame_target target;
 	struct expression *expression; /* NULL if `place` is watched instead. */
 	struct value place;
-	/* The entry and the exit of the frame whose variables it uses, if any.
+	/*
+	 * The entry and the exit of the frame whose variables it uses, if any.
 	 */
 	uint64_t first, last;
 	GArray

@@ -20,7 +20,8 @@ struct cause {
 	GPtrArray *causes;
 };
 
-/* Finds up to about `limit` causes, the nearest first. Returns NULL on error.
+/*
+ * Finds up to about `limit` causes, the nearest first. Returns NULL on error.
  */
 struct cause *why_explain(
     struct debugger *, const char *expression, size_t limit, GError **);

@@ -90,7 +90,8 @@ describe_store(struct debugger *debugger, struct writer *writer,
 		MIN(range.size, writer->reading.step.size - offset)};
 }
 
-/* A call may make several stores, and the bytes of all of them come afterwards.
+/*
+ * A call may make several stores, and the bytes of all of them come afterwards.
  */
 static void
 describe_written(

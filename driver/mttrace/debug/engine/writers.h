@@ -9,8 +9,7 @@ enum origin {
 	ORIGIN_COPIED,
 	ORIGIN_LIBRARY,	 /* A library function wrote it. */
 	ORIGIN_UNTRACED, /* It had changed when untraced code returned. */
-	ORIGIN_COMPUTED, /* Optimised code computed it, and stored it nowhere.
-			  */
+	ORIGIN_COMPUTED, /* By optimised code, into a register. */
 	ORIGIN_ALLOCATED,
 	ORIGIN_UNWRITTEN, /* It is a local that has not been written. */
 	ORIGIN_FIRST_CONTENTS,

@@ -1,4 +1,5 @@
-/* Finds the contents of the strings, vectors and smart pointers of libstdc++.
+/*
+ * Finds the contents of the strings, vectors and smart pointers of libstdc++.
  */
 #ifndef DEBUG_CONTAINERS_H
 #define DEBUG_CONTAINERS_H

@@ -183,7 +183,8 @@ evaluate_member(struct target *target, const struct expression *expression,
 	    debug_fail(error, "There is no member named %s.", expression->text);
 }
 
-/* Reads a C string or a std::string, and makes `certainty` no better than it.
+/*
+ * Reads a C string or a std::string, and makes `certainty` no better than it.
  */
 static bool
 read_string(struct target *target, const struct expression *expression,

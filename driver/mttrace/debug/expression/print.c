@@ -1,11 +1,10 @@
 #include "debug/expression/print.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "debug/expression/containers.h"
+#include "debug/expression/numerals.h"
 #include "debug/expression/quoting.h"
 
 #define DEPTH_MAX 20
@@ -22,29 +21,6 @@ struct printer {
 };
 
 static void write_value(struct printer *, const struct value *);
-
-static void
-write_digits(
-    GString *out, unsigned __int128 number, unsigned base, size_t least)
-{
-	size_t start = out->len;
-
-	do {
-		g_string_insert_c(
-		    out, (gssize)start, "0123456789abcdef"[number % base]);
-	} while ((number /= base) != 0 || out->len - start < least);
-}
-
-static void
-write_decimal(GString *out, __int128 number, bool is_signed)
-{
-	bool is_negative = is_signed && number < 0;
-
-	write_digits(g_string_append(out, is_negative ? "-" : ""),
-	    is_negative ? -(unsigned __int128)number :
-			  (unsigned __int128)number,
-	    10, 1);
-}
 
 void
 print_address(GString *out, const struct symbols *symbols, uint64_t address)
@@ -66,79 +42,6 @@ print_address(GString *out, const struct symbols *symbols, uint64_t address)
 	g_string_append_c(out, '>');
 }
 
-/* It is one if none of its constants has more than one bit. */
-static bool
-is_flag_enum(const struct declaration *type)
-{
-	FOR_CHILDREN(item, type)
-	if ((int64_t)item->value < 0 || (item->value & (item->value - 1)) != 0)
-		return false;
-	return true;
-}
-
-static void
-write_enum(GString *out, const struct declaration *type, __int128 number)
-{
-	const char *separator = "(";
-	uint64_t left = number;
-
-	FOR_CHILDREN(item, type)
-	{
-		if (item->value == left) {
-			g_string_append(out, item->name);
-			return;
-		}
-	}
-	if (left == 0 || !is_flag_enum(type)) {
-		write_decimal(out, number, true);
-		return;
-	}
-	FOR_CHILDREN(item, type)
-	{
-		if ((left & item->value) == 0)
-			continue;
-		g_string_append_printf(out, "%s%s", separator, item->name);
-		separator = " | ";
-		left &= ~item->value;
-	}
-	if (left != 0)
-		g_string_append_printf(
-		    out, "%sunknown: 0x%" PRIx64, separator, left);
-	g_string_append_c(out, ')');
-}
-
-static int
-significant_digits(uint64_t size)
-{
-	if (size == sizeof(float))
-		return FLT_DECIMAL_DIG;
-	return size == sizeof(double) ? DBL_DECIMAL_DIG : LDBL_DECIMAL_DIG;
-}
-
-static void
-write_real(GString *out, long double real, uint64_t size)
-{
-	union {
-		float single;
-		double twice;
-		uint64_t bits;
-	} narrow = {.bits = 0};
-
-	if (!isnan(real) || size > sizeof(double)) {
-		g_string_append_printf(
-		    out, "%.*Lg", significant_digits(size), real);
-		return;
-	}
-	if (size == sizeof(float))
-		narrow.single = (float)real;
-	else
-		narrow.twice = (double)real;
-	g_string_append_printf(out, "%snan(0x%" PRIx64 ")",
-	    signbit(real) ? "-" : "",
-	    narrow.bits &
-		((UINT64_C(1) << (size == sizeof(float) ? 23 : 52)) - 1));
-}
-
 static void
 write_by_letter(struct printer *printer, __int128 number, uint64_t size)
 {
@@ -149,20 +52,20 @@ write_by_letter(struct printer *printer, __int128 number, uint64_t size)
 	unsigned __int128 bits = high >> spare;
 
 	if (letter == 'x' || letter == 'z') {
-		write_digits(g_string_append(out, "0x"), bits, 16,
+		numeral_digits(g_string_append(out, "0x"), bits, 16,
 		    letter == 'z' ? 2 * size : 1);
 	} else if (letter == 'o') {
-		write_digits(
+		numeral_digits(
 		    g_string_append(out, bits != 0 ? "0" : ""), bits, 8, 1);
 	} else if (letter == 't' || letter == 'u') {
-		write_digits(out, bits, letter == 't' ? 2 : 10, 1);
+		numeral_digits(out, bits, letter == 't' ? 2 : 10, 1);
 	} else if (letter == 'a') {
 		print_address(out, printer->target->symbols, bits);
 	} else if (letter == 'c') {
-		write_decimal(out, size == 1 ? number : (int8_t)number, true);
+		numeral_decimal(out, size == 1 ? number : (int8_t)number, true);
 		string_write_character(g_string_append_c(out, ' '), number);
 	} else {
-		write_decimal(out, (__int128)high >> spare, true);
+		numeral_decimal(out, (__int128)high >> spare, true);
 	}
 }
 
@@ -210,15 +113,15 @@ write_known(
 		    value_number(printer->target, &whole).integer,
 		    type_size(type));
 	} else if (number.is_real) {
-		write_real(out, number.real, type->size);
+		numeral_real(out, number.real, type->size);
 	} else if (!type_is_integer(type)) {
 		write_pointer(printer, value, number.integer);
 	} else if (type->kind == DECLARED_ENUM) {
-		write_enum(out, type, number.integer);
+		numeral_enum(out, type, number.integer);
 	} else if (type->kind == DECLARED_BOOL && (number.integer & ~1) == 0) {
 		g_string_append(out, number.integer != 0 ? "true" : "false");
 	} else {
-		write_decimal(out, number.integer, type_is_signed(type));
+		numeral_decimal(out, number.integer, type_is_signed(type));
 		if (type_is_character(type))
 			string_write_character(
 			    g_string_append_c(out, ' '), number.integer);

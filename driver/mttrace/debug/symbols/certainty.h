@@ -4,7 +4,8 @@
 
 enum certainty {
 	BYTE_KNOWN,
-	/* Untraced code, or code that ran in a gap, may since have changed it.
+	/*
+	 * Untraced code, or code that ran in a gap, may since have changed it.
 	 */
 	BYTE_LAST_SEEN,
 	BYTE_UNINITIALISED,

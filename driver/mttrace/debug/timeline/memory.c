@@ -192,7 +192,8 @@ reading_of(uint64_t address, size_t size)
 	return reading;
 }
 
-/* A condition may be tested thousands of times in a segment, so this is kept.
+/*
+ * A condition may be tested thousands of times in a segment, so this is kept.
  */
 static void
 offer_earlier(

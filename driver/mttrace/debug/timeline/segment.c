@@ -1,6 +1,5 @@
 #include "debug/timeline/segment.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 /* The addresses of bound variables lie above all real ones. */
@@ -26,34 +25,6 @@ bound_address(const struct declaration *variable, uint32_t thread,
 		    (uint64_t)g_str_hash(variable->name) << BOUND_VALUE_BITS;
 	return bound_frame_address(stream, depth) +
 	    (variable->value << BOUND_VALUE_BITS) % (1 << BOUND_FRAME_BITS);
-}
-
-void
-replay_init(struct replay *replay, const struct mt_program *program,
-    const struct mt_process *process, const struct symbols *symbols)
-{
-	*replay = (struct replay){program, process, symbols,
-	    g_malloc0_n(program->function_count, sizeof(*replay->layouts)),
-	    g_new0(bool, program->function_count),
-	    g_new(bool, program->site_count)};
-	for (size_t i = 0; i < program->site_count; i++) {
-		const struct mt_site *site = program->sites[i];
-
-		replay->is_redundant[i] = site->event_kind == MT_LOAD &&
-		    process->complete && (site->provenance & MT_PRIVATE) != 0;
-		if (site->event_kind == MT_BINDING)
-			replay->has_bindings[site->owner->index] = true;
-	}
-}
-
-void
-replay_clear(struct replay *replay)
-{
-	for (size_t i = 0; i < replay->program->function_count; i++)
-		g_free(replay->layouts[i]);
-	g_free((void *)replay->layouts);
-	g_free(replay->has_bindings);
-	g_free(replay->is_redundant);
 }
 
 struct segment *
@@ -155,34 +126,6 @@ top_of(struct segment *segment, const struct mt_batch *batch)
 	return top;
 }
 
-static const struct frame_layout *
-learn_layout(const struct replay *replay, const struct mt_function *function,
-    const struct mt_batch *batch, const struct mt_event *event)
-{
-	struct frame_layout *layout = replay->layouts[function->index],
-			    *none = NULL;
-
-	if (layout != NULL || event->address == 0)
-		return layout;
-	layout =
-	    g_malloc(sizeof(*layout) + function->local_count * sizeof(int64_t));
-	layout->low = INT32_MAX;
-	layout->high = INT32_MIN;
-	for (size_t n = 0; n < function->local_count; n++) {
-		int64_t offset = (int32_t)(mt_local_address(batch, event, n) -
-		    event->address);
-
-		layout->offsets[n] = offset;
-		layout->low = MIN(layout->low, offset);
-		layout->high = MAX(layout->high,
-		    offset + (int64_t)MIN(function->locals[n].size, INT32_MAX));
-	}
-	if (!atomic_compare_exchange_strong(
-		&replay->layouts[function->index], &none, layout))
-		g_free(layout);
-	return replay->layouts[function->index];
-}
-
 static void
 add_span(struct segment *segment, enum span_kind kind, uint64_t address,
     uint64_t size, uint8_t fill)
@@ -205,7 +148,7 @@ push_frame(struct segment *segment, uint32_t *top, const struct mt_batch *batch,
 		segment_frame(segment, *top)->depth + 1, event->site,
 		event->caller, batch->stream, batch->thread,
 		event->kind == MT_ENTER ? segment->count : NO_INDEX});
-	return learn_layout(segment->replay, function, batch, event);
+	return replay_layout(segment->replay, function, batch, event);
 }
 
 static void

@@ -6,7 +6,7 @@
 #ifndef DEBUG_SEGMENT_H
 #define DEBUG_SEGMENT_H
 
-#include "debug/symbols/symbols.h"
+#include "debug/timeline/replay.h"
 
 #define SEGMENT_KINDS                                                  \
 	(MT_WANT_ACCESSES | MT_WANT_STACK | MT_WANT(MT_ALLOC) |        \
@@ -72,24 +72,6 @@ struct memory_span {
 	uint8_t kind, fill;
 };
 
-/* Where a function's locals are, measured from its frame. */
-struct frame_layout {
-	int64_t low, high;
-	int64_t offsets[];
-};
-
-/* What the segments of a process share. Any thread may use it. */
-struct replay {
-	const struct mt_program *program;
-	const struct mt_process *process;
-	const struct symbols *symbols;
-	struct frame_layout *_Atomic
-	    *layouts;	    /* By function, once it has run. */
-	bool *has_bindings; /* By function. */
-	/* By site: it loads a local whose every store is in the trace. */
-	bool *is_redundant;
-};
-
 struct segment {
 	const struct replay *replay;
 	uint64_t key;
@@ -122,10 +104,6 @@ struct bound_value {
 
 uint64_t bound_address(const struct declaration *variable, uint32_t thread,
     uint32_t stream, uint32_t depth);
-
-void replay_init(struct replay *, const struct mt_program *,
-    const struct mt_process *, const struct symbols *);
-void replay_clear(struct replay *);
 
 /* Segments count their references, which belong to one thread. */
 struct segment *segment_new(const struct replay *, bool is_brief);
