@@ -13,12 +13,15 @@ enum { RECENT_SHIFT = 8, RECENT_COUNT = 1 << 12 };
 enum { GLIBC_HEADER = 8, GLIBC_GRANULE = 16, GLIBC_LEAST = 32 };
 
 struct block {
-	uint64_t address, rank;
+	uint64_t address;
+	size_t first; /* The first block of its stretch. */
+	bool is_present;
 };
 
 struct heap_shift {
 	struct block *blocks; /* In order of address. */
 	size_t count;
+	uint32_t *sums; /* A Fenwick tree of the blocks that are present. */
 	uint64_t block_size, granule;
 	bool is_glibc;
 	/* For recent addresses >> RECENT_SHIFT, the blocks that start before.
@@ -46,9 +49,44 @@ room_for(const struct heap_shift *shift, int64_t size)
 	return roundup(size, (int64_t)shift->granule);
 }
 
+static void
+set_present(struct heap_shift *shift, size_t n, bool is_present)
+{
+	if (shift->blocks[n].is_present == is_present)
+		return;
+	shift->blocks[n].is_present = is_present;
+	for (n++; n <= shift->count; n += n & -n)
+		shift->sums[n] += is_present ? 1 : -1;
+}
+
+static uint32_t
+present_before(const struct heap_shift *shift, size_t n)
+{
+	uint32_t sum = 0;
+
+	for (; n != 0; n &= n - 1)
+		sum += shift->sums[n];
+	return sum;
+}
+
+/* Until their uses tell, as many are present as fit side by side. */
+static void
+fill_heap(struct heap_shift *shift)
+{
+	uint64_t end = 0;
+
+	shift->sums = g_new0(uint32_t, shift->count + 1);
+	for (size_t n = 0; n < shift->count; n++) {
+		if (shift->blocks[n].address < end)
+			continue;
+		set_present(shift, n, true);
+		end = shift->blocks[n].address + shift->block_size;
+	}
+}
+
 /* Blocks that are closer than glibc would put them are another allocator's. */
 static void
-rank_blocks(struct heap_shift *shift)
+survey_blocks(struct heap_shift *shift)
 {
 	uint64_t bits = GLIBC_GRANULE;
 	size_t too_close = 0;
@@ -58,7 +96,7 @@ rank_blocks(struct heap_shift *shift)
 		struct block *block = &shift->blocks[n];
 		uint64_t gap = block->address - block[-1].address;
 
-		block->rank = gap <= MAX_GAP ? block[-1].rank + 1 : 0;
+		block->first = gap <= MAX_GAP ? block[-1].first : n;
 		too_close += gap >= shift->block_size &&
 		    gap < (uint64_t)room_for(shift, (int64_t)shift->block_size);
 		bits |= block->address;
@@ -81,13 +119,15 @@ heap_shift_new(GHashTable *blocks, uint64_t block_size)
 		shift->blocks[shift->count++].address = (uintptr_t)link->data;
 	qsort(
 	    shift->blocks, shift->count, sizeof(struct block), compare_blocks);
-	rank_blocks(shift);
+	survey_blocks(shift);
+	fill_heap(shift);
 	return shift;
 }
 
 void
 heap_shift_free(struct heap_shift *shift)
 {
+	g_free(shift->sums);
 	g_free(shift->blocks);
 	g_free(shift);
 }
@@ -118,10 +158,11 @@ count_before(const struct heap_shift *shift, uint64_t address)
 	return low;
 }
 
-uint64_t
-heap_shift_rank(struct heap_shift *shift, uint64_t address)
+/* How many blocks start at or before an address. */
+static size_t
+count_up_to(struct heap_shift *shift, uint64_t address)
 {
-	uint64_t number = address >> RECENT_SHIFT, distance;
+	uint64_t number = address >> RECENT_SHIFT;
 	size_t index = number % RECENT_COUNT, count;
 
 	if (shift->recent[index].tag != ~number) {
@@ -132,8 +173,39 @@ heap_shift_rank(struct heap_shift *shift, uint64_t address)
 	count = shift->recent[index].before;
 	while (count < shift->count && shift->blocks[count].address <= address)
 		count++;
-	if (count == 0 ||
-	    (distance = address - shift->blocks[count - 1].address) > MAX_GAP)
+	return count;
+}
+
+void
+heap_shift_use(struct heap_shift *shift, uint64_t address)
+{
+	const struct block *blocks = shift->blocks;
+	size_t count = count_up_to(shift, address), n;
+
+	if (count == 0 || blocks[count - 1].address != address ||
+	    blocks[count - 1].is_present)
+		return;
+	for (n = count - 1;
+	    n > 0 && address - blocks[n - 1].address < shift->block_size; n--)
+		set_present(shift, n - 1, false);
+	for (n = count;
+	    n < shift->count && blocks[n].address - address < shift->block_size;
+	    n++)
+		set_present(shift, n, false);
+	set_present(shift, count - 1, true);
+}
+
+uint64_t
+heap_shift_rank(struct heap_shift *shift, uint64_t address)
+{
+	const struct block *blocks = shift->blocks;
+	size_t count = count_up_to(shift, address), first;
+
+	if (count == 0 || address - blocks[count - 1].address > MAX_GAP)
 		return 0;
-	return shift->blocks[count - 1].rank + (distance >= shift->block_size);
+	first = blocks[count - 1].first;
+	while (count > first &&
+	    address - blocks[count - 1].address < shift->block_size)
+		count--;
+	return present_before(shift, count) - present_before(shift, first);
 }

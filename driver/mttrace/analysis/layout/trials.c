@@ -142,6 +142,18 @@ replay_gathered(const struct replay *replay, unsigned n, struct model *model)
 	model->trial->misses += misses;
 }
 
+/* `instance` is the one that the access is in, or NULL. */
+static uint64_t
+rank_of(struct heap_shift *heap, const struct access *access,
+    const struct instance *instance)
+{
+	if (instance == NULL)
+		return heap_shift_rank(heap, access->address);
+	if (instance->home == IN_OWN_BLOCK)
+		heap_shift_use(heap, instance->home_base);
+	return heap_shift_rank(heap, instance->base);
+}
+
 static void
 flush(struct replay *replay)
 {
@@ -150,10 +162,11 @@ flush(struct replay *replay)
 
 		for (size_t i = 0; candidate->shifts_heap && i < replay->count;
 		    i++)
-			candidate->ranks[i] = heap_shift_rank(candidate->heap,
-			    replay->accesses[i].candidates >> n & 1 ?
-				candidate->instances[i].base :
-				replay->accesses[i].address);
+			candidate->ranks[i] =
+			    rank_of(candidate->heap, &replay->accesses[i],
+				replay->accesses[i].candidates >> n & 1 ?
+				    &candidate->instances[i] :
+				    NULL);
 		for (unsigned i = 0; i < candidate->count; i++)
 			replay_gathered(replay, n, &candidate->models[i]);
 	}
