@@ -124,3 +124,15 @@ expect_class_fields() {
 	same names 'small small small small large large large large large' \
 		"$(mttrace dump --kind=load,store --head=9 run.mtt | grep -Eo 'small|large' | xargs)"
 }
+
+@test "a site's last answer is not given for what has taken the address since" {
+	local level seed
+	for level in -O0 -O2; do
+		program turnover $level
+		for seed in 1 2; do
+			trace ./turnover $seed >expected
+			expect_answer "$(<expected)" '.rows | map(select(.field | test("^(point|span)[.]"))) |
+				group_by(.field)[] | "\(.[0].field) \(map(.writes) | add)"' objects --fn=poke
+		done
+	done
+}

@@ -1,18 +1,22 @@
 #include "state/access_memo.h"
 
+#include <sys/param.h>
+
 #include "base/fingerprint.h"
 
 void
 memos_init(struct access_memos *memos, size_t site_capacity)
 {
-	memos->by_site = g_new0(struct site_memo, site_capacity);
+	memos->memory = g_new0(struct site_memo, site_capacity + 1);
+	memos->by_site = (struct site_memo *)roundup(
+	    (uintptr_t)memos->memory, sizeof(struct site_memo));
 	memos->used_sites = g_array_new(false, false, sizeof(uint32_t));
 }
 
 void
 memos_clear(struct access_memos *memos)
 {
-	g_free(memos->by_site);
+	g_free(memos->memory);
 	g_array_unref(memos->used_sites);
 }
 
@@ -65,28 +69,31 @@ adopt(struct access_memos *memos, const struct holder *holder,
 	    ((field->size != 0) & (field->size != size)) | (size > INT32_MAX))
 		return false;
 	before = MIN(MIN(covered, inner - field->low), INT32_MAX);
-	after = MIN(MIN(memo->count - covered, holder->limit - offset) - 1,
+	after = MIN(memo->count - covered - 1,
 	    MIN(field->high - size - inner, field->period - 1 - inner));
 	if (G_UNLIKELY(site->key == NULL))
 		g_array_append_val(memos->used_sites, access->site);
-	*site = (struct site_memo){access->address - before,
-	    before + MIN(after, INT32_MAX) + 1,
-	    manner_of(size, holder->is_on_stack), holder->key, *holder->key,
-	    memo->data};
+	*site =
+	    (struct site_memo){.manner = manner_of(size, holder->is_on_stack),
+		.data = memo->data,
+		.shape = holder->shape,
+		.offset = offset - before,
+		.reach = before + MIN(after, INT32_MAX) + 1};
+	site_memo_move(site, *holder);
 	return true;
 }
 
 struct object_field *
-memos_recall_shape(struct access_memos *memos, const struct holder *holder,
+memos_look_up_shape(struct access_memos *memos, struct holder holder,
     const struct mt_event *access)
 {
-	uint64_t tag = tag_of(holder, access);
+	uint64_t tag = tag_of(&holder, access);
 	const struct shape_memo *memo = latest_memo(memos, tag);
 
-	if (adopt(memos, holder, access, memo, tag))
+	if (adopt(memos, &holder, access, memo, tag))
 		return memo->data;
-	memo = exact_memo(memos, tag, access->address - holder->base, access);
-	return adopt(memos, holder, access, memo, tag) ? memo->data : NULL;
+	memo = exact_memo(memos, tag, access->address - holder.base, access);
+	return adopt(memos, &holder, access, memo, tag) ? memo->data : NULL;
 }
 
 void

@@ -7,8 +7,8 @@
  *
  * A site mostly touches the field that it touched last, in the same holder or
  * in one that has taken its place. That is one test of the address and one of
- * the key. Failing that, the holder is found, and a table gives the answer for
- * the site and the holder's shape.
+ * the key. Failing that, the holder is found, and mostly has the same shape as
+ * the last. If not, a table gives the answer for the site and the shape.
  */
 #ifndef STATE_ACCESS_MEMO_H
 #define STATE_ACCESS_MEMO_H
@@ -35,6 +35,9 @@ struct site_memo {
 	const uint64_t *key; /* The holder's, or NULL if it is unused. */
 	uint64_t known_key;
 	struct object_field *data;
+	/* In any holder of this shape, it covers `reach` offsets from `offset`.
+	 */
+	uint64_t shape, offset, reach;
 };
 
 struct shape_memo {
@@ -46,7 +49,8 @@ struct shape_memo {
 };
 
 struct access_memos {
-	struct site_memo *by_site;
+	struct site_memo *by_site; /* Each has a cache line of the host's. */
+	void *memory;
 	GArray *used_sites;
 	struct shape_memo by_shape[1 << SHAPE_MEMO_BITS];
 	/* Ranges that were found, by fine and by coarse addresses, or NULL. */
@@ -74,9 +78,32 @@ site_memo_covers(const struct site_memo *memo, const struct mt_event *access,
 		(*memo->key ^ memo->known_key)) == 0;
 }
 
+static inline void
+site_memo_move(struct site_memo *memo, struct holder holder)
+{
+	memo->first = holder.base + memo->offset;
+	memo->count = MIN(memo->reach, holder.limit - memo->offset);
+	memo->key = holder.key;
+	memo->known_key = *holder.key;
+}
+
+struct object_field *memos_look_up_shape(
+    struct access_memos *, struct holder, const struct mt_event *);
+
 /* Returns NULL if the site has not been seen to do this in such a holder. */
-struct object_field *memos_recall_shape(
-    struct access_memos *, const struct holder *, const struct mt_event *);
+static inline struct object_field *
+memos_recall_shape(struct access_memos *memos, struct holder holder,
+    const struct mt_event *access)
+{
+	struct site_memo *memo = &memos->by_site[access->site];
+
+	if (memo->shape != holder.shape ||
+	    access->address - holder.base - memo->offset >= memo->reach ||
+	    manner_of(access->size, holder.is_on_stack) != memo->manner)
+		return memos_look_up_shape(memos, holder, access);
+	site_memo_move(memo, holder);
+	return memo->data;
+}
 
 /* Notes what an access was found to touch. It sets the memo's tag. */
 void memos_learn(struct access_memos *, const struct holder *,

@@ -12,7 +12,8 @@
 
 enum {
 	RECENT_BITS = 13,
-	AHEAD = 8, /* A site's memo is fetched so many events early. */
+	AHEAD_BYTES = 1024, /* Another core wrote the events. */
+	AHEAD = 8,	    /* A site's memo is fetched so many events early. */
 	/* A block this large looks like a pool if it holds several types. */
 	POOL_SIZE_MIN = 16 << 10
 };
@@ -325,7 +326,7 @@ resolve_local(struct object_map *map, const struct mt_event *access)
 	if (frame == NULL)
 		return NULL;
 	holder = holder_of_frame(frame);
-	data = memos_recall_shape(&map->lookup->memos, &holder, access);
+	data = memos_recall_shape(&map->lookup->memos, holder, access);
 	return data != NULL ? data : learn_local(map, frame, access);
 }
 
@@ -349,7 +350,7 @@ resolve_nonlocal(struct object_map *map, const struct mt_event *access)
 	}
 	holder = (struct holder){&range->key, shape_of(range), range->base,
 	    range->size, range->family == MT_ALLOCA && !range->is_inherited};
-	if ((data = memos_recall_shape(&map->lookup->memos, &holder, access)) !=
+	if ((data = memos_recall_shape(&map->lookup->memos, holder, access)) !=
 	    NULL)
 		return data;
 	memo = work_out(map, range, access);
@@ -373,20 +374,20 @@ resolve(struct object_map *map, const struct locals *locals,
 {
 	const struct site_memo *memo = &memos[access->site];
 	bool is_on_stack = locals_may_hold(locals, access->address);
-	struct object_field *data =
-	    site_memo_covers(memo, access, is_on_stack) ?
+
+	return site_memo_covers(memo, access, is_on_stack) ?
 	    memo->data :
 	    resolve_anew(map, access, is_on_stack);
-
-	data->uses++;
-	return data;
 }
 
 const struct object_field *
 object_map_resolve(struct object_map *map, const struct mt_event *access)
 {
-	return resolve(
+	struct object_field *data = resolve(
 	    map, &map->stream->locals, map->lookup->memos.by_site, access);
+
+	data->uses++;
+	return data;
 }
 
 void
@@ -401,20 +402,21 @@ object_map_count(struct state *state, const struct span *span)
 	for (; event != end; event++) {
 		struct object_field *data;
 
-		if (end - event > AHEAD) {
-			__builtin_prefetch((char *)event + 1024);
-			__builtin_prefetch(&memos[event[AHEAD].site]);
-		}
+		__builtin_prefetch((char *)event + AHEAD_BYTES);
+		__builtin_prefetch(
+		    &memos[event[end - event > AHEAD ? AHEAD : 0].site]);
 		if (!is_access(event)) {
 			state_before(state, event);
 			state_after(state, event);
 			continue;
 		}
 		data = resolve(map, locals, memos, event);
-		if (G_LIKELY(passes[event->site])) {
-			data->counted[event->kind].accesses++;
-			data->counted[event->kind].bytes += event->size;
+		if (G_UNLIKELY(!passes[event->site])) {
+			data->uses++;
+			continue;
 		}
+		data->counted[event->kind].accesses++;
+		data->counted[event->kind].bytes += event->size;
 	}
 }
 
@@ -451,12 +453,15 @@ object_map_coverage(const struct object_map *map)
 	for (unsigned n = 0; n < all->len; n++) {
 		const struct use *use = all->pdata[n];
 		const struct object *object = use->data.object;
+		uint64_t count = use->data.uses +
+		    use->data.counted[MT_LOAD].accesses +
+		    use->data.counted[MT_STORE].accesses;
 		struct object_uses *sum =
 		    records_find(sums, (struct record_key){.data = object});
 
-		coverage.total += use->data.uses;
-		coverage.unknown += object == &unknown ? use->data.uses : 0;
-		sum->count += use->data.uses;
+		coverage.total += count;
+		coverage.unknown += object == &unknown ? count : 0;
+		sum->count += count;
 		if (sum->first_type == NULL)
 			sum->first_type = use->foreign_type;
 		sum->is_mixed |= use->foreign_type != NULL &&

@@ -20,17 +20,19 @@ struct place {
 	struct range *range; /* The map's own, or NULL if unknown. */
 };
 
+struct traffic_count {
+	uint64_t accesses, bytes;
+};
+
 /* An object and a field of it. Equal ones are one pointer, as long as the map.
  */
 struct object_field {
 	const struct object *object; /* Never NULL. */
 	const char *field;	     /* As from object_map_field(). */
 	uint32_t index;		     /* Counts those of one map from 0. */
-	uint64_t uses; /* How often an access has been resolved to it. */
-	/* Those that object_map_count() counted, by MT_LOAD and MT_STORE. */
-	struct {
-		uint64_t accesses, bytes;
-	} counted[2];
+	uint64_t uses; /* The accesses resolved to it, but for these: */
+	/* those that object_map_count() counted, by MT_LOAD and MT_STORE. */
+	struct traffic_count counted[2];
 };
 
 /* What the map must be given besides the events that move the stack. */
