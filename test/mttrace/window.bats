@@ -65,6 +65,21 @@ name_of() { mttrace dump --format=jsonl "$@" | jq -r .event; }
 	done
 }
 
+@test "windows between random moments part the events and the fields' counts" {
+	local from=0% to sum='[.[].rows[] | select(.field == "item.hits").accesses] | add'
+	RANDOM=7
+	for _ in 1 2 3 4 5; do
+		echo "$((RANDOM % 100)).$RANDOM%" >>ends
+	done
+	for to in $(sort -g ends) 100%; do
+		rows --window="$from..$to" "$SHORT" >>events
+		tell "$CROWD" . objects --window="$from..$to" --jobs=$((1 + RANDOM % 4)) >>parts
+		from=$to
+	done
+	rows "$SHORT" | cmp - events
+	check "$(tell "$CROWD" "[.] | $sum" objects)" jq -s "$sum" parts
+}
+
 @test "the counts of windows add up to those of the run" {
 	local window counts='[.loads, .stores, .calls, .branches]'
 	for window in ..25% 25%..70% 70%..; do
