@@ -46,7 +46,9 @@ OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
 
 @test "each one-pass command sees a unit that starts late, through the filters" {
 	prepare_rounds
-	like_recorded '[.rows[] | [.function, .reads, .writes]] | sort' recur cache --by=function
+	# An argument that main() reads may cross a cache line in one run only.
+	like_recorded '[.rows[] | select(.function != "main") | [.function, .reads, .writes]] | sort' \
+		recur cache --by=function
 	like_recorded '[.rows[] | [.line, .field]] | sort' recur cache --by=line,field --fn=late
 	like_recorded .stores recur stats --under=descend
 	like_recorded .stores share_block stats --thread=3
