@@ -62,7 +62,7 @@ ask() {
 	for command in $(questions); do
 		for option in --jobs=2 --window=10%..90% --window=1us.. --under='walk*'; do
 			# These traces have a pause, across which diff and check cannot tell.
-			ask "$command" "$old" $option >answer 2>notices ||
+			ask "$command" "$old" "$option" >answer 2>notices ||
 				[[ $command =~ ^(diff|check)$ && $(cat answer notices) =~ gap|part\ of\ the\ run ]]
 		done
 	done
