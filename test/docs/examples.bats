@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The examples in the README and in the commands' manual pages work as shown.
+# shellcheck disable=SC2030,SC2031,SC2154
 
 load ../lib/examples
 

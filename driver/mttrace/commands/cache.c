@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "output/advice.h"
 #include "output/answer.h"
-#include "output/cache_table.h"
+#include "output/costs/cache_table.h"
 #include "state/instructions.h"
 
 static struct {

@@ -7,7 +7,7 @@
 #include "cli/command.h"
 #include "input/run_pair.h"
 #include "output/answer.h"
-#include "output/change_table.h"
+#include "output/costs/change_table.h"
 
 #define EXIT_GREW 1
 

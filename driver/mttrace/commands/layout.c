@@ -3,8 +3,8 @@
 #include "cli/cache_options.h"
 #include "cli/command.h"
 #include "output/answer.h"
-#include "output/layout_tables.h"
-#include "output/layout_text.h"
+#include "output/costs/layout_tables.h"
+#include "output/costs/layout_text.h"
 
 static struct {
 	const char *type, *order, *geometries[CACHE_LEVELS];

@@ -2,7 +2,7 @@
 #include "base/message.h"
 #include "cli/command.h"
 #include "output/answer.h"
-#include "output/loop_tables.h"
+#include "output/costs/loop_tables.h"
 
 #define LOOPS_IN_DETAIL 10
 

@@ -1,6 +1,6 @@
 /* The cache's totals, and the lines and fields that miss it most. */
 #include "input/source_text.h"
-#include "output/cache_table.h"
+#include "output/costs/cache_table.h"
 #include "report/parts.h"
 
 void

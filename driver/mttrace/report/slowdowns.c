@@ -1,8 +1,8 @@
 /* Cards for what slows a program down: shared lines, locks and layouts. */
 #include "analysis/cache/shared_lines.h"
 #include "base/text.h"
+#include "output/costs/layout_text.h"
 #include "output/event_detail.h"
-#include "output/layout_text.h"
 #include "report/findings.h"
 #include "state/own_code.h"
 

@@ -1,8 +1,8 @@
-#include "output/change_table.h"
+#include "output/costs/change_table.h"
 
 #include "input/source_paths.h"
 #include "input/source_text.h"
-#include "output/cache_table.h"
+#include "output/costs/cache_table.h"
 
 #define MEASURE_COLUMN(key) {key, NULL, COLUMN_COUNT}
 #define MEASURE_COLUMNS(run)                                                  \

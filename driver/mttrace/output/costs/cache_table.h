@@ -1,6 +1,6 @@
 /* The cache model's answers, as tables. */
-#ifndef OUTPUT_CACHE_TABLE_H
-#define OUTPUT_CACHE_TABLE_H
+#ifndef OUTPUT_COSTS_CACHE_TABLE_H
+#define OUTPUT_COSTS_CACHE_TABLE_H
 
 #include "analysis/cache/misses.h"
 #include "output/table.h"

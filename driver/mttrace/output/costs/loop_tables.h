@@ -1,6 +1,6 @@
 /* Tables of loops, and of their dependences and strides. */
-#ifndef OUTPUT_LOOP_TABLES_H
-#define OUTPUT_LOOP_TABLES_H
+#ifndef OUTPUT_COSTS_LOOP_TABLES_H
+#define OUTPUT_COSTS_LOOP_TABLES_H
 
 #include "analysis/loops/source_loops.h"
 #include "output/table.h"

@@ -1,4 +1,4 @@
-#include "output/cache_table.h"
+#include "output/costs/cache_table.h"
 
 #include "base/short_name.h"
 #include "input/source_paths.h"

@@ -1,6 +1,6 @@
 /* The costs of two runs side by side, as tables. */
-#ifndef OUTPUT_CHANGE_TABLE_H
-#define OUTPUT_CHANGE_TABLE_H
+#ifndef OUTPUT_COSTS_CHANGE_TABLE_H
+#define OUTPUT_COSTS_CHANGE_TABLE_H
 
 #include "analysis/compare/changes.h"
 #include "output/table.h"

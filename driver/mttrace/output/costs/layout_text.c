@@ -1,4 +1,4 @@
-#include "output/layout_text.h"
+#include "output/costs/layout_text.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
-#include "output/layout_tables.h"
+#include "output/costs/layout_tables.h"
 
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "output/layout_text.h"
+#include "output/costs/layout_text.h"
 
 static void
 table_names(struct table *table, const GPtrArray *names)

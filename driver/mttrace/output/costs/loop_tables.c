@@ -1,4 +1,4 @@
-#include "output/loop_tables.h"
+#include "output/costs/loop_tables.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Advice on structures, as tables. */
-#ifndef OUTPUT_LAYOUT_TABLES_H
-#define OUTPUT_LAYOUT_TABLES_H
+#ifndef OUTPUT_COSTS_LAYOUT_TABLES_H
+#define OUTPUT_COSTS_LAYOUT_TABLES_H
 
 #include "analysis/layout/advice.h"
 #include "output/table.h"

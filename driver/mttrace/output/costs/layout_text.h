@@ -1,6 +1,6 @@
 /* Advice on a structure, in words and as a declaration. */
-#ifndef OUTPUT_LAYOUT_TEXT_H
-#define OUTPUT_LAYOUT_TEXT_H
+#ifndef OUTPUT_COSTS_LAYOUT_TEXT_H
+#define OUTPUT_COSTS_LAYOUT_TEXT_H
 
 #include "analysis/layout/advice.h"
 
