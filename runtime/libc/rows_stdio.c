@@ -68,6 +68,8 @@ const struct libc_function libc_stdio[] = {
     {"setbuf setvbuf setbuffer", .effects = LIBC_OPAQUE},
     {"fmemopen open_memstream", .effects = LIBC_OPAQUE | LIBC_HANDS_OVER},
 
+    {"_ZNSt8ios_base4InitC1Ev _ZNSt8ios_base4InitD1Ev", "?:p"},
+
     /* The output streams of C++, which may be of the program's own classes. */
     {"_ZSt16__ostream_insertIc* _ZNSo5writeEPKcl", "p:ppi",
 	{READS(2, GIVEN, 3)}, .effects = LIBC_OPAQUE},

@@ -53,7 +53,7 @@ expect_sources() {
 		"$CXX" -g $level "$HEAP/library.cc" constructor.o
 		trace ./a.out
 		expect_blocks "$HEAP/library.cc"
-		expect_answer '[]' '[.objects[] | select(.kind == "unknown")]' objects --file='*library.cc'
+		expect_answer '[]' '[.objects[] | select(.kind == "unknown")]' objects
 		expect_answer '["Account.balance"]' \
 			'[.rows[] | select(.kind == "heap").field]' objects --fn=deposit
 	done

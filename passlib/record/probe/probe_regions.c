@@ -115,29 +115,42 @@ may_be_dereferenced(LLVMValueRef pointer)
 	return false;
 }
 
-/*
- * C++ loads the guard of a thread-local variable without asking for its
- * address. The macros of <stdio.h>, such as getc_unlocked(), look inside a
- * FILE.
- */
+/* The macros of <stdio.h>, such as getc_unlocked(), look inside a FILE. */
 static void
-note_loaded_global(const struct probe *probe, LLVMValueRef global)
+note_stream(const struct probe *probe)
 {
 	LLVMValueRef load = probe->instruction;
+	LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(load, 0));
 
-	if (LLVMIsThreadLocal(global)) {
-		note_region(probe->traced, load, load,
-		    thread_local_region(probe, global, global));
-	} else if (LLVMIsDeclaration(global) &&
-	    LLVMTypeOf(load) == probe->ir->ptr &&
-	    name_is_among(ir_name(global), "stdin stdout stderr") &&
-	    may_be_dereferenced(load)) {
-		g_autofree char *name = g_strconcat("*", ir_name(global), NULL);
+	if (global == NULL || !LLVMIsDeclaration(global) ||
+	    LLVMIsThreadLocal(global) || LLVMTypeOf(load) != probe->ir->ptr ||
+	    !name_is_among(ir_name(global), "stdin stdout stderr") ||
+	    !may_be_dereferenced(load))
+		return;
+	g_autofree char *name = g_strconcat("*", ir_name(global), NULL);
 
-		/* NOLINTNEXTLINE(*-non-copyable-objects) */
-		note_after(probe,
-		    (struct region){MT_LIBRARY_DATA, NULL, name, load,
-			ir_i64(probe->ir, sizeof(FILE))});
+	note_after(probe,
+	    (struct region){MT_LIBRARY_DATA, NULL, name, load,
+		ir_i64(probe->ir, sizeof(FILE))});
+}
+
+/* C++ initialises a thread-local variable without asking for its address. */
+static void
+note_thread_local_operands(const struct probe *probe)
+{
+	LLVMValueRef user = probe->instruction;
+
+	for (int i = 0; i < LLVMGetNumOperands(user); i++) {
+		LLVMValueRef global = LLVMGetOperand(user, i);
+
+		while (LLVMIsAConstantExpr(global))
+			global = LLVMGetOperand(global, 0);
+		if (LLVMIsAGlobalVariable(global) &&
+		    LLVMIsThreadLocal(global) &&
+		    LLVMTypeOf(global) == probe->ir->ptr &&
+		    !g_str_has_prefix(ir_name(global), "__mtcc_"))
+			note_region(probe->traced, user, user,
+			    thread_local_region(probe, global, global));
 	}
 }
 
@@ -188,11 +201,13 @@ probe_region(const struct probe *probe)
 	if (LLVMIsAAllocaInst(value) && !ir_is_fixed_alloca(value) &&
 	    LLVMTypeOf(value) == probe->ir->ptr)
 		note_alloca(probe);
-	if (LLVMIsALoadInst(value) &&
-	    LLVMIsAGlobalVariable(LLVMGetOperand(value, 0)))
-		note_loaded_global(probe, LLVMGetOperand(value, 0));
+	if (LLVMIsALoadInst(value))
+		note_stream(probe);
 	if (g_str_has_prefix(ir_callee_name(value), "llvm.threadlocal.address"))
 		note_thread_local(probe);
+	else if (LLVMIsALoadInst(value) || LLVMIsAStoreInst(value) ||
+	    ir_is_call(value))
+		note_thread_local_operands(probe);
 	if (!ir_is_call(value) || !region_is_probed(value))
 		return;
 	if (libc_effects_of(value) & LIBC_FORKS)

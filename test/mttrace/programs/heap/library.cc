@@ -32,7 +32,7 @@ deposit(Account *account)
 int
 main()
 {
-	thread_local std::string text;
+	thread_local std::string text(1, 'x');
 	std::map<int, int> numbers;
 	std::vector<char> bytes(many);		    /* => 1 1 */
 	auto shared = std::make_shared<long>(many); /* => 1 1 */
