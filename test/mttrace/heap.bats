@@ -75,7 +75,7 @@ expect_row() {
 	trace ./random 4 >/dev/null
 	run -0 --separate-stderr mttrace heap --format=json run.mtt
 	same untouched "$(jq -c '[.untouched_bytes, .rows[0].unread_bytes]' <<<"$output")" '[null,null]'
-	[[ $stderr == *'rebuild with `mem,libc`'* ]]
+	[[ $stderr == *'rebuild with'*mem,libc* ]]
 
 	heap_program known --mt-trace=call
 	trace ./known

@@ -110,6 +110,20 @@ expect_fields() {
 		'heap at twice.c:3 < twice.c:4 < twice.c:5,heap at twice.c:3 < twice.c:4 < twice.c:6'
 }
 
+@test "an array that is declared with no length is named" {
+	echo 'struct entry { long key, value; } table[50];' >table.c
+	cat >user.c <<-'EOF'
+		extern struct entry { long key, value; } table[];
+		int main(void) { struct entry *last = &table[49]; last->value = 1; }
+	EOF
+	mtcc -g user.c table.c
+	trace ./a.out
+	expect_answer '[["table",800,1]]' \
+		'[.objects[] | select(.kind != "stack") | [.object, .size, .writes]]' objects
+	: >a.out
+	expect_answer '["unknown"]' '[.objects[] | select(.kind != "stack").kind]' objects
+}
+
 @test "an undeclared allocator or pool is pointed out, with the rule that cures it" {
 	cat >user.c <<-'EOF'
 		#include "foreign.h"

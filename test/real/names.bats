@@ -4,7 +4,7 @@
 
 load ../lib/helpers
 
-PROGRAM=$ROOT/test/real/program
+WORKLOAD=$ROOT/test/real/program
 
 # note TEXT: a figure for the reader, which no test depends on.
 note() { echo "# $*" >&3; }
@@ -14,14 +14,14 @@ obtain() {
 	if [ -e "${BUILT-}/$1.$2" ]; then
 		cp "$BUILT/$1.$2" "$2"
 	else
-		"$PROGRAM" build "$1" "$2" "${@:3}"
+		"$WORKLOAD" build "$1" "$2" "${@:3}"
 	fi
 }
 
 # record NAME PERCENT: makes run.mtt.
 record() {
 	obtain "$1" traced "$(command -v mtcc)"
-	MTCC_OUT=run.mtt "$PROGRAM" run "$1" "$2" ./traced >output 3>&-
+	MTCC_OUT=run.mtt "$WORKLOAD" run "$1" "$2" ./traced >output 3>&-
 }
 
 expect_objects() {
@@ -48,12 +48,15 @@ expect_fields() (
 )
 
 # expect_dhat NAME PERCENT: the count of allocations and the peak, within 2%.
+# The pool that libstdc++ sets aside before any traced code runs is left out.
 expect_dhat() {
 	obtain "$1" plain "$REFERENCE_CC"
 	# Valgrind 3.19 cannot read clang's DWARF 5.
 	objcopy --strip-debug plain
-	"$PROGRAM" run "$1" "$2" valgrind -q --tool=dhat --dhat-out-file=dhat.json ./plain >output 3>&-
-	jq -cs '[[.[0].allocations, (.[1].pps | map(.tbk) | add)],
+	"$WORKLOAD" run "$1" "$2" valgrind -q --tool=dhat --dhat-out-file=dhat.json ./plain >output 3>&-
+	jq -cs '.[1] |= (.ftbl as $frames |
+		.pps |= map(select(any($frames[.fs[]]; contains("call_init")) | not))) |
+		[[.[0].allocations, (.[1].pps | map(.tbk) | add)],
 		[.[0].peak_bytes, (.[1].pps | map(.gb) | add)]]' heap.json dhat.json >pairs
 	note "allocations and peak, ours and DHAT's: $(<pairs)"
 	jq -e 'all(.[0] / .[1] | . > 0.98 and . < 1.02)' pairs

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "input/session.h"
+#include "input/symbol_size.h"
 #include "state/field_names.h"
 #include "state/object_state.h"
 
@@ -83,11 +84,16 @@ add_global(struct object_map *map, const struct mt_global *global)
 		}
 		return;
 	}
-	range = ranges_add(map->globals, global->address, variable->size);
+	/* An array may be declared with no length, and defined apart from all
+	 * code. */
+	range = ranges_add(map->globals, global->address,
+	    variable->size != 0 ? variable->size :
+				  symbol_size(map->process, global));
 	if (range != NULL) {
 		range->variable = variable;
 		range->object =
 		    origin_of_global(map->origins, map->process, variable);
+		range->object->bytes = range->size;
 	}
 }
 
