@@ -41,6 +41,13 @@ ACCESS='"\(if .kind == "load" then "R" else "W" end)\(.at)/\(.size)"'
 	expect_query main store 'map(.value)' '["0x3fc00000"]'
 }
 
+@test "a zero that makes a division trap is known to have been loaded" {
+	echo 'volatile int zero; int main(void) { return 100 / zero; }' >trap.c
+	mtcc -O1 --mt-trace=+value trap.c
+	run -136 launch ./a.out
+	expect_query main load 'map([.value, .uncertain])' '[["0x0",null]]'
+}
+
 @test "calls that code generation adds leave the trace whole" {
 	mtcc -O1 -fno-builtin -c "$PROGRAMS/own_libm.c"
 	for level in -O0 -O2; do

@@ -5,7 +5,10 @@
 #include "record/layout/branches.h"
 #include "record/layout/steps.h"
 
-/* A user address has 48 bits. The next write overlaps the store's last two. */
+/*
+ * A stack address has 48 bits. It is stored as eight bytes, and the next write
+ * overlaps the last two.
+ */
 #define FRAME_BYTES 6
 
 /* Code checks the limit about this often, in bytes. */
@@ -300,6 +303,30 @@ walk_actions(struct walk *walk, const struct note *note)
 	}
 }
 
+static bool
+may_trap(LLVMValueRef instruction)
+{
+	LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+
+	return (opcode == LLVMSDiv || opcode == LLVMUDiv ||
+		   opcode == LLVMSRem || opcode == LLVMURem) &&
+	    !LLVMIsAConstant(LLVMGetOperand(instruction, 1));
+}
+
+/*
+ * After a crash, a logged zero looks like a value that was never written. A new
+ * tag takes no bytes, and shows that all the steps before it have run.
+ */
+static void
+settle_steps(struct insert_point *at)
+{
+	if (tags_left(at->node->group) == 0 || at->open_fields != 0)
+		return;
+	at->node = add_node(at->node->group, at->node);
+	give_tag(at->node);
+	steps_write(at, (struct write){WRITE_TAG, .size = at->node->tag});
+}
+
 /* Sets the insert point's node to NULL at the end of the block. */
 static void
 walk_instruction(struct walk *walk, const struct block *block)
@@ -315,6 +342,8 @@ walk_instruction(struct walk *walk, const struct block *block)
 		walk_actions(walk, note);
 	else
 		note = &none;
+	if (may_trap(instruction))
+		settle_steps(at);
 	if (note->is_tail_call) {
 		walk_leave(at, note, EXIT_TAIL);
 	} else if (note->exit_site != 0) {
