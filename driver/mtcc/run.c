@@ -20,7 +20,7 @@
 static void
 add_preprocessor_flags(const struct options *options, GPtrArray *job)
 {
-	/* First, so that -U can undo it. */
+	/* The macro goes first, so that the user's -U can undo it. */
 	words_insert(job, 2, LIST(TRACING_MACRO));
 	job_add(job, LIST("-idirafter", installed_path(HEADER_DIRECTORY)));
 	for (unsigned i = 0; i < options->rule_files->len; i++)
@@ -104,7 +104,10 @@ wants_colour(const struct options *options)
 	    terminal != NULL && strcmp(terminal, "dumb") != 0;
 }
 
-/* In the words and colours of clang's driver, which would have run the job. */
+/*
+ * Prints an error in the words and colours of clang's driver, which would have
+ * run the job.
+ */
 static void
 print_clang_error(const struct options *options, const char *message)
 {
@@ -207,7 +210,10 @@ run_listed_jobs(const struct options *options)
 	int status;
 
 	listing_start(&listing, options);
-	/* A mistake in these options must stop every job. */
+	/*
+	 * Loading the pass checks these options, and a mistake in them must
+	 * stop every job.
+	 */
 	if (options_affect_pass(options))
 		pass_load(options);
 	status = listing_finish(&listing);

@@ -66,7 +66,10 @@ pc_remove_labels(const struct ir *ir, LLVMValueRef instruction)
 	LLVMSetMetadata(instruction, label_kind(ir, true), NULL);
 }
 
-/* If the instruction is copied, no one address is right, so the label is 0. */
+/*
+ * If code generation copies the instruction, no single address is right, so the
+ * label is then set to 0.
+ */
 static char *
 label_assembly(LLVMValueRef label)
 {

@@ -85,7 +85,7 @@ function_name_blocks(const struct ir *ir, LLVMValueRef function)
 	}
 }
 
-/* This call names fixed allocas, and must stay in their block. */
+/* llvm.localescape names fixed allocas, and must stay in their block. */
 static bool
 is_frame_escape(LLVMValueRef instruction)
 {

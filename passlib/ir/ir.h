@@ -15,9 +15,10 @@ struct ir {
 	LLVMBuilderRef builder;
 	LLVMTargetDataRef layout;
 	LLVMTypeRef void_type, i1, i8, i16, i32, i64, ptr;
-	unsigned own_kind;  /* The metadata that marks mtcc's instructions. */
-	bool is_last_stage; /* If set, ir_own() saves its time. */
-	GString *warnings;  /* Lines for the user. */
+	unsigned own_kind; /* The metadata that marks mtcc's instructions. */
+	/* No later stage looks for the marks, so ir_own() need not set them. */
+	bool is_last_stage;
+	GString *warnings; /* Lines for the user. */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): declarations take none. */

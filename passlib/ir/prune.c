@@ -27,7 +27,10 @@ fold_constant_tests(struct ir *ir)
 			add_callers(callers, function);
 	if (g_hash_table_size(callers) == 0)
 		return;
-	/* Passes leave alone a function that has this attribute. */
+	/*
+	 * LLVM's passes skip a function that has `optnone`, so it is removed
+	 * while they run.
+	 */
 	FOR_FUNCTIONS (function, ir->module) {
 		if (!ir_has_attribute(function, "optnone"))
 			g_hash_table_remove(callers, function);

@@ -29,10 +29,16 @@
 	(MT_TRACE_MEM | MT_TRACE_LIBC | MT_TRACE_SYNC | MT_TRACE_ALLOC | \
 	    MT_TRACE_OPERANDS)
 
-/* Their callers record the accesses that these make. */
+/*
+ * The callers of these functions record their accesses, so tracing them would
+ * count each twice.
+ */
 static const char recorded_by_callers[] = "memcpy memmove memset";
 
-/* These would call themselves, or run before their caller's entry. */
+/*
+ * Prologues call these functions, so traced ones would call themselves, or
+ * would run before their caller's entry is logged.
+ */
 static const char called_by_prologues[] =
     "__tls_get_addr __stack_chk_fail __morestack mcount __fentry__";
 
@@ -97,7 +103,10 @@ kinds_within(const struct unit *unit, LLVMValueRef function)
 	return kinds;
 }
 
-/* Locals are measured from the frame's token, or else from the first local. */
+/*
+ * Returns the base of the locals' offsets: the slot that holds the frame's
+ * token, or else the first local.
+ */
 static LLVMValueRef
 choose_frame(struct traced_function *traced)
 {
@@ -152,7 +161,10 @@ log_instrument(struct traced_function *traced)
 	layout.frame = choose_frame(traced);
 	variables_find(traced);
 	terms_init(&terms, traced);
-	/* Plain logging has no limits to meet. */
+	/*
+	 * If the slice passes a limit on slots or live values, plain logging is
+	 * used, which has none.
+	 */
 	if (!try_layout(&layout, traced->unit->options->logging))
 		try_layout(&layout, MTPASS_PLAIN);
 	tables_write(&layout);

@@ -16,7 +16,10 @@ struct target {
 	const char *ticks_intrinsic;   /* Reads the recorder's clock. */
 	unsigned interrupt_convention; /* Such functions are not traced. */
 
-	/* Those that take a pointer. The last row has no names. */
+	/*
+	 * The machine's intrinsics that take a pointer. The last row has no
+	 * names.
+	 */
 	const struct intrinsic *intrinsics;
 	unsigned (*va_list_size)(LLVMValueRef function);
 
@@ -30,8 +33,9 @@ struct target {
 	LLVMValueRef (*flat_address)(struct ir *, LLVMValueRef pointer);
 
 	/*
-	 * The second replaces an access with inline assembly, and puts two
-	 * labels before the first machine instructions that load and store.
+	 * The first says whether the second can handle an access. The second
+	 * replaces it with inline assembly, and puts labels before the first
+	 * machine instruction that loads and the first that stores.
 	 */
 	bool (*can_label_access)(const struct ir *, LLVMValueRef instruction);
 	void (*label_access)(struct ir *, LLVMValueRef instruction,

@@ -12,7 +12,10 @@ thread_local_at(struct ir *ir, LLVMValueRef offset)
 	    LLVMPointerTypeInContext(ir->context, SPACE_FS), "");
 }
 
-/* The word at %fs:0 is the segment's own address. Nothing reveals %gs's. */
+/*
+ * The word at %fs:0 holds the segment's own base address. No such word exists
+ * for %gs.
+ */
 static LLVMValueRef
 flat_address(struct ir *ir, LLVMValueRef pointer)
 {

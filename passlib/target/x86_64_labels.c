@@ -89,7 +89,7 @@ is_general(struct piece piece)
 	return is_kind(piece.type, LLVMIntegerTypeKind);
 }
 
-/* Pieces never grow, so the tail is no longer than the head. */
+/* Pieces come in order of falling size, so `tail` is no longer than `head`. */
 static LLVMValueRef
 concatenate(struct ir *ir, LLVMValueRef head, LLVMValueRef tail)
 {

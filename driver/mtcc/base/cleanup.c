@@ -12,7 +12,10 @@
 #include "base/cleanup.h"
 #include "base/files.h"
 
-/* One for each stage of a compilation, and one to spare. */
+/*
+ * A compilation has up to three stages running at once, and one spare is
+ * allowed for.
+ */
 #define MAX_CHILDREN 4
 
 static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE,
@@ -82,7 +85,10 @@ cleanup_install(void)
 		if (old.sa_handler != SIG_IGN)
 			sigaction(fatal_signals[i], &handler, NULL);
 	}
-	/* If it were ignored, no child would leave a status. */
+	/*
+	 * If the parent left SIGCHLD ignored, waiting for a child would give no
+	 * status.
+	 */
 	signal(SIGCHLD, SIG_DFL);
 	atexit(clean_up);
 }

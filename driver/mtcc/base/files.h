@@ -15,7 +15,8 @@ int memfile_holding(const GString *text);
 const char *memfile_path(int memfile);
 bool memfile_is_empty(int memfile);
 GString *memfile_read(int memfile);
-void memfile_print(int memfile); /* To standard error. */
+/* Copies the file's contents to standard error. */
+void memfile_print(int memfile);
 
 /* Opens /dev/null on any standard descriptor that the caller left closed. */
 void files_reserve_standard(void);
@@ -26,10 +27,13 @@ void file_append(const char *path, const char *text);
 
 bool file_is_regular(const char *path);
 
-/* Whether it is a regular file, or there is none yet. */
+/* Whether the path names a regular file, or nothing yet. */
 bool file_is_replaceable(const char *path);
 
-/* Leaves devices alone. `path` may be NULL. Safe in a signal handler. */
+/*
+ * Removes a regular file, but never a device or a link. `path` may be NULL.
+ * This is safe in a signal handler.
+ */
 void file_remove_output(const char *path);
 
 /* The path of one of mtcc's own files, given relative to its lib directory. */

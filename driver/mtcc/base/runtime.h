@@ -10,7 +10,10 @@
 /* The path of one of the runtime's libraries, such as "libmtccrt.a". */
 const char *runtime_path(const char *triple, const char *name);
 
-/* It has the shared runtime, and could hide no library of the user's. */
+/*
+ * The directory to put in a program's run path. It holds only the shared
+ * runtime, so it cannot hide one of the user's libraries.
+ */
 const char *runtime_run_path(const char *triple);
 
 bool runtime_is_installed(const char *triple);

@@ -15,7 +15,10 @@
 GPtrArray *words_new(const char *const *list);
 GPtrArray *words_copy(GPtrArray *);
 
-/* Good until the array changes. */
+/*
+ * Returns the words as a list that ends in NULL. It is valid until the array
+ * changes.
+ */
 const char *const *words_list(GPtrArray *);
 
 const char *word_at(const GPtrArray *, unsigned index);

@@ -9,7 +9,7 @@
 #define FILE_OPTION "-MJ"
 #define DIRECTORY_OPTION "-gen-cdb-fragment-path"
 
-/* Clang ignores the option for a directory if it has that for a file. */
+/* Clang ignores -gen-cdb-fragment-path if it is also given -MJ. */
 GPtrArray *
 database_redirect(struct database *database, const struct options *options)
 {

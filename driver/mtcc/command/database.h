@@ -1,7 +1,7 @@
 /*
  * Clang writes its entries for a compilation database while it lists its jobs,
- * so they would have the option that keeps it from running them. They go to a
- * private place first, and from there to the user's without that option.
+ * so they would include mtcc's -fdriver-only. They are therefore written to a
+ * temporary place, and copied to the user's without that option.
  */
 #ifndef MTCC_DATABASE_H
 #define MTCC_DATABASE_H

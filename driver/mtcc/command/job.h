@@ -6,7 +6,8 @@
 
 #include <glib.h>
 
-bool job_is_clang(const GPtrArray *);	 /* The compiler or its assembler. */
+/* Whether the job runs clang's own compiler or assembler. */
+bool job_is_clang(const GPtrArray *);
 bool job_is_compiler(const GPtrArray *); /* clang -cc1 */
 bool job_is_linker(const GPtrArray *);
 

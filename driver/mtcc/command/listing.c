@@ -23,7 +23,10 @@ logging_environment(int log)
 	    g_environ_setenv(environment, "CC_PRINT_OPTIONS", "1", true);
 	environment = g_environ_setenv(
 	    environment, "CC_PRINT_OPTIONS_FILE", memfile_path(log), true);
-	/* Clang deletes the temporary files that it names. */
+	/*
+	 * Clang deletes its temporary files when it exits, so they are named in
+	 * a directory that mtcc cleans up.
+	 */
 	if (directory != NULL)
 		environment =
 		    g_environ_setenv(environment, "TMPDIR", directory, true);
@@ -112,7 +115,10 @@ hide_dry_run_in_job(const struct listing *listing, GPtrArray *job)
 	}
 }
 
-/* The user may have asked for the log that mtcc has taken. */
+/*
+ * mtcc uses CC_PRINT_OPTIONS itself, so if the user set it too, this writes the
+ * log where the user asked.
+ */
 static void
 pass_on_log(GString *log)
 {

@@ -44,7 +44,10 @@ take_rule(struct options *options, const char *rule)
 static void
 take_hooks(struct options *options, const char *given)
 {
-	/* Its full name is what tells one set of hooks from another. */
+	/*
+	 * The absolute path identifies a file of hooks, whichever directory a
+	 * link runs in.
+	 */
 	g_autofree char *directory = g_path_get_dirname(given);
 	g_autofree char *real = realpath(directory, NULL);
 	g_autofree char *name = g_path_get_basename(given);
@@ -83,8 +86,8 @@ static const struct own_option {
 	const char *help;
 	void (*take)(struct options *, const char *value);
 	void (*run)(void);
-	size_t
-	    member; /* With neither of those, this int is set to `setting`. */
+	/* An option with neither function sets this member to `setting`. */
+	size_t member;
 	int setting;
 } own_options[] = {
     {"trace", "LIST", "what to record; +KIND adds to the default",
@@ -217,7 +220,10 @@ read_response_file(struct options *options, const char *word, int depth)
 				       words_to_response_file(words_list(rest));
 }
 
-/* Adds clang's words to `rest`, and says whether they differ from `words`. */
+/*
+ * Takes mtcc's own options from `words`, and adds the others to `rest`. Returns
+ * whether `rest` differs from `words`.
+ */
 static bool
 read_words(struct options *options, char **words, GPtrArray *rest, int depth)
 {

@@ -12,7 +12,10 @@
 #include "command/job.h"
 #include "compile/ccache.h"
 
-/* ccache sets this for the compiler, in case that is ccache again. */
+/*
+ * ccache sets this variable for the compiler that it runs, so its presence
+ * shows that ccache is the caller.
+ */
 #define CCACHE_VARIABLE "CCACHE_DISABLE"
 
 static void

@@ -119,8 +119,9 @@ input_is_valid(const struct compilation *c)
 }
 
 /*
- * The stage inherits our end of its socket too. Were that to close when mtcc
- * is killed, the stage would take it for an empty module and write an object.
+ * The stage inherits mtcc's end of its socket too, so that the socket stays
+ * open if mtcc is killed. Otherwise the stage would read an empty module and
+ * write an object for it.
  */
 static void
 start_later_stage(
@@ -233,7 +234,10 @@ print_later_failure(const struct compilation *c)
 	    job_input(c->job));
 }
 
-/* The line tables that the pass needs move such a warning to another line. */
+/*
+ * Whether the optimiser warned. The line tables that the pass asks for change
+ * the line that such a warning names, so the original job must give it.
+ */
 static bool
 optimiser_warned(const struct compilation *c)
 {
@@ -253,7 +257,7 @@ needs_rerun(const struct compilation *c, bool later_stage_ran)
 		    stage_writes_report(c->job)));
 }
 
-/* Gives the messages of a compilation, and returns its final status. */
+/* Prints the messages of a compilation, and returns its final status. */
 static int
 report(const struct compilation *c, int status)
 {

@@ -9,19 +9,27 @@
 #include "compile/stages.h"
 #include "pass/load.h"
 
-/* With these, clang changes or copies the code after the plug-in has run. */
+/*
+ * With these options, clang changes or copies the code after the plug-in has
+ * run.
+ */
 static const char *const later_work[] = {"-fsanitize*",
     "-fexperimental-sanitize*", "-fmemory-profile*", "-fprofile*", "-coverage*",
     "-flto*", "-fembed*", "-fmerge-functions", "-fsplit-cold-code",
     "-fpass-plugin=*", "-mllvm", "-disable-llvm-passes", "-disable-llvm-optzns",
     "-fopenmp-is-*", NULL};
 
-/* These would describe the traced code, or be written twice. */
+/*
+ * These options ask for reports, which would describe the traced code or be
+ * written twice.
+ */
 static const char *const reports[] = {"-R*", "-opt-record-file", "-ftime-*",
     "-fwarn-stack-size*", "-stack-usage-file", "-*diagnostic*-file",
     "-fdiagnostics-format", "-fno-diagnostics-show-option", "-verify*", NULL};
 
-/* So would these warnings, which come after the front end. */
+/*
+ * These warnings come after the front end, and would describe the traced code.
+ */
 static const char *const late_warnings[] = {"-Wpass-failed", "-Winline-asm",
     "-Wattribute-warning", "-Wbackend-plugin", "-Wframe-larger-than",
     "-Wsource-mgr", NULL};
@@ -37,7 +45,10 @@ can_run_twice(const GPtrArray *job)
 	    (dependencies == NULL || file_is_replaceable(dependencies));
 }
 
-/* Rules stay with the driver, which has read them, perhaps from a pipe. */
+/*
+ * A job with rules is split, because the plug-in could not read them again if
+ * they came from a pipe.
+ */
 static bool
 suits_plugin(const struct options *options, const GPtrArray *job)
 {

@@ -81,7 +81,10 @@ copy_without_fat_lto(GPtrArray *job)
 static void
 write_ir(GPtrArray *stage, const char *output)
 {
-	/* As bitcode a split unit is two modules, which LLVM-C cannot read. */
+	/*
+	 * As bitcode, a unit that is split for LTO is two modules, which LLVM-C
+	 * cannot read, so it is passed as text.
+	 */
 	job_set_action(stage,
 	    words_have(stage, "-fsplit-lto-unit") ? "-emit-llvm" :
 						    "-emit-llvm-bc");
@@ -133,8 +136,8 @@ stage_optimiser(GPtrArray *job, const char *output)
 }
 
 /*
- * -disable-llvm-passes would drop the summary that LTO reads. A job at -O0
- * keeps it, and adds nothing as long as it is asked for nothing else.
+ * -disable-llvm-passes would drop the summary that LTO reads. So this stage
+ * runs at -O0 instead, which writes the summary and changes no code.
  */
 static GPtrArray *
 lto_writer(GPtrArray *job)
@@ -166,7 +169,10 @@ stage_back(GPtrArray *job)
 		return lto_writer(stage);
 	read_ir(stage);
 	job_add(stage, LIST("-disable-llvm-passes"));
-	/* An upgrade would only verify again what the pass has verified. */
+	/*
+	 * Upgrading debug information would verify the module again, as the
+	 * pass has just done.
+	 */
 	job_add(stage, LIST("-mllvm", "-disable-auto-upgrade-debug-info"));
 	return stage;
 }

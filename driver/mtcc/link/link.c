@@ -29,7 +29,10 @@ ask_triple(const struct options *options)
 	return g_strchomp(memfile_read(answer)->str);
 }
 
-/* Asking clang takes as long as a small link, so the usual case is known. */
+/*
+ * Asking clang for the target takes as long as a small link, so a native link
+ * is recognised without asking.
+ */
 static const char *
 target_triple(const struct options *options, const GPtrArray *job)
 {
@@ -150,6 +153,9 @@ link_print_libraries(const struct options *options)
 		words = shared_arguments(triple, true);
 		words_add(words, LIST("-rpath", runtime_run_path(triple)));
 	}
-	/* As one word, which no build tool will reorder or split. */
+	/*
+	 * The arguments are printed as one word, so that no build tool reorders
+	 * or splits them.
+	 */
 	printf("-Wl,%s\n", g_strjoinv(",", (char **)words_list(words)));
 }

@@ -92,7 +92,10 @@ script_entry_point(const char *path)
 const char *
 linker_entry_point(const GPtrArray *job)
 {
-	/* Long options that take one dash begin -eh, -em, -en, -er or -ex. */
+	/*
+	 * The glob for -eSYMBOL leaves out long options with one dash, such as
+	 * -export-dynamic.
+	 */
 	const char *entry = option_value(job, "-e", "-e[!hmnrx]*", "-*entry");
 
 	if (entry == NULL)
@@ -143,7 +146,10 @@ linker_add_run_path(GPtrArray *job, const char *directory)
 {
 	const char *implied = getenv("LD_RUN_PATH");
 
-	/* The linker reads that variable only while no -rpath is given. */
+	/*
+	 * The linker ignores LD_RUN_PATH once it is given -rpath, so its value
+	 * is passed on as an option.
+	 */
 	if (implied != NULL && *implied != '\0' &&
 	    words_find(job, LIST("-*rpath", "-*rpath=*", "-R*")) == 0)
 		words_add(job, LIST("-rpath", implied));

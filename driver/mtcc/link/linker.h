@@ -18,11 +18,14 @@ bool linker_is_bare(GPtrArray *job);
 
 const char *linker_entry_point(const GPtrArray *job);
 
-/* After the start files and before the user's inputs. */
+/* Adds arguments after the start files and before the user's inputs. */
 void linker_add_first(GPtrArray *job, const char *const *words);
 void linker_add_before_libc(GPtrArray *job, const char *const *words);
 
-/* Adds it after the user's run path, unless CMake is going to edit that. */
+/*
+ * Adds a directory to the run path. It goes after the user's directories,
+ * unless CMake is going to edit those.
+ */
 void linker_add_run_path(GPtrArray *job, const char *directory);
 
 #endif

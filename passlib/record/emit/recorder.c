@@ -6,7 +6,10 @@
 #define THREAD_SYMBOL "__mtcc_thread"
 #define SWITCHES_SYMBOL "__mtcc_switches"
 
-/* As a module's flag gives it, which is not as LLVMCodeModel does. */
+/*
+ * The number that the module flag "Code Model" has, which differs from that of
+ * LLVMCodeModel.
+ */
 #define CODE_MODEL_LARGE 4
 
 LLVMValueRef

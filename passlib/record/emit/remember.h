@@ -10,7 +10,10 @@
 /* Tells the runtime, if it asks, of each allocation and free that is noted. */
 void remember_blocks(struct traced_function *, LLVMValueRef descriptor);
 
-/* If a copied instruction tells of a block, makes it say that it logs none. */
+/*
+ * If an instruction of the plain body calls __mtcc_remember() or
+ * __mtcc_forget(), this clears its `is_logged`.
+ */
 void remember_mark_unlogged(struct ir *, LLVMValueRef copy);
 
 #endif

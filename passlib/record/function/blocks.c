@@ -140,7 +140,10 @@ case_value(LLVMValueRef terminator, unsigned successor)
 #endif
 }
 
-/* C switches on an int or wider. A narrowed value is usually unsigned. */
+/*
+ * A case's value is shown as signed only if it is as wide as an int. The
+ * optimiser makes the narrower ones, usually from unsigned values.
+ */
 static void
 append_case(GString *label, LLVMValueRef value)
 {

@@ -110,7 +110,10 @@ call_site_flags(LLVMValueRef call)
 	return 0;
 }
 
-/* Returns -1 if there is nothing to tell. */
+/*
+ * Returns an enum abi_notice, or -1 if the recorder need not be told of the
+ * call.
+ */
 static int
 notice_of_system_call(LLVMValueRef call)
 {

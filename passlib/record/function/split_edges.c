@@ -13,7 +13,7 @@ edge_can_split(const struct edge *edge)
 	    !LLVMIsACallBrInst(terminator) && !ir_is_landing_pad(edge->to->ref);
 }
 
-/* `detours` maps predecessors to the blocks that now stand for them. */
+/* `middles` maps predecessors to the blocks that now stand for them. */
 static void
 replace_phi(struct ir *ir, LLVMValueRef old, GHashTable *middles)
 {

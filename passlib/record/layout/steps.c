@@ -2,7 +2,10 @@
 #include "abi.h"
 #include "record/slice/slice.h"
 
-/* Fields past this are left out, because a restart needs the other half. */
+/*
+ * Fields that would end past this are left out, because a restart's live values
+ * need the other half of the slack.
+ */
 #define RUN_LIMIT (ABI_SLACK / 2)
 
 struct place {
@@ -182,7 +185,10 @@ operand_of_use(struct insert_point *at, const struct use *use, uint32_t scratch)
 	struct operand logged = {.slot = scratch};
 
 	if (use->is_logged) {
-		/* The modes that check the slice must not rely on it. */
+		/*
+		 * --mt-plain and --mt-check test the slice, so they must not
+		 * rely on its widths.
+		 */
 		bool trusts =
 		    at->layout->traced->unit->options->logging == MTPASS_SLICED;
 
@@ -215,7 +221,10 @@ add_event(struct insert_point *at, const struct action *action)
 		add_step(at, move(variable->slot, step.operands[2]));
 }
 
-/* The modes that check the slice write each value anew. */
+/*
+ * Reuses a constant or bytes already logged for a field, and returns whether it
+ * could. --mt-plain and --mt-check write each value anew.
+ */
 static bool
 share_field(struct insert_point *at, const struct action *action)
 {

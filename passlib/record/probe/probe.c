@@ -113,7 +113,9 @@ pointer_used(LLVMValueRef instruction, const struct plan_site *site)
 	return NULL;
 }
 
-/* Definitions come before uses, so `loads` has the site of any base there is.
+/*
+ * Notes which load gave each new site its base pointer. `loads` has the sites
+ * of all earlier loads.
  */
 static void
 link_to_bases(struct traced_function *traced, LLVMValueRef instruction,

@@ -45,7 +45,11 @@ jumps_to_return(const struct block *block, LLVMValueRef call)
 	return returns_only(value, call);
 }
 
-/* The C library adds one frame at most, so its calls may be made ordinary. */
+/*
+ * Whether the call must come back to this function, which has more to log after
+ * it. A call of the C library can be made ordinary, because it cannot recurse
+ * and so adds one frame at most.
+ */
 static bool
 must_return_here(const struct traced_function *traced, LLVMValueRef call)
 {

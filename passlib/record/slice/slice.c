@@ -13,7 +13,10 @@
 /* A cost is the bytes logged for each call of the function, times this. */
 #define COST_SCALE 1e5
 
-/* A result compresses less well than its inputs. */
+/*
+ * A computed value compresses less well than its inputs, so logging it costs
+ * this much more.
+ */
 #define RESULT_COST 1.25
 
 /* The reader's time for one step, as a number of bytes. */
@@ -64,7 +67,9 @@ list_demands(struct terms *terms)
 	return demands;
 }
 
-/* Whether the log has a value anyway, as a field of its load or of the entry.
+/*
+ * Whether a value is logged in any case, as a field of its load or of the
+ * function's entry.
  */
 static bool
 is_in_field(const struct traced_function *traced, LLVMValueRef value)

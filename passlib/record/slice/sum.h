@@ -46,7 +46,10 @@ struct term {
 	double frequency; /* Of all its places together. */
 };
 
-/* 0 for what does not fit a slot. A real number fits, but is only copied. */
+/*
+ * Returns a value's width, or 0 if it does not fit a slot. A floating-point
+ * number fits, but is only ever copied.
+ */
 unsigned bits_of(LLVMValueRef);
 
 /* A step's result has no bits set above these. */

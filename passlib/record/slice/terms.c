@@ -43,7 +43,10 @@ operand_sum(struct terms *terms, LLVMValueRef value, unsigned n)
 	return terms_sum(terms, LLVMGetOperand(value, n));
 }
 
-/* a + b * c. An operand holds a whole word plus a number with no step. */
+/*
+ * Returns a + b * c. Adding a constant to a 64-bit value needs no step, since a
+ * sum has an offset.
+ */
 static struct sum
 add_linear(struct terms *terms, LLVMValueRef value, struct sum a, struct sum b,
     struct sum c)
@@ -167,7 +170,10 @@ matching_sum(struct terms *terms, LLVMValueRef value, LLVMOpcode opcode)
 {
 	enum plan_op op = matching_op(value, opcode);
 
-	/* What a shift past the width gives is up to the processor. */
+	/*
+	 * With values, a shift by a variable count is logged, because the
+	 * result of shifting past the width depends on the processor.
+	 */
 	if (op == OP_INPUT ||
 	    (op >= OP_SHL && op <= OP_ASHR &&
 		terms->traced->known_loads != NULL &&
@@ -318,7 +324,7 @@ term_free(void *data)
 	g_free(term);
 }
 
-/* Meeting definitions before their uses keeps the recursion shallow. */
+/* Visiting definitions before their uses keeps the recursion shallow. */
 void
 terms_init(struct terms *terms, struct traced_function *traced)
 {

@@ -4,7 +4,10 @@
 #include "record/probe/notes.h"
 #include "record/slice/variables.h"
 
-/* The values of any more are logged, like those of other memory. */
+/*
+ * Locals beyond this many get no slot, and their values are logged like those
+ * of other memory.
+ */
 #define VARIABLES_MAX 1024
 #define WORD_BITS 64
 
@@ -123,7 +126,10 @@ may_overrun(const struct search *search, LLVMValueRef instruction)
 	return search->has_array;
 }
 
-/* The log shows how far code got, so a division that traps must follow data. */
+/*
+ * After a crash, only logged data shows how far the code got. So a value that
+ * leads to a division, which may trap, is always logged.
+ */
 static bool
 feeds_division(LLVMValueRef value)
 {

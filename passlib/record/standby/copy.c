@@ -39,7 +39,9 @@ copy_of(const struct copier *copier, LLVMValueRef value)
 	return copy != NULL ? copy : value;
 }
 
-/* A list of values cannot be read, so its variable is shown as optimised out.
+/*
+ * LLVM-C cannot read a location that is a list of values, so that variable is
+ * shown as optimised out.
  */
 static LLVMValueRef
 copy_of_location(const struct copier *copier, LLVMValueRef location)

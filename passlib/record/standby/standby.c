@@ -17,7 +17,9 @@
 
 #define CONSTRUCTORS "llvm.global_ctors"
 
-/* A label in assembly that is neither a number nor made unique for each copy.
+/*
+ * Matches a label in assembly that would be defined twice if the code were
+ * copied.
  */
 #define FIXED_LABEL "(^|[;\\s])[A-Za-z_.][\\w.]*:|[.](equiv|macro)\\s"
 
@@ -82,8 +84,8 @@ standby_note_probes(struct traced_function *traced)
 }
 
 /*
- * Some values cannot be stored where they are made, and a second return would
- * resume the body that made the call.
+ * A function cannot switch in a loop if it has a value that cannot be stored in
+ * a stack slot, or a call that returns twice, which would resume the old body.
  */
 static bool
 can_switch_in_loops(const struct traced_function *traced)
@@ -95,7 +97,8 @@ can_switch_in_loops(const struct traced_function *traced)
 
 			if (kind == LLVMTokenTypeKind ||
 			    kind == LLVMX86_AMXTypeKind ||
-(LLVMIsACallBrInst(instruction) && kind != LLVMVoidTypeKind) ||
+			    (LLVMIsACallBrInst(instruction) &&
+				kind != LLVMVoidTypeKind) ||
 			    (ir_is_call(instruction) &&
 				call_returns_twice(instruction)))
 				return false;
@@ -117,8 +120,9 @@ makes_call(const struct traced_function *traced, const struct block *block)
 }
 
 /*
- * A loop with no call and no loop in it is usually short, and the test would
- * slow it most. One in main() may be all that the program does.
+ * Chooses the outermost loops that test for a switch. A loop with no call and
+ * no inner loop is usually short, and the test would slow it most, so it has
+ * none unless it is in main().
  */
 static GPtrArray *
 choose_heads(const struct traced_function *traced)
@@ -277,7 +281,8 @@ standby_add_plain_body(struct emitter *emitter)
 {
 	struct traced_function *traced = emitter->layout->traced;
 	struct ir *ir = emitter->ir;
-	struct standby standby = {emitter, traced, ir, .heads = choose_heads(traced)};
+	struct standby standby = {
+	    emitter, traced, ir, .heads = choose_heads(traced)};
 	bool has_records = LLVMGetSubprogram(traced->function) != NULL &&
 	    LLVMIsNewDbgInfoFormat(ir->module);
 
