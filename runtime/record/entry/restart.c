@@ -24,8 +24,15 @@
 
 EXPORT const char ABI_VERSION_SYMBOL;
 
-/* Threads log the time this often, in bytes, so that they can be merged. */
-#define STAMP_INTERVAL 4096
+/*
+ * Threads restart this often, in bytes, so that they can be merged by the times
+ * in their restarts. One that runs alone need only notice when it no longer
+ * does.
+ */
+enum { INTERVAL_MERGED = 4096, INTERVAL_ALONE = 65536 };
+
+/* A restart costs about as much as this many stamps. */
+#define RESTART_STAMPS 32
 
 /*
  * While recording may be switched, a thread restarts often, to see if recording
@@ -291,6 +298,15 @@ next_interval(struct stream *stream, const uint8_t *at, size_t usual)
 	return MIN(stream->interval, usual);
 }
 
+static size_t
+merging_interval(void)
+{
+	if (!recording.is_threaded)
+		return BUFFER_LARGE;
+	return ordering_is_alone(RESTART_STAMPS) ? INTERVAL_ALONE :
+						   INTERVAL_MERGED;
+}
+
 static uint8_t *
 run_in_scratch(
     const struct request *request, struct stream *stream, uint32_t changes)
@@ -341,8 +357,7 @@ restart_log(uint8_t *cursor, struct abi_function *function,
 	}
 	stream_commit(stream, at);
 	at = log_records(&request, stream, at);
-	interval = next_interval(
-	    stream, at, recording.is_threaded ? STAMP_INTERVAL : BUFFER_LARGE);
+	interval = next_interval(stream, at, merging_interval());
 	set_limit(MIN(at + interval, stream->limit), changes);
 	return at;
 }
@@ -362,7 +377,7 @@ uint8_t *
 order_log(uint8_t *cursor)
 {
 	if (!recording.is_threaded || cursor >= __mtcc_thread.limit ||
-	    !ordering_needs_time())
+	    ordering_is_alone(1))
 		return cursor;
 	return stamp_log(cursor);
 }

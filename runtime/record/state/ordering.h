@@ -32,7 +32,11 @@ thread_ticks(void)
 	return self.last_ticks;
 }
 
-/* If this returns true, the caller must log thread_ticks(). */
-bool ordering_needs_time(void);
+/*
+ * Whether this stream is alone. Each call that finds that it is not brings its
+ * next declaration nearer, by the worth of `stamps` times. The caller must then
+ * log thread_ticks(), unless it has just done so.
+ */
+bool ordering_is_alone(unsigned stamps);
 
 #endif
