@@ -6,6 +6,7 @@
 #include "log.h"
 #include "native/frames.h"
 #include "native/inner.h"
+#include "native/restarts.h"
 #include "plan/calls.h"
 
 #define NEXT_TAG at_offset(GROUP, 0)
@@ -73,7 +74,9 @@ compile_route(struct native *native, struct route *route)
 	} else {
 		made->stop =
 		    make_stop(native, native->routines.stop_at_route, route);
-		miss = make_stamp_or_stop(native, made->dispatch, made->stop);
+		miss = native->cold.at;
+		restart_compile(native, &native->cold, route, made->dispatch);
+		make_stamp_or_stop(native, made->dispatch, made->stop);
 		compile_checks(native, code, made->stop);
 	}
 	made->table = output_table(native, route->tag_count, made->stop);
@@ -191,6 +194,10 @@ continue_call(struct native *native, const struct path *path, label retry)
 	struct section *code = &native->warm;
 	label start = code->at, is_record = native->cold.at;
 
+	restart_compile_entry(native, &native->cold, retry);
+	if (path->next != NULL)
+		restart_compile(native, &native->cold, path->next,
+		    path->next->native.dispatch);
 	inner_compile(native, &native->cold, path, retry, stop);
 	test_for_node(code, NEXT_TAG);
 	x86_jump(code, IF_BELOW,

@@ -48,6 +48,7 @@ struct native_state {
 	struct mt_event *out, *full;
 	uint64_t tail_calls; /* No fewer than led to the top frame. */
 	uint64_t ticks, time, horizon;
+	uint64_t epoch; /* Of the stream's token. */
 	struct clock_rate rate;
 	uint64_t id_origin, next_id;
 	/* From a quarter of an event's address to the address of its id. */
@@ -71,9 +72,13 @@ struct routines {
 	/* These three take the route or path in RDX. */
 	label stop_at_route, stop_at_exit, stop_in_call;
 	label stop_at_entry;
-	label call_any;	  /* Enters whichever function is next in the log. */
-	label skip_stamp; /* Sets the carry if it read a TAG_STAMP. */
-	label read_inner; /* The same, or a record: see inner.h. */
+	label call_any; /* Enters whichever function is next in the log. */
+	/* These set the carry if they pass over a record. */
+	label refuse;	  /* It never does. */
+	label skip_stamp; /* A TAG_STAMP. */
+	label skip_timed; /* Any of RCX bytes, whose ticks are in RAX. */
+	label read_inner; /* See inner.h. */
+	label skip_restart, skip_entry_restart; /* See restarts.h. */
 	/* Forgets RCX bytes at RAX, and changes no other register. */
 	label forget_lines;
 	label nanoseconds; /* Converts RAX from ticks, and changes RCX. */

@@ -3,6 +3,7 @@
 #include "log.h"
 #include "native/inner.h"
 #include "native/repeats.h"
+#include "native/restarts.h"
 
 #define ROUTINES_SIZE_MAX 4096
 
@@ -78,28 +79,29 @@ raise_to_rax(struct section *code, struct operand value)
 	x86_op(code, STORE | WIDE, RCX, value);
 }
 
-/* A stamp that lets another stream go first is left to the caller. */
+/* A time that lets another stream go first is left to the caller. */
 static void
 make_skip_stamp(struct native *native)
 {
 	struct section *code = &native->warm;
-	label refuse = code->at;
+	label refuse = native->routines.refuse = code->at;
 
 	x86_byte(code, CLEAR_CARRY);
 	x86_byte(code, RETURN);
 	native->routines.skip_stamp = code->at;
 	x86_compare_byte(code, at_offset(GROUP, 0), TAG_STAMP);
 	x86_jump(code, IF_NOT_EQUAL, refuse);
-	x86_arithmetic(code, CMP, WIDE, GROUP, in_register(LIMIT));
-	x86_jump(code, IF_ABOVE, refuse);
 	x86_op(code, LOAD | WIDE, RAX,
 	    at_offset(GROUP, offsetof(struct log_stamp, ticks)));
+	x86_set(code, RCX, sizeof(struct log_stamp));
+	native->routines.skip_timed = code->at;
+	x86_arithmetic(code, CMP, WIDE, GROUP, in_register(LIMIT));
+	x86_jump(code, IF_ABOVE, refuse);
 	x86_arithmetic(code, CMP, WIDE, RAX, STATE(horizon));
 	x86_jump(code, IF_ABOVE, refuse);
+	x86_arithmetic(code, ADD, WIDE, GROUP, in_register(RCX));
 	raise_to_rax(code, STATE(time));
 	raise_to_rax(code, STATE(ticks));
-	x86_with_constant(
-	    code, ADD, WIDE, in_register(GROUP), sizeof(struct log_stamp));
 	x86_byte(code, SET_CARRY);
 	x86_byte(code, RETURN);
 }
@@ -149,6 +151,7 @@ routines_make(struct native *native)
 	make_call_any(native);
 	make_skip_stamp(native);
 	inner_prepare(native);
+	restarts_prepare(native);
 	make_nanoseconds(native);
 	return true;
 }

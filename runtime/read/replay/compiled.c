@@ -66,6 +66,7 @@ lend(struct stream *stream, struct native_state *state)
 	state->ticks = stream->stack.ticks;
 	state->time = stream->time;
 	state->rate = trace_file_rate(&stream->decoder->trace->file);
+	state->epoch = stream->stack.token >> TOKEN_DEPTH_BITS;
 	state->horizon = stream->horizon;
 	state->id_origin =
 	    stream->item - ((uintptr_t)state->group << ID_OFFSET_SHIFT);
