@@ -125,6 +125,17 @@ crash_shows() {
 	for_builds "$PROGRAMS/writes.c" +value attempt
 }
 
+@test "a history goes on through realloc and memcpy, and may end at any event" {
+	compile "$PROGRAMS/moved.c" -O0 --mt-trace=+value
+	trace t
+	history --at="$(place reading)" --format=json
+	holds '.rows | map(select(.kind == "store").line)' \
+		"[$(line copying),$(line first),$(line second)]"
+	history --address="$(jq -r '.rows[-2].address' <<<"$output")+8" --format=json \
+		--before="$(jq -r '.rows[-2].event' <<<"$output")"
+	holds '.rows | map(select(.kind == "store").line)' "[$(line first)]"
+}
+
 @test "random writes are those that the program says it made" {
 	compile "$PROGRAMS/writes.c" -O2 --mt-trace=+value
 	for seed in 1 7 31; do

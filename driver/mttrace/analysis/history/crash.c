@@ -92,12 +92,12 @@ crash_find(struct looker *looker, const struct mt_process *process,
 	*crash = (struct crash){0};
 	if (!look_back(looker,
 		&(struct search_back){process_end(process), MT_WANT(MT_SIGNAL),
-		    LOOK_NEAR, visit_signal, crash}))
+		    LOOK_NEAR, visit_signal, crash, NULL}))
 		return false;
 	look_back(looker,
 	    &(struct search_back){crash->signal.moment,
 		MT_WANT_ACCESSES | MT_WANT(MT_FREE), LOOK_NEAR, visit_culprit,
-		crash});
+		crash, NULL});
 
 	const struct libc_function *callee =
 	    libc_find(snapshot_site(&crash->signal)->name);
@@ -310,7 +310,7 @@ origins_of_crash(struct session *session, struct looker *looker,
 
 	look_back(looker,
 	    &(struct search_back){crash->signal.moment, MT_WANT(MT_LOAD),
-		LOOK_NEAR, visit_load, &suspects});
+		LOOK_NEAR, visit_load, &suspects, NULL});
 	if (load_explains(&suspects.base, crash))
 		return add_origin(origins, &suspects.base, false);
 	if (load_explains(&suspects.argument, crash))

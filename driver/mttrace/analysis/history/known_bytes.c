@@ -19,15 +19,6 @@ shadow_clear(struct shadow *shadow)
 	g_clear_pointer(&shadow->cells, g_free);
 }
 
-struct address_range
-range_of(const struct mt_event *event)
-{
-	uint64_t last = event->address + MAX(event->size, 1) - 1;
-
-	return (struct address_range){
-	    event->address, last < event->address ? UINT64_MAX : last};
-}
-
 static bool
 has_bytes(const struct mt_batch *batch, const struct mt_event *event,
     struct mt_value *value)

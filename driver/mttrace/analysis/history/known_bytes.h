@@ -2,6 +2,9 @@
 #ifndef ANALYSIS_HISTORY_KNOWN_BYTES_H
 #define ANALYSIS_HISTORY_KNOWN_BYTES_H
 
+#include <glib.h>
+#include <string.h>
+
 #include "base/address_range.h"
 #include "mttrace.h"
 
@@ -25,7 +28,24 @@ bool shadow_apply(
     struct shadow *, const struct mt_batch *, const struct mt_event *);
 
 /* The bytes of an access or an allocation. */
-struct address_range range_of(const struct mt_event *);
+static inline struct address_range
+range_of(const struct mt_event *event)
+{
+	uint64_t last = event->address + MAX(event->size, 1) - 1;
+
+	return (struct address_range){
+	    event->address, last < event->address ? UINT64_MAX : last};
+}
+
+/* Whether a free or an allocation is half of a resize. Format 1 has only names.
+ */
+static inline bool
+site_may_resize(const struct mt_site *site)
+{
+	return site->family != MT_NO_FAMILY ?
+	    (site->effects & MT_RESIZES) != 0 :
+	    strstr(site->name, "realloc") != NULL;
+}
 
 static inline bool
 ranges_overlap(struct address_range a, struct address_range b)

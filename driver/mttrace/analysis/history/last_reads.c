@@ -136,7 +136,7 @@ search_from(
 {
 	return look_back(looker,
 	    &(struct search_back){
-		before, MT_WANT(MT_LOAD), LOOK_FAR, visit, search});
+		before, MT_WANT(MT_LOAD), LOOK_FAR, visit, search, NULL});
 }
 
 GArray *

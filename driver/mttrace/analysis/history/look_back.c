@@ -1,14 +1,17 @@
 #include "analysis/history/look_back.h"
 
+#include "analysis/history/known_bytes.h"
 #include "base/message.h"
 
 /* Slices start small, since most searches end at once, and double. */
 #define FIRST_SLICE (INT64_C(1) << 18)
-#define LARGEST_SLICE (INT64_C(32) << 20)
+#define LARGEST_SLICE (INT64_C(8) << 20)
 
 struct looker {
 	struct session *session;
 	struct mt_reader *cursor;
+	struct mt_reader
+	    *skimmer; /* It keeps its code for reading no stacks. */
 	struct state *state;
 };
 
@@ -18,6 +21,7 @@ looker_free(void *data)
 	struct looker *looker = data;
 
 	mt_close(looker->cursor);
+	mt_close(looker->skimmer);
 	state_free(looker->state);
 	g_free(looker);
 }
@@ -28,7 +32,7 @@ looker_new(struct session *session)
 	struct looker *looker = g_new(struct looker, 1);
 
 	*looker = (struct looker){session, session_cursor(session),
-	    state_new(session->program, STATE_STACKS)};
+	    session_cursor(session), state_new(session->program, STATE_STACKS)};
 	session_own(session, looker, looker_free);
 	return looker;
 }
@@ -66,6 +70,25 @@ read_slice(struct looker *looker, const struct search_back *search,
 	return is_found;
 }
 
+/* An error is left for the full reading to report. */
+static bool
+may_hold_match(struct looker *looker, const struct search_back *search,
+    struct mt_moment from, struct mt_moment to)
+{
+	const struct mt_batch *batch;
+	int status;
+
+	if (search->range == NULL)
+		return true;
+	mt_seek(looker->skimmer, search->wanted, &from, &to);
+	while ((status = mt_next(looker->skimmer, &batch)) > 0)
+		for (size_t i = 0; i < batch->count; i++)
+			if (ranges_overlap(
+				range_of(&batch->events[i]), *search->range))
+				return true;
+	return status < 0;
+}
+
 bool
 look_back(struct looker *looker, const struct search_back *search)
 {
@@ -80,7 +103,8 @@ look_back(struct looker *looker, const struct search_back *search)
 		if (mt_compare(&from, &to) >= 0 ||
 		    from.process != search->before.process)
 			return false;
-		if (read_slice(looker, search, from, to))
+		if (may_hold_match(looker, search, from, to) &&
+		    read_slice(looker, search, from, to))
 			return true;
 		to = from;
 	}
@@ -105,7 +129,7 @@ looker_event_at(
     struct looker *looker, struct mt_moment moment, struct snapshot *snapshot)
 {
 	struct search_back search = {
-	    moment, MT_WANT_KNOWN, 0, keep_any, snapshot};
+	    moment, MT_WANT_KNOWN, 0, keep_any, snapshot, NULL};
 
 	return read_slice(looker, &search, moment, mt_after(moment));
 }

@@ -5,6 +5,7 @@
 #ifndef ANALYSIS_HISTORY_LOOK_BACK_H
 #define ANALYSIS_HISTORY_LOOK_BACK_H
 
+#include "base/address_range.h"
 #include "input/session.h"
 #include "state/snapshot.h"
 
@@ -28,6 +29,9 @@ struct search_back {
 	 */
 	bool (*visit)(void *context, const struct seen_event *);
 	void *context;
+	/* If it is set, a slice with no such event in the range is passed over.
+	 */
+	const struct address_range *range;
 };
 
 /* Its snapshots last until session_close(), and so does it. */

@@ -55,8 +55,7 @@ is_resize(const struct seen_event *seen, const struct snapshot *release)
 	return release->process != NULL &&
 	    release->stream == seen->batch->stream &&
 	    snapshot_site(release)->position == site->position &&
-	    snapshot_site(release)->name == site->name &&
-	    strstr(site->name, "alloc") != NULL;
+	    snapshot_site(release)->name == site->name && site_may_resize(site);
 }
 
 static bool
@@ -66,8 +65,7 @@ visit_write(void *context, const struct seen_event *seen)
 	const struct mt_event *event = seen->event;
 
 	if (event->kind == MT_FREE) {
-		if (strstr(seen->state->program->sites[event->site]->name,
-			"alloc") != NULL)
+		if (site_may_resize(seen->state->program->sites[event->site]))
 			seen_keep(seen, &search->last_free);
 		return false;
 	}
@@ -114,7 +112,7 @@ search_source(struct looker *looker, struct source_search *search,
 	*search->origin = (struct lead){0};
 	return look_back(looker,
 	    &(struct search_back){
-		search->store->moment, wanted, LOOK_NEAR, visit, search});
+		search->store->moment, wanted, LOOK_NEAR, visit, search, NULL});
 }
 
 static bool
@@ -317,7 +315,7 @@ origin_of_lead(struct looker *looker, const struct lead *lead,
 	if (!look_back(looker,
 		&(struct search_back){lead->load.moment,
 		    MT_WANT(MT_STORE) | MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE),
-		    LOOK_FAR, visit_write, &last}))
+		    LOOK_FAR, visit_write, &last, &lead->range}))
 		return false;
 	if (last.write.event.kind == MT_STORE)
 		return origin_of_store(looker,

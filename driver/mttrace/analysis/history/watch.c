@@ -177,7 +177,7 @@ is_resized_in_place(const struct watch *watch, const struct snapshot *at)
 	    release->event.address == at->event.address &&
 	    release->process != NULL &&
 	    snapshot_site(release)->position == snapshot_site(at)->position &&
-	    strstr(snapshot_site(at)->name, "alloc") != NULL;
+	    site_may_resize(snapshot_site(at));
 }
 
 static struct snapshot *

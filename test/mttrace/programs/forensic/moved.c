@@ -1,0 +1,19 @@
+/* A value that realloc() moves, and memcpy() then copies. */
+#include <stdlib.h>
+#include <string.h>
+
+static long copy[4];
+
+int
+main(void)
+{
+	long *values = calloc(4, sizeof(*values));
+
+	values[2] = 41; /* first */
+	values[2] = 42; /* second */
+	values[3] = 43;
+	values = realloc(values, 1 << 20);
+	memcpy(copy, values, sizeof(copy)); /* copying */
+	free(values);
+	return copy[2] != 42; /* reading */
+}
