@@ -20,8 +20,8 @@ report(struct checker *checker, const struct mt_event *event, enum cause cause,
 	}
 	finding_relate_block(checker,
 	    checker_add_finding(checker,
-		(struct finding_key){
-		    .parts = {line_key(model.position), model.object}},
+		(struct finding_key){.parts = {line_key(model.position),
+					 object_key(model.object)}},
 		&model),
 	    block);
 }

@@ -118,3 +118,13 @@ line_key(const struct mt_position *at)
 
 	return g_intern_string(text);
 }
+
+const void *
+object_key(const struct object *object)
+{
+	return object != NULL && object->kind == OBJECT_HEAP &&
+		object->position != NULL && object->position->line != 0 &&
+		!position_is_library(object->position) ?
+	    line_key(object->position) :
+	    object;
+}

@@ -108,4 +108,7 @@ void findings_finish(struct findings *);
 /* One pointer for all the positions on one line of source. */
 const void *line_key(const struct mt_position *);
 
+/* Likewise for the blocks of one line, whoever called it. It may be NULL. */
+const void *object_key(const struct object *);
+
 #endif

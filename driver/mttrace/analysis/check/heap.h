@@ -18,6 +18,8 @@ struct block {
 	struct event_ref allocation, release;
 	/* The checker's counts at the later of those two. */
 	uint64_t untraced_calls, opaque_calls;
+	struct finding *spill; /* A store past its end, or NULL. */
+	uint64_t spill_end;
 };
 
 struct heap {

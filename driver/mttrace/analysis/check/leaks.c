@@ -277,7 +277,7 @@ static void
 report(struct search *search, struct node *node)
 {
 	const struct block *lost = leader_of(node)->block;
-	struct finding_key key = {PROBLEM_LEAK, {lost->object}};
+	struct finding_key key = {PROBLEM_LEAK, {object_key(lost->object)}};
 	struct finding *finding =
 	    g_hash_table_lookup(search->checker->findings->by_key, &key);
 

@@ -77,7 +77,7 @@ add_finding(const struct meeting *meeting, const struct snapshot *other)
 	struct finding *finding = findings_add(checker->findings,
 	    model.object != NULL ?
 		(struct finding_key){
-		    PROBLEM_RACE, {model.object, model.field}} :
+		    PROBLEM_RACE, {object_key(model.object), model.field}} :
 		(struct finding_key){PROBLEM_RACE,
 		    {NULL, MIN(lines[0], lines[1]), MAX(lines[0], lines[1])}},
 	    &model);

@@ -167,7 +167,7 @@ report(struct checker *checker, const struct mt_event *event, enum cause cause,
 	model.size = value->size;
 	finding = checker_add_finding(checker,
 	    (struct finding_key){
-		.parts = {model.object, model.field,
+		.parts = {object_key(model.object), model.field,
 		    model.object == NULL ? line_key(model.position) : NULL}},
 	    &model);
 	if (finding != NULL)

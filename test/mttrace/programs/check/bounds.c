@@ -171,6 +171,25 @@ SCENE(heap_strcpy, "overrun")
 	finish(copy);
 }
 
+APART static char *
+copy_of(const char *original)
+{
+	char *copy = malloc(strlen(original) + !wrong);
+
+	return strcpy(copy, original); /* heap_one_cause */
+}
+
+/* Its callers, and those who read the copies, get no reports of their own. */
+SCENE(heap_one_cause, "overrun")
+{
+	char *first = copy_of(text()), *second = copy_of(text() + 1);
+
+	sink = strlen(first);
+	sink = strlen(second);
+	finish(first);
+	finish(second);
+}
+
 SCENE(heap_strcat, "overrun")
 {
 	char *copy = zeros(10);
