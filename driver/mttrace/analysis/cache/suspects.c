@@ -101,6 +101,14 @@ end_turn(struct part *part)
 }
 
 static void
+report_absurd_lengths(const struct span *span)
+{
+	for (size_t n = 0; n < span->count; n++)
+		if (is_access(&span->events[n]))
+			extent_bytes(&span->events[n]);
+}
+
+static void
 scan(void *data, const struct span *span, uint64_t *picks)
 {
 	const struct mt_event *event = span->events, *end = event + span->count;
@@ -112,8 +120,10 @@ scan(void *data, const struct span *span, uint64_t *picks)
 		part->has_accesses =
 		    is_access(&event[n]) && span->passes[event[n].site];
 	if (span->batch->process->threads <= 1 &&
-	    part->suspects->mappings == NULL)
+	    part->suspects->mappings == NULL) {
+		report_absurd_lengths(span);
 		return;
+	}
 	if (part->thread != span->batch->thread)
 		end_turn(part);
 	part->thread = span->batch->thread;
