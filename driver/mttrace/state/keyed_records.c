@@ -2,14 +2,17 @@
 
 #include <string.h>
 
+#include "base/fingerprint.h"
+
+/* A part may be a 64-bit number, of which g_direct_hash() would drop half. */
 static unsigned
 hash_key(const void *data)
 {
 	const struct record_key *key = data;
 
-	return (g_direct_hash(key->code) * 1000003 + g_direct_hash(key->data)) *
-	    1000003 +
-	    g_direct_hash(key->detail);
+	return fingerprint_pair(
+	    fingerprint_pair((uintptr_t)key->code, (uintptr_t)key->data),
+	    (uintptr_t)key->detail);
 }
 
 static gboolean
