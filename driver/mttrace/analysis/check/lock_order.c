@@ -1,5 +1,7 @@
 #include "analysis/check/lock_order.h"
 
+#include "base/wide_key.h"
+
 /* The locks that were held most recently are enough to find a cycle. */
 #define MAX_HELD 8
 #define MAX_VARIANTS 8 /* Of the edge between two locks. */
@@ -61,7 +63,7 @@ lock_order_new(void)
 	struct lock_order *order = g_new0(struct lock_order, 1);
 
 	order->nodes = g_ptr_array_new_with_free_func(node_free);
-	order->edges = g_hash_table_new(NULL, NULL);
+	order->edges = g_hash_table_new(wide_key_hash, NULL);
 	return order;
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/diff/first_difference.h"
 
 #include "analysis/diff/common_start.h"
+#include "base/wide_key.h"
 
 /* Each costs a pass over both runs. */
 #define MAX_PAIRS 8
@@ -49,7 +50,7 @@ static GPtrArray *
 digest_run(struct steps *run)
 {
 	GPtrArray *digests = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GHashTable) index = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) index = g_hash_table_new(wide_key_hash, NULL);
 	struct digest *digest = NULL;
 	struct step step;
 
