@@ -34,6 +34,17 @@ accesses() {
 	done
 }
 
+@test "the samples hold every kind of event, under the names that they always had" {
+	"${NATIVE_CC:-$REFERENCE_CC}" -I"$ROOT/runtime/include" -o kinds "$SAMPLES/kinds.c" \
+		-L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmttrace
+	for trace in "$SAMPLES"/*/*.mtt; do
+		./kinds "$trace" | sed "s/^/$(basename "$trace" .mtt) /"
+	done >actual
+	same "changed" "$(cat "$SAMPLES"/*/kinds | grep -vxFf actual)" ""
+	same "kinds with no sample" "$(grep -oP 'X\(MT_\w+, "\K\w+' "$ROOT/runtime/format/event_kinds.h" |
+		grep -vxFf <(cut -d ' ' -f 2 "$SAMPLES"/*/kinds))" call
+}
+
 @test "all ways of reading the samples agree" {
 	for trace in "$SAMPLES"/*/*.mtt; do
 		[[ $trace == *counts* || $(audit "$trace") == *" events, 1 gaps, "* ]]
@@ -113,13 +124,15 @@ accesses() {
 	((changed >= 3))
 }
 
-# Both runs are long enough for the parts of their logs to reach full size.
+# A longer run has larger parts, of up to 1 MiB, and needs a seek between its
+# slices. The buffers for those are allowed for.
 # bats test_tags=unsanitized
 @test "the reader's memory does not grow with the length of the trace" {
 	mtcc -O2 -w "$ROOT/test/bench/sort.c"
-	for scale in 10 30; do
-		MTCC_OUT=run.mtt ./a.out $scale >/dev/null
-		/usr/bin/time -f %M -o "peak$scale" mttrace stats --jobs=1 run.mtt >/dev/null
+	for scale in 2 24; do
+		MTCC_OUT=$scale.mtt ./a.out $scale >/dev/null
+		/usr/bin/time -f %M -o "peak$scale" mttrace stats --jobs=1 $scale.mtt >/dev/null
 	done
-	(($(<peak30) < $(<peak10) + 1024))
+	(($(stat -c %s 24.mtt) - $(stat -c %s 2.mtt) > 16 << 20))
+	(($(<peak24) < $(<peak2) + 4096))
 }
