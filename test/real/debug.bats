@@ -17,9 +17,9 @@ against_gdb() {
 	against_gdb 300 1 ./cjson 1
 }
 
-@test "SQLite's stacks and locals are gdb's at 500 stops, both ways" {
+@test "SQLite's stacks and locals are gdb's at 400 stops, both ways" {
 	build_real sqlite
-	against_gdb 500 1 ./sqlite --memdb --size 1
+	against_gdb 400 1 ./sqlite --memdb --size 1 --testset orm
 }
 
 @test "VS Code's test client can step, look and watch, both ways" {

@@ -1,6 +1,7 @@
 #include "debug/expression/tokens.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,12 +12,16 @@ static const char *const signs[] = {"->", "<<", ">>",
     "&", "|", "^", "~", "!", "<", ">", "(", ")", "[", "]", ".", "?", ":", "@",
     ",", "="};
 
+/* Values and trees point to the text, so one copy of it is kept until exit. */
 static const char *
 intern(const char *start, size_t length)
 {
+	static GStringChunk *texts;
 	g_autofree char *copy = g_strndup(start, length);
 
-	return g_intern_string(copy);
+	if (texts == NULL)
+		texts = g_string_chunk_new(BUFSIZ);
+	return g_string_chunk_insert_const(texts, copy);
 }
 
 static bool
@@ -127,7 +132,7 @@ read_quoted(const char *at, struct token *token)
 		else
 			g_string_append_c(text, *at++);
 	}
-	token->text = g_intern_string(text->str);
+	token->text = intern(text->str, text->len);
 	if (quote == '"')
 		token->value = (struct value){.literal = token->text,
 		    .type = type_array_of(
