@@ -21,6 +21,9 @@ if(MTCC_SANITIZE)
 	# The recorder runs inside other programs, and turns these off again.
 	add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined
 		-fno-sanitize-recover=all)
+	# Each object must register its own globals, or those of an archive that
+	# was linked in advance are registered twice.
+	add_compile_options(-fno-sanitize-address-globals-dead-stripping)
 	add_link_options(-fsanitize=address,undefined)
 endif()
 add_compile_definitions(_GNU_SOURCE MTCC_VERSION="${PROJECT_VERSION}")
