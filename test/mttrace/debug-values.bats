@@ -22,7 +22,7 @@ expect_as_gdb() {
 }
 
 @test "every step has gdb's line, stack and locals, forwards and backwards" {
-	launch "$ROOT/test/tools/against-gdb" steps "$BATS_FILE_TMPDIR"/values{.plain,}
+	timeout 300 "$ROOT/test/tools/against-gdb" steps "$BATS_FILE_TMPDIR"/values{.plain,}
 }
 
 @test "C expressions and types print as in gdb" {

@@ -17,6 +17,12 @@ is_inside && /^#[0-9]/ {
 is_inside {
 	# gdb knows the recorder's stand-in for malloc() by its own name.
 	gsub(/ <watch_/, " <")
+	# It takes the symbol "f.x" of a static local for an Ada name, "f[x]".
+	while (match($0, / <[a-z0-9_]+\[[A-Za-z0-9_]+\]/)) {
+		symbol = substr($0, RSTART, RLENGTH - 1)
+		sub(/\[/, ".", symbol)
+		$0 = substr($0, 1, RSTART - 1) symbol substr($0, RSTART + RLENGTH)
+	}
 	if (masks)
 		gsub(/0x[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]+/, "ADDRESS")
 	text[side, stop, ++lines[side, stop]] = $0
@@ -26,6 +32,8 @@ is_inside {
 function fits(ours, theirs,    parts, count, n, at) {
 	gsub(/<(uninitialised|unknown)>( <repeats [0-9]+ times>)?/, "\001", ours)
 	sub(/<last seen.*/, "\001", ours)
+	# Uninitialised structures are all alike, where gdb's differ.
+	sub(/\001\}+ <repeats.*/, "\001", ours)
 	gsub(/", \001/, "\001", ours)
 	gsub(/\001, "/, "\001", ours)
 	gsub(/\001(, \001)+/, "\001", ours)

@@ -33,8 +33,9 @@ print_address(GString *out, const struct symbols *symbols, uint64_t address)
 	if (symbol == NULL)
 		return;
 	g_string_append(out, " <");
-	if (function != NULL && (function->flags & DECLARED_IN_CXX) != 0)
-		g_string_append_printf(out, "%s::", function->name);
+	if (function != NULL)
+		g_string_append_printf(out, "%s%s", function->name,
+		    function->flags & DECLARED_IN_CXX ? "::" : ".");
 	g_string_append(out, symbol->name);
 	if (address != symbol->value)
 		g_string_append_printf(

@@ -126,7 +126,7 @@ static size_t
 strings(const char *name)
 {
 	char buffer[40] = "tab\there \"quoted\" \\ \001";
-	char repeated[64], line[300];
+	char repeated[64], line[260];
 	const char *null = NULL, *text = words[1];
 	char *copy = strdup(name);
 	int parsed = 0;
@@ -134,8 +134,8 @@ strings(const char *name)
 
 	memset(repeated, 'x', sizeof(repeated));
 	memcpy(repeated + 20, "gap", 3);
-	for (size_t i = 0; i < sizeof(line); i++)
-		line[i] = (char)('a' + i % 26);
+	for (size_t i = 0; i < sizeof(line); i += 26)
+		memcpy(line + i, "abcdefghijklmnopqrstuvwxyz", 26);
 	sscanf("42", "%d", &parsed);
 	qsort(sorted, 5, sizeof(*sorted), compare_unseen);
 	copy = realloc(copy, 1 << 18);
