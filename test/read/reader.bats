@@ -103,13 +103,14 @@ accesses() {
 @test "no command crashes or hangs on a trace with wrong bytes and right checksums" {
 	"$REFERENCE_CC" -D_GNU_SOURCE -I"$ROOT"/runtime/{codec,format,read} -o convert \
 		"$ROOT"/{test/fuzz/{convert,loose}.c,runtime/codec/unpack*.c} -llz4 -lzstd
-	names=(values crash default counts)
+	names=(1/values 2/crash 1/default 2/counts 2/later 2/state)
 	export MTTRACE_JIT=1
 	changed=0
-	for seed in $(seq 40); do
-		./convert "$seed" <"$SAMPLES/1/${names[seed % 4]}.mtt" >mutant.mtt
+	for seed in $(seq 36); do
+		./convert "$seed" <"$SAMPLES/${names[seed % 6]}.mtt" >mutant.mtt
 		for command in stats dump edges 'calls --tree' annotate cache reuse objects \
-			sharing 'history --crash' 'diff mutant.mtt' 'export --to=perfetto' report; do
+			sharing 'history --crash' 'diff mutant.mtt' 'export --to=perfetto' report \
+			heap check locks loops layout; do
 			# shellcheck disable=SC2086
 			run launch mttrace $command mutant.mtt
 			((status <= 2)) || same "$command, seed $seed" "$status" "at most 2"
@@ -117,7 +118,7 @@ accesses() {
 		# Unless mutants are read, and their errors reach the commands, this tests nothing.
 		run --separate-stderr mttrace dump --format=csv mutant.mtt
 		if ((status == 0 && ${#lines[@]} > 100)) &&
-			[[ $output != "$(mttrace dump --format=csv "$SAMPLES/1/${names[seed % 4]}.mtt")" ]]; then
+			[[ $output != "$(mttrace dump --format=csv "$SAMPLES/${names[seed % 6]}.mtt")" ]]; then
 			changed=$((changed + 1))
 		fi
 	done
