@@ -26,6 +26,14 @@ is_inside {
 	if (masks)
 		gsub(/0x[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]+/, "ADDRESS")
 	text[side, stop, ++lines[side, stop]] = $0
+
+	# gdb's order of a scope's variables varies, so they are matched by name.
+	name = /^#/ ? "#" : $1
+	name = name SUBSEP (++uses[side, stop, name])
+	if (side == 1)
+		name_of[stop, lines[side, stop]] = name
+	else
+		named[stop, name] = $0
 }
 
 # Whether the parts of `ours` around what it withholds are in `theirs`, in order.
@@ -48,10 +56,17 @@ function fits(ours, theirs,    parts, count, n, at) {
 	return 1
 }
 
+# gdb cuts a string that ends in part of a character, and may drop a byte of it.
+function fits_cut(ours, theirs) {
+	if (!sub(/("[^"]*", )?<incomplete sequence.*/, "", theirs))
+		return 0
+	return index(ours, theirs) == 1
+}
+
 function compare(theirs, ours,    n, mine) {
 	for (n = 1; n <= lines[1, theirs] || n <= lines[2, ours]; n++) {
-		mine = text[2, ours, n]
-		if (mine == text[1, theirs, n]) {
+		mine = n <= lines[1, theirs] ? named[ours, name_of[theirs, n]] : text[2, ours, n]
+		if (mine == text[1, theirs, n] || fits_cut(mine, text[1, theirs, n])) {
 			same++
 		} else if (fits(mine, text[1, theirs, n])) {
 			withheld[mine ~ /<(unknown|last seen)/]++
