@@ -74,6 +74,8 @@ expect_fields() {
 		expect_fields trailing 'row.nodes[].next=1000 word.letters[]=1000'
 		expect_answer '[]' '[.rows[].field | select(startswith("blob"))]' objects --fn=cast
 		expect_answer '[]' '[.rows[].field | select(contains("kind"))]' objects --fn=by_offset
+		expect_answer '["node.next"]' \
+			'[.rows[] | select(.object == "share_slot").field]' objects --fn=in_slot
 	done
 }
 

@@ -454,6 +454,22 @@ answer_in_element(struct fields *fields, struct question q, uint64_t stride)
 	return field;
 }
 
+/*
+ * Whether the type has what the code took the bytes for, but at another place.
+ * That happens where two locals share a slot. An array may merely be overrun.
+ */
+static bool
+is_displaced(struct fields *fields, const struct question *q, const char *own)
+{
+	if (q->seen_as == NULL || is_same_type(q->type, q->seen_as) ||
+	    strchr(own, '[') != NULL)
+		return false;
+	uint64_t within = offset_within(q->type, q->offset, q->seen_as, 0);
+
+	return within != NOWHERE &&
+	    name_in_type(fields, q->seen_as, within, q->size) != own;
+}
+
 struct field
 field_of_variable(struct fields *fields, const struct mt_variable *variable,
     struct field_query query)
@@ -475,8 +491,12 @@ field_of_variable(struct fields *fields, const struct mt_variable *variable,
 		q.type = type->element;
 	field = type->stride != 0 ? answer_in_element(fields, q, type->stride) :
 				    answer(fields, q);
+	const char *own = field_of_site(fields, query).name;
+
 	if (field.name == NULL)
-		field.name = field_of_site(fields, query).name;
+		field.name = own;
+	else if (is_displaced(fields, &q, own))
+		field = exactly(own, query.offset, query.size);
 	else if (*field.name == '\0')
 		field.name = NULL;
 	return field;

@@ -97,6 +97,31 @@ by_offset(struct shelf *shelf, size_t index, size_t offset)
 	*(long *)((char *)&shelf->blobs[index] + offset) = 1;
 }
 
+APART void
+in_slot(struct node *node)
+{
+	node->next = kept;
+}
+
+/* The optimiser gives these one slot, in which their nodes differ in place. */
+APART void
+share_slot(void)
+{
+	{
+		struct node alone;
+
+		in_slot(kept = &alone);
+	}
+	{
+		struct {
+			long number;
+			struct node node;
+		} outer;
+
+		kept = &outer;
+	}
+}
+
 int
 main(void)
 {
@@ -116,5 +141,6 @@ main(void)
 	trailing(malloc(sizeof(struct word) + many),
 	    malloc(sizeof(struct row) + many * sizeof(struct node)));
 	by_offset(kept = malloc(sizeof(struct shelf)), many % 3, many / 125);
+	share_slot();
 	return 0;
 }
