@@ -35,9 +35,17 @@ put(uint8_t *at, const struct request *request)
 	return log_put(at, request->record, request->size);
 }
 
+/*
+ * A part of the log is dated by its first timestamp. One that starts with a
+ * late record therefore repeats the time that the thread logged last.
+ */
 static void
 put_at_saved_end(struct stream *stream, const struct request *request)
 {
+	if (request->is_late && recording.is_threaded)
+		stream->saved_end = log_put(stream->saved_end,
+		    &(struct log_stamp){TAG_STAMP, self.last_ticks},
+		    sizeof(struct log_stamp));
 	stream->saved_end = put(stream->saved_end, request);
 	stream_commit(stream, NULL);
 }
