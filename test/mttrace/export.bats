@@ -145,6 +145,7 @@ main;half 1'
 	same "--kind" "$(mttrace export --to=bin --kind=enter . | wc -c)" $((offset + 38 * size))
 }
 
+# bats test_tags=unsanitized
 @test "the example client finds the store that strides over pages" {
 	"$REFERENCE_CC" -I"$ROOT/runtime/include" -o pages "$EXAMPLES/pages.c" \
 		-L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmttrace

@@ -37,7 +37,7 @@ pass_begin(struct pass *pass, struct session *session,
 		    analysis->state != 0 && !analysis->moves_state;
 	}
 	pass->state = state_new(session->program, parts);
-	session_own(session, pass->state, (GDestroyNotify)state_free);
+	session_own(session, pass->state, state_free);
 	pass->wanted = state_wanted(pass->state);
 	pass->members = g_new0(struct member, pass->count);
 	for (size_t n = 0; n < pass->count; n++) {

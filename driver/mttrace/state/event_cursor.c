@@ -22,7 +22,7 @@ cursor_rewind(struct cursor *cursor)
 	struct session *session = cursor->session;
 
 	cursor->state = state_new(session->program, STATE_OBJECTS);
-	session_own(session, cursor->state, (GDestroyNotify)state_free);
+	session_own(session, cursor->state, state_free);
 	cursor->objects = cursor->state->objects;
 	cursor->event = NULL;
 	cursor->ordinal = 0;

@@ -19,8 +19,10 @@ state_new(const struct mt_program *program, unsigned parts)
 }
 
 void
-state_free(struct state *state)
+state_free(void *data)
 {
+	struct state *state = data;
+
 	g_clear_pointer(&state->objects, object_map_free);
 	stacks_free(state->stacks);
 	g_free(state);
