@@ -250,10 +250,13 @@ is_carved_from(const struct range *block, const struct range *outer)
 }
 
 bool
-blocks_overlap(struct blocks *blocks, const struct range *range)
+blocks_overlap(struct blocks *blocks, struct range *range)
 {
-	return last_within(blocks, OUTERMOST, range->base, end_of(range)) !=
-	    NULL;
+	if (!range->has_held_blocks)
+		range->has_held_blocks =
+		    last_within(
+			blocks, OUTERMOST, range->base, end_of(range)) != NULL;
+	return range->has_held_blocks;
 }
 
 /* A block has come to lie from `low` up to `high`. */

@@ -31,8 +31,8 @@ struct range *blocks_add(struct blocks *, const struct range *model);
 struct range *blocks_find(struct blocks *, uint64_t address);
 struct range *blocks_find_mapping(struct blocks *, uint64_t address);
 
-/* Whether any block has some of the bytes of a mapping or a global. */
-bool blocks_overlap(struct blocks *, const struct range *);
+/* Whether a block lies in a mapping or a global, or was once seen to. */
+bool blocks_overlap(struct blocks *, struct range *);
 
 /* Whether there is just such a block, at any depth. */
 bool blocks_has(struct blocks *, uint64_t base, enum mt_family, uint64_t size);

@@ -45,12 +45,16 @@ struct recent {
 	uint64_t tag; /* The complement of address >> BOTTOM_SHIFT, or 0. */
 	struct node *bottom; /* NULL if there is none. */
 	struct range *earlier;
+	/* While `crossings` is this, no other range reaches in from before. */
+	uint64_t crossings;
 };
 
 struct ranges {
 	struct node *root;
 	GPtrArray *all, *spare;
 	uint64_t low, high; /* No range has ever been outside these. */
+	/* From 1: how often a range has come to reach past its lowest node. */
+	uint64_t crossings;
 	struct recent recent[RECENT_COUNT];
 };
 
@@ -85,6 +89,7 @@ ranges_new(void)
 	ranges->all = g_ptr_array_new_with_free_func(g_free);
 	ranges->spare = g_ptr_array_new();
 	ranges->low = UINT64_MAX;
+	ranges->crossings = 1;
 	return ranges;
 }
 
@@ -158,7 +163,7 @@ recent_for(struct ranges *ranges, uint64_t address)
 
 		while (node != NULL && node->shift != LEAF_SHIFT)
 			node = node->children[child_index(node, address)];
-		*recent = (struct recent){~number, node, NULL};
+		*recent = (struct recent){~number, node, NULL, 0};
 	}
 	return recent;
 }
@@ -172,19 +177,27 @@ ranges_last_from(struct ranges *ranges, uint64_t address)
 
 	if (range != NULL)
 		return range;
-	if (recent->earlier == NULL || !range_holds(recent->earlier, address))
+	if (recent->earlier == NULL || !range_holds(recent->earlier, address)) {
 		recent->earlier = last_under(ranges->root, address);
+		recent->crossings = ranges->crossings;
+	}
 	return recent->earlier;
 }
 
 struct range *
 ranges_find(struct ranges *ranges, uint64_t address)
 {
+	const struct recent *recent;
 	struct range *range;
 
 	if (address < ranges->low || address >= ranges->high)
 		return NULL;
-	range = ranges_last_from(ranges, address);
+	recent = recent_for(ranges, address);
+	if (recent->crossings != ranges->crossings)
+		range = ranges_last_from(ranges, address);
+	else if (recent->bottom == NULL ||
+	    (range = last_under(recent->bottom, address)) == NULL)
+		range = recent->earlier;
 	return range != NULL && range_holds(range, address) ? range : NULL;
 }
 
@@ -255,6 +268,17 @@ retire(struct ranges *ranges, struct range *range)
 	g_ptr_array_add(ranges->spare, range);
 }
 
+static void
+note_extent(struct ranges *ranges, const struct range *range)
+{
+	uint64_t end = range->base + range->size;
+
+	ranges->low = MIN(ranges->low, range->base);
+	ranges->high = MAX(ranges->high, end);
+	ranges->crossings +=
+	    range->base >> BOTTOM_SHIFT != (end - 1) >> BOTTOM_SHIFT;
+}
+
 struct range *
 ranges_add(struct ranges *ranges, uint64_t base, uint64_t size)
 {
@@ -275,8 +299,7 @@ ranges_add(struct ranges *ranges, uint64_t base, uint64_t size)
 	}
 	*range = (struct range){.base = base, .size = size};
 	insert(ranges, range);
-	ranges->low = MIN(ranges->low, base);
-	ranges->high = MAX(ranges->high, base + size);
+	note_extent(ranges, range);
 	return range;
 }
 
@@ -285,7 +308,7 @@ ranges_extend(struct ranges *ranges, struct range *range, uint64_t size)
 {
 	range->size = size;
 	range->key = 0;
-	ranges->high = MAX(ranges->high, range->base + size);
+	note_extent(ranges, range);
 }
 
 bool

@@ -13,6 +13,7 @@ struct range {
 	const struct mt_type *type;	    /* A block's, if it is known. */
 	uint8_t repeats;		    /* enum repetition, of that type. */
 	bool has_children;		    /* Blocks were carved from it. */
+	bool has_held_blocks;		    /* See blocks_overlap(). */
 	bool is_carved;			    /* It was carved from a block. */
 	bool is_inherited;		    /* From the process's parent. */
 	bool is_empty;	    /* It has no bytes, though its size is 1. */
