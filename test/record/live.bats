@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # With '-- PROGRAM', a question that needs one pass is answered as it runs.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2153,SC2154
 
 load ../lib/record
 
@@ -75,9 +75,9 @@ OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
 		# shellcheck disable=SC2086
 		mttrace $question recur >recorded
 		# shellcheck disable=SC2086
-		live $question -- "$PROGRAM" recur 3000000 >live 2>errors
-		[ -s live ]
-		same "$question" "$(wc -l <live)" "$(wc -l <recorded)"
+		live $question -- "$PROGRAM" recur 3000000 >streamed 2>errors
+		[ -s streamed ]
+		same "$question" "$(wc -l <streamed)" "$(wc -l <recorded)"
 		run -1 grep limit errors
 	done
 }

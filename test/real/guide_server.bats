@@ -1,0 +1,16 @@
+#!/usr/bin/env bats
+# The guide to studying a server works as shown, on Debian's Redis.
+# shellcheck disable=SC2154
+
+load ../lib/examples
+
+teardown() { kill "${client-}" "${server-}" 2>/dev/null || true; }
+
+@test "a window of Redis names the fields that miss, and the callers of zmalloc" {
+	run_examples share/doc/guide-study-a-server.md
+	same commands "$commands_run" 12
+	same complete "$(mttrace stats --format=json window | jq .complete)" true
+	mttrace cache --by=object --top=0 --format=json window >objects.json
+	jq -e '[.rows[] | select(.object | test("^(unknown|z[a-z_]*alloc)")).share] | add < 0.05' \
+		objects.json
+}
