@@ -47,9 +47,9 @@ expect_fields() (
 	((typed > 100000 && unnamed * 100 < typed && wrong == 0))
 )
 
-# expect_dhat NAME PERCENT: the count of allocations and the peak, within 2%.
+# pair_with_dhat NAME PERCENT: ./pairs has our count and peak, each with DHAT's.
 # The pool that libstdc++ sets aside before any traced code runs is left out.
-expect_dhat() {
+pair_with_dhat() {
 	obtain "$1" plain "$REFERENCE_CC"
 	# Valgrind 3.19 cannot read clang's DWARF 5.
 	objcopy --strip-debug plain
@@ -59,7 +59,15 @@ expect_dhat() {
 		[[.[0].allocations, (.[1].pps | map(.tbk) | add)],
 		[.[0].peak_bytes, (.[1].pps | map(.gb) | add)]]' heap.json dhat.json >pairs
 	note "allocations and peak, ours and DHAT's: $(<pairs)"
-	jq -e 'all(.[0] / .[1] | . > 0.98 and . < 1.02)' pairs
+}
+
+# expect_close FILTER: the pairs that it picks are within 2%.
+expect_close() { jq -e "[$1] | all(.[0] / .[1] | . > 0.98 and . < 1.02)" pairs; }
+
+# expect_dhat NAME PERCENT
+expect_dhat() {
+	pair_with_dhat "$@"
+	expect_close '.[]'
 }
 
 # expect_names NAME PERCENT
@@ -86,9 +94,17 @@ expect_names() {
 	expect_dhat sqlite 2
 }
 
+# Redis grows into the slack that malloc_usable_size() reports, and Valgrind's
+# allocator has none. So the count is compared with that of heaptrack, which
+# leaves the C library's allocator in place.
 @test "Redis with the C library's malloc" {
 	expect_names redis-libc 2
-	expect_dhat redis-libc 2
+	pair_with_dhat redis-libc 2
+	expect_close '.[1]'
+	"$WORKLOAD" run redis-libc 2 heaptrack -o profile ./plain >output 2>&1 3>&-
+	jq -c "[.allocations, $(awk '$1 == "allocations:" { print $2 }' output)]" heap.json >pairs
+	note "allocations, ours and heaptrack's: $(<pairs)"
+	expect_close .
 }
 
 # DHAT does not see this allocator.
