@@ -76,8 +76,9 @@ snapshot_number_site(struct abi_block_site *site)
 {
 	uint32_t number;
 
-	if (site_count + 1 >= BLOCK_SITES_MAX ||
-	    (number = ++site_count) >= BLOCK_SITES_MAX)
+	if (site_count + 1 >= BLOCK_SITES_MAX)
+		return 0;
+	if ((number = ++site_count) >= BLOCK_SITES_MAX)
 		return 0;
 	sites[number].source = site;
 	__atomic_store_n(&site->id, number, __ATOMIC_RELEASE);

@@ -28,10 +28,10 @@ void snapshot_forget_parent(void);
 uint32_t snapshot_number_site(struct abi_block_site *);
 
 /* Puts the site's function in the output, for snapshot_record(). */
-void snapshot_describe_site(uint32_t site);
+void snapshot_describe_site(uint32_t number);
 
 /* These two need no lock. */
-bool snapshot_has_site(uint32_t site);
+bool snapshot_has_site(uint32_t number);
 struct log_block snapshot_record(struct block);
 
 #endif

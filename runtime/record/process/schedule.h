@@ -25,6 +25,6 @@ bool schedule_is_due(uint64_t bytes);
 void schedule_update(void);
 
 /* Opens the process's trace. A standby program has none until it records. */
-void schedule_open_trace(bool is_forked);
+void schedule_open_trace(bool is_child);
 
 #endif
