@@ -1,8 +1,8 @@
 #include "analysis/check/check.h"
 
 #include "analysis/check/deadlocks.h"
+#include "analysis/check/dispatch/take_events.h"
 #include "analysis/check/heap.h"
-#include "analysis/check/take_events.h"
 
 static void
 on_acquired(void *context, struct lock_thread *thread, struct hold *hold,

@@ -1,6 +1,6 @@
 /* Takes the events of a run, and hands each to the checks that it concerns. */
-#ifndef ANALYSIS_CHECK_TAKE_EVENTS_H
-#define ANALYSIS_CHECK_TAKE_EVENTS_H
+#ifndef ANALYSIS_CHECK_DISPATCH_TAKE_EVENTS_H
+#define ANALYSIS_CHECK_DISPATCH_TAKE_EVENTS_H
 
 #include "analysis/check/check.h"
 #include "analysis/check/leaks.h"

@@ -1,6 +1,6 @@
 /* What an untraced function may have done that the trace does not show. */
-#ifndef ANALYSIS_CHECK_CALLEES_H
-#define ANALYSIS_CHECK_CALLEES_H
+#ifndef ANALYSIS_CHECK_DISPATCH_CALLEES_H
+#define ANALYSIS_CHECK_DISPATCH_CALLEES_H
 
 #include "mttrace.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/check/take_access.h"
+#include "analysis/check/dispatch/take_access.h"
 
 #include "analysis/check/bad_accesses.h"
 #include "analysis/check/members.h"

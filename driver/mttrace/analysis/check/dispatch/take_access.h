@@ -1,6 +1,6 @@
 /* Checks loads, stores and edges, which are most of the events. */
-#ifndef ANALYSIS_CHECK_TAKE_ACCESS_H
-#define ANALYSIS_CHECK_TAKE_ACCESS_H
+#ifndef ANALYSIS_CHECK_DISPATCH_TAKE_ACCESS_H
+#define ANALYSIS_CHECK_DISPATCH_TAKE_ACCESS_H
 
 #include "analysis/check/races.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/check/callees.h"
+#include "analysis/check/dispatch/callees.h"
 
 #include <dlfcn.h>
 #include <fnmatch.h>

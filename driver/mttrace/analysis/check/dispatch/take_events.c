@@ -1,9 +1,9 @@
-#include "analysis/check/take_events.h"
+#include "analysis/check/dispatch/take_events.h"
 
 #include "analysis/check/bad_frees.h"
-#include "analysis/check/callees.h"
+#include "analysis/check/dispatch/callees.h"
+#include "analysis/check/dispatch/take_access.h"
 #include "analysis/check/frames.h"
-#include "analysis/check/take_access.h"
 #include "analysis/check/unset_values.h"
 
 void
