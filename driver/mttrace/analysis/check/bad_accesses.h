@@ -39,10 +39,6 @@ bool access_obeys_bounds(struct checker *, const struct mt_event *);
 /* Explains an access to forbidden bytes, or one that goes past a last byte. */
 void access_diagnose(struct checker *, const struct mt_event *, uint64_t size);
 
-/* The access has left the `size` bytes at `start`. */
-void report_overrun(struct checker *, const struct mt_event *, enum cause,
-    uint64_t start, uint64_t size);
-
 /* Explains the access at which the process died, if freed memory does. */
 void access_diagnose_fault(struct checker *, const struct mt_event *);
 

@@ -68,11 +68,15 @@ check_unknown(
 }
 
 bool
-free_is_sound(struct checker *checker, const struct mt_event *event,
-    const struct block *block)
+free_is_sound(struct checker *checker, const struct mt_event *event)
 {
 	enum mt_family family = site_family(checker_site(checker, event->site));
+	const struct block *block =
+	    g_hash_table_lookup(heap_table(checker->heap, family == MT_POOL),
+		(void *)event->address);
 
+	if (family == MT_MAPPING)
+		return true;
 	if (!(checker->sites.common_kinds & MT_TRACE_ALLOC) || event->site == 0)
 		return block != NULL && !block->is_freed;
 	if (block == NULL || (block->is_freed && block->family == MT_MAPPING)) {

@@ -4,12 +4,8 @@
 
 #include "analysis/check/heap.h"
 
-/*
- * Reports what is wrong with a free, given the block that starts at its
- * address, or NULL. Returns whether it frees that block.
- */
-bool free_is_sound(
-    struct checker *, const struct mt_event *, const struct block *);
+/* Reports what is wrong with a free. Returns whether it takes effect. */
+bool free_is_sound(struct checker *, const struct mt_event *);
 
 /* A process that dies in free() of an unknown address had no such block. */
 void bad_frees_note_signal(struct checker *, const struct mt_event *);

@@ -1,6 +1,5 @@
 #include "analysis/check/heap.h"
 
-#include "analysis/check/bad_frees.h"
 #include "state/blocks.h"
 
 /* glibc keeps a word before each block, in chunks of these sizes. */
@@ -287,7 +286,8 @@ heap_allocate(struct checker *checker, const struct mt_event *event)
 }
 
 void
-heap_release(struct checker *checker, const struct mt_event *event)
+heap_release(
+    struct checker *checker, const struct mt_event *event, bool is_sound)
 {
 	const struct mt_site *site = checker_site(checker, event->site);
 	enum mt_family family = site_family(site);
@@ -295,7 +295,7 @@ heap_release(struct checker *checker, const struct mt_event *event)
 	struct block *block = g_hash_table_lookup(
 	    heap_table(heap, family == MT_POOL), (void *)event->address);
 
-	if (family != MT_MAPPING && !free_is_sound(checker, event, block)) {
+	if (!is_sound) {
 		/* realloc() of an unknown block gives bytes that may be set. */
 		checker->stream->resized_bytes = UINT64_MAX;
 		return;

@@ -38,7 +38,7 @@ struct heap *heap_new(bool is_complete);
 void heap_free(struct heap *);
 
 void heap_allocate(struct checker *, const struct mt_event *);
-void heap_release(struct checker *, const struct mt_event *);
+void heap_release(struct checker *, const struct mt_event *, bool is_sound);
 
 /* Applies an MT_REGION. */
 void heap_note_region(struct checker *, const struct mt_event *);

@@ -1,6 +1,6 @@
 #include "analysis/check/members.h"
 
-#include "analysis/check/bad_accesses.h"
+#include "analysis/check/overruns.h"
 
 /* An array that has other members after it. */
 struct member_array {

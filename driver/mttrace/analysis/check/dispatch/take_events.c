@@ -239,7 +239,7 @@ take_block(struct check *check, const struct mt_event *event)
 			races_take_block(check->races, event, place.size);
 	}
 	if (event->kind == MT_FREE) {
-		heap_release(checker, event);
+		heap_release(checker, event, free_is_sound(checker, event));
 		return;
 	}
 	heap_allocate(checker, event);
