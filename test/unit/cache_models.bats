@@ -4,7 +4,7 @@
 load ../lib/unit
 
 @test "the range map finds what a plain list finds" {
-	unit range_map.c driver/mttrace/state/range_map.c
+	unit range_map.c driver/mttrace/state/maps/range_map.c
 }
 
 @test "a cache level of any shape hits where a naive one does" {

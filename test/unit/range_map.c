@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <inttypes.h>
 
-#include "state/range_map.h"
+#include "state/maps/range_map.h"
 
 enum { ROUNDS = 60, STEPS = 1500 };
 

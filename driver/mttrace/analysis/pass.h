@@ -1,5 +1,5 @@
 /*
- * The two steps of a pass, which the runner in analysis.c schedules. Scanning
+ * The two steps of a pass, which runner.c schedules. Scanning
  * turns batches into pieces, and any number of threads may do it at once.
  * Taking gives the pieces to the analyses, in order, on one thread at a time.
  */

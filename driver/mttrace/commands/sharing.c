@@ -1,12 +1,12 @@
 /* mttrace sharing: which cache lines do threads contend for, and why? */
-#include "analysis/cache/shared_lines.h"
+#include "analysis/cache/sharing/shared_lines.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/cache_options.h"
 #include "cli/command.h"
 #include "output/advice.h"
 #include "output/answer.h"
-#include "state/own_code.h"
+#include "state/calls/own_code.h"
 
 #define MAX_SHOWN 4 /* Items of a list, in text. */
 

@@ -1,10 +1,10 @@
 /* Cards for what slows a program down: shared lines, locks and layouts. */
-#include "analysis/cache/shared_lines.h"
+#include "analysis/cache/sharing/shared_lines.h"
 #include "base/text.h"
 #include "output/costs/layout_text.h"
 #include "output/event_detail.h"
 #include "report/findings.h"
-#include "state/own_code.h"
+#include "state/calls/own_code.h"
 
 #define MAX_ITEMS 4	/* Of a list in a title. */
 #define MAX_DETAIL 4000 /* Bytes, after which no more stacks are added. */

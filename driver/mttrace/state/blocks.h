@@ -6,7 +6,7 @@
 #ifndef STATE_BLOCKS_H
 #define STATE_BLOCKS_H
 
-#include "state/range_map.h"
+#include "state/maps/range_map.h"
 
 /* It is called just before a block goes, for whatever reason. */
 typedef void block_listener(void *data, const struct range *);

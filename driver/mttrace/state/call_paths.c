@@ -6,7 +6,7 @@
 #include "input/site_groups.h"
 #include "input/source_paths.h"
 #include "state/field_names.h"
-#include "state/keyed_records.h"
+#include "state/maps/keyed_records.h"
 
 /* No allocator has more frames of wrappers than this. */
 #define WRAPPERS_MAX 16

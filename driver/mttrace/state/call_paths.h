@@ -5,7 +5,7 @@
 #ifndef STATE_CALL_PATHS_H
 #define STATE_CALL_PATHS_H
 
-#include "state/call_stack.h"
+#include "state/calls/call_stack.h"
 
 /* A call, and through `outer` those that led to it. Equal paths are one. */
 struct call_path {

@@ -6,7 +6,7 @@
 #ifndef STATE_LOCALS_H
 #define STATE_LOCALS_H
 
-#include "state/range_map.h"
+#include "state/maps/range_map.h"
 
 struct layout_variable {
 	uint64_t offset; /* From the frame's address. It may wrap around. */

@@ -6,7 +6,7 @@
 #include "input/session.h"
 #include "state/access_memo.h"
 #include "state/extent.h"
-#include "state/keyed_records.h"
+#include "state/maps/keyed_records.h"
 #include "state/object_state.h"
 #include "state/state.h"
 

@@ -4,7 +4,7 @@
 
 #include "mttrace.h"
 #include "state/blocks.h"
-#include "state/call_stack.h"
+#include "state/calls/call_stack.h"
 #include "state/object_names.h"
 
 /* One global, local variable or allocation, and an address within it. */

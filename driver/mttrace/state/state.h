@@ -22,7 +22,7 @@
 #define STATE_STATE_H
 
 #include "input/window.h"
-#include "state/call_stack.h"
+#include "state/calls/call_stack.h"
 #include "state/object_map.h"
 
 enum state_part {

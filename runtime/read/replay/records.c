@@ -5,8 +5,8 @@
 
 #include "event_kinds.h"
 #include "plan/calls.h"
-#include "replay/resume.h"
 #include "replay/sync_events.h"
+#include "stack/resume.h"
 
 size_t
 record_size(const uint8_t *at)

@@ -4,7 +4,7 @@
 
 #include "file/log_reader.h"
 #include "native/native.h"
-#include "replay/stack.h"
+#include "stack/stack.h"
 
 /* What the streams of a process share. */
 struct decoder {

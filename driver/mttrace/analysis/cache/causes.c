@@ -1,6 +1,6 @@
 #include "analysis/cache/causes.h"
 
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 #define PAGE_SHIFT 8
 

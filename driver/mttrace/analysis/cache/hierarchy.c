@@ -1,7 +1,7 @@
 #include "analysis/cache/hierarchy.h"
 
 #include "analysis/cache/prefetcher.h"
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 #define HOST_CACHES "/sys/devices/system/cpu/cpu0/cache"
 

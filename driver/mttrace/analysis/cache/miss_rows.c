@@ -1,7 +1,7 @@
 #include "analysis/cache/miss_rows.h"
 
 #include "input/site_groups.h"
-#include "state/own_code.h"
+#include "state/calls/own_code.h"
 
 struct miss_rows {
 	const struct mt_program *program;

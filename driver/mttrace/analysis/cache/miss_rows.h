@@ -3,7 +3,7 @@
 #define ANALYSIS_CACHE_MISS_ROWS_H
 
 #include "analysis/cache/misses.h"
-#include "state/keyed_records.h"
+#include "state/maps/keyed_records.h"
 
 /* The counts of one site, for one field and one way of reaching it. */
 struct miss_record {

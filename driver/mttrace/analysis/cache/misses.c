@@ -15,8 +15,8 @@
 #include "analysis/cache/part_misses.h"
 #include "analysis/cache/repeat_filter.h"
 #include "base/fingerprint.h"
+#include "state/calls/own_code.h"
 #include "state/extent.h"
-#include "state/own_code.h"
 
 enum { RECENT_BITS = 13 };
 

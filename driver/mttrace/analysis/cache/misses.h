@@ -16,7 +16,8 @@ enum miss_key {
 	MISS_BY_STACK = 1 << 5,	  /* Stacks that read the same are one. */
 	MISS_BY_CONTEXT = 1 << 6, /* A node of the state's tree, and a site. */
 	MISS_BY_SITE = 1 << 7,
-	/* Lines and functions are the user's nearest: see state/own_code.h. */
+	/* Lines and functions are the user's nearest: see
+	   state/calls/own_code.h. */
 	MISS_IN_OWN_CODE = 1 << 8
 };
 

@@ -9,7 +9,7 @@
 
 #include "analysis/cache/recency.h"
 #include "analysis/cache/short_reuse.h"
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 #define MIN_SPARE_STAMPS (1 << 16)
 

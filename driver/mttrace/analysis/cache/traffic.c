@@ -1,6 +1,6 @@
 #include "analysis/cache/traffic.h"
 
-#include "state/keyed_records.h"
+#include "state/maps/keyed_records.h"
 
 static void
 take(struct analysis *analysis, const struct span *span, struct state *state)

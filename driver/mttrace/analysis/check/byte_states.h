@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 /* A byte that nothing is known of has none of these, and may be used freely. */
 enum byte_state {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/fingerprint.h"
-#include "state/own_code.h"
+#include "state/calls/own_code.h"
 
 struct joiner {
 	unsigned keys;

@@ -1,9 +1,9 @@
 #include "analysis/compare/run_costs.h"
 
+#include "state/calls/own_code.h"
 #include "state/extent.h"
 #include "state/instructions.h"
-#include "state/keyed_records.h"
-#include "state/own_code.h"
+#include "state/maps/keyed_records.h"
 
 #define BIT(measure) (1u << (measure))
 #define MISS_MEASURES (BIT(MEASURE_L1_MISSES) | BIT(MEASURE_LLC_MISSES))

@@ -1,7 +1,7 @@
 #include "analysis/diff/common_start.h"
 
 #include "analysis/analysis.h"
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 #define CHECKPOINT_STEPS (1 << 14)
 

@@ -3,7 +3,7 @@
 #define ANALYSIS_FLOW_INCLUSIVE_COSTS_H
 
 #include "input/site_groups.h"
-#include "state/context_tree.h"
+#include "state/calls/context_tree.h"
 
 struct inclusive_costs *inclusive_costs_new(void);
 void inclusive_costs_free(struct inclusive_costs *);

@@ -14,7 +14,7 @@
 #include <glib.h>
 
 #include "mttrace.h"
-#include "state/context_tree.h"
+#include "state/calls/context_tree.h"
 
 #define PS_PER_NS 1000
 

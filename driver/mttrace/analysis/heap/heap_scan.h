@@ -8,7 +8,7 @@
 #define ANALYSIS_HEAP_HEAP_SCAN_H
 
 #include "analysis/analysis.h"
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 struct heap_scan *heap_scan_new(const struct mt_program *);
 void heap_scan_free(struct heap_scan *);

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_HEAP_USAGE_H
 #define ANALYSIS_HEAP_USAGE_H
 
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 /* Bytes are followed in lines, which have a bit for each. */
 enum { USAGE_SHIFT = 6, USAGE_LINE = 1 << USAGE_SHIFT };

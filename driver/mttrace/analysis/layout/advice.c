@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "analysis/cache/shared_lines.h"
+#include "analysis/cache/sharing/shared_lines.h"
 #include "analysis/layout/proposals.h"
 #include "analysis/layout/survey.h"
 #include "analysis/layout/trials.h"

@@ -3,7 +3,7 @@
 #define ANALYSIS_LAYOUT_CANDIDATE_H
 
 #include "analysis/layout/instances.h"
-#include "state/keyed_records.h"
+#include "state/maps/keyed_records.h"
 
 /* So many candidates share a pass, each with a bit in a byte for each site. */
 enum { CANDIDATES_IN_A_PASS = 8 };

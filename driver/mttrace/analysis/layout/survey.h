@@ -3,8 +3,8 @@
 #ifndef ANALYSIS_LAYOUT_SURVEY_H
 #define ANALYSIS_LAYOUT_SURVEY_H
 
-#include "analysis/cache/contention.h"
 #include "analysis/cache/misses.h"
+#include "analysis/cache/sharing/contention.h"
 #include "analysis/layout/structure.h"
 
 /* It counts only the accesses whose code has the type, or one around it. */

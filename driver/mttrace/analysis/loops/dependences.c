@@ -3,7 +3,7 @@
 #include "base/message.h"
 #include "input/session.h"
 #include "state/extent.h"
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 #define PAGE_SHIFT 9
 #define ADDRESS_BITS 48 /* Above these, a unit of shadow has its stream. */

@@ -7,7 +7,7 @@
 #define LOOPS_DEPENDENCES_H
 
 #include "analysis/loops/nests.h"
-#include "state/keyed_records.h"
+#include "state/maps/keyed_records.h"
 #include "state/state.h"
 
 /* All that one store passed to one load, between the turns of one loop. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 #define LINE_SIZE 64
 

@@ -3,7 +3,7 @@
 #include "base/short_name.h"
 #include "input/source_paths.h"
 #include "input/source_text.h"
-#include "state/own_code.h"
+#include "state/calls/own_code.h"
 
 #define STACK_LINES_IN_TEXT 6
 

@@ -4,7 +4,7 @@
 #define ANALYSIS_CACHE_SUSPECTS_H
 
 #include "analysis/analysis.h"
-#include "analysis/cache/shared_mappings.h"
+#include "analysis/cache/sharing/shared_mappings.h"
 
 struct suspects {
 	struct analysis analysis;

@@ -3,7 +3,7 @@
  * after another. Counting the times that a line changed hands would measure
  * the scheduler, so lines are ranked by how often they could have.
  */
-#include "analysis/cache/contention.h"
+#include "analysis/cache/sharing/contention.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 struct shadow_memory *
 shadow_new(size_t record_size, unsigned page_shift)

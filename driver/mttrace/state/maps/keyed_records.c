@@ -1,4 +1,4 @@
-#include "state/keyed_records.h"
+#include "state/maps/keyed_records.h"
 
 #include <string.h>
 

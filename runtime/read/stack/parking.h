@@ -2,7 +2,7 @@
 #ifndef READ_PARKING_H
 #define READ_PARKING_H
 
-#include "replay/frame.h"
+#include "stack/frame.h"
 
 struct parked {
 	uint64_t token; /* That the restart which resumes it will have. */

@@ -1,4 +1,4 @@
-#include "state/call_stack.h"
+#include "state/calls/call_stack.h"
 
 #include <sys/param.h>
 

@@ -5,7 +5,7 @@
 #ifndef STATE_OWN_CODE_H
 #define STATE_OWN_CODE_H
 
-#include "state/call_stack.h"
+#include "state/calls/call_stack.h"
 
 /* The innermost of a position and its inlining calls that is the user's. */
 const struct mt_position *position_in_own_code(const struct mt_position *);

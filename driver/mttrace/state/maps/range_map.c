@@ -9,7 +9,7 @@
  * that reached into it from before. That memory is never withdrawn: a removed
  * range is emptied and kept for reuse, so it merely fails to hold the address.
  */
-#include "state/range_map.h"
+#include "state/maps/range_map.h"
 
 #include <glib.h>
 #include <string.h>

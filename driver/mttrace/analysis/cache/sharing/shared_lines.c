@@ -1,8 +1,8 @@
-#include "analysis/cache/shared_lines.h"
+#include "analysis/cache/sharing/shared_lines.h"
 
 #include "base/fingerprint.h"
 #include "state/extent.h"
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 enum { PAGE_SHIFT = 5, FILTER_BITS = 1 << 18, RECENT_BITS = 12, WORD = 64 };
 

@@ -1,8 +1,8 @@
-#include "analysis/cache/shared_mappings.h"
+#include "analysis/cache/sharing/shared_mappings.h"
 
 #include "analysis/analysis.h"
-#include "state/keyed_records.h"
-#include "state/range_map.h"
+#include "state/maps/keyed_records.h"
+#include "state/maps/range_map.h"
 
 struct process_mappings {
 	struct ranges *ranges; /* Each one's serial is its first common line. */

@@ -3,11 +3,11 @@
  * often enough for contention.c to count them. A scan sums up each visit
  * that a thread pays to a line, and the visits are merged in order.
  */
-#include "analysis/cache/suspects.h"
+#include "analysis/cache/sharing/suspects.h"
 
-#include "analysis/cache/contention.h"
+#include "analysis/cache/sharing/contention.h"
 #include "state/extent.h"
-#include "state/shadow_memory.h"
+#include "state/maps/shadow_memory.h"
 
 /* Two threads that interleave change places at least this often. */
 #define MIN_HANDOVERS 3

@@ -5,7 +5,7 @@
 #ifndef READ_RESUME_H
 #define READ_RESUME_H
 
-#include "replay/stack.h"
+#include "stack/stack.h"
 
 /* Brings the restarting frame to the top. False if the stack is too deep. */
 bool stack_resume(struct stack *, struct route *, const struct log_restart *);

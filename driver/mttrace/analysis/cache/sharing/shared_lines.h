@@ -5,8 +5,8 @@
 #ifndef ANALYSIS_CACHE_SHARED_LINES_H
 #define ANALYSIS_CACHE_SHARED_LINES_H
 
-#include "analysis/cache/contention.h"
-#include "analysis/cache/suspects.h"
+#include "analysis/cache/sharing/contention.h"
+#include "analysis/cache/sharing/suspects.h"
 
 /*
  * Makes the second pass, if the first found any suspect. The caller frees the

@@ -1,4 +1,4 @@
-#include "state/context_tree.h"
+#include "state/calls/context_tree.h"
 
 static unsigned
 hash_context(const void *key)

@@ -5,7 +5,7 @@
 #include <glib.h>
 
 #include "mttrace.h"
-#include "state/context_tree.h"
+#include "state/calls/context_tree.h"
 
 struct frame {
 	uint32_t site, caller; /* As in its MT_ENTER or MT_PUSH. */

@@ -1,4 +1,4 @@
-#include "replay/stack.h"
+#include "stack/stack.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "state/own_code.h"
+#include "state/calls/own_code.h"
 
 #include "input/session.h"
 #include "input/source_paths.h"

@@ -1,4 +1,4 @@
-#include "replay/parking.h"
+#include "stack/parking.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#include "state/keyed_records.h"
+#include "state/maps/keyed_records.h"
 #include "state/object_map.h"
 
 /*

@@ -3,7 +3,7 @@
 #define READ_STACK_H
 
 #include "log.h"
-#include "replay/parking.h"
+#include "stack/parking.h"
 
 struct stack {
 	VECTOR(struct frame) frames;

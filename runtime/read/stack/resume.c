@@ -1,4 +1,4 @@
-#include "replay/resume.h"
+#include "stack/resume.h"
 
 #include <stdlib.h>
 #include <string.h>
