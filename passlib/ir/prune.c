@@ -76,7 +76,11 @@ drop_unused_references(LLVMBasicBlockRef block)
 	}
 }
 
-/* An entry of a relative table is the 32-bit distance from the table. */
+/*
+ * An entry of a relative table is the 32-bit distance from the table. It leads
+ * to another object, so it is added as a number: address arithmetic would say
+ * that the result must stay within the table.
+ */
 static void
 expand_relative_load(struct ir *ir, LLVMValueRef call)
 {
@@ -86,9 +90,12 @@ expand_relative_load(struct ir *ir, LLVMValueRef call)
 	ir_before(ir, call);
 	LLVMValueRef distance = LLVMBuildLoad2(ir->builder, ir->i32,
 	    LLVMBuildGEP2(ir->builder, ir->i8, table, &offset, 1, ""), "");
+	LLVMValueRef start = LLVMBuildPtrToInt(ir->builder, table, ir->i64, "");
+	LLVMValueRef target = LLVMBuildAdd(ir->builder, start,
+	    LLVMBuildSExt(ir->builder, distance, ir->i64, ""), "");
 
 	LLVMReplaceAllUsesWith(
-	    call, LLVMBuildGEP2(ir->builder, ir->i8, table, &distance, 1, ""));
+	    call, LLVMBuildIntToPtr(ir->builder, target, ir->ptr, ""));
 	LLVMInstructionEraseFromParent(call);
 }
 

@@ -34,6 +34,16 @@ ACCESS='"\(if .kind == "load" then "R" else "W" end)\(.at)/\(.size)"'
 	expect_query name_of load '[.[].size, (map(.address | number) | .[1] - .[0])]' '[4,4,8]'
 }
 
+@test "a string that a relative table leads to is no overrun of the table" {
+	echo '#include <string.h>
+		static const char *const names[] = {"zero", "one", "two", "three"};
+		int main(int n, char **words) { return strlen(names[n & 3]) > 9; }' >table.c
+	"$REFERENCE_CC" -O2 -fPIE -S -emit-llvm table.c -o - | grep -q llvm.load.relative
+	mtcc -O2 -fPIE -pie table.c
+	run -0 mttrace check -- ./a.out
+	[[ $output == *"no problems found"* ]]
+}
+
 @test "an atomic maximum with NaN is recorded as storing the number" {
 	echo 'float most = 1.5f; volatile float none = __builtin_nanf("");
 		int main(void) { __atomic_fetch_max(&most, none, __ATOMIC_SEQ_CST); }' >max.c
