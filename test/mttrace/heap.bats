@@ -83,6 +83,17 @@ expect_row() {
 	[[ $stderr == *alloc* ]]
 }
 
+@test "a block that is allocated with no traced code running has no waste" {
+	echo '#include <stdlib.h>
+		void traced(void);
+		int main(void) { traced(); char *block = malloc(999); *block = 1; free(block); traced(); }' >outer.c
+	echo 'volatile int calls; void traced(void) { calls++; }' >inner.c
+	"$REFERENCE_CC" -c outer.c
+	mtcc inner.c outer.o
+	trace ./a.out
+	expect_answer '[999,0]' '[.bytes, .untouched_bytes]' heap
+}
+
 @test "waste is not claimed without a word where untraced code has the block" {
 	echo 'void fill(char *block) { *block = 1; }' >fill.c
 	cat >user.c <<-'EOF'

@@ -113,7 +113,10 @@ effects_of(const struct heap_profile *heap, const struct range *block)
 	return heap->program->sites[block->site]->effects;
 }
 
-/* Nothing is known of what untraced code does with the blocks that it keeps. */
+/*
+ * Nothing is known of what untraced code does with the blocks that it keeps. A
+ * block has no site if no traced code was running when it was allocated.
+ */
 static void
 end_usage(struct heap_profile *heap, const struct range *block)
 {
@@ -121,7 +124,7 @@ end_usage(struct heap_profile *heap, const struct range *block)
 
 	if (heap->freed != NULL)
 		ending = heap->thread->resized != 0 ? ENDS_RESIZED : ENDS_FREED;
-	if (heap->totals.knows_waste && !block->is_handed &&
+	if (heap->totals.knows_waste && !block->is_handed && block->site != 0 &&
 	    !(effects_of(heap, block) & MT_USED_INSIDE))
 		waste_end_block(heap->waste, block, ending);
 }
