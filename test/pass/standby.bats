@@ -15,6 +15,30 @@ load ../lib/hooks
 	done
 }
 
+@test "a loop switches though the optimiser has split it at a continue" {
+	cat >serve.c <<-'EOF'
+		#include <mtcc.h>
+		volatile int out, turns, request;
+		__attribute__((noinline)) int next(void) {
+			if (++turns == 30) mtcc_resume();
+			if (turns == 60) mtcc_pause();
+			return turns; }
+		__attribute__((noinline)) int serve(int errors) {
+			while (turns != 90) {
+				request = next();
+				out = errors;
+				if (request != 80) continue;
+				errors += next();
+			}
+			return errors; }
+		int main(int n, char **words) { return serve(n) != 82; }
+	EOF
+	for level in -O0 -O2; do
+		trace_program $level -g --mt-standby --mt-check serve.c
+		expect_query serve store 'map(select(.line == 10)) | length' 29
+	done
+}
+
 @test "a debugger sees the variables of the plain body" {
 	echo 'volatile int out;
 		__attribute__((noinline)) void show(int given) {

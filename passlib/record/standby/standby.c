@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include <llvm-c/DebugInfo.h>
 
 #include "ir/debug_records.h"
@@ -7,11 +5,10 @@
 #include "ir/prologue.h"
 #include "record/emit/emit.h"
 #include "record/emit/recorder.h"
-#include "record/function/calls.h"
 #include "record/function/split_edges.h"
-#include "record/probe/notes.h"
 #include "record/standby/copy.h"
 #include "record/standby/demote.h"
+#include "record/standby/heads.h"
 #include "record/standby/labels.h"
 #include "record/standby/standby.h"
 
@@ -81,68 +78,6 @@ standby_note_probes(struct traced_function *traced)
 						traced->ir, instruction) ?
 					USED_BY_BOTH :
 					USED_FOR_EVENTS);
-}
-
-/*
- * A function cannot switch in a loop if it has a value that cannot be stored in
- * a stack slot, or a call that returns twice, which would resume the old body.
- */
-static bool
-can_switch_in_loops(const struct traced_function *traced)
-{
-	FOR_EACH (struct block, block, traced->cfg.order) {
-		FOR_INSTRUCTIONS (instruction, block->ref) {
-			LLVMTypeKind kind =
-			    LLVMGetTypeKind(LLVMTypeOf(instruction));
-
-			if (kind == LLVMTokenTypeKind ||
-			    kind == LLVMX86_AMXTypeKind ||
-			    (LLVMIsACallBrInst(instruction) &&
-				kind != LLVMVoidTypeKind) ||
-			    (ir_is_call(instruction) &&
-				call_returns_twice(instruction)))
-				return false;
-		}
-	}
-	return true;
-}
-
-static bool
-makes_call(const struct traced_function *traced, const struct block *block)
-{
-	FOR_INSTRUCTIONS (instruction, block->ref) {
-		const struct note *note = note_find(traced, instruction);
-
-		if (note != NULL && note->call_site != 0)
-			return true;
-	}
-	return false;
-}
-
-/*
- * Chooses the outermost loops that test for a switch. A loop with no call and
- * no inner loop is usually short, and the test would slow it most, so it has
- * none unless it is in main().
- */
-static GPtrArray *
-choose_heads(const struct traced_function *traced)
-{
-	g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
-	GPtrArray *heads = g_ptr_array_new();
-	bool is_main = strcmp(ir_name(traced->function), "main") == 0;
-
-	if (!can_switch_in_loops(traced))
-		return heads;
-	FOR_EACH (struct block, block, traced->cfg.order) {
-		struct block *head = block->outermost_head;
-
-		if (head != NULL && !ir_is_landing_pad(head->ref) &&
-		    (is_main || block->loop_depth > 1 ||
-			makes_call(traced, block)) &&
-		    g_hash_table_add(chosen, head))
-			g_ptr_array_add(heads, head);
-	}
-	return heads;
 }
 
 static LLVMBasicBlockRef
