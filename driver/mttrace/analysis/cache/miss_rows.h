@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_CACHE_MISS_ROWS_H
 #define ANALYSIS_CACHE_MISS_ROWS_H
 
-#include "analysis/cache/misses.h"
+#include "analysis/cache/miss_counts.h"
 #include "state/maps/keyed_records.h"
 
 /* The counts of one site, for one field and one way of reaching it. */
