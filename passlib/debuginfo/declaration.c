@@ -195,9 +195,11 @@ declare(struct writer *writer, GString *text, LLVMMetadataRef type)
 	unsigned tag = tag_of(type);
 	const char *word = tag < G_N_ELEMENTS(words) ? words[tag] : NULL;
 
-	if (++writer->types > MAX_TYPES)
+	if (++writer->types > MAX_TYPES) {
 		writer->has_failed = true;
-	else if (type == NULL)
+		return;
+	}
+	if (type == NULL)
 		prepend_word(text, "void");
 	else if (word != NULL && g_ascii_ispunct(*word) && *word != '_')
 		declare_pointer(writer, text, type, word);

@@ -4,9 +4,9 @@
 #include "libc_rows.h"
 
 #define PRINTS(n, ...) {READS_STRING(n), __VA_ARGS__}, .prints = n
-#define PRINTS_OUT(n) {READS_STRING(n)}, .prints = n, .effects = LIBC_OUTPUTS
+#define PRINTS_OUT(n) {READS_STRING(n)}, .prints = (n), .effects = LIBC_OUTPUTS
 #define ALLOCATES_TEXT FILLS(1, char *), WRITES(1, STORED_STRING)
-#define INPUTS .effects = LIBC_WAITS | LIBC_HANDS_OVER
+#define INPUTS .effects = (LIBC_WAITS | LIBC_HANDS_OVER)
 
 const struct libc_function libc_stdio[] = {
     {"printf vprintf", "i:p", PRINTS_OUT(1)},

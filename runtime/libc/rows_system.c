@@ -20,7 +20,7 @@
 #define TAKES(n, type) READS(n, ON_SUCCESS, .unit = UNIT(type))
 #define WRITES_ADDRESS(n) \
 	WRITES(n, SOCKET_ADDRESS, (n) + 1), FILLS((n) + 1, int)
-#define OUTPUTS .effects = LIBC_OUTPUTS | LIBC_WAKES
+#define OUTPUTS .effects = (LIBC_OUTPUTS | LIBC_WAKES)
 
 const struct libc_function libc_system[] = {
     {"read recv", "i:ipi", {WRITES(2, RETURNED, 0, 3)}, WAITS},

@@ -3,6 +3,8 @@
 
 load ../lib/hooks
 
+use_flags() { export MTCC_FLAGS=$1; }
+
 setup_file() {
 	PLUGIN=$(mtcc --mt-print-plugin)
 	CLANG=$(mtcc -print-prog-name=clang)
@@ -21,7 +23,7 @@ record() {
 @test "opt, clang and mtcc make the same trace" {
 	local flags=(-O2 -g -fno-discard-value-names)
 	cp "$EXAMPLES/recurrence.c" .
-	export MTCC_FLAGS=--mt-trace=+select
+	use_flags --mt-trace=+select
 	mtcc "${flags[@]}" -c recurrence.c
 	record mtcc recurrence.o
 	"$CLANG" "${flags[@]}" -fpass-plugin="$PLUGIN" -c recurrence.c
@@ -36,7 +38,7 @@ record() {
 
 @test "the plug-in follows the rules in MTCC_FLAGS, at -O0 and after inlining" {
 	take values.c
-	export MTCC_FLAGS="--mt-rule='hook fn=mix enter=in leave=out values=yes'"
+	use_flags "--mt-rule='hook fn=mix enter=in leave=out values=yes'"
 	for level in -O0 -O2; do
 		forget_traces
 		"$CLANG" $level -fpass-plugin="$PLUGIN" -D__MTCC__ -I"$ROOT/runtime/include" \

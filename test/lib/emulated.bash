@@ -26,7 +26,8 @@ emulate() {
 	cross_compiler mtcc "$BUILD/bin/mtcc"
 	cross_compiler mtc++ "$BUILD/bin/mtc++"
 	cross_compiler clang "$(command -v "$REFERENCE_CC")"
-	NATIVE_CC=$REFERENCE_CC BUILD=$PWD/emulated REFERENCE_CC=$PWD/emulated/bin/clang \
+	local -x NATIVE_CC=$REFERENCE_CC
+	BUILD=$PWD/emulated REFERENCE_CC=$PWD/emulated/bin/clang \
 		"$BATS_ROOT/bin/bats" --tap --filter-tags '!native' "$@" >report 3>&- || true
 	grep -v '^ok ' report
 	same "tests that passed" "1..$(grep -c '^ok ' report)" "$(head -n 1 report)"

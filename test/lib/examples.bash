@@ -13,8 +13,9 @@ source "$(dirname "${BASH_SOURCE[0]}")/helpers.bash"
 
 # displays PAGE: the text of the page's examples, with "$" after each display.
 displays() {
+	local fence='```'
 	case $1 in
-	*.md) sed -n '/^```console$/,/^```$/{/^```console$/d; s/^```$/$/; p}' "$1" ;;
+	*.md) sed -n "/^${fence}console\$/,/^$fence\$/{/^${fence}console\$/d; s/^$fence\$/\$/; p}" "$1" ;;
 	*) sed -n '/^\.Bd -literal/,/^\.Ed/{/^\.Bd/d; s/^\.Ed$/$/; s/\\e/\\/g; s/\\&//g; p}' "$1" ;;
 	esac
 }

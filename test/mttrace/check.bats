@@ -15,6 +15,7 @@ scenes() {
 	local made=$BATS_FILE_TMPDIR/$1$2
 	[ -e "$made" ] || build_scenes "$1" "$made" "$CC" "$CXX" "$2"
 	cp "$made" a.out
+	# shellcheck disable=SC2034 # line and place read it.
 	SOURCE=$SCENES/$1
 }
 

@@ -19,6 +19,7 @@ setup_file() {
 # compare STATUS [OPTION...]: old.mtt with new.mtt, as JSON, into $output.
 compare() {
 	cd "$BATS_FILE_TMPDIR" || return
+	# shellcheck disable=SC2034 # line and place read it.
 	SOURCE=prog.c
 	run "-$1" --separate-stderr mttrace compare --format=json "${GEOMETRY[@]}" \
 		"${@:2}" old.mtt new.mtt

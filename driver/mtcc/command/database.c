@@ -22,7 +22,9 @@ database_redirect(struct database *database, const struct options *options)
 	bool is_joined = !database->is_directory &&
 	    strcmp(word_at(command, at), FILE_OPTION) != 0;
 
-	if (at == 0 || (!is_joined && ++at == command->len))
+	if (at != 0 && !is_joined)
+		at++;
+	if (at == 0 || at == command->len)
 		return words_copy(options->clang);
 	database->path =
 	    word_at(command, at) + (is_joined ? strlen(FILE_OPTION) : 0);

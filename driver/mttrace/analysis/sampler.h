@@ -14,9 +14,9 @@ struct sampler {
 	uint64_t large;	 /* Unless this is 0, one of this size always is. */
 };
 
-void sampler_scan(void *part, const struct span *, uint64_t *picks);
+void sampler_scan(void *data, const struct span *, uint64_t *picks);
 void *sampler_new_part(const struct analysis *);
-void sampler_merge(struct analysis *, void *part);
+void sampler_merge(struct analysis *, void *data);
 void sampler_end_part(struct analysis *, void *part);
 
 #define SAMPLER_METHODS                                     \

@@ -13,6 +13,6 @@ void short_path_note(const char *path);
  * fewest last components that no other noted file ends with. A relative path
  * stays as it is. The result is never freed.
  */
-const char *short_path(const char *path);
+const char *short_path(const char *);
 
 #endif

@@ -198,10 +198,11 @@ call_path_wrappers(
 		if (memo->own_levels < memo->levels || source.parameter == 0 ||
 		    source.parameter > MT_SOURCES || depth == 0 ||
 		    (site = direct_caller(
-			 paths->program, &stack->frames[--depth])) == 0) {
+			 paths->program, &stack->frames[depth - 1])) == 0) {
 			wrappers += MIN(source.inlined_calls, memo->own_levels);
 			break;
 		}
+		depth--;
 		wrappers += memo->levels;
 		source = sites[site]->sources[source.parameter - 1];
 	}

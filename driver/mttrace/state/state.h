@@ -45,7 +45,7 @@ struct state {
 
 /* `parts` is a set of enum state_part. A state serves one pass. */
 struct state *state_new(const struct mt_program *, unsigned parts);
-void state_free(void *state);
+void state_free(void *);
 
 /* Turns to a batch's stream. Another process starts from an empty state. */
 void state_begin(struct state *, const struct mt_batch *);

@@ -112,6 +112,15 @@ take_character(const char **text, char character)
 	return true;
 }
 
+static bool
+take_phase(const char **text, enum id_phase *phase)
+{
+	if (**text < 'a' || **text > 'a' + PHASE_CLOSING)
+		return false;
+	*phase = *(*text)++ - 'a';
+	return true;
+}
+
 /* Returns 0 if the trace has no such part. */
 static uint64_t
 parse_id(const struct trace *trace, const char *text, const char *name)
@@ -123,8 +132,7 @@ parse_id(const struct trace *trace, const char *text, const char *name)
 		return ID_OF_SIGNAL;
 	if (!take_number(&text, &stream) || !take_character(&text, ':') ||
 	    !take_number(&text, &sequence) || !take_character(&text, ':') ||
-	    !take_number(&text, &offset) || *text < 'a' ||
-	    (phase = *text++ - 'a') > PHASE_CLOSING ||
+	    !take_number(&text, &offset) || !take_phase(&text, &phase) ||
 	    !take_number(&text, &number) || *text != '\0')
 		fail(
 		    "'%.80s' is not an event's name, such as 1:17:4021c5; " REMEDY,

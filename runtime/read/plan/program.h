@@ -55,7 +55,7 @@ void program_clear(struct program *);
 
 /* Finds the unit that has this plan, or adds it. */
 enum plan_result program_add(
-    struct program *, const void *plan, size_t size, const struct unit **);
+    struct program *, const void *packed, size_t size, const struct unit **);
 
 static inline const struct site *
 program_site(const struct program *program, uint32_t index)

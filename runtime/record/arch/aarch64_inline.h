@@ -9,8 +9,9 @@
 #define ARCH_PAGE_MAX 65536 /* The largest that a kernel may use. */
 #define ARCH_AUDIT AUDIT_ARCH_AARCH64
 #define ARCH_DWARF_FRAME_POINTER 29
-#define ARCH_SA_RESTORER 0 /* Handlers return through the kernel's own code. \
-			    */
+
+/* Handlers return through the kernel's own code. */
+#define ARCH_SA_RESTORER 0
 
 /* qemu-user takes a fault that is sent with its address for one of its own. */
 #define ARCH_CAN_QUEUE_FAULTS 0

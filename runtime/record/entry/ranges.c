@@ -48,14 +48,21 @@ read_numbers(const char *at, struct conversion *next)
 	return at;
 }
 
+/* What follows the first `mark` in a text, or else the text's end. */
+static const char *
+skip_past(const char *text, char mark)
+{
+	while (*text != '\0' && *text != mark)
+		text++;
+	return text + (*text != '\0');
+}
+
 static struct conversion
 next_conversion(const char **format, bool scans)
 {
 	struct conversion next = {0};
-	const char *at = *format;
+	const char *at = skip_past(*format, '%');
 
-	while (*at != '\0' && *at++ != '%')
-		continue;
 	at = read_numbers(at, &next);
 	next.allocates = scans && *at == 'm';
 	for (at += next.allocates; is_among(*at, "hlLqjzZt"); at++)
@@ -66,8 +73,7 @@ next_conversion(const char **format, bool scans)
 	at += next.letter != 0;
 	if (next.letter == '[') {
 		at += *at == '^';
-		for (at += *at == ']'; *at != '\0' && *at++ != ']';)
-			continue;
+		at = skip_past(at + (*at == ']'), ']');
 	}
 	*format = at;
 	return next;
@@ -89,6 +95,7 @@ log_printed_argument(const struct conversion *next, size_t limit, va_list *list)
 		const char *text = va_arg(*list, const char *);
 
 		log_range(MT_LOAD, text, __mtcc_string_size(text, limit));
+		/* NOLINTNEXTLINE(bugprone-branch-clone): the types differ. */
 	} else if (is_among(next->letter, "aAeEfFgG") && next->length == 'L') {
 		(void)va_arg(*list, long double);
 	} else if (is_among(next->letter, "aAeEfFgG")) {

@@ -8,8 +8,8 @@
 #ifdef __MTCC__
 #include <mtcc.h>
 #else
-#define mtcc_pause()
-#define mtcc_resume()
+#define mtcc_pause() ((void)0)
+#define mtcc_resume() ((void)0)
 #endif
 
 #define KEEP extern "C" __attribute__((noinline))

@@ -70,6 +70,7 @@ ignored(const char *digits)
 	return strtol(digits, NULL, 16);
 }
 
+/* NOLINTNEXTLINE(readability-redundant-declaration): it adds an attribute. */
 WATCHED long labs(long);
 
 int

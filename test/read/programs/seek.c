@@ -105,7 +105,12 @@ read_whole_run(void)
 
 	mt_start(reader, ALL);
 	while (mt_next(reader, &batch) == 1) {
-		run = realloc(run, (length + batch->count + 1) * sizeof(*run));
+		struct entry *longer =
+		    realloc(run, (length + batch->count + 1) * sizeof(*run));
+
+		if (longer == NULL)
+			abort();
+		run = longer;
 		begin_batch(stacks, batch);
 		for (size_t i = 0; i < batch->count; i++, length++) {
 			const struct mt_event *event = &batch->events[i];

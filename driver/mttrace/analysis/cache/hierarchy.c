@@ -253,7 +253,7 @@ fetch(struct caches *caches, struct core *core, uint64_t address, bool is_store)
 
 	if (caches->directory != NULL)
 		keep_coherent(caches, core, address, is_store);
-	for (; outcome.missed < CACHE_LEVELS; outcome.missed++) {
+	for (; outcome.missed < (uint8_t)CACHE_LEVELS; outcome.missed++) {
 		struct causes *causes = core->causes[outcome.missed];
 
 		if (causes != NULL)

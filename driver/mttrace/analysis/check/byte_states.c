@@ -15,9 +15,9 @@ struct page_record {
 /* The part of a range that lies in one page. */
 #define FOR_PIECES(address, size, piece)                                     \
 	for (uint64_t piece;                                                 \
-	    (piece = MIN(                                                    \
+	    ((piece) = MIN(                                                  \
 		 size, STATE_PAGE_SIZE - (address) % STATE_PAGE_SIZE)) != 0; \
-	    (address) += piece, (size) -= piece)
+	    (address) += (piece), (size) -= (piece))
 
 struct byte_states *
 byte_states_new(void)

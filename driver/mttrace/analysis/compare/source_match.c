@@ -143,8 +143,8 @@ shared_components(const struct function *a, const struct function *b)
 	const char *second = position_path(b->position);
 	size_t i = strlen(first), j = strlen(second), shared = 0;
 
-	while (i > 0 && j > 0 && first[--i] == second[--j])
-		shared += first[i] == '/';
+	for (; i > 0 && j > 0 && first[i - 1] == second[j - 1]; i--, j--)
+		shared += first[i - 1] == '/';
 	return shared;
 }
 

@@ -12,7 +12,7 @@
 
 struct heap_scan *heap_scan_new(const struct mt_program *);
 void heap_scan_free(struct heap_scan *);
-void heap_scan(void *scan, const struct span *, uint64_t *picks);
+void heap_scan(void *part, const struct span *, uint64_t *picks);
 
 /*
  * Marks in `usage` the accesses that came before the slice's nth allocation or

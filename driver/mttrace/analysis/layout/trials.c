@@ -282,7 +282,7 @@ add_models(struct replayed_candidate *candidate,
 }
 
 void
-trials_replay(struct session *session, const struct cache_geometry *geometry,
+trials_replay(struct session *session, const struct cache_geometry *first_level,
     struct candidate_set *set)
 {
 	static const struct analysis_methods methods = {.take = take,
@@ -298,7 +298,7 @@ trials_replay(struct session *session, const struct cache_geometry *geometry,
 	replay->set = set;
 	for (unsigned n = 0; n < set->count; n++) {
 		add_models(
-		    &replay->candidates[n], set->candidates[n], geometry);
+		    &replay->candidates[n], set->candidates[n], first_level);
 		replay->analysis.is_done &= replay->candidates[n].count == 0;
 	}
 	analysis_run(session, &replay->analysis);

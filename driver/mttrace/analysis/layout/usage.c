@@ -180,7 +180,7 @@ end_process(struct analysis *analysis, struct state *state)
 }
 
 void
-usage_observe(struct session *session, const struct cache_geometry *geometry,
+usage_observe(struct session *session, const struct cache_geometry *first_level,
     struct candidate_set *set)
 {
 	static const struct analysis_methods methods = {
@@ -192,9 +192,9 @@ usage_observe(struct session *session, const struct cache_geometry *geometry,
 	    .state = STATE_OBJECTS,
 	    .needs_warming = true};
 	usage->set = set;
-	usage->visit_length = geometry->size / geometry->line / 2 + 1;
+	usage->visit_length = first_level->size / first_level->line / 2 + 1;
 	usage->runs = g_new0(uint32_t, session->program->site_count);
-	first_level_init(&usage->cache, geometry);
+	first_level_init(&usage->cache, first_level);
 	analysis_run(session, &usage->analysis);
 	first_level_clear(&usage->cache);
 	g_free(usage->runs);

@@ -54,8 +54,9 @@ void happens_before_free(struct happens_before *);
 struct ordered_thread *ordered_thread_find(
     struct happens_before *, uint32_t number, uint64_t handle);
 
+/* Applies an MT_SYNC. */
 void happens_before_apply(struct happens_before *, struct ordered_thread *,
-    const struct mt_event *sync, enum mt_order);
+    const struct mt_event *, enum mt_order);
 
 /*
  * Untraced code may synchronise with any other untraced code. If it `may_lock`,

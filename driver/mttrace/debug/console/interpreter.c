@@ -24,9 +24,9 @@ static const struct {
 
 #define FOR_COMMANDS(command)                                         \
 	for (size_t group = 0; group < G_N_ELEMENTS(groups); group++) \
-		for (const struct console_command *command =          \
+		for (const struct console_command *(command) =        \
 			 groups[group].commands;                      \
-		    command->names != NULL; command++)
+		    (command)->names != NULL; (command)++)
 
 static bool
 is_named(const struct console_command *command, const char *word)

@@ -165,8 +165,12 @@ breakpoint_is_hit(struct debugger *debugger, struct breakpoint *breakpoint,
 		&target.target, breakpoint->condition, &holds, error))
 		return true;
 	breakpoint->hits += holds;
-	if (!holds || (breakpoint->ignored != 0 && breakpoint->ignored-- != 0))
+	if (!holds)
 		return false;
+	if (breakpoint->ignored != 0) {
+		breakpoint->ignored--;
+		return false;
+	}
 	if (breakpoint->log != NULL)
 		breakpoint->log(breakpoint, &target.target);
 	return breakpoint->log == NULL;

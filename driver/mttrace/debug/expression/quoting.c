@@ -21,7 +21,7 @@ write_escaped(GString *out, uint8_t byte, char quote)
 
 	if (code != NULL)
 		g_string_append_printf(out, "\\%c", letters[code - codes]);
-	else if (byte == quote || byte == '\\')
+	else if (byte == (uint8_t)quote || byte == '\\')
 		g_string_append_printf(out, "\\%c", byte);
 	else if (g_ascii_isprint(byte))
 		g_string_append_c(out, (char)byte);

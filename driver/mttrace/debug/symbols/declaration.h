@@ -22,9 +22,9 @@ struct declaration {
 	const struct mt_state_unit *unit;
 };
 
-#define FOR_CHILDREN(child, parent)                                \
-	for (const struct declaration *child = (parent)->children; \
-	    child != NULL; child = child->next)
+#define FOR_CHILDREN(child, parent)                                  \
+	for (const struct declaration *(child) = (parent)->children; \
+	    (child) != NULL; (child) = (child)->next)
 
 /* Returns one for each row of a unit. The caller frees the array. */
 struct declaration *declarations_load(const struct mt_state_unit *);

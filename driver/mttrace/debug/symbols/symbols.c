@@ -229,9 +229,9 @@ symbols_find_global(const struct symbols *symbols,
 
 const struct declaration *
 symbols_find_type(const struct symbols *symbols,
-    const struct declaration *scope, const char *name, bool wants_tag)
+    const struct declaration *scope, const char *name, bool is_tagged)
 {
-	return find_qualified(symbols->types, scope, name, wants_tag);
+	return find_qualified(symbols->types, scope, name, is_tagged);
 }
 
 const struct declaration *

@@ -249,15 +249,15 @@ offer_steps(struct segment *segment, struct reading *reading, uint32_t before)
 		    memory_index_find(segment, reading->address + at, before);
 
 		end = word_end(reading, at);
-		while (found.split-- > found.first &&
-		    segment_time(segment, *found.split) >
+		while (found.split > found.first &&
+		    segment_time(segment, found.split[-1]) >
 			oldest(reading, at, end)) {
-			const struct step *step = &segment->steps[*found.split];
+			uint32_t index = *--found.split;
+			const struct step *step = &segment->steps[index];
 
 			if (ranges_overlap(step->address, step->size,
 				reading->address, reading->size))
-				offer(
-				    reading, report_of(segment, *found.split));
+				offer(reading, report_of(segment, index));
 		}
 	}
 }
@@ -278,8 +278,8 @@ offer_spans(struct timeline *timeline, struct segment *segment,
 		else
 			high = (low + high) / 2;
 	}
-	while (low-- > 0 && segment_time(segment, spans[low].index) > floor) {
-		const struct memory_span *span = &spans[low];
+	while (low > 0 && segment_time(segment, spans[low - 1].index) > floor) {
+		const struct memory_span *span = &spans[--low];
 
 		if (span->kind == SPAN_HANDED &&
 		    is_real_memory(reading->address)) {

@@ -24,7 +24,7 @@ struct candidates {
 struct memory_index *memory_index_of(struct segment *);
 
 struct candidates memory_index_find(
-    struct segment *, uint64_t address, uint32_t index);
+    struct segment *, uint64_t address, uint32_t before);
 
 /* The first of some sorted indexes that is not less than `index`, or `end`. */
 const uint32_t *indexes_split(

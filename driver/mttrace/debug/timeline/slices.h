@@ -24,8 +24,8 @@ size_t slices_count(const struct slices *);
 /* The slice that a moment is in. */
 size_t slices_find(const struct slices *, const struct mt_moment *);
 
-/* Its struct segment_entry, of which there may be none. They never change. */
-const GArray *slices_segments(struct slices *, size_t slice);
+/* The struct segment_entry of slice `n`, if it has any. They never change. */
+const GArray *slices_segments(struct slices *, size_t n);
 
 /* Starts the threads, from the first slice or from the last. */
 void slices_read_ahead(struct slices *, unsigned jobs, bool is_backwards);

@@ -340,8 +340,8 @@ summary_next_span(const struct summary *summary,
 		else
 			high = (low + high) / 2;
 	}
-	while (low-- > 0 && summary->spans[low].reach > address) {
-		const struct memory_span *span = &summary->spans[low].span;
+	while (low > 0 && summary->spans[low - 1].reach > address) {
+		const struct memory_span *span = &summary->spans[--low].span;
 
 		if (ranges_overlap(span->address, span->size, address, size))
 			return &summary->spans[low];

@@ -73,7 +73,7 @@ SCENE(heap_load, "overrun")
 {
 	char *bytes = zeros(13);
 
-	sink = bytes[12 + wrong]; /* heap_load */
+	sink = (unsigned char)bytes[12 + wrong]; /* heap_load */
 	free(bytes);
 }
 
@@ -256,7 +256,7 @@ SCENE(stack_before, "overrun")
 	char bytes[16] = "", *start = bytes - wrong;
 
 	keep(bytes);
-	sink = start[0]; /* stack_before */
+	sink = (unsigned char)start[0]; /* stack_before */
 }
 
 SCENE(stack_strcpy, "overrun")

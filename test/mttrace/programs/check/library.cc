@@ -61,7 +61,7 @@ SCENE(new_array_index, "overrun")
 	auto bytes = std::make_unique<char[]>(10);
 
 	keep(bytes.get());
-	sink = bytes[9 + wrong]; /* new_array_index */
+	sink = (unsigned char)bytes[9 + wrong]; /* new_array_index */
 }
 
 SCENE(vector_grown, "use-after-free")
@@ -85,7 +85,7 @@ SCENE(string_ended, "use-after-free")
 	if (wrong)
 		text.reset();
 	keep(letters);
-	sink = letters[20]; /* string_ended */
+	sink = (unsigned char)letters[20]; /* string_ended */
 }
 
 SCENE(map_erased, "use-after-free")
@@ -152,6 +152,7 @@ SCENE(leak_by_exception, "leak")
 			throw std::runtime_error("failed");
 		delete item;
 	} catch (const std::exception &) {
+		return;
 	}
 }
 
@@ -194,9 +195,11 @@ SCENE(race_shared_pointer, "race")
 
 	run_two([shared](int me) {
 		static const std::string once(40, 'x');
+		/* NOLINTNEXTLINE(performance-*): both threads count a use. */
 		auto copy = shared;
+		int letter = (unsigned char)once[3];
 
-		(*copy)[wrong ? 0 : me] = once[3]; /* race_shared_pointer */
+		(*copy)[wrong ? 0 : me] = letter; /* race_shared_pointer */
 		arrived.fetch_add(1, std::memory_order_relaxed);
 		while (arrived.load(std::memory_order_relaxed) != 2)
 			std::this_thread::yield();

@@ -124,7 +124,7 @@ SCENE(freed_large, "use-after-free")
 
 	release(bytes);
 	if (wrong)
-		sink = bytes[5000]; /* freed_large */
+		sink = (unsigned char)bytes[5000]; /* freed_large */
 }
 
 SCENE(freed_and_reused, "use-after-free")

@@ -59,6 +59,7 @@ SCENE(omp_nowait, "race")
 	}
 }
 
+/* NOLINTBEGIN(bugprone-branch-clone): the pragmas differ. */
 SCENE(omp_critical, "race")
 {
 	prepare();
@@ -99,6 +100,7 @@ SCENE(omp_master, "race")
 		items[omp_get_thread_num()] = total; /* omp_master */
 	}
 }
+/* NOLINTEND(bugprone-branch-clone) */
 
 SCENE(omp_ordered, "race")
 {

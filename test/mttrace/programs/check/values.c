@@ -145,6 +145,9 @@ SCENE(unset_switch, "uninitialised")
 		break;
 	case 5:
 		keep(options);
+		break;
+	default:
+		break;
 	}
 	free(options);
 }
@@ -163,10 +166,10 @@ SCENE(unset_double, "uninitialised")
 
 SCENE(unset_after_realloc, "uninitialised")
 {
-	int *items = calloc(4, sizeof(*items));
+	int *few = calloc(4, sizeof(*few)), *items;
 
-	keep(items);
-	items = realloc(items, 400 * sizeof(*items));
+	keep(few);
+	items = realloc(few, 400 * sizeof(*items));
 	keep(items);
 	if (items[3 + wrong]) /* unset_after_realloc */
 		act();

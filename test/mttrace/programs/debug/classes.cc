@@ -50,6 +50,7 @@ class Square : public Shape, public Named
 std::string motto = "a global whose symbol has a tag";
 
 static std::string
+/* NOLINTNEXTLINE(performance-*): the debugger must show one passed by value. */
 greet(const std::string &who, std::string greeting)
 {
 	std::string whole = greeting + ", ";

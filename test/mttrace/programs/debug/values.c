@@ -133,11 +133,14 @@ strings(const char *name)
 	int sorted[5] = {9, 2, 7, 1, 5};
 
 	memset(repeated, 'x', sizeof(repeated));
+	/* NOLINTBEGIN(*-not-null-terminated-result): they are to have none. */
 	memcpy(repeated + 20, "gap", 3);
 	for (size_t i = 0; i < sizeof(line); i += 26)
 		memcpy(line + i, "abcdefghijklmnopqrstuvwxyz", 26);
+	/* NOLINTEND(*-not-null-terminated-result) */
 	sscanf("42", "%d", &parsed);
 	qsort(sorted, 5, sizeof(*sorted), compare_unseen);
+	/* NOLINTNEXTLINE(*-realloc-usage): one variable follows the block. */
 	copy = realloc(copy, 1 << 18);
 	strcat(copy, text);
 	size_t length = strlen(copy); /* strings */

@@ -12,6 +12,7 @@ main(void)
 	values[2] = 41; /* first */
 	values[2] = 42; /* second */
 	values[3] = 43;
+	/* NOLINTNEXTLINE(*-realloc-usage): one variable follows the block. */
 	values = realloc(values, 1 << 20);
 	memcpy(copy, values, sizeof(copy)); /* copying */
 	free(values);

@@ -65,7 +65,7 @@ inside_libc(void)
 	char *text = NULL;
 	size_t size = 0;
 
-	setbuf(file, NULL);
+	setvbuf(file, NULL, _IONBF, 0);
 	if (getline(&text, &size, file) > 0) /* => 1 1 */
 		free(poke(text));
 	if (asprintf(&text, "%d", eight) > 0)

@@ -60,7 +60,7 @@ APART void
 arena_text(const volatile char *text)
 {
 	for (int i = 0; i < 88; i++)
-		sink = text[i];
+		sink = (unsigned char)text[i];
 }
 
 APART void

@@ -122,9 +122,9 @@ note_freed_blocks(const GPtrArray *of_line, struct object_map *objects)
 	const struct line_use *newest = of_line->pdata[of_line->len - 1];
 	struct place place;
 
-	for (unsigned n = of_line->len - 1;
-	    n-- > 0 && of_line->len - n < MAX_CHECKED;) {
-		struct line_use *use = of_line->pdata[n];
+	for (unsigned back = 2; back <= of_line->len && back < MAX_CHECKED;
+	    back++) {
+		struct line_use *use = of_line->pdata[of_line->len - back];
 
 		if (use->thread == newest->thread ||
 		    use->process != newest->process || use->is_freed)
