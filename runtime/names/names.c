@@ -277,17 +277,17 @@ char *
 function_shorten(const char *name, size_t width)
 {
 	static const unsigned steps[] = {
-	    PART_RESULT | PART_ANONYMOUS | PART_TAG, PART_TEMPLATE,
-	    PART_PARAMETERS};
+	    PART_RESULT | PART_ANONYMOUS, PART_TEMPLATE, PART_PARAMETERS};
 	size_t size = strlen(name) + 1;
 	char *brief = malloc(2 * size);
 	unsigned char *parts;
-	unsigned omitted = 0;
+	unsigned omitted = PART_TAG;
 
 	if (brief == NULL)
 		return NULL;
-	parts = mempcpy(brief, name, size);
+	parts = (unsigned char *)brief + size;
 	label_parts(name, parts);
+	copy_without(brief, name, parts, omitted);
 	for (size_t i = 0;
 	    i < sizeof(steps) / sizeof(*steps) && strlen(brief) > width; i++) {
 		copy_without(brief, name, parts, omitted |= steps[i]);
@@ -296,6 +296,7 @@ function_shorten(const char *name, size_t width)
 		    "basic_string<char, std::char_traits<char>, "
 		    "std::allocator<char> >",
 		    "string");
+		replace_all(brief, "std::string >", "std::string>");
 	}
 	return brief;
 }

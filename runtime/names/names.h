@@ -12,8 +12,9 @@
 bool function_matches(const char *glob, const char *symbol, const char *name);
 
 /*
- * The name, less as many of those parts as it takes to come within `width`
- * bytes, if that can be done. The caller frees it; NULL if there is no memory.
+ * The name, less its ABI tags and as many of the other parts as it takes to
+ * come within `width` bytes, if that can be done. The caller frees it; NULL if
+ * there is no memory.
  */
 char *function_shorten(const char *name, size_t width);
 

@@ -151,6 +151,18 @@ load ../lib/flow
 	expect_rows '"library.cc"' '.[0].file | tojson' annotate
 }
 
+@test "text leaves out ABI tags, and closes up a shortened string type" {
+	echo '#include <string>
+		template <class T> struct box { T get() { return T(); } };
+		std::string name(int) { return box<std::string>().get(); }
+		int main() { return name(1).size(); }' >tags.cc
+	traced_run tags.cc -O0
+
+	expect_line ' name\(int\) ' mttrace calls --fn='name(int)' .
+	expect_line ' box<std::string>::get\(\) ' mttrace calls --fn='box<std::string>::get()' .
+	expect_rows '"name[abi:cxx11](int)"' '.[0].function | tojson' calls --fn=name
+}
+
 @test "a function that is also inlined is placed at its own first line" {
 	printf '%s\n' 'volatile int total;' 'void add(void);' 'void (*volatile call)(void) = add;' \
 		'int main(void) { add(); call(); }' 'void add(void)' '{' 'total++;' '}' >both.c
