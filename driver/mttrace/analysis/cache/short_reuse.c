@@ -1,11 +1,14 @@
 /*
- * Touches are numbered within their block. A touch is superseded once its line
- * is touched again. The distance from touch p to touch n is the number of
- * touches between them, less those that are superseded.
+ * Touches are numbered within their block. The scan only notes each one's gap:
+ * how many touches ago its line was last touched. Its distance is the number of
+ * touches in that gap whose own gaps reach back beyond it, since each of those
+ * is the first of another line.
  *
- * Most reuses are near: they supersede one of the last WORD touches, whose bits
- * are in one word. The far ones are listed, and then go through a tree of three
- * levels that counts what they supersede. Neither step needs a branch.
+ * Most gaps are near, and a vector of them is compared with the NEAR before it.
+ * A far gap is compared only with its first NEAR touches. Of the rest, just the
+ * far and the first touches can reach back beyond it. They all do, but for one
+ * for each touch in the gap that has been superseded by a far touch of its
+ * line, and a tree of three levels counts those.
  */
 #include "analysis/cache/short_reuse.h"
 
@@ -19,10 +22,33 @@ enum { WORD = 64, FAN = 32, BLOCK_TOUCHES = WORD * FAN * FAN };
 /* So many neighbouring lines have neighbouring slots, which helps the host. */
 enum { NEIGHBOURS = 4 };
 
-enum { MAX_FAR = 512 };
+/* The scan has a copy for lines of this size. */
+enum { USUAL_SHIFT = 6 };
 
-typedef uint16_t counts
-    __attribute__((vector_size(FAN * sizeof(uint16_t)), aligned(2)));
+/* Distances are worked out for a chunk of touches at a time. */
+enum { LANES = 32, NEAR = 2 * LANES, CHUNK = 1024 };
+
+/* Successive touches use different counters, so that none waits for another. */
+enum { COUNTERS = 4 };
+
+/*
+ * A reach is a gap, as a signed byte that rises from NO_REACH for a gap of 1. A
+ * reach that is lowered past that wraps around, and is then above all others.
+ */
+enum { NO_REACH = INT8_MIN, FAR_REACH = -1 };
+
+#define VECTOR(type, count) \
+	type __attribute__((vector_size((count) * sizeof(type)), aligned(1)))
+
+typedef VECTOR(uint16_t, FAN) counts;
+typedef VECTOR(uint8_t, LANES) byte_vector;
+typedef VECTOR(int8_t, LANES) reach_vector;
+typedef bool bit_vector __attribute__((ext_vector_type(LANES)));
+
+/* A bit for each lane in which a comparison is true. */
+#define LANE_BITS(comparison) \
+	__builtin_bit_cast(   \
+	    uint32_t, __builtin_convertvector(comparison, bit_vector))
 
 #ifdef __x86_64__
 #define FOR_EACH_PROCESSOR \
@@ -36,24 +62,17 @@ struct slot {
 	uint64_t last_touch;
 };
 
-struct near_reuses {
-	uint64_t
-	    bits; /* The last WORD touches, latest lowest: is it superseded? */
-	uint16_t count;
-	uint16_t passed; /* Those that superseded a touch before these. */
+/* The latest touches, by their numbers modulo CHUNK. */
+struct chunk {
+	uint16_t gaps[CHUNK]; /* 0 for a line's first touch. */
+	uint16_t slots[CHUNK];
+	uint8_t is_counted[CHUNK];
+	uint8_t near_distances[CHUNK]; /* NEAR if it has none to count. */
 };
 
-struct far_reuse {
-	uint16_t earlier, now;
-	uint16_t near_count; /* At that time. */
-	uint16_t is_counted;
-};
-
-/* The scan has a copy of this, which can be kept in registers. */
-struct progress {
-	struct reuse_block block;
-	struct near_reuses near;
-	size_t far_count;
+/* Which of LANES touches are far or first, and how many earlier ones are. */
+struct far_touches {
+	uint32_t bits, before;
 };
 
 /* The touches that far reuses have superseded. */
@@ -67,12 +86,15 @@ struct superseded {
 struct short_reuse {
 	struct superseded superseded;
 	struct slot slots[BLOCK_SLOTS];
+	struct chunk chunk;
+	/* That of touch n is at NEAR + n. There is none past the last touch. */
+	int8_t reaches[NEAR + BLOCK_TOUCHES + NEAR + LANES];
+	struct far_touches far[(BLOCK_TOUCHES + NEAR) / LANES + 2];
+	size_t far_count;
+	uint32_t near_counts[COUNTERS][NEAR + 1];
 	uint64_t by_distance[BLOCK_LINES];
 	unsigned shift;
-	struct progress progress;
-	struct far_reuse far[MAX_FAR];
-	/* At n + WORD: the touches up to n that near reuses have superseded. */
-	uint16_t near_up_to[BLOCK_TOUCHES + WORD];
+	struct reuse_block block;
 	GArray *blocks; /* The finished ones, and then spare ones. */
 	size_t finished;
 };
@@ -98,10 +120,10 @@ struct short_reuse *
 short_reuse_new(unsigned shift)
 {
 	struct short_reuse *reuse =
-	    g_aligned_alloc0(1, sizeof(*reuse), sizeof(counts));
+	    g_aligned_alloc0(1, sizeof(*reuse), FAN * sizeof(uint16_t));
 
 	reuse->shift = shift;
-	reuse->progress.block = new_block();
+	reuse->block = new_block();
 	reuse->blocks = g_array_new(false, false, sizeof(struct reuse_block));
 	g_array_set_clear_func(reuse->blocks, free_block);
 	return reuse;
@@ -110,21 +132,33 @@ short_reuse_new(unsigned shift)
 void
 short_reuse_free(struct short_reuse *reuse)
 {
-	free_block(&reuse->progress.block);
+	free_block(&reuse->block);
 	g_array_unref(reuse->blocks);
 	g_aligned_free(reuse);
 }
 
-/* The distinct lines that were touched after `touch` and before `now`. */
+/*
+ * The distinct lines that were touched after `touch`, up to a moment more than
+ * NEAR later, by which there had been `far_count` far and first touches.
+ */
 static inline __attribute__((always_inline)) size_t
-distance(const struct short_reuse *reuse, size_t touch, size_t now,
-    uint16_t near_count)
+far_distance(const struct short_reuse *reuse, size_t touch, size_t far_count)
 {
 	const struct superseded *superseded = &reuse->superseded;
-	size_t word = touch / WORD;
+	const reach_vector *next =
+	    (const reach_vector *)&reuse->reaches[NEAR + touch + 1];
+	size_t word = touch / WORD, rest = touch + 1 + NEAR;
+	struct far_touches far = reuse->far[rest / LANES];
+	size_t count = far_count - far.before -
+	    __builtin_popcount(far.bits & ((1u << rest % LANES) - 1));
+	reach_vector least = (reach_vector){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+				 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22,
+				 23, 24, 25, 26, 27, 28, 29, 30, 31} +
+	    NO_REACH;
 
-	return now - touch - 1 -
-	    (near_count - reuse->near_up_to[touch + WORD]) -
+	for (int n = 0; n < NEAR / LANES; n++, least += LANES)
+		count += __builtin_popcount(LANE_BITS(next[n] > least));
+	return count -
 	    __builtin_popcountll(superseded->bits[word] >> touch % WORD) -
 	    superseded->in_group[word] -
 	    superseded->in_later_groups[word / FAN];
@@ -144,44 +178,150 @@ supersede(struct superseded *superseded, size_t touch)
 	    *(const counts *)&steps[FAN - word / FAN];
 }
 
-static FOR_EACH_PROCESSOR void
-count_far_reuses(struct short_reuse *reuse, size_t count)
+/* Here and below, the chunk has `count` touches, numbered from `first`. */
+static inline __attribute__((always_inline)) void
+find_reaches(struct short_reuse *reuse, size_t first, size_t count)
 {
-	for (size_t n = 0; n < count; n++) {
-		struct far_reuse far = reuse->far[n];
+	int8_t *reaches = &reuse->reaches[NEAR + first];
 
-		reuse->by_distance[distance(reuse, far.earlier, far.now,
-		    far.near_count)] += far.is_counted;
-		supersede(&reuse->superseded, far.earlier);
+	for (size_t n = 0; n < count; n++) {
+		uint16_t between = reuse->chunk.gaps[n] - 1;
+
+		reaches[n] =
+		    (int8_t)(between < NEAR ? NO_REACH + between : FAR_REACH);
 	}
+	memset(&reaches[count], NO_REACH, NEAR + LANES);
 }
 
-/* Ends touch number `now`, at which the one WORD before it stops being near. */
 static inline __attribute__((always_inline)) void
-move_on(struct short_reuse *reuse, struct near_reuses *near, size_t now)
+count_near_reuses(struct short_reuse *reuse, size_t first, size_t count)
 {
-	near->passed += near->bits >> (WORD - 1);
-	near->bits <<= 1;
-	reuse->near_up_to[now] = near->passed;
+	struct chunk *chunk = &reuse->chunk;
+
+	for (size_t n = 0; n < count; n += LANES) {
+		const int8_t *reaches = &reuse->reaches[NEAR + first + n];
+		byte_vector left = *(const byte_vector *)reaches, found = {0};
+		byte_vector is_counted = ((reach_vector)left != FAR_REACH) &
+		    (*(const byte_vector *)&chunk->is_counted[n] != 0);
+
+#pragma clang loop unroll_count(9)
+		for (int back = 1; back < NEAR; back++) {
+			left -= 1;
+			found -= *(const reach_vector *)(reaches - back) >
+			    (reach_vector)left;
+		}
+		*(byte_vector *)&chunk->near_distances[n] =
+		    (found & is_counted) | (NEAR & ~is_counted);
+	}
+	for (size_t n = 0; n < count; n += COUNTERS)
+		for (size_t i = 0; i < COUNTERS; i++)
+			reuse->near_counts[i][chunk->near_distances[n + i]]++;
+}
+
+/* Lists the chunk's far and first touches, and returns how many there are. */
+static inline __attribute__((always_inline)) size_t
+list_far_touches(
+    struct short_reuse *reuse, size_t first, size_t count, uint16_t *list)
+{
+	size_t listed = 0;
+
+	for (size_t n = 0; n <= count + NEAR; n += LANES) {
+		uint32_t bits = LANE_BITS(
+		    *(const reach_vector *)&reuse->reaches[NEAR + first + n] ==
+		    FAR_REACH);
+		uint16_t *next = &list[listed];
+
+		reuse->far[(first + n) / LANES] =
+		    (struct far_touches){bits, reuse->far_count + listed};
+		listed += __builtin_popcount(bits);
+		/* Listing too many is quicker than a mispredicted exit. */
+		while (bits != 0)
+			for (int i = 0; i < LANES / 2; i++, bits &= bits - 1)
+				*next++ = n +
+				    __builtin_ctzll(
+					bits | UINT64_C(1) << LANES);
+	}
+	return listed;
+}
+
+static inline __attribute__((always_inline)) void
+count_far_reuses(struct short_reuse *reuse, size_t first, size_t count)
+{
+	const struct chunk *chunk = &reuse->chunk;
+	uint16_t list[CHUNK + LANES];
+	size_t listed = list_far_touches(reuse, first, count, list);
+	size_t before = reuse->far_count;
+
+	for (size_t n = 0; n < listed; n++) {
+		size_t gap = chunk->gaps[list[n]];
+		size_t earlier = first + list[n] - gap;
+
+		if (gap == 0)
+			continue;
+		reuse->by_distance[far_distance(reuse, earlier, before + n)] +=
+		    chunk->is_counted[list[n]];
+		supersede(&reuse->superseded, earlier);
+	}
+	reuse->far_count += listed;
+}
+
+static inline __attribute__((always_inline)) void
+list_counted(struct reuse_block *block, const struct chunk *chunk, size_t count)
+{
+	uint16_t *next = &block->counted[block->counted_count];
+
+	if (memchr(chunk->is_counted, false, count) == NULL) {
+		memcpy(next, chunk->slots, count * sizeof(*next));
+		block->counted_count += count;
+		return;
+	}
+	for (size_t n = 0; n < count; n++) {
+		*next = chunk->slots[n];
+		next += chunk->is_counted[n];
+	}
+	block->counted_count = next - block->counted;
+}
+
+static FOR_EACH_PROCESSOR void
+end_chunk(struct short_reuse *reuse, size_t count)
+{
+	size_t first = reuse->block.touch_count - count;
+
+	memset(&reuse->chunk.is_counted[count], false, CHUNK - count);
+	find_reaches(reuse, first, count);
+	count_near_reuses(reuse, first, count);
+	count_far_reuses(reuse, first, count);
+	list_counted(&reuse->block, &reuse->chunk, count);
+}
+
+/* Finds the order of the lines' last touches, and empties their slots. */
+static FOR_EACH_PROCESSOR void
+rank_lines(struct short_reuse *reuse)
+{
+	const struct reuse_block *block = &reuse->block;
+
+	for (size_t n = 0; n < block->line_count; n++) {
+		struct slot *slot = &reuse->slots[block->lines[n].slot];
+
+		block->lines[n].newer =
+		    far_distance(reuse, slot->last_touch, reuse->far_count);
+		slot->tag = 0;
+	}
 }
 
 static void
 end_block(struct short_reuse *reuse)
 {
-	struct progress *progress = &reuse->progress;
-	struct reuse_block *block = &progress->block, *place, spare;
+	struct reuse_block *place, spare;
 
-	count_far_reuses(reuse, progress->far_count);
-	for (size_t n = 0; n < WORD; n++)
-		move_on(reuse, &progress->near, block->touch_count + n);
-	for (size_t n = 0; n < block->line_count; n++) {
-		struct slot *slot = &reuse->slots[block->lines[n].slot];
-
-		block->lines[n].newer = distance(reuse, slot->last_touch,
-		    block->touch_count, progress->near.count);
-		slot->tag = 0;
-	}
+	end_chunk(reuse, reuse->block.touch_count % CHUNK);
+	rank_lines(reuse);
+	for (size_t i = 0; i < COUNTERS; i++)
+		for (size_t n = 0; n < NEAR; n++)
+			reuse->by_distance[n] += reuse->near_counts[i][n];
+	memset(reuse->near_counts, 0, sizeof(reuse->near_counts));
 	memset(&reuse->superseded, 0, sizeof(reuse->superseded));
+	reuse->far_count = 0;
 	if (reuse->finished == reuse->blocks->len) {
 		spare = new_block();
 		g_array_append_val(reuse->blocks, spare);
@@ -190,101 +330,97 @@ end_block(struct short_reuse *reuse)
 	    reuse->blocks, struct reuse_block, reuse->finished++);
 	spare = (struct reuse_block){
 	    .lines = place->lines, .counted = place->counted};
-	*place = *block;
-	*progress = (struct progress){.block = spare};
+	*place = reuse->block;
+	reuse->block = spare;
 }
 
-/* The line's slot, or the empty one where it belongs. */
-static inline __attribute__((always_inline)) size_t
-find_slot(const struct short_reuse *reuse, uint64_t line)
+/* Where the search for a line's slot starts. */
+static inline size_t
+home_of(uint64_t line)
 {
-	size_t n = (line / NEIGHBOURS * UINT64_C(0x9e3779b97f4a7c15) >> 50) ^
-	    line % NEIGHBOURS;
-
 	static_assert(
 	    BLOCK_SLOTS == 1 << (64 - 50), "the hash fills the table");
-	while (G_UNLIKELY(reuse->slots[n].tag != ~line) &&
-	    reuse->slots[n].tag != 0)
+	return (line / NEIGHBOURS * UINT64_C(0x9e3779b97f4a7c15) >> 50) ^
+	    line % NEIGHBOURS;
+}
+
+static inline void
+note_touch(struct short_reuse *reuse, size_t now, size_t slot, bool is_counted)
+{
+	reuse->chunk.gaps[now % CHUNK] = now - reuse->slots[slot].last_touch;
+	reuse->chunk.slots[now % CHUNK] = slot;
+	reuse->chunk.is_counted[now % CHUNK] = is_counted;
+	reuse->slots[slot].last_touch = now;
+}
+
+static inline void
+touch(struct short_reuse *reuse, uint64_t line, bool is_counted)
+{
+	struct reuse_block *block = &reuse->block;
+	size_t n = home_of(line);
+
+	while (reuse->slots[n].tag != ~line && reuse->slots[n].tag != 0)
 		n = (n + NEIGHBOURS + 1) % BLOCK_SLOTS;
-	return n;
-}
-
-static inline __attribute__((always_inline)) void
-note_reuse(struct short_reuse *reuse, struct progress *progress, size_t earlier,
-    bool is_counted)
-{
-	struct near_reuses *near = &progress->near;
-	size_t now = progress->block.touch_count, between = now - earlier - 1;
-	uint64_t is_near = between < WORD, bit = is_near << between % WORD;
-	size_t found = between - __builtin_popcountll(near->bits & (bit - 1));
-
-	reuse->by_distance[found % WORD] += is_counted & is_near;
-	reuse->far[progress->far_count] =
-	    (struct far_reuse){earlier, now, near->count, is_counted};
-	progress->far_count += !is_near;
-	near->bits |= bit;
-	near->count += is_near;
-	if (G_UNLIKELY(progress->far_count == MAX_FAR)) {
-		count_far_reuses(reuse, MAX_FAR);
-		progress->far_count = 0;
-	}
-}
-
-static inline __attribute__((always_inline)) void
-touch(struct short_reuse *reuse, struct progress *progress, uint64_t line,
-    bool is_counted)
-{
-	struct reuse_block *block = &progress->block;
-	size_t n = find_slot(reuse, line);
-	struct slot *slot = &reuse->slots[n];
-
-	if (G_LIKELY(slot->tag == ~line)) {
-		note_reuse(reuse, progress, slot->last_touch, is_counted);
-	} else {
-		slot->tag = ~line;
+	if (reuse->slots[n].tag == 0) {
+		reuse->slots[n] = (struct slot){~line, block->touch_count};
 		block->lines[block->line_count++] =
 		    (struct block_line){line, n, 0, is_counted};
 	}
-	move_on(reuse, &progress->near, block->touch_count);
-	slot->last_touch = block->touch_count++;
-	block->counted[block->counted_count] = n;
-	block->counted_count += is_counted;
-	if (G_UNLIKELY(block->touch_count == BLOCK_TOUCHES ||
-		block->line_count == BLOCK_LINES)) {
-		reuse->progress = *progress;
+	note_touch(reuse, block->touch_count++, n, is_counted);
+	if (block->touch_count % CHUNK == 0)
+		end_chunk(reuse, CHUNK);
+	if (block->touch_count == BLOCK_TOUCHES ||
+	    block->line_count == BLOCK_LINES)
 		end_block(reuse);
-		*progress = reuse->progress;
-	}
 }
 
-static FOR_EACH_PROCESSOR void
-scan(struct short_reuse *reuse, const struct span *span)
+/* Takes any access as touch number `now`, and returns the next number. */
+static __attribute__((noinline)) size_t
+touch_lines(struct short_reuse *reuse, size_t now,
+    const struct mt_event *access, bool is_counted)
+{
+	uint64_t line = access->address >> reuse->shift;
+	struct extent lines = is_within_line(access, reuse->shift) ?
+	    (struct extent){line, line} :
+	    extent_of(access, reuse->shift);
+
+	reuse->block.touch_count = now;
+	for (; lines.first <= lines.last; lines.first++)
+		touch(reuse, lines.first, is_counted);
+	return reuse->block.touch_count;
+}
+
+static inline __attribute__((always_inline)) void
+scan(struct short_reuse *reuse, unsigned shift, const struct span *span)
 {
 	const struct mt_event *event = span->events, *end = event + span->count;
 	const bool *passes = span->passes;
-	const unsigned shift = reuse->shift;
-	struct progress progress = reuse->progress;
+	size_t now = reuse->block.touch_count;
 
 	for (; event != end; event++) {
+		uint64_t line = event->address >> shift;
+		size_t slot = home_of(line);
+
 		if (!is_access(event))
 			continue;
-		if (G_LIKELY(is_within_line(event, shift))) {
-			touch(reuse, &progress, event->address >> shift,
-			    passes[event->site]);
-			continue;
-		}
-		for (struct extent lines = extent_of(event, shift);
-		    lines.first <= lines.last; lines.first++)
-			touch(
-			    reuse, &progress, lines.first, passes[event->site]);
+		if (G_LIKELY(reuse->slots[slot].tag == ~line) &&
+		    G_LIKELY(is_within_line(event, shift)) &&
+		    G_LIKELY((now + 1) % CHUNK != 0))
+			note_touch(reuse, now++, slot, passes[event->site]);
+		else
+			now =
+			    touch_lines(reuse, now, event, passes[event->site]);
 	}
-	reuse->progress = progress;
+	reuse->block.touch_count = now;
 }
 
 void
 short_reuse_scan(struct short_reuse *reuse, const struct span *span)
 {
-	scan(reuse, span);
+	if (reuse->shift == USUAL_SHIFT)
+		scan(reuse, USUAL_SHIFT, span);
+	else
+		scan(reuse, reuse->shift, span);
 }
 
 void
