@@ -42,6 +42,7 @@ struct slice {
 	struct reader *reader;
 	const struct mt_batch *batch; /* Read, but not yet in a piece. */
 	struct scanner *scanner;
+	uint64_t position; /* Of its next span. */
 	GQueue queue;
 	unsigned weight; /* Of those, in pieces. */
 	bool is_busy, is_started, is_read;
@@ -55,6 +56,7 @@ struct runner {
 	 */
 	struct scanner *late_scanner;
 	struct piece *late_piece;
+	uint64_t late_position; /* To them, the whole pass is one slice. */
 
 	GMutex lock; /* For the rest, and each slice's queue and flags. */
 	GCond changed;
@@ -157,6 +159,8 @@ fill_piece(
 		    interval->is_selected);
 		if (!piece_has_room(piece, &span))
 			break;
+		span.position = slice->position;
+		slice->position += span.count;
 		piece_add(piece, &runner->pass, slice->scanner, &span);
 		slice->batch = NULL;
 	}
@@ -206,6 +210,8 @@ filter_and_take(struct runner *runner, const struct piece *piece,
 		    g_array_index(piece->spans, struct kept_span, n).span.batch,
 		    is_selected);
 		while (filter_next(pass->session->filter, &span)) {
+			span.position = runner->late_position;
+			runner->late_position += span.count;
 			piece_add(runner->late_piece, pass,
 			    runner->late_scanner, &span);
 			piece_take(pass, runner->late_piece);

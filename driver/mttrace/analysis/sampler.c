@@ -1,66 +1,55 @@
+/*
+ * A slice is divided into periods, and one event is drawn from each. The draw
+ * depends only on the period's number, because where spans and parts end varies
+ * with the thread that reads the slice.
+ */
 #include "analysis/sampler.h"
 
 #include "base/fingerprint.h"
 #include "state/extent.h"
 
-struct part {
-	const struct sampler *sampler;
-	uint64_t draws;
-	uint64_t skip; /* How many events to pass over before the next. */
-};
-
 void *
 sampler_new_part(const struct analysis *analysis)
 {
-	struct part *part = g_new0(struct part, 1);
-
-	part->sampler = (const struct sampler *)analysis;
-	sampler_merge(NULL, part);
-	return part;
+	return (void *)analysis;
 }
 
-/* The gaps are random, so as not to keep in step with a loop. */
-static uint64_t
-next_gap(struct part *part)
+/* The place in each period is random, so as not to keep in step with a loop. */
+static inline uint64_t
+position_drawn(uint64_t number, uint32_t period)
 {
-	uint64_t period = part->sampler->period;
+	return number * period +
+	    ((fingerprint_number(0, number) >> 32) * period >> 32);
+}
 
-	return period == 1 ?
-	    1 :
-	    1 + fingerprint_number(0, part->draws++) % (2 * period - 1);
+static inline bool
+may_pick(const struct span *span, size_t index)
+{
+	const struct mt_event *event = &span->events[index];
+
+	return is_access(event) & span->passes[event->site];
 }
 
 void
-sampler_scan(void *data, const struct span *span, uint64_t *picks)
+sampler_scan(void *part, const struct span *span, uint64_t *picks)
 {
-	struct part *part = data;
+	const struct sampler *sampler = part;
 	const struct mt_event *events = span->events;
-	uint64_t large = part->sampler->large, at = part->skip;
+	const uint64_t first = span->position, count = span->count;
+	const uint64_t large = sampler->large;
+	const uint32_t period = sampler->period;
 
-	for (; at < span->count; at += next_gap(part))
-		if (is_access(&events[at]) && span->passes[events[at].site])
-			pick_event(picks, at);
-	part->skip = at - span->count;
-	for (size_t i = 0; large != 0 && i < span->count; i++)
-		if (G_UNLIKELY(events[i].size >= large) &&
-		    is_access(&events[i]) && span->passes[events[i].site])
+	for (uint64_t n = first / period; n * period < first + count; n++) {
+		uint64_t at = position_drawn(n, period) - first;
+
+		if (at < count)
+			picks[at / 64] |= (uint64_t)may_pick(span, at)
+			    << at % 64;
+	}
+	if (large == 0)
+		return;
+#pragma clang loop unroll_count(4)
+	for (size_t i = 0; i < count; i++)
+		if (G_UNLIKELY(events[i].size >= large) && may_pick(span, i))
 			pick_event(picks, i);
-}
-
-/* Which part scans a slice varies, so each slice must start alike. */
-void
-sampler_merge(struct analysis *analysis, void *data)
-{
-	struct part *part = data;
-
-	(void)analysis;
-	part->draws = 0;
-	part->skip = part->sampler->period / 2;
-}
-
-void
-sampler_end_part(struct analysis *analysis, void *part)
-{
-	(void)analysis;
-	g_free(part);
 }

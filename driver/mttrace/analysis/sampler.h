@@ -1,6 +1,6 @@
 /*
  * The scan of an analysis that needs only a random sample of the accesses that
- * pass the filters. The sample is the same in every pass over a trace.
+ * pass the filters. The sample is the same for any --jobs.
  */
 #ifndef ANALYSIS_SAMPLER_H
 #define ANALYSIS_SAMPLER_H
@@ -14,13 +14,12 @@ struct sampler {
 	uint64_t large;	 /* Unless this is 0, one of this size always is. */
 };
 
-void sampler_scan(void *data, const struct span *, uint64_t *picks);
+void sampler_scan(void *part, const struct span *, uint64_t *picks);
 void *sampler_new_part(const struct analysis *);
-void sampler_merge(struct analysis *, void *data);
-void sampler_end_part(struct analysis *, void *part);
 
-#define SAMPLER_METHODS                                     \
-	.scan = sampler_scan, .new_part = sampler_new_part, \
-	.merge = sampler_merge, .end_part = sampler_end_part
+#define SAMPLER_METHODS .scan = sampler_scan, .new_part = sampler_new_part
+
+/* If the reader could drop empty frames, the positions of events would vary. */
+#define SAMPLER_EVENTS (MT_WANT_ACCESSES | MT_WANT_STACK)
 
 #endif

@@ -130,7 +130,7 @@ filter_whole(const struct filter *filter, const struct mt_batch *batch,
 	    (thread == 0 || thread == batch->thread);
 
 	return (struct span){batch, batch->events, batch->count, selected,
-	    selected ? filter->site_passes : filter->none, 1};
+	    selected ? filter->site_passes : filter->none, .stretch = 1};
 }
 
 /* Returns whether the mark is selected, as both that bound a stretch are. */
@@ -212,7 +212,7 @@ cut_spans(struct filter *filter, const struct span *whole)
 			add_event(filter->spans,
 			    &(struct span){batch, event, 1, selected,
 				selected ? filter->site_passes : filter->none,
-				filter->openings + stream->entries});
+				.stretch = filter->openings + stream->entries});
 	}
 }
 

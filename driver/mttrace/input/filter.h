@@ -22,6 +22,7 @@ struct span {
 	 * if the stream was selected all the time between them.
 	 */
 	size_t stretch;
+	uint64_t position; /* For a scan: the events before it in its slice. */
 };
 
 /* Whether --fn and --file let a position through. */

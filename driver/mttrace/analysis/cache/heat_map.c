@@ -219,7 +219,7 @@ heat_new(const struct mt_program *program, uint32_t period)
 	struct heat *heat = g_new0(struct heat, 1);
 
 	heat->sampler = (struct sampler){{.methods = &methods,
-					     .events = MT_WANT_ACCESSES,
+					     .events = SAMPLER_EVENTS,
 					     .state = STATE_OBJECTS},
 	    period, (uint64_t)period << LINE_SHIFT};
 	heat->program = program;

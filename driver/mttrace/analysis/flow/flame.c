@@ -260,7 +260,7 @@ flame_sample(struct flame *flame, uint32_t period)
 	    .take = take_sample, SAMPLER_METHODS};
 
 	flame->sampler = (struct sampler){.analysis = {.methods = &methods,
-					      .events = MT_WANT_ACCESSES,
+					      .events = SAMPLER_EVENTS,
 					      .state = STATE_STACKS},
 	    .period = period};
 }
