@@ -51,7 +51,7 @@ note_unusual(struct repeat_filter *filter, const struct mt_event *event,
 		    passes[event->site] * note_long_access(filter, event);
 }
 
-/* Neither an event's kind nor its repeating could be predicted by a branch. */
+/* Whether an access repeats is not branched on: it could not be predicted. */
 static inline __attribute__((always_inline)) void
 scan(struct repeat_filter *filter, unsigned shift, const struct span *span,
     uint64_t *restrict touches, uint64_t *restrict picks)
@@ -67,24 +67,20 @@ scan(struct repeat_filter *filter, unsigned shift, const struct span *span,
 		for (const struct mt_event *end = event + count; event != end;
 		    event++) {
 			uint64_t line = event->address >> shift;
-			bool counts = is_access(event);
-			uint64_t *last =
-			    &filter
-				 ->last_lines[__builtin_unpredictable(counts) ?
-					 line & group_mask :
-					 REPEAT_FILTER_GROUPS];
+			uint64_t *last = &filter->last_lines[line & group_mask];
 
 			bits *= 2;
-			if (G_UNLIKELY(
-				(counts & !is_within_line(event, shift)) |
-				(event->kind == MT_PREFETCH))) {
+			if (!is_access(event) && event->kind != MT_PREFETCH)
+				continue;
+			if (G_LIKELY(is_access(event)) &&
+			    G_LIKELY(is_within_line(event, shift))) {
+				bits += *last != line;
+				*last = line;
+				touches[event->site] += passes[event->site];
+			} else {
 				bits++;
 				note_unusual(filter, event, passes, touches);
-				continue;
 			}
-			bits += counts & (*last != line);
-			*last = line;
-			touches[event->site] += counts & passes[event->site];
 		}
 		*picks++ = __builtin_bitreverse64(bits) >> (WORD - count);
 	}

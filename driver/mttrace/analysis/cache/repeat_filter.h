@@ -16,8 +16,7 @@
 struct repeat_filter {
 	unsigned shift;
 	uint64_t group_mask;
-	/* The extra one is written for events that are not accesses. */
-	uint64_t last_lines[REPEAT_FILTER_GROUPS + 1];
+	uint64_t last_lines[REPEAT_FILTER_GROUPS];
 };
 
 /* Lines whose numbers differ under this mask are in different sets. */
