@@ -16,7 +16,7 @@ load ../lib/flow
 	mtcc main.c
 	./a.out
 
-	same labels "$(mttrace dump --kind=mark --format=csv . |
+	same labels "$(mttrace dump --kind=mark --format=csv . | sed -E 's/[0-9]+:[0-9]+:[0-9a-d]+//' |
 		grep -oE ",\"?'?[-=@][^\"]*[0-9b]\"?,,*" | tr -s , | cut -c2-7 | paste -sd ' ')" \
 		"'=1+1, \"'@a,b '-2+3, -2,"
 	expect_line ",'\\+\\+count;\$" mttrace annotate --format=csv .

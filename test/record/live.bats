@@ -11,7 +11,10 @@ prepare_rounds() {
 	cp "$PROGRAMS/late.c" "$BATS_FILE_TMPDIR"
 	(cd "$BATS_FILE_TMPDIR" && { [ -e late.o ] || mtcc -O2 -g -c late.c; })
 	PROGRAM=$BATS_FILE_TMPDIR/rounds
+	# The strings that main() gives to libc lie differently in each run, and may
+	# cross a cache line in only one of two.
 	[ -e "$PROGRAM" ] || mtcc -O2 -g -pthread "$PROGRAMS/rounds.c" \
+		--mt-rule='trace fn=main events=-libc' \
 		"$BATS_FILE_TMPDIR/late.o" -o "$PROGRAM"
 }
 
@@ -46,9 +49,7 @@ OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
 
 @test "each one-pass command sees a unit that starts late, through the filters" {
 	prepare_rounds
-	# An argument that main() reads may cross a cache line in one run only.
-	like_recorded '[.rows[] | select(.function != "main") | [.function, .reads, .writes]] | sort' \
-		recur cache --by=function
+	like_recorded '[.rows[] | [.function, .reads, .writes]] | sort' recur cache --by=function
 	like_recorded '[.rows[] | [.line, .field]] | sort' recur cache --by=line,field --fn=late
 	like_recorded .stores recur stats --under=descend
 	like_recorded .stores share_block stats --thread=3
