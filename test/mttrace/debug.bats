@@ -53,6 +53,22 @@ setup_file() {
 	done
 }
 
+@test "a far search straight after opening passes over no write, free or entry" {
+	local jobs
+	record scenes distant 150000
+	for jobs in 1 3; do
+		export OPTIONS=--jobs=$jobs
+		debug 'print kept' 'print *block' 'print block[1]' 'print unset' 'print *freed'
+		expect_printed '3|0|2|<uninitialised>|<last seen: 4>'
+		debug 'watch -l block[1]' reverse-continue
+		shows 'Old value = 2' 'New value = 0' '/* far block */'
+		debug 'why kept'
+		shows "kept = 3, stored in distant at scenes.c:$(line 'far local')"
+		debug 'goto start' 'watch list_price' 'tbreak distant' continue 'watch kept' continue continue
+		shows 'Old value = 1' 'New value = 3' '/* far local */'
+	done
+}
+
 @test "a watchpoint on a local ends with its frame, and reads can be watched" {
 	record scenes bill
 	debug 'break stock' continue 'watch order.price' continue continue continue \

@@ -236,6 +236,15 @@ reaches_frame(void *context, const struct summary *summary)
 }
 
 static bool
+may_end_frame(void *context, const struct outline *outline)
+{
+	const struct activation *frame =
+	    ((struct frame_search *)context)->frame;
+
+	return outline_unwinds(outline, frame->stream, frame->depth);
+}
+
+static bool
 ends_frame(void *context, struct segment *segment, uint32_t index)
 {
 	const struct frame_search *search = context;
@@ -258,11 +267,11 @@ frame_find_end(struct timeline *timeline, const struct activation *frame,
 	struct frame_search context = {.frame = frame, .direction = direction};
 	bool is_forwards = direction == FORWARDS;
 
-	return timeline_search(timeline,
+	return timeline_search_far(timeline,
 	    &(struct search){direction, is_forwards ? time : 0,
 		is_forwards ? UINT64_MAX : time, reaches_frame, ends_frame,
 		&context},
-	    found);
+	    may_end_frame, found);
 }
 
 static bool

@@ -170,6 +170,32 @@ may_stop(void *context, const struct summary *summary)
 	    summary_reaches(summary, motion->frame.stream, motion->frame.depth);
 }
 
+/* An outline knows nothing of statements, nor of which bytes were read. */
+static bool
+stops_only_at_writes(const struct motion *motion)
+{
+	const GPtrArray *all = motion->watchpoints;
+
+	for (unsigned i = 0; i < all->len; i++)
+		if (((struct breakpoint *)all->pdata[i])->watch->kind !=
+		    WATCH_CHANGES)
+			return false;
+	return motion->kind == MOTION_CONTINUE && motion->goal == NULL &&
+	    g_hash_table_size(motion->by_site) == 0;
+}
+
+static bool
+may_stop_far(void *context, const struct outline *outline)
+{
+	const GPtrArray *all = ((struct motion *)context)->watchpoints;
+
+	for (unsigned i = 0; i < all->len; i++)
+		if (watch_may_hit_far(
+			((struct breakpoint *)all->pdata[i])->watch, outline))
+			return true;
+	return false;
+}
+
 /*
  * Returns the watchpoint whose frame ends first, if one does within the search.
  */
@@ -355,7 +381,8 @@ debugger_move(struct debugger *debugger, enum motion_kind kind,
 
 	if (kind == MOTION_NEXT && origin.activation.depth == 0)
 		motion.kind = MOTION_STEP;
-	if (timeline_search(debugger->timeline, &search, &found)) {
+	if (timeline_search_far(debugger->timeline, &search,
+		stops_only_at_writes(&motion) ? may_stop_far : NULL, &found)) {
 		arrive(&motion, &origin, &found);
 	} else if (debugger->timeline->is_interrupted) {
 		motion.stop.reason = STOP_INTERRUPTED;

@@ -219,6 +219,19 @@ watch_may_hit(const struct watch *watch, const struct summary *summary)
 	return false;
 }
 
+bool
+watch_may_hit_far(const struct watch *watch, const struct outline *outline)
+{
+	for (unsigned i = 0; i < watch->ranges->len; i++) {
+		struct memory_range range =
+		    g_array_index(watch->ranges, struct memory_range, i);
+
+		if (outline_writes(outline, range.address, range.size))
+			return true;
+	}
+	return false;
+}
+
 static bool
 touches(const struct watch *watch, const struct step *step)
 {

@@ -20,6 +20,14 @@ may_write(void *context, const struct summary *summary)
 	return summary_writes(summary, range.address, range.size);
 }
 
+static bool
+may_write_far(void *context, const struct outline *outline)
+{
+	struct memory_range range = ((struct write_search *)context)->range;
+
+	return outline_writes(outline, range.address, range.size);
+}
+
 /* Whether bytes that are known at `later` were not the same at `earlier`. */
 static bool
 changes(const struct write_search *search, uint64_t earlier, uint64_t later)
@@ -183,11 +191,11 @@ writer_find(struct debugger *debugger, struct memory_range range, uint64_t time)
 	struct write_search context = {timeline, range};
 	struct writer writer = {.origin = ORIGIN_UNKNOWN, .callee = ""};
 
-	if (timeline_search(timeline,
+	if (timeline_search_far(timeline,
 		&(struct search){BACKWARDS,
 		    object.is_resized ? 0 : object.start, time, may_write,
 		    writes, &context},
-		&writer.event)) {
+		may_write_far, &writer.event)) {
 		describe_write(debugger, &writer, range);
 	} else if (object.start != 0) {
 		writer.event = timeline_at(timeline, object.start);

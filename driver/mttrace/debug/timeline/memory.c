@@ -140,7 +140,9 @@ doubt_earlier_object(struct timeline *timeline, struct reading *reading,
 	uint64_t last =
 	    MAX(oldest(reading, 0, reading->size), object.start) >> INDEX_BITS;
 
-	while (key > last && timeline_advance(timeline, &key, BACKWARDS)) {
+	while (key > last &&
+	    timeline_go_back(
+		timeline, &key, last, object.address, object.size)) {
 		const struct summary *summary = timeline_summary(timeline, key);
 		const struct kept_span *kept = NULL;
 
@@ -153,26 +155,24 @@ doubt_earlier_object(struct timeline *timeline, struct reading *reading,
 	}
 }
 
-static bool
-is_real_memory(uint64_t address)
-{
-	return address >> 62 == 0;
-}
-
 /* Reads as of the start of a segment. */
 static void
 read_earlier(struct timeline *timeline, struct reading *reading, uint64_t start)
 {
-	uint64_t key = start, handed = 0;
+	uint64_t key = start, handed = 0, passed = timeline->slices_passed;
 
 	while (oldest(reading, 0, reading->size) == 0 &&
-	    timeline_advance(timeline, &key, BACKWARDS)) {
+	    timeline_go_back(
+		timeline, &key, 0, reading->address, reading->size)) {
 		const struct summary *summary = timeline_summary(timeline, key);
 
 		offer_summary(reading, summary, key);
 		if (handed == 0 && summary->handed_index != NO_INDEX)
 			handed = key << INDEX_BITS | summary->handed_index;
 	}
+	/* Any slice that was passed over may have handed the object on. */
+	if (timeline->slices_passed != passed)
+		handed = start << INDEX_BITS;
 	offer_first_contents(reading, timeline->replay.process, false);
 	if (handed > oldest(reading, 0, reading->size) &&
 	    is_real_memory(reading->address))

@@ -105,6 +105,13 @@ struct bound_value {
 uint64_t bound_address(const struct declaration *variable, uint32_t thread,
     uint32_t stream, uint32_t depth);
 
+/* False for the address of a bound variable. */
+static inline bool
+is_real_memory(uint64_t address)
+{
+	return address >> 62 == 0;
+}
+
 /* Segments count their references, which belong to one thread. */
 struct segment *segment_new(const struct replay *, bool is_brief);
 void segment_release(struct segment *);

@@ -19,10 +19,16 @@
 #define SUMMARY_MEMORY_MAX ((size_t)192 << 20)
 #define SPILL_PART_SIZE ((size_t)256 << 20)
 
+/* Past this, slices are summarised without being outlined first. */
+#define OUTLINE_MEMORY_MAX ((size_t)192 << 20)
+
+enum task { TASK_OUTLINE, TASK_SUMMARISE, TASK_COUNT };
+
 struct slice {
 	struct mt_moment from;
 	GArray *_Atomic segments; /* NULL until it has been read. */
-	bool is_taken;
+	struct outline *_Atomic outline;
+	bool is_taken[TASK_COUNT];
 };
 
 struct spill {
@@ -33,7 +39,8 @@ struct spill {
 
 struct slices {
 	const struct replay *replay;
-	struct mt_reader *reader, *cursor;
+	/* A cursor keeps its compiled code for one set of kinds at a time. */
+	struct mt_reader *reader, *cursor, *outline_cursor;
 	GArray *all; /* The last marks the end. */
 	GPtrArray *threads;
 	atomic_bool is_stopping;
@@ -44,7 +51,9 @@ struct slices {
 	 * direction. */
 	size_t needed;
 	bool is_backwards;
-	size_t memory;
+	/* So many slices are to be summarised before any more are outlined. */
+	size_t urgent;
+	size_t memory, outline_memory;
 	GPtrArray *blocks; /* Of the summaries that are in memory. */
 	struct spill spill;
 };
@@ -77,6 +86,7 @@ slices_new(const struct replay *replay, struct mt_reader *reader)
 	slices->replay = replay;
 	slices->reader = reader;
 	slices->cursor = open_cursor(slices);
+	slices->outline_cursor = open_cursor(slices);
 	slices->all = g_array_new(false, false, sizeof(struct slice));
 	slices->threads = g_ptr_array_new();
 	slices->blocks = g_ptr_array_new_with_free_func(g_free);
@@ -100,14 +110,18 @@ slices_free(struct slices *slices)
 	slices->is_stopping = true;
 	for (unsigned i = 0; i < slices->threads->len; i++)
 		g_thread_join(slices->threads->pdata[i]);
-	for (size_t i = 0; i < slices_count(slices); i++)
+	for (size_t i = 0; i < slices_count(slices); i++) {
 		if (slice_at(slices, i)->segments != NULL)
 			g_array_unref(slice_at(slices, i)->segments);
+		if (slice_at(slices, i)->outline != NULL)
+			outline_free(slice_at(slices, i)->outline);
+	}
 	for (unsigned i = 0; i < slices->spill.parts->len; i++)
 		munmap(slices->spill.parts->pdata[i], SPILL_PART_SIZE);
 	if (slices->spill.fd != -1)
 		close(slices->spill.fd);
 	mt_close(slices->cursor);
+	mt_close(slices->outline_cursor);
 	g_ptr_array_unref(slices->spill.parts);
 	g_ptr_array_unref(slices->blocks);
 	g_ptr_array_unref(slices->threads);
@@ -235,22 +249,62 @@ read_slice(struct slices *slices, size_t n, struct mt_reader *cursor,
 	g_mutex_unlock(&slices->lock);
 }
 
-/* Returns false when there are no more. */
+static void
+outline_slice(struct slices *slices, size_t n, struct mt_reader *cursor)
+{
+	struct slice *slice = slice_at(slices, n);
+	struct outline *outline =
+	    outline_make(slices->replay, cursor, &slice->from, &slice[1].from);
+
+	if (outline == NULL)
+		fail("%s", mt_error(cursor));
+	g_mutex_lock(&slices->lock);
+	slice->outline = outline;
+	slices->outline_memory += outline_size(outline);
+	g_cond_broadcast(&slices->has_read);
+	g_mutex_unlock(&slices->lock);
+}
+
+/* Returns false if it is taken or not worth doing. The caller has the lock. */
 static bool
-take_next(struct slices *slices, size_t *n)
+take(struct slices *slices, size_t n, enum task task)
+{
+	bool *is_taken = slice_at(slices, n)->is_taken;
+
+	if (is_taken[task] || is_taken[TASK_SUMMARISE] ||
+	    (task == TASK_OUTLINE &&
+		slices->outline_memory > OUTLINE_MEMORY_MAX))
+		return false;
+	is_taken[task] = true;
+	return true;
+}
+
+static bool
+take_nearest(struct slices *slices, enum task task, size_t *n)
 {
 	size_t count = slices_count(slices);
-	bool is_found = false;
 
-	g_mutex_lock(&slices->lock);
-	for (size_t i = 0; !is_found && i < count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		*n = (slices->needed + (slices->is_backwards ? count - i : i)) %
 		    count;
-		is_found = !slice_at(slices, *n)->is_taken;
-		slice_at(slices, *n)->is_taken = true;
+		if (take(slices, *n, task))
+			return true;
 	}
+	return false;
+}
+
+/* Returns TASK_COUNT when there is no more to do. */
+static enum task
+take_next(struct slices *slices, size_t *n)
+{
+	g_mutex_lock(&slices->lock);
+	enum task task = slices->urgent != 0 ? TASK_SUMMARISE : TASK_OUTLINE;
+
+	slices->urgent -= slices->urgent != 0;
+	while (task < TASK_COUNT && !take_nearest(slices, task, n))
+		task++;
 	g_mutex_unlock(&slices->lock);
-	return is_found;
+	return task;
 }
 
 static void *
@@ -258,12 +312,20 @@ read_in_background(void *argument)
 {
 	struct slices *slices = argument;
 	struct mt_reader *cursor = open_cursor(slices);
+	struct mt_reader *outline_cursor = open_cursor(slices);
 	g_autoptr(held_segment) segment = segment_new(slices->replay, true);
+	enum task task;
 	size_t n;
 
-	while (!slices->is_stopping && take_next(slices, &n))
-		read_slice(slices, n, cursor, segment);
+	while (!slices->is_stopping &&
+	    (task = take_next(slices, &n)) != TASK_COUNT) {
+		if (task == TASK_OUTLINE)
+			outline_slice(slices, n, outline_cursor);
+		else
+			read_slice(slices, n, cursor, segment);
+	}
 	mt_close(cursor);
+	mt_close(outline_cursor);
 	return NULL;
 }
 
@@ -281,6 +343,35 @@ slices_read_ahead(struct slices *slices, unsigned jobs, bool is_backwards)
 	}
 }
 
+static void
+note_need(struct slices *slices, size_t n)
+{
+	slices->is_backwards =
+	    n < slices->needed || (n == slices->needed && slices->is_backwards);
+	slices->needed = n;
+}
+
+const struct outline *
+slices_outline(struct slices *slices, size_t n)
+{
+	struct slice *slice = slice_at(slices, n);
+
+	if (slice->segments != NULL)
+		return NULL;
+	g_mutex_lock(&slices->lock);
+	bool is_mine = take(slices, n, TASK_OUTLINE);
+
+	note_need(slices, n);
+	slices->urgent = 0;
+	while (
+	    !is_mine && slice->is_taken[TASK_OUTLINE] && slice->outline == NULL)
+		g_cond_wait(&slices->has_read, &slices->lock);
+	g_mutex_unlock(&slices->lock);
+	if (is_mine)
+		outline_slice(slices, n, slices->outline_cursor);
+	return slice->outline;
+}
+
 const GArray *
 slices_segments(struct slices *slices, size_t n)
 {
@@ -289,12 +380,13 @@ slices_segments(struct slices *slices, size_t n)
 	if (slice->segments != NULL)
 		return slice->segments;
 	g_mutex_lock(&slices->lock);
-	bool is_mine = !slice->is_taken;
+	bool is_mine = take(slices, n, TASK_SUMMARISE);
 
-	slices->is_backwards =
-	    n < slices->needed || (n == slices->needed && slices->is_backwards);
-	slices->needed = n;
-	slice->is_taken = true;
+	/* A search that did not ask for the outline needs each summary in turn.
+	 */
+	if (n != slices->needed)
+		slices->urgent = 2 * (size_t)slices->threads->len;
+	note_need(slices, n);
 	while (!is_mine && slice->segments == NULL)
 		g_cond_wait(&slices->has_read, &slices->lock);
 	g_mutex_unlock(&slices->lock);

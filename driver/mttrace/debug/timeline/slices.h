@@ -1,12 +1,13 @@
 /*
  * Cuts a process's run into slices that can be read independently, and each
  * slice into segments with summaries. Other threads do that in the background,
- * working outwards from where the user is. A slice that is needed sooner is
- * read at once.
+ * working outwards from where the user is, once they have outlined every slice.
+ * A slice that is needed sooner is read at once.
  */
 #ifndef DEBUG_SLICES_H
 #define DEBUG_SLICES_H
 
+#include "debug/timeline/outline.h"
 #include "debug/timeline/summary.h"
 
 struct segment_entry {
@@ -26,6 +27,9 @@ size_t slices_find(const struct slices *, const struct mt_moment *);
 
 /* The struct segment_entry of slice `n`, if it has any. They never change. */
 const GArray *slices_segments(struct slices *, size_t n);
+
+/* NULL if the summaries are at hand instead, or outlines have no more room. */
+const struct outline *slices_outline(struct slices *, size_t n);
 
 /* Starts the threads, from the first slice or from the last. */
 void slices_read_ahead(struct slices *, unsigned jobs, bool is_backwards);

@@ -70,10 +70,38 @@ timeline_summary(struct timeline *timeline, uint64_t key)
 	return &entry_of(timeline, key)->summary;
 }
 
-bool
-timeline_advance(
-    struct timeline *timeline, uint64_t *key, enum direction direction)
+/* A walk through the segments, which may pass over slices short of `limit`. */
+struct walk {
+	enum direction direction;
+	uint64_t limit;						  /* A key. */
+	bool (*may_match)(void *context, const struct outline *); /* Or NULL. */
+	void *context;
+	bool can_be_interrupted;
+};
+
+static bool
+passes_over(struct timeline *timeline, const struct walk *walk, uint64_t slice)
 {
+	uint64_t limit = walk->limit >> SEGMENT_BITS;
+
+	if (walk->may_match == NULL ||
+	    (walk->can_be_interrupted && timeline->is_interrupted) ||
+	    (walk->direction == FORWARDS ? slice >= limit : slice <= limit))
+		return false;
+	const struct outline *outline =
+	    slices_outline(timeline->slices, slice - 1);
+
+	if (outline == NULL || walk->may_match(walk->context, outline))
+		return false;
+	timeline->slices_passed++;
+	return true;
+}
+
+/* Goes to the key of the next segment. Returns false if there is none. */
+static bool
+advance(struct timeline *timeline, uint64_t *key, const struct walk *walk)
+{
+	enum direction direction = walk->direction;
 	uint64_t last = slices_count(timeline->slices);
 	uint64_t slice = MIN(*key >> SEGMENT_BITS, last + 1);
 	uint64_t count = segment_count(timeline, slice);
@@ -83,11 +111,31 @@ timeline_advance(
 		slice += direction;
 		if (slice - 1 >= last)
 			return false;
-		count = segment_count(timeline, slice);
+		count = passes_over(timeline, walk, slice) ?
+		    0 :
+		    segment_count(timeline, slice);
 		number = direction == FORWARDS ? 0 : count - 1;
 	}
 	*key = slice << SEGMENT_BITS | number;
 	return true;
+}
+
+static bool
+touches(void *range, const struct outline *outline)
+{
+	const struct memory_span *span = range;
+
+	return outline_touches(outline, span->address, span->size);
+}
+
+bool
+timeline_go_back(struct timeline *timeline, uint64_t *key, uint64_t least,
+    uint64_t address, uint64_t size)
+{
+	struct memory_span range = {.address = address, .size = size};
+
+	return advance(timeline, key,
+	    &(struct walk){BACKWARDS, least, touches, &range, false});
 }
 
 struct segment *
@@ -153,12 +201,22 @@ bool
 timeline_search(struct timeline *timeline, const struct search *search,
     struct occurrence *found)
 {
+	return timeline_search_far(timeline, search, NULL, found);
+}
+
+bool
+timeline_search_far(struct timeline *timeline, const struct search *search,
+    bool (*may_match)(void *context, const struct outline *),
+    struct occurrence *found)
+{
 	uint64_t first = search->from >> INDEX_BITS;
 	uint64_t last = (search->to - 1) >> INDEX_BITS;
 	uint64_t key = search->direction == FORWARDS ? first : last;
+	struct walk walk = {search->direction,
+	    search->direction == FORWARDS ? last : first, may_match,
+	    search->context, true};
 	bool has_key = search->from < search->to &&
-	    (is_key(timeline, key) ||
-		timeline_advance(timeline, &key, search->direction));
+	    (is_key(timeline, key) || advance(timeline, &key, &walk));
 
 	while (has_key && key >= first && key <= last &&
 	    !timeline->is_interrupted) {
@@ -167,9 +225,7 @@ timeline_search(struct timeline *timeline, const struct search *search,
 			    timeline_summary(timeline, key))) &&
 		    search_segment(timeline, search, key, found))
 			return true;
-		has_key =
-		    key != (search->direction == FORWARDS ? last : first) &&
-		    timeline_advance(timeline, &key, search->direction);
+		has_key = key != walk.limit && advance(timeline, &key, &walk);
 	}
 	return false;
 }

@@ -8,6 +8,7 @@
 
 #include <signal.h>
 
+#include "debug/timeline/outline.h"
 #include "debug/timeline/summary.h"
 
 #define SEGMENTS_CACHED 12
@@ -19,6 +20,7 @@ struct timeline {
 	struct slices *slices;
 	struct mt_reader *finder;
 	struct segment *cached[SEGMENTS_CACHED]; /* The latest used is first. */
+	uint64_t slices_passed; /* How often an outline has ruled one out. */
 	/* A signal handler may set this, to make searches give up. */
 	volatile sig_atomic_t is_interrupted;
 };
@@ -51,12 +53,21 @@ void timeline_read_ahead(struct timeline *, unsigned jobs, enum direction);
 struct segment *timeline_segment(struct timeline *, uint64_t time);
 const struct summary *timeline_summary(struct timeline *, uint64_t key);
 
-/* Goes to the key of the next segment. Returns false if there is none. */
-bool timeline_advance(struct timeline *, uint64_t *key, enum direction);
+/*
+ * Goes to the key of an earlier segment. It may pass over those after `least`
+ * that say nothing of a range of memory. Returns false if there is none.
+ */
+bool timeline_go_back(struct timeline *, uint64_t *key, uint64_t least,
+    uint64_t address, uint64_t size);
 
 /* Finds the first match, or going backwards the last. */
 bool timeline_search(
     struct timeline *, const struct search *, struct occurrence *);
+
+/* The same, but `may_match` can rule out slices that have no summaries yet. */
+bool timeline_search_far(struct timeline *, const struct search *,
+    bool (*may_match)(void *context, const struct outline *),
+    struct occurrence *);
 
 struct occurrence timeline_at(struct timeline *, uint64_t time);
 struct occurrence segment_occurrence(const struct segment *, uint32_t index);

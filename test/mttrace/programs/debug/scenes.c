@@ -159,6 +159,25 @@ spin(long turns)
 	printf("%ld\n", early + cells[0]); /* spun */
 }
 
+/* A long stretch that uses none of the caller's memory follows each write. */
+static void
+distant(long turns)
+{
+	int *block = calloc(2, sizeof(int)), *freed = malloc(sizeof(int));
+	int kept = 1, unset;
+
+	*freed = 4;
+	spin(turns);
+	block[1] = 2; /* far block */
+	spin(turns);
+	kept = 3; /* far local */
+	spin(turns);
+	free(freed);
+	spin(turns);
+	unset = *(volatile int *)NULL; /* NOLINT: far fault */
+	printf("%d\n", kept + unset + block[1]);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -178,6 +197,8 @@ main(int argc, char **argv)
 		misuse();
 	else if (strcmp(argv[1], "grow") == 0)
 		grow();
+	else if (strcmp(argv[1], "distant") == 0)
+		distant(atol(argv[2]));
 	else if (argc > 2)
 		spin(atol(argv[2]));
 	return 0;
