@@ -110,6 +110,14 @@ finds_all() {
 	holds '.rows | map(select(.role == "blocked").thread) | sort' '[1,2,3]'
 }
 
+@test "locks names a local lock after its variable" {
+	compile "$SCENES/local_locks.cc" -O1
+	trace t
+	run -0 mttrace locks --format=json t.mtt
+	holds '.rows | map([.object, .field])' \
+		'[["stack of main","guard"],["stack of main","plain"],["stack of main","gate.lock"],["everyone","everyone"]]'
+}
+
 @test "locks counts acquisitions and contention, by lock and by stack" {
 	compile "$SCENES/contention.c" -O2
 	trace t

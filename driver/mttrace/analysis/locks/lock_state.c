@@ -324,6 +324,30 @@ without_insides(const char *field)
 	return g_intern_string(name);
 }
 
+/*
+ * A field's name begins with that of a type, which says less than the
+ * variable's. Only a global's name is also given by its object.
+ */
+static const char *
+name_in_variable(const struct place *place, const char *field)
+{
+	const struct mt_type *type = place->variable->type;
+	const char *members = field + strcspn(field, ".");
+	bool is_array = type != NULL && type->stride != 0;
+
+	if (g_str_has_prefix(field, "pthread_") ||
+	    g_str_has_prefix(field, "std::") ||
+	    g_str_has_suffix(field, "mtx_t") || strcmp(field, "sem_t") == 0)
+		return g_intern_string(place->variable->name);
+	if (type == NULL || is_array || *place->variable->name == '\0' ||
+	    (*members != '\0' && place->object->kind != OBJECT_STACK))
+		return field;
+	g_autofree char *name =
+	    g_strconcat(place->variable->name, members, NULL);
+
+	return g_intern_string(name);
+}
+
 void
 lock_name(struct snapshot *snapshot, struct state *state)
 {
@@ -349,11 +373,6 @@ lock_name(struct snapshot *snapshot, struct state *state)
 		snapshot->field = g_intern_string(element);
 		return;
 	}
-	/* The name of a lock's own type says less than its variable's. */
-	if (place.variable != NULL && snapshot->field != NULL &&
-	    (g_str_has_prefix(snapshot->field, "pthread_") ||
-		g_str_has_prefix(snapshot->field, "std::") ||
-		g_str_has_suffix(snapshot->field, "mtx_t") ||
-		strcmp(snapshot->field, "sem_t") == 0))
-		snapshot->field = g_intern_string(place.variable->name);
+	if (place.variable != NULL && snapshot->field != NULL)
+		snapshot->field = name_in_variable(&place, snapshot->field);
 }
