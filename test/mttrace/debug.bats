@@ -73,7 +73,15 @@ setup_file() {
 	record scenes bill
 	debug 'break stock' continue 'watch order.price' continue continue continue \
 		delete 'rwatch shelf.price' continue
-	shows 'New value = 0' 'Old value = 0' 'New value = 170' 'not in scope' 'Value = 170' '/* multiply */'
+	shows 'New value = 0' 'Old value = 0' 'New value = 170' 'gone out of scope' 'Value = 170' '/* multiply */'
+}
+
+@test "going back, a watchpoint on an argument goes out of scope at the call" {
+	record scenes crash
+	debug 'watch *slot' reverse-continue 'print depth' delete 'goto crash' 'up 3' \
+		'watch depth' reverse-continue
+	shows 'watchpoint 1 has gone out of scope' 'crash (depth=1' 'watchpoint 2 has gone out of scope' 'main ('
+	[[ $output != *'New value'* ]]
 }
 
 @test "threads have their own stacks, and a step stays in its thread" {

@@ -163,7 +163,7 @@ write_reason(struct console *console, const struct stop *stop)
 		break;
 	case STOP_WATCH_ENDED:
 		g_string_append_printf(out,
-		    "\nThe variables of watchpoint %u are not in scope beyond here.\n",
+		    "\nThe expression of watchpoint %u has gone out of scope.\n",
 		    stop->breakpoint->number);
 		break;
 	case STOP_START:

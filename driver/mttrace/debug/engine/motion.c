@@ -126,6 +126,11 @@ hits_breakpoint(struct motion *motion, struct segment *segment, uint32_t index)
 	for (unsigned i = 0; i < all->len; i++) {
 		struct breakpoint *breakpoint = all->pdata[i];
 
+		/* The prologue stores the arguments before they are in scope.
+		 */
+		if (breakpoint->watch != NULL &&
+		    segment_time(segment, index) < breakpoint->watch->body)
+			continue;
 		if (breakpoint_is_hit(motion->debugger, breakpoint, segment,
 			index, stop->direction, &stop->error) &&
 		    stop->breakpoint == NULL) {

@@ -51,6 +51,29 @@ watch_free(struct watch *watch)
 	g_free(watch);
 }
 
+static bool
+is_statement_of(void *stream, struct segment *segment, uint32_t index)
+{
+	const struct step *step = &segment->steps[index];
+
+	return step->kind == MT_STATEMENT &&
+	    segment_frame(segment, step->frame)->stream == *(uint32_t *)stream;
+}
+
+static void
+note_entry(struct watch *watch, struct occurrence *entry, uint64_t now)
+{
+	struct occurrence body;
+
+	watch->first = entry->time;
+	if (entry->step.kind == MT_ENTER &&
+	    timeline_search(watch->target.timeline,
+		&(struct search){FORWARDS, entry->time, now + 1, NULL,
+		    is_statement_of, &entry->frame.stream},
+		&body))
+		watch->body = body.time;
+}
+
 static void
 bind_to_frame(struct watch *watch, uint64_t now)
 {
@@ -58,7 +81,7 @@ bind_to_frame(struct watch *watch, uint64_t now)
 	struct occurrence end;
 
 	if (frame_find_end(watch->target.timeline, frame, now, BACKWARDS, &end))
-		watch->first = end.time;
+		note_entry(watch, &end, now);
 	if (frame_find_end(watch->target.timeline, frame, now, FORWARDS, &end))
 		watch->last = end.time;
 }

@@ -17,6 +17,7 @@ struct watch {
 	 * The entry and the exit of the frame whose variables it uses, if any.
 	 */
 	uint64_t first, last;
+	uint64_t body; /* That frame's first statement, if it is known; or 0. */
 	GArray
 	    *ranges; /* The memory that it depends on, at the time in hand. */
 };
