@@ -21,8 +21,17 @@ memos_clear(struct access_memos *memos)
 }
 
 void
+memos_add_hits(struct access_memos *memos)
+{
+	for (unsigned n = 0; n < memos->used_sites->len; n++)
+		site_memo_add_hits(&memos->by_site[g_array_index(
+		    memos->used_sites, uint32_t, n)]);
+}
+
+void
 memos_forget_holders(struct access_memos *memos)
 {
+	memos_add_hits(memos);
 	for (unsigned n = 0; n < memos->used_sites->len; n++)
 		memos->by_site[g_array_index(memos->used_sites, uint32_t, n)] =
 		    (struct site_memo){0};
@@ -66,34 +75,37 @@ adopt(struct access_memos *memos, const struct holder *holder,
 		inner %= field->period;
 	if ((memo->tag != tag) | (covered >= memo->count) |
 	    (inner < field->low) | (inner + size > field->high) |
-	    ((field->size != 0) & (field->size != size)) | (size > INT32_MAX))
+	    ((field->size != 0) & (field->size != size)) |
+	    (size > MEMO_SIZE_MAX))
 		return false;
 	before = MIN(MIN(covered, inner - field->low), INT32_MAX);
 	after = MIN(memo->count - covered - 1,
 	    MIN(field->high - size - inner, field->period - 1 - inner));
 	if (G_UNLIKELY(site->key == NULL))
 		g_array_append_val(memos->used_sites, access->site);
+	else
+		site_memo_add_hits(site);
 	*site =
-	    (struct site_memo){.manner = manner_of(size, holder->is_on_stack),
+	    (struct site_memo){.manner = manner_of(access, holder->is_on_stack),
 		.data = memo->data,
 		.shape = holder->shape,
 		.offset = offset - before,
 		.reach = before + MIN(after, INT32_MAX) + 1};
-	site_memo_move(site, *holder);
+	site_memo_move(site, holder);
 	return true;
 }
 
 struct object_field *
-memos_look_up_shape(struct access_memos *memos, struct holder holder,
+memos_look_up_shape(struct access_memos *memos, const struct holder *holder,
     const struct mt_event *access)
 {
-	uint64_t tag = tag_of(&holder, access);
+	uint64_t tag = tag_of(holder, access);
 	const struct shape_memo *memo = latest_memo(memos, tag);
 
-	if (adopt(memos, &holder, access, memo, tag))
+	if (adopt(memos, holder, access, memo, tag))
 		return memo->data;
-	memo = exact_memo(memos, tag, access->address - holder.base, access);
-	return adopt(memos, &holder, access, memo, tag) ? memo->data : NULL;
+	memo = exact_memo(memos, tag, access->address - holder->base, access);
+	return adopt(memos, holder, access, memo, tag) ? memo->data : NULL;
 }
 
 void

@@ -31,13 +31,16 @@ struct holder {
 struct site_memo {
 	uint64_t first; /* It covers `count` addresses from here, */
 	uint32_t count;
-	uint32_t manner;     /* and one size: see manner_of(). */
+	uint32_t manner;     /* and one size and kind: see manner_of(). */
 	const uint64_t *key; /* The holder's, or NULL if it is unused. */
 	uint64_t known_key;
 	struct object_field *data;
 	/* In any holder of this shape, it covers `reach` offsets from `offset`.
 	 */
-	uint64_t shape, offset, reach;
+	uint64_t shape, offset;
+	uint32_t reach;
+	uint32_t
+	    hits; /* Counted accesses that are yet to be added to `data`. */
 };
 
 struct shape_memo {
@@ -48,13 +51,21 @@ struct shape_memo {
 	struct object_field *data;
 };
 
+/*
+ * A range that was found, or zeros. The copy of its place, cut to 32 bits,
+ * rules out most addresses without fetching the range.
+ */
+struct near_range {
+	struct range *range;
+	uint32_t base, size;
+};
+
 struct access_memos {
 	struct site_memo *by_site; /* Each has a cache line of the host's. */
 	void *memory;
 	GArray *used_sites;
 	struct shape_memo by_shape[1 << SHAPE_MEMO_BITS];
-	/* Ranges that were found, by fine and by coarse addresses, or NULL. */
-	struct range *near[2][NEAR_COUNT];
+	struct near_range near[2][NEAR_COUNT]; /* By fine and coarse address. */
 };
 
 void memos_init(struct access_memos *, size_t site_capacity);
@@ -63,10 +74,27 @@ void memos_clear(struct access_memos *);
 /* Forgets the holders, when their memory is about to be moved or freed. */
 void memos_forget_holders(struct access_memos *);
 
+/* Adds every site's hits to its object and field. */
+void memos_add_hits(struct access_memos *);
+
+/* No memo is for a larger access, so that its manner fits. */
+#define MEMO_SIZE_MAX (UINT32_MAX / 4)
+
 static inline uint64_t
-manner_of(uint64_t size, bool is_on_stack)
+manner_of(const struct mt_event *access, bool is_on_stack)
 {
-	return 2 * size + is_on_stack;
+	return 4 * access->size + 2 * (access->kind & MT_STORE) + is_on_stack;
+}
+
+static inline void
+site_memo_add_hits(struct site_memo *memo)
+{
+	struct traffic_count *count =
+	    &memo->data->counted[memo->manner / 2 % 2];
+
+	count->accesses += memo->hits;
+	count->bytes += (uint64_t)memo->hits * (memo->manner / 4);
+	memo->hits = 0;
 }
 
 static inline bool
@@ -74,32 +102,32 @@ site_memo_covers(const struct site_memo *memo, const struct mt_event *access,
     bool is_on_stack)
 {
 	return access->address - memo->first < memo->count &&
-	    ((manner_of(access->size, is_on_stack) ^ memo->manner) |
+	    ((manner_of(access, is_on_stack) ^ memo->manner) |
 		(*memo->key ^ memo->known_key)) == 0;
 }
 
 static inline void
-site_memo_move(struct site_memo *memo, struct holder holder)
+site_memo_move(struct site_memo *memo, const struct holder *holder)
 {
-	memo->first = holder.base + memo->offset;
-	memo->count = MIN(memo->reach, holder.limit - memo->offset);
-	memo->key = holder.key;
-	memo->known_key = *holder.key;
+	memo->first = holder->base + memo->offset;
+	memo->count = MIN(memo->reach, holder->limit - memo->offset);
+	memo->key = holder->key;
+	memo->known_key = *holder->key;
 }
 
 struct object_field *memos_look_up_shape(
-    struct access_memos *, struct holder, const struct mt_event *);
+    struct access_memos *, const struct holder *, const struct mt_event *);
 
 /* Returns NULL if the site has not been seen to do this in such a holder. */
 static inline struct object_field *
-memos_recall_shape(struct access_memos *memos, struct holder holder,
+memos_recall_shape(struct access_memos *memos, const struct holder *holder,
     const struct mt_event *access)
 {
 	struct site_memo *memo = &memos->by_site[access->site];
 
-	if (memo->shape != holder.shape ||
-	    access->address - holder.base - memo->offset >= memo->reach ||
-	    manner_of(access->size, holder.is_on_stack) != memo->manner)
+	if (memo->shape != holder->shape ||
+	    access->address - holder->base - memo->offset >= memo->reach ||
+	    manner_of(access, holder->is_on_stack) != memo->manner)
 		return memos_look_up_shape(memos, holder, access);
 	site_memo_move(memo, holder);
 	return memo->data;
@@ -109,7 +137,7 @@ memos_recall_shape(struct access_memos *memos, struct holder holder,
 void memos_learn(struct access_memos *, const struct holder *,
     const struct mt_event *, struct shape_memo);
 
-static inline struct range **
+static inline struct near_range *
 memos_near(struct access_memos *memos, bool is_coarse, uint64_t address)
 {
 	uint64_t number = address >> (is_coarse ? 9 : 4);

@@ -100,6 +100,7 @@ static __attribute__((noinline)) struct range *
 search_ranges(struct object_map *map, uint64_t address)
 {
 	struct range *range = blocks_find(map->blocks, address);
+	struct near_range near;
 
 	if (range == NULL) {
 		if ((range = ranges_find(map->globals, address)) == NULL)
@@ -113,29 +114,36 @@ search_ranges(struct object_map *map, uint64_t address)
 	if (range->key == 0)
 		range->key = shape_of(range) ^
 		    fingerprint_pair(range->base, range->size);
-	*memos_near(&map->lookup->memos, false, address) = range;
+	near = (struct near_range){
+	    range, range->base, MIN(range->size, UINT32_MAX)};
+	*memos_near(&map->lookup->memos, false, address) = near;
 	if (range->size > 128)
-		*memos_near(&map->lookup->memos, true, address) = range;
+		*memos_near(&map->lookup->memos, true, address) = near;
 	return range;
 }
 
-static inline bool
-is_sole_holder(const struct range *range, uint64_t address)
+/* Returns NULL unless the range is still the sole holder of the address. */
+static inline struct range *
+recall_range(const struct near_range *near, uint64_t address)
 {
-	return range != NULL && range_holds(range, address) && range->key != 0;
+	return (uint32_t)address - near->base < near->size &&
+		range_holds(near->range, address) && near->range->key != 0 ?
+	    near->range :
+	    NULL;
 }
 
 /* The block, global or mapping that holds an address, or NULL. */
 static inline struct range *
 find_range(struct object_map *map, uint64_t address)
 {
-	struct range *range = *memos_near(&map->lookup->memos, true, address);
+	struct access_memos *memos = &map->lookup->memos;
+	struct range *range =
+	    recall_range(memos_near(memos, true, address), address);
 
-	if (is_sole_holder(range, address))
-		return range;
-	range = *memos_near(&map->lookup->memos, false, address);
-	return is_sole_holder(range, address) ? range :
-						search_ranges(map, address);
+	if (range == NULL)
+		range =
+		    recall_range(memos_near(memos, false, address), address);
+	return range != NULL ? range : search_ranges(map, address);
 }
 
 static struct range *
@@ -326,7 +334,7 @@ resolve_local(struct object_map *map, const struct mt_event *access)
 	if (frame == NULL)
 		return NULL;
 	holder = holder_of_frame(frame);
-	data = memos_recall_shape(&map->lookup->memos, holder, access);
+	data = memos_recall_shape(&map->lookup->memos, &holder, access);
 	return data != NULL ? data : learn_local(map, frame, access);
 }
 
@@ -350,7 +358,7 @@ resolve_nonlocal(struct object_map *map, const struct mt_event *access)
 	}
 	holder = (struct holder){&range->key, shape_of(range), range->base,
 	    range->size, range->family == MT_ALLOCA && !range->is_inherited};
-	if ((data = memos_recall_shape(&map->lookup->memos, holder, access)) !=
+	if ((data = memos_recall_shape(&map->lookup->memos, &holder, access)) !=
 	    NULL)
 		return data;
 	memo = work_out(map, range, access);
@@ -390,34 +398,51 @@ object_map_resolve(struct object_map *map, const struct mt_event *access)
 	return data;
 }
 
+static __attribute__((noinline)) void
+count_anew(
+    struct object_map *map, const struct mt_event *access, bool is_on_stack)
+{
+	struct traffic_count *count =
+	    &resolve_anew(map, access, is_on_stack)->counted[access->kind];
+
+	count->accesses++;
+	count->bytes += access->size;
+}
+
+/* Counting in the site's memo spares the host another line of its cache. */
 void
 object_map_count(struct state *state, const struct span *span)
 {
 	const struct mt_event *event = span->events, *end = event + span->count;
 	struct object_map *map = state->objects;
 	const struct locals *locals = &map->stream->locals;
-	const struct site_memo *memos = map->lookup->memos.by_site;
+	struct site_memo *memos = map->lookup->memos.by_site;
 	const bool *passes = span->passes;
 
 	for (; event != end; event++) {
-		struct object_field *data;
+		struct site_memo *memo = &memos[event->site];
+		bool is_on_stack = locals_may_hold(locals, event->address);
 
 		__builtin_prefetch((char *)event + AHEAD_BYTES);
-		__builtin_prefetch(
-		    &memos[event[end - event > AHEAD ? AHEAD : 0].site]);
+		if (G_LIKELY(end - event > AHEAD))
+			__builtin_prefetch(&memos[event[AHEAD].site]);
 		if (!is_access(event)) {
 			state_before(state, event);
 			state_after(state, event);
-			continue;
+		} else if (G_UNLIKELY(!passes[event->site])) {
+			object_map_resolve(map, event);
+		} else if (!site_memo_covers(memo, event, is_on_stack)) {
+			count_anew(map, event, is_on_stack);
+		} else if (G_UNLIKELY(++memo->hits == UINT32_MAX)) {
+			site_memo_add_hits(memo);
 		}
-		data = resolve(map, locals, memos, event);
-		if (G_UNLIKELY(!passes[event->site])) {
-			data->uses++;
-			continue;
-		}
-		data->counted[event->kind].accesses++;
-		data->counted[event->kind].bytes += event->size;
 	}
+}
+
+void
+object_map_end_count(struct object_map *map)
+{
+	memos_add_hits(&map->lookup->memos);
 }
 
 const struct object_field *

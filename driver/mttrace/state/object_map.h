@@ -63,6 +63,9 @@ struct span;
 struct state;
 void object_map_count(struct state *, const struct span *);
 
+/* Brings each `counted` up to date. */
+void object_map_end_count(struct object_map *);
+
 /* What accesses have been resolved to, by `index`. NULL past the last. */
 const struct object_field *object_map_nth_field(
     const struct object_map *, size_t n);

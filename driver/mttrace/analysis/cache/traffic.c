@@ -12,6 +12,7 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 static void
 end_process(struct analysis *analysis, struct state *state)
 {
+	object_map_end_count(state->objects);
 	((struct traffic *)analysis)->objects = state->objects;
 }
 

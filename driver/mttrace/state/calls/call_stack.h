@@ -3,6 +3,7 @@
 #define STATE_CALL_STACK_H
 
 #include <glib.h>
+#include <string.h>
 
 #include "mttrace.h"
 #include "state/calls/context_tree.h"
@@ -49,11 +50,16 @@ void stack_grow(struct stack *);
 static inline void
 stack_push(struct stack *stack, const struct mt_event *entry)
 {
+	struct frame *frame;
+
 	if (stack->depth == stack->capacity)
 		stack_grow(stack);
-	stack->frames[stack->depth++] = (struct frame){.site = entry->site,
-	    .caller = entry->caller,
-	    .address = entry->address};
+	/* A compound literal would be copied through the stack, which stalls.
+	 */
+	frame = memset(&stack->frames[stack->depth++], 0, sizeof(*frame));
+	frame->site = entry->site;
+	frame->caller = entry->caller;
+	frame->address = entry->address;
 }
 
 static inline void
