@@ -167,6 +167,16 @@ visit() {
 		(.facts[0].loads + .facts[0].stores) * 20 | if . == true then . else round end]' '[true,20,20]'
 }
 
+@test "the sample does not depend on which thread reads a slice" {
+	compile "$PROGRAMS/empty_calls.c" -O1
+	trace t
+	report --jobs=1
+	mv page.html one.html
+	report --jobs=3
+	cmp one.html page.html
+	holds '.facts[0].period > 1' true
+}
+
 @test "links, folds and charts answer to the mouse and the keyboard" {
 	compile "$EXAMPLES/hash.c" -O2
 	trace t
