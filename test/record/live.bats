@@ -7,14 +7,12 @@ load ../lib/record
 # A small limit makes many small rounds, and a trace on disk would overrun it.
 live() { MTCC_LIMIT=3M launch mttrace "$@"; }
 
+# prepare_rounds [MTCC-OPTION]
 prepare_rounds() {
 	cp "$PROGRAMS/late.c" "$BATS_FILE_TMPDIR"
 	(cd "$BATS_FILE_TMPDIR" && { [ -e late.o ] || mtcc -O2 -g -c late.c; })
-	PROGRAM=$BATS_FILE_TMPDIR/rounds
-	# The strings that main() gives to libc lie differently in each run, and may
-	# cross a cache line in only one of two.
-	[ -e "$PROGRAM" ] || mtcc -O2 -g -pthread "$PROGRAMS/rounds.c" \
-		--mt-rule='trace fn=main events=-libc' \
+	PROGRAM=$BATS_FILE_TMPDIR/rounds$#
+	[ -e "$PROGRAM" ] || mtcc -O2 -g -pthread "$PROGRAMS/rounds.c" "$@" \
 		"$BATS_FILE_TMPDIR/late.o" -o "$PROGRAM"
 }
 
@@ -48,7 +46,9 @@ OBJECTS='[.objects[] | [.object, .reads, .writes]] | sort'
 }
 
 @test "each one-pass command sees a unit that starts late, through the filters" {
-	prepare_rounds
+	# The strings that main() gives to libc lie differently in each run, and may
+	# cross a cache line in only one of two.
+	prepare_rounds --mt-rule='trace fn=main events=mem,branch,call'
 	like_recorded '[.rows[] | [.function, .reads, .writes]] | sort' recur cache --by=function
 	like_recorded '[.rows[] | [.line, .field]] | sort' recur cache --by=line,field --fn=late
 	like_recorded .stores recur stats --under=descend
