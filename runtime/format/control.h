@@ -36,7 +36,7 @@ struct control {
 	_Atomic uint32_t asked;
 	uint64_t limit; /* In bytes; 0 for none. */
 	/*
-	 * The process puts it off by the time that opening the window takes.
+	 * The process postpones this by the time that opening the window takes.
 	 * mttrace clears it to end the window early.
 	 */
 	_Atomic uint64_t deadline;

@@ -1,4 +1,6 @@
-/* What a traced program can say to mtcc, and hear from it: see mtcc(3). */
+/*
+ * Lets a traced program control its recording, and define hooks: see mtcc(3).
+ */
 #ifndef MTCC_H
 #define MTCC_H
 

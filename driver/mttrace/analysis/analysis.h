@@ -57,8 +57,7 @@ struct analysis_methods {
 	void (*scan)(void *part, const struct span *, uint64_t *picks);
 	/* A part serves one slice at a time, and a slice is of one process. */
 	void *(*new_part)(const struct analysis *);
-	/* Follows the slice's take(), and readies the part for another slice.
-	 */
+	/* Follows the slice's take(), and readies the part for reuse. */
 	void (*merge)(struct analysis *, void *part);
 	/* Adds any counts that merge() has left in the part, and frees it. */
 	void (*end_part)(struct analysis *, void *part);

@@ -1,7 +1,7 @@
 /*
- * The two steps of a pass, which runner.c schedules. Scanning
- * turns batches into pieces, and any number of threads may do it at once.
- * Taking gives the pieces to the analyses, in order, on one thread at a time.
+ * The two steps of a pass, which runner.c schedules. Scanning turns batches
+ * into pieces, and any number of threads may do it at once. Taking gives the
+ * pieces to the analyses, in order, on one thread at a time.
  */
 #ifndef ANALYSIS_PASS_H
 #define ANALYSIS_PASS_H

@@ -1,6 +1,7 @@
 /*
  * The traces that a request names, read through its filters. Errors end the
- * process. A command's loop is:
+ * process. Most commands give a session to analyses_run(). One that only prints
+ * events reads it directly:
  *
  *	session_start(session, MT_WANT_ACCESSES);
  *	while (session_next(session, &span))

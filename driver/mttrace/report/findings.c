@@ -42,9 +42,10 @@ static const struct topic {
 	unsigned kinds; /* It needs one of these. */
 	bool takes_samples;
 	/*
-	 * Where in a long run its part starts, as a percentage. A later part is
-	 * more typical, but each pass must follow the objects up to it. At 0,
-	 * the analysis needs all that came before what it examines.
+	 * Only a part of a long run is examined, and this is where it starts,
+	 * as a percentage. A later part is more typical, but each pass must
+	 * follow the objects up to it. It is 0 for an analysis that needs all
+	 * the earlier events.
 	 */
 	int start;
 } topics[] = {

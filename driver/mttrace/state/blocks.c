@@ -158,8 +158,9 @@ blocks_remove(struct blocks *blocks, struct range *range)
 }
 
 /*
- * A pool that is reused without frees leaves stale blocks, and a new one may
- * have been taken for a part of one. It must outlive that.
+ * A pool that is reused without frees leaves stale blocks, and a new block may
+ * have been taken to be carved from a stale one. So when a stale pool block is
+ * removed, the blocks inside it move out a level and are kept.
  */
 static void
 evict(struct blocks *blocks, struct range *stale)

@@ -1,4 +1,4 @@
-/* Makes and names objects. Those of one name are one, whatever the process. */
+/* Makes and names objects. All processes share the object of one name. */
 #ifndef STATE_OBJECT_NAMES_H
 #define STATE_OBJECT_NAMES_H
 

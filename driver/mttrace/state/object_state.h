@@ -1,4 +1,4 @@
-/* The object map's inside: object_map.c changes it, object_lookup.c asks it. */
+/* The private state that object_map.c changes and object_lookup.c reads. */
 #ifndef STATE_OBJECT_STATE_H
 #define STATE_OBJECT_STATE_H
 

@@ -13,7 +13,8 @@
 
 /*
  * Compiles a path, and those that are likely to follow it. If it cannot, the
- * path is no longer hot. `from` has the dynamic exit of a way, or is NULL.
+ * path is no longer hot. `from` is the path whose dynamic exit leads to this
+ * one, or NULL.
  */
 void native_compile(struct native *, struct code_cache *, struct path *,
     const struct path *from);

@@ -1,9 +1,9 @@
 /*
- * Stands in front of malloc() and its kin, to log the blocks that untraced code
- * and calls through pointers allocate and free. Every call goes on to the
- * definition that it would have reached without mtcc. An allocator that comes
- * earlier in the search, such as the program's own or a sanitizer's, is left
- * alone.
+ * Interposes malloc() and the related functions, to log the blocks that
+ * untraced code and calls through pointers allocate and free. Every call goes
+ * on to the definition that it would have reached without mtcc. An allocator
+ * that comes earlier in the search, such as the program's own or a sanitizer's,
+ * is left alone.
  */
 #include <dlfcn.h>
 #include <malloc.h>

@@ -123,8 +123,9 @@ count_distance(struct reuse *reuse, uint64_t distance, uint64_t count)
 }
 
 /*
- * The nth line that a block touches first has been passed by the n before it,
- * and by the other lines that were used after it in earlier blocks.
+ * The distance of a block's nth first touch counts the n lines that the block
+ * touched before it, and the other lines that earlier blocks used after they
+ * last used this one.
  */
 static void
 settle_block(void *context, const struct reuse_block *block)

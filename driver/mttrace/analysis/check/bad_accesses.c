@@ -212,9 +212,10 @@ is_pool_header(
 }
 
 /*
- * Far from any known block there may be one from before the trace began, or
- * from another thread's future. Programs reach those by members and library
- * calls.
+ * An address far from any known block may still be in a block: one from before
+ * the trace began, or one whose allocation by another thread comes later in the
+ * merged order. Programs reach such blocks through members and library calls,
+ * and not by a plain index.
  */
 static bool
 is_plain_index(const struct checker *checker, const struct mt_event *event)

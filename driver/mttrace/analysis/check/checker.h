@@ -24,9 +24,9 @@ struct frame_checks {
 	uint64_t allocas, allocas_end; /* Where those are, or both 0. */
 	size_t first_value;
 	/*
-	 * Its callees inherit this. An allocator such as jemalloc has races by
-	 * design, and code that plain code has called has no sure place in
-	 * time.
+	 * The frame's callees inherit this. An allocator such as jemalloc has
+	 * races by design, and the events of traced code that plain code has
+	 * called cannot be ordered against other threads.
 	 */
 	bool ignores_races;
 	struct bound bounds[BOUND_SLOTS];

@@ -30,8 +30,9 @@ struct outcome {
 /* It starts as zeros, but for the members that say what to watch. */
 struct watch {
 	/*
-	 * Either the ranges, by process, in which NULL stands for none. Each
-	 * entry that passes the filters is then told as it is found.
+	 * A watch has one of two forms. The first has a range for each process,
+	 * or NULL for none, and calls tell() with each entry that passes the
+	 * filters.
 	 */
 	const struct address_range *const *ranges;
 	const struct mt_moment *before; /* NULL for the whole run. */
@@ -39,9 +40,9 @@ struct watch {
 	void *listener;
 
 	/*
-	 * Or one range, and the event at which its history ends. The pass adds
-	 * that event's object. It keeps the entries since the range was last
-	 * allocated, but only so many of the stores.
+	 * The second has one range, and the event at which its history ends.
+	 * The pass adds that event's object. It keeps the entries since the
+	 * range was last allocated, with at most `max_stores` stores.
 	 */
 	struct address_range range;
 	struct snapshot end;

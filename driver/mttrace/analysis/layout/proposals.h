@@ -1,4 +1,4 @@
-/* Thinks of changes to a structure that are worth a replay. */
+/* Proposes the changes to a structure that are worth a replay. */
 #ifndef ANALYSIS_LAYOUT_PROPOSALS_H
 #define ANALYSIS_LAYOUT_PROPOSALS_H
 

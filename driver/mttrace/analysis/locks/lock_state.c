@@ -325,8 +325,9 @@ without_insides(const char *field)
 }
 
 /*
- * A field's name begins with that of a type, which says less than the
- * variable's. Only a global's name is also given by its object.
+ * Names a lock after its variable where that says more than the field's name,
+ * which begins with a type. A member of a global keeps the field's name, since
+ * its object names the variable.
  */
 static const char *
 name_in_variable(const struct place *place, const char *field)
