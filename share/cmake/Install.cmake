@@ -86,6 +86,7 @@ install(DIRECTORY share/completions/
 install_link(mtcc share/bash-completion/completions/mtc++)
 
 set(CPACK_GENERATOR DEB)
+set(CPACK_PROJECT_CONFIG_FILE "${templates}/cpack.cmake")
 set(CPACK_PACKAGE_CONTACT "The mtcc project")
 set(CPACK_PACKAGE_DESCRIPTION
 "Programs built with mtcc record their memory accesses, branches, calls and

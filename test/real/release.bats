@@ -34,6 +34,7 @@ expect_main_job() {
 	done
 	dpkg-deb --extract mtcc_*.deb unpacked
 	expect_main_job "$PWD/unpacked/usr"
+	[[ $depends != *libc6:* ]]
 }
 
 # expect_suites_pass CLANG SUITE...: on the clone. A Bats within Bats must not
