@@ -132,7 +132,7 @@ print_help(void)
 		    own_options[i].help);
 	puts(
 	    "\nKinds: mem, libc, branch, call, alloc and sync by default; also "
-	    "select,\nvalue, time and pc; or counts, or none.\n"
+	    "select,\nvalue, state, time and pc; or counts, or none.\n"
 	    "MTCC_FLAGS holds more such options. See mtcc(1).");
 	exit(EXIT_SUCCESS);
 }

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "base/message.h"
+#include "format/size.h"
 #include "input/request.h"
-#include "names/size.h"
 
 /* Returns what follows the number, or NULL if it is missing or too large. */
 static const char *

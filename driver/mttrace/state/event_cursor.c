@@ -59,16 +59,6 @@ cursor_next(struct cursor *cursor)
 	return true;
 }
 
-bool
-cursor_approach(struct cursor *cursor, const struct snapshot *goal)
-{
-	while (cursor_next(cursor) && cursor->ordinal < goal->ordinal)
-		if (cursor->span.batch->stream == goal->stream &&
-		    cursor->span.batch->process == goal->process)
-			return true;
-	return false;
-}
-
 void
 cursor_snapshot(struct cursor *cursor, struct snapshot *snapshot)
 {

@@ -31,19 +31,10 @@ void cursor_rewind(struct cursor *);
 /* Returns false at the end. */
 bool cursor_next(struct cursor *);
 
-/* Goes to the next event of the snapshot's stream, unless that is past it. */
-bool cursor_approach(struct cursor *, const struct snapshot *);
-
 static inline bool
 cursor_passes(const struct cursor *cursor)
 {
 	return cursor->span.passes[cursor->event->site];
-}
-
-static inline const struct mt_site *
-cursor_site(const struct cursor *cursor)
-{
-	return cursor->session->program->sites[cursor->event->site];
 }
 
 /* Notes the current event, but for its object, which takes longer. */

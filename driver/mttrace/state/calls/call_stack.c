@@ -119,10 +119,3 @@ context_innermost_positions(const struct mt_program *program,
 	g_ptr_array_set_size(positions, (int)MIN(positions->len, max));
 	return positions;
 }
-
-GPtrArray *
-context_positions(const struct mt_program *program,
-    const struct context *context, uint32_t site)
-{
-	return context_innermost_positions(program, context, site, SIZE_MAX);
-}

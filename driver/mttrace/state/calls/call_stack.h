@@ -80,12 +80,9 @@ const struct context *stack_context(struct stacks *, struct stack *);
 
 /*
  * The positions (const struct mt_position *) from `site` outwards through the
- * calls of a context, inlined ones included. Free with g_ptr_array_unref().
+ * calls of a context, inlined ones included, and at most `max` of them. Free
+ * with g_ptr_array_unref().
  */
-GPtrArray *context_positions(
-    const struct mt_program *, const struct context *, uint32_t site);
-
-/* The same, but stops after `max`, however deep the context is. */
 GPtrArray *context_innermost_positions(const struct mt_program *,
     const struct context *, uint32_t site, size_t max);
 
