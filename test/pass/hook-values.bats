@@ -4,6 +4,8 @@
 
 load ../lib/hooks
 
+# On AArch64 the IR does not say that the last argument of mix() is unsigned.
+# bats test_tags=native
 @test "hooks see the arguments and the result of each annotated function" {
 	take values.c
 	for level in -O0 -O2; do

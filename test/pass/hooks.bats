@@ -117,6 +117,8 @@ expect_exit() {
 	expect_output ./a.out W1/1 R48/4 W48/4
 }
 
+# An emulator adds its own message about the fault.
+# bats test_tags=native
 @test "an access hook runs before the access, even one that faults" {
 	hooks_from log.c 'hook access=touch'
 	echo 'const char watched[256] = "-";

@@ -77,6 +77,8 @@ load ../lib/record
 	expect_stat complete false
 }
 
+# qemu-user ignores MADV_WIPEONFORK, by which such a child is noticed.
+# bats test_tags=native
 @test "the end of a child of clone is seen" {
 	prepare lives
 	launch ./lives clone_beside 0
@@ -125,6 +127,8 @@ load ../lib/record
 		'[["last_work",30],["main_work",4],["other_work",52]]'
 }
 
+# There is no OpenMP runtime to link with for another processor.
+# bats test_tags=native
 @test "OpenMP's threads each have their share" {
 	need_openmp
 	prepare parallel -fopenmp
@@ -133,6 +137,8 @@ load ../lib/record
 	expect_stat complete true
 }
 
+# An emulator has a thread of its own.
+# bats test_tags=native
 @test "a busy program meets no thread, child, signal or open pipe of ours" {
 	prepare lives
 	launch ./lives look_around

@@ -68,6 +68,8 @@ expect_death() { expect_query '*' signal "map([$1])" "[[$2]]"; }
 	(($(total calls descend) > 10000))
 }
 
+# An emulator renumbers the real-time signals.
+# bats test_tags=native
 @test "any signal that kills is named, and still kills" {
 	prepare signals
 	for number in 1 6 7 13 15 40; do

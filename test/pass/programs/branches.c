@@ -13,10 +13,10 @@ choose(int n)
 		cell = 0;
 		break;
 	case 7:
-		__asm__ volatile("pause");
+		__asm__ volatile("nop");
 		break;
 	default:
-		__asm__ volatile("lfence");
+		__asm__ volatile("nop; nop");
 	}
 }
 
