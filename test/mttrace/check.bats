@@ -41,6 +41,7 @@ finds_all() {
 @test "uses after free, bad frees and leaks" { finds_all lifetimes.c -O0 -O2; }
 @test "uninitialised values" { finds_all values.c -O0 -O2; }
 @test "races, lock orders and deadlocks" { finds_all threads.c -O0 -O2; }
+@test "hand-overs through the kernel and the C library" { finds_all handovers.c -O0 -O2; }
 @test "mistakes in C++" { finds_all library.cc -O2; }
 
 @test "races in OpenMP" {
@@ -51,6 +52,11 @@ finds_all() {
 @test "an untraced library's thread is taken to synchronise between its jobs" {
 	"$REFERENCE_CC" -c "$SCENES/pool_library.c"
 	"$CC" -g -pthread "$SCENES/pool_client.c" pool_library.o
+	run -0 mttrace check -- ./a.out
+}
+
+@test "a promise that is kept at a thread's exit orders all that the thread did" {
+	compile "$SCENES/thread_exit.cc" -O2
 	run -0 mttrace check -- ./a.out
 }
 

@@ -40,7 +40,9 @@ enum callee_trait {
 	CALLEE_USES_ARGUMENTS = 1 << 3,
 	CALLEE_PRINTS_ARGUMENTS = 1 << 4,
 	CALLEE_IS_UNNAMED = 1 << 5, /* It may even be a lock function. */
-	CALLEE_ENDS_THREAD = 1 << 6
+	CALLEE_ENDS_THREAD = 1 << 6,
+	CALLEE_SENDS = 1 << 7, /* It may end a wait, but has no sync event. */
+	CALLEE_DEFERS_RELEASE = 1 << 8 /* Until its thread exits. */
 };
 
 /* The states that a function's locals start with, from the lowest. */
@@ -75,7 +77,7 @@ struct site_facts {
 	uint8_t provenance; /* enum mt_provenance. */
 	uint8_t base_slot; /* The bound that its address or result must obey. */
 	uint8_t own_slot;  /* The bound that it sets. */
-	uint8_t callee; /* enum callee_trait, once it has left traced code. */
+	uint16_t callee; /* enum callee_trait, once it has left traced code. */
 	uint8_t diagnoses; /* How many times a fault here was looked into. */
 	bool is_race_free;
 	bool makes_runs;      /* It stores through a moving pointer. */

@@ -329,10 +329,13 @@ apply_lock(struct happens_before *order, struct ordered_thread *thread,
 		lock->holds -= lock->holds != 0;
 		return;
 	}
-	/* If it still seems to be held, untraced code has released it. */
+	/* If it still seems held, untraced code or its holder's exit released
+	 * it. */
 	if (lock->holds != 0 && lock->holder != thread &&
 	    (lock->holder != NULL || event->code == MT_SYNC_LOCK)) {
 		happens_before_catch_up(order, thread);
+		if (lock->holder != NULL && lock->holder->clock.length != 0)
+			release(lock->holder, &thread->clock);
 		lock->holds = 0;
 	}
 	lock->holds++;
@@ -411,6 +414,26 @@ apply_team(struct happens_before *order, struct ordered_thread *thread,
 }
 
 void
+happens_before_send(struct happens_before *order, struct ordered_thread *thread)
+{
+	release(thread, &order->channels);
+}
+
+void
+happens_before_receive(
+    struct happens_before *order, struct ordered_thread *thread)
+{
+	clock_join(&thread->clock, &order->channels);
+}
+
+void
+happens_before_acquire(struct happens_before *order,
+    struct ordered_thread *thread, uint64_t address)
+{
+	clock_join(&thread->clock, clock_at(order, address));
+}
+
+void
 happens_before_apply(struct happens_before *order,
     struct ordered_thread *thread, const struct mt_event *event,
     enum mt_order strength)
@@ -436,7 +459,7 @@ happens_before_apply(struct happens_before *order,
 		break;
 	case MT_SYNC_WAKE:
 	case MT_SYNC_ACQUIRE:
-		clock_join(&thread->clock, clock_at(order, event->address));
+		happens_before_acquire(order, thread, event->address);
 		break;
 	case MT_SYNC_ARRIVE:
 		arrive(order, thread, event->address);
@@ -451,10 +474,10 @@ happens_before_apply(struct happens_before *order,
 		end_once(order, thread, event->address);
 		break;
 	case MT_SYNC_SEND:
-		release(thread, &order->channels);
+		happens_before_send(order, thread);
 		break;
 	case MT_SYNC_RECEIVE:
-		clock_join(&thread->clock, &order->channels);
+		happens_before_receive(order, thread);
 		break;
 	case MT_SYNC_TEAM_FORK:
 	case MT_SYNC_TEAM_START:

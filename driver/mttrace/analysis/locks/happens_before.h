@@ -31,7 +31,10 @@ struct ordered_thread {
 	    gift;      /* For the thread it is creating, or from a barrier. */
 	uint64_t once; /* The address of the pthread_once() that it is in. */
 	bool is_creating, has_gift, is_joined;
-	bool is_foreign; /* No traced code was seen to create it. */
+	bool has_entered; /* Its first function has been called. */
+	bool
+	    releases_at_exit; /* Untraced code will then publish what it did. */
+	bool is_foreign;      /* No traced code was seen to create it. */
 	/* Untraced code may have waited since the time was last logged. */
 	bool follows_untraced;
 	void *data; /* The owner's. */
@@ -65,6 +68,14 @@ void happens_before_apply(struct happens_before *, struct ordered_thread *,
 void happens_before_call_untraced(
     struct happens_before *, struct ordered_thread *, bool may_lock);
 void happens_before_catch_up(struct happens_before *, struct ordered_thread *);
+
+/* As MT_SYNC_SEND and MT_SYNC_RECEIVE do, where there is no such event. */
+void happens_before_send(struct happens_before *, struct ordered_thread *);
+void happens_before_receive(struct happens_before *, struct ordered_thread *);
+
+/* Orders a thread after each release of the lock at an address. */
+void happens_before_acquire(
+    struct happens_before *, struct ordered_thread *, uint64_t address);
 
 /* Assumes that a thread has synchronised with every other, in both directions.
  */

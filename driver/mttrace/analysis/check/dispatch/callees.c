@@ -33,6 +33,14 @@ static const char *const thread_exits[] = {
 static const char *const character_outputs[] = {
     "putchar*", "putc*", "fputc*", "_ZNSolsE?", "_ZNSo9_M_insert*", NULL};
 
+/* A stream may be flushed to a pipe by any output. */
+static const char *const senders[] = {"epoll_ctl", "connect", "dup2", "dup3",
+    "raise", "killpg", "tgkill", "*sigqueue", "alarm", "setitimer",
+    "timer*_settime", NULL};
+
+static const char *const deferred_releases[] = {
+    "_ZNSt*_Make_ready6_M_setEv", "_ZNSt*make_ready_at_thread_exitEv", NULL};
+
 static bool
 matches(const char *name, const char *const *globs)
 {
@@ -94,6 +102,13 @@ callee_traits(const struct mt_site *site)
 		traits |= CALLEE_IS_UNNAMED;
 	if (matches(site->name, thread_exits))
 		traits |= CALLEE_ENDS_THREAD;
+	if (matches(site->name, deferred_releases))
+		traits |= CALLEE_DEFERS_RELEASE;
+	if ((row != NULL && (row->effects & LIBC_OUTPUTS)) ||
+	    matches(site->name, senders) ||
+	    matches(site->name, character_outputs) ||
+	    matches(site->name, stream_outputs))
+		traits |= CALLEE_SENDS;
 	if (may_write(site, row))
 		traits |= CALLEE_WRITES;
 	if (may_synchronise(site->name, row))

@@ -43,6 +43,7 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 	check->first_finding = check->findings.all->len;
 	check->checker.copy_count = 0;
 	check->has_called_exit = check->has_resumed = false;
+	check->has_first_thread_quit = false;
 	check->has_begun = check->is_searched = check->is_cut_short = false;
 }
 

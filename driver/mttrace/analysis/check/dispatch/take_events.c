@@ -94,20 +94,33 @@ calls_allocator(const struct checker *checker, const struct mt_event *event)
 }
 
 static void
+take_ending(struct check *check, const struct mt_event *call)
+{
+	struct checker *checker = &check->checker;
+
+	checker->stream->is_ending = true;
+	if (strcmp(checker_site(checker, call->site)->name, "exit") == 0)
+		check->has_called_exit = true;
+	else if (checker->span->batch->thread == 1)
+		check->has_first_thread_quit = true;
+}
+
+static void
 take_external(struct check *check, const struct mt_event *event)
 {
 	struct checker *checker = &check->checker;
 	struct site_facts *facts = &checker->sites.facts[event->site];
+	struct ordered_thread *thread = check->races->thread;
 
 	if (facts->callee == 0)
 		facts->callee =
 		    callee_traits(checker_site(checker, event->site));
-	if (facts->callee & CALLEE_ENDS_THREAD) {
-		checker->stream->is_ending = true;
-		check->has_called_exit |=
-		    strcmp(checker_site(checker, event->site)->name, "exit") ==
-		    0;
-	}
+	if (facts->callee & CALLEE_ENDS_THREAD)
+		take_ending(check, event);
+	if (thread != NULL && (facts->callee & CALLEE_SENDS))
+		happens_before_send(check->races->order, thread);
+	if (thread != NULL && (facts->callee & CALLEE_DEFERS_RELEASE))
+		thread->releases_at_exit = true;
 	checker->untraced_calls += !(facts->callee & CALLEE_USES_ARGUMENTS);
 	if (checker->frame->mask & checker->sites.masks[event->site] &
 	    MASK_OF_VALUES)
@@ -138,6 +151,8 @@ cross_outermost_frame(struct check *check)
 {
 	struct ordered_thread *thread = check->races->thread;
 
+	if (thread != NULL && thread->releases_at_exit)
+		happens_before_meet_all(check->races->order, thread);
 	if (thread == NULL || !thread->is_foreign)
 		return;
 	run_untraced(check, CALLEE_SYNCHRONISES);
@@ -154,6 +169,34 @@ follows_plain_code(const struct check *check, const struct mt_event *outermost)
 	return check->has_resumed && outermost->kind == MT_ENTER &&
 	    thread != NULL && thread->is_foreign &&
 	    !check->checker.frame->function->is_main;
+}
+
+/* Any outermost function but a thread's first may be a signal's handler. */
+static void
+receive_signals(struct races *races)
+{
+	struct ordered_thread *thread = races->thread;
+
+	if (thread == NULL)
+		return;
+	if (thread->has_entered || thread->number == 1)
+		happens_before_receive(races->order, thread);
+	thread->has_entered = true;
+}
+
+/*
+ * Once the first thread has quit, the last to end runs the exit handlers, after
+ * all the others. The trace does not say which thread that is.
+ */
+static bool
+may_be_exit_handler(struct check *check)
+{
+	const struct checker *checker = &check->checker;
+
+	return check->has_first_thread_quit &&
+	    (checker->stream->is_ending ||
+		lock_state_thread(check->locks, checker->state->stack->thread)
+		    ->has_ended);
 }
 
 static void
@@ -176,9 +219,11 @@ take_entry(struct check *check, const struct mt_event *event)
 		assume_written(checker);
 	if (caller == NULL) {
 		cross_outermost_frame(check);
+		receive_signals(check->races);
 		checker->frame->ignores_races |=
 		    follows_plain_code(check, event);
 	}
+	checker->frame->ignores_races |= may_be_exit_handler(check);
 	if (caller == NULL && checker->state->stack->thread != 1)
 		lock_state_thread(check->locks, checker->state->stack->thread)
 		    ->has_ended = false;
@@ -366,6 +411,19 @@ look_ahead(struct check *check, const struct mt_event *next)
 		heap_end_resize(checker);
 }
 
+/* A cancelled wait takes its mutex again, although it never returns. */
+static void
+resume_wait(struct check *check, const struct span *span)
+{
+	const struct wait *wait =
+	    &lock_state_thread(check->locks, span->batch->thread)->wait;
+
+	if (check->races->thread != NULL && wait->is_open &&
+	    wait->mutex != NULL)
+		happens_before_acquire(check->races->order,
+		    check->races->thread, wait->mutex->address);
+}
+
 static void
 begin_span(struct check *check, const struct span *span)
 {
@@ -382,8 +440,10 @@ begin_span(struct check *check, const struct span *span)
 		globals_mark(checker, process);
 	}
 	if ((check->races->is_active || span->batch->thread != 1) &&
-	    (checker->problems & PROBLEM_BIT(PROBLEM_RACE)))
+	    (checker->problems & PROBLEM_BIT(PROBLEM_RACE))) {
 		races_begin_span(check->races);
+		resume_wait(check, span);
+	}
 }
 
 void

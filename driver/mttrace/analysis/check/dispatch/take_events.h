@@ -29,6 +29,7 @@ struct check {
 	struct frame_checks no_frame; /* For events outside any call. */
 	size_t first_finding, marked_globals;
 	bool has_begun, has_called_exit, is_searched;
+	bool has_first_thread_quit; /* By pthread_exit(), so others go on. */
 	bool has_resumed;  /* Some of the run before now was not recorded. */
 	bool is_cut_short; /* Some thread's log has ended early. */
 };
