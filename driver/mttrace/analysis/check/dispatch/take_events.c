@@ -3,6 +3,7 @@
 #include "analysis/check/bad_frees.h"
 #include "analysis/check/dispatch/callees.h"
 #include "analysis/check/dispatch/take_access.h"
+#include "analysis/check/dispatch/unseen_order.h"
 #include "analysis/check/frames.h"
 #include "analysis/check/unset_values.h"
 
@@ -158,45 +159,6 @@ cross_outermost_frame(struct check *check)
 	run_untraced(check, CALLEE_SYNCHRONISES);
 	if (check->has_resumed)
 		happens_before_meet_all(check->races->order, thread);
-}
-
-/* A thread that began before a gap must have outer frames, traced or not. */
-static bool
-follows_plain_code(const struct check *check, const struct mt_event *outermost)
-{
-	const struct ordered_thread *thread = check->races->thread;
-
-	return check->has_resumed && outermost->kind == MT_ENTER &&
-	    thread != NULL && thread->is_foreign &&
-	    !check->checker.frame->function->is_main;
-}
-
-/* Any outermost function but a thread's first may be a signal's handler. */
-static void
-receive_signals(struct races *races)
-{
-	struct ordered_thread *thread = races->thread;
-
-	if (thread == NULL)
-		return;
-	if (thread->has_entered || thread->number == 1)
-		happens_before_receive(races->order, thread);
-	thread->has_entered = true;
-}
-
-/*
- * Once the first thread has quit, the last to end runs the exit handlers, after
- * all the others. The trace does not say which thread that is.
- */
-static bool
-may_be_exit_handler(struct check *check)
-{
-	const struct checker *checker = &check->checker;
-
-	return check->has_first_thread_quit &&
-	    (checker->stream->is_ending ||
-		lock_state_thread(check->locks, checker->state->stack->thread)
-		    ->has_ended);
 }
 
 static void
@@ -409,19 +371,6 @@ look_ahead(struct check *check, const struct mt_event *next)
 	    (next->kind != MT_ALLOC ||
 		checker->heap->resizer != checker->stream))
 		heap_end_resize(checker);
-}
-
-/* A cancelled wait takes its mutex again, although it never returns. */
-static void
-resume_wait(struct check *check, const struct span *span)
-{
-	const struct wait *wait =
-	    &lock_state_thread(check->locks, span->batch->thread)->wait;
-
-	if (check->races->thread != NULL && wait->is_open &&
-	    wait->mutex != NULL)
-		happens_before_acquire(check->races->order,
-		    check->races->thread, wait->mutex->address);
 }
 
 static void
