@@ -10,7 +10,8 @@ teardown() { kill "${client-}" "${server-}" 2>/dev/null || true; }
 	run_examples share/doc/guide-study-a-server.md
 	same commands "$commands_run" 12
 	same complete "$(mttrace stats --format=json window | jq .complete)" true
-	mttrace cache --by=object --top=0 --format=json window >objects.json
-	jq -e '[.rows[] | select(.object | test("^(unknown|z[a-z_]*alloc)")).share] | add < 0.05' \
-		objects.json
+	# Text starts a block's name at the caller of the wrappers, unlike JSON.
+	mttrace cache --by=object --top=0 window >objects
+	grep -q 'heap  dictAddRaw ' objects
+	awk '$5 == "unknown" || $6 ~ /^z[a-z_]*alloc/ { percent += $2 } END { exit percent >= 5 }' objects
 }

@@ -53,7 +53,8 @@ row_table(const GPtrArray *rows, size_t max_items)
 	    {"threads", "threads", COLUMN_TEXT}, {"fields", NULL, COLUMN_TEXT},
 	    {"writers", "written", COLUMN_TEXT},
 	    {"victims", "victims", COLUMN_TEXT}, {"places", NULL, COLUMN_TEXT},
-	    {"objects", "in", COLUMN_TEXT}, {NULL, "at", COLUMN_TEXT}};
+	    {"objects", NULL, COLUMN_TEXT}, {NULL, "in", COLUMN_TEXT},
+	    {NULL, "at", COLUMN_TEXT}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 
 	for (unsigned n = 0; n < rows->len; n++) {

@@ -166,6 +166,7 @@ list_use(struct contention *contention, const struct mt_program *program,
 		    contention, LIST_VICTIMS, object_field_name(use->data));
 	list_once(contention, LIST_PLACES, place);
 	list_once(contention, LIST_OBJECTS, use->data->object->name);
+	list_once(contention, LIST_BRIEFS, use->data->object->brief);
 	list_site(contention, program->sites[use->site]);
 }
 

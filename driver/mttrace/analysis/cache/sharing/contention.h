@@ -38,6 +38,7 @@ enum {
 	LIST_VICTIMS, /* The fields whose accesses must then fetch it again. */
 	LIST_PLACES,
 	LIST_OBJECTS,
+	LIST_BRIEFS, /* The objects again, by their short names. */
 	LIST_COUNT
 };
 
