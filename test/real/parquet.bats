@@ -31,7 +31,7 @@ expect_same_rows() {
 	mttrace dump --format=csv "$@" ./*.mtt >dump.csv
 	duckdb -c "COPY (SELECT * REPLACE ($hex(address)) AS address, $hex(pc)) AS pc)
 		FROM 'all.parquet') TO 'read.csv';
-		COPY (FROM read_csv('dump.csv', all_varchar = true)) TO 'dumped.csv'"
+		COPY (FROM read_csv('dump.csv', all_varchar = true, sample_size = -1)) TO 'dumped.csv'"
 	(($(wc -l <read.csv) > 10))
 	cmp read.csv dumped.csv
 }
@@ -47,6 +47,9 @@ expect_same_rows() {
 	./a.out
 	cp "$ROOT"/test/samples/1/*.mtt .
 	expect_same_rows --window=..10%
+	forget_traces
+	cp "$ROOT"/test/samples/2/*.mtt .
+	expect_same_rows
 }
 
 @test "DuckDB gets mttrace's counts from the slices, and runs the manual's queries" {

@@ -119,15 +119,14 @@ describe(struct row_writer *writer, const struct mt_batch *batch,
 }
 
 static const struct shape *
-add_shape(struct row_writer *writer, const struct shape *key)
+add_shape(struct row_writer *writer, const struct shape *key, uint32_t cell_set)
 {
 	struct row_group *group = writer->group;
 	struct shape *shape = g_new(struct shape, 1);
 
 	memcpy(shape, key, SHAPE_KEY_SIZE);
+	shape->cell_set = cell_set;
 	shape->index = group->shapes->len;
-	shape->has_address = writer->cells[FIELD_ADDRESS] != NULL;
-	shape->has_time = writer->cells[FIELD_TIME] != NULL;
 	writer->cells[FIELD_EVENT] = "";
 	for (int i = 0; i < FIELD_COUNT; i++)
 		shape->cells[i] = writer->cells[i] == NULL ?
@@ -164,10 +163,9 @@ find_shape(struct row_writer *writer, const struct mt_batch *batch,
 	if (*recent != NULL && shapes_equal(*recent, &key))
 		return *recent;
 	*recent = g_hash_table_lookup(writer->group->shape_set, &key);
-	if (*recent == NULL) {
-		describe(writer, batch, event);
-		*recent = add_shape(writer, &key);
-	}
+	if (*recent == NULL)
+		*recent =
+		    add_shape(writer, &key, describe(writer, batch, event));
 	return *recent;
 }
 
@@ -177,7 +175,7 @@ add_texts(struct row_writer *writer, const struct shape *shape)
 	for (int i = VARYING_VALUE; i < VARYING_COUNT; i++) {
 		const char *text = writer->cells[varying_fields[i]];
 
-		if ((shape->varying & 1u << i) == 0)
+		if ((shape->cell_set & 1u << i) == 0)
 			continue;
 		uint32_t size = strlen(text);
 
@@ -220,13 +218,17 @@ row_writer_add(struct row_writer *writer, const struct mt_batch *batch,
 	const struct shape *shape = find_shape(writer, batch, event);
 
 	group->shape_of[group->rows] = shape->index;
-	add_address(
-	    group->values[VARYING_ADDRESS], event->address, shape->has_address);
-	if (shape->has_time)
+	add_address(group->values[VARYING_ADDRESS], event->address,
+	    shape->cell_set & 1u << VARYING_ADDRESS);
+	if (shape->cell_set & 1u << VARYING_TIME)
 		text_append(group->values[VARYING_TIME],
 		    (const char *)&event->time, sizeof(event->time));
-	if (shape->varying != 0)
+	if (shape->cell_set >> VARYING_VALUE != 0) {
+		/* An empty list of operands is text with no data. */
+		if (shape->varying == 0)
+			describe(writer, batch, event);
 		add_texts(writer, shape);
+	}
 	group->ids[group->rows++] = mt_event_id(batch, event);
 	return full;
 }

@@ -15,10 +15,10 @@ struct shape {
 	uint64_t size;
 	uint32_t site, thread;
 	uint32_t traits;  /* The event's kind, flags and code. */
-	uint32_t varying; /* A bit for each varying column that has a cell. */
+	uint32_t varying; /* As `cell_set`, or 0 if the rest decides that. */
 
+	uint32_t cell_set; /* A bit for each varying column that has a cell. */
 	uint16_t index;
-	bool has_address, has_time;
 	/* As dump prints them, and NULL if empty. A varying one is a sample. */
 	const char *cells[FIELD_COUNT];
 };
