@@ -60,6 +60,8 @@ setup_file() {
 		export OPTIONS=--jobs=$jobs
 		debug 'print kept' 'print *block' 'print block[1]' 'print unset' 'print *freed'
 		expect_printed '3|0|2|<uninitialised>|<last seen: 4>'
+		debug 'print word' 'print/d *word@64' 'watch -l word[2]' reverse-continue 'print word'
+		shows '"abcd"' '{97, 98, 99, 100, 0, 102, 0 <repeats 58 times>}' '"ab"'
 		debug 'watch -l block[1]' reverse-continue
 		shows 'Old value = 2' 'New value = 0' '/* far block */'
 		debug 'why kept'

@@ -16,6 +16,20 @@ read_memory(struct target *target, uint64_t time, uint64_t address, size_t size,
 	memory_read(whole->timeline, time, address, size, bytes, certainties);
 }
 
+static size_t
+read_string(struct target *target, uint64_t time, uint64_t address, size_t size,
+    uint8_t *bytes, uint8_t *certainties)
+{
+	struct frame_target *whole = (struct frame_target *)target;
+	struct memory_range range = {address,
+	    memory_read_string(
+		whole->timeline, time, address, size, bytes, certainties)};
+
+	if (whole->reads != NULL)
+		g_array_append_val(whole->reads, range);
+	return range.size;
+}
+
 static struct value
 absent(const struct declaration *variable, enum certainty certainty)
 {
@@ -95,7 +109,8 @@ frame_target(
 		.scope = frame->scope,
 		.time = time,
 		.locate = locate,
-		.read = read_memory},
+		.read = read_memory,
+		.read_string = read_string},
 	    .timeline = timeline,
 	    .frame = *frame};
 }

@@ -113,9 +113,9 @@ static void
 read_to_nul(struct target *target, const struct value *first, struct text *text,
     size_t limit)
 {
-	for (size_t at = 0; at <= limit; at++) {
-		if (at % READ_SIZE == 0)
-			value_read(target, first, at, READ_SIZE,
+	for (size_t at = 0, end = 0; at <= limit; at++) {
+		if (at == end)
+			end += value_read_string(target, first, at, READ_SIZE,
 			    text->bytes + at, text->certainties + at);
 		if (text->certainties[at] > BYTE_LAST_SEEN ||
 		    text->bytes[at] == 0) {

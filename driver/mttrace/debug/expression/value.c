@@ -111,6 +111,22 @@ value_read(struct target *target, const struct value *value, uint64_t offset,
 	return worst;
 }
 
+size_t
+value_read_string(struct target *target, const struct value *value,
+    uint64_t offset, size_t size, uint8_t *bytes, uint8_t *certainties)
+{
+	if (target->read_string == NULL || !value->is_in_memory ||
+	    value->certainty > BYTE_LAST_SEEN) {
+		value_read(target, value, offset, size, bytes, certainties);
+		return size;
+	}
+	size = target->read_string(target, value->time, value->address + offset,
+	    size, bytes, certainties);
+	for (size_t i = 0; i < size; i++)
+		certainties[i] = MAX(certainties[i], value->certainty);
+	return size;
+}
+
 static bool
 is_quadruple(const struct declaration *type)
 {

@@ -34,6 +34,9 @@ struct target {
 	/* Gives each byte an enum certainty. */
 	void (*read)(struct target *, uint64_t time, uint64_t address,
 	    size_t size, uint8_t *bytes, uint8_t *certainties);
+	/* Like `read`, but as value_read_string() may stop short; or NULL. */
+	size_t (*read_string)(struct target *, uint64_t time, uint64_t address,
+	    size_t size, uint8_t *bytes, uint8_t *certainties);
 };
 
 /* An integer, a pointer or a floating-point number, once it has been read. */
@@ -56,6 +59,13 @@ struct value value_of_variable(struct target *, const struct declaration *);
 /* Reads some of a value's bytes. Returns the certainty of the least certain. */
 enum certainty value_read(struct target *, const struct value *,
     uint64_t offset, size_t size, uint8_t *bytes, uint8_t *certainties);
+
+/*
+ * Reads up to `size` bytes of a string, and returns how many, which is at least
+ * one. It may stop short even if the string goes on.
+ */
+size_t value_read_string(struct target *, const struct value *, uint64_t offset,
+    size_t size, uint8_t *bytes, uint8_t *certainties);
 
 /* Whether value_number() can read a value of this type. */
 bool type_is_number(const struct declaration *);

@@ -13,6 +13,7 @@
 struct reading {
 	uint64_t key; /* In a segment's table of readings. */
 	uint64_t address, size;
+	uint64_t endings; /* A bit for each byte that may end a string. */
 	uint8_t bytes[READING_SIZE], certainties[READING_SIZE];
 	uint64_t times[READING_SIZE]; /* Of the event that gave each byte. */
 	uint64_t
@@ -78,6 +79,19 @@ oldest(const struct reading *reading, size_t first, size_t end)
 	return time;
 }
 
+/* Whether every byte is found, once those after a string's end are dropped. */
+static bool
+settle(struct reading *reading)
+{
+	for (size_t i = 0; i < reading->size; i++)
+		if ((reading->endings >> i & 1) != 0 &&
+		    reading->times[i] != 0 &&
+		    (reading->bytes[i] == 0 ||
+			reading->certainties[i] > BYTE_LAST_SEEN))
+			reading->size = i + 1;
+	return oldest(reading, 0, reading->size) != 0;
+}
+
 static void
 apply_doubts(struct reading *reading)
 {
@@ -141,8 +155,8 @@ doubt_earlier_object(struct timeline *timeline, struct reading *reading,
 	    MAX(oldest(reading, 0, reading->size), object.start) >> INDEX_BITS;
 
 	while (key > last &&
-	    timeline_go_back(
-		timeline, &key, last, object.address, object.size)) {
+	    timeline_go_back(timeline, &key, last, outline_has_object_event,
+		object.address, object.size)) {
 		const struct summary *summary = timeline_summary(timeline, key);
 		const struct kept_span *kept = NULL;
 
@@ -161,9 +175,9 @@ read_earlier(struct timeline *timeline, struct reading *reading, uint64_t start)
 {
 	uint64_t key = start, handed = 0, passed = timeline->slices_passed;
 
-	while (oldest(reading, 0, reading->size) == 0 &&
-	    timeline_go_back(
-		timeline, &key, 0, reading->address, reading->size)) {
+	while (!settle(reading) &&
+	    timeline_go_back(timeline, &key, 0, outline_touches,
+		reading->address, reading->size)) {
 		const struct summary *summary = timeline_summary(timeline, key);
 
 		offer_summary(reading, summary, key);
@@ -202,12 +216,18 @@ offer_earlier(
 	GHashTable *readings = memory_index_of(segment)->readings;
 	struct reading *earlier = g_hash_table_lookup(readings, &reading->key);
 
-	if (earlier == NULL || earlier->address != reading->address) {
+	if (earlier == NULL || earlier->address != reading->address ||
+	    (earlier->size < reading->size && reading->endings == 0)) {
 		earlier = g_new(struct reading, 1);
 		*earlier = reading_of(reading->address, reading->size);
+		for (size_t i = 0; i < reading->size; i++)
+			if (reading->times[i] == 0)
+				earlier->endings |=
+				    reading->endings & UINT64_C(1) << i;
 		read_earlier(timeline, earlier, segment->key);
 		g_hash_table_add(readings, earlier);
 	}
+	reading->size = MIN(reading->size, earlier->size);
 	for (size_t i = 0; i < reading->size; i++) {
 		if (reading->times[i] != 0)
 			continue;
@@ -370,11 +390,11 @@ read_part(struct timeline *timeline, struct segment *segment,
     struct reading *reading, uint64_t time)
 {
 	offer_first_contents(reading, timeline->replay.process, true);
-	if (oldest(reading, 0, reading->size) != 0)
+	if (settle(reading))
 		return;
 	offer_steps(segment, reading, time & INDEX_MASK);
 	offer_spans(timeline, segment, reading, time);
-	if (oldest(reading, 0, reading->size) == 0)
+	if (!settle(reading))
 		offer_earlier(timeline, segment, reading);
 	apply_doubts(reading);
 	for (size_t i = 0; i < reading->size; i++)
@@ -396,4 +416,18 @@ memory_read(struct timeline *timeline, uint64_t time, uint64_t address,
 		memcpy(bytes + done, reading.bytes, reading.size);
 		memcpy(certainties + done, reading.certainties, reading.size);
 	}
+}
+
+size_t
+memory_read_string(struct timeline *timeline, uint64_t time, uint64_t address,
+    size_t size, uint8_t *bytes, uint8_t *certainties)
+{
+	g_autoptr(held_segment) segment = timeline_segment(timeline, time);
+	struct reading reading = reading_of(address, MIN(size, READING_SIZE));
+
+	reading.endings = UINT64_MAX;
+	read_part(timeline, segment, &reading, time);
+	memcpy(bytes, reading.bytes, reading.size);
+	memcpy(certainties, reading.certainties, reading.size);
+	return reading.size;
 }

@@ -13,4 +13,12 @@
 void memory_read(struct timeline *, uint64_t time, uint64_t address,
     size_t size, uint8_t *bytes, uint8_t *certainties);
 
+/*
+ * The same, but it may stop after a byte that seems to end a string, since the
+ * bytes beyond can take a search of the whole run. Returns how many it has
+ * read, which is at least one. If the string goes on, the caller asks again.
+ */
+size_t memory_read_string(struct timeline *, uint64_t time, uint64_t address,
+    size_t size, uint8_t *bytes, uint8_t *certainties);
+
 #endif

@@ -75,7 +75,8 @@ find_in_summaries(struct timeline *timeline, uint64_t key, uint64_t address)
 	struct lifetime best = {address, 1, 0, false};
 
 	while (best.start == 0 &&
-	    timeline_go_back(timeline, &key, 0, address, 1)) {
+	    timeline_go_back(
+		timeline, &key, 0, outline_has_object_event, address, 1)) {
 		const struct summary *summary = timeline_summary(timeline, key);
 		const struct kept_span *kept = NULL;
 

@@ -15,14 +15,17 @@
 
 #define EVENTS_AT_ONCE 512
 
+/* Every use of memory also counts as USE_ANY. */
+enum use { USE_ANY, USE_WRITE, USE_OBJECT_EVENT, USE_COUNT };
+
 struct patch {
-	uint64_t number, touched, written;
+	uint64_t number, cells[USE_COUNT];
 };
 
 /* A range that is too large for patches. */
 struct area {
 	uint64_t address, size;
-	bool is_written;
+	enum use use;
 };
 
 struct stream_depth {
@@ -52,13 +55,13 @@ cells_between(uint64_t address, uint64_t last)
 static void
 keep_patch(struct outline *outline, const struct patch *patch)
 {
-	if (patch->touched != 0)
+	if (patch->cells[USE_ANY] != 0)
 		g_array_append_vals(outline->patches, patch, 1);
 }
 
 static inline void
 mark_patch(
-    struct outliner *outliner, uint64_t address, uint64_t last, bool is_written)
+    struct outliner *outliner, uint64_t address, uint64_t last, enum use use)
 {
 	uint64_t number = address / PATCH_SIZE;
 	uint64_t cells = cells_between(address, last);
@@ -68,15 +71,14 @@ mark_patch(
 		keep_patch(outliner->outline, patch);
 		*patch = (struct patch){.number = number};
 	}
-	patch->touched |= cells;
-	patch->written |= is_written ? cells : 0;
+	patch->cells[USE_ANY] |= cells;
+	patch->cells[use] |= cells;
 }
 
 static void
-mark(
-    struct outliner *outliner, uint64_t address, uint64_t size, bool is_written)
+mark(struct outliner *outliner, uint64_t address, uint64_t size, enum use use)
 {
-	struct area area = {address, MAX(size, 1), is_written};
+	struct area area = {address, MAX(size, 1), use};
 	uint64_t last = address + area.size - 1;
 
 	if (size > PATCHED_BYTES_MAX || last < address) {
@@ -85,8 +87,8 @@ mark(
 	}
 	for (; address / PATCH_SIZE != last / PATCH_SIZE;
 	    address = (address | (PATCH_SIZE - 1)) + 1)
-		mark_patch(outliner, address, PATCH_SIZE - 1, is_written);
-	mark_patch(outliner, address, last, is_written);
+		mark_patch(outliner, address, PATCH_SIZE - 1, use);
+	mark_patch(outliner, address, last, use);
 }
 
 static void
@@ -99,7 +101,7 @@ mark_locals(struct outliner *outliner, const struct mt_batch *batch,
 
 	if (layout != NULL && layout->low < layout->high)
 		mark(outliner, entry->address + layout->low,
-		    layout->high - layout->low, false);
+		    layout->high - layout->low, USE_OBJECT_EVENT);
 }
 
 static void
@@ -121,19 +123,28 @@ note_other(struct outliner *outliner, struct stream_depth *depth,
 			depth->least = MIN(depth->least, depth->now);
 		break;
 	case MT_GAP:
-		mark(outliner, 0, UINT64_MAX, false);
+		mark(outliner, 0, UINT64_MAX, USE_ANY);
+		break;
+	case MT_ALLOC:
+		mark(outliner, event->address, event->size, USE_OBJECT_EVENT);
 		break;
 	case MT_FREE:
-		mark(outliner, event->address, 1, false);
+		mark(outliner, event->address, 1, USE_OBJECT_EVENT);
+		break;
+	case MT_CONTENTS:
+		/* With no size, it hands an object to untraced code. */
+		mark(outliner, event->address, event->size,
+		    event->size == 0 ? USE_OBJECT_EVENT : USE_WRITE);
 		break;
 	case MT_BINDING:
 		if (outliner->replay->symbols->sites[event->site].state &
 		    BINDS_ADDRESS)
-			mark(outliner, event->address, event->size, false);
+			mark(outliner, event->address, event->size,
+			    USE_OBJECT_EVENT);
 		break;
 	default:
 		mark(outliner, event->address, event->size,
-		    event->kind == MT_STORE || event->kind == MT_CONTENTS);
+		    event->kind == MT_STORE ? USE_WRITE : USE_ANY);
 	}
 }
 
@@ -159,7 +170,7 @@ note_events(struct outliner *outliner, struct stream_depth *depth,
 		    event->size - 1 < PATCH_SIZE - event->address % PATCH_SIZE)
 			mark_patch(outliner, event->address,
 			    event->address + event->size - 1,
-			    event->kind == MT_STORE);
+			    event->kind == MT_STORE ? USE_WRITE : USE_ANY);
 		else
 			note_other(outliner, depth, batch, event);
 	}
@@ -203,8 +214,8 @@ merge_patches(struct outline *outline)
 	for (unsigned i = 0; i < found->len; i++) {
 		if (kept == 0 || all[kept - 1].number != all[i].number)
 			all[kept++] = all[i];
-		all[kept - 1].touched |= all[i].touched;
-		all[kept - 1].written |= all[i].written;
+		for (enum use use = 0; use < USE_COUNT; use++)
+			all[kept - 1].cells[use] |= all[i].cells[use];
 	}
 	outline->patches = g_array_append_vals(
 	    g_array_sized_new(false, false, sizeof(*all), kept), all, kept);
@@ -252,8 +263,7 @@ outline_size(const struct outline *outline)
 }
 
 static bool
-has_cells(
-    const GArray *patches, uint64_t address, uint64_t last, bool must_write)
+has_cells(const GArray *patches, uint64_t address, uint64_t last, enum use use)
 {
 	const struct patch *all = (const struct patch *)patches->data;
 	size_t low = 0, high = patches->len;
@@ -268,7 +278,7 @@ has_cells(
 	    low++) {
 		uint64_t start = all[low].number * PATCH_SIZE;
 
-		if ((must_write ? all[low].written : all[low].touched) &
+		if (all[low].cells[use] &
 		    cells_between(
 			MAX(address, start), MIN(last, start + PATCH_SIZE - 1)))
 			return true;
@@ -279,7 +289,7 @@ has_cells(
 /* Bound variables are not outlined, so any slice may have them. */
 static bool
 uses(const struct outline *outline, uint64_t address, uint64_t size,
-    bool must_write)
+    enum use use)
 {
 	if (!is_real_memory(address) || !is_real_memory(size))
 		return true;
@@ -287,24 +297,31 @@ uses(const struct outline *outline, uint64_t address, uint64_t size,
 		struct area area =
 		    g_array_index(outline->areas, struct area, i);
 
-		if ((area.is_written || !must_write) &&
+		if ((area.use == use || use == USE_ANY) &&
 		    ranges_overlap(area.address, area.size, address, size))
 			return true;
 	}
 	return has_cells(
-	    outline->patches, address, address + MAX(size, 1) - 1, must_write);
+	    outline->patches, address, address + MAX(size, 1) - 1, use);
 }
 
 bool
 outline_touches(const struct outline *outline, uint64_t address, uint64_t size)
 {
-	return uses(outline, address, size, false);
+	return uses(outline, address, size, USE_ANY);
 }
 
 bool
 outline_writes(const struct outline *outline, uint64_t address, uint64_t size)
 {
-	return uses(outline, address, size, true);
+	return uses(outline, address, size, USE_WRITE);
+}
+
+bool
+outline_has_object_event(
+    const struct outline *outline, uint64_t address, uint64_t size)
+{
+	return uses(outline, address, size, USE_OBJECT_EVENT);
 }
 
 bool

@@ -25,6 +25,10 @@ bool outline_touches(const struct outline *, uint64_t address, uint64_t size);
 /* Whether summary_writes() could be true. */
 bool outline_writes(const struct outline *, uint64_t address, uint64_t size);
 
+/* Whether an object could begin, be freed or be handed over in the range. */
+bool outline_has_object_event(
+    const struct outline *, uint64_t address, uint64_t size);
+
 /* Whether the stream could open or close a frame no deeper than `depth`. */
 bool outline_unwinds(const struct outline *, uint32_t stream, uint32_t depth);
 

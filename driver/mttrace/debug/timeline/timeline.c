@@ -120,22 +120,27 @@ advance(struct timeline *timeline, uint64_t *key, const struct walk *walk)
 	return true;
 }
 
-static bool
-touches(void *range, const struct outline *outline)
-{
-	const struct memory_span *span = range;
+struct range_test {
+	outline_test *test;
+	uint64_t address, size;
+};
 
-	return outline_touches(outline, span->address, span->size);
+static bool
+passes_test(void *context, const struct outline *outline)
+{
+	const struct range_test *range = context;
+
+	return range->test(outline, range->address, range->size);
 }
 
 bool
 timeline_go_back(struct timeline *timeline, uint64_t *key, uint64_t least,
-    uint64_t address, uint64_t size)
+    outline_test *test, uint64_t address, uint64_t size)
 {
-	struct memory_span range = {.address = address, .size = size};
+	struct range_test range = {test, address, size};
 
 	return advance(timeline, key,
-	    &(struct walk){BACKWARDS, least, touches, &range, false});
+	    &(struct walk){BACKWARDS, least, passes_test, &range, false});
 }
 
 struct segment *

@@ -53,12 +53,16 @@ void timeline_read_ahead(struct timeline *, unsigned jobs, enum direction);
 struct segment *timeline_segment(struct timeline *, uint64_t time);
 const struct summary *timeline_summary(struct timeline *, uint64_t key);
 
+/* Asks an outline about a range of memory, as outline_touches() does. */
+typedef bool outline_test(
+    const struct outline *, uint64_t address, uint64_t size);
+
 /*
  * Goes to the key of an earlier segment. It may pass over those after `least`
- * that say nothing of a range of memory. Returns false if there is none.
+ * whose outlines fail the test. Returns false if there is none.
  */
 bool timeline_go_back(struct timeline *, uint64_t *key, uint64_t least,
-    uint64_t address, uint64_t size);
+    outline_test *, uint64_t address, uint64_t size);
 
 /* Finds the first match, or going backwards the last. */
 bool timeline_search(

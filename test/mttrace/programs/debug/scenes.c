@@ -165,7 +165,9 @@ distant(long turns)
 {
 	int *block = calloc(2, sizeof(int)), *freed = malloc(sizeof(int));
 	int kept = 1, unset;
+	char *word = calloc(64, 1);
 
+	memcpy(word, "ab\0d\0f", 7);
 	*freed = 4;
 	spin(turns);
 	block[1] = 2; /* far block */
@@ -174,6 +176,7 @@ distant(long turns)
 	spin(turns);
 	free(freed);
 	spin(turns);
+	word[2] = 'c';
 	unset = *(volatile int *)NULL; /* NOLINT: far fault */
 	printf("%d\n", kept + unset + block[1]);
 }
