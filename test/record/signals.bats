@@ -73,7 +73,7 @@ expect_death() { expect_query '*' signal "map([$1])" "[[$2]]"; }
 @test "any signal that kills is named, and still kills" {
 	prepare signals
 	for number in 1 6 7 13 15 40; do
-		run -$((128 + number)) ./signals send_self "$number"
+		run -$((128 + number)) env --default-signal ./signals send_self "$number"
 		expect_stores main_work 5
 		expect_death '.signal, .address' "$number,null"
 		forget_traces
