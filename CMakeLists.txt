@@ -24,6 +24,8 @@ if(MTCC_SANITIZE)
 	# Each object must register its own globals, or those of an archive that
 	# was linked in advance are registered twice.
 	add_compile_options(-fno-sanitize-address-globals-dead-stripping)
+	# The sanitizers' checks keep some loops from being unrolled as asked.
+	add_compile_options(-Wno-pass-failed)
 	add_link_options(-fsanitize=address,undefined)
 endif()
 add_compile_definitions(_GNU_SOURCE MTCC_VERSION="${PROJECT_VERSION}")
