@@ -5,13 +5,6 @@
 /* Clearing more than this visits the pages that exist, and not the range. */
 #define HUGE_RANGE (UINT64_C(1) << 30)
 
-struct page_record {
-	struct state_page *page; /* NULL if all its bytes have `state`. */
-	uint64_t number;
-	uint8_t state;
-	bool is_exposed;
-};
-
 /* The part of a range that lies in one page. */
 #define FOR_PIECES(address, size, piece)                                     \
 	for (uint64_t piece;                                                 \
@@ -167,7 +160,7 @@ byte_states_change(struct byte_states *states, uint64_t address, uint64_t size,
 }
 
 void
-byte_states_write(struct byte_states *states, uint64_t address,
+byte_states_write_pages(struct byte_states *states, uint64_t address,
     const uint8_t *from, size_t size, bool is_exposed)
 {
 	FOR_PIECES(address, size, piece)
@@ -275,10 +268,17 @@ byte_states_find_below(struct byte_states *states, uint64_t address,
 		if (!(union_in_page(states, address + 1 - piece, piece) &
 			wanted))
 			continue;
-		for (const uint8_t *at = byte_states_at(states, address);
-		    !(*at & wanted); at--)
-			address--;
-		return address;
+		const uint8_t *start = byte_states_at(states, address),
+			      *at = start;
+
+		for (; piece > sizeof(uint64_t) &&
+		    !(state_word(at + 1 - sizeof(uint64_t)) &
+			EACH_BYTE(wanted));
+		    piece -= sizeof(uint64_t))
+			at -= sizeof(uint64_t);
+		while (!(*at & wanted))
+			at--;
+		return address - (start - at);
 	}
 	return 0;
 }

@@ -36,6 +36,13 @@ struct state_page {
 	uint8_t bytes[STATE_PAGE_SIZE + sizeof(uint64_t)];
 };
 
+struct page_record {
+	struct state_page *page; /* NULL if all its bytes have `state`. */
+	uint64_t number;
+	uint8_t state;
+	bool is_exposed;
+};
+
 struct byte_states {
 	struct recent_states {
 		uint64_t number;
@@ -68,6 +75,17 @@ byte_states_at(struct byte_states *states, uint64_t address)
 	return recent->bytes + address % STATE_PAGE_SIZE;
 }
 
+/* Starts to bring a byte's state into the cache, if its page is recent. */
+static inline void
+byte_states_prefetch(const struct byte_states *states, uint64_t address)
+{
+	const struct recent_states *recent =
+	    &states->recent[(address >> STATE_PAGE_SHIFT) % RECENT_STATE_PAGES];
+
+	__builtin_prefetch((const void *)((uintptr_t)recent->bytes +
+	    address % STATE_PAGE_SIZE));
+}
+
 static inline uint64_t
 state_word(const uint8_t *bytes)
 {
@@ -75,6 +93,22 @@ state_word(const uint8_t *bytes)
 
 	memcpy(&word, bytes, sizeof(word));
 	return word;
+}
+
+/* The record of a recent page with bytes of its own that holds a whole range,
+ * or NULL. */
+static inline struct page_record *
+byte_states_own_page(
+    struct byte_states *states, uint64_t address, uint64_t size)
+{
+	uint64_t number = address >> STATE_PAGE_SHIFT;
+	const struct recent_states *recent =
+	    &states->recent[number % RECENT_STATE_PAGES];
+
+	return recent->number == number && recent->record->page != NULL &&
+		size < STATE_PAGE_SIZE - address % STATE_PAGE_SIZE ?
+	    recent->record :
+	    NULL;
 }
 
 /* Gives each byte of a range the state `(old & kept) | added`. */
@@ -85,12 +119,35 @@ static inline void
 byte_states_set(
     struct byte_states *states, uint64_t address, uint64_t size, unsigned state)
 {
-	byte_states_change(states, address, size, 0, state);
+	struct page_record *record =
+	    byte_states_own_page(states, address, size);
+
+	if (record != NULL && !(state & BYTE_UNSET))
+		memset(record->page->bytes + address % STATE_PAGE_SIZE,
+		    (int)state, size);
+	else
+		byte_states_change(states, address, size, 0, state);
 }
 
-/* `is_exposed` says whether any of them is unset and not private. */
-void byte_states_write(struct byte_states *, uint64_t address,
+/* Only byte_states_write() calls this. */
+void byte_states_write_pages(struct byte_states *, uint64_t address,
     const uint8_t *from, size_t size, bool is_exposed);
+
+/* `is_exposed` says whether any of them is unset and not private. */
+static inline void
+byte_states_write(struct byte_states *states, uint64_t address,
+    const uint8_t *from, size_t size, bool is_exposed)
+{
+	struct page_record *record =
+	    byte_states_own_page(states, address, size);
+
+	if (record != NULL && record->is_exposed >= is_exposed)
+		memcpy(record->page->bytes + address % STATE_PAGE_SIZE, from,
+		    size);
+	else
+		byte_states_write_pages(
+		    states, address, from, size, is_exposed);
+}
 
 /* Copies BYTE_UNSET alone. The ranges may overlap. */
 void byte_states_copy_unset(

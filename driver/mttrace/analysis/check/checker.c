@@ -7,6 +7,44 @@
 /* An allocator's own calls are seldom nested more deeply than this. */
 #define ALLOCATOR_DEPTH 24
 
+/* Multiplying by this spreads a key over the high bits. */
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
+static struct context *
+context_of_call(
+    struct checker *checker, struct context *parent, const struct frame *frame)
+{
+	uint64_t key =
+	    (uintptr_t)parent ^ (uint64_t)frame->caller << 32 ^ frame->site;
+	struct recent_call *call =
+	    &checker
+		 ->recent_calls[key * GOLDEN_RATIO >> (64 - RECENT_CALL_BITS)];
+
+	if (call->parent != parent || call->site != frame->site ||
+	    call->caller != frame->caller || call->child == NULL)
+		*call = (struct recent_call){parent, frame->site, frame->caller,
+		    context_child(checker->state->stacks->contexts, parent,
+			frame->site, frame->caller)};
+	return call->child;
+}
+
+const struct context *
+checker_context(struct checker *checker)
+{
+	const struct stack *stack = checker->state->stack;
+	size_t known = stack->depth;
+
+	while (known > 0 && stack->frames[known - 1].context == NULL)
+		known--;
+	struct context *context =
+	    known == 0 ? NULL : stack->frames[known - 1].context;
+
+	for (; known < stack->depth; known++)
+		stack->frames[known].context = context =
+		    context_of_call(checker, context, &stack->frames[known]);
+	return context;
+}
+
 bool
 checker_begin_finding(struct checker *checker, const struct mt_event *event,
     enum problem problem, enum cause cause, struct finding *model)

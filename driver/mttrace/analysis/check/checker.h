@@ -8,6 +8,7 @@
 
 #define RECENT_STORES 16
 #define RECENT_COPIES 64
+#define RECENT_CALL_BITS 14
 
 /* The bytes that a pointer is meant for. */
 struct bound {
@@ -63,6 +64,13 @@ struct copy {
 	struct event_ref at;
 };
 
+/* A step down the tree of calling contexts. */
+struct recent_call {
+	const struct context *parent;
+	uint32_t site, caller;
+	struct context *child;
+};
+
 struct checker {
 	struct byte_states *states;
 	struct site_table sites;
@@ -81,6 +89,7 @@ struct checker {
 	uint64_t recent_stores[RECENT_STORES];
 	size_t store_count, copy_count;
 	struct copy recent_copies[RECENT_COPIES];
+	struct recent_call recent_calls[1 << RECENT_CALL_BITS];
 };
 
 static inline bool
@@ -97,10 +106,15 @@ checker_site(const struct checker *checker, uint32_t site)
 	return checker->sites.program->sites[site];
 }
 
+/* As state_context(), but quicker for calls that have been seen lately. */
+const struct context *checker_context(struct checker *);
+
 static inline struct event_ref
-checker_ref(const struct checker *checker, const struct mt_event *event)
+checker_ref(struct checker *checker, const struct mt_event *event)
 {
-	return event_ref_take(checker->state, checker->span->batch, event);
+	return (struct event_ref){mt_event_id(checker->span->batch, event),
+	    checker_context(checker), event->site,
+	    checker->span->batch->thread};
 }
 
 /*

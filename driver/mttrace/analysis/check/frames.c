@@ -138,11 +138,13 @@ mark_locals(struct checker *checker, const struct mt_event *entry)
 
 	if (pattern->process != checker->state->process)
 		measure_frame(checker, facts, entry);
+	if (pattern->size == 0)
+		return;
 	checker->frame->locals = entry->address + pattern->offset;
 	if (pattern->bytes != NULL)
 		byte_states_write(checker->states, checker->frame->locals,
 		    pattern->bytes, pattern->size, pattern->is_exposed);
-	else if (pattern->size != 0)
+	else
 		mark_large_frame(checker, entry);
 }
 

@@ -1,6 +1,6 @@
 #include "analysis/check/races.h"
 
-#define WORDS_SHIFT 9
+#define FIRST_CAPACITY 3 /* Of a list of accesses. */
 
 /* Recursion can have as many contexts as calls. Past this, stacks are cut. */
 #define MAX_CONTEXTS (1u << 20)
@@ -12,28 +12,14 @@ races_new(struct checker *checker)
 
 	*races = (struct races){.checker = checker,
 	    .order = happens_before_new(),
-	    .words = shadow_new(sizeof(struct word_history), WORDS_SHIFT),
-	    .pages = g_hash_table_new(NULL, NULL),
-	    .pairs = g_hash_table_new(NULL, NULL),
-	    .last_page = UINT64_MAX};
+	    .words = word_histories_new(),
+	    .pairs = g_hash_table_new(NULL, NULL)};
 	return races;
-}
-
-static void
-clear_word(struct word_history *history)
-{
-	if (history->accesses[1].flags & ACCESS_LIST)
-		g_array_unref(history->accesses[1].list);
-	*history = (struct word_history){0};
 }
 
 void
 races_free(struct races *races)
 {
-	uint64_t word;
-
-	for (size_t i = 0; i < shadow_count(races->words); i++)
-		clear_word(shadow_nth(races->words, i, &word));
 	for (unsigned i = 0; i < races->order->threads->len; i++) {
 		struct ordered_thread *thread = races->order->threads->pdata[i];
 
@@ -41,8 +27,7 @@ races_free(struct races *races)
 			g_hash_table_unref(thread->data);
 	}
 	happens_before_free(races->order);
-	shadow_free(races->words);
-	g_hash_table_unref(races->pages);
+	word_histories_free(races->words);
 	g_hash_table_unref(races->pairs);
 	g_free(races);
 }
@@ -71,7 +56,7 @@ races_begin_span(struct races *races)
 }
 
 /* Takes from a past access the bytes for which this one will do as well. */
-static void
+static inline void
 meet(const struct meeting *meeting, struct past_access *past)
 {
 	const struct past_access *now = &meeting->now;
@@ -107,29 +92,48 @@ place(const struct past_access *now, struct past_access *past)
 	return true;
 }
 
+/* `list` may be NULL. Returns it, perhaps moved. */
+static struct access_list *
+list_append(struct access_list *list, const struct past_access *access)
+{
+	uint32_t count = list != NULL ? list->count : 0;
+
+	if (list == NULL || count == list->capacity) {
+		uint32_t capacity = MAX(2 * count, FIRST_CAPACITY);
+
+		list =
+		    g_realloc(list, sizeof(*list) + capacity * sizeof(*access));
+		list->capacity = capacity;
+	}
+	list->all[count] = *access;
+	list->count = count + 1;
+	return list;
+}
+
 static void
 meet_list(const struct meeting *meeting, struct word_history *history)
 {
-	GArray *list = history->accesses[1].list;
-	struct past_access *all = (struct past_access *)list->data;
+	struct access_list *list = history->accesses[1].list;
+	struct past_access *all = list->all;
 	bool is_placed;
 
 	meet(meeting, &history->accesses[0]);
 	is_placed = place(&meeting->now, &history->accesses[0]);
-	for (unsigned i = list->len; i-- > 0;) {
+	for (unsigned i = list->count; i-- > 0;) {
 		meet(meeting, &all[i]);
 		if (!is_placed)
 			is_placed = place(&meeting->now, &all[i]);
 		else if (all[i].bytes == 0)
-			all[i] = all[--list->len];
+			all[i] = all[--list->count];
 	}
 	if (!is_placed)
-		g_array_append_val(list, meeting->now);
-	if (list->len > 1)
+		list = history->accesses[1].list =
+		    list_append(list, &meeting->now);
+	if (list->count > 1)
 		return;
 	history->accesses[1] =
-	    list->len == 1 ? all[0] : (struct past_access){0};
-	g_array_unref(list);
+	    list->count == 1 ? list->all[0] : (struct past_access){0};
+	g_free(list);
 }
 
 static void
@@ -145,16 +149,16 @@ meet_word(const struct meeting *meeting, struct word_history *history)
 	meet(meeting, &past[1]);
 	if (place(&meeting->now, &past[0]) || place(&meeting->now, &past[1]))
 		return;
-	GArray *list = g_array_sized_new(false, false, sizeof(*past), 2);
+	struct access_list *list =
+	    list_append(list_append(NULL, &past[1]), &meeting->now);
 
-	g_array_append_val(list, past[1]);
-	g_array_append_val(list, meeting->now);
 	past[1] = (struct past_access){.list = list, .flags = ACCESS_LIST};
 }
 
-static void
-note_path(struct state *state, struct past_access *now)
+static inline void
+note_path(struct checker *checker, struct past_access *now)
 {
+	const struct state *state = checker->state;
 	const struct stack *stack = state->stack;
 	const struct frame *top =
 	    stack->depth != 0 ? &stack->frames[stack->depth - 1] : NULL;
@@ -163,24 +167,23 @@ note_path(struct state *state, struct past_access *now)
 		now->path = top->context->index;
 	} else if (top != NULL &&
 	    state->stacks->contexts->nodes->len < MAX_CONTEXTS) {
-		now->path = state_context(state)->index;
+		now->path = checker_context(checker)->index;
 	} else {
 		now->path = top != NULL ? top->caller : 0;
 		now->flags |= ACCESS_CALLER;
 	}
 }
 
-static struct meeting
-meeting_of(struct races *races, const struct mt_event *event, unsigned flags)
+static inline struct past_access
+access_of(
+    const struct races *races, const struct mt_event *event, unsigned flags)
 {
 	const struct ordered_thread *thread = races->thread;
 
-	return (struct meeting){races, event, event->address / RACE_WORD,
-	    {.site = event->site,
-		.epoch = ordered_epoch(thread),
-		.slot = thread->slot,
-		.flags =
-		    flags | (thread->follows_untraced ? ACCESS_UNORDERED : 0)}};
+	return (struct past_access){.site = event->site,
+	    .epoch = ordered_epoch(thread),
+	    .slot = thread->slot,
+	    .flags = flags | (thread->follows_untraced ? ACCESS_UNORDERED : 0)};
 }
 
 /* Does what meet_word() would, if only this thread has had these same bytes. */
@@ -202,51 +205,72 @@ replaces_own(struct past_access past[2], const struct past_access *now)
 	return true;
 }
 
+static inline bool
+is_unused(const struct past_access past[2])
+{
+	return (past[0].bytes | past[1].bytes |
+		   (past[1].flags & ACCESS_LIST)) == 0;
+}
+
+static inline __attribute__((always_inline)) void
+add_access(struct races *races, const struct mt_event *event, uint64_t word,
+    struct word_history *history, struct past_access now)
+{
+	note_path(races->checker, &now);
+	if (is_unused(history->accesses))
+		history->accesses[0] = now;
+	else if (!replaces_own(history->accesses, &now))
+		meet_word(&(struct meeting){races, event, word, now}, history);
+}
+
+void
+races_take_word(struct races *races, const struct mt_event *event,
+    struct word_history *history, unsigned bytes)
+{
+	struct past_access now = access_of(
+	    races, event, event->kind == MT_STORE ? ACCESS_WRITES : 0);
+
+	now.bytes = bytes;
+	add_access(races, event, event->address / RACE_WORD, history, now);
+}
+
 void
 races_take_access(struct races *races, const struct mt_event *event,
     uint64_t size, unsigned flags)
 {
-	struct meeting meeting = meeting_of(races, event, flags);
+	struct past_access now = access_of(races, event, flags);
+	uint64_t word = event->address / RACE_WORD;
 
 	if (races->checker->frame->ignores_races)
 		return;
 	for (uint64_t offset = event->address % RACE_WORD, piece; size != 0;
-	    size -= piece, offset = 0, meeting.word++) {
+	    size -= piece, offset = 0, word++) {
 		struct word_history *history =
-		    shadow_at(races->words, meeting.word);
+		    word_history_at(races->words, word);
 
 		piece = MIN(size, RACE_WORD - offset);
-		meeting.now.bytes = ((1u << piece) - 1) << offset;
-		if (access_repeats(&history->accesses[0], &meeting.now) ||
-		    access_repeats(&history->accesses[1], &meeting.now))
-			continue;
-		note_path(races->checker->state, &meeting.now);
-		if (!replaces_own(history->accesses, &meeting.now))
-			meet_word(&meeting, history);
+		now.bytes = ((1u << piece) - 1) << offset;
+		if (!access_repeats(&history->accesses[0], &now) &&
+		    !access_repeats(&history->accesses[1], &now))
+			add_access(races, event, word, history, now);
 	}
 }
 
-/* The shadow lists its pages in the order that they were made. */
-static bool
-has_page(struct races *races, uint64_t number)
+/* If this is false, no access by the thread can race with the word's past. */
+static inline bool
+may_race(const struct ordered_thread *thread, const struct past_access past[2])
 {
-	const GArray *pages = races->words->pages;
-
-	for (unsigned n = g_hash_table_size(races->pages); n < pages->len; n++)
-		g_hash_table_add(races->pages,
-		    (void *)g_array_index(pages, struct shadow_page, n).number);
-	if (number != races->last_page &&
-	    !g_hash_table_contains(races->pages, (void *)number))
-		return false;
-	races->last_page = number;
-	return true;
+	return (past[1].flags & ACCESS_LIST) ||
+	    !clock_covers(&thread->clock, past[0].slot, past[0].epoch) ||
+	    !clock_covers(&thread->clock, past[1].slot, past[1].epoch);
 }
 
 void
 races_take_block(
     struct races *races, const struct mt_event *event, uint64_t size)
 {
-	struct meeting meeting = meeting_of(races, event, ACCESS_WRITES);
+	struct meeting meeting = {races, event, event->address / RACE_WORD,
+	    access_of(races, event, ACCESS_WRITES)};
 	uint64_t end =
 	    (event->address + MIN(size, UINT32_MAX) + RACE_WORD - 1) /
 	    RACE_WORD;
@@ -258,20 +282,24 @@ races_take_block(
 
 	meeting.now.bytes = UINT8_MAX;
 	while (meeting.word < end) {
-		uint64_t page = meeting.word >> WORDS_SHIFT;
-		uint64_t stop = MIN(end, (page + 1) << WORDS_SHIFT);
+		uint64_t page = meeting.word / HISTORY_PAGE_WORDS;
+		uint64_t stop = MIN(end, (page + 1) * HISTORY_PAGE_WORDS);
+		struct word_history *words =
+		    word_histories_find(races->words, page);
 
-		if (!has_page(races, page))
+		if (words == NULL)
 			meeting.word = stop;
 		for (; meeting.word < stop; meeting.word++) {
 			struct word_history *history =
-			    shadow_at(races->words, meeting.word);
+			    &words[meeting.word % HISTORY_PAGE_WORDS];
 
-			if (checks && event->address % RACE_WORD == 0 &&
+			if (checks &&
+			    may_race(races->thread, history->accesses) &&
+			    event->address % RACE_WORD == 0 &&
 			    (meeting.word + 1) * RACE_WORD <=
 				event->address + MAX(size, RACE_WORD))
 				meet_word(&meeting, history);
-			clear_word(history);
+			word_history_clear(history);
 		}
 	}
 }

@@ -7,44 +7,15 @@
 
 #include "analysis/check/checker.h"
 #include "analysis/locks/happens_before.h"
-
-#define RACE_WORD 8
-
-enum access_flag {
-	ACCESS_WRITES = 1 << 0,
-	ACCESS_ATOMIC = 1 << 1,
-	ACCESS_UNORDERED = 1 << 2, /* Its thread had `follows_untraced`. */
-	ACCESS_CALLER =
-	    1 << 3,	     /* Its `path` is a call's site, and no context. */
-	ACCESS_LIST = 1 << 4 /* It stands for a list of accesses. */
-};
-
-struct past_access {
-	union {
-		struct {
-			uint32_t site, path;
-		};
-		GArray *list;
-	};
-	uint32_t epoch;
-	uint16_t slot;
-	uint8_t bytes; /* A bit for each of the word's; 0 if this is unused. */
-	uint8_t flags;
-};
-
-struct word_history {
-	struct past_access accesses[2];
-};
+#include "analysis/locks/word_histories.h"
 
 struct races {
 	struct checker *checker;
 	struct happens_before *order;
-	struct shadow_memory *words;
-	GHashTable *pages; /* The numbers of the pages that `words` has. */
+	struct word_histories *words;
 	GHashTable *pairs; /* The findings, by their two sites. */
 	/* The current thread, or NULL while there is nothing to check. */
 	struct ordered_thread *thread;
-	uint64_t last_page;
 	bool is_active; /* The process has begun to have threads. */
 };
 
@@ -86,22 +57,32 @@ access_repeats(const struct past_access *past, const struct past_access *now)
 	    !(past->flags & ~now->flags & ACCESS_ATOMIC);
 }
 
-/* If this is true of a plain access, races_take_access() would do nothing. */
-static inline bool
-races_is_repeat(const struct races *races, const struct mt_event *event)
+/* Only races_take_plain() calls this, for an access that is no repeat. */
+void races_take_word(struct races *, const struct mt_event *,
+    struct word_history *, unsigned bytes);
+
+/* As races_take_access(), for a plain load or store of at most a word's size.
+ */
+static inline void
+races_take_plain(struct races *races, const struct mt_event *event)
 {
 	unsigned bytes = ((1u << event->size) - 1)
 	    << event->address % RACE_WORD;
-	const struct word_history *history =
-	    shadow_at(races->words, event->address / RACE_WORD);
 	struct past_access now = {.epoch = ordered_epoch(races->thread),
 	    .slot = races->thread->slot,
 	    .bytes = bytes,
 	    .flags = event->kind == MT_STORE ? ACCESS_WRITES : 0};
 
-	return bytes <= UINT8_MAX &&
-	    (access_repeats(&history->accesses[0], &now) ||
-		access_repeats(&history->accesses[1], &now));
+	if (G_UNLIKELY(bytes > UINT8_MAX)) {
+		races_take_access(races, event, event->size, now.flags);
+		return;
+	}
+	struct word_history *history =
+	    word_history_at(races->words, event->address / RACE_WORD);
+
+	if (!access_repeats(&history->accesses[0], &now) &&
+	    !access_repeats(&history->accesses[1], &now))
+		races_take_word(races, event, history, bytes);
 }
 
 #endif

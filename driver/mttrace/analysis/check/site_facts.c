@@ -108,7 +108,6 @@ add_site(
 	    .provenance = site->provenance,
 	    .base_slot = NO_SLOT,
 	    .own_slot = NO_SLOT,
-	    .is_race_free = cannot_race(site),
 	    .makes_runs = (site->provenance & MT_WALKS) &&
 		strcmp(site->name, "store") == 0};
 	if (site->kind == MT_LOAD || site->event_kind == MT_CALL)
@@ -118,6 +117,8 @@ add_site(
 	    (site->event_kind != MT_BOUND &&
 		(site->provenance & (MT_WALKS | MT_BOUNDED | MT_OPEN_ENDED))))
 		table->masks[index] |= MASK_ALWAYS;
+	if (cannot_race(site))
+		table->masks[index] |= MASK_RACE_FREE;
 	facts->has_only_bounds =
 	    facts->role == ROLE_PLAIN && !(site->provenance & MT_OPEN_ENDED);
 	if ((site->provenance & MT_PRIVATE) && site->local != NULL)

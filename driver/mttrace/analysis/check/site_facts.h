@@ -20,6 +20,9 @@
 #define MASK_OF_VALUES ((UINT64_C(1) << VALUE_BITS) - 1)
 #define MASK_OF_SLOT(slot) (UINT64_C(1) << (VALUE_BITS + (slot)))
 #define MASK_ALWAYS (UINT64_C(1) << 63)
+#define MASK_RACE_FREE (UINT64_C(1) << 62) /* Only sites have this. */
+
+_Static_assert(MASK_OF_SLOT(BOUND_SLOTS) <= MASK_RACE_FREE, "too many slots");
 
 /* What an access does with the bytes, if it is not a plain load or store. */
 enum access_role {
@@ -78,8 +81,7 @@ struct site_facts {
 	uint8_t base_slot; /* The bound that its address or result must obey. */
 	uint8_t own_slot;  /* The bound that it sets. */
 	uint16_t callee; /* enum callee_trait, once it has left traced code. */
-	uint8_t diagnoses; /* How many times a fault here was looked into. */
-	bool is_race_free;
+	uint8_t diagnoses;    /* How many times a fault here was looked into. */
 	bool makes_runs;      /* It stores through a moving pointer. */
 	bool has_only_bounds; /* Nothing else puts MASK_ALWAYS in its mask. */
 	union {

@@ -10,6 +10,8 @@
 
 #define MAX_SHORT 128 /* Up to here, states are read a word at a time. */
 
+#define LOOK_AHEAD 24 /* How many events early their data is fetched. */
+
 /* The states that an access of up to a word's size cannot simply pass over. */
 #define FIRST_BYTES(size) (UINT64_MAX >> (64 - 8 * (size)))
 #define WATCHED(size)                                                   \
@@ -93,13 +95,13 @@ take_access_slowly(
 	else if (is_sound && (states & BYTE_UNSET))
 		values_read_unset(checker, event, size);
 	if (races->thread != NULL && is_sound && !(event->flags & MT_ATOMIC) &&
-	    !facts->is_race_free)
+	    !(checker->sites.masks[event->site] & MASK_RACE_FREE))
 		races_take_access(races, event, size,
 		    event->kind == MT_STORE ? ACCESS_WRITES : 0);
 }
 
 /* Whether an access whose masks met needs no more than an ordinary one. */
-static inline bool
+static inline __attribute__((always_inline)) bool
 is_plainly_within_bounds(
     struct checker *checker, const struct mt_event *event, uint64_t met)
 {
@@ -142,18 +144,30 @@ take_access_quickly(struct byte_states *states, const struct mt_event *event)
 	return true;
 }
 
-const struct mt_event *
-take_steps(struct checker *checker, struct races *races, unsigned kinds,
-    const struct mt_event *event, const struct mt_event *end)
+/* The event may be of any kind, since to ask would cost more than a useless
+ * fetch. */
+static inline void
+prefetch_for(const struct checker *checker, const struct races *races,
+    const struct mt_event *event)
+{
+	__builtin_prefetch(&checker->sites.masks[event->site]);
+	byte_states_prefetch(checker->states, event->address);
+	word_history_prefetch(races->words, event->address / RACE_WORD);
+}
+
+static inline __attribute__((always_inline)) const struct mt_event *
+take_steps_of(struct checker *checker, struct races *races, unsigned kinds,
+    const struct mt_event *event, const struct mt_event *end, bool has_threads)
 {
 	const uint64_t *masks = checker->sites.masks;
 	const struct frame_checks *frame = checker->frame;
 	struct byte_states *states = checker->states;
-	const bool has_threads = races->thread != NULL && !frame->ignores_races;
 
 	for (; event != end && (kinds >> event->kind & 1); event++) {
-		uint64_t met = masks[event->site] & frame->mask;
+		uint64_t mask = masks[event->site], met = mask & frame->mask;
 
+		if (has_threads && end - event > LOOK_AHEAD)
+			prefetch_for(checker, races, &event[LOOK_AHEAD]);
 		if (!is_access(event)) {
 			if (G_UNLIKELY(met != 0))
 				values_take_edge(checker, event);
@@ -163,11 +177,18 @@ take_steps(struct checker *checker, struct races *races, unsigned kinds,
 		    !take_access_quickly(states, event)) {
 			take_access_slowly(checker, races, event);
 		} else if (has_threads && !(event->flags & MT_ATOMIC) &&
-		    !checker->sites.facts[event->site].is_race_free &&
-		    !races_is_repeat(races, event)) {
-			races_take_access(races, event, event->size,
-			    event->kind == MT_STORE ? ACCESS_WRITES : 0);
+		    !(mask & MASK_RACE_FREE)) {
+			races_take_plain(races, event);
 		}
 	}
 	return event;
+}
+
+const struct mt_event *
+take_steps(struct checker *checker, struct races *races, unsigned kinds,
+    const struct mt_event *event, const struct mt_event *end)
+{
+	if (races->thread != NULL && !checker->frame->ignores_races)
+		return take_steps_of(checker, races, kinds, event, end, true);
+	return take_steps_of(checker, races, kinds, event, end, false);
 }
