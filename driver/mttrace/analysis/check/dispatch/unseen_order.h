@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_CHECK_DISPATCH_UNSEEN_ORDER_H
 #define ANALYSIS_CHECK_DISPATCH_UNSEEN_ORDER_H
 
-#include "analysis/check/dispatch/take_events.h"
+#include "analysis/check/dispatch/check_state.h"
 
 /* A thread that began before a gap must have outer frames, traced or not. */
 bool follows_plain_code(
