@@ -12,10 +12,14 @@
 
 #define RESULT LIBC_RESULT
 
-/* These take a pointer, a measure without its prefix, then a, b and unit. */
+/*
+ * These make a struct libc_range. They take the number of the pointer argument,
+ * an enum libc_measure without its LIBC_, and then any of `a`, `b` and `unit`.
+ */
 #define READS(n, ...) {false, n, LIBC_##__VA_ARGS__}
 #define WRITES(n, ...) {true, n, LIBC_##__VA_ARGS__}
 
+/* The size of a type, or a stand-in for it if that depends on the processor. */
 #define UNIT(type)                                                 \
 	_Generic((__typeof__(type) *)0,                            \
 	    struct stat *: LIBC_UNIT_OF + LIBC_STAT,               \
@@ -27,6 +31,7 @@
 #define READS_PATH(n) READS(n, PATH)
 #define READS_ONE(n, type) READS(n, GIVEN, .unit = UNIT(type))
 #define WRITES_ONE(n, type) WRITES(n, GIVEN, .unit = UNIT(type))
+/* As WRITES_ONE(), but only if the call succeeds. */
 #define FILLS(n, type) WRITES(n, ON_SUCCESS, .unit = UNIT(type))
 
 #define RETURNS_STATIC(name, size) .variable = {name, size, .is_static = true}

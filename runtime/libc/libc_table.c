@@ -48,17 +48,15 @@ build_index(void *memory)
 	return index;
 }
 
+/* Returns the row of the function that `name` is one of glibc's variants of. */
 static const struct libc_function *
-find_exactly(const struct index *index, const char *name)
+find_variant(const struct index *index, const char *name)
 {
 	static const struct {
 		const char *prefix, *suffix;
-	} variants[] = {{"__isoc99_", ""}, {"__isoc23_", ""}, {"__", "_chk"},
-	    {"", "_unlocked"}, {"", "64"}};
-	const struct libc_function *row =
-	    g_hash_table_lookup(index->by_name, name);
+	} variants[] = {{"__isoc99_", ""}, {"__isoc23_", ""}, {"__", "_chk"}};
 
-	for (size_t i = 0; row == NULL && i < G_N_ELEMENTS(variants); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
 		if (!g_str_has_prefix(name, variants[i].prefix))
 			continue;
 		const char *rest = name + strlen(variants[i].prefix);
@@ -68,11 +66,23 @@ find_exactly(const struct index *index, const char *name)
 		g_autofree char *plain =
 		    g_strndup(rest, strlen(rest) - strlen(variants[i].suffix));
 
-		row = find_exactly(index, plain);
-		if (row != NULL && row->block.family != MT_NO_FAMILY)
-			return NULL;
+		return g_hash_table_lookup(index->by_name, plain);
 	}
-	return row;
+	return NULL;
+}
+
+static const struct libc_function *
+find_by_glob(const struct index *index, const char *name)
+{
+	for (unsigned i = 0; i < index->patterns->len; i++) {
+		const struct pattern *pattern =
+		    &g_array_index(index->patterns, struct pattern, i);
+
+		if (strncmp(pattern->glob, name, pattern->literal) == 0 &&
+		    fnmatch(pattern->glob, name, 0) == 0)
+			return pattern->row;
+	}
+	return NULL;
 }
 
 const struct libc_function *
@@ -81,17 +91,12 @@ libc_find(const char *name)
 	static GOnce once = G_ONCE_INIT;
 	static struct index memory;
 	const struct index *index = g_once(&once, build_index, &memory);
-	const struct libc_function *row = find_exactly(index, name);
+	const struct libc_function *row =
+	    g_hash_table_lookup(index->by_name, name);
 
-	for (unsigned i = 0; row == NULL && i < index->patterns->len; i++) {
-		const struct pattern *pattern =
-		    &g_array_index(index->patterns, struct pattern, i);
-
-		if (strncmp(pattern->glob, name, pattern->literal) == 0 &&
-		    fnmatch(pattern->glob, name, 0) == 0)
-			row = pattern->row;
-	}
-	return row;
+	if (row == NULL)
+		row = find_variant(index, name);
+	return row != NULL ? row : find_by_glob(index, name);
 }
 
 unsigned

@@ -207,8 +207,8 @@ extern const struct libc_function *const libc_parts[];
 
 /*
  * The row of a function, or NULL. glibc's variants share their function's row
- * unless they have their own: __isoc99_X, __isoc23_X, __X_chk, X_unlocked, X64.
- * Allocators have no such variants.
+ * unless they have their own: __isoc99_X, __isoc23_X and __X_chk. Rows list
+ * names such as X64 and X_unlocked in full, since programs use those forms too.
  */
 const struct libc_function *libc_find(const char *name);
 

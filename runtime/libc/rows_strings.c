@@ -87,7 +87,8 @@ const struct libc_function libc_strings[] = {
     {"atof", "?:p", {READS(1, NUMBER)}},
     {"strtol strtoll strtoul strtoull strtoq strtouq strtoimax strtoumax",
 	"i:ppi", {READS(1, NUMBER, 2, 3), STORES_END(2)}},
-    {"strtof strtod strtold", "?:pp", {READS(1, NUMBER, 2), STORES_END(2)}},
+    {"strtof strtod strtold strtof64", "?:pp",
+	{READS(1, NUMBER, 2), STORES_END(2)}},
 
     {"wcslen", "i:p", {READS(1, RETURNED_NUL, WIDE)}},
     {"wcscpy", "p:pp", {READS_WIDE(2), WRITES(1, WIDE_STRING, 2)},
@@ -108,17 +109,18 @@ const struct libc_function libc_strings[] = {
     {"mbrtowc", "i:ppip",
 	{READS(2, RETURNED), FILLS(1, wchar_t), FILLS(4, mbstate_t)}},
 
-    {"frexp frexpf frexpl lgamma_r lgammaf_r lgammal_r", "?:?p",
+    {"frexp frexpf frexpl lgamma_r lgammaf_r lgammal_r frexpf64", "?:?p",
 	{WRITES_ONE(2, int)}},
-    {"remquo remquof remquol", "?:??p", {WRITES_ONE(3, int)}},
+    {"remquo remquof remquol remquof64", "?:??p", {WRITES_ONE(3, int)}},
     {"modff", "?:?p", {WRITES_ONE(2, float)}},
-    {"modf", "?:?p", {WRITES_ONE(2, double)}},
+    {"modf modff64", "?:?p", {WRITES_ONE(2, double)}},
     {"modfl", "?:?p", {WRITES_ONE(2, long double)}},
     {"sincosf", "?:?pp", {WRITES_ONE(2, float), WRITES_ONE(3, float)}},
-    {"sincos", "?:?pp", {WRITES_ONE(2, double), WRITES_ONE(3, double)}},
+    {"sincos sincosf64", "?:?pp",
+	{WRITES_ONE(2, double), WRITES_ONE(3, double)}},
     {"sincosl", "?:?pp",
 	{WRITES_ONE(2, long double), WRITES_ONE(3, long double)}},
-    {"nan nanf nanl", "?:p", {READS_STRING(1)}},
+    {"nan nanf nanl nanf64", "?:p", {READS_STRING(1)}},
     {"rand_r", "i:p", {READS_ONE(1, int), WRITES_ONE(1, int)}},
 
     /* The comparisons are traced as they happen; the moves count once. */

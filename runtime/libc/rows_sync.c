@@ -1,11 +1,9 @@
 /* Threads, locks and the like: pthreads, C11, the C++ library and OpenMP. */
-#include <pthread.h>
 #include <semaphore.h>
 
 #include "libc_rows.h"
 
 #define SYNC(role, ...) .sync = {LIBC_##role, __VA_ARGS__}
-#define WAITS .effects = LIBC_WAITS
 #define MUTEX .size = sizeof(pthread_mutex_t)
 #define RWLOCK .size = sizeof(pthread_rwlock_t)
 #define CONDITION .size = sizeof(pthread_cond_t)
@@ -26,9 +24,9 @@ const struct libc_function libc_sync[] = {
     {"_ZNSt6thread4joinEv _ZNSt3__16thread4joinEv", "?:p", SYNC(JOINS, 1),
 	WAITS},
     {"pthread_detach thrd_detach pthread_exit thrd_exit pthread_setspecific "
-     "tss_set pthread_setname_np _ZNSt6thread6detachEv "
-     "_ZNSt6thread6_StateD2Ev",
+     "tss_set _ZNSt6thread6detachEv _ZNSt6thread6_StateD2Ev",
 	"?:"},
+    {"pthread_setname_np", "i:ip", {READS_STRING(2)}},
 
     {"pthread_mutex_init mtx_init", "i:p", {FILLS(1, pthread_mutex_t)},
 	SYNC(RESETS, 1, MUTEX)},

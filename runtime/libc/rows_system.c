@@ -1,9 +1,7 @@
 /* Files, sockets, time, and the rest of the system's interface. */
 #include <poll.h>
 #include <signal.h>
-#include <sys/epoll.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <sys/sysinfo.h>
@@ -24,37 +22,41 @@
 
 const struct libc_function libc_system[] = {
     {"read recv", "i:ipi", {WRITES(2, RETURNED, 0, 3)}, WAITS},
-    {"pread", "i:ipi", {WRITES(2, RETURNED, 0, 3)}},
+    {"pread pread64", "i:ipi", {WRITES(2, RETURNED, 0, 3)}},
     {"readv", "i:ipi", {WRITES(2, VECTORS, 3)}, WAITS},
-    {"preadv preadv2", "i:ipi", {WRITES(2, VECTORS, 3)}},
-    {"write pwrite send", "i:ipi", {READS(2, RETURNED)}, OUTPUTS},
-    {"writev pwritev pwritev2", "i:ipi", {READS(2, VECTORS, 3)}, OUTPUTS},
+    {"preadv preadv2 preadv64 preadv64v2", "i:ipi", {WRITES(2, VECTORS, 3)}},
+    {"write pwrite send pwrite64", "i:ipi", {READS(2, RETURNED)}, OUTPUTS},
+    {"writev pwritev pwritev2 pwritev64 pwritev64v2", "i:ipi",
+	{READS(2, VECTORS, 3)}, OUTPUTS},
     {"eventfd_read", "i:ip", {FILLS(2, uint64_t)}, WAITS},
     {"mq_receive mq_timedreceive", "i:ipip",
 	{WRITES(2, RETURNED), FILLS(4, unsigned)}, WAITS},
     {"mq_send mq_timedsend", "i:ipi", {READS(2, ON_SUCCESS, 3)}, OUTPUTS},
-    {"flock lockf", "i:ii", WAITS},
+    {"flock lockf lockf64", "i:ii", WAITS},
     {"getrandom", "i:pii", {WRITES(1, RETURNED)}},
     {"getentropy", "i:pi", {WRITES(1, ON_SUCCESS, 2)}},
     {"pipe pipe2", "i:p", {FILLS(1, int[2])}},
 
-    {"open __open_2 __open64_2 creat access eaccess euidaccess unlink remove mkdir rmdir "
-     "mkfifo chdir chroot chmod chown lchown truncate pathconf shm_open "
-     "shm_unlink",
+    {"open open64 __open_2 __open64_2 creat creat64 access eaccess euidaccess "
+     "unlink remove mkdir rmdir mkfifo chdir chroot chmod chown lchown "
+     "truncate truncate64 pathconf shm_open shm_unlink",
 	"i:p", {READS_PATH(1)}},
-    {"openat __openat_2 __openat64_2 faccessat unlinkat mkdirat fchmodat fchownat",
+    {"openat openat64 __openat_2 __openat64_2 faccessat unlinkat mkdirat "
+     "fchmodat fchownat",
 	"i:ip", {READS_PATH(2)}},
     {"rename link symlink", "i:pp", {READS_PATH(1), READS_PATH(2)}},
     {"renameat linkat", "i:ipip", {READS_PATH(2), READS_PATH(4)}},
-    {"stat lstat", "i:pp", {READS_PATH(1), FILLS(2, struct stat)}},
-    {"fstat", "i:ip", {FILLS(2, struct stat)}},
-    {"__xstat __lxstat", "i:ipp", {READS_PATH(2), FILLS(3, struct stat)}},
-    {"__fxstat", "i:iip", {FILLS(3, struct stat)}},
-    {"fstatat", "i:ipp", {READS_PATH(2), FILLS(3, struct stat)}},
-    {"statfs", "i:pp", {READS_PATH(1), FILLS(2, struct statfs)}},
-    {"fstatfs", "i:ip", {FILLS(2, struct statfs)}},
-    {"statvfs", "i:pp", {READS_PATH(1), FILLS(2, struct statvfs)}},
-    {"fstatvfs", "i:ip", {FILLS(2, struct statvfs)}},
+    {"stat lstat stat64 lstat64", "i:pp",
+	{READS_PATH(1), FILLS(2, struct stat)}},
+    {"fstat fstat64", "i:ip", {FILLS(2, struct stat)}},
+    {"__xstat __lxstat __xstat64 __lxstat64", "i:ipp",
+	{READS_PATH(2), FILLS(3, struct stat)}},
+    {"__fxstat __fxstat64", "i:iip", {FILLS(3, struct stat)}},
+    {"fstatat fstatat64", "i:ipp", {READS_PATH(2), FILLS(3, struct stat)}},
+    {"statfs statfs64", "i:pp", {READS_PATH(1), FILLS(2, struct statfs)}},
+    {"fstatfs fstatfs64", "i:ip", {FILLS(2, struct statfs)}},
+    {"statvfs statvfs64", "i:pp", {READS_PATH(1), FILLS(2, struct statvfs)}},
+    {"fstatvfs fstatvfs64", "i:ip", {FILLS(2, struct statvfs)}},
     {"utime", "i:pp", {READS_PATH(1), TAKES(2, struct utimbuf)}},
     {"utimes", "i:pp", {READS_PATH(1), TAKES(2, struct timeval[2])}},
     {"utimensat", "i:ipp", {READS_PATH(2), TAKES(3, struct timespec[2])}},
@@ -64,15 +66,16 @@ const struct libc_function libc_system[] = {
 	{READS_PATH(1), WRITES(RESULT, STRING_AFTER)}, HANDS_OVER},
     {"getcwd", "p:pi", {WRITES(RESULT, STRING_AFTER)}, HANDS_OVER},
     {"get_current_dir_name", "p:", {WRITES(RESULT, STRING_AFTER)}, HANDS_OVER},
-    {"mkstemp mkstemps mkostemp mkdtemp", "?:p",
+    {"mkstemp mkstemps mkostemp mkdtemp mkstemp64 mkstemps64 mkostemp64", "?:p",
 	{READS_STRING(1), WRITES(1, STRING_AFTER)}},
     {"opendir", "p:p", {READS_PATH(1)}, HANDS_OVER},
     {"fdopendir", "p:i", HANDS_OVER},
-    {"readdir", "p:p", {WRITES(RESULT, DIRECTORY_ENTRY)}},
+    {"readdir readdir64", "p:p", {WRITES(RESULT, DIRECTORY_ENTRY)}},
     {"closedir rewinddir dirfd", "?:p"},
-    {"glob", "i:pipp", {READS_STRING(1)},
+    {"glob glob64", "i:pipp", {READS_STRING(1)},
 	.effects = LIBC_OPAQUE | LIBC_HANDS_OVER},
-    {"globfree fcntl ioctl prctl mincore sigaltstack backtrace dladdr getopt getopt_long getopt_long_only",
+    {"globfree globfree64 fcntl fcntl64 ioctl prctl mincore sigaltstack "
+     "backtrace dladdr getopt getopt_long getopt_long_only",
 	.effects = LIBC_OPAQUE},
     {"tcgetattr", "i:ip", {FILLS(2, struct termios)}},
     {"tcsetattr", "i:iip", {TAKES(3, struct termios)}},
@@ -144,8 +147,8 @@ const struct libc_function libc_system[] = {
     {"sysinfo", "i:p", {FILLS(1, struct sysinfo)}},
     {"sched_getaffinity", "i:iip", {WRITES(3, ON_SUCCESS, 2)}},
     {"sched_setaffinity", "i:iip", {READS(3, ON_SUCCESS, 2)}},
-    {"getrlimit", "i:ip", {FILLS(2, struct rlimit)}},
-    {"setrlimit", "i:ip", {TAKES(2, struct rlimit)}},
+    {"getrlimit getrlimit64", "i:ip", {FILLS(2, struct rlimit)}},
+    {"setrlimit setrlimit64", "i:ip", {TAKES(2, struct rlimit)}},
     {"getrusage", "i:ip", {FILLS(2, struct rusage)}},
     {"sigemptyset sigfillset", "i:p", {FILLS(1, sigset_t)}},
     {"sigaddset sigdelset", "i:pi", {TAKES(1, sigset_t), FILLS(1, sigset_t)}},

@@ -23,11 +23,16 @@ defined_here() {
 	done | sed 's/.* //; s/@.*//' | sort -u
 }
 
+# Lists the names of the forms X64 and X_unlocked, each with its X.
+variants_here() { defined_here | sed -nE 's/^([a-z_]+)(64|_unlocked)$/& \1/p'; }
+
 @test "every library function that LLVM knows to touch memory has a sound row" {
 	local sources
 	mapfile -t sources < <(cd "$ROOT" && ls runtime/libc/*.c)
 	comm -12 <(known_to_llvm) <(defined_here) >names
 	[ "$(wc -l <names)" -gt 200 ]
+	variants_here >>names
+	grep -qx "fopen64 fopen" names
 	echo no_such_function >>names
 	run -0 unit libc_table.c "${sources[@]}" <names
 	same "functions with no row" "$output" no_such_function

@@ -1,6 +1,7 @@
 /*
  * Checks that each row's arguments agree with its signature, and prints those
- * of the names on standard input that have no row.
+ * of the names on standard input that have no row. A name may be followed by a
+ * space and another, and is then printed only if that other one has a row.
  */
 #include <stdio.h>
 #include <string.h>
@@ -50,16 +51,23 @@ check_row(const struct libc_function *row)
 int
 main(void)
 {
-	char name[BUFSIZ];
+	char line[BUFSIZ];
 
 	for (size_t i = 0; libc_parts[i] != NULL; i++)
 		for (size_t n = 0; libc_parts[i][n].names != NULL; n++)
 			check_row(&libc_parts[i][n]);
 	g_assert_true(libc_find("__pread64_chk") == libc_find("pread"));
 	g_assert_true(libc_find("__printf_chk") != libc_find("printf"));
-	g_assert_null(libc_find("free_unlocked"));
-	while (fgets(name, sizeof(name), stdin) != NULL)
-		if (libc_find(g_strchomp(name)) == NULL)
+	g_assert_true(libc_find("modff64") == libc_find("modf"));
+	g_assert_null(libc_find("memset64"));
+	g_assert_null(libc_find("wait_unlocked"));
+	while (fgets(line, sizeof(line), stdin) != NULL) {
+		char *other = g_strchomp(line);
+		const char *name = strsep(&other, " ");
+
+		if (libc_find(name) == NULL &&
+		    (other == NULL || libc_find(other) != NULL))
 			puts(name);
+	}
 	return 0;
 }
