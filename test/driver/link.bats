@@ -75,9 +75,9 @@ load ../lib/driver
 
 @test "a program without libc starts where it asked to" {
 	use freestanding.c
-	mtcc -ffreestanding -D_start=begin -c freestanding.c
-	echo 'ENTRY(begin) SECTIONS { . = 0x400000 + SIZEOF_HEADERS; }' >layout.ld
-	for entry in -Wl,-e,begin -Wl,-ebegin -Wl,--entry=begin -Tlayout.ld; do
+	mtcc -ffreestanding -D_start=run -c freestanding.c
+	echo '/* ENTRY(old) */ ENTRY(run) SECTIONS { . = 0x400000 + SIZEOF_HEADERS; }' >layout.ld
+	for entry in -Wl,-e,run -Wl,-erun,-export-dynamic -Wl,--entry=run -Tlayout.ld; do
 		mtcc -nostdlib -static freestanding.o "$entry"
 		launch ./a.out
 	done

@@ -36,8 +36,19 @@ refused() {
 	refused bogus --mt-trace=mem,bogus
 	refused "absent: No such file" --mt-rules=absent
 	refused "absent.c: No such file" --mt-hooks=absent.c
+	refused "in $PWD; if the build changes directory" --mt-rules=absent
+	refused "--mt-rules=.: this is a directory" --mt-rules=.
+	refused "--mt-hooks=.: this is a directory" --mt-hooks=.
 	MTCC_FLAGS=-O2 refused "MTCC_FLAGS: -O2"
 	MTCC_FLAGS="--mt-rule='skip" refused MTCC_FLAGS:
+}
+
+@test "a file of hooks that is not code is refused" {
+	use empty.c
+	touch notes.txt
+	run -1 mtcc --mt-hooks=notes.txt empty.c
+	shows "notes.txt: unknown type of file"
+	[ ! -e a.out ]
 }
 
 @test "a mistake in a rule is reported at its line" {
@@ -64,6 +75,14 @@ refused() {
 	launch './two words'
 	expect_stores spin 0
 	expect_stores fill 5
+}
+
+@test "a response file that names itself is refused at once, as by clang" {
+	for text in '@loop @loop' '--mt-check @loop @loop'; do
+		echo "$text" >loop
+		run -1 launch mtcc @loop
+		shows "recursive expansion"
+	done
 }
 
 @test "a rules file is a dependency of the object" {

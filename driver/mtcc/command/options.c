@@ -1,4 +1,5 @@
 #include <err.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,6 @@
 #include "command/options.h"
 
 #define PREFIX "--mt-"
-#define MAX_RESPONSE_DEPTH 32
 
 static void
 take_trace(struct options *options, const char *list)
@@ -27,9 +27,28 @@ add_rule_text(struct options *options, const char *origin, GString *text)
 	g_ptr_array_add(options->rule_texts, g_memdup2(&rules, sizeof(rules)));
 }
 
+/* Exits unless the file that an option names can be read. */
+static void
+require_file(const char *option, const char *path)
+{
+	if (g_file_test(path, G_FILE_TEST_IS_DIR))
+		errx(EXIT_FAILURE, "%s=%s: this is a directory; name a file",
+		    option, path);
+	if (access(path, R_OK) == 0)
+		return;
+	if (errno == ENOENT && !g_path_is_absolute(path))
+		errx(EXIT_FAILURE,
+		    "%s=%s: %s in %s; if the build changes directory, give an absolute path",
+		    option, path, strerror(ENOENT), g_get_current_dir());
+	errx(EXIT_FAILURE, "%s=%s: %s; check the path and its permissions",
+	    option, path, strerror(errno));
+}
+
 static void
 take_rules(struct options *options, const char *path)
 {
+	if (strcmp(path, "-") != 0)
+		require_file(PREFIX "rules", path);
 	add_rule_text(options, path, file_read(path));
 	if (file_is_regular(path))
 		words_add(options->rule_files, LIST(path));
@@ -44,18 +63,18 @@ take_rule(struct options *options, const char *rule)
 static void
 take_hooks(struct options *options, const char *given)
 {
+	g_autofree char *directory = g_path_get_dirname(given);
+	g_autofree char *name = g_path_get_basename(given);
+	const char *path;
+
+	require_file(PREFIX "hooks", given);
 	/*
 	 * The absolute path identifies a file of hooks, whichever directory a
 	 * link runs in.
 	 */
-	g_autofree char *directory = g_path_get_dirname(given);
-	g_autofree char *real = realpath(directory, NULL);
-	g_autofree char *name = g_path_get_basename(given);
-	const char *path;
-
-	if (real == NULL || access(given, R_OK) != 0)
+	if ((path = realpath(directory, NULL)) == NULL)
 		err(EXIT_FAILURE, PREFIX "hooks=%s", given);
-	path = g_build_filename(real, name, NULL);
+	path = g_build_filename(path, name, NULL);
 	if (!g_ptr_array_find_with_equal_func(
 		options->hook_files, path, g_str_equal, NULL))
 		words_add(options->hook_files, LIST(path));
@@ -182,7 +201,8 @@ read_variable(struct options *options)
 	if (!g_shell_parse_argv(flags, NULL, &words, &error)) {
 		if (error->code == G_SHELL_ERROR_EMPTY_STRING)
 			return;
-		errx(EXIT_FAILURE, "MTCC_FLAGS: a quotation does not end");
+		errx(EXIT_FAILURE,
+		    "MTCC_FLAGS: a quotation does not end; add its closing quote");
 	}
 	for (; *words != NULL; words++) {
 		if (!g_str_has_prefix(*words, PREFIX))
@@ -194,27 +214,32 @@ read_variable(struct options *options)
 	}
 }
 
-static bool read_words(struct options *, char **words, GPtrArray *, int depth);
+static bool read_words(
+    struct options *, char **words, GPtrArray *rest, GSList *open_files);
 
 /*
  * Clang reads a response file itself, unless it holds options of mtcc's or is
- * a pipe that has now been drained: then it gets a copy of what is left.
+ * a pipe that has now been drained: then it gets a copy of what is left. It is
+ * also left to complain of a file that cannot be read, or that names itself.
+ * `open_files` lists the words for the response files that led to this one.
  */
 static const char *
-read_response_file(struct options *options, const char *word, int depth)
+read_response_file(
+    struct options *options, const char *word, GSList *open_files)
 {
 	const char *path = word + 1;
 	GPtrArray *rest = g_ptr_array_new();
+	GSList with_this = {(char *)word, open_files};
 	const char *text;
 
-	if (depth == MAX_RESPONSE_DEPTH || access(path, R_OK) != 0 ||
-	    g_file_test(path, G_FILE_TEST_IS_DIR))
+	if (g_slist_find_custom(open_files, word, (GCompareFunc)g_strcmp0) ||
+	    access(path, R_OK) != 0 || g_file_test(path, G_FILE_TEST_IS_DIR))
 		return word;
 	text = g_strstrip(file_read(path)->str);
 	if (g_str_has_prefix(text, "\xef\xbb\xbf"))
 		text += 3;
 	if (*text != '\0' &&
-	    read_words(options, buildargv(text), rest, depth + 1))
+	    read_words(options, buildargv(text), rest, &with_this))
 		return words_to_response_file(words_list(rest));
 	return file_is_regular(path) ? word :
 				       words_to_response_file(words_list(rest));
@@ -225,7 +250,8 @@ read_response_file(struct options *options, const char *word, int depth)
  * whether `rest` differs from `words`.
  */
 static bool
-read_words(struct options *options, char **words, GPtrArray *rest, int depth)
+read_words(
+    struct options *options, char **words, GPtrArray *rest, GSList *open_files)
 {
 	bool changed = false;
 
@@ -238,7 +264,7 @@ read_words(struct options *options, char **words, GPtrArray *rest, int depth)
 			continue;
 		}
 		if (word[0] == '@')
-			word = read_response_file(options, word, depth);
+			word = read_response_file(options, word, open_files);
 		else
 			words_add(options->expanded, LIST(word));
 		words_add(rest, LIST(word));
@@ -260,7 +286,7 @@ options_read(char **argv)
 	options->rule_files = g_ptr_array_new();
 	options->hook_files = g_ptr_array_new();
 	read_variable(options);
-	read_words(options, argv + 1, options->clang, 0);
+	read_words(options, argv + 1, options->clang, NULL);
 	return options;
 }
 

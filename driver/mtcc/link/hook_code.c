@@ -61,7 +61,14 @@ compile_source(const struct options *options, const char *source)
 	words_add(command,
 	    LIST("-O2", "-gdwarf-4", "-fPIC", TRACING_MACRO, "-idirafter",
 		installed_path(HEADER_DIRECTORY), "-c", source, "-o", object));
-	return succeeds(command) ? object : NULL;
+	if (!succeeds(command))
+		return NULL;
+	if (file_is_regular(object))
+		return object;
+	warnx("--mt-hooks=%s: unknown type of file; name a source file, or one "
+	      "that ends in .o, .a or .so",
+	    source);
+	return NULL;
 }
 
 static bool

@@ -126,7 +126,9 @@ link_traced(const struct options *options, GPtrArray *job)
 		if (!job_is_configure_test(job))
 			warnx(
 			    "warning: no runtime for target %s, so its code "
-			    "is not traced; mtcc supports Linux with glibc on x86-64 and AArch64; to cross-compile, run share/setup cross and build mtcc again",
+			    "is not traced; mtcc supports Linux with glibc on "
+			    "x86-64 and AArch64; to cross-compile, run "
+			    "share/setup cross and build mtcc again",
 			    triple);
 	} else if (linker_is_bare(job)) {
 		return link_bare(triple, job);

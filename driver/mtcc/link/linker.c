@@ -79,8 +79,10 @@ option_value(const GPtrArray *job, const char *letter, const char *joined,
 static const char *
 script_entry_point(const char *path)
 {
+	/* The first alternative passes over comments. */
 	g_autoptr(GRegex) command = g_regex_new(
-	    "\\bENTRY\\s*\\(\\s*\"?([^\\s\")]+)", G_REGEX_RAW, 0, NULL);
+	    "(?s)/\\*.*?\\*/(*SKIP)(*FAIL)|\\bENTRY\\s*\\(\\s*\"?([^\\s\")]+)",
+	    G_REGEX_RAW, 0, NULL);
 	GMatchInfo *match;
 
 	if (file_is_regular(path) &&
@@ -90,14 +92,14 @@ script_entry_point(const char *path)
 }
 
 const char *
-linker_entry_point(const GPtrArray *job)
+linker_entry_point(GPtrArray *job)
 {
-	/*
-	 * The glob for -eSYMBOL leaves out long options with one dash, such as
-	 * -export-dynamic.
-	 */
-	const char *entry = option_value(job, "-e", "-e[!hmnrx]*", "-*entry");
+	g_autoptr(GPtrArray) words = words_copy(job);
+	const char *entry;
 
+	/* Long options, such as -export-dynamic, would pass for -eSYMBOL. */
+	words_drop(words, LIST("-e*-*"));
+	entry = option_value(words, "-e", "-e?*", "-*entry");
 	if (entry == NULL)
 		entry = script_entry_point(
 		    option_value(job, "-T", "-T*[./]*", "--script"));

@@ -16,7 +16,7 @@ bool linker_is_static(const GPtrArray *job);
 /* Whether it links an executable with no C library and no shared library. */
 bool linker_is_bare(GPtrArray *job);
 
-const char *linker_entry_point(const GPtrArray *job);
+const char *linker_entry_point(GPtrArray *job);
 
 /* Adds arguments after the start files and before the user's inputs. */
 void linker_add_first(GPtrArray *job, const char *const *words);
