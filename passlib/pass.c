@@ -38,6 +38,8 @@ mtpass_new(void)
 void
 mtpass_free(struct mtpass *pass)
 {
+	if (pass == NULL)
+		return;
 	rules_free(pass->rules);
 	g_string_free(pass->error, true);
 	g_string_free(pass->warnings, true);
@@ -183,7 +185,7 @@ run_stage(struct mtpass *pass, LLVMModuleRef module, bool is_early)
 	ir_init(&ir, module);
 	ir.warnings = pass->warnings;
 	rules_begin_module(pass->rules, module);
-	struct hook_context context = {&ir, positions_new(module), pass->rules,
+	struct hook_context context = {&ir, positions_new(&ir), pass->rules,
 	    pass->kinds, .error = pass->error};
 	bool done =
 	    is_early ? prepare(pass, context) : instrument(pass, context);

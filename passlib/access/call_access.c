@@ -373,7 +373,8 @@ call_access_describe(
 		return warn_of_unknown(ir, call);
 	const struct libc_function *row = libc_row_of(call);
 
-	if (row != NULL && (row->effects & LIBC_BUILTIN) != 0)
+	if (row != NULL && (row->effects & LIBC_BUILTIN) != 0 &&
+	    !libc_is_replaced(call))
 		return describe_builtin(ir, call, row->ranges, accesses);
 	return describe_copied_arguments(ir, call, accesses);
 }

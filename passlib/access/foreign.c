@@ -8,6 +8,7 @@
 #include <llvm-c/DebugInfo.h>
 
 #include "access/foreign.h"
+#include "ir/arguments.h"
 #include "ir/function.h"
 #include "target/target.h"
 
@@ -83,17 +84,13 @@ foreign_instruction(const struct ir *ir, LLVMValueRef instruction)
 bool
 foreign_is_error_slot(LLVMValueRef holder, unsigned index)
 {
-	unsigned kind = ir_attribute_kind("swifterror");
-
-	if (LLVMIsAFunction(holder))
-		return LLVMGetEnumAttributeAtIndex(holder, index + 1, kind);
-	return ir_is_call(holder) &&
-	    LLVMGetCallSiteEnumAttribute(holder, index + 1, kind);
+	return (LLVMIsAFunction(holder) || ir_is_call(holder)) &&
+	    argument_has_attribute(holder, index + 1, "swifterror");
 }
 
 /*
  * Printing takes time in proportion to the function, and LLVM 22 cannot print
- * an alloca that is in none. So a copy is given a function to itself.
+ * an alloca that is in none. So a copy is printed, in a function of its own.
  */
 static char *
 print_alone(struct ir *ir, LLVMValueRef instruction)

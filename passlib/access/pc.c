@@ -120,11 +120,10 @@ pc_place_labels(struct ir *ir)
 {
 	g_autoptr(GString) defaults = g_string_new(NULL);
 
-	for (LLVMValueRef global = LLVMGetFirstGlobal(ir->module);
-	    global != NULL; global = LLVMGetNextGlobal(global))
-		if (g_str_has_prefix(ir_name(global), LABEL_PREFIX))
-			g_string_append_printf(
-			    defaults, ".set %s, 0\n", ir_name(global));
+	FOR_GLOBALS(global, ir->module)
+	if (g_str_has_prefix(ir_name(global), LABEL_PREFIX))
+		g_string_append_printf(
+		    defaults, ".set %s, 0\n", ir_name(global));
 	if (defaults->len == 0)
 		return;
 	LLVMAppendModuleInlineAsm(ir->module, defaults->str, defaults->len);

@@ -10,7 +10,7 @@
 #include "debuginfo/dwarf_tags.h"
 #include "debuginfo/metadata.h"
 
-enum { NODE_FILE = 0, NODE_SCOPE = 1, NODE_NAME = 2 };
+enum { NODE_FILE = 0, NODE_NAME = 2 };
 
 /* A declaration that visits more types than this is left unwritten. */
 #define MAX_TYPES 200
@@ -64,7 +64,7 @@ static void
 prepend_name(struct writer *writer, GString *text, LLVMMetadataRef node)
 {
 	prepend_word(text, metadata_string(writer->ir, node, NODE_NAME));
-	while (node = metadata_operand(writer->ir, node, NODE_SCOPE),
+	while (node = metadata_operand(writer->ir, node, SCOPE_PARENT),
 	    metadata_is(node, LLVMDINamespaceMetadataKind) ||
 		metadata_is(node, LLVMDICompositeTypeMetadataKind)) {
 		const char *name = metadata_string(writer->ir, node, NODE_NAME);

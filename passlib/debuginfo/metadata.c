@@ -21,33 +21,24 @@ metadata_is(LLVMMetadataRef node, LLVMMetadataKind kind)
 	return node != NULL && LLVMGetMetadataKind(node) == kind;
 }
 
-/* LLVM-C gives operands only all at once, and wrapped as values. */
-static LLVMValueRef *
-wrapped_operands(struct ir *ir, LLVMMetadataRef node, unsigned *count)
+/* Returns 0 for NULL, and for metadata that is not a node. */
+static unsigned
+operand_count(struct ir *ir, LLVMMetadataRef node)
 {
-	*count = 0;
 	if (node == NULL)
-		return NULL;
-
+		return 0;
 	LLVMValueRef wrapped = LLVMMetadataAsValue(ir->context, node);
 
-	if (LLVMIsAMDNode(wrapped) == NULL)
-		return NULL;
-	*count = LLVMGetMDNodeNumOperands(wrapped);
-
-	LLVMValueRef *operands = g_new(LLVMValueRef, *count + 1);
-
-	LLVMGetMDNodeOperands(wrapped, operands);
-	return operands;
+	return LLVMIsAMDNode(wrapped) ? LLVMGetMDNodeNumOperands(wrapped) : 0;
 }
 
+/* LLVM-C gives a node's operands only if both are wrapped as values. */
 static LLVMValueRef
 wrapped_operand(struct ir *ir, LLVMMetadataRef node, unsigned n)
 {
-	unsigned count;
-	g_autofree LLVMValueRef *operands = wrapped_operands(ir, node, &count);
-
-	return n < count ? operands[n] : NULL;
+	if (n >= operand_count(ir, node))
+		return NULL;
+	return LLVMGetOperand(LLVMMetadataAsValue(ir->context, node), n);
 }
 
 static LLVMMetadataRef
@@ -114,13 +105,23 @@ metadata_is_identity(struct ir *ir, LLVMMetadataRef expression)
 GPtrArray *
 metadata_operands(struct ir *ir, LLVMMetadataRef node)
 {
-	unsigned count;
-	g_autofree LLVMValueRef *operands = wrapped_operands(ir, node, &count);
+	unsigned count = operand_count(ir, node);
 	GPtrArray *nodes = g_ptr_array_sized_new(count);
 
 	for (unsigned i = 0; i < count; i++)
-		g_ptr_array_add(nodes, unwrap(operands[i]));
+		g_ptr_array_add(nodes, metadata_operand(ir, node, i));
 	return nodes;
+}
+
+const char *
+metadata_symbol(struct ir *ir, LLVMMetadataRef subprogram)
+{
+	const char *symbol =
+	    metadata_string(ir, subprogram, SUBPROGRAM_LINKAGE_NAME);
+
+	return *symbol != '\0' ?
+	    symbol :
+	    metadata_string(ir, subprogram, SUBPROGRAM_NAME);
 }
 
 LLVMMetadataRef

@@ -13,11 +13,14 @@
 
 /* Positions among a node's operands. */
 enum {
+	SCOPE_PARENT = 1, /* Of a block, a namespace or a type. */
+	FILE_CHECKSUM = 2,
 	VARIABLE_NAME = 1,
 	VARIABLE_TYPE = 3,
 	SUBPROGRAM_NAME = 2,
 	SUBPROGRAM_LINKAGE_NAME = 3,
 	SUBPROGRAM_TYPE = 4,
+	SUBPROGRAM_UNIT = 5,
 	UNIT_RETAINED_TYPES = 5,
 	TYPE_BASE = TYPE_OPERANDS, /* Of a function's type, its signature. */
 	TYPE_ELEMENTS = TYPE_OPERANDS + 1,
@@ -38,6 +41,9 @@ bool metadata_is_identity(struct ir *, LLVMMetadataRef expression);
 
 /* Its operands, some of them NULL. Free with g_ptr_array_unref(). */
 GPtrArray *metadata_operands(struct ir *, LLVMMetadataRef);
+
+/* The linker's name for the function that a subprogram describes. */
+const char *metadata_symbol(struct ir *, LLVMMetadataRef subprogram);
 
 /* A function's result type and then its parameters', as a tuple, or NULL. */
 LLVMMetadataRef metadata_signature(struct ir *, LLVMValueRef function);
@@ -63,8 +69,7 @@ struct binding {
 	LLVMValueRef function, value;
 	LLVMValueRef before; /* The instruction that the record precedes. */
 	LLVMMetadataRef location;
-	bool
-	    is_declaration; /* It holds for the whole of the variable's life. */
+	bool is_declaration; /* It holds for all of the variable's life. */
 };
 
 /* All of the module's, function by function. Free with g_array_unref(). */

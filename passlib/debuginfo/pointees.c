@@ -4,10 +4,8 @@
  * fields, phis and selects carry that forward. Typed GEPs and TBAA tags name
  * a record outright, and overrule an inference that has no room for it.
  */
-#include <string.h>
-
-#include "debuginfo/metadata.h"
 #include "debuginfo/pointees.h"
+#include "debuginfo/metadata.h"
 
 enum { TBAA_BASE, TBAA_ACCESS, TBAA_OFFSET };
 
@@ -45,7 +43,7 @@ pointers_new(struct ir *ir, struct shapes *shapes,
 
 	*pointers = (struct pointers){ir, shapes, declared,
 	    g_hash_table_new_full(NULL, NULL, NULL, g_free),
-	    LLVMGetMDKindIDInContext(ir->context, "tbaa", strlen("tbaa"))};
+	    ir_metadata_kind(ir, "tbaa")};
 	return pointers;
 }
 
@@ -62,7 +60,10 @@ start_of(const struct shape *shape)
 	return (struct pointee){.location.shape = shape};
 }
 
-/* Keeps an inference, which knows the surroundings, if it fits a fact. */
+/*
+ * Combines an inference with what a declaration or a tag states. The inference
+ * is kept if the two agree, because it also knows the enclosing shapes.
+ */
 static struct pointee
 reconcile(struct pointee inferred, struct shape_location fact)
 {
@@ -76,7 +77,7 @@ reconcile(struct pointee inferred, struct shape_location fact)
 	return inferred;
 }
 
-/* The innermost shape at a spot. */
+/* The innermost shape at a location. */
 static struct shape_location
 leaf_of(struct shape_location location)
 {
@@ -85,7 +86,7 @@ leaf_of(struct shape_location location)
 	return location;
 }
 
-/* Whether steps of that many bytes may lead from a spot to one of its name. */
+/* Whether it is in an array, where a move of `step` bytes keeps its field. */
 static bool
 may_be_indexed(struct shape_location location, uint64_t step)
 {
@@ -326,13 +327,13 @@ follow_call(struct pointers *pointers, LLVMValueRef call)
 {
 	LLVMValueRef callee = LLVMGetCalledValue(call);
 
-	if (strncmp(ir_callee_name(call), "llvm.threadlocal.address",
-		strlen("llvm.threadlocal.address")) == 0)
+	if (g_str_has_prefix(ir_callee_name(call), "llvm.threadlocal.address"))
 		return pointee_of(pointers, LLVMGetOperand(call, 0), call);
 	return LLVMIsAFunction(callee) ? result_of(pointers, callee) : unknown;
 }
 
-/* Whether two spots are one, or are the same part of one array's elements. */
+/* Whether two locations are equal, or are the same part of one array's
+ * elements. */
 static bool
 locations_agree(struct shape_location a, struct shape_location b)
 {

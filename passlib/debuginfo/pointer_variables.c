@@ -7,8 +7,6 @@
 /* The most variables that are kept for one value. */
 #define VARIABLES_MAX 32
 
-enum { BLOCK_PARENT = 1 }; /* An operand of a lexical block. */
-
 /* A variable that has a pointer as its value. A `void *` has no shape. */
 struct variable {
 	const struct shape *shape;
@@ -91,7 +89,10 @@ add_scope(
 	return true;
 }
 
-/* The one shape of all the variables, or NULL. A `void *` may count against. */
+/*
+ * The shape that all the variables share, or NULL. Unless `ignores_void` is
+ * set, one that is a `void *` counts as a disagreement.
+ */
 static const struct shape *
 common_shape(const GArray *known, bool ignores_void)
 {
@@ -116,8 +117,7 @@ outer_scope(struct ir *ir, LLVMMetadataRef scope)
 {
 	if (metadata_is(scope, LLVMDISubprogramMetadataKind))
 		return NULL;
-	return LLVMValueAsMetadata(LLVMGetOperand(
-	    LLVMMetadataAsValue(ir->context, scope), BLOCK_PARENT));
+	return metadata_operand(ir, scope, SCOPE_PARENT);
 }
 
 const struct shape *

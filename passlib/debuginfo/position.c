@@ -1,21 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <glib.h>
-#include <libiberty/demangle.h>
-#include <llvm-c/DebugInfo.h>
-
+#include "debuginfo/demangling.h"
+#include "debuginfo/metadata.h"
 #include "debuginfo/position.h"
-#include "ir/ir.h"
-
-/* Operands of debug scopes, which LLVM-C has no accessors for. */
-enum {
-	SCOPE_PARENT = 1,
-	SCOPE_NAME = 2,
-	SCOPE_LINKAGE_NAME = 3,
-	SCOPE_UNIT = 5,
-	FILE_CHECKSUM = 2
-};
 
 /* How far to look for a line that an instruction can borrow. */
 #define NEIGHBOURS 8
@@ -27,7 +15,7 @@ enum {
 #define OPENMP_MARK ".omp"
 
 struct positions {
-	LLVMModuleRef module;
+	struct ir *ir;
 	GStringChunk *strings;
 	GHashTable *interned;	 /* Owns the positions. */
 	GHashTable *by_metadata; /* Locations and subprograms. */
@@ -46,7 +34,7 @@ position_hash(gconstpointer key)
 	    position->line * 257 + position->column;
 }
 
-/* Strings are interned, so equal positions are equal bytes. */
+/* Strings are interned, so it is enough to compare their addresses. */
 static gboolean
 position_equal(gconstpointer a, gconstpointer b)
 {
@@ -58,12 +46,12 @@ position_equal(gconstpointer a, gconstpointer b)
 }
 
 struct positions *
-positions_new(LLVMModuleRef module)
+positions_new(struct ir *ir)
 {
 	struct positions *table = g_new(struct positions, 1);
 
 	*table = (struct positions){
-	    .module = module,
+	    .ir = ir,
 	    .strings = g_string_chunk_new(4096),
 	    .interned = g_hash_table_new_full(
 		position_hash, position_equal, g_free, NULL),
@@ -92,32 +80,6 @@ intern_text(struct positions *table, const char *text, size_t length)
 	return g_string_chunk_insert_const(table->strings, copy);
 }
 
-/* llvm::itaniumDemangle(), which LLVM-C lacks, and its std::string_view. */
-struct view {
-	size_t length;
-	const char *text;
-};
-
-extern __attribute__((weak)) char *
-llvm_demangle(struct view, bool parameters) __asm__(
-    "_ZN4llvm15itaniumDemangleESt17basic_string_viewIcSt11char_traitsIcEEb");
-
-/*
- * Spells a name as c++filt does where it can. Libiberty may not know what
- * clang makes of constraints and of std::enable_if in template parameters.
- */
-static char *
-demangle(const char *symbol)
-{
-	char *name = cplus_demangle(symbol, DMGL_PARAMS | DMGL_ANSI);
-
-	if (name == NULL && llvm_demangle != NULL &&
-	    g_str_has_prefix(symbol, "_Z"))
-		name =
-		    llvm_demangle((struct view){strlen(symbol), symbol}, true);
-	return name;
-}
-
 const char *
 positions_demangle(struct positions *table, const char *symbol)
 {
@@ -125,7 +87,7 @@ positions_demangle(struct positions *table, const char *symbol)
 	char *name = g_hash_table_lookup(table->demangled, key);
 
 	if (name == NULL) {
-		char *text = demangle(key);
+		char *text = demangle_symbol(key);
 
 		name = text == NULL ?
 		    key :
@@ -150,35 +112,19 @@ intern(struct positions *table, struct position position)
 	return known;
 }
 
-static LLVMValueRef
-scope_operand(struct positions *table, LLVMMetadataRef scope, unsigned index)
-{
-	return LLVMGetOperand(
-	    LLVMMetadataAsValue(LLVMGetModuleContext(table->module), scope),
-	    index);
-}
-
 static LLVMMetadataRef
 subprogram_around(struct positions *table, LLVMMetadataRef scope)
 {
 	while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
-		scope = LLVMValueAsMetadata(
-		    scope_operand(table, scope, SCOPE_PARENT));
+		scope = metadata_operand(table->ir, scope, SCOPE_PARENT);
 	return scope;
 }
 
 static const char *
 subprogram_symbol(struct positions *table, LLVMMetadataRef subprogram)
 {
-	LLVMValueRef name =
-	    scope_operand(table, subprogram, SCOPE_LINKAGE_NAME);
-	unsigned length = 0;
-
-	if (name == NULL)
-		name = scope_operand(table, subprogram, SCOPE_NAME);
-	const char *text = name == NULL ? "" : LLVMGetMDString(name, &length);
-
-	return intern_text(table, text, length);
+	return g_string_chunk_insert_const(
+	    table->strings, metadata_symbol(table->ir, subprogram));
 }
 
 static bool
@@ -201,13 +147,11 @@ file_part(struct positions *table, LLVMMetadataRef scope,
 static const char *
 file_checksum(struct positions *table, LLVMMetadataRef scope)
 {
-	LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
-	LLVMValueRef sum =
-	    file == NULL ? NULL : scope_operand(table, file, FILE_CHECKSUM);
-	unsigned length = 0;
-	const char *text = sum == NULL ? "" : LLVMGetMDString(sum, &length);
+	const char *sum = metadata_string(
+	    table->ir, LLVMDIScopeGetFile(scope), FILE_CHECKSUM);
 
-	return intern_text(table, text, length == MD5_DIGITS ? length : 0);
+	return g_string_chunk_insert_const(
+	    table->strings, strlen(sum) == MD5_DIGITS ? sum : "");
 }
 
 /* Notes which function hands this one to the OpenMP runtime. */
@@ -216,8 +160,9 @@ note_openmp_host(struct positions *table, LLVMValueRef function)
 {
 	LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
 
-	for (LLVMUseRef use = LLVMGetFirstUse(function);
-	    subprogram != NULL && use != NULL; use = LLVMGetNextUse(use)) {
+	if (subprogram == NULL)
+		return;
+	FOR_USES (use, function) {
 		LLVMValueRef user = LLVMGetUser(use);
 		LLVMMetadataRef location = LLVMIsAInstruction(user) ?
 		    LLVMInstructionGetDebugLoc(user) :
@@ -244,9 +189,7 @@ openmp_host(struct positions *table, LLVMMetadataRef subprogram)
 {
 	if (table->openmp_hosts == NULL) {
 		table->openmp_hosts = g_hash_table_new(NULL, NULL);
-		for (LLVMValueRef function =
-			 LLVMGetFirstFunction(table->module);
-		    function != NULL; function = LLVMGetNextFunction(function))
+		FOR_FUNCTIONS (function, table->ir->module)
 			if (is_openmp(ir_name(function)))
 				note_openmp_host(table, function);
 	}
@@ -273,19 +216,20 @@ written_in(struct positions *table, LLVMMetadataRef subprogram)
 }
 
 /*
- * Clang cuts an absolute path where it parts from the working directory. What
- * is left means nothing to a user unless the cut is at that directory itself.
+ * Clang splits an absolute path after what it has in common with the working
+ * directory. The rest means nothing to a user, unless the common part is that
+ * whole directory, so in any other case the two are joined again.
  */
 static void
 complete_path(struct positions *table, struct position *position,
     LLVMMetadataRef subprogram)
 {
-	LLVMValueRef unit = scope_operand(table, subprogram, SCOPE_UNIT);
+	LLVMMetadataRef unit =
+	    metadata_operand(table->ir, subprogram, SUBPROGRAM_UNIT);
 
 	if (unit == NULL || g_path_is_absolute(position->file) ||
 	    position->directory ==
-		file_part(
-		    table, LLVMValueAsMetadata(unit), LLVMDIFileGetDirectory))
+		file_part(table, unit, LLVMDIFileGetDirectory))
 		return;
 	g_autofree char *path =
 	    g_build_filename(position->directory, position->file, NULL);
@@ -380,7 +324,7 @@ position_of_function(struct positions *table, LLVMValueRef function)
 		}
 		return known;
 	}
-	const char *file = LLVMGetSourceFileName(table->module, &length);
+	const char *file = LLVMGetSourceFileName(table->ir->module, &length);
 
 	return intern(table,
 	    (struct position){
@@ -438,7 +382,8 @@ next_link(LLVMValueRef phi, LLVMValueRef load)
 
 /*
  * A load that the optimiser has merged or moved loses its line, as does the
- * one of `p = p->next` in most loops. The sum that is its address keeps one.
+ * one of `p = p->next` in most loops. The getelementptr that computes its
+ * address keeps a line, so that is used.
  */
 static const struct position *
 address_position(struct positions *table, LLVMValueRef instruction)
@@ -466,8 +411,7 @@ position_of(struct positions *table, LLVMValueRef instruction)
 	if (found != NULL ||
 	    (found = address_position(table, instruction)) != NULL)
 		return found;
-	LLVMValueRef function =
-	    LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+	LLVMValueRef function = IR_FUNCTION_OF(instruction);
 	const struct position *scope = position_of_location(
 	    table, LLVMInstructionGetDebugLoc(instruction));
 

@@ -14,9 +14,10 @@ struct position {
 	const struct position *inlined_at;
 };
 
+struct ir;
 struct positions;
 
-struct positions *positions_new(LLVMModuleRef);
+struct positions *positions_new(struct ir *);
 void positions_free(struct positions *);
 
 const struct position *position_of_function(struct positions *, LLVMValueRef);

@@ -72,7 +72,7 @@ shape_new(struct shapes *shapes, enum shape_kind kind, LLVMMetadataRef node)
 	return shape;
 }
 
-/* Takes the key. */
+/* The table takes ownership of the key. */
 static void
 register_key(struct shapes *shapes, char *key, struct shape *shape)
 {
@@ -81,7 +81,7 @@ register_key(struct shapes *shapes, char *key, struct shape *shape)
 	g_hash_table_insert(shapes->by_key, key, is_taken ? NULL : shape);
 }
 
-/* LLVM names a structure with no template arguments, so size must tell. */
+/* LLVM's names lack template arguments, so the size tells instances apart. */
 static char *
 structure_key(const char *name, uint64_t size)
 {
@@ -358,16 +358,8 @@ shapes_add(struct shapes *shapes, LLVMMetadataRef type)
 const struct shape *
 shapes_tagged(struct shapes *shapes, LLVMMetadataRef node)
 {
-	void *shape;
-
-	/* Reading the name takes time for each member, so do it once. */
-	if (!g_hash_table_lookup_extended(
-		shapes->by_node, node, NULL, &shape)) {
-		shape = g_hash_table_lookup(
-		    shapes->by_key, metadata_string(shapes->ir, node, 0));
-		g_hash_table_insert(shapes->by_node, node, shape);
-	}
-	return shape;
+	return g_hash_table_lookup(
+	    shapes->by_key, metadata_string(shapes->ir, node, 0));
 }
 
 const struct shape *
@@ -388,23 +380,6 @@ shapes_by_structure(struct shapes *shapes, LLVMTypeRef type)
 	    structure_key(end + 1, LLVMABISizeOfType(shapes->ir->layout, type));
 
 	return g_hash_table_lookup(shapes->by_key, key);
-}
-
-/* How many of a record's members start at or before `offset`. */
-static size_t
-members_through(const struct type *record, uint64_t offset)
-{
-	size_t low = 0, high = record->member_count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (record->members[middle].offset <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
 }
 
 const struct type *
@@ -436,51 +411,4 @@ shapes_piece(
 	    .members = member,
 	    .member_count = 1};
 	return piece;
-}
-
-const struct type *
-shape_type(const struct shape *shape)
-{
-	return shape != NULL && shape->kind >= SHAPE_ARRAY ? &shape->type :
-							     NULL;
-}
-
-bool
-location_descend(struct shape_location *location)
-{
-	const struct shape *shape = location->shape;
-
-	if (shape->kind == SHAPE_ARRAY) {
-		*location = (struct shape_location){
-		    shape->target, location->offset % shape->type.stride};
-		return true;
-	}
-
-	size_t count = members_through(&shape->type, location->offset);
-
-	if (count == 0)
-		return false;
-
-	const struct member *member = &shape->type.members[count - 1];
-	struct shape_location inner = {
-	    shape->parts[count - 1], location->offset - member->offset};
-
-	if ((count > 1 &&
-		member[-1].offset + member[-1].size > location->offset) ||
-	    (inner.offset >= member->size &&
-		!(shape->is_open && count == shape->type.member_count)))
-		return false;
-	*location = inner;
-	return true;
-}
-
-bool
-location_encloses(struct shape_location outer, struct shape_location inner)
-{
-	if (outer.shape == NULL)
-		return false;
-	while (outer.shape != inner.shape)
-		if (!location_descend(&outer))
-			return false;
-	return outer.offset == inner.offset;
 }

@@ -29,10 +29,9 @@ has_types(struct ir *ir)
 		if (signature->len > 0)
 			return true;
 	}
-	for (LLVMValueRef global = LLVMGetFirstGlobal(ir->module);
-	    global != NULL; global = LLVMGetNextGlobal(global))
-		if (metadata_of_global(global) != NULL)
-			return true;
+	FOR_GLOBALS(global, ir->module)
+	if (metadata_of_global(global) != NULL)
+		return true;
 	return false;
 }
 
@@ -97,8 +96,8 @@ storage_size(struct types *types, LLVMValueRef storage)
 static void
 bind_globals(struct types *types)
 {
-	for (LLVMValueRef global = LLVMGetFirstGlobal(types->ir->module);
-	    global != NULL; global = LLVMGetNextGlobal(global)) {
+	FOR_GLOBALS(global, types->ir->module)
+	{
 		LLVMMetadataRef node = metadata_of_global(global);
 
 		if (node == NULL)
@@ -159,7 +158,7 @@ bind_slot(struct types *types, GHashTable *slots, LLVMValueRef function,
 	}
 }
 
-/* Stands for a function's variable that has a number as its value. */
+/* The key under which a variable of a function with this value is kept. */
 static char *
 constant_key(const char *symbol, uint64_t number)
 {
@@ -170,12 +169,9 @@ constant_key(const char *symbol, uint64_t number)
 static bool
 is_parameter(struct ir *ir, LLVMMetadataRef variable)
 {
-	char *text =
-	    LLVMPrintValueToString(LLVMMetadataAsValue(ir->context, variable));
-	bool found = strstr(text, ", arg: ") != NULL;
+	g_autofree char *number = metadata_field(ir, variable, "arg");
 
-	LLVMDisposeMessage(text);
-	return found;
+	return *number != '\0';
 }
 
 static void
@@ -204,13 +200,8 @@ note_constant(struct types *types, const struct binding *binding)
 		note_fixed(types, binding);
 		return;
 	}
-	const char *symbol =
-	    metadata_string(types->ir, scope, SUBPROGRAM_LINKAGE_NAME);
-
-	if (*symbol == '\0')
-		symbol = metadata_string(types->ir, scope, SUBPROGRAM_NAME);
-	char *key =
-	    constant_key(symbol, LLVMConstIntGetZExtValue(binding->value));
+	char *key = constant_key(metadata_symbol(types->ir, scope),
+	    LLVMConstIntGetZExtValue(binding->value));
 
 	if (g_hash_table_contains(types->constants, key))
 		g_free(key);

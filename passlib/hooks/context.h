@@ -14,9 +14,8 @@ struct hook_context {
 
 	/* hooks_add() provides the rest. */
 	GHashTable *strings; /* Maps texts to their globals. */
-	GHashTable
-	    *probes;   /* Maps hooks' names to the helpers that call them. */
-	GString *keys; /* Assembly for the note of hooked functions. */
+	GHashTable *probes;  /* Maps a hook's name to its helper function. */
+	GString *keys;	     /* Assembly for the note of hooked functions. */
 };
 
 #endif

@@ -50,8 +50,7 @@ hooks_add(struct hook_context context, bool is_early)
 	context.probes = probes;
 	context.keys = keys;
 
-	/* Hooks split blocks, which could take allocas out of the entry block.
-	 */
+	/* Hooks split blocks, and allocas must stay in the entry block. */
 	FOR_EACH (struct LLVMOpaqueValue, function, functions)
 		function_gather_allocas(context.ir, function);
 	(is_early ? add_early : add_late)(&context, functions);

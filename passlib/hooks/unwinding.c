@@ -18,6 +18,9 @@
 #define MARK "__mtcc_hook_mark"
 #define CAUGHT "__mtcc_hook_caught"
 
+/* The place of `key` among the members of struct abi_pair. */
+#define PAIR_KEY 3
+
 /* The value of the attribute memory(inaccessiblemem: read). */
 #define READS_ONLY_HIDDEN_MEMORY (1 << 2)
 
@@ -43,14 +46,16 @@ build_mark(struct hook_context *context)
 static LLVMValueRef
 build_entry_mark(struct hook_context *context, LLVMValueRef function)
 {
-
 	struct ir *ir = context->ir;
 	LLVMValueRef start = function_start(function), mark;
 
-	/* The function's own hooks have no key; those of a call may follow. */
+	/*
+	 * The mark goes after the function's own enter hooks. Those of a
+	 * wrapped call may come next, and differ in having a key.
+	 */
 	while (calls_enter(start) ?
 		LLVMIsNull(LLVMGetAggregateElement(
-		    LLVMGetInitializer(LLVMGetOperand(start, 0)), 3)) :
+		    LLVMGetInitializer(LLVMGetOperand(start, 0)), PAIR_KEY)) :
 		LLVMIsACastInst(start) && ir_is_own(ir, start))
 		start = LLVMGetNextInstruction(start);
 	ir_before(ir, start);

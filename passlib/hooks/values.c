@@ -1,38 +1,14 @@
 #include "hooks/values.h"
 
-#include <string.h>
-
 #include "hook_abi.h"
 #include "hooks/data.h"
+#include "ir/arguments.h"
 
 /* The variadic part of a call to the runtime. */
 struct values {
 	GString *types;
 	GPtrArray *words;
 };
-
-static unsigned
-count_arguments(LLVMValueRef subject)
-{
-	return LLVMIsAFunction(subject) ? LLVMCountParams(subject) :
-					  LLVMGetNumArgOperands(subject);
-}
-
-static LLVMValueRef
-argument_at(LLVMValueRef subject, unsigned index)
-{
-	return LLVMIsAFunction(subject) ? LLVMGetParam(subject, index) :
-					  LLVMGetOperand(subject, index);
-}
-
-/* `position` is 0 for the result, and counts the arguments from 1. */
-static bool
-has_attribute(LLVMValueRef subject, unsigned position, const char *name)
-{
-	return (LLVMIsAFunction(subject) ? LLVMGetEnumAttributeAtIndex :
-					   LLVMGetCallSiteEnumAttribute)(
-		   subject, position, ir_attribute_kind(name)) != NULL;
-}
 
 static enum mtcc_type
 type_of(const struct ir *ir, LLVMValueRef value)
@@ -82,32 +58,21 @@ add_value(
 	g_ptr_array_add(values->words, word == value ? word : ir_own(ir, word));
 }
 
-/* Calls a variadic function of the runtime, and frees the values. */
+/*
+ * Calls a variadic function of the runtime, with the string of types after the
+ * first `fixed_count` words. Frees the values.
+ */
 static LLVMValueRef
 build_call(struct hook_context *context, const char *name, LLVMTypeRef result,
     struct values *values, unsigned fixed_count)
 {
-	struct ir *ir = context->ir;
 	g_autoptr(GString) types = values->types;
 	g_autoptr(GPtrArray) words = values->words;
-	LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
-	LLVMTypeRef parameters[3];
 
 	g_ptr_array_insert(
-	    words, (int)fixed_count++, data_string(context, types->str));
-	for (unsigned i = 0; i < fixed_count; i++)
-		parameters[i] = LLVMTypeOf(words->pdata[i]);
-	LLVMTypeRef type =
-	    LLVMFunctionType(result, parameters, fixed_count, true);
-
-	if (function == NULL) {
-		function = LLVMAddFunction(ir->module, name, type);
-		ir_add_attribute(ir, function, "nounwind");
-		ir_add_attribute(ir, function, "nonlazybind");
-	}
-	return ir_own(ir,
-	    LLVMBuildCall2(ir->builder, type, function,
-		(LLVMValueRef *)words->pdata, words->len, ""));
+	    words, (int)fixed_count, data_string(context, types->str));
+	return ir_call_variadic(
+	    context->ir, name, result, words, fixed_count + 1);
 }
 
 /* Clang names the parts of a structure in registers "x.coerce0" and so on. */
@@ -127,15 +92,15 @@ values_build_enter(struct hook_context *context, LLVMValueRef pair,
 
 	g_ptr_array_add(values.words, pair);
 	g_ptr_array_add(values.words, frame);
-	for (unsigned i = 0; i < count_arguments(subject); i++) {
-		LLVMValueRef argument = argument_at(subject, i);
+	for (unsigned n = 1; n <= argument_count(subject); n++) {
+		LLVMValueRef argument = argument_at(subject, n);
 
 		if (is_later_part(argument) && values.types->len != 0)
 			values.types->str[values.types->len - 1] =
 			    '0' + MTCC_NO_VALUE;
-		else if (!has_attribute(subject, i + 1, "sret"))
+		else if (!argument_has_attribute(subject, n, "sret"))
 			add_value(ir, &values, argument,
-			    has_attribute(subject, i + 1, "zeroext"));
+			    argument_has_attribute(subject, n, "zeroext"));
 	}
 	return build_call(
 	    context, "__mtcc_hook_enter_with", ir->i64, &values, 2);
@@ -149,11 +114,12 @@ values_build_leave(struct hook_context *context, LLVMValueRef token,
 	struct values values = {g_string_new(NULL), g_ptr_array_new()};
 
 	g_ptr_array_add(values.words, token);
-	if (count_arguments(subject) != 0 && has_attribute(subject, 1, "sret"))
-		result = argument_at(subject, 0);
+	if (argument_count(subject) != 0 &&
+	    argument_has_attribute(subject, 1, "sret"))
+		result = argument_at(subject, 1);
 	if (result != NULL)
-		add_value(
-		    ir, &values, result, has_attribute(subject, 0, "zeroext"));
+		add_value(ir, &values, result,
+		    argument_has_attribute(subject, 0, "zeroext"));
 	build_call(
 	    context, "__mtcc_hook_leave_with", ir->void_type, &values, 1);
 }

@@ -350,20 +350,26 @@ ir_remove_attribute(LLVMValueRef value, const char *name)
 		    value, LLVMAttributeFunctionIndex, ir_attribute_kind(name));
 }
 
-LLVMValueRef
-ir_declare(struct ir *ir, const char *name, LLVMTypeRef result,
-    LLVMTypeRef *parameters, unsigned count)
+static LLVMValueRef
+declare_with_type(struct ir *ir, const char *name, LLVMTypeRef type)
 {
 	LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
 
 	if (function != NULL)
 		return function;
-	function = LLVMAddFunction(ir->module, name,
-	    LLVMFunctionType(result, parameters, count, false));
+	function = LLVMAddFunction(ir->module, name, type);
 	ir_add_attribute(ir, function, "nounwind");
 	/* Lazy binding would clobber registers, and use the program's stack. */
 	ir_add_attribute(ir, function, "nonlazybind");
 	return function;
+}
+
+LLVMValueRef
+ir_declare(struct ir *ir, const char *name, LLVMTypeRef result,
+    LLVMTypeRef *parameters, unsigned count)
+{
+	return declare_with_type(
+	    ir, name, LLVMFunctionType(result, parameters, count, false));
 }
 
 LLVMValueRef
@@ -433,14 +439,34 @@ ir_branch_rarely(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef rare,
 	    ir_metadata_kind(ir, "prof"), weights, G_N_ELEMENTS(weights));
 }
 
-LLVMValueRef
-ir_call_runtime(struct ir *ir, const char *name, LLVMTypeRef result,
-    LLVMValueRef *arguments, unsigned count)
+static LLVMTypeRef
+type_of_call(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count,
+    bool is_variadic)
 {
 	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count);
 
 	for (unsigned i = 0; i < count; i++)
 		types[i] = LLVMTypeOf(arguments[i]);
-	return ir_call(
-	    ir, ir_declare(ir, name, result, types, count), arguments);
+	return LLVMFunctionType(result, types, count, is_variadic);
+}
+
+LLVMValueRef
+ir_call_runtime(struct ir *ir, const char *name, LLVMTypeRef result,
+    LLVMValueRef *arguments, unsigned count)
+{
+	LLVMTypeRef type = type_of_call(result, arguments, count, false);
+
+	return ir_call(ir, declare_with_type(ir, name, type), arguments);
+}
+
+LLVMValueRef
+ir_call_variadic(struct ir *ir, const char *name, LLVMTypeRef result,
+    const GPtrArray *arguments, unsigned fixed_count)
+{
+	LLVMValueRef *values = (LLVMValueRef *)arguments->pdata;
+	LLVMTypeRef type = type_of_call(result, values, fixed_count, true);
+
+	return ir_own(ir,
+	    LLVMBuildCall2(ir->builder, type, declare_with_type(ir, name, type),
+		values, arguments->len, ""));
 }

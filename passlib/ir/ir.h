@@ -25,6 +25,9 @@ struct ir {
 #define FOR_FUNCTIONS(f, module)                                       \
 	for (LLVMValueRef f = LLVMGetFirstFunction(module); f != NULL; \
 	    f = LLVMGetNextFunction(f))
+#define FOR_GLOBALS(g, module)                                       \
+	for (LLVMValueRef g = LLVMGetFirstGlobal(module); g != NULL; \
+	    g = LLVMGetNextGlobal(g))
 #define FOR_BLOCKS(b, function)                                      \
 	for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); \
 	    b != NULL; b = LLVMGetNextBasicBlock(b))
@@ -135,6 +138,10 @@ LLVMValueRef ir_call(
 /* Declares a function of the runtime from its arguments, and calls it. */
 LLVMValueRef ir_call_runtime(struct ir *, const char *name, LLVMTypeRef result,
     LLVMValueRef *arguments, unsigned count);
+
+/* The same, for a function that takes "..." after `fixed_count` arguments. */
+LLVMValueRef ir_call_variadic(struct ir *, const char *name, LLVMTypeRef result,
+    const GPtrArray *arguments, unsigned fixed_count);
 
 /*
  * Adds an empty function that ir_inline_helpers() will inline and delete. The

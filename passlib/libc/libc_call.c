@@ -37,6 +37,15 @@ libc_row_of(LLVMValueRef instruction)
 	return row;
 }
 
+bool
+libc_is_replaced(LLVMValueRef call)
+{
+	LLVMValueRef callee = LLVMGetCalledValue(call);
+
+	return !LLVMIsDeclaration(callee) &&
+	    LLVMGetLinkage(callee) != LLVMAvailableExternallyLinkage;
+}
+
 unsigned
 libc_effects_of(LLVMValueRef instruction)
 {

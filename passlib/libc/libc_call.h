@@ -8,6 +8,9 @@
 /* The callee's row, if it has one and the call has its signature; or NULL. */
 const struct libc_function *libc_row_of(LLVMValueRef instruction);
 
+/* Whether a call's callee has a body in this module, which is then traced. */
+bool libc_is_replaced(LLVMValueRef call);
+
 /* The effects of an instruction's callee, as enum libc_effect. */
 unsigned libc_effects_of(LLVMValueRef instruction);
 

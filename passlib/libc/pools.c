@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "ir/arguments.h"
 #include "ir/function.h"
 #include "libc/allocators.h"
 
@@ -20,15 +21,7 @@ struct pool {
 	LLVMValueRef name, key; /* As abi.h describes them. */
 };
 
-/* The arguments of a call, or the parameters of a function. */
-static LLVMValueRef
-argument(LLVMValueRef holder, unsigned number)
-{
-	return LLVMIsAFunction(holder) ? LLVMGetParam(holder, number - 1) :
-					 LLVMGetOperand(holder, number - 1);
-}
-
-/* The marks are the program's own calls, so that they are probed. */
+/* A mark must not count as mtcc's own, or no event would be made of it. */
 static LLVMValueRef
 build_mark(const struct pool *pool, const char *symbol, LLVMTypeRef result,
     LLVMValueRef *arguments, unsigned count)
@@ -56,15 +49,15 @@ mark_allocation(const struct pool *pool, LLVMValueRef holder,
 {
 	const struct rule *rule = pool->rule;
 	struct ir *ir = pool->ir;
-	LLVMValueRef size = ir_to_i64(ir, argument(holder, rule->size));
+	LLVMValueRef size = ir_to_i64(ir, argument_at(holder, rule->size));
 	LLVMValueRef old = LLVMConstNull(ir->ptr);
 
 	if (rule->count != 0)
 		size = ir_arithmetic(
-		    ir, LLVMMul, size, argument(holder, rule->count));
+		    ir, LLVMMul, size, argument_at(holder, rule->count));
 	if (rule->pointer != 0)
 		old = unless_skipped(
-		    ir, is_skipped, argument(holder, rule->pointer));
+		    ir, is_skipped, argument_at(holder, rule->pointer));
 	build_mark(pool, "__mtcc_pool_alloc", ir->ptr,
 	    (LLVMValueRef[]){
 		unless_skipped(ir, is_skipped, result), size, old, pool->name},
@@ -78,7 +71,7 @@ mark_free(const struct pool *pool, LLVMValueRef holder, LLVMValueRef is_skipped)
 
 	build_mark(pool, "__mtcc_pool_free", ir->void_type,
 	    (LLVMValueRef[]){unless_skipped(ir, is_skipped,
-				 argument(holder, pool->rule->pointer)),
+				 argument_at(holder, pool->rule->pointer)),
 		pool->name},
 	    2);
 }
@@ -127,13 +120,25 @@ mark_body(const struct pool *pool)
 	}
 }
 
+/* An invoke has no place for a mark if other blocks lead to its successor. */
+static bool
+has_room_after(LLVMValueRef call)
+{
+	if (!LLVMIsAInvokeInst(call))
+		return !ir_is_forced_tail_call(call);
+	g_autoptr(GPtrArray) sources =
+	    block_predecessors(LLVMGetNormalDest(call));
+
+	return sources->len == 1;
+}
+
 static bool
 is_plain_call_of(LLVMValueRef user, LLVMValueRef function)
 {
 	return ir_is_call(user) && LLVMGetCalledValue(user) == function &&
 	    LLVMGetCalledFunctionType(user) ==
 	    LLVMGlobalGetValueType(function) &&
-	    !ir_is_forced_tail_call(user);
+	    has_room_after(user);
 }
 
 /* `functions` are those that may be given new code. */
@@ -144,8 +149,7 @@ mark_uses(const struct pool *pool, GHashTable *functions)
 	bool has_other_callers =
 	    LLVMGetLinkage(function) != LLVMInternalLinkage;
 
-	for (LLVMUseRef use = LLVMGetFirstUse(function); use != NULL;
-	    use = LLVMGetNextUse(use)) {
+	FOR_USES (use, function) {
 		LLVMValueRef user = LLVMGetUser(use);
 
 		if (is_plain_call_of(user, function) &&
@@ -163,7 +167,7 @@ has_parameter(LLVMValueRef function, unsigned number, LLVMTypeKind kind)
 {
 	return number == 0 ||
 	    (number <= LLVMCountParams(function) &&
-		LLVMGetTypeKind(LLVMTypeOf(argument(function, number))) ==
+		LLVMGetTypeKind(LLVMTypeOf(argument_at(function, number))) ==
 		    kind);
 }
 

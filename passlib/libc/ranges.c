@@ -22,25 +22,16 @@ forward_arguments(struct ir *ir, const char *name, LLVMValueRef result,
     LLVMValueRef call, unsigned format)
 {
 	g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-	LLVMTypeRef fixed[] = {ir->i32, ir->ptr};
-	LLVMTypeRef type = LLVMFunctionType(ir->void_type,
-	    fixed + (result == NULL), 1 + (result != NULL), true);
-	LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
 
-	if (function == NULL) {
-		function = LLVMAddFunction(ir->module, name, type);
-		ir_add_attribute(ir, function, "nounwind");
-	}
 	if (result != NULL)
 		g_ptr_array_add(arguments, result);
 	for (unsigned i = format - 1; i < LLVMGetNumArgOperands(call); i++)
 		g_ptr_array_add(arguments, LLVMGetOperand(call, i));
-	return ir_own(ir,
-	    LLVMBuildCall2(ir->builder, type, function,
-		(LLVMValueRef *)arguments->pdata, arguments->len, ""));
+	return ir_call_variadic(
+	    ir, name, ir->void_type, arguments, result != NULL ? 2 : 1);
 }
 
-/* The pass itself reads a format that is constant. */
+/* A constant format needs no logger, because the pass parses it itself. */
 static LLVMValueRef
 log_printed(struct ir *ir, LLVMValueRef call, unsigned format)
 {

@@ -141,13 +141,13 @@ globs_match(
 		file_matches(rule->file, at->directory, at->file));
 }
 
-/* `use` separates bodies from calls, which --mt-explain lists differently. */
+/* Calls have candidates of their own, since --mt-explain lists them apart. */
 static GPtrArray *
-place_candidates(struct rules *rules, const struct position *at, char use)
+place_candidates(struct rules *rules, const struct position *at, bool is_call)
 {
 	const char *annotations =
 	    annotations_of(rules->annotations, at->symbol);
-	g_autofree char *key = g_strdup_printf("%c%s\n%s\n%s\n%s", use,
+	g_autofree char *key = g_strdup_printf("%d%s\n%s\n%s\n%s", is_call,
 	    at->symbol, at->directory, at->file, annotations);
 	GPtrArray *candidates = g_hash_table_lookup(rules->by_place, key);
 
@@ -174,7 +174,7 @@ position_candidates(struct rules *rules, const struct position *at)
 	GPtrArray *candidates = g_hash_table_lookup(rules->by_position, at);
 
 	if (candidates == NULL) {
-		candidates = place_candidates(rules, at, 'b');
+		candidates = place_candidates(rules, at, false);
 		g_hash_table_insert(rules->by_position, (void *)at, candidates);
 	}
 	return candidates;
@@ -275,7 +275,7 @@ names_function(const struct rule *rule)
 GPtrArray *
 rules_wrappers(struct rules *rules, const struct position *call)
 {
-	GPtrArray *candidates = place_candidates(rules, call, 'c');
+	GPtrArray *candidates = place_candidates(rules, call, true);
 	GPtrArray *found = g_ptr_array_new();
 
 	FOR_EACH (struct candidate, candidate, candidates) {

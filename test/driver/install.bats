@@ -15,7 +15,9 @@ install_once() {
 
 # expect_clients_work DIRECTORY: it holds the two programs, built.
 expect_clients_work() {
-	launch "$1/pass_client"
+	"$REFERENCE_CC" -O1 -g -emit-llvm -c "$ROOT/test/bench/chase.c"
+	G_SLICE=always-malloc run -0 launch "$1/pass_client" chase.bc
+	shows "values=yes: matched main"
 	build library.c -c
 	mtcc -O2 "$COMMON_PROGRAMS/client.c" library.o
 	MTCC_OUT=client.mtt launch ./a.out
@@ -55,13 +57,13 @@ completions() {
 	cmp "$ROOT/man/mtcc.1" "$TREE/share/man/man1/mtc++.1"
 }
 
-@test "pkg-config finds both libraries" {
+@test "pkg-config finds both libraries, and neither leaks" {
 	install_once
 	export PKG_CONFIG_PATH=$TREE/lib/pkgconfig
 	for library in pass trace; do
 		read -ra flags < <(pkg-config --cflags --libs "mt$library")
 		"$REFERENCE_CC" "$PROGRAMS/${library}_client.c" "${flags[@]}" \
-			-o "${library}_client"
+			-fsanitize=leak -o "${library}_client"
 	done
 	expect_clients_work .
 }

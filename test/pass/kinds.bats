@@ -19,6 +19,41 @@ DIRECTION='if .kind == "load" then "R" else "W" end'
 	same "without libc" "$(watched_events 'load|store' .at $size)" ""
 }
 
+@test "a program's own function with a name like libc's has only its own accesses" {
+	cat >own.c <<-'EOF'
+		long words[2];
+		void bzero(char *to, unsigned long n) { while (n--) *to++ = 0; }
+		void *memset64(long *to, long word, unsigned long n) { while (n--) to[n] = word; return to; }
+		int main(void) { memset64(words, 1, 2); bzero((char *)words, 3); return 0; }
+	EOF
+	trace_program -O1 -ffreestanding -fno-inline own.c
+	expect_query '*' store 'map("\(.function):\(.size)") | join(" ")' \
+		"memset64:8 memset64:8 bzero:1 bzero:1 bzero:1"
+}
+
+@test "an allocator rule applies to invokes that share their successor" {
+	cat >shared.ll <<-'EOF'
+		@pool = global [64 x i8] zeroinitializer
+		declare i32 @__gcc_personality_v0(...)
+		define ptr @take(i64 %size) { ret ptr @pool }
+		define i32 @main(i32 %count) personality ptr @__gcc_personality_v0 {
+		  %alone = icmp eq i32 %count, 1
+		  br i1 %alone, label %small, label %large
+		small:
+		  %a = invoke ptr @take(i64 8) to label %done unwind label %pad
+		large:
+		  %b = invoke ptr @take(i64 16) to label %done unwind label %pad
+		done:
+		  ret i32 0
+		pad:
+		  %thrown = landingpad { ptr, i32 } cleanup
+		  resume { ptr, i32 } %thrown
+		}
+	EOF
+	trace_program -w -fverify-intermediate-code --mt-rule='allocator fn=take size=1' shared.ll
+	expect_query '*' alloc 'map(.size)' '[8]'
+}
+
 @test "strdup's block is allocated before it is written" {
 	echo '#include <string.h>
 		int main(int n, char **words) { return *strdup(n ? "abc" : *words) != 97; }' >copy.c

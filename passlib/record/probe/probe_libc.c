@@ -11,14 +11,9 @@ row_with_ranges(LLVMValueRef call)
 	const struct libc_function *row = libc_row_of(call);
 
 	if (row == NULL || row->ranges[0].measure == LIBC_NO_RANGE ||
-	    (row->effects & LIBC_BUILTIN) != 0)
+	    (row->effects & LIBC_BUILTIN) != 0 || libc_is_replaced(call))
 		return NULL;
-	LLVMValueRef callee = LLVMGetCalledValue(call);
-
-	return LLVMIsDeclaration(callee) ||
-		LLVMGetLinkage(callee) == LLVMAvailableExternallyLinkage ?
-	    row :
-	    NULL;
+	return row;
 }
 
 bool

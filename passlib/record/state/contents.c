@@ -429,18 +429,7 @@ contents_after_call(const struct probe *probe, GPtrArray *calls)
 	g_ptr_array_insert(list, 0,
 	    LLVMIsAFunction(callee) ? name_number(ir, ir_name(callee)) :
 				      ir_to_i64(ir, callee));
-	LLVMTypeRef type = LLVMFunctionType(
-	    ir->void_type, (LLVMTypeRef[]){ir->i64, ir->i64}, 2, true);
-	LLVMValueRef function =
-	    LLVMGetNamedFunction(ir->module, "__mtcc_state_called");
-
-	if (function == NULL) {
-		function =
-		    LLVMAddFunction(ir->module, "__mtcc_state_called", type);
-		ir_add_attribute(ir, function, "nounwind");
-	}
 	g_ptr_array_add(calls,
-	    ir_own(ir,
-		LLVMBuildCall2(ir->builder, type, function,
-		    (LLVMValueRef *)list->pdata, list->len, "")));
+	    ir_call_variadic(
+		ir, "__mtcc_state_called", ir->void_type, list, 2));
 }

@@ -3,12 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-	VARIABLE_SCOPE = 0,
-	BLOCK_SCOPE = 1,
-	SUBPROGRAM_UNIT = 5,
-	SUBPROGRAM_VARIABLES = 7
-};
+enum { VARIABLE_SCOPE = 0, BLOCK_SCOPE = 1, SUBPROGRAM_VARIABLES = 7 };
 
 /* A scope or a variable, within the inlined call at a location, if any. */
 struct instance {
