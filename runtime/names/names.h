@@ -1,6 +1,6 @@
 /* How a user's glob matches a function or a file, in rules and in filters. */
-#ifndef FORMAT_NAMES_H
-#define FORMAT_NAMES_H
+#ifndef NAMES_NAMES_H
+#define NAMES_NAMES_H
 
 #include <stdbool.h>
 #include <stddef.h>

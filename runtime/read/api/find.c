@@ -16,7 +16,7 @@ struct search {
 };
 
 static bool
-run(void (*work)(void *), struct search search, struct mt_moment *moment)
+run_search(void (*work)(void *), struct search search, struct mt_moment *moment)
 {
 	bool is_found = reader_attempt(search.reader, work, &search);
 
@@ -51,8 +51,9 @@ latest_part_ticks(struct log_source *source, const struct mt_moment *moment)
 }
 
 /*
- * Timed code reads the clock far more often than its stream's time changes. So
- * an earlier event may have reached the time, in the part before the moment.
+ * A stream's time changes only at restarts and stamps, but timed code reads the
+ * clock at each entry and exit. So an event before the moment that was found
+ * may already be at the time sought. This searches the preceding part for one.
  */
 static void
 refine_by_events(struct search *search, uint64_t ticks)
@@ -99,7 +100,7 @@ bool
 mt_find_time(struct mt_reader *reader, const struct mt_process *process,
     uint64_t time, struct mt_moment *moment)
 {
-	return run(find_time,
+	return run_search(find_time,
 	    (struct search){
 		.reader = reader, .process = process->index, .time = time},
 	    moment);
@@ -193,7 +194,7 @@ bool
 mt_find_share(struct mt_reader *reader, double share, struct mt_moment *moment)
 {
 	if (share > 0 && share < 1)
-		return run(find_share,
+		return run_search(find_share,
 		    (struct search){.reader = reader, .share = share}, moment);
 	*moment = share >= 1 ? mt_end(reader) : (struct mt_moment){.id = 0};
 	return true;
@@ -256,7 +257,7 @@ look_back(struct cut *cut, uint32_t stream, size_t part)
 	}
 }
 
-/* Short streams offer no cut inside, so their starts serve. */
+/* A short stream has no second part to cut at, so its start is proposed. */
 static void
 look_at_starts(struct cut *cut)
 {
@@ -324,7 +325,7 @@ bool
 mt_find_cut(struct mt_reader *reader, const struct mt_moment *from,
     int64_t bytes, struct mt_moment *moment)
 {
-	return run(find_cut,
+	return run_search(find_cut,
 	    (struct search){.reader = reader, .moment = *from, .bytes = bytes},
 	    moment);
 }

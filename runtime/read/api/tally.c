@@ -113,7 +113,10 @@ count_events(
 		}
 }
 
-/* Only whole items can be counted by their paths. */
+/*
+ * Only whole groups can be counted by their paths. If either end of the range
+ * is inside one, that group's events are read instead.
+ */
 static void
 count_all(void *argument)
 {

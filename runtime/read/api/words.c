@@ -1,3 +1,5 @@
+/* The words that mttrace prints for the enumerations of <mttrace.h>. */
+
 #include "event_kinds.h"
 
 #define WORD(words, index)                                      \

@@ -11,7 +11,8 @@
 
 #define BLOCK_SIZE ((size_t)32 << 10)
 
-/* A large program is described in a third of the time with huge pages. */
+/* A large pool uses huge pages, since page faults would take most of its time.
+ */
 #define HUGE_PAGE ((size_t)2 << 20)
 
 struct pool_block {

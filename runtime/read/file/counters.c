@@ -93,9 +93,13 @@ toggle_unknown(struct junction *junctions, const struct plan_arc *arc,
 	junctions[arc->to].arcs ^= number;
 }
 
-/* The arcs with no counter are a tree, so some block always has just one. */
+/*
+ * As much flows into a block as out of it, so an arc that is its only unknown
+ * one can be solved. The unknown arcs form a tree, so some block always has
+ * just one.
+ */
 static void
-peel_from(const struct function *function, uint32_t block,
+solve_from(const struct function *function, uint32_t block,
     struct junction *junctions, uint64_t *counts)
 {
 	while (junctions[block].unknown == 1) {
@@ -130,7 +134,7 @@ solve(const struct image *image, struct counters counters, struct pool *scratch,
 			    junctions, counts);
 	}
 	for (uint32_t block = 0; block < blocks; block++)
-		peel_from(function, block, junctions, counts);
+		solve_from(function, block, junctions, counts);
 }
 
 void

@@ -104,14 +104,14 @@ static void
 load_state(struct trace *trace)
 {
 	size_t count = trace->state_chunks.count;
-	struct mt_state_unit *loaded =
-	    POOL_NEW(&trace->pool, struct mt_state_unit, count);
-	struct mt_state_memory *memory =
-	    POOL_NEW(&trace->pool, struct mt_state_memory, count);
 	struct mt_state *state = &trace->state;
+	struct mt_state_unit *loaded;
+	struct mt_state_memory *memory;
 
 	if (count == 0)
 		return;
+	loaded = POOL_NEW(&trace->pool, struct mt_state_unit, count);
+	memory = POOL_NEW(&trace->pool, struct mt_state_memory, count);
 	*state = (struct mt_state){.units = loaded, .memory = memory};
 	for (size_t i = 0; i < count; i++) {
 		const struct stored_chunk *stored =
@@ -214,7 +214,10 @@ add_globals(struct trace *trace, const struct image *image)
 	}
 }
 
-/* Cursors start afresh when the table changes, so a live trace's doubles. */
+/*
+ * A cursor drops its translated paths when this table moves. A live trace gains
+ * functions in many rounds, so it is given room to spare.
+ */
 static void
 make_room_for_id(struct trace *trace, uint32_t id)
 {
@@ -292,8 +295,7 @@ sort_globals(struct trace *trace)
 	trace->globals.count = kept;
 	if (kept == trace->about.global_count)
 		return;
-	/* A live trace's list grows, and callers keep pointers into old ones.
-	 */
+	/* A live trace's list will move, so callers are given a copy. */
 	if (trace->rounds != NULL)
 		globals = memcpy(POOL_NEW(&trace->pool, struct mt_global, kept),
 		    globals, kept * sizeof(*globals));

@@ -3,7 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A module is repeated as its units first run, among those of a few others. */
+/*
+ * The recorder may describe a module again when another of its units first
+ * runs. Only so many of the latest modules are searched for such a repeat.
+ */
 enum { REPEATS_SEARCHED = 256 };
 
 static const char *

@@ -8,11 +8,11 @@
 
 #include "file/scan.h"
 
-/* A busy ring may go round while this process waits for a core. */
+/* The program may reuse a ring's buffers while they are being copied. */
 enum { RING_ATTEMPTS = 50 };
 
-bool
-trace_file_is_locked(const struct trace_file *file)
+static bool
+is_locked(const struct trace_file *file)
 {
 	if (flock(file->fd, LOCK_SH | LOCK_NB) != 0)
 		return errno == EWOULDBLOCK;
@@ -20,7 +20,7 @@ trace_file_is_locked(const struct trace_file *file)
 	return false;
 }
 
-/* The recorder of format 1 seldom took the lock. */
+/* The recorder of format 1 seldom took the lock, so its pid is looked for. */
 bool
 trace_file_may_change(const struct trace_file *file)
 {
@@ -32,7 +32,7 @@ trace_file_may_change(const struct trace_file *file)
 		return false;
 	if (header->version == 1 && (pid_t)header->pid > 0)
 		return kill((pid_t)header->pid, 0) == 0;
-	return trace_file_is_locked(file);
+	return is_locked(file);
 }
 
 /* What lies past the header's size may be only half written. */
@@ -91,7 +91,10 @@ copy_buffer(struct trace *trace, struct stored_chunk buffer, bool is_newest)
 	return true;
 }
 
-/* Goes back from the newest, which is reused last. Returns how many it got. */
+/*
+ * Copies a stream's buffers from the newest to the oldest, until one turns out
+ * to have been reused. Returns how many it copied.
+ */
 static size_t
 copy_stream(struct trace *trace, chunk_vector buffers)
 {
@@ -127,7 +130,10 @@ copy_ring(struct trace *trace, chunk_vector buffers)
 	copy_stream(trace, buffers);
 }
 
-/* A part that is missing was on its way from a buffer to the file's end. */
+/*
+ * A part may be missed while the recorder moves it from a buffer to the file's
+ * end. That is not damage, so the stream is taken to end before it.
+ */
 static void
 end_streams_at_holes(chunk_vector *log)
 {

@@ -7,9 +7,6 @@
 
 #include "file/trace.h"
 
-/* Whether a recorder holds its lock on the open file. */
-bool trace_file_is_locked(const struct trace_file *);
-
 /* Whether the open file may still be written to. */
 bool trace_file_may_change(const struct trace_file *);
 

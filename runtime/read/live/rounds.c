@@ -59,8 +59,10 @@ find_checkpoint(struct trace *trace, uint32_t index, size_t part)
 	return checkpoint_take(&rounds->stream);
 }
 
-/* A stream's last part is either open, or an empty one that stands for the
- * next. */
+/*
+ * Takes a checkpoint at each stream's last part, where the next round resumes.
+ * That is a buffer which is still open, or else an empty stand-in for the next.
+ */
 static void
 save_progress(struct trace *trace)
 {
@@ -193,7 +195,9 @@ empty_part(uint32_t id, uint32_t thread, uint32_t sequence)
 		.sequence = sequence}};
 }
 
-/* A stream with no more to say may still have frames for the ending to close.
+/*
+ * A stream that logged nothing in the last round may still have open frames. It
+ * gets an empty part, so that they are closed as the process ends.
  */
 static void
 add_unfinished_streams(struct rounds *rounds)

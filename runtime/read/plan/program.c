@@ -259,16 +259,21 @@ describe_unlogged_exit(const struct function *function)
 	return site;
 }
 
-/* Follows the addresses of locals through sums, to the accesses. */
+/*
+ * Sets each site's `local`. A slot that is a local's address plus an offset is
+ * taken to point into that local, and so is an event's address.
+ */
 static void
 link_locals(const struct function *function, struct site *sites)
 {
 	const struct tables *t = &function->plan;
-	const struct mt_variable **by_slot = t->count[PLAN_LOCALS] == 0 ?
-	    NULL :
-	    calloc(function->slot_count, sizeof(*by_slot));
+	const struct mt_variable **by_slot;
 
-	for (uint32_t i = 0; by_slot != NULL && i < t->count[PLAN_STEPS]; i++) {
+	if (t->count[PLAN_LOCALS] == 0 || function->slot_count == 0)
+		return;
+	if ((by_slot = calloc(function->slot_count, sizeof(*by_slot))) == NULL)
+		fail_for_memory();
+	for (uint32_t i = 0; i < t->count[PLAN_STEPS]; i++) {
 		const struct plan_step *step = &t->steps[i];
 		const struct plan_operand *base;
 		const struct mt_variable *local;
