@@ -36,10 +36,14 @@ foreach(name IN LISTS llvm_config_names ITEMS llvm-config)
 		endif()
 	endif()
 endforeach()
-if(NOT LLVM_CONFIG)
+if(LLVM_CONFIG)
+	llvm_is_usable(usable "${LLVM_CONFIG}")
+endif()
+if(NOT usable)
 	message(FATAL_ERROR "mtcc needs clang and LLVM's headers, of one "
 		"version, ${oldest_llvm} or newer (Debian: clang-${oldest_llvm} "
-		"llvm-${oldest_llvm}-dev); or name one with -DLLVM_CONFIG=PATH")
+		"llvm-${oldest_llvm}-dev); or name the llvm-config of one with "
+		"-DLLVM_CONFIG=PATH")
 endif()
 
 llvm_query(LLVM_VERSION "${LLVM_CONFIG}" --version)
