@@ -110,8 +110,9 @@ FILENAME == ARGV[1] {
 
 !has_table++ { read_table(); check_folders() }
 
-/^#include "/ {
-	split($0, words, "\"")
+# The public headers, whose names start with "mt", may be in angle brackets.
+/^#include ("|<mt)/ {
+	split($0, words, /["<>]/)
 	if ((found = header_named(words[2], FILENAME)) != "")
 		check_include(FILENAME, found)
 }
