@@ -7,11 +7,18 @@ load ../lib/read
 
 # trace_benchmark NAME OPTION...: prints the audit of a run at the least scale.
 trace_benchmark() {
-	local extra=()
-	[ "$1" != interp ] || extra=(-I/usr/share/duktape /usr/share/duktape/duktape.c)
-	mtcc -w "$ROOT/test/bench/$1.c" "${extra[@]}" "${@:2}" -lm
-	MTCC_OUT=run.mtt setarch -R ./a.out 1 >output
-	audit run.mtt
+	local flags=() arguments=(1)
+	case $1 in
+	# Code that never runs would only take time to compile.
+	codec) flags=(-DSTBI_ONLY_{PNG,JPEG} -DSTB_IMAGE{,_WRITE}_STATIC) ;;
+	# An odd size leaves a remainder after each vectorised loop.
+	dense) arguments=(1 71) ;;
+	interp) flags=(-I/usr/share/duktape /usr/share/duktape/duktape.c) ;;
+	esac
+	# A failure inside $(...) does not end the test, so each step is chained.
+	mtcc -w "$ROOT/test/bench/$1.c" "${flags[@]}" "${@:2}" -lm &&
+		MTCC_OUT=run.mtt setarch -R ./a.out "${arguments[@]}" >output &&
+		audit run.mtt
 }
 
 expect_exact() {
