@@ -9,7 +9,7 @@ setup_file() {
 	PLUGIN=$(mtcc --mt-print-plugin)
 	CLANG=$(mtcc -print-prog-name=clang)
 	OPT=$(mtcc -print-prog-name=opt)
-	export PLUGIN CLANG OPT TRACED=yes
+	export PLUGIN CLANG OPT
 }
 
 # record NAME OBJECT: links and runs it, and leaves its events in NAME.csv.

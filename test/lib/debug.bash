@@ -8,10 +8,8 @@ PROGRAMS=$ROOT/test/mttrace/programs/debug
 
 # make_program OUTPUT SOURCE [FLAG...]: for setup_file. It goes in the suite's folder.
 make_program() (
-	local compiler=mtcc
-	[[ $2 != *.cc ]] || compiler=mtc++
 	cd "$BATS_FILE_TMPDIR" && cp "$PROGRAMS/$2" . &&
-		"$compiler" -g -pthread --mt-trace=+state --mt-rule='skip fn=untraced_*' -o "$@"
+		"$(compiler_for "$2")" -g -pthread --mt-trace=+state --mt-rule='skip fn=untraced_*' -o "$@"
 )
 
 # record PROGRAM [ARG...]: leaves run.mtt. The program may crash.
@@ -28,18 +26,6 @@ line() { grep -hnE "(/\* |// )(NOLINT: )?$1( \*/)?\$" "$PROGRAMS"/* | cut -d: -f
 debug() {
 	# shellcheck disable=SC2086
 	output=$(printf '%s\n' "$@" | launch mttrace debug ${OPTIONS:-} run.mtt 2>&1)
-}
-
-# shows PART...: the last output has these parts, in this order.
-shows() {
-	local part rest=$output$'\n'
-	for part; do
-		if [[ $rest != *"$part"* ]]; then
-			printf 'missing: %s\nfrom:\n%s\n' "$part" "$output" >&2
-			return 1
-		fi
-		rest=${rest#*"$part"}
-	done
 }
 
 # printed: the values that the last `print` commands gave, joined by "|".

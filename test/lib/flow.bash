@@ -1,12 +1,10 @@
-# Shared by the suites of mttrace's frame and its commands on control flow.
+# Shared by the suites of mttrace's options and of its commands on control flow.
 
 # traced_run FILE [ARG...]: builds programs/flow/FILE as ./a.out, at -O0 unless
 # an ARG says otherwise, and runs it in place of any earlier run.
 traced_run() {
-	local compiler=mtcc
-	[[ $1 != *.cc ]] || compiler=mtc++
 	[ -e "$1" ] || cp "$ROOT/test/mttrace/programs/flow/$1" .
-	"$compiler" -O0 -pthread "$@"
+	"$(compiler_for "$1")" -O0 -pthread "$@"
 	forget_traces
 	launch ./a.out >output
 }
@@ -40,7 +38,7 @@ expect_notice() {
 }
 
 # Prints the blocks that were reached and left a different number of times, as
-# "function block", from the JSON of `edges`. Entries and exits are no such.
+# "function block", from the JSON of `edges`. Entry and exit blocks are left out.
 unbalanced_blocks() {
 	jq -r '[.rows[] | (.inlined_in // .function) as $function |
 		{block: "\($function) \(.to)", in: .count},

@@ -8,10 +8,9 @@ LEVELS=(-O0 -O2)
 
 # compile SOURCE [ARG...]: makes ./a.out, once for all the tests of a suite.
 compile() {
-	local compiler=$CC made
+	local made
 	made=$BATS_FILE_TMPDIR/$(cksum <<<"$*" | tr ' ' -)
-	[[ $1 != *.cc ]] || compiler=$CXX
-	[ -e "$made" ] || "$compiler" -g -pthread -o "$made" "$@"
+	[ -e "$made" ] || "$(compiler_for "$1")" -g -pthread -o "$made" "$@"
 	cp "$made" a.out
 	SOURCE=$1
 }
@@ -28,18 +27,6 @@ line() { grep -nF -- "$1" "$SOURCE" | cut -d: -f1; }
 
 # place TEXT: that line as FILE:LINE.
 place() { echo "${SOURCE##*/}:$(line "$1")"; }
-
-# shows PART...: the last output has these parts, in this order.
-shows() {
-	local part rest=${output?}
-	for part; do
-		if [[ $rest != *"$part"* ]]; then
-			printf 'missing: %s\nfrom:\n%s\n' "$part" "$output" >&2
-			return 1
-		fi
-		rest=${rest#*"$part"}
-	done
-}
 
 # holds FILTER EXPECTED: what a jq filter makes of the last output.
 holds() { same "$1" "$(jq -cr "$1" <<<"${output?}")" "$2"; }

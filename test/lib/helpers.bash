@@ -1,6 +1,5 @@
 # Shared by all the suites. Each test runs in an empty directory of its own.
-# The expect_* helpers look at every trace in that directory, and do nothing
-# when $CC is not mtcc, so that the tests can be tried with a plain compiler.
+# The expect_* helpers look at every trace in that directory.
 # shellcheck disable=SC2034
 
 bats_require_minimum_version 1.5.0
@@ -10,25 +9,14 @@ BUILD=${BUILD:-$ROOT/build}
 PATH=$BUILD/bin:$PATH
 EXAMPLES=$ROOT/share/examples
 
-CC=${CC:-mtcc}
-CXX=${CXX:-mtc++}
+unset CC CXX # Exported ones would reach the build tools that tests run.
+CC=mtcc
+CXX=mtc++
 REFERENCE_CC=${REFERENCE_CC:-clang-19}
 MTTRACE=${MTTRACE:-mttrace}
 PROGRAMS=$BATS_TEST_DIRNAME/programs # Those of the suite's own folder.
 COMMON_PROGRAMS=$ROOT/test/lib/programs
 LONG_RUN=1000000 # As in programs/work.h.
-
-setup_file() {
-	local macros
-	macros=$("$CC" -dM -E -x c /dev/null)
-	export TRACED=no
-	if [[ $macros == *"#define __MTCC__ "* ]]; then
-		TRACED=yes
-	elif [[ $CC == *mtcc ]]; then
-		echo "$CC does not define __MTCC__: no trace would be checked" >&2
-		return 1
-	fi
-}
 
 setup() {
 	unset "${!MTCC_@}"
@@ -38,17 +26,16 @@ setup() {
 	cd "$BATS_TEST_TMPDIR/work" || return
 }
 
-traced() { [ "$TRACED" = yes ]; }
+# compiler_for SOURCE
+compiler_for() { if [[ $1 == *.cc ]]; then echo "$CXX"; else echo "$CC"; fi; }
 
 # use FILE...: copies common programs here, with the header that they share.
 use() { (cd "$COMMON_PROGRAMS" && cp work.h "$@" "$OLDPWD"); }
 
 # build FILE [ARG...]: makes ./a.out. Optimised, so that locals are not stores.
 build() {
-	local compiler=$CC
-	[[ $1 != *.cc ]] || compiler=$CXX
 	use "$1"
-	"$compiler" -O2 -pthread "$@"
+	"$(compiler_for "$1")" -O2 -pthread "$@"
 }
 
 # launch COMMAND...: a hang becomes a failure.
@@ -64,6 +51,18 @@ same() {
 	[ "$2" != "$3" ] || return 0
 	printf '%s\n  expected: %s\n  actual:   %s\n' "$1" "$3" "$2" >&2
 	return 1
+}
+
+# shows PART...: the last output has these parts, in this order.
+shows() {
+	local part rest=${output?}$'\n'
+	for part; do
+		if [[ $rest != *"$part"* ]]; then
+			printf 'missing: %s\nfrom:\n%s\n' "$part" "$output" >&2
+			return 1
+		fi
+		rest=${rest#*"$part"}
+	done
 }
 
 # events FUNCTION [KIND]: FUNCTION is a glob. grep is for speed: jq is slow.
@@ -100,7 +99,6 @@ query() (
 # check EXPECTED COMMAND...: COMMAND succeeds and prints EXPECTED.
 check() {
 	local actual
-	traced || return 0
 	actual=$("${@:2}") || return
 	same "${*:2}" "$actual" "$1"
 }

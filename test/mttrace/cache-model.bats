@@ -9,7 +9,6 @@ TINY=('--l1=4K,4,64' '--l2=32K,8,64' '--llc=128K,16,64')
 CAUSES='[.first_touch_misses, .capacity_misses, .conflict_misses, .invalidation_misses]'
 
 setup_file() {
-	export TRACED=yes
 	cd "$BATS_FILE_TMPDIR" || return
 	program patterns
 	trace ./patterns

@@ -10,7 +10,7 @@ setup_file() {
 	cp "$PROGRAMS/flow/busy.c" source
 	mtcc -O1 -g -pthread "$PWD/source/busy.c" -o busy
 	MTCC_OUT=busy.mtt launch ./busy
-	export TRACED=yes TRACE=$PWD/busy.mtt
+	export TRACE=$PWD/busy.mtt
 }
 
 commands() { mttrace --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p'; }

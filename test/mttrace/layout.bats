@@ -7,7 +7,7 @@ load ../lib/memory
 L1=--l1=32K,8,64
 
 setup_file() {
-	export TRACED=yes SHAPES=$BATS_FILE_TMPDIR/shapes
+	export SHAPES=$BATS_FILE_TMPDIR/shapes
 	cd "$BATS_FILE_TMPDIR" || return
 	program shapes
 }

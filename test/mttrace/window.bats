@@ -7,7 +7,7 @@ load ../lib/memory
 
 # The long and the crowded runs have several slices each.
 setup_file() {
-	export TRACED=yes SHORT=$BATS_FILE_TMPDIR/short LONG=$BATS_FILE_TMPDIR/long
+	export SHORT=$BATS_FILE_TMPDIR/short LONG=$BATS_FILE_TMPDIR/long
 	export CROWD=$BATS_FILE_TMPDIR/crowd
 	cd "$BATS_FILE_TMPDIR" || return
 	program phases
