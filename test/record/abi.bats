@@ -7,16 +7,20 @@ load ../lib/record
 SAMPLES=$ROOT/test/samples
 
 @test "objects compiled by a release link with this runtime, and run as they did" {
-	while read -r name expected; do
-		mtc++ -pthread --mt-hooks="$SAMPLES/hooks.c" "$SAMPLES/1/$name.o"
-		same "$name" "$("$SAMPLES/run-program" ./a.out)" "$expected"
-	done <"$SAMPLES/1/runs"
+	for release in "$SAMPLES"/*/; do
+		while read -r name expected; do
+			mtc++ -pthread --mt-hooks="$SAMPLES/hooks.c" "$release$name.o" -o "$name"
+			same "$release$name" "$("$SAMPLES/run-program" "./$name")" "$expected"
+		done <"$release/runs"
+	done
 }
 
 @test "a program linked by a release runs with this runtime" {
-	actual=$(LD_LIBRARY_PATH=$BUILD/lib "$SAMPLES/run-program" "$SAMPLES/1/program")
-	expected=$(sed -n 's/^default //p' "$SAMPLES/1/runs")
-	same totals "$(jq -c '.[:5]' <<<"$actual")" "$(jq -c '.[:5]' <<<"$expected")"
+	for release in "$SAMPLES"/*/; do
+		actual=$(LD_LIBRARY_PATH=$BUILD/lib "$SAMPLES/run-program" "$release/program")
+		expected=$(sed -n 's/^default //p' "$release/runs")
+		same "$release" "$(jq -c '.[:5]' <<<"$actual")" "$(jq -c '.[:5]' <<<"$expected")"
+	done
 }
 
 @test "a runtime that is too old is refused by the linker and by the loader" {
