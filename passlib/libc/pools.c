@@ -205,26 +205,41 @@ name_pool(struct pool *pool)
 	LLVMSetGlobalConstant(pool->name, true);
 }
 
-static bool
-mark_function(
-    struct pool pool, GHashTable *functions, const char *name, GString *error)
+static void
+explain_mismatch(const struct rule *rule, const char *name,
+    const char *mismatch, GString *error)
 {
-	const char *mismatch = find_mismatch(&pool);
+	g_string_printf(error, "%s: ", rule->label);
+	rule_append_printable(error, name);
+	g_string_append_printf(error,
+	    " %s; arguments count from 1, and in a method that is `this`",
+	    mismatch);
+}
 
-	/* A glob may also match functions that only sound like allocators. */
-	if (mismatch != NULL && strpbrk(pool.rule->function, "*?[") != NULL)
-		return true;
-	if (mismatch != NULL) {
-		g_string_printf(error, "%s: ", pool.rule->label);
-		rule_append_printable(error, name);
-		g_string_append_printf(error,
-		    " %s; arguments count from 1, and in a method that is `this`",
-		    mismatch);
-		return false;
+/* Sets the pool's rule to the last that fits its function, or to NULL. */
+static bool
+choose_rule(struct pool *pool, struct rules *rules,
+    const struct position *position, GString *error)
+{
+	g_autoptr(GPtrArray) found = rules_allocators(rules, position);
+
+	for (unsigned n = found->len; n-- > 0;) {
+		const char *mismatch;
+
+		pool->rule = found->pdata[n];
+		if ((mismatch = find_mismatch(pool)) == NULL) {
+			rules_note_allocator(rules, position, pool->rule);
+			return true;
+		}
+		/* A glob may match functions that only sound like allocators.
+		 */
+		if (strpbrk(pool->rule->function, "*?[") == NULL) {
+			explain_mismatch(
+			    pool->rule, position->function, mismatch, error);
+			return false;
+		}
 	}
-	function_mark(pool.ir, pool.function, MARK_ALLOCATOR);
-	name_pool(&pool);
-	mark_uses(&pool, functions);
+	pool->rule = NULL;
 	return true;
 }
 
@@ -249,19 +264,18 @@ pools_mark(struct ir *ir, struct positions *positions, struct rules *rules,
 	FOR_EACH (struct LLVMOpaqueValue, function, claimed)
 		g_hash_table_add(functions, function);
 	FOR_FUNCTIONS (function, ir->module) {
+		struct pool pool = {.ir = ir, .function = function};
+
 		if (needs_no_rule(function))
 			continue;
-		const struct position *position =
-		    position_of_function(positions, function);
-		g_autoptr(GPtrArray) found = rules_allocators(rules, position);
-
-		/* The last rule that fits a function is the one that counts. */
-		for (unsigned n = found->len;
-		    n-- > 0 && !function_has_mark(function, MARK_ALLOCATOR);)
-			if (!mark_function((struct pool){ir, found->pdata[n],
-					       .function = function},
-				functions, position->function, error))
-				return false;
+		if (!choose_rule(&pool, rules,
+			position_of_function(positions, function), error))
+			return false;
+		if (pool.rule == NULL)
+			continue;
+		function_mark(ir, function, MARK_ALLOCATOR);
+		name_pool(&pool);
+		mark_uses(&pool, functions);
 	}
 	return true;
 }

@@ -301,13 +301,21 @@ rules_allocators(struct rules *rules, const struct position *function)
 	GPtrArray *candidates = position_candidates(rules, function);
 	GPtrArray *found = g_ptr_array_new();
 
-	FOR_EACH (struct candidate, candidate, candidates) {
-		if (is_about_blocks(candidate->rule)) {
-			note_match(candidate, "", function->function);
+	FOR_EACH (struct candidate, candidate, candidates)
+		if (is_about_blocks(candidate->rule))
 			g_ptr_array_add(found, (void *)candidate->rule);
-		}
-	}
 	return found;
+}
+
+void
+rules_note_allocator(struct rules *rules, const struct position *function,
+    const struct rule *rule)
+{
+	GPtrArray *candidates = position_candidates(rules, function);
+
+	FOR_EACH (struct candidate, candidate, candidates)
+		if (candidate->rule == rule)
+			note_match(candidate, "", function->function);
 }
 
 void

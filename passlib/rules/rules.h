@@ -53,6 +53,11 @@ bool rules_have_allocators(const struct rules *);
 /* The `allocator` and `deallocator` rules for a function, in a new array. */
 GPtrArray *rules_allocators(struct rules *, const struct position *function);
 
+/* Tells rules_explain() that one of those has been applied to the function. */
+void rules_note_allocator(
+    struct rules *, const struct position *function, const struct rule *);
+
+/* Appends a line for each rule, which lists what it has matched. */
 void rules_explain(const struct rules *, GString *lines);
 
 #endif

@@ -70,6 +70,12 @@ expect_stores_under() {
 	done
 }
 
+@test "an allocator's glob is said to match only the functions that it fits" {
+	echo 'void *pool_take(long), *pool_new(void); void *f(void) { return pool_new() ?: pool_take(1); }' >pool.c
+	run -0 mtcc -c pool.c --mt-explain --mt-rule='allocator fn=pool_* size='{1,2}
+	shows $'size=1: matched pool_take\n' 'size=2: matched nothing'
+}
+
 @test "a file from another editor reads like a clean one" {
 	take scope.c
 	printf 'skip fn=one\n\n# Comment\ntrace fn="two" events=value\n' >clean
