@@ -81,7 +81,7 @@ start_stuck_link() {
 	same pipe "$(mtcc -MJ/dev/stdout -c empty.c | cat)" "$expected"
 	mtcc -gen-cdb-fragment-path new/fragments -c empty.c
 	same fragment "$(cat new/fragments/empty.c.*.json)" "$expected"
-	same "temporary files" "$(ls -A "$TMPDIR")" ""
+	expect_no_temporaries
 }
 
 # A rule keeps a job from running in one process, even one that matches nothing.

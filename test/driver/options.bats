@@ -77,6 +77,12 @@ refused() {
 	expect_stores fill 5
 }
 
+@test "MTCC_FLAGS may come from a file with CRLF" {
+	use client.c library.c
+	MTCC_FLAGS=$'--mt-check\r\n--mt-trace=mem\r' mtcc -O2 client.c library.c
+	expect_client_traced
+}
+
 @test "a response file that names itself is refused at once, as by clang" {
 	for text in '@loop @loop' '--mt-check @loop @loop'; do
 		echo "$text" >loop

@@ -192,12 +192,14 @@ apply_option(struct options *options, const char *word)
 static void
 read_variable(struct options *options)
 {
-	const char *flags = getenv("MTCC_FLAGS");
+	g_autofree char *flags = g_strdup(getenv("MTCC_FLAGS"));
 	GError *error = NULL;
 	char **words;
 
 	if (flags == NULL)
 		return;
+	/* The value may have come from a file whose lines end in CRLF. */
+	g_strdelimit(flags, "\r", ' ');
 	if (!g_shell_parse_argv(flags, NULL, &words, &error)) {
 		if (error->code == G_SHELL_ERROR_EMPTY_STRING)
 			return;
