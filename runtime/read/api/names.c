@@ -54,18 +54,39 @@ mt_end(const struct mt_reader *reader)
 	return (struct mt_moment){.process = reader->set->processes.count};
 }
 
-/* A dump names every event, and printf() would take most of its time. */
-static char *
+/* The eight decimal digits of a number, each in a byte, the highest first. */
+static inline uint64_t
+spread_digits(uint32_t number)
+{
+	uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+	uint64_t high = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
+	uint64_t pairs = high | (fours - high * 100) << 16;
+	uint64_t tens = pairs * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+
+	return tens | (pairs - tens * 10) << 8;
+}
+
+/*
+ * A dump names every event, so this has no loop to mispredict. It may write up
+ * to seven NULs beyond the number.
+ */
+static inline char *
 put_number(char *at, uint32_t number, char after)
 {
-	char *end = at + 1;
+	if (number < 10) {
+		at[0] = (char)('0' + number);
+		at[1] = after;
+		return at + 2;
+	}
+	if (number >= 100000000)
+		return at + sprintf(at, "%" PRIu32 "%c", number, after);
+	uint64_t digits = spread_digits(number);
+	unsigned zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
 
-	for (uint64_t power = 10; power <= number; power *= 10)
-		end++;
-	for (char *digit = end; digit != at; number /= 10)
-		*--digit = (char)('0' + number % 10);
-	*end = after;
-	return end + 1;
+	digits = (digits | UINT64_C(0x3030303030303030)) >> 8 * zeros;
+	memcpy(at, &digits, sizeof(digits));
+	at[8 - zeros] = after;
+	return at + 9 - zeros;
 }
 
 char *

@@ -1,24 +1,52 @@
 #include "export/parquet/column_chunk.h"
 
+#include <zstd.h>
+
 #include "export/parquet/event_names.h"
+#include "export/parquet/presence.h"
 #include "export/parquet/thrift.h"
 
 #define COMPRESSION_LEVEL 1
 #define BOUND_SIZE_MAX 256 /* Longer text is left out of the statistics. */
-#define NO_CELL UINT32_MAX
 
 enum page_type { PAGE_DATA = 0, PAGE_DICTIONARY = 2 };
 
 struct encoder {
-	struct column_chunk *chunk;
+	ZSTD_CCtx *compressor;
+	GString *page, *scratch;
+	GArray *codes;	    /* By shape: its cell's index in `entries`. */
+	GPtrArray *entries; /* The column's distinct cells. */
+
+	/* The column in hand. */
 	const struct row_group *group;
 	enum field field;
-	ZSTD_CCtx *compressor;
-	uint32_t *codes;    /* By shape: its cell's index in `entries`. */
-	GPtrArray *entries; /* The distinct cells. */
-	size_t present;	    /* Rows that have a cell. */
-	GString *page;
+	struct presence presence;
+	struct column_chunk *chunk;
 };
+
+struct encoder *
+encoder_new(void)
+{
+	struct encoder *e = g_new(struct encoder, 1);
+
+	*e = (struct encoder){.compressor = ZSTD_createCCtx(),
+	    .page = g_string_new(NULL),
+	    .scratch = g_string_new(NULL),
+	    .codes = g_array_new(false, false, sizeof(uint16_t)),
+	    .entries = g_ptr_array_new()};
+	return e;
+}
+
+void
+encoder_free(struct encoder *e)
+{
+	ZSTD_freeCCtx(e->compressor);
+	g_string_free(e->page, true);
+	g_string_free(e->scratch, true);
+	g_array_unref(e->codes);
+	g_ptr_array_unref(e->entries);
+	g_free(e);
+}
 
 /* Returns room for so many more bytes, which the caller fills. */
 static uint8_t *
@@ -55,7 +83,7 @@ end_page(struct encoder *e, enum page_type type, size_t values,
 {
 	GString *out = e->chunk->pages;
 	size_t start = out->len, room = ZSTD_compressBound(e->page->len);
-	g_autofree char *packed = g_malloc(room);
+	char *packed = g_string_set_size(e->scratch, room)->str;
 	size_t size = ZSTD_compressCCtx(e->compressor, packed, room,
 	    e->page->str, e->page->len, COMPRESSION_LEVEL);
 
@@ -65,28 +93,35 @@ end_page(struct encoder *e, enum page_type type, size_t values,
 	g_string_truncate(e->page, 0);
 }
 
-/* Equal cells of a row group are one pointer. Returns whether any is absent. */
-static bool
+/* Equal cells of a row group are one pointer. */
+static void
 number_cells(struct encoder *e)
 {
 	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
 	const GPtrArray *shapes = e->group->shapes;
-	bool has_nulls = false;
+	const void *last = NULL;
+	unsigned number = 0; /* Of that cell, from 1. */
 
+	g_ptr_array_set_size(e->entries, 0);
+	g_array_set_size(e->codes, shapes->len);
 	for (unsigned i = 0; i < shapes->len; i++) {
 		void *cell =
 		    (void *)((struct shape *)shapes->pdata[i])->cells[e->field];
 
-		if (cell != NULL && !g_hash_table_contains(numbers, cell)) {
+		if (cell == NULL)
+			continue;
+		if (cell != last)
+			number = GPOINTER_TO_UINT(
+			    g_hash_table_lookup(numbers, cell));
+		if (number == 0) {
 			g_ptr_array_add(e->entries, cell);
+			number = e->entries->len;
 			g_hash_table_insert(
-			    numbers, cell, GUINT_TO_POINTER(e->entries->len));
+			    numbers, cell, GUINT_TO_POINTER(number));
 		}
-		e->codes[i] =
-		    GPOINTER_TO_UINT(g_hash_table_lookup(numbers, cell)) - 1;
-		has_nulls |= cell == NULL;
+		g_array_index(e->codes, uint16_t, i) = number - 1;
+		last = cell;
 	}
-	return has_nulls;
 }
 
 static void
@@ -106,76 +141,59 @@ append_packed(GString *out, size_t count, unsigned bits)
 	return memset(extend(out, groups * bits), 0, groups * bits);
 }
 
-static size_t
-append_presence_bits(struct encoder *e)
-{
-	const uint16_t *shape_of = e->group->shape_of;
-	const uint32_t *codes = e->codes;
-	size_t rows = e->group->rows, present = 0;
-	uint8_t *bits = append_packed(e->page, rows, 1);
-
-	for (size_t row = 0; row < rows; row += 8) {
-		unsigned byte = 0;
-
-		if (row + 8 <= rows)
-			for (unsigned i = 0; i < 8; i++)
-				byte |= (codes[shape_of[row + i]] != NO_CELL)
-				    << i;
-		else
-			for (unsigned i = 0; row + i < rows; i++)
-				byte |= (codes[shape_of[row + i]] != NO_CELL)
-				    << i;
-		bits[row / 8] = byte;
-		present += __builtin_popcount(byte);
-	}
-	return present;
-}
-
 /* A page begins with its definition levels: which rows have a cell. */
 static void
-append_levels(struct encoder *e, bool has_nulls)
+append_levels(struct encoder *e)
 {
+	size_t rows = e->group->rows;
 	uint32_t size;
 
 	extend(e->page, sizeof(size));
-	if (has_nulls && e->entries->len != 0) {
-		e->present = append_presence_bits(e);
-	} else {
-		e->present = has_nulls ? 0 : e->group->rows;
-		append_run(e->page, e->group->rows, (char)!has_nulls);
-	}
+	if (e->presence.bits != NULL)
+		memcpy(append_packed(e->page, rows, 1), e->presence.bits,
+		    (rows + 7) / 8);
+	else
+		append_run(e->page, rows, (char)(e->presence.count != 0));
 	size = e->page->len - sizeof(size);
 	memcpy(e->page->str, &size, sizeof(size));
-	e->chunk->nulls = e->group->rows - e->present;
+	e->chunk->nulls = rows - e->presence.count;
+}
+
+/* It is inlined for each width, so that an index is stored in one move. */
+static inline __attribute__((always_inline)) void
+store_indices(const struct encoder *e, uint8_t *at, size_t width)
+{
+	const uint16_t *shape_of = e->group->shape_of;
+	const uint16_t *codes = (const uint16_t *)e->codes->data;
+	const uint64_t *present = e->presence.bits;
+	size_t rows = e->group->rows;
+
+	if (present == NULL) {
+		for (size_t row = 0; row < rows; row++)
+			memcpy(at + row * width, &codes[shape_of[row]], width);
+		return;
+	}
+	for (size_t row = 0; row < rows; row += 64)
+		for (uint64_t bits = present[row / 64]; bits != 0;
+		    bits &= bits - 1, at += width)
+			memcpy(at,
+			    &codes[shape_of[row + __builtin_ctzll(bits)]],
+			    width);
 }
 
 static void
 append_indices(struct encoder *e)
 {
-	const uint16_t *shape_of = e->group->shape_of;
-	const uint32_t *codes = e->codes;
-	size_t width = (g_bit_storage(e->entries->len - 1) + 7) / 8;
+	size_t count = e->presence.count;
+	unsigned bits = e->entries->len <= 256 ? 8 : 16;
 
-	g_string_append_c(e->page, (char)(8 * width));
-	if (e->entries->len == 1) {
-		append_run(e->page, e->present, 0);
-		return;
-	}
-	size_t size = (e->present + 7) / 8 * 8 * width;
-
-	append_packed(e->page, e->present, 8 * width);
-
-	/* Each store writes four bytes, so the last ones are cleared. */
-	uint8_t *at = extend(e->page, sizeof(*codes)) - size;
-
-	for (size_t row = 0, rows = e->group->rows; row < rows; row++) {
-		uint32_t code = codes[shape_of[row]];
-
-		memcpy(at, &code, sizeof(code));
-		at += code == NO_CELL ? 0 : width;
-	}
-	memset(at, 0, sizeof(*codes));
-	g_string_truncate(e->page, e->page->len - sizeof(*codes));
+	g_string_append_c(e->page, (char)bits);
+	if (e->entries->len == 1)
+		append_run(e->page, count, 0);
+	else if (bits == 8)
+		store_indices(e, append_packed(e->page, count, bits), 1);
+	else
+		store_indices(e, append_packed(e->page, count, bits), 2);
 }
 
 static void
@@ -214,6 +232,7 @@ write_dictionary(struct encoder *e)
 {
 	bool is_text = event_fields[e->field].type == CELL_TEXT;
 
+	number_cells(e);
 	for (unsigned i = 0; i < e->entries->len; i++) {
 		const char *cell = e->entries->pdata[i];
 		uint64_t number =
@@ -245,7 +264,7 @@ choose_encoding(const struct encoder *e)
 {
 	if (e->field == FIELD_EVENT)
 		return ENCODING_DELTA_BYTE_ARRAY;
-	return e->entries->len == 0 || varying_values(e) != NULL ||
+	return e->presence.count == 0 || varying_values(e) != NULL ||
 		event_fields[e->field].type == CELL_FLAG ?
 	    ENCODING_PLAIN :
 	    ENCODING_RLE_DICTIONARY;
@@ -256,7 +275,7 @@ static void
 append_plain(struct encoder *e)
 {
 	const GString *values = varying_values(e);
-	size_t flag_bytes = (e->present + 7) / 8;
+	size_t flag_bytes = (e->presence.count + 7) / 8;
 
 	if (values == NULL) {
 		memset(extend(e->page, flag_bytes), 0xff, flag_bytes);
@@ -267,29 +286,39 @@ append_plain(struct encoder *e)
 		set_number_bounds(e->chunk, values);
 }
 
-void
-column_chunk_encode(struct column_chunk *chunk, const struct row_group *group,
-    enum field field, ZSTD_CCtx *compressor)
+static void
+encode_column(struct encoder *e)
 {
-	g_autofree uint32_t *codes = g_new(uint32_t, group->shapes->len);
-	g_autoptr(GPtrArray) entries = g_ptr_array_new();
-	g_autoptr(GString) page = g_string_new(NULL);
-	struct encoder e = {
-	    chunk, group, field, compressor, codes, entries, 0, page};
-	bool has_nulls = number_cells(&e);
+	enum encoding encoding = choose_encoding(e);
 
-	*chunk = (struct column_chunk){
-	    .pages = g_string_new(NULL), .encoding = choose_encoding(&e)};
-	if (chunk->encoding == ENCODING_RLE_DICTIONARY)
-		write_dictionary(&e);
-	append_levels(&e, has_nulls);
-	if (chunk->encoding == ENCODING_RLE_DICTIONARY)
-		append_indices(&e);
-	else if (chunk->encoding == ENCODING_DELTA_BYTE_ARRAY)
-		append_event_names(page, group);
+	*e->chunk = (struct column_chunk){
+	    .pages = g_string_new(NULL), .encoding = encoding};
+	if (encoding == ENCODING_RLE_DICTIONARY)
+		write_dictionary(e);
+	append_levels(e);
+	if (encoding == ENCODING_RLE_DICTIONARY)
+		append_indices(e);
+	else if (encoding == ENCODING_DELTA_BYTE_ARRAY)
+		append_event_names(e->page, e->group, e->scratch);
 	else
-		append_plain(&e);
-	end_page(&e, PAGE_DATA, group->rows, chunk->encoding);
+		append_plain(e);
+	end_page(e, PAGE_DATA, e->group->rows, encoding);
+}
+
+void
+encoder_run(struct encoder *e, const struct row_group *group,
+    struct column_chunk chunks[FIELD_COUNT])
+{
+	struct presence columns[FIELD_COUNT];
+
+	presence_find(group, columns);
+	e->group = group;
+	for (e->field = 0; e->field < FIELD_COUNT; e->field++) {
+		e->presence = columns[e->field];
+		e->chunk = &chunks[e->field];
+		encode_column(e);
+		g_free(e->presence.bits);
+	}
 }
 
 void

@@ -1,12 +1,10 @@
 /*
- * Encodes one column of a row group as Parquet's pages. Indices and lengths
+ * Encodes each column of a row group as Parquet's pages. Indices and lengths
  * take whole bytes, because Zstandard finds repeats only at the bounds of
  * bytes.
  */
 #ifndef PARQUET_COLUMN_CHUNK_H
 #define PARQUET_COLUMN_CHUNK_H
-
-#include <zstd.h>
 
 #include "export/parquet/row_group.h"
 
@@ -26,8 +24,13 @@ struct column_chunk {
 	GString *least, *greatest; /* In the plain encoding; NULL if unknown. */
 };
 
-void column_chunk_encode(
-    struct column_chunk *, const struct row_group *, enum field, ZSTD_CCtx *);
+/* It keeps its buffers from one row group to the next. */
+struct encoder *encoder_new(void);
+void encoder_free(struct encoder *);
+
+/* Makes a chunk for each column, which the caller clears. */
+void encoder_run(struct encoder *, const struct row_group *,
+    struct column_chunk[FIELD_COUNT]);
 void column_chunk_clear(struct column_chunk *);
 
 #endif

@@ -5,19 +5,19 @@
 #define DELTA_BLOCK 2048 /* Values for each header; a multiple of 128. */
 #define DELTA_LEAST (-MT_NAME_SIZE)
 
-/*
- * Names are written a byte at a time and compared a word at a time. The
- * processor stalls if the one follows the other at once, so they go in batches.
- */
-#define BATCH 128
+/* A name ends in a number, which goes up with at least these bits of its id. */
+#define COUNTING_BITS 4
 
-/* Each name, as the part that differs from the one before. */
-struct deltas {
-	uint8_t *shared_sizes, *suffix_sizes; /* By row. */
-	GString *suffixes;
+/* Makes each name, as the part that differs from the one before. */
+struct namer {
+	const struct mt_process *process;
+	char names[2][2 * MT_NAME_SIZE]; /* With room to copy too much. */
+	unsigned latest;		 /* Which of those it is. */
+	size_t length;
+	char digit; /* The latest name's end. In `names` it may be old. */
 };
 
-/* Both names are padded with zeros, and a name never fills its array. */
+/* It compares a word at a time, so both names need their whole arrays. */
 static size_t
 shared_length(const char *a, const char *b)
 {
@@ -29,33 +29,33 @@ shared_length(const char *a, const char *b)
 		if (x != y)
 			return at + __builtin_ctzll(x ^ y) / 8;
 	}
-	return strlen(a);
+	return MT_NAME_SIZE;
 }
 
-static void
-add_batch(struct deltas *deltas, const struct row_group *group, size_t first)
+/* Writes the name from where it differs, and returns where that is. */
+static size_t
+write_new_name(struct namer *namer, uint64_t id, char *suffix)
 {
-	/* The name before the batch comes first, and padding last. */
-	char names[1 + BATCH + 1][MT_NAME_SIZE] = {0};
-	size_t count = MIN(group->rows - first, BATCH);
-	size_t length = deltas->suffixes->len;
+	const char *old = namer->names[namer->latest];
+	char *new =
+	    mt_event_name(namer->process, id, namer->names[namer->latest ^= 1]);
+	size_t shared = MIN(shared_length(old, new), namer->length - 1);
 
-	for (size_t i = first == 0; i <= count; i++)
-		mt_event_name(
-		    group->process, group->ids[first + i - 1], names[i]);
-	g_string_set_size(deltas->suffixes, length + sizeof(names));
-	for (size_t i = 0; i < count; i++) {
-		size_t shared = shared_length(names[i], names[i + 1]);
-		const char *suffix =
-		    (const char *)names + (i + 1) * MT_NAME_SIZE + shared;
-		size_t size = strlen(suffix);
+	namer->length = strlen(new);
+	namer->digit = new[namer->length - 1];
+	memcpy(suffix, new + shared, MT_NAME_SIZE);
+	return shared;
+}
 
-		memcpy(deltas->suffixes->str + length, suffix, MT_NAME_SIZE);
-		length += size;
-		deltas->shared_sizes[first + i] = shared;
-		deltas->suffix_sizes[first + i] = size;
-	}
-	g_string_truncate(deltas->suffixes, length);
+/* About half of all names differ from the one before only in the last digit. */
+static inline size_t
+write_name(struct namer *namer, uint64_t previous, uint64_t id, char *suffix)
+{
+	if ((id ^ previous) >> COUNTING_BITS != 0 || id <= previous ||
+	    namer->digit + (id - previous) > '9')
+		return write_new_name(namer, id, suffix);
+	*suffix = namer->digit = (char)(namer->digit + (id - previous));
+	return namer->length - 1;
 }
 
 /* DELTA_BINARY_PACKED, with one miniblock of 8-bit values in each block. */
@@ -79,15 +79,26 @@ append_sizes(GString *out, const uint8_t *sizes, size_t count)
 }
 
 void
-append_event_names(GString *out, const struct row_group *group)
+append_event_names(
+    GString *out, const struct row_group *group, GString *scratch)
 {
-	g_autofree uint8_t *sizes = g_malloc(2 * group->rows);
-	g_autoptr(GString) suffixes = g_string_new(NULL);
-	struct deltas deltas = {sizes, sizes + group->rows, suffixes};
+	size_t rows = group->rows, used = 0;
+	g_autofree uint8_t *shared_sizes = g_malloc(2 * rows);
+	uint8_t *suffix_sizes = shared_sizes + rows;
+	struct namer namer = {.process = group->process, .length = 1};
 
-	for (size_t first = 0; first < group->rows; first += BATCH)
-		add_batch(&deltas, group, first);
-	append_sizes(out, deltas.shared_sizes, group->rows);
-	append_sizes(out, deltas.suffix_sizes, group->rows);
-	g_string_append_len(out, suffixes->str, (gssize)suffixes->len);
+	for (size_t row = 0; row < rows; row++) {
+		if (scratch->len < used + MT_NAME_SIZE)
+			g_string_set_size(scratch, 2 * used + MT_NAME_SIZE);
+		size_t shared =
+		    write_name(&namer, row != 0 ? group->ids[row - 1] : 0,
+			group->ids[row], scratch->str + used);
+
+		shared_sizes[row] = shared;
+		suffix_sizes[row] = namer.length - shared;
+		used += namer.length - shared;
+	}
+	append_sizes(out, shared_sizes, rows);
+	append_sizes(out, suffix_sizes, rows);
+	g_string_append_len(out, scratch->str, (gssize)used);
 }

@@ -4,6 +4,8 @@
 
 #include "export/parquet/row_group.h"
 
-void append_event_names(GString *out, const struct row_group *);
+/* It overwrites `scratch`. */
+void append_event_names(
+    GString *out, const struct row_group *, GString *scratch);
 
 #endif

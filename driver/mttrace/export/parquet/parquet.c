@@ -1,102 +1,127 @@
-/* Row groups are filled in order, encoded by other threads, and written in
- * order. */
+/*
+ * Row groups are filled in order, encoded by other threads, and written in
+ * order. A few jobs take turns at them, so that their large buffers are reused.
+ */
 #include "export/parquet/parquet.h"
 
 #include "base/output_file.h"
 #include "export/parquet/footer.h"
 
-/* A row group on its way to the file. */
+/* One thread fills groups about as fast as this many can encode them. */
+#define ENCODERS_MAX 6
+
 struct job {
-	struct row_group *group;
-	size_t rows;
+	struct row_group *group; /* NULL until the job's first turn. */
+	struct encoder *encoder;
 	struct column_chunk chunks[FIELD_COUNT];
+	bool is_submitted;
 	GThread *thread; /* NULL if it was encoded at once. */
 };
 
 struct file {
 	struct footer footer;
-	GQueue jobs;
-	unsigned thread_count; /* Besides the one that fills the groups. */
+	struct row_writer *writer;
+	struct job jobs[ENCODERS_MAX + 1];
+	unsigned job_count, filling;
 };
 
 static void *
 encode(void *data)
 {
 	struct job *job = data;
-	ZSTD_CCtx *compressor = ZSTD_createCCtx();
 
-	for (int i = 0; i < FIELD_COUNT; i++)
-		column_chunk_encode(&job->chunks[i], job->group, i, compressor);
-	ZSTD_freeCCtx(compressor);
-	row_group_free(job->group);
+	encoder_run(job->encoder, job->group, job->chunks);
 	return NULL;
 }
 
+/* Waits for the job's group, if it has submitted one, and writes it. */
 static void
-write_oldest(struct file *file)
+write_group(struct file *file, struct job *job)
 {
-	g_autofree struct job *job = g_queue_pop_head(&file->jobs);
-
+	if (!job->is_submitted)
+		return;
 	if (job->thread != NULL)
-		g_thread_join(job->thread);
-	footer_add(&file->footer, job->chunks, job->rows);
+		g_thread_join(g_steal_pointer(&job->thread));
+	footer_add(&file->footer, job->chunks, job->group->rows);
 	for (int i = 0; i < FIELD_COUNT; i++) {
 		output_write(job->chunks[i].pages);
 		column_chunk_clear(&job->chunks[i]);
 	}
+	job->is_submitted = false;
 }
 
 static void
-submit(struct file *file, struct row_group *group)
+begin_group(struct file *file)
 {
-	struct job *job = g_new0(struct job, 1);
+	struct job *job = &file->jobs[file->filling];
 
-	job->group = group;
-	job->rows = group->rows;
-	while (file->jobs.length >= MAX(file->thread_count, 1))
-		write_oldest(file);
-	if (file->thread_count != 0)
+	write_group(file, job);
+	if (job->group == NULL) {
+		job->group = row_group_new();
+		job->encoder = encoder_new();
+	}
+	row_writer_begin(file->writer, job->group);
+}
+
+static void
+submit_group(struct file *file)
+{
+	struct job *job = &file->jobs[file->filling];
+
+	if (job->group->rows == 0)
+		return;
+	if (file->job_count > 1)
 		job->thread = g_thread_try_new("parquet", encode, job, NULL);
 	if (job->thread == NULL)
 		encode(job);
-	g_queue_push_tail(&file->jobs, job);
+	job->is_submitted = true;
+	file->filling = (file->filling + 1) % file->job_count;
 }
 
 static void
-add_span(struct file *file, struct row_writer *writer, const struct span *span,
-    unsigned kinds)
+add_span(struct file *file, const struct span *span, unsigned kinds)
 {
-	for (size_t i = 0; i < span->count; i++) {
-		const struct mt_event *event = &span->events[i];
-		struct row_group *full;
+	size_t done = 0;
 
-		if (span->passes[event->site] &&
-		    (kinds & MT_WANT(event->kind)) != 0 &&
-		    (full = row_writer_add(writer, span->batch, event)) != NULL)
-			submit(file, full);
+	while ((done = row_writer_add(file->writer, span, done, kinds)) <
+	    span->count) {
+		submit_group(file);
+		begin_group(file);
+	}
+}
+
+static void
+end_jobs(struct file *file)
+{
+	for (unsigned i = 0; i < file->job_count; i++) {
+		struct job *job =
+		    &file->jobs[(file->filling + i) % file->job_count];
+
+		write_group(file, job);
+		g_clear_pointer(&job->group, row_group_free);
+		g_clear_pointer(&job->encoder, encoder_free);
 	}
 }
 
 bool
 export_parquet(struct session *session, unsigned kinds)
 {
-	unsigned jobs = session->request->jobs;
-	struct file file = {footer_new(), G_QUEUE_INIT, jobs > 1 ? jobs : 0};
-	struct row_writer *writer = row_writer_new(session->program);
+	unsigned threads = MIN(session->request->jobs, ENCODERS_MAX);
+	struct file file = {.footer = footer_new(),
+	    .writer = row_writer_new(session->program),
+	    .job_count = threads > 1 ? threads + 1 : 1};
 	g_autoptr(GString) out = g_string_new(PARQUET_MAGIC);
-	struct row_group *last;
 	struct span span;
 
 	output_write(out);
 	session_start(session, kinds | MT_WANT_IDS);
+	begin_group(&file);
 	while (session_next(session, &span))
-		add_span(&file, writer, &span, kinds);
-	if ((last = row_writer_finish(writer)) != NULL)
-		submit(&file, last);
-	while (file.jobs.length != 0)
-		write_oldest(&file);
+		add_span(&file, &span, kinds);
+	submit_group(&file);
+	end_jobs(&file);
 	footer_end(&file.footer, out);
 	output_write(out);
-	row_writer_free(writer);
+	row_writer_free(file.writer);
 	return file.footer.rows != 0;
 }

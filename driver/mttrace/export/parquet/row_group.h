@@ -8,16 +8,21 @@
 #ifndef PARQUET_ROW_GROUP_H
 #define PARQUET_ROW_GROUP_H
 
+#include "input/session.h"
 #include "output/event_records.h"
 
-struct shape {
-	/* What tells shapes apart. */
+/* What tells shapes apart. */
+struct shape_key {
 	uint64_t size;
 	uint32_t site, thread;
-	uint32_t traits;  /* The event's kind, flags and code. */
-	uint32_t varying; /* As `cell_set`, or 0 if the rest decides that. */
+	uint32_t traits; /* The event's kind, flags and code. */
+	/* As `cell_set` for an event with text of its own, and otherwise 0. */
+	uint32_t own_cells;
+};
 
-	uint32_t cell_set; /* A bit for each varying column that has a cell. */
+struct shape {
+	struct shape_key key;
+	uint16_t cell_set; /* A bit for each varying column that has a cell. */
 	uint16_t index;
 	/* As dump prints them, and NULL if empty. A varying one is a sample. */
 	const char *cells[FIELD_COUNT];
@@ -47,17 +52,21 @@ struct row_group {
 	GStringChunk *strings;
 };
 
+struct row_group *row_group_new(void);
+void row_group_free(struct row_group *);
+
 /* Adds events to one row group after another. */
 struct row_writer *row_writer_new(const struct mt_program *);
 void row_writer_free(struct row_writer *);
 
-/* Returns the previous group if this event has begun a new one, else NULL. */
-struct row_group *row_writer_add(
-    struct row_writer *, const struct mt_batch *, const struct mt_event *);
+/* Empties a group, and goes on in that one. */
+void row_writer_begin(struct row_writer *, struct row_group *);
 
-/* Returns the unfinished group, or NULL. */
-struct row_group *row_writer_finish(struct row_writer *);
-
-void row_group_free(struct row_group *);
+/*
+ * Adds the span's events from `first` on that are of the wanted kinds and pass
+ * its filter. Returns where it stopped, which is short if the group is full.
+ */
+size_t row_writer_add(
+    struct row_writer *, const struct span *, size_t first, unsigned kinds);
 
 #endif
