@@ -46,4 +46,13 @@ struct mt_state_site mt_state_of_site(const struct mt_site *);
 size_t mt_state_bytes(
     const struct mt_batch *, const struct mt_event *, const uint8_t **bytes);
 
+/*
+ * Lets the reader drop the events at the sites for which `is_counted` is true,
+ * and the values of all accesses. By the time that mt_next() returns 0, it has
+ * added to counts[site] for each site whose events it dropped. It may also add
+ * for other sites, and for events just outside what mt_seek() selected.
+ */
+void mt_state_count_sites(
+    struct mt_reader *, const bool *is_counted, uint64_t *counts);
+
 #endif

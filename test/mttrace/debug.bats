@@ -53,9 +53,9 @@ setup_file() {
 	done
 }
 
-@test "a far search straight after opening passes over no write, free or entry" {
+@test "a far search straight after opening passes over no write, read, line, free or entry" {
 	local jobs
-	record scenes distant 150000
+	record scenes distant 500000
 	for jobs in 1 3; do
 		export OPTIONS=--jobs=$jobs
 		debug 'print kept' 'print *block' 'print block[1]' 'print unset' 'print *freed'
@@ -68,6 +68,11 @@ setup_file() {
 		shows "kept = 3, stored in distant at scenes.c:$(line 'far local')"
 		debug 'goto start' 'watch list_price' 'tbreak distant' continue 'watch kept' continue continue
 		shows 'Old value = 1' 'New value = 3' '/* far local */'
+		debug "break $(line 'far block')" reverse-continue delete 'rwatch turns' continue continue
+		shows 'Breakpoint 1, distant' 'Value = 500000' 'Value = 500000' 'distant (turns'
+		debug 'goto start' "tbreak $(line spin)" continue 'watch -l early' finish 'hits spin turns'
+		shows 'Run till exit' 'distant (turns=500000)'
+		same hits "$(grep -c '^turns = 500000  in spin' <<<"$output")" 4
 	done
 }
 

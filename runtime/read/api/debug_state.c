@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "exec/batch.h"
+#include "api/reader.h"
 
 struct mt_state
 mt_state_of(const struct mt_process *process)
@@ -36,4 +36,12 @@ mt_state_bytes(const struct mt_batch *batch, const struct mt_event *event,
 	memcpy(&detail, start, sizeof(detail));
 	*bytes = start + sizeof(detail);
 	return detail.size;
+}
+
+void
+mt_state_count_sites(
+    struct mt_reader *reader, const bool *is_counted, uint64_t *counts)
+{
+	mt_drop_repeats(reader, 0, 0, counts);
+	reader->batch.is_counted = is_counted;
 }

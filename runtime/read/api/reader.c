@@ -309,7 +309,10 @@ reader_find_batch(struct mt_reader *reader)
 {
 	while (reader->is_in_trace || reader_open_next(reader)) {
 		reader->is_in_trace = merge_next(&reader->merge);
-		if (!reader->is_in_trace)
+		if (!reader->is_in_trace && reader->batch.is_counted != NULL)
+			decoder_count_hits(
+			    &reader->merge.decoder, reader->batch.dropped);
+		else if (!reader->is_in_trace)
 			native_collect(&reader->merge.decoder.native,
 			    reader->batch.dropped);
 		if (reader->is_in_trace && reader->batch.about.count != 0)

@@ -39,6 +39,9 @@ bool reader_open_next(struct mt_reader *);
 /* As mt_next(), but it may fail(). */
 bool reader_find_batch(struct mt_reader *);
 
+/* Adds to counts[site] the certain events of the paths that have run. */
+void decoder_count_hits(struct decoder *, uint64_t *counts);
+
 /* As attempt(). After a failure, the reader is at the end. */
 bool reader_attempt(struct mt_reader *, void (*work)(void *), void *argument);
 

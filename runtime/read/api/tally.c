@@ -47,8 +47,8 @@ count_path(struct code_cache *cache, const struct path *path, uint64_t *counts)
 	}
 }
 
-static void
-count_hits(struct decoder *decoder, uint64_t *counts)
+void
+decoder_count_hits(struct decoder *decoder, uint64_t *counts)
 {
 	native_collect(&decoder->native, counts);
 	for (const struct path *path = decoder->cache.newest; path != NULL;
@@ -71,7 +71,7 @@ count_trace(const struct tally *tally)
 	while (merge_next(merge))
 		for (size_t i = 0; i < batch->events.count; i++)
 			tally->counts[batch->events.items[i].site]++;
-	count_hits(&merge->decoder, tally->counts);
+	decoder_count_hits(&merge->decoder, tally->counts);
 	if (tally->to.process > trace->about.index &&
 	    trace->counters.count != 0)
 		trace_add_counters(trace, &merge->source.file,

@@ -34,7 +34,8 @@ struct batch {
 	unsigned wanted;
 	uint64_t *tally; /* If not NULL, events are counted here instead. */
 	struct repeat_geometry repeats;
-	uint64_t *dropped; /* By site. */
+	uint64_t *dropped;	/* By site. */
+	const bool *is_counted; /* See mt_state_count_sites(); or NULL. */
 	bool drops_empty_frames;
 	uint64_t ticks;	  /* Its stream's time when it began. */
 	uint64_t next_id; /* Of the next event that no step makes. */

@@ -44,6 +44,7 @@ code_cache_serves(const struct code_cache *cache, const struct batch *batch)
 	    cache->may_have_faulted == (batch->trace->about.signal != 0) &&
 	    cache->wanted == wanted_of_code(batch) &&
 	    cache->is_tally == (batch->tally != NULL) &&
+	    cache->is_counted == batch->is_counted &&
 	    cache->drops_empty_frames == drops_empty_frames(batch) &&
 	    cache->repeats.line == batch->repeats.line &&
 	    cache->repeats.sets == batch->repeats.sets;
@@ -60,6 +61,7 @@ code_cache_open(struct code_cache *cache, const struct batch *batch)
 	cache->trace = trace;
 	cache->wanted = wanted_of_code(batch);
 	cache->is_tally = batch->tally != NULL;
+	cache->is_counted = batch->is_counted;
 	cache->repeats = batch->repeats;
 	cache->drops_empty_frames = drops_empty_frames(batch);
 	cache->id_count = trace->id_count;
@@ -80,8 +82,8 @@ code_cache_clear(struct code_cache *cache)
 void
 code_cache_forget_hits(struct code_cache *cache)
 {
-	for (struct path *path = cache->newest; cache->is_tally && path != NULL;
-	    path = path->older)
+	for (struct path *path = cache->newest;
+	    code_cache_counts_hits(cache) && path != NULL; path = path->older)
 		path->hits_counted = path->hits;
 }
 
@@ -97,6 +99,7 @@ with_all_accesses(struct translation job)
 {
 	job.wanted |= MT_WANT_ACCESSES;
 	job.skips_certain = false;
+	job.is_counted = NULL;
 	return job;
 }
 
@@ -108,6 +111,7 @@ translation_of(const struct code_cache *cache, const struct image *image)
 	return (struct translation){.image = image,
 	    .wanted = cache->wanted,
 	    .skips_certain = cache->is_tally,
+	    .is_counted = cache->is_counted,
 	    .uses = code != NULL ? code->uses : NULL};
 }
 

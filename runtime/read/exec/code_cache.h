@@ -34,6 +34,7 @@ struct code_cache {
 	struct pool pool, scratch;
 	unsigned wanted;
 	bool is_tally; /* Certain events are left to be counted by hits. */
+	const bool *is_counted; /* So are those at these sites; or NULL. */
 	bool may_have_faulted, drops_empty_frames;
 	struct repeat_geometry repeats;
 	uint64_t hot_hits;  /* For each new path. */
@@ -75,6 +76,12 @@ const uint8_t *code_cache_slot_uses(
 /* Compiles some of `steps` to a path that stops, with all accesses in it. */
 struct path *code_cache_excerpt(
     struct code_cache *, const struct path *, size_t first, size_t end);
+
+static inline bool
+code_cache_counts_hits(const struct code_cache *cache)
+{
+	return cache->is_tally || cache->is_counted != NULL;
+}
 
 /* The site of a path's exit. */
 static inline const struct site *

@@ -40,17 +40,19 @@ step_is_certain(const struct image *image, const struct plan_step *step)
 bool
 step_is_wanted(const struct translation *job, const struct plan_step *step)
 {
-	enum mt_kind kind;
-
 	if (step->op == OP_CHECK)
 		return (job->wanted & MT_WANT(MT_GAP)) != 0;
 	if (!makes_events(step))
 		return false;
 	/* An entry is made by whoever keeps the call stack. */
-	kind = job->image->function->sites[step->target].about.event_kind;
+	const struct site *site = &job->image->function->sites[step->target];
+	enum mt_kind kind = site->about.event_kind;
+	bool is_counted = job->skips_certain ||
+	    (job->is_counted != NULL && job->is_counted[site->index]);
+
 	return kind_has(kind, KIND_BY_STEP) &&
 	    (job->wanted & MT_WANT(kind)) != 0 &&
-	    !(job->skips_certain && step_is_certain(job->image, step));
+	    !(is_counted && step_is_certain(job->image, step));
 }
 
 static handler *
@@ -98,9 +100,11 @@ pointers_offset(const struct site *site)
 }
 
 static struct instruction
-translate_event(const struct image *image, const struct plan_step *step)
+translate_event(const struct translation *job, const struct plan_step *step)
 {
+	const struct image *image = job->image;
 	const struct site *site = &image->function->sites[step->target];
+	bool has_data = site->has_data && job->is_counted == NULL;
 	struct term address = term_of(image, step->a);
 	struct term size = term_of(image, step->b);
 	struct instruction code = {.run = run_event,
@@ -113,7 +117,7 @@ translate_event(const struct image *image, const struct plan_step *step)
 		    .code = site->about.code,
 		    .flags =
 			((site->flags & SITE_ATOMIC) != 0 ? MT_ATOMIC : 0) |
-			(site->has_data ? MT_HAS_DATA : 0)},
+			(has_data ? MT_HAS_DATA : 0)},
 		.address = address.slot,
 		.size = size.slot,
 		.mask = term_of(image, step->c),
@@ -125,9 +129,9 @@ translate_event(const struct image *image, const struct plan_step *step)
 		code.run = run_lanes;
 	else if (!step_is_certain(image, step))
 		code.run = run_checked_event;
-	else if (site->has_computed_value)
+	else if (site->has_computed_value && job->is_counted == NULL)
 		code.run = run_event_with_value;
-	else if (site->has_data || size.slot != SLOT_ZERO)
+	else if (has_data || size.slot != SLOT_ZERO)
 		code.run = run_event_with_data;
 	return code;
 }
@@ -176,7 +180,7 @@ translate(const struct translation *job, const struct plan_step *const *steps,
 			VECTOR_PUSH(code, translate_computation(image, step));
 			continue;
 		}
-		struct instruction event = translate_event(image, step);
+		struct instruction event = translate_event(job, step);
 
 		if ((event.event.model.flags & MT_HAS_DATA) != 0 &&
 		    event.run != run_event_with_value && !has_detail) {

@@ -13,7 +13,9 @@ enum slot_use { USE_NONE, USE_IN_PATH, USE_ACROSS_PATHS };
 struct translation {
 	const struct image *image;
 	unsigned wanted;
-	bool skips_certain;  /* Leaves out those that step_is_certain(). */
+	bool skips_certain; /* Leaves out those that step_is_certain(). */
+	/* By site, or NULL. It leaves out only these, and all values. */
+	const bool *is_counted;
 	const uint8_t *uses; /* enum slot_use, by slot. */
 	uint32_t group_size;
 	bool is_way; /* The steps are a way out of a dynamic exit. */

@@ -171,7 +171,7 @@ compile_steps(struct native *native, struct path *path)
 	    .uses = code_cache_slot_uses(native->cache, path->route->image),
 	    .count = native_wants_ids(native) ? ITEM_ID - R8 : HELD_MAX};
 
-	if (native->cache->is_tally)
+	if (code_cache_counts_hits(native->cache))
 		count_hits(&writer, path);
 	for (size_t i = 0; i < list->count; i++) {
 		values.now = list->items + i;

@@ -118,13 +118,13 @@ breakpoints_by_site(const struct debugger *debugger)
 
 bool
 breakpoint_may_hit(
-    const struct breakpoint *breakpoint, const struct summary *summary)
+    const struct breakpoint *breakpoint, const struct overview *overview)
 {
 	if (breakpoint->is_disabled)
 		return false;
 	return breakpoint->watch != NULL ?
-	    watch_may_hit(breakpoint->watch, summary) :
-	    location_ran_in(breakpoint->sites, summary);
+	    watch_may_hit(breakpoint->watch, overview) :
+	    overview_runs(overview, breakpoint->sites);
 }
 
 struct frame_target

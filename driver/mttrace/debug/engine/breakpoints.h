@@ -36,7 +36,7 @@ bool breakpoint_set_condition(
 /* Maps each site to a GPtrArray of the enabled breakpoints that are at it. */
 GHashTable *breakpoints_by_site(const struct debugger *);
 
-bool breakpoint_may_hit(const struct breakpoint *, const struct summary *);
+bool breakpoint_may_hit(const struct breakpoint *, const struct overview *);
 
 /*
  * Counts a hit. A condition that cannot be evaluated is a hit, with an error.

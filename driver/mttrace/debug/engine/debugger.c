@@ -38,10 +38,10 @@ is_statement(void *unused, struct segment *segment, uint32_t index)
 }
 
 static bool
-has_statements(void *unused, const struct summary *summary)
+has_statements(void *unused, const struct overview *overview)
 {
 	(void)unused;
-	return summary->statement_count != 0;
+	return overview->statement_count != 0;
 }
 
 /* The exits at the end of a run would leave no frame to look at. */
@@ -207,9 +207,9 @@ debugger_threads(struct debugger *debugger)
 }
 
 static bool
-has_stream(void *stream, const struct summary *summary)
+has_stream(void *stream, const struct overview *overview)
 {
-	return summary_reaches(summary, *(uint32_t *)stream, UINT32_MAX);
+	return overview_reaches(overview, *(uint32_t *)stream, UINT32_MAX);
 }
 
 static bool

@@ -242,21 +242,21 @@ struct frame_search {
 };
 
 static bool
-reaches_frame(void *context, const struct summary *summary)
+reaches_frame(void *context, const struct overview *overview)
 {
 	const struct activation *frame =
 	    ((struct frame_search *)context)->frame;
 
-	return summary_reaches(summary, frame->stream, frame->depth);
+	return overview_reaches(overview, frame->stream, frame->depth);
 }
 
 static bool
-may_end_frame(void *context, const struct outline *outline)
+may_end_frame(void *context, const struct overview *overview)
 {
 	const struct activation *frame =
 	    ((struct frame_search *)context)->frame;
 
-	return outline_unwinds(outline, frame->stream, frame->depth);
+	return overview_unwinds(overview, frame->stream, frame->depth);
 }
 
 static bool
@@ -282,11 +282,11 @@ frame_find_end(struct timeline *timeline, const struct activation *frame,
 	struct frame_search context = {.frame = frame, .direction = direction};
 	bool is_forwards = direction == FORWARDS;
 
-	return timeline_search_far(timeline,
+	return timeline_search(timeline,
 	    &(struct search){direction, is_forwards ? time : 0,
-		is_forwards ? UINT64_MAX : time, reaches_frame, ends_frame,
+		is_forwards ? UINT64_MAX : time, may_end_frame, ends_frame,
 		&context},
-	    may_end_frame, found);
+	    found);
 }
 
 static bool

@@ -16,10 +16,10 @@ struct listing {
 };
 
 static bool
-may_hit(void *context, const struct summary *summary)
+may_hit(void *context, const struct overview *overview)
 {
 	return breakpoint_may_hit(
-	    ((struct listing *)context)->breakpoint, summary);
+	    ((struct listing *)context)->breakpoint, overview);
 }
 
 static bool

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "debug/symbols/error.h"
-#include "debug/timeline/memory_index.h"
+#include "debug/timeline/sorted.h"
 #include "input/source_paths.h"
 #include "names.h"
 
@@ -189,18 +189,5 @@ location_find(const struct debugger *debugger, const char *text, GError **error)
 bool
 location_has(const GArray *sites, uint32_t site)
 {
-	const uint32_t *first = (const uint32_t *)sites->data;
-	const uint32_t *found = indexes_split(first, first + sites->len, site);
-
-	return found < first + sites->len && *found == site;
-}
-
-bool
-location_ran_in(const GArray *sites, const struct summary *summary)
-{
-	for (unsigned i = 0; i < sites->len; i++)
-		if (summary_has_statement(
-			summary, g_array_index(sites, uint32_t, i)))
-			return true;
-	return false;
+	return sorted_has((const uint32_t *)sites->data, sites->len, site);
 }

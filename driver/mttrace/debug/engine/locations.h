@@ -17,6 +17,5 @@ GArray *location_in_file(
     const struct debugger *, const char *path, unsigned line, GError **);
 
 bool location_has(const GArray *sites, uint32_t site);
-bool location_ran_in(const GArray *sites, const struct summary *);
 
 #endif

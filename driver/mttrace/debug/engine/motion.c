@@ -159,46 +159,21 @@ should_stop(void *context, struct segment *segment, uint32_t index)
 }
 
 static bool
-may_stop(void *context, const struct summary *summary)
+may_stop(void *context, const struct overview *overview)
 {
 	const struct motion *motion = context;
 	const GPtrArray *all = motion->debugger->breakpoints;
 
 	for (unsigned i = 0; i < all->len; i++)
-		if (breakpoint_may_hit(all->pdata[i], summary))
+		if (breakpoint_may_hit(all->pdata[i], overview))
 			return true;
-	if (motion->goal != NULL && location_ran_in(motion->goal, summary))
+	if (motion->goal != NULL && overview_runs(overview, motion->goal))
 		return true;
 	if (motion->kind == MOTION_STEP)
-		return summary_has_thread(summary, motion->frame.thread);
+		return overview_has_thread(overview, motion->frame.thread);
 	return motion->kind != MOTION_CONTINUE &&
-	    summary_reaches(summary, motion->frame.stream, motion->frame.depth);
-}
-
-/* An outline knows nothing of statements, nor of which bytes were read. */
-static bool
-stops_only_at_writes(const struct motion *motion)
-{
-	const GPtrArray *all = motion->watchpoints;
-
-	for (unsigned i = 0; i < all->len; i++)
-		if (((struct breakpoint *)all->pdata[i])->watch->kind !=
-		    WATCH_CHANGES)
-			return false;
-	return motion->kind == MOTION_CONTINUE && motion->goal == NULL &&
-	    g_hash_table_size(motion->by_site) == 0;
-}
-
-static bool
-may_stop_far(void *context, const struct outline *outline)
-{
-	const GPtrArray *all = ((struct motion *)context)->watchpoints;
-
-	for (unsigned i = 0; i < all->len; i++)
-		if (watch_may_hit_far(
-			((struct breakpoint *)all->pdata[i])->watch, outline))
-			return true;
-	return false;
+	    overview_reaches(
+		overview, motion->frame.stream, motion->frame.depth);
 }
 
 /*
@@ -302,9 +277,9 @@ debugger_rewind(struct debugger *debugger)
 }
 
 static bool
-may_reach(void *sites, const struct summary *summary)
+may_reach(void *sites, const struct overview *overview)
 {
-	return location_ran_in(sites, summary);
+	return overview_runs(overview, sites);
 }
 
 static bool
@@ -386,8 +361,7 @@ debugger_move(struct debugger *debugger, enum motion_kind kind,
 
 	if (kind == MOTION_NEXT && origin.activation.depth == 0)
 		motion.kind = MOTION_STEP;
-	if (timeline_search_far(debugger->timeline, &search,
-		stops_only_at_writes(&motion) ? may_stop_far : NULL, &found)) {
+	if (timeline_search(debugger->timeline, &search, &found)) {
 		arrive(&motion, &origin, &found);
 	} else if (debugger->timeline->is_interrupted) {
 		motion.stop.reason = STOP_INTERRUPTED;

@@ -87,15 +87,9 @@ bind_to_frame(struct watch *watch, uint64_t now)
 }
 
 static bool
-may_free(void *address, const struct summary *summary)
+may_free(void *address, const struct overview *overview)
 {
-	const struct kept_span *kept = NULL;
-
-	while ((kept = summary_next_span(
-		    summary, kept, *(uint64_t *)address, 1)) != NULL)
-		if (kept->span.kind == SPAN_HANDED)
-			return true;
-	return false;
+	return overview_frees(overview, *(uint64_t *)address);
 }
 
 /* A free that has no span is half of a realloc() that kept the block. */
@@ -227,29 +221,16 @@ watch_aim(struct watch *watch, uint64_t time)
 	watch->target.reads = NULL;
 }
 
-/* A summary does not say which bytes were read. */
 bool
-watch_may_hit(const struct watch *watch, const struct summary *summary)
+watch_may_hit(const struct watch *watch, const struct overview *overview)
 {
 	for (unsigned i = 0; i < watch->ranges->len; i++) {
 		struct memory_range range =
 		    g_array_index(watch->ranges, struct memory_range, i);
 
-		if ((watch->kind & WATCH_READS) != 0 ||
-		    summary_writes(summary, range.address, range.size))
-			return true;
-	}
-	return false;
-}
-
-bool
-watch_may_hit_far(const struct watch *watch, const struct outline *outline)
-{
-	for (unsigned i = 0; i < watch->ranges->len; i++) {
-		struct memory_range range =
-		    g_array_index(watch->ranges, struct memory_range, i);
-
-		if (outline_writes(outline, range.address, range.size))
+		if (overview_writes(overview, range.address, range.size) ||
+		    ((watch->kind & WATCH_READS) != 0 &&
+			overview_reads(overview, range.address, range.size)))
 			return true;
 	}
 	return false;

@@ -39,8 +39,7 @@ void watch_limit_to_object(struct watch *, uint64_t now);
 /* Call this with the time that a search begins at. */
 void watch_aim(struct watch *, uint64_t time);
 
-bool watch_may_hit(const struct watch *, const struct summary *);
-bool watch_may_hit_far(const struct watch *, const struct outline *);
+bool watch_may_hit(const struct watch *, const struct overview *);
 bool watch_is_hit(
     struct watch *, struct segment *, uint32_t index, enum direction);
 

@@ -13,19 +13,11 @@ struct write_search {
 };
 
 static bool
-may_write(void *context, const struct summary *summary)
+may_write(void *context, const struct overview *overview)
 {
 	struct memory_range range = ((struct write_search *)context)->range;
 
-	return summary_writes(summary, range.address, range.size);
-}
-
-static bool
-may_write_far(void *context, const struct outline *outline)
-{
-	struct memory_range range = ((struct write_search *)context)->range;
-
-	return outline_writes(outline, range.address, range.size);
+	return overview_writes(overview, range.address, range.size);
 }
 
 /* Whether bytes that are known at `later` were not the same at `earlier`. */
@@ -191,11 +183,11 @@ writer_find(struct debugger *debugger, struct memory_range range, uint64_t time)
 	struct write_search context = {timeline, range};
 	struct writer writer = {.origin = ORIGIN_UNKNOWN, .callee = ""};
 
-	if (timeline_search_far(timeline,
+	if (timeline_search(timeline,
 		&(struct search){BACKWARDS,
 		    object.is_resized ? 0 : object.start, time, may_write,
 		    writes, &context},
-		may_write_far, &writer.event)) {
+		&writer.event)) {
 		describe_write(debugger, &writer, range);
 	} else if (object.start != 0) {
 		writer.event = timeline_at(timeline, object.start);

@@ -4,6 +4,7 @@
 
 #include "debug/timeline/memory_index.h"
 #include "debug/timeline/objects.h"
+#include "debug/timeline/sorted.h"
 
 #define READING_SIZE 64
 
@@ -326,7 +327,7 @@ ran_unseen(const struct segment *segment, uint32_t first, uint32_t end)
 	if (all == NULL)
 		return false;
 	const uint32_t *next =
-	    indexes_split(all, all + segment->unseen->len, first);
+	    sorted_split(all, all + segment->unseen->len, first);
 
 	return next < all + segment->unseen->len && *next < end;
 }

@@ -1,5 +1,7 @@
 #include "debug/timeline/memory_index.h"
 
+#include "debug/timeline/sorted.h"
+
 #define BUCKET_BITS 15
 #define BUCKETS (1 << BUCKET_BITS)
 
@@ -58,20 +60,6 @@ memory_index_of(struct segment *segment)
 	return segment->index = index;
 }
 
-const uint32_t *
-indexes_split(const uint32_t *first, const uint32_t *end, uint32_t index)
-{
-	while (first < end) {
-		const uint32_t *middle = first + (end - first) / 2;
-
-		if (*middle < index)
-			first = middle + 1;
-		else
-			end = middle;
-	}
-	return first;
-}
-
 struct candidates
 memory_index_find(struct segment *segment, uint64_t address, uint32_t before)
 {
@@ -81,5 +69,5 @@ memory_index_find(struct segment *segment, uint64_t address, uint32_t before)
 	const uint32_t *end = index->indexes + index->starts[bucket + 1];
 
 	return (struct candidates){
-	    first, end, indexes_split(first, end, before)};
+	    first, end, sorted_split(first, end, before)};
 }

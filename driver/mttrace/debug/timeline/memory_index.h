@@ -16,8 +16,8 @@ struct memory_index {
 /* The events from `first` up to `end` include all that are about one word. */
 struct candidates {
 	const uint32_t *first, *end;
-	const uint32_t
-	    *split; /* The first that is not before the given index. */
+	/* The first that is not before the given index. */
+	const uint32_t *split;
 };
 
 /* Makes the index, if the segment has none. */
@@ -25,9 +25,5 @@ struct memory_index *memory_index_of(struct segment *);
 
 struct candidates memory_index_find(
     struct segment *, uint64_t address, uint32_t before);
-
-/* The first of some sorted indexes that is not less than `index`, or `end`. */
-const uint32_t *indexes_split(
-    const uint32_t *first, const uint32_t *end, uint32_t index);
 
 #endif

@@ -15,11 +15,19 @@ struct replay {
 	const struct mt_program *program;
 	const struct mt_process *process;
 	const struct symbols *symbols;
-	struct frame_layout *_Atomic
-	    *layouts;	    /* By function, once it has run. */
+	/* By function, once it has run. */
+	struct frame_layout *_Atomic *layouts;
 	bool *has_bindings; /* By function. */
 	/* By site: it loads a local whose every store is in the trace. */
 	bool *is_redundant;
+	/* By site: it is a statement, or accesses a plain local by name. */
+	bool *is_counted;
+};
+
+/* What a stream did in some stretch of the run. */
+struct stream_use {
+	uint32_t stream, thread;
+	uint32_t least_depth; /* That its events are in, or return to. */
 };
 
 void replay_init(struct replay *, const struct mt_program *,
@@ -33,5 +41,8 @@ void replay_clear(struct replay *);
 const struct frame_layout *replay_layout(const struct replay *,
     const struct mt_function *, const struct mt_batch *,
     const struct mt_event *);
+
+/* As mt_next(), but an error ends the process. Returns false at the end. */
+bool next_batch(struct mt_reader *, const struct mt_batch **);
 
 #endif

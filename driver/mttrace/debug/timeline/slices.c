@@ -1,10 +1,10 @@
 #include "debug/timeline/slices.h"
 
 #include <stdatomic.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/message.h"
+#include "debug/timeline/outliner.h"
+#include "debug/timeline/summary_store.h"
 
 /* So many events take a few milliseconds to read. */
 #define SEGMENT_EVENTS (1 << 17)
@@ -15,47 +15,42 @@
 #define SLICE_BYTES_WITH_THREADS (4 << 20)
 #define SLICES_MAX ((1 << 22) - 2)
 
-/* Summaries beyond this go to a temporary file, which is mapped in parts. */
-#define SUMMARY_MEMORY_MAX ((size_t)192 << 20)
-#define SPILL_PART_SIZE ((size_t)256 << 20)
+/* Finding where a slice begins costs as much as outlining it, hence stretches.
+ */
+#define STRETCH_BYTES (16 << 20)
 
 /* Past this, slices are summarised without being outlined first. */
 #define OUTLINE_MEMORY_MAX ((size_t)192 << 20)
 
+/* The first is done for a whole stretch, and noted in its first slice. */
 enum task { TASK_OUTLINE, TASK_SUMMARISE, TASK_COUNT };
 
 struct slice {
 	struct mt_moment from;
 	GArray *_Atomic segments; /* NULL until it has been read. */
-	struct outline *_Atomic outline;
+	struct outline *outline;  /* Only the user's thread makes this. */
+	struct outline *_Atomic stretch_outline;
 	bool is_taken[TASK_COUNT];
-};
-
-struct spill {
-	int fd; /* -1 until it is needed. */
-	size_t used;
-	GPtrArray *parts; /* Each is SPILL_PART_SIZE bytes of the file. */
 };
 
 struct slices {
 	const struct replay *replay;
-	/* A cursor keeps its compiled code for one set of kinds at a time. */
-	struct mt_reader *reader, *cursor, *outline_cursor;
+	struct mt_reader *reader;
+	/* These two serve the user's thread. */
+	struct mt_reader *cursor;
+	struct outliner *outliner;
 	GArray *all; /* The last marks the end. */
+	size_t per_stretch;
+	struct summary_store *store;
 	GPtrArray *threads;
 	atomic_bool is_stopping;
+	atomic_size_t outline_memory;
 
 	GMutex lock; /* Guards `is_taken` and all that follows. */
 	GCond has_read;
-	/* The threads go on from the slice that was last needed, in its
-	 * direction. */
+	/* The slice that was last needed. The threads go on from there. */
 	size_t needed;
 	bool is_backwards;
-	/* So many slices are to be summarised before any more are outlined. */
-	size_t urgent;
-	size_t memory, outline_memory;
-	GPtrArray *blocks; /* Of the summaries that are in memory. */
-	struct spill spill;
 };
 
 static struct slice *
@@ -86,11 +81,11 @@ slices_new(const struct replay *replay, struct mt_reader *reader)
 	slices->replay = replay;
 	slices->reader = reader;
 	slices->cursor = open_cursor(slices);
-	slices->outline_cursor = open_cursor(slices);
+	slices->outliner = outliner_new(replay, open_cursor(slices));
+	slices->per_stretch = STRETCH_BYTES / bytes;
 	slices->all = g_array_new(false, false, sizeof(struct slice));
 	slices->threads = g_ptr_array_new();
-	slices->blocks = g_ptr_array_new_with_free_func(g_free);
-	slices->spill = (struct spill){-1, 0, g_ptr_array_new()};
+	slices->store = summary_store_new();
 	do {
 		struct mt_moment from = slice.from;
 
@@ -111,19 +106,17 @@ slices_free(struct slices *slices)
 	for (unsigned i = 0; i < slices->threads->len; i++)
 		g_thread_join(slices->threads->pdata[i]);
 	for (size_t i = 0; i < slices_count(slices); i++) {
-		if (slice_at(slices, i)->segments != NULL)
-			g_array_unref(slice_at(slices, i)->segments);
-		if (slice_at(slices, i)->outline != NULL)
-			outline_free(slice_at(slices, i)->outline);
+		struct slice *slice = slice_at(slices, i);
+
+		if (slice->segments != NULL)
+			g_array_unref(slice->segments);
+		if (slice->stretch_outline != NULL)
+			outline_free(slice->stretch_outline);
+		g_clear_pointer(&slice->outline, outline_free);
 	}
-	for (unsigned i = 0; i < slices->spill.parts->len; i++)
-		munmap(slices->spill.parts->pdata[i], SPILL_PART_SIZE);
-	if (slices->spill.fd != -1)
-		close(slices->spill.fd);
 	mt_close(slices->cursor);
-	mt_close(slices->outline_cursor);
-	g_ptr_array_unref(slices->spill.parts);
-	g_ptr_array_unref(slices->blocks);
+	outliner_free(slices->outliner);
+	summary_store_free(slices->store);
 	g_ptr_array_unref(slices->threads);
 	g_array_unref(slices->all);
 	g_free(slices);
@@ -150,65 +143,6 @@ slices_find(const struct slices *slices, const struct mt_moment *moment)
 	return low;
 }
 
-/* Returns the copy in the file, or NULL if that cannot be written. */
-static const void *
-spill_block(struct spill *spill, const void *block, size_t size)
-{
-	g_autofree char *path = NULL;
-
-	if (spill->fd == -1 &&
-	    (spill->fd = g_file_open_tmp("mttrace-XXXXXX", &path, NULL)) != -1)
-		unlink(path);
-	if (spill->fd == -1 || size > SPILL_PART_SIZE)
-		return NULL;
-	if (spill->parts->len == 0 || spill->used + size > SPILL_PART_SIZE) {
-		void *part = mmap(NULL, SPILL_PART_SIZE, PROT_READ, MAP_SHARED,
-		    spill->fd, (off_t)(spill->parts->len * SPILL_PART_SIZE));
-
-		if (part == MAP_FAILED)
-			return NULL;
-		madvise(part, SPILL_PART_SIZE, MADV_RANDOM);
-		g_ptr_array_add(spill->parts, part);
-		spill->used = 0;
-	}
-	size_t last = spill->parts->len - 1, start = spill->used;
-
-	if (pwrite(spill->fd, block, size,
-		(off_t)(last * SPILL_PART_SIZE + start)) != (ssize_t)size)
-		return NULL;
-	spill->used += (size + 7) / 8 * 8;
-	return (char *)spill->parts->pdata[last] + start;
-}
-
-static void
-keep_summary(struct slices *slices, struct summary *summary)
-{
-	void *block = (void *)summary->runs;
-	const void *copy = NULL;
-
-	g_mutex_lock(&slices->lock);
-	if (slices->memory > SUMMARY_MEMORY_MAX)
-		copy = spill_block(&slices->spill, block, summary->size);
-	if (copy != NULL) {
-		summary_move(summary, copy);
-		g_free(block);
-	} else {
-		slices->memory += summary->size;
-		g_ptr_array_add(slices->blocks, block);
-	}
-	g_mutex_unlock(&slices->lock);
-}
-
-static bool
-next_batch(struct mt_reader *cursor, const struct mt_batch **batch)
-{
-	int result = mt_next(cursor, batch);
-
-	if (result == -1)
-		fail("%s", mt_error(cursor));
-	return result == 1;
-}
-
 static void
 end_segment(struct slices *slices, struct segment *segment, GArray *entries,
     struct mt_moment *from, struct mt_moment to)
@@ -216,7 +150,7 @@ end_segment(struct slices *slices, struct segment *segment, GArray *entries,
 	if (segment->count != 0) {
 		struct segment_entry entry = {*from, to, summary_make(segment)};
 
-		keep_summary(slices, &entry.summary);
+		summary_store_add(slices->store, &entry.summary);
 		g_array_append_val(entries, entry);
 	}
 	*from = to;
@@ -249,20 +183,35 @@ read_slice(struct slices *slices, size_t n, struct mt_reader *cursor,
 	g_mutex_unlock(&slices->lock);
 }
 
-static void
-outline_slice(struct slices *slices, size_t n, struct mt_reader *cursor)
+static struct outline *
+make_outline(struct slices *slices, struct outliner *outliner, size_t first,
+    size_t count)
 {
-	struct slice *slice = slice_at(slices, n);
-	struct outline *outline =
-	    outline_make(slices->replay, cursor, &slice->from, &slice[1].from);
+	struct outline *outline = outliner_read(outliner,
+	    &slice_at(slices, first)->from,
+	    &slice_at(slices, MIN(first + count, slices_count(slices)))->from);
 
-	if (outline == NULL)
-		fail("%s", mt_error(cursor));
-	g_mutex_lock(&slices->lock);
-	slice->outline = outline;
 	slices->outline_memory += outline_size(outline);
+	return outline;
+}
+
+static void
+outline_stretch(struct slices *slices, struct outliner *outliner, size_t first)
+{
+	struct outline *outline =
+	    make_outline(slices, outliner, first, slices->per_stretch);
+
+	g_mutex_lock(&slices->lock);
+	slice_at(slices, first)->stretch_outline = outline;
 	g_cond_broadcast(&slices->has_read);
 	g_mutex_unlock(&slices->lock);
+}
+
+/* The slice that stands for the task's work at slice `n`. */
+static size_t
+first_of_task(const struct slices *slices, enum task task, size_t n)
+{
+	return task == TASK_OUTLINE ? n - n % slices->per_stretch : n;
 }
 
 /* Returns false if it is taken or not worth doing. The caller has the lock. */
@@ -271,7 +220,7 @@ take(struct slices *slices, size_t n, enum task task)
 {
 	bool *is_taken = slice_at(slices, n)->is_taken;
 
-	if (is_taken[task] || is_taken[TASK_SUMMARISE] ||
+	if (is_taken[task] ||
 	    (task == TASK_OUTLINE &&
 		slices->outline_memory > OUTLINE_MEMORY_MAX))
 		return false;
@@ -285,8 +234,10 @@ take_nearest(struct slices *slices, enum task task, size_t *n)
 	size_t count = slices_count(slices);
 
 	for (size_t i = 0; i < count; i++) {
-		*n = (slices->needed + (slices->is_backwards ? count - i : i)) %
-		    count;
+		size_t distance = slices->is_backwards ? count - i : i;
+
+		*n = first_of_task(
+		    slices, task, (slices->needed + distance) % count);
 		if (take(slices, *n, task))
 			return true;
 	}
@@ -297,10 +248,9 @@ take_nearest(struct slices *slices, enum task task, size_t *n)
 static enum task
 take_next(struct slices *slices, size_t *n)
 {
-	g_mutex_lock(&slices->lock);
-	enum task task = slices->urgent != 0 ? TASK_SUMMARISE : TASK_OUTLINE;
+	enum task task = TASK_OUTLINE;
 
-	slices->urgent -= slices->urgent != 0;
+	g_mutex_lock(&slices->lock);
 	while (task < TASK_COUNT && !take_nearest(slices, task, n))
 		task++;
 	g_mutex_unlock(&slices->lock);
@@ -312,7 +262,8 @@ read_in_background(void *argument)
 {
 	struct slices *slices = argument;
 	struct mt_reader *cursor = open_cursor(slices);
-	struct mt_reader *outline_cursor = open_cursor(slices);
+	struct outliner *outliner =
+	    outliner_new(slices->replay, open_cursor(slices));
 	g_autoptr(held_segment) segment = segment_new(slices->replay, true);
 	enum task task;
 	size_t n;
@@ -320,12 +271,12 @@ read_in_background(void *argument)
 	while (!slices->is_stopping &&
 	    (task = take_next(slices, &n)) != TASK_COUNT) {
 		if (task == TASK_OUTLINE)
-			outline_slice(slices, n, outline_cursor);
+			outline_stretch(slices, outliner, n);
 		else
 			read_slice(slices, n, cursor, segment);
 	}
 	mt_close(cursor);
-	mt_close(outline_cursor);
+	outliner_free(outliner);
 	return NULL;
 }
 
@@ -352,23 +303,35 @@ note_need(struct slices *slices, size_t n)
 }
 
 const struct outline *
+slices_stretch_outline(struct slices *slices, size_t n, bool is_backwards)
+{
+	size_t first = first_of_task(slices, TASK_OUTLINE, n);
+	size_t edge = is_backwards ? first + slices->per_stretch - 1 : first;
+	struct slice *slice = slice_at(slices, first);
+
+	if (slice->stretch_outline != NULL || n != edge)
+		return slice->stretch_outline;
+	g_mutex_lock(&slices->lock);
+	bool is_mine = take(slices, first, TASK_OUTLINE);
+
+	note_need(slices, n);
+	while (!is_mine && slice->is_taken[TASK_OUTLINE] &&
+	    slice->stretch_outline == NULL)
+		g_cond_wait(&slices->has_read, &slices->lock);
+	g_mutex_unlock(&slices->lock);
+	if (is_mine)
+		outline_stretch(slices, slices->outliner, first);
+	return slice->stretch_outline;
+}
+
+const struct outline *
 slices_outline(struct slices *slices, size_t n)
 {
 	struct slice *slice = slice_at(slices, n);
 
-	if (slice->segments != NULL)
-		return NULL;
-	g_mutex_lock(&slices->lock);
-	bool is_mine = take(slices, n, TASK_OUTLINE);
-
-	note_need(slices, n);
-	slices->urgent = 0;
-	while (
-	    !is_mine && slice->is_taken[TASK_OUTLINE] && slice->outline == NULL)
-		g_cond_wait(&slices->has_read, &slices->lock);
-	g_mutex_unlock(&slices->lock);
-	if (is_mine)
-		outline_slice(slices, n, slices->outline_cursor);
+	if (slice->outline == NULL && slice->segments == NULL &&
+	    slices->outline_memory <= OUTLINE_MEMORY_MAX)
+		slice->outline = make_outline(slices, slices->outliner, n, 1);
 	return slice->outline;
 }
 
@@ -382,10 +345,6 @@ slices_segments(struct slices *slices, size_t n)
 	g_mutex_lock(&slices->lock);
 	bool is_mine = take(slices, n, TASK_SUMMARISE);
 
-	/* A search that did not ask for the outline needs each summary in turn.
-	 */
-	if (n != slices->needed)
-		slices->urgent = 2 * (size_t)slices->threads->len;
 	note_need(slices, n);
 	while (!is_mine && slice->segments == NULL)
 		g_cond_wait(&slices->has_read, &slices->lock);

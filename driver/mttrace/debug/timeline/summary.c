@@ -1,6 +1,5 @@
 #include "debug/timeline/summary.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "state/maps/shadow_memory.h"
@@ -364,39 +363,6 @@ summary_writes(const struct summary *summary, uint64_t address, uint64_t size)
 	while ((kept = summary_next_span(summary, kept, address, size)) != NULL)
 		if (kept->span.kind == SPAN_FILLED ||
 		    kept->span.kind == SPAN_LOST)
-			return true;
-	return false;
-}
-
-static int
-compare_sites(const void *a, const void *b)
-{
-	uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
-
-	return (x > y) - (x < y);
-}
-
-bool
-summary_has_statement(const struct summary *summary, uint32_t site)
-{
-	return bsearch(&site, summary->statements, summary->statement_count,
-		   sizeof(site), compare_sites) != NULL;
-}
-
-bool
-summary_reaches(const struct summary *summary, uint32_t stream, uint32_t depth)
-{
-	for (uint32_t i = 0; i < summary->stream_count; i++)
-		if (summary->streams[i].stream == stream)
-			return summary->streams[i].least_depth <= depth;
-	return false;
-}
-
-bool
-summary_has_thread(const struct summary *summary, uint32_t thread)
-{
-	for (uint32_t i = 0; i < summary->stream_count; i++)
-		if (summary->streams[i].thread == thread)
 			return true;
 	return false;
 }

@@ -23,11 +23,6 @@ struct kept_span {
 	uint64_t reach; /* The highest end of it and of those before it. */
 };
 
-struct stream_use {
-	uint32_t stream, thread;
-	uint32_t least_depth; /* That its events are in, or return to. */
-};
-
 /* The arrays are sorted, and lie in one block that begins with `runs`. */
 struct summary {
 	const struct run *runs; /* One more follows the last. */
@@ -57,11 +52,6 @@ const struct kept_span *summary_next_span(const struct summary *,
     const struct kept_span *previous, uint64_t address, uint64_t size);
 
 bool summary_writes(const struct summary *, uint64_t address, uint64_t size);
-bool summary_has_statement(const struct summary *, uint32_t site);
-
-/* Whether the stream runs, or returns to, a frame no deeper than `depth`. */
-bool summary_reaches(const struct summary *, uint32_t stream, uint32_t depth);
-bool summary_has_thread(const struct summary *, uint32_t thread);
 
 static inline uint32_t
 run_size(const struct run *run)

@@ -73,11 +73,22 @@ timeline_summary(struct timeline *timeline, uint64_t key)
 /* A walk through the segments, which may pass over slices short of `limit`. */
 struct walk {
 	enum direction direction;
-	uint64_t limit;						  /* A key. */
-	bool (*may_match)(void *context, const struct outline *); /* Or NULL. */
+	uint64_t limit; /* A key. */
+	bool (*may_match)(
+	    void *context, const struct overview *); /* Or NULL. */
 	void *context;
 	bool can_be_interrupted;
 };
+
+static bool
+is_ruled_out(const struct walk *walk, const struct outline *outline)
+{
+	if (outline == NULL)
+		return false;
+	struct overview overview = overview_of_outline(outline);
+
+	return !walk->may_match(walk->context, &overview);
+}
 
 static bool
 passes_over(struct timeline *timeline, const struct walk *walk, uint64_t slice)
@@ -88,10 +99,10 @@ passes_over(struct timeline *timeline, const struct walk *walk, uint64_t slice)
 	    (walk->can_be_interrupted && timeline->is_interrupted) ||
 	    (walk->direction == FORWARDS ? slice >= limit : slice <= limit))
 		return false;
-	const struct outline *outline =
-	    slices_outline(timeline->slices, slice - 1);
-
-	if (outline == NULL || walk->may_match(walk->context, outline))
+	if (!is_ruled_out(walk,
+		slices_stretch_outline(timeline->slices, slice - 1,
+		    walk->direction == BACKWARDS)) &&
+	    !is_ruled_out(walk, slices_outline(timeline->slices, slice - 1)))
 		return false;
 	timeline->slices_passed++;
 	return true;
@@ -126,11 +137,11 @@ struct range_test {
 };
 
 static bool
-passes_test(void *context, const struct outline *outline)
+passes_test(void *context, const struct overview *overview)
 {
 	const struct range_test *range = context;
 
-	return range->test(outline, range->address, range->size);
+	return range->test(overview->outline, range->address, range->size);
 }
 
 bool
@@ -206,28 +217,22 @@ bool
 timeline_search(struct timeline *timeline, const struct search *search,
     struct occurrence *found)
 {
-	return timeline_search_far(timeline, search, NULL, found);
-}
-
-bool
-timeline_search_far(struct timeline *timeline, const struct search *search,
-    bool (*may_match)(void *context, const struct outline *),
-    struct occurrence *found)
-{
 	uint64_t first = search->from >> INDEX_BITS;
 	uint64_t last = (search->to - 1) >> INDEX_BITS;
 	uint64_t key = search->direction == FORWARDS ? first : last;
 	struct walk walk = {search->direction,
-	    search->direction == FORWARDS ? last : first, may_match,
+	    search->direction == FORWARDS ? last : first, search->may_match,
 	    search->context, true};
 	bool has_key = search->from < search->to &&
 	    (is_key(timeline, key) || advance(timeline, &key, &walk));
 
 	while (has_key && key >= first && key <= last &&
 	    !timeline->is_interrupted) {
+		struct overview overview =
+		    overview_of_summary(timeline_summary(timeline, key));
+
 		if ((search->may_match == NULL ||
-			search->may_match(search->context,
-			    timeline_summary(timeline, key))) &&
+			search->may_match(search->context, &overview)) &&
 		    search_segment(timeline, search, key, found))
 			return true;
 		has_key = key != walk.limit && advance(timeline, &key, &walk);

@@ -8,8 +8,7 @@
 
 #include <signal.h>
 
-#include "debug/timeline/outline.h"
-#include "debug/timeline/summary.h"
+#include "debug/timeline/overview.h"
 
 #define SEGMENTS_CACHED 12
 
@@ -36,8 +35,8 @@ struct search {
 	enum direction direction;
 	/* It looks at the times from `from` up to, and not including, `to`. */
 	uint64_t from, to;
-	/* False if no event of the summary's segment can match. */
-	bool (*may_match)(void *context, const struct summary *);
+	/* False if no event that the overview covers can match; or NULL. */
+	bool (*may_match)(void *context, const struct overview *);
 	bool (*matches)(void *context, struct segment *, uint32_t index);
 	void *context;
 };
@@ -67,11 +66,6 @@ bool timeline_go_back(struct timeline *, uint64_t *key, uint64_t least,
 /* Finds the first match, or going backwards the last. */
 bool timeline_search(
     struct timeline *, const struct search *, struct occurrence *);
-
-/* The same, but `may_match` can rule out slices that have no summaries yet. */
-bool timeline_search_far(struct timeline *, const struct search *,
-    bool (*may_match)(void *context, const struct outline *),
-    struct occurrence *);
 
 struct occurrence timeline_at(struct timeline *, uint64_t time);
 struct occurrence segment_occurrence(const struct segment *, uint32_t index);
