@@ -13,6 +13,7 @@
 #define ERASE_LINE "\r\033[K"
 
 static struct {
+	GMutex lock; /* Two traces may be read at once. */
 	int64_t due; /* 0 before the first call. */
 	bool wanted, showing, silenced;
 } progress;
@@ -84,6 +85,8 @@ catch_library_errors(void)
 void
 progress_show(double share)
 {
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&progress.lock);
+
 	if (progress.due == 0) {
 		progress.due = g_get_monotonic_time() + PROGRESS_DELAY;
 		progress.wanted = isatty(STDERR_FILENO) && !progress.silenced;
@@ -98,6 +101,8 @@ progress_show(double share)
 void
 progress_clear(void)
 {
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&progress.lock);
+
 	if (progress.showing)
 		fputs(ERASE_LINE, stderr);
 	progress.showing = false;

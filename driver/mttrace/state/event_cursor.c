@@ -17,7 +17,7 @@ cursor_free(struct cursor *cursor)
 }
 
 void
-cursor_rewind(struct cursor *cursor)
+cursor_rewind(struct cursor *cursor, struct mt_moment from)
 {
 	struct session *session = cursor->session;
 
@@ -26,8 +26,9 @@ cursor_rewind(struct cursor *cursor)
 	cursor->objects = cursor->state->objects;
 	cursor->event = NULL;
 	cursor->ordinal = 0;
-	session_start(session,
-	    cursor->wanted | MT_WANT_IDS | state_wanted(cursor->state));
+	session_start_between(session,
+	    cursor->wanted | MT_WANT_IDS | state_wanted(cursor->state), from,
+	    mt_end(session->reader));
 }
 
 static bool
@@ -65,11 +66,5 @@ cursor_snapshot(struct cursor *cursor, struct snapshot *snapshot)
 	snapshot_take(
 	    snapshot, cursor->state, cursor->span.batch, cursor->event);
 	snapshot->ordinal = cursor->ordinal;
-}
-
-void
-cursor_snapshot_object(struct cursor *cursor, struct snapshot *snapshot)
-{
-	cursor_snapshot(cursor, snapshot);
 	snapshot_name(snapshot, cursor->state);
 }

@@ -12,7 +12,7 @@ struct cursor {
 	struct session *session;
 	struct span span;
 	const struct mt_event *event;
-	uint64_t ordinal; /* Names the event in every pass. From 1. */
+	uint64_t ordinal; /* Counts the events since the last rewind. */
 	/* These two still hold what the event is about to leave or free. */
 	struct stack *stack;
 	struct object_map *objects;
@@ -25,8 +25,11 @@ struct cursor {
 struct cursor *cursor_new(struct session *, unsigned wanted);
 void cursor_free(struct cursor *);
 
-/* Goes to before the first event. */
-void cursor_rewind(struct cursor *);
+/*
+ * Goes to before the first event. Up to `from`, it then gives only the events
+ * that the state needs, and none of them passes.
+ */
+void cursor_rewind(struct cursor *, struct mt_moment from);
 
 /* Returns false at the end. */
 bool cursor_next(struct cursor *);
@@ -37,10 +40,7 @@ cursor_passes(const struct cursor *cursor)
 	return cursor->span.passes[cursor->event->site];
 }
 
-/* Notes the current event, but for its object, which takes longer. */
+/* Notes the current event and its object. A free gets the size of its block. */
 void cursor_snapshot(struct cursor *, struct snapshot *);
-
-/* The same, with the object. A free gets the size of its block. */
-void cursor_snapshot_object(struct cursor *, struct snapshot *);
 
 #endif

@@ -1,6 +1,6 @@
 #include "analysis/diff/common_start.h"
 
-#include "analysis/analysis.h"
+#include "base/workers.h"
 #include "state/maps/shadow_memory.h"
 
 #define CHECKPOINT_STEPS (1 << 14)
@@ -8,39 +8,66 @@
 /* Numbering the pages of a larger block would take longer than it saves. */
 #define MAX_BLOCK_BYTES (UINT64_C(1) << 32)
 
-#define RECENT_PAGES 2048
+enum { RECENT_PAGES = 2048, LISTED_EVENTS = 256 };
+
 #define COMMON_KINDS                                                 \
 	(MT_WANT_ACCESSES | MT_WANT(MT_BRANCH) | MT_WANT(MT_ENTER) | \
 	    MT_WANT(MT_LEAVE))
 
+/* An address in it is hashed as MIN(address, ceiling) + bias. */
 struct recent_page {
-	uint64_t page_plus_one, number;
+	uint64_t page_plus_one, ceiling, bias;
+};
+
+/*
+ * A hash of a sequence. Each item is mixed with a salt for its place, and the
+ * results are added, so that no item has to wait for the one before.
+ */
+struct running_hash {
+	uint64_t sum, salt;
 };
 
 struct checkpoint {
-	uint64_t hash, events;
+	struct running_hash actions, addresses;
+	uint64_t events;
 	uint64_t steps; /* The events that passed the filters. */
+	struct mt_moment moment;
 	uint32_t pages;
 	bool is_end;
 };
 
+/* What the hashers of the two runs share. */
+struct agreement {
+	struct steps *const *runs;
+	unsigned started; /* Of the runs. It is atomic. */
+	GMutex lock;	  /* For the rest. */
+	GArray *checkpoints[2];
+	size_t matched;
+	size_t limit; /* No more checkpoints than this can match. */
+};
+
 struct hasher {
-	struct analysis analysis;
+	struct agreement *agreement;
+	GArray *checkpoints; /* Its own, in the agreement. */
 	struct steps *run;
+	unsigned kinds; /* Those of the steps, and of new objects. */
 	const struct mt_process *process;
 	uint64_t stack_start;
 	struct shadow_memory *page_numbers; /* From 1. */
 	struct recent_page recent[RECENT_PAGES];
 	struct checkpoint now;
-
-	/* The first run adds these, and the second checks them. */
-	GArray *checkpoints;
-	bool is_second;
-	size_t matched;
+	bool is_done;
 };
 
-static __attribute__((noinline)) void
-load_page(struct hasher *hasher, uint64_t page)
+static inline void
+add_item(struct running_hash *hash, uint64_t first, uint64_t second)
+{
+	hash->salt += XXH_PRIME64_3;
+	hash->sum += fingerprint_pair(hash->salt ^ first, second);
+}
+
+static uint64_t
+number_page(struct hasher *hasher, uint64_t page)
 {
 	uint32_t *number = shadow_at(hasher->page_numbers, page);
 
@@ -48,56 +75,86 @@ load_page(struct hasher *hasher, uint64_t page)
 		g_array_append_val(hasher->run->known.pages, page);
 		*number = hasher->run->known.pages->len;
 	}
-	hasher->recent[page % RECENT_PAGES] =
-	    (struct recent_page){page + 1, *number};
-}
-
-static inline uint64_t
-number_page(struct hasher *hasher, uint64_t page)
-{
-	const struct recent_page *recent = &hasher->recent[page % RECENT_PAGES];
-
-	if (G_UNLIKELY(recent->page_plus_one != page + 1))
-		load_page(hasher, page);
-	return recent->number;
+	return *number;
 }
 
 /*
  * The main stack counts as page 0, with offsets from its start that are too
- * large for a page. The arguments above it count as one address. No branch here
- * depends on the address, because it could not be predicted.
+ * large for a page. The arguments above it count as one address.
  */
-static inline struct location
-locate_by_page(void *context, uint64_t address)
+static __attribute__((noinline)) void
+load_page(struct hasher *hasher, uint64_t page)
 {
-	struct hasher *hasher = context;
-	uint64_t height = address - (hasher->stack_start - MAIN_STACK_REACH);
-	uint64_t on_stack = -(uint64_t)(height < 2 * MAIN_STACK_REACH);
+	struct recent_page *recent = &hasher->recent[page % RECENT_PAGES];
+	uint64_t first = page * PAGE_BYTES;
+	uint64_t bottom = hasher->stack_start - MAIN_STACK_REACH;
 
-	return (struct location){
-	    number_page(hasher, address / PAGE_BYTES & ~on_stack),
-	    (address % PAGE_BYTES & ~on_stack) |
-		((PAGE_BYTES + MIN(height, MAIN_STACK_REACH)) & on_stack)};
+	if (first - bottom <= 2 * MAIN_STACK_REACH - PAGE_BYTES)
+		*recent = (struct recent_page){
+		    page + 1, hasher->stack_start, PAGE_BYTES - bottom};
+	else
+		*recent = (struct recent_page){page + 1, UINT64_MAX,
+		    (number_page(hasher, page) << 32) - first};
+}
+
+/* Returns the number of an address's page, above 32 bits of offset. */
+static inline uint64_t
+relocate(struct hasher *hasher, uint64_t address)
+{
+	uint64_t page = address / PAGE_BYTES;
+	const struct recent_page *recent = &hasher->recent[page % RECENT_PAGES];
+
+	if (G_UNLIKELY(recent->page_plus_one != page + 1))
+		load_page(hasher, page);
+	return MIN(address, recent->ceiling) + recent->bias;
+}
+
+static struct location
+locate_by_page(void *hasher, uint64_t address)
+{
+	uint64_t both = relocate(hasher, address);
+
+	return (struct location){both >> 32, (uint32_t)both};
+}
+
+static const struct checkpoint *
+nth_checkpoint(const struct agreement *agreement, int run, size_t n)
+{
+	return &g_array_index(
+	    agreement->checkpoints[run], struct checkpoint, n);
+}
+
+static void
+match_checkpoints(struct agreement *agreement)
+{
+	size_t count =
+	    MIN(agreement->checkpoints[0]->len, agreement->checkpoints[1]->len);
+
+	while (agreement->matched < MIN(count, agreement->limit)) {
+		const struct checkpoint *a =
+		    nth_checkpoint(agreement, 0, agreement->matched);
+		const struct checkpoint *b =
+		    nth_checkpoint(agreement, 1, agreement->matched);
+
+		if (a->actions.sum == b->actions.sum &&
+		    a->addresses.sum == b->addresses.sum &&
+		    a->steps == b->steps && a->is_end == b->is_end)
+			agreement->matched++;
+		else
+			agreement->limit = agreement->matched;
+	}
 }
 
 static void
 add_checkpoint(struct hasher *hasher)
 {
-	const struct checkpoint *now = &hasher->now, *theirs;
+	struct agreement *agreement = hasher->agreement;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&agreement->lock);
 
 	hasher->now.pages = hasher->run->known.pages->len;
-	if (!hasher->is_second) {
-		g_array_append_val(hasher->checkpoints, hasher->now);
-		return;
-	}
-	theirs = &g_array_index(
-	    hasher->checkpoints, struct checkpoint, hasher->matched);
-	if (hasher->matched < hasher->checkpoints->len &&
-	    theirs->hash == now->hash && theirs->steps == now->steps &&
-	    theirs->is_end == now->is_end)
-		hasher->matched++;
-	else
-		hasher->analysis.is_done = true;
+	g_array_append_val(hasher->checkpoints, hasher->now);
+	match_checkpoints(agreement);
+	hasher->is_done |= hasher->checkpoints->len >= agreement->limit;
 }
 
 static void
@@ -105,29 +162,25 @@ add_object(struct hasher *hasher, uint64_t key, uint64_t base, uint64_t size)
 {
 	struct step step = {key, locate_by_page(hasher, base), size, 0};
 
-	hasher->now.hash = step_hash(hasher->now.hash, &step);
+	add_item(&hasher->now.actions, 0, step_hash(0, &step));
 	if (size > MAX_BLOCK_BYTES || base + size < base) {
-		hasher->analysis.is_done = true;
+		hasher->is_done = true;
 		return;
 	}
 	for (uint64_t page = base / PAGE_BYTES + 1;
 	    step.location.offset < PAGE_BYTES &&
 	    page <= (base + size - 1) / PAGE_BYTES && size != 0;
 	    page++)
-		hasher->now.hash = fingerprint_pair(
-		    hasher->now.hash, number_page(hasher, page));
+		add_item(&hasher->now.addresses, 0, number_page(hasher, page));
 }
 
 static void
-begin_process(struct analysis *analysis, const struct mt_process *process)
+begin_process(struct hasher *hasher, const struct mt_process *process)
 {
-	struct hasher *hasher = (struct hasher *)analysis;
-
-	analysis->is_done |= hasher->process != NULL;
+	hasher->is_done |= hasher->process != NULL;
 	hasher->process = process;
 	hasher->stack_start = process->stack_start;
-	for (size_t i = 0; i < process->global_count && !analysis->is_done;
-	    i++) {
+	for (size_t i = 0; i < process->global_count && !hasher->is_done; i++) {
 		const struct mt_global *global = &process->globals[i];
 		uint64_t anchor =
 		    locator_anchor(hasher->run->locator, &global->variable);
@@ -138,39 +191,49 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 	}
 }
 
+static __attribute__((noinline)) void
+add_accesses(
+    struct hasher *hasher, const struct mt_event *const *list, size_t count)
+{
+	struct running_hash hash = hasher->now.addresses;
+
+	for (size_t n = 0; n < count; n++)
+		add_item(
+		    &hash, list[n]->size, relocate(hasher, list[n]->address));
+	hasher->now.addresses = hash;
+}
+
 /*
  * Hashes events up to the first that is not of COMMON_KINDS or has values, and
- * returns how many. It is the same loop for every kind, for speed.
+ * returns how many. The accesses are listed for a loop of their own, because a
+ * branch on the kind could not be predicted.
  */
-static size_t
+static __attribute__((noinline)) size_t
 add_common_events(struct hasher *hasher, const struct mt_event *events,
     size_t count, const bool *passes)
 {
 	const unsigned kinds = hasher->run->wanted & COMMON_KINDS;
 	const unsigned rare = hasher->run->has_values ? MT_HAS_DATA : 0;
 	const uint64_t *site_keys = hasher->run->site_keys;
-	uint64_t hash = hasher->now.hash, steps = 0;
-	size_t i;
+	const struct mt_event *accesses[LISTED_EVENTS], **next = accesses;
+	const struct mt_event *event = events, *end = events + count;
+	struct running_hash hash = hasher->now.actions;
+	uint64_t steps = 0;
 
-	for (i = 0; i < count && MT_WANT(events[i].kind) & kinds &&
-	    (events[i].flags & rare) == 0;
-	    i++) {
-		const struct mt_event *event = &events[i];
-		uint64_t if_access = -(uint64_t)is_access(event);
-		struct location at =
-		    locate_by_page(hasher, event->address & if_access);
-		uint64_t action = site_keys[event->site] + event->kind +
-		    ((uint64_t)event->code << 8) +
-		    ((event->size & if_access) << 16);
-
-		hash = fingerprint_pair(
-		    hash ^ action, at.anchor << 32 | at.offset);
+	for (; event != end && MT_WANT(event->kind) & kinds &&
+	    (event->flags & rare) == 0;
+	    event++) {
+		add_item(
+		    &hash, event->kind, site_keys[event->site] + event->code);
 		steps += passes[event->site];
+		*next = event;
+		next += is_access(event);
 	}
-	hasher->now.hash = hash;
+	hasher->now.actions = hash;
 	hasher->now.steps += steps;
-	hasher->now.events += i;
-	return i;
+	hasher->now.events += event - events;
+	add_accesses(hasher, accesses, next - accesses);
+	return event - events;
 }
 
 static void
@@ -181,82 +244,100 @@ add_rare_event(struct hasher *hasher, const struct span *span,
 	struct step step;
 
 	if (event->kind == MT_GAP) {
-		hasher->analysis.is_done = true;
+		hasher->is_done = true;
 	} else if (MT_WANT(event->kind) & run->wanted) {
 		step = step_of(run, span->batch, event, locate_by_page, hasher);
-		hasher->now.hash = step_hash(hasher->now.hash, &step);
+		add_item(&hasher->now.actions, 0, step_hash(0, &step));
 		hasher->now.steps += span->passes[event->site];
 		hasher->now.events++;
-	} else if (MT_WANT(event->kind) & hasher->analysis.events) {
+	} else if (MT_WANT(event->kind) & hasher->kinds) {
 		add_object(hasher, run->site_keys[event->site], event->address,
 		    event->size);
 	}
 }
 
 static void
-take(struct analysis *analysis, const struct span *span, struct state *state)
+add_span(struct hasher *hasher, const struct span *span)
 {
-	struct hasher *hasher = (struct hasher *)analysis;
-
-	(void)state;
-	analysis->is_done |= span->batch->stream != 0;
-	for (size_t i = 0; i < span->count && !analysis->is_done;) {
+	if (span->batch->process != hasher->process)
+		begin_process(hasher, span->batch->process);
+	hasher->is_done |= span->batch->stream != 0;
+	for (size_t i = 0; i < span->count && !hasher->is_done;) {
 		uint64_t room =
 		    CHECKPOINT_STEPS - hasher->now.events % CHECKPOINT_STEPS;
 		uint64_t due = hasher->now.events + room;
-		size_t count = MIN(room, span->count - i);
+		size_t count = MIN(MIN(room, LISTED_EVENTS), span->count - i);
 		size_t added = add_common_events(
 		    hasher, &span->events[i], count, span->passes);
 
 		i += added;
 		if (added < count)
 			add_rare_event(hasher, span, &span->events[i++]);
-		if (hasher->now.events == due)
+		if (hasher->now.events == due) {
+			hasher->now.moment = mt_after(
+			    mt_moment_of(span->batch, &span->events[i - 1]));
 			add_checkpoint(hasher);
+		}
 	}
 }
 
-/* Returns the number of checkpoints that matched. */
-static size_t
-hash_run(struct steps *run, GArray *checkpoints, bool is_second)
+static void
+hash_run(struct agreement *agreement, unsigned n)
 {
-	static const struct analysis_methods methods = {
-	    .take = take, .begin_process = begin_process};
+	struct steps *run = agreement->runs[n];
 	bool has_addresses = run->wanted & MT_WANT_ACCESSES || run->has_values;
-	struct hasher hasher = {
-	    .analysis = {.methods = &methods,
-		.events = run->wanted | (has_addresses ? OBJECT_OPENING : 0),
-		.needs_past = true},
+	struct hasher hasher = {.agreement = agreement,
+	    .checkpoints = agreement->checkpoints[n],
 	    .run = run,
-	    .page_numbers = shadow_new(sizeof(uint32_t), 10),
-	    .checkpoints = checkpoints,
-	    .is_second = is_second};
+	    .kinds = run->wanted | (has_addresses ? OBJECT_OPENING : 0),
+	    .page_numbers = shadow_new(sizeof(uint32_t), 10)};
+	struct span span;
 
-	analysis_run(run->cursor->session, &hasher.analysis);
+	session_start(
+	    run->cursor->session, hasher.kinds | MT_WANT_IDS | WANT_PAST);
+	while (!hasher.is_done && session_next(run->cursor->session, &span))
+		add_span(&hasher, &span);
 	hasher.now.is_end = true;
-	if (!hasher.analysis.is_done)
+	if (!hasher.is_done)
 		add_checkpoint(&hasher);
 	shadow_free(hasher.page_numbers);
-	return hasher.matched;
+	g_mutex_lock(&agreement->lock);
+	agreement->limit = MIN(agreement->limit, hasher.checkpoints->len);
+	g_mutex_unlock(&agreement->lock);
+}
+
+static void *
+hash_runs(void *argument)
+{
+	struct agreement *agreement = argument;
+	unsigned n;
+
+	while ((n = g_atomic_int_add(&agreement->started, 1)) < 2)
+		hash_run(agreement, n);
+	return NULL;
 }
 
 bool
 find_common_start(struct steps *runs[2])
 {
-	g_autoptr(GArray) checkpoints =
-	    g_array_new(false, false, sizeof(struct checkpoint));
+	struct agreement agreement = {runs, .limit = SIZE_MAX};
 	struct checkpoint common = {0};
-	size_t matched;
 
-	hash_run(runs[0], checkpoints, false);
-	matched =
-	    checkpoints->len != 0 ? hash_run(runs[1], checkpoints, true) : 0;
-	if (matched != 0)
-		common =
-		    g_array_index(checkpoints, struct checkpoint, matched - 1);
+	g_mutex_init(&agreement.lock);
+	for (int i = 0; i < 2; i++)
+		agreement.checkpoints[i] =
+		    g_array_new(false, false, sizeof(struct checkpoint));
+	workers_run(MIN(runs[0]->cursor->session->request->jobs, 2), hash_runs,
+	    &agreement);
 	for (int i = 0; i < 2; i++) {
+		if (agreement.matched != 0)
+			common = *nth_checkpoint(
+			    &agreement, i, agreement.matched - 1);
 		runs[i]->known.steps = common.steps;
+		runs[i]->known.end = common.moment;
 		g_array_set_size(runs[i]->known.pages, common.pages);
+		g_array_unref(agreement.checkpoints[i]);
 	}
+	g_mutex_clear(&agreement.lock);
 	return common.is_end;
 }

@@ -8,7 +8,9 @@
  * the same place in both runs, and each access at the same place in its object.
  * Unequal hashes prove nothing, and leave the rest to the exact comparison.
  *
- * The test ends at a gap, or when a second thread or process appears.
+ * The two runs are hashed at the same time, and the hashes are compared at
+ * checkpoints. The test ends at a gap, or when a second thread or process
+ * appears.
  */
 #ifndef ANALYSIS_DIFF_COMMON_START_H
 #define ANALYSIS_DIFF_COMMON_START_H

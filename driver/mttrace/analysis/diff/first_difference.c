@@ -275,8 +275,7 @@ compare_streams(struct side sides[2], struct comparison *result)
 	result->difference = difference_of(sides);
 	for (int i = 0; i < 2; i++)
 		if (sides[i].has_step)
-			cursor_snapshot_object(
-			    sides[i].run->cursor, &result->at[i]);
+			cursor_snapshot(sides[i].run->cursor, &result->at[i]);
 	if (result->difference == DIFFERENCE_VALUE)
 		keep_differing_values(sides, result->at);
 }
@@ -318,7 +317,7 @@ lateness(const struct comparison *comparison)
 static bool
 compare_only_streams(struct steps *runs[2], struct comparison *result)
 {
-	struct comparison found = {0};
+	struct comparison found = {.equal_steps = runs[0]->known.steps};
 	struct digest digests[2];
 	struct side sides[2];
 
@@ -332,7 +331,7 @@ compare_only_streams(struct steps *runs[2], struct comparison *result)
 		digests[i] = (struct digest){.process = program->processes[0]};
 		sides[i] = (struct side){
 		    .run = runs[i], .digest = &digests[i], .left = UINT64_MAX};
-		steps_rewind(runs[i]);
+		steps_skip_known(runs[i]);
 	}
 	compare_streams(sides, &found);
 	if (sides[0].saw_others || sides[1].saw_others ||

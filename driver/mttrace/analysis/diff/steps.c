@@ -73,9 +73,17 @@ steps_free(struct steps *steps)
 void
 steps_rewind(struct steps *steps)
 {
-	cursor_rewind(steps->cursor);
+	cursor_rewind(steps->cursor, (struct mt_moment){.id = 0});
 	locator_rewind(steps->locator, steps->known.pages);
 	steps->known_left = steps->known.steps;
+}
+
+void
+steps_skip_known(struct steps *steps)
+{
+	cursor_rewind(steps->cursor, steps->known.end);
+	locator_rewind(steps->locator, steps->known.pages);
+	steps->known_left = 0;
 }
 
 static bool

@@ -26,6 +26,7 @@ struct step {
 /* The start of a run, where it is already known to agree with the other. */
 struct known_start {
 	uint64_t steps;
+	struct mt_moment end;
 	GArray *pages; /* The numbers of those that it used, in order. */
 };
 
@@ -45,6 +46,9 @@ struct steps *steps_new(
 void steps_free(struct steps *);
 
 void steps_rewind(struct steps *);
+
+/* Goes to the end of the known start, which is quicker than stepping there. */
+void steps_skip_known(struct steps *);
 
 /*
  * Gives the events that pass the filters, and all gaps. Those of the known
