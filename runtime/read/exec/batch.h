@@ -5,8 +5,11 @@
 #include "base/event_id.h"
 #include "file/trace.h"
 
-/* A batch is full at these sizes, which suit a processor's cache. */
-#define BATCH_EVENTS 1024
+/*
+ * A batch is full at these sizes. It fits in a processor's second-level cache,
+ * and machine code, which is slow to stop and to resume, seldom fills one.
+ */
+#define BATCH_EVENTS 3072
 #define BATCH_DETAIL_BYTES ((size_t)256 << 10)
 
 /*
