@@ -8,5 +8,5 @@ load ../lib/unit
 }
 
 @test "a cache level of any shape hits where a naive one does" {
-	unit cache_level.c driver/mttrace/analysis/cache/level.c
+	unit cache_level.c driver/mttrace/analysis/cache/{hinted_level,level}.c
 }

@@ -22,6 +22,7 @@ struct pass {
 	struct session *session;
 	struct member *members;
 	size_t count;
+	unsigned scanner_count; /* Of the members that scan. */
 	struct state *state;
 	bool moves_state; /* There is a state, and no analysis does that. */
 	unsigned wanted;  /* For session_plan(). */
@@ -33,7 +34,7 @@ struct pass {
 struct scanner {
 	void **parts;
 	size_t events; /* Scanned since the last merge. */
-	GArray *picks, *indexes;
+	GArray *kinds, *picks, *indexes;
 };
 
 /* The events that a span leaves to be taken, with all that they refer to. */

@@ -2,12 +2,11 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "analysis/event_bits.h"
 #include "analysis/pass.h"
 
 /* A piece of this size stays in the cache of the core that fills it. */
 #define PIECE_BYTES ((size_t)256 << 10)
-
-enum { WORD = 64 };
 
 struct scanner *
 scanner_new(const struct pass *pass)
@@ -15,6 +14,7 @@ scanner_new(const struct pass *pass)
 	struct scanner *scanner = g_new(struct scanner, 1);
 
 	*scanner = (struct scanner){.parts = g_new0(void *, pass->count),
+	    .kinds = g_array_new(false, false, sizeof(uint8_t)),
 	    .picks = g_array_new(false, false, sizeof(uint64_t)),
 	    .indexes = g_array_new(false, false, sizeof(uint32_t))};
 	for (size_t n = 0; n < pass->count; n++) {
@@ -50,6 +50,7 @@ scanner_end(struct pass *pass, struct scanner *scanner)
 			    analysis, scanner->parts[n]);
 	}
 	g_free(scanner->parts);
+	g_array_unref(scanner->kinds);
 	g_array_unref(scanner->picks);
 	g_array_unref(scanner->indexes);
 	g_free(scanner);
@@ -102,6 +103,23 @@ piece_has_room(const struct piece *piece, const struct span *span)
 	    piece->used + most_needed(span) <= piece->size;
 }
 
+/* The last word is filled up with a number that is no kind's. */
+static const uint8_t *
+list_kinds(struct scanner *scanner, const struct span *span)
+{
+	const struct mt_event *events = span->events;
+	const size_t count = span->count;
+	uint8_t *kinds =
+	    (uint8_t *)g_array_set_size(scanner->kinds, count + WORD_EVENTS)
+		->data;
+
+#pragma clang loop unroll_count(8) vectorize(disable)
+	for (size_t n = 0; n < count; n++)
+		kinds[n] = events[n].kind;
+	memset(&kinds[count], MT_KIND_COUNT, WORD_EVENTS);
+	return kinds;
+}
+
 /* Returns the picks: `words` of them for each member, and then for all. */
 static uint64_t *
 run_scans(const struct pass *pass, struct scanner *scanner,
@@ -121,7 +139,6 @@ run_scans(const struct pass *pass, struct scanner *scanner,
 		for (size_t word = 0; word < words; word++)
 			all[word] |= picks[n * words + word];
 	}
-	scanner->events += span->count;
 	return picks;
 }
 
@@ -133,20 +150,9 @@ note_pickers(const struct pass *pass, const uint64_t *picks, size_t words,
 		for (size_t word = 0; word < words; word++)
 			for (uint64_t bits = picks[n * words + word]; bits != 0;
 			    bits &= bits - 1)
-				picked_by[word * WORD +
+				picked_by[word * WORD_EVENTS +
 				    __builtin_ctzll(bits)] |=
 				    pass->members[n].bit;
-}
-
-/* A bit for each of up to a word's events whose kind is in a set. */
-static inline uint64_t
-events_of_kinds(const struct mt_event *events, size_t count, unsigned kinds)
-{
-	uint64_t bits = 0;
-
-	while (kinds != 0 && count-- > 0)
-		bits = 2 * bits + (kinds >> events[count].kind & 1);
-	return bits;
 }
 
 /*
@@ -165,14 +171,12 @@ choose_events(const struct pass *pass, const struct span *span,
 	const unsigned closing = FRAME_CLOSING & ~pass->unscanned_kinds;
 	size_t count = 0, empty_frames = 0;
 
-	for (size_t first = 0; first < span->count; first += WORD) {
-		uint64_t bits = *picked++ |
-		    events_of_kinds(&span->events[first],
-			MIN(WORD, span->count - first), kinds);
+	for (size_t first = 0; first < span->count; first += WORD_EVENTS) {
+		uint64_t bits = *picked++ | event_bits(span, first, kinds);
 
 		for (; bits != 0; bits &= bits - 1) {
 			size_t index = first + __builtin_ctzll(bits);
-			unsigned kind = span->events[index].kind;
+			unsigned kind = span->kinds[index];
 			bool is_unpicked = picked_by[index] == 0;
 			bool opens = is_unpicked & opening >> kind;
 			bool cancels =
@@ -190,21 +194,29 @@ choose_events(const struct pass *pass, const struct span *span,
 
 /* Returns how many events are needed. `*indexes` stays NULL if all are. */
 static size_t
-scan_span(const struct pass *pass, struct scanner *scanner,
-    const struct span *span, pickers *picked_by, uint32_t **indexes)
+scan_span(const struct pass *pass, struct scanner *scanner, struct span span,
+    pickers *picked_by, uint32_t **indexes)
 {
-	size_t words = span->count / WORD + 1, count = span->count;
-	size_t offset = span->events - span->batch->events;
-	const uint64_t *picks = run_scans(pass, scanner, span, words);
+	const struct request *request = pass->session->request;
+	size_t words = span.count / WORD_EVENTS + 1, count = span.count;
+	size_t offset = span.events - span.batch->events;
+	bool keeps_all = pass->unscanned_kinds & MT_WANT_ACCESSES &&
+	    span.selected && offset == 0;
+	const uint64_t *picks;
 
-	memset(picked_by, 0, count * sizeof(*picked_by));
+	scanner->events += count;
+	if (keeps_all && pass->scanner_count == 0)
+		return count;
+	span.kinds = list_kinds(scanner, &span);
+	span.passes_all = span.selected && request->functions == NULL &&
+	    request->files == NULL;
+	picks = run_scans(pass, scanner, &span, words);
 	note_pickers(pass, picks, words, picked_by);
-	if (pass->unscanned_kinds & MT_WANT_ACCESSES && span->selected &&
-	    offset == 0)
+	if (keeps_all)
 		return count;
 	*indexes = (uint32_t *)g_array_set_size(scanner->indexes, count)->data;
 	count = choose_events(
-	    pass, span, &picks[pass->count * words], picked_by, *indexes);
+	    pass, &span, &picks[pass->count * words], picked_by, *indexes);
 	for (size_t n = 0; offset != 0 && n < count; n++)
 		(*indexes)[n] += offset;
 	return count;
@@ -222,9 +234,10 @@ piece_add(struct piece *piece, const struct pass *pass, struct scanner *scanner,
 		piece->memory =
 		    g_realloc(piece->memory, piece->size = most_needed(span));
 	kept.picked_by = picked_by = (pickers *)(piece->memory + piece->used);
+	memset(picked_by, 0, span->count * sizeof(*picked_by));
 	if (scanner != NULL)
 		kept.span.count =
-		    scan_span(pass, scanner, span, picked_by, &indexes);
+		    scan_span(pass, scanner, *span, picked_by, &indexes);
 	/* Even an empty span tells that its process has begun. */
 	if (kept.span.count == 0 && piece->used != 0)
 		return;

@@ -23,7 +23,7 @@ void
 pass_begin(struct pass *pass, struct session *session,
     struct analysis *const *analyses)
 {
-	unsigned parts = 0, scanners = 0;
+	unsigned parts = 0;
 
 	*pass = (struct pass){
 	    .session = session, .dropper = find_dropper(session, analyses)};
@@ -51,12 +51,12 @@ pass_begin(struct pass *pass, struct session *session,
 		    (analysis->needs_past ? WANT_PAST : 0) |
 		    (analysis->needs_warming ? WANT_WARMING : 0);
 		if (analysis->methods->scan != NULL)
-			pass->members[n].bit = 1u << scanners++;
+			pass->members[n].bit = 1u << pass->scanner_count++;
 		else
 			pass->unscanned_kinds |=
 			    kinds_meant(analysis->events) & MT_WANT_KNOWN;
 	}
-	g_assert(scanners <= MAX_SCANNERS);
+	g_assert(pass->scanner_count <= MAX_SCANNERS);
 }
 
 /* Ends the current process, if there is one, and begins `next`, unless NULL. */

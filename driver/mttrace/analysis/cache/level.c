@@ -162,18 +162,6 @@ level_new(const struct cache_geometry *geometry)
 	return level;
 }
 
-void
-level_touch_all(struct level *level, const struct level *other)
-{
-	for (uint64_t set = 0; set < other->sets; set++) {
-		const uint64_t *row = &other->tags[set * other->stride];
-
-		for (uint64_t way = other->ways; way-- > 0;)
-			if (row[way] != 0)
-				level->touch(level, ~row[way]);
-	}
-}
-
 bool
 level_remove(struct level *level, uint64_t address)
 {

@@ -38,15 +38,16 @@ void level_clear(struct level *);
 /* Drops an address's line. Returns whether the level had it. */
 bool level_remove(struct level *, uint64_t address);
 
-/* Touches the lines of a level with few ways, from its least recent on. */
-void level_touch_all(struct level *, const struct level *other);
+static inline uint64_t
+set_of_line(uint64_t sets, uint64_t line)
+{
+	return (sets & (sets - 1)) == 0 ? line & (sets - 1) : line % sets;
+}
 
 static inline uint64_t
 level_set_of(const struct level *level, uint64_t line)
 {
-	uint64_t mask = level->sets - 1;
-
-	return (level->sets & mask) == 0 ? line & mask : line % level->sets;
+	return set_of_line(level->sets, line);
 }
 
 /* Makes an address's line the most recent. Returns true for a hit. */

@@ -1,16 +1,17 @@
 /*
- * A scan counts every access, drops those that repeat a line, and runs the rest
- * through the first level (part_misses.h). Only its misses are named, and they
- * go through the other levels when the part is merged.
+ * A scan counts every access and runs it through the first level
+ * (part_misses.h). Only its misses are named, and they go through the other
+ * levels when the part is merged.
  *
  * With extras, an unusual first level, or accesses to count by caller, the scan
- * only drops repeats, and all the rest is done in order.
+ * only counts accesses and drops repeats, and all the rest is done in order.
  */
 #include "analysis/cache/misses.h"
 
 #include <string.h>
 #include <sys/param.h>
 
+#include "analysis/cache/hinted_level.h"
 #include "analysis/cache/miss_rows.h"
 #include "analysis/cache/part_misses.h"
 #include "analysis/cache/repeat_filter.h"
@@ -45,8 +46,8 @@ struct misses {
 
 struct part {
 	const struct misses *misses;
-	struct repeat_filter filter;
-	struct part_misses *first_level; /* NULL if that is done in order. */
+	struct part_misses *first_level; /* NULL if that is done in order, */
+	struct repeat_filter filter;	 /* and then this is used. */
 	uint32_t thread; /* Whose accesses the filter has seen, or 0. */
 	uint64_t touches[];
 };
@@ -97,9 +98,8 @@ new_part(const struct analysis *analysis)
 }
 
 static void
-scan(void *data, const struct span *span, uint64_t *picks)
+pick_for_order(struct part *part, const struct span *span, uint64_t *picks)
 {
-	struct part *part = data;
 	const bool *in_order = counted_in_order(part->misses);
 	bool picks_all = part->misses->has_extras;
 
@@ -107,12 +107,6 @@ scan(void *data, const struct span *span, uint64_t *picks)
 		repeat_filter_reset(&part->filter, &part->misses->first_level);
 	part->thread = span->batch->thread;
 	repeat_filter_scan(&part->filter, span, part->touches, picks);
-	if (part->first_level != NULL) {
-		part_misses_scan(part->first_level, span, picks);
-		if (part->misses->analysis.state == 0)
-			memset(picks, 0,
-			    howmany(span->count, 64) * sizeof(*picks));
-	}
 	for (size_t n = 0; (picks_all || in_order != NULL) && n < span->count;
 	    n++) {
 		const struct mt_event *event = &span->events[n];
@@ -121,6 +115,20 @@ scan(void *data, const struct span *span, uint64_t *picks)
 
 		picks[n / 64] |= (uint64_t)is_picked << n % 64;
 	}
+}
+
+static void
+scan(void *data, const struct span *span, uint64_t *picks)
+{
+	struct part *part = data;
+
+	if (part->first_level == NULL) {
+		pick_for_order(part, span, picks);
+		return;
+	}
+	part_misses_scan(part->first_level, span, part->touches, picks);
+	if (part->misses->analysis.state == 0)
+		memset(picks, 0, howmany(span->count, 64) * sizeof(*picks));
 }
 
 static void
@@ -358,7 +366,7 @@ misses_new_with_extras(const struct mt_program *program,
 	    .touches = g_new0(uint64_t, site_capacity(program))};
 	misses->analysis.state = state_needed(misses);
 	misses->is_in_order = misses->has_extras || counts_by_caller(keys) ||
-	    !part_misses_suit(&geometry[CACHE_L1]);
+	    !hinted_level_suits(&geometry[CACHE_L1]);
 	if (!misses->has_extras && !counts_by_caller(keys)) {
 		misses->analysis.repeat_shift =
 		    __builtin_ctzll(geometry[CACHE_L1].line);

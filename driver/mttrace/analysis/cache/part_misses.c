@@ -1,13 +1,13 @@
 #include "analysis/cache/part_misses.h"
 
+#include "analysis/cache/hinted_level.h"
+#include "analysis/event_bits.h"
 #include "state/extent.h"
-
-enum { MAX_LINES = 1 << 12, MAX_WAYS = 32, WORD = 64 };
 
 /* One thread's first level. */
 struct own_level {
 	uint32_t thread;
-	struct level level;
+	struct hinted_level *level;
 	uint8_t settled[]; /* For each set, its misses so far, up to `ways`. */
 };
 
@@ -19,6 +19,7 @@ struct turn {
 
 struct part_misses {
 	struct cache_geometry geometry;
+	unsigned shift;
 	const struct mt_process *process;
 	GHashTable *by_thread;
 	GPtrArray *levels; /* Owns them. */
@@ -27,17 +28,10 @@ struct part_misses {
 	size_t count, capacity;
 };
 
-bool
-part_misses_suit(const struct cache_geometry *geometry)
-{
-	return geometry->size / geometry->line <= MAX_LINES &&
-	    geometry->ways <= MAX_WAYS;
-}
-
 static void
 free_own_level(void *own)
 {
-	level_clear(&((struct own_level *)own)->level);
+	g_free(((struct own_level *)own)->level);
 	g_free(own);
 }
 
@@ -47,6 +41,7 @@ part_misses_new(const struct cache_geometry *geometry)
 	struct part_misses *part = g_new(struct part_misses, 1);
 
 	*part = (struct part_misses){.geometry = *geometry,
+	    .shift = __builtin_ctzll(geometry->line),
 	    .by_thread = g_hash_table_new(NULL, NULL),
 	    .levels = g_ptr_array_new_with_free_func(free_own_level),
 	    .turns = g_array_new(false, false, sizeof(struct turn))};
@@ -66,8 +61,8 @@ part_misses_free(struct part_misses *part)
 static struct own_level *
 add_level(struct part_misses *part, uint32_t thread)
 {
-	struct level level = level_new(&part->geometry);
-	struct own_level *own = g_malloc0(sizeof(*own) + level.sets);
+	struct hinted_level *level = hinted_level_new(&part->geometry);
+	struct own_level *own = g_malloc0(sizeof(*own) + level->sets);
 
 	own->thread = thread;
 	own->level = level;
@@ -76,7 +71,7 @@ add_level(struct part_misses *part, uint32_t thread)
 	return own;
 }
 
-static struct level *
+static struct hinted_level *
 turn_to(struct part_misses *part, const struct mt_batch *batch)
 {
 	struct turn turn = {.first = part->count};
@@ -86,88 +81,95 @@ turn_to(struct part_misses *part, const struct mt_batch *batch)
 		    part->turns, struct turn, part->turns->len - 1)
 			       .own;
 	if (turn.own != NULL && turn.own->thread == batch->thread)
-		return &turn.own->level;
+		return turn.own->level;
 	part->process = batch->process;
 	if ((turn.own = g_hash_table_lookup(
 		 part->by_thread, GUINT_TO_POINTER(batch->thread))) == NULL)
 		turn.own = add_level(part, batch->thread);
 	g_array_append_val(part->turns, turn);
-	return &turn.own->level;
+	return turn.own->level;
 }
 
-static void
-reserve(struct part_misses *part, size_t count)
+static struct part_miss *
+add_miss(struct part_misses *part)
 {
-	if (part->count + count <= part->capacity)
-		return;
-	part->capacity = 2 * (part->count + count);
-	part->misses = g_renew(struct part_miss, part->misses, part->capacity);
+	if (part->count == part->capacity) {
+		part->capacity = 2 * part->count + WORD_EVENTS;
+		part->misses =
+		    g_renew(struct part_miss, part->misses, part->capacity);
+	}
+	return &part->misses[part->count++];
 }
 
-/* Returns whether any line missed. There is still room for a word's events. */
-static bool
-touch_lines(struct part_misses *part, struct level *level,
-    const struct mt_event *access, struct part_miss model)
+/* Takes any access or prefetch. Returns whether it is counted and missed. */
+static __attribute__((noinline)) bool
+touch_lines(struct part_misses *part, struct hinted_level *level,
+    const struct mt_event *event, bool passes, uint64_t *touches)
 {
+	const unsigned shift = part->shift;
+	struct extent lines = {
+	    event->address >> shift, event->address >> shift};
+	bool is_counted = is_access(event) && passes;
 	struct part_miss *run = NULL;
 
-	for (struct extent lines = extent_of(access, level->shift);
-	    lines.first <= lines.last; lines.first++) {
-		if (level->touch(level, lines.first))
+	if (!is_within_line(event, shift) && is_access(event))
+		lines = extent_of(event, shift);
+	touches[event->site] += is_counted * (lines.last - lines.first + 1);
+	for (uint64_t line = lines.first; line <= lines.last; line++) {
+		bool is_first = run == NULL;
+
+		if (hinted_level_touch(level, line))
 			continue;
-		if (run != NULL &&
-		    (run->address >> level->shift) + run->count ==
-			lines.first &&
-		    run->count < UINT16_MAX) {
+		if (!is_first && (run->address >> shift) + run->count == line &&
+		    run->count < UINT16_MAX)
 			run->count++;
-			continue;
-		}
-		model.address =
-		    MAX(access->address, lines.first << level->shift);
-		model.is_first = run == NULL;
-		reserve(part, WORD + 1);
-		*(run = &part->misses[part->count++]) = model;
+		else
+			*(run = add_miss(part)) = (struct part_miss){
+			    MAX(event->address, line << shift), event->site, 1,
+			    event->kind, is_counted, is_first};
 	}
-	return run != NULL;
+	return is_counted && run != NULL;
 }
 
-/* Whether a line hits is not branched on, since it could not be predicted. */
-static inline uint64_t
-scan_word(struct part_misses *part, struct level *level,
-    const struct mt_event *events, const bool *passes, uint64_t picks)
+static inline __attribute__((always_inline)) void
+scan(struct part_misses *part, unsigned shift, bool passes_all,
+    const struct span *span, uint64_t *restrict touches,
+    uint64_t *restrict picks)
 {
-	uint64_t left = 0;
+	struct hinted_level *level = turn_to(part, span->batch);
+	const bool *passes = span->passes;
 
-	reserve(part, WORD);
-	for (; picks != 0; picks &= picks - 1) {
-		const struct mt_event *event = &events[__builtin_ctzll(picks)];
-		struct part_miss miss = {event->address, event->site, 1,
-		    event->kind, is_access(event) & passes[event->site], true};
-		bool has_missed;
+	for (size_t first = 0; first < span->count;
+	    first += WORD_EVENTS, picks++) {
+		const struct mt_event *events = &span->events[first];
 
-		if (G_UNLIKELY(!is_within_line(event, level->shift)) &&
-		    is_access(event)) {
-			has_missed = touch_lines(part, level, event, miss);
-		} else {
-			part->misses[part->count] = miss;
-			has_missed = !level_touch(level, miss.address);
-			part->count += has_missed;
+		for (uint64_t bits = event_bits(
+			 span, first, MT_WANT_ACCESSES | MT_WANT(MT_PREFETCH));
+		    bits != 0; bits &= bits - 1) {
+			const struct mt_event *event =
+			    &events[__builtin_ctzll(bits)];
+			uint32_t site = event->site;
+
+			if (G_LIKELY(is_access(event)) &&
+			    G_LIKELY(is_within_line(event, shift)) &&
+			    hinted_level_try(level, event->address >> shift))
+				touches[site] += passes_all || passes[site];
+			else
+				*picks |= bits & -bits &
+				    -(uint64_t)touch_lines(part, level, event,
+					passes[site], touches);
 		}
-		left |=
-		    picks & -picks & -(uint64_t)(has_missed & miss.is_counted);
 	}
-	return left;
 }
 
 void
-part_misses_scan(
-    struct part_misses *part, const struct span *span, uint64_t *picks)
+part_misses_scan(struct part_misses *part, const struct span *span,
+    uint64_t *touches, uint64_t *picks)
 {
-	struct level *level = turn_to(part, span->batch);
-
-	for (size_t first = 0; first < span->count; first += WORD, picks++)
-		*picks = scan_word(
-		    part, level, &span->events[first], span->passes, *picks);
+	if (part->shift == USUAL_SHIFT && span->passes_all)
+		scan(part, USUAL_SHIFT, true, span, touches, picks);
+	else
+		scan(part, part->shift, false, span, touches, picks);
 }
 
 static inline void
@@ -222,9 +224,9 @@ part_misses_merge(struct part_misses *part, struct caches *caches,
 	for (unsigned n = 0; n < part->levels->len; n++) {
 		const struct own_level *own = part->levels->pdata[n];
 
-		level_touch_all(&caches_find(caches, part->process, own->thread)
-				    ->levels[CACHE_L1],
-		    &own->level);
+		hinted_level_apply(own->level,
+		    &caches_find(caches, part->process, own->thread)
+			->levels[CACHE_L1]);
 	}
 	part->count = 0;
 	g_array_set_size(part->turns, 0);

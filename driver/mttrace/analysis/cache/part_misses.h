@@ -24,25 +24,23 @@ struct part_miss {
 	bool is_first : 1;   /* Of those for its event. */
 };
 
-/* A larger cache would cost more to start and to merge than it saves. */
-bool part_misses_suit(const struct cache_geometry *);
-
+/* The geometry must be one that hinted_level_suits(). */
 struct part_misses *part_misses_new(const struct cache_geometry *);
 void part_misses_free(struct part_misses *);
 
 /*
- * Runs the picked events of a span through the cache. Of the picks, it leaves
- * only those that missed and are counted.
+ * Runs a span's accesses and prefetches through the cache. For each access that
+ * passes the filters, it adds the number of its lines to `touches[site]`, and
+ * picks it if it missed.
  */
-void part_misses_scan(
-    struct part_misses *, const struct span *, uint64_t *picks);
+void part_misses_scan(struct part_misses *, const struct span *,
+    uint64_t *touches, uint64_t *picks);
 
 /* `missed` has the number of the lines that truly missed in each level. */
 typedef void part_miss_counter(void *context, const struct part_miss *,
     const unsigned missed[CACHE_LEVELS]);
 
-/* Calls `count` for each miss that is counted, in order, and empties the part.
- */
+/* Calls `count` for each counted miss, in order, and empties the part. */
 void part_misses_merge(struct part_misses *, struct caches *,
     part_miss_counter *count, void *context);
 

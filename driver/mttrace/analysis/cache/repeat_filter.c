@@ -2,9 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/event_bits.h"
 #include "state/extent.h"
-
-enum { USUAL_SHIFT = 6, WORD = 64 };
 
 uint64_t
 repeat_filter_mask(const struct cache_geometry *geometry)
@@ -51,47 +50,41 @@ note_unusual(struct repeat_filter *filter, const struct mt_event *event,
 		    passes[event->site] * note_long_access(filter, event);
 }
 
-/* Whether an access repeats is not branched on: it could not be predicted. */
-static inline __attribute__((always_inline)) void
-scan(struct repeat_filter *filter, unsigned shift, const struct span *span,
-    uint64_t *restrict touches, uint64_t *restrict picks)
+/* Returns whether an access or a prefetch may change the cache. */
+static inline bool
+note(struct repeat_filter *filter, const struct mt_event *event,
+    const bool *passes, uint64_t *restrict touches)
 {
-	const uint64_t group_mask = filter->group_mask;
-	const bool *passes = span->passes;
+	uint64_t line = event->address >> filter->shift;
+	uint64_t *last = &filter->last_lines[line & filter->group_mask];
+	bool is_new = *last != line;
 
-	for (size_t first = 0; first < span->count; first += WORD) {
-		size_t count = MIN(span->count - first, WORD);
-		const struct mt_event *event = &span->events[first];
-		uint64_t bits = 0;
-
-		for (const struct mt_event *end = event + count; event != end;
-		    event++) {
-			uint64_t line = event->address >> shift;
-			uint64_t *last = &filter->last_lines[line & group_mask];
-
-			bits *= 2;
-			if (!is_access(event) && event->kind != MT_PREFETCH)
-				continue;
-			if (G_LIKELY(is_access(event)) &&
-			    G_LIKELY(is_within_line(event, shift))) {
-				bits += *last != line;
-				*last = line;
-				touches[event->site] += passes[event->site];
-			} else {
-				bits++;
-				note_unusual(filter, event, passes, touches);
-			}
-		}
-		*picks++ = __builtin_bitreverse64(bits) >> (WORD - count);
+	if (G_UNLIKELY(!is_access(event)) ||
+	    G_UNLIKELY(!is_within_line(event, filter->shift))) {
+		note_unusual(filter, event, passes, touches);
+		return true;
 	}
+	*last = line;
+	touches[event->site] += passes[event->site];
+	return is_new;
 }
 
+/* Whether an access repeats is not branched on: it could not be predicted. */
 void
 repeat_filter_scan(struct repeat_filter *filter, const struct span *span,
     uint64_t *touches, uint64_t *picks)
 {
-	if (filter->shift == USUAL_SHIFT)
-		scan(filter, USUAL_SHIFT, span, touches, picks);
-	else
-		scan(filter, filter->shift, span, touches, picks);
+	for (size_t first = 0; first < span->count; first += WORD_EVENTS) {
+		const struct mt_event *events = &span->events[first];
+		uint64_t picked = 0;
+
+		for (uint64_t bits = event_bits(
+			 span, first, MT_WANT_ACCESSES | MT_WANT(MT_PREFETCH));
+		    bits != 0; bits &= bits - 1)
+			picked |= bits & -bits &
+			    -(uint64_t)note(filter,
+				&events[__builtin_ctzll(bits)], span->passes,
+				touches);
+		*picks++ = picked;
+	}
 }

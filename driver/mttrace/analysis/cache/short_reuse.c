@@ -15,15 +15,13 @@
 #include <assert.h>
 #include <string.h>
 
+#include "analysis/event_bits.h"
 #include "state/extent.h"
 
 enum { WORD = 64, FAN = 32, BLOCK_TOUCHES = WORD * FAN * FAN };
 
 /* So many neighbouring lines have neighbouring slots, which helps the host. */
 enum { NEIGHBOURS = 4 };
-
-/* The scan has a copy for lines of this size. */
-enum { USUAL_SHIFT = 6 };
 
 /* Distances are worked out for a chunk of touches at a time. */
 enum { LANES = 32, NEAR = 2 * LANES, CHUNK = 1024 };
@@ -390,26 +388,40 @@ touch_lines(struct short_reuse *reuse, size_t now,
 	return reuse->block.touch_count;
 }
 
-static inline __attribute__((always_inline)) void
-scan(struct short_reuse *reuse, unsigned shift, const struct span *span)
+/* The same, and quick in the usual case. */
+static inline __attribute__((always_inline)) size_t
+take_access(struct short_reuse *reuse, unsigned shift, size_t now,
+    const struct mt_event *access, bool is_counted)
 {
-	const struct mt_event *event = span->events, *end = event + span->count;
+	uint64_t line = access->address >> shift;
+	size_t slot = home_of(line);
+
+	if (G_UNLIKELY(reuse->slots[slot].tag != ~line) ||
+	    G_UNLIKELY(!is_within_line(access, shift)) ||
+	    G_UNLIKELY(now % CHUNK == CHUNK - 1))
+		return touch_lines(reuse, now, access, is_counted);
+	note_touch(reuse, now, slot, is_counted);
+	return now + 1;
+}
+
+static inline __attribute__((always_inline)) void
+scan(struct short_reuse *reuse, unsigned shift, bool passes_all,
+    const struct span *span)
+{
 	const bool *passes = span->passes;
 	size_t now = reuse->block.touch_count;
 
-	for (; event != end; event++) {
-		uint64_t line = event->address >> shift;
-		size_t slot = home_of(line);
+	for (size_t first = 0; first < span->count; first += WORD_EVENTS) {
+		const struct mt_event *events = &span->events[first];
 
-		if (!is_access(event))
-			continue;
-		if (G_LIKELY(reuse->slots[slot].tag == ~line) &&
-		    G_LIKELY(is_within_line(event, shift)) &&
-		    G_LIKELY((now + 1) % CHUNK != 0))
-			note_touch(reuse, now++, slot, passes[event->site]);
-		else
-			now =
-			    touch_lines(reuse, now, event, passes[event->site]);
+		for (uint64_t bits = event_bits(span, first, MT_WANT_ACCESSES);
+		    bits != 0; bits &= bits - 1) {
+			const struct mt_event *event =
+			    &events[__builtin_ctzll(bits)];
+
+			now = take_access(reuse, shift, now, event,
+			    passes_all || passes[event->site]);
+		}
 	}
 	reuse->block.touch_count = now;
 }
@@ -417,10 +429,10 @@ scan(struct short_reuse *reuse, unsigned shift, const struct span *span)
 void
 short_reuse_scan(struct short_reuse *reuse, const struct span *span)
 {
-	if (reuse->shift == USUAL_SHIFT)
-		scan(reuse, USUAL_SHIFT, span);
+	if (reuse->shift == USUAL_SHIFT && span->passes_all)
+		scan(reuse, USUAL_SHIFT, true, span);
 	else
-		scan(reuse, reuse->shift, span);
+		scan(reuse, reuse->shift, false, span);
 }
 
 void

@@ -1,19 +1,18 @@
 /*
- * Accesses are gathered by line in a small table. A line moves to the list when
- * another takes its place, and all do at each allocation or free.
+ * Accesses are gathered by line in a small table. A line's bytes move to the
+ * list when another line takes its place, and all do at each allocation or
+ * free. The lines then stay in the table, since most are soon used again.
  */
 #include "analysis/heap/heap_scan.h"
 
+#include "analysis/event_bits.h"
 #include "analysis/heap/usage.h"
 #include "libc_table.h"
 #include "state/extent.h"
 
 enum { OPEN_LINES = 1 << 11 };
 
-/* No address has this line number. */
-#define NO_LINE UINT64_MAX
-
-/* The scan looks at these, and passes over other kinds without a branch. */
+/* The scan looks at these, besides accesses. */
 #define NOTED_KINDS                                                  \
 	(MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) | MT_WANT(MT_REGION) | \
 	    MT_WANT(MT_EXTERNAL) | MT_WANT(MT_GAP))
@@ -32,10 +31,16 @@ struct use {
 
 enum callee { CALLEE_NEW, CALLEE_DESCRIBED, CALLEE_OPAQUE };
 
+struct open_line {
+	uint64_t number;
+	uint64_t bits[2];  /* By MT_LOAD and MT_STORE. */
+	uint64_t is_dirty; /* It is among the scan's `dirty`. */
+};
+
 struct heap_scan {
-	struct use open[OPEN_LINES];
-	uint16_t occupied[OPEN_LINES]; /* Indexes of `open`. */
-	size_t occupied_count;
+	struct open_line open[OPEN_LINES];
+	struct open_line *dirty[OPEN_LINES + 1];
+	size_t dirty_count;
 
 	struct use *list;
 	size_t count, capacity;
@@ -50,8 +55,6 @@ heap_scan_new(const struct mt_program *program)
 {
 	struct heap_scan *scan = g_new0(struct heap_scan, 1);
 
-	for (size_t n = 0; n < OPEN_LINES; n++)
-		scan->open[n].place = NO_LINE;
 	scan->program = program;
 	scan->callees = g_malloc0(site_capacity(program));
 	return scan;
@@ -75,16 +78,33 @@ list_use(struct heap_scan *scan, struct use use)
 	scan->list[scan->count++] = use;
 }
 
-static void
-close_lines(struct heap_scan *scan)
+static inline void
+list_line(struct heap_scan *scan, struct open_line *line)
 {
-	for (size_t n = 0; n < scan->occupied_count; n++) {
-		struct use *line = &scan->open[scan->occupied[n]];
+	list_use(scan,
+	    (struct use){USE_LINE, line->number,
+		{line->bits[MT_LOAD], line->bits[MT_STORE]}});
+	line->bits[MT_LOAD] = line->bits[MT_STORE] = 0;
+}
 
-		list_use(scan, *line);
-		line->place = NO_LINE;
+static void
+list_dirty_lines(struct heap_scan *scan)
+{
+	for (size_t n = 0; n < scan->dirty_count; n++) {
+		list_line(scan, scan->dirty[n]);
+		scan->dirty[n]->is_dirty = false;
 	}
-	scan->occupied_count = 0;
+	scan->dirty_count = 0;
+}
+
+/* Returns the new count of dirty lines. No branch could be predicted here. */
+static inline size_t
+mark_dirty(struct heap_scan *scan, size_t count, struct open_line *line)
+{
+	scan->dirty[count] = line;
+	count += 1 - line->is_dirty;
+	line->is_dirty = true;
+	return count;
 }
 
 static void
@@ -92,17 +112,13 @@ add_to_line(
     struct heap_scan *scan, uint64_t address, uint64_t size, enum mt_kind kind)
 {
 	uint64_t number = address >> USAGE_SHIFT;
-	struct use *line = &scan->open[number % OPEN_LINES];
+	struct open_line *line = &scan->open[number % OPEN_LINES];
 
-	if (line->place != number) {
-		if (line->place == NO_LINE)
-			scan->occupied[scan->occupied_count++] =
-			    number % OPEN_LINES;
-		else
-			list_use(scan, *line);
-		*line = (struct use){USE_LINE, .place = number};
-	}
+	if (line->number != number && line->is_dirty)
+		list_line(scan, line);
+	line->number = number;
 	line->bits[kind] |= usage_bits(address, size);
+	scan->dirty_count = mark_dirty(scan, scan->dirty_count, line);
 }
 
 static void
@@ -150,7 +166,7 @@ add_event(struct heap_scan *scan, const struct mt_event *event)
 		return false;
 	case MT_ALLOC:
 	case MT_FREE:
-		close_lines(scan);
+		list_dirty_lines(scan);
 		list_use(scan, (struct use){.kind = USE_BLOCK_EVENT});
 		return true;
 	case MT_GAP:
@@ -162,34 +178,53 @@ add_event(struct heap_scan *scan, const struct mt_event *event)
 	}
 }
 
+/*
+ * Adds a word's events, from the lowest of `bits`, while they are accesses that
+ * lie within an open line. Returns the bits of the rest.
+ */
+static inline uint64_t
+add_usual_accesses(
+    struct heap_scan *scan, const struct mt_event *events, uint64_t bits)
+{
+	size_t dirty_count = scan->dirty_count;
+
+	for (; bits != 0; bits &= bits - 1) {
+		const struct mt_event *event = &events[__builtin_ctzll(bits)];
+		uint64_t address = event->address, size = event->size;
+		uint64_t number = address >> USAGE_SHIFT;
+		struct open_line *line = &scan->open[number % OPEN_LINES];
+
+		if (G_UNLIKELY(!is_access(event)) ||
+		    G_UNLIKELY(line->number != number) ||
+		    G_UNLIKELY(size - 1 > ~address % USAGE_LINE))
+			break;
+		line->bits[event->kind] |= usage_bits(address, size);
+		dirty_count = mark_dirty(scan, dirty_count, line);
+	}
+	scan->dirty_count = dirty_count;
+	return bits;
+}
+
 void
 heap_scan(void *part, const struct span *span, uint64_t *picks)
 {
-	struct heap_scan *scan = part;
-	const struct mt_event *events = span->events;
+	for (size_t first = 0; first < span->count;
+	    first += WORD_EVENTS, picks++) {
+		const struct mt_event *events = &span->events[first];
+		uint64_t bits =
+		    event_bits(span, first, MT_WANT_ACCESSES | NOTED_KINDS);
 
-	for (size_t i = 0, count = span->count; i < count; i++) {
-		uint64_t address = events[i].address, size = events[i].size;
-		uint64_t number = address >> USAGE_SHIFT;
-		unsigned kind = events[i].kind;
-		struct use *line = &scan->open[number % OPEN_LINES];
-		uint64_t counts = -(uint64_t)(kind <= MT_STORE);
-		uint64_t is_odd = (line->place ^ number) |
-		    (size - 1 >= USAGE_LINE - address % USAGE_LINE);
-
-		if (G_LIKELY(
-			((is_odd & counts) | (NOTED_KINDS >> kind & 1)) == 0))
-			line->bits[kind & MT_STORE] |=
-			    usage_bits(address, size) & counts;
-		else if (add_event(scan, &events[i]))
-			pick_event(picks, i);
+		for (; (bits = add_usual_accesses(part, events, bits)) != 0;
+		    bits &= bits - 1)
+			if (add_event(part, &events[__builtin_ctzll(bits)]))
+				*picks |= bits & -bits;
 	}
 }
 
 void
 heap_scan_mark(struct heap_scan *scan, struct shadow_memory *usage, size_t n)
 {
-	close_lines(scan);
+	list_dirty_lines(scan);
 	while (scan->block_events < n && scan->marked < scan->count) {
 		const struct use *use = &scan->list[scan->marked++];
 

@@ -1,11 +1,12 @@
 /*
- * A line is a suspect if it was written, and two threads may each have used it
- * often enough for contention.c to count them. A scan sums up each visit
- * that a thread pays to a line, and the visits are merged in order.
+ * A line is a suspect if it may have been written, and used by two threads,
+ * often enough for contention.c to count that. A scan sums up each visit that a
+ * thread pays to a line, and the visits are merged in order.
  */
 #include "analysis/cache/sharing/suspects.h"
 
 #include "analysis/cache/sharing/contention.h"
+#include "analysis/event_bits.h"
 #include "state/extent.h"
 #include "state/maps/shadow_memory.h"
 
@@ -19,15 +20,16 @@ struct usage {
 	/* The first two to touch it and the latest, or zeros. */
 	uint32_t first_thread, second_thread, thread;
 	uint8_t by_first, by_others; /* Accesses. */
-	uint8_t handovers;
-	bool is_written : 1, has_third_thread : 1;
+	uint8_t stores;
+	uint8_t handovers : 2;
+	bool has_third_thread : 1;
 };
 
 /* Accesses to one line, with none by another thread between them. */
 struct visit {
 	uint64_t line;
-	uint32_t accesses; /* A part has too few events to overflow this. */
-	uint32_t is_written;
+	/* A part has too few events to overflow these. */
+	uint32_t accesses, stores;
 };
 
 /* The visits up to `end` are of this thread. */
@@ -81,7 +83,7 @@ visit_line(struct part *part, uint64_t line, bool is_write)
 	if (G_UNLIKELY(visit->line != line))
 		begin_visit(part, visit, line);
 	visit->accesses++;
-	visit->is_written |= is_write;
+	visit->stores += is_write;
 }
 
 static void
@@ -108,10 +110,38 @@ report_absurd_lengths(const struct span *span)
 			extent_bytes(&span->events[n]);
 }
 
+static __attribute__((noinline)) void
+visit_lines(struct part *part, const struct mt_event *access)
+{
+	for (struct extent lines = extent_of(access, part->suspects->shift);
+	    lines.first <= lines.last; lines.first++)
+		visit_line(part, lines.first, access->kind == MT_STORE);
+}
+
+static inline __attribute__((always_inline)) void
+visit_all(struct part *part, unsigned shift, const struct span *span)
+{
+	for (size_t first = 0; first < span->count; first += WORD_EVENTS) {
+		const struct mt_event *events = &span->events[first];
+
+		for (uint64_t bits = event_bits(span, first, MT_WANT_ACCESSES);
+		    bits != 0; bits &= bits - 1) {
+			const struct mt_event *access =
+			    &events[__builtin_ctzll(bits)];
+
+			if (G_LIKELY(is_within_line(access, shift)))
+				visit_line(part, access->address >> shift,
+				    access->kind == MT_STORE);
+			else
+				visit_lines(part, access);
+		}
+	}
+}
+
 static void
 scan(void *data, const struct span *span, uint64_t *picks)
 {
-	const struct mt_event *event = span->events, *end = event + span->count;
+	const struct mt_event *event = span->events;
 	struct part *part = data;
 	const unsigned shift = part->suspects->shift;
 
@@ -127,18 +157,10 @@ scan(void *data, const struct span *span, uint64_t *picks)
 	if (part->thread != span->batch->thread)
 		end_turn(part);
 	part->thread = span->batch->thread;
-	for (; event != end; event++) {
-		if (!is_access(event))
-			continue;
-		if (G_LIKELY(is_within_line(event, shift))) {
-			visit_line(part, event->address >> shift,
-			    event->kind == MT_STORE);
-			continue;
-		}
-		for (struct extent lines = extent_of(event, shift);
-		    lines.first <= lines.last; lines.first++)
-			visit_line(part, lines.first, event->kind == MT_STORE);
-	}
+	if (shift == USUAL_SHIFT)
+		visit_all(part, USUAL_SHIFT, span);
+	else
+		visit_all(part, shift, span);
 }
 
 static bool
@@ -173,7 +195,7 @@ add_visit(struct suspects *suspects, uint32_t thread, const struct visit *visit)
 	    usage->handovers < MIN_HANDOVERS && usage->thread != thread;
 	usage->thread = thread;
 	*accesses = MIN(*accesses + visit->accesses, 2 * MIN_IN_TURN);
-	usage->is_written |= visit->is_written;
+	usage->stores = MIN(usage->stores + visit->stores, MIN_IN_TURN);
 }
 
 static void
@@ -223,7 +245,7 @@ is_suspect(const struct usage *usage)
 	unsigned least =
 	    usage->handovers == MIN_HANDOVERS ? MIN_INTERLEAVED : MIN_IN_TURN;
 
-	return usage->is_written && usage->by_others >= least &&
+	return usage->stores >= least && usage->by_others >= least &&
 	    (usage->by_first >= least ||
 		(usage->has_third_thread && usage->by_others >= 2 * least));
 }
