@@ -31,6 +31,12 @@ enum abi_extent {
 	EXTENT_UNKNOWN,
 	EXTENT_REACHABLE, /* The pointer was inside another argument. */
 	EXTENT_RESULT,	  /* The callee returned the pointer. */
+	/* The rest are nodes of libstdc++'s containers, which it has relinked.
+	 */
+	EXTENT_ADDED_TO_TREE,
+	EXTENT_TAKEN_FROM_TREE,
+	EXTENT_LIST_NODE,
+	EXTENT_WHOLE_LIST,
 	EXTENT_BITS = 8
 };
 

@@ -23,6 +23,22 @@ static const char harmless[] =
     "__mtcc_* mtcc_* __cxa_atexit __cxa_thread_atexit __cxa_*_catch "
     "__cxa_free_exception __dynamic_cast _ZNSaI* _ZSt18_Rb_tree_??crement*";
 
+/* These relink nodes of libstdc++'s containers. See
+ * runtime/record/entry/nodes.c. */
+static const struct relinker {
+	const char *names;
+	unsigned arguments; /* A bit for each that is such a node. */
+	enum abi_extent extent;
+} relinkers[] = {
+    {"_ZSt29_Rb_tree_insert_and_rebalance*", 1 << 1 | 1 << 2,
+	EXTENT_ADDED_TO_TREE},
+    {"_ZSt28_Rb_tree_rebalance_for_erase*", 1 << 0, EXTENT_TAKEN_FROM_TREE},
+    {"_ZNSt8__detail15_List_node_base10_M_reverseEv", 1 << 0,
+	EXTENT_WHOLE_LIST},
+    {"_ZNSt8__detail15_List_node_base*", 1 << 0 | 1 << 1 | 1 << 2,
+	EXTENT_LIST_NODE},
+};
+
 static const char returning_text[] =
     "getenv secure_getenv strerror strsignal gai_strerror dlerror setlocale "
     "inet_ntoa ttyname getlogin basename __xpg_basename dirname";
@@ -311,6 +327,26 @@ is_left_alone(LLVMValueRef call, unsigned n, LLVMValueRef base)
 	    (is_this && name_is_among(name, "_ZNK* _ZNSt*D?Ev"));
 }
 
+/* Returns false unless the argument is a node that the callee relinks. */
+static bool
+add_node(const struct probe *probe, GPtrArray *list, unsigned n)
+{
+	const struct relinker *row = relinkers;
+	const struct relinker *end = row + G_N_ELEMENTS(relinkers);
+
+	while (row < end &&
+	    !name_is_among(ir_callee_name(probe->instruction), row->names))
+		row++;
+	if (row == end || n > 2 || (row->arguments >> n & 1) == 0)
+		return false;
+	/* The way up from a new node leads through its parent, which is next.
+	 */
+	if (row->extent != EXTENT_ADDED_TO_TREE || n == 1)
+		add_pointer(probe->ir, list,
+		    LLVMGetOperand(probe->instruction, n), row->extent, 0);
+	return true;
+}
+
 static void
 add_argument(const struct probe *probe, GPtrArray *list, unsigned n)
 {
@@ -323,7 +359,7 @@ add_argument(const struct probe *probe, GPtrArray *list, unsigned n)
 	    (LLVMIsAConstantExpr(base) &&
 		LLVMGetConstOpcode(base) == LLVMGetElementPtr))
 		base = LLVMGetOperand(base, 0);
-	if (is_left_alone(call, n, base))
+	if (add_node(probe, list, n) || is_left_alone(call, n, base))
 		return;
 	LLVMTypeRef type = type_of_storage(base);
 	uint64_t size = type != NULL ? LLVMABISizeOfType(ir->layout, type) : 0;

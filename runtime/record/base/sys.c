@@ -125,6 +125,18 @@ word_is_readable(uintptr_t address)
 }
 
 bool
+sys_is_readable(const void *start, size_t size)
+{
+	uintptr_t first = (uintptr_t)start;
+
+	for (uintptr_t page = first / PAGE_MIN + 1;
+	    page <= (first + size - 1) / PAGE_MIN; page++)
+		if (!word_is_readable(page * PAGE_MIN))
+			return false;
+	return word_is_readable(first);
+}
+
+bool
 sys_peek(void *to, const void *from, size_t size)
 {
 	struct iovec local = {to, size}, remote = {(void *)from, size};
@@ -133,10 +145,7 @@ sys_peek(void *to, const void *from, size_t size)
 
 	if (copied != -ENOSYS && copied != -EPERM)
 		return copied == (long)size;
-	for (size_t at = 0; at < size; at += PAGE_MIN)
-		if (!word_is_readable((uintptr_t)from + at))
-			return false;
-	if (!word_is_readable((uintptr_t)from + size - 1))
+	if (!sys_is_readable(from, size))
 		return false;
 	memcpy(to, from, size);
 	return true;

@@ -61,6 +61,9 @@ bool sys_has_mapped(uintptr_t address);
 /* Puts private zeros in the place of these pages. */
 void sys_map_over(void *start, size_t size);
 
+/* Whether some bytes, at least one, are mapped and can be read. */
+bool sys_is_readable(const void *, size_t size);
+
 /* Copies memory that may not be mapped. Returns false if it is not. */
 bool sys_peek(void *to, const void *from, size_t size);
 

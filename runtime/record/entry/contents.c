@@ -6,6 +6,7 @@
 #include "abi_state.h"
 #include "declarations.h"
 #include "entry/append.h"
+#include "entry/nodes.h"
 #include "state/recording.h"
 
 /* How much is logged at a pointer when the size of its target is not known. */
@@ -20,7 +21,8 @@ struct __attribute__((packed)) record {
 /* The beginning of a std::string, in libstdc++. */
 struct string_object {
 	const char *text;
-	size_t length;
+	size_t length,
+	    capacity; /* A short string has its text in place of the last. */
 };
 
 EXPORT THREAD_LOCAL struct abi_returned __mtcc_state_returned;
@@ -110,6 +112,18 @@ log_glimpse(const uint8_t *pointer)
 		    pointer, PAGE_MIN - (uintptr_t)pointer % PAGE_MIN);
 }
 
+/* While a string is being constructed, its length may be anything. */
+static bool
+has_true_length(const struct string_object *string)
+{
+	char end;
+
+	return string->length <= string->capacity &&
+	    sys_peek(&end,
+		(const void *)((uintptr_t)string->text + string->length), 1) &&
+	    end == '\0';
+}
+
 /* A long string is only glimpsed, since appending must not take ever longer. */
 static void
 log_string_object(const struct string_object *string, size_t size)
@@ -117,7 +131,7 @@ log_string_object(const struct string_object *string, size_t size)
 	log_bytes(CONTENTS_SEEN, (const uint8_t *)string, size);
 	if ((uintptr_t)string->text - (uintptr_t)string < size)
 		return;
-	if (string->length >= GLIMPSE_SIZE)
+	if (string->length >= GLIMPSE_SIZE && has_true_length(string))
 		log_exposure(string->text, string->length + 1);
 	log_if_readable((const uint8_t *)string->text,
 	    MIN(string->length, GLIMPSE_SIZE - 1) + 1);
@@ -132,6 +146,8 @@ log_pointee(const void *pointer, enum abi_extent extent, size_t size)
 		log_if_readable(pointer, size);
 	else if (extent == EXTENT_STRING_OBJECT)
 		log_string_object(pointer, size);
+	else if (extent >= EXTENT_ADDED_TO_TREE)
+		nodes_log(pointer, extent);
 	else if (extent != EXTENT_REACHABLE)
 		log_glimpse(pointer);
 }
