@@ -3,6 +3,8 @@
 #include "record/function/calls.h"
 #include "record/state/scopes.h"
 
+#define UNUSED_DEPTH_MAX 8
+
 struct search {
 	struct function_state *state;
 	const struct position *previous; /* In the order of the code. */
@@ -30,9 +32,30 @@ is_constant_offset(LLVMValueRef element)
 	return true;
 }
 
+/* Even unoptimised code leaves out a value that nothing uses, as in `(void)x`.
+ */
+static bool
+is_unused(LLVMValueRef value, unsigned depth)
+{
+	bool is_pure = LLVMIsALoadInst(value) ?
+	    !LLVMGetVolatile(value) &&
+		LLVMGetOrdering(value) == LLVMAtomicOrderingNotAtomic :
+	    LLVMIsAGetElementPtrInst(value) || LLVMIsACastInst(value) ||
+		LLVMIsABinaryOperator(value) || LLVMIsACmpInst(value);
+
+	if (!is_pure || depth == UNUSED_DEPTH_MAX)
+		return false;
+	FOR_USES (use, value)
+		if (!is_unused(LLVMGetUser(use), depth + 1))
+			return false;
+	return true;
+}
+
 static bool
 makes_code(const struct ir *ir, LLVMValueRef instruction)
 {
+	if (is_unused(instruction, 0))
+		return false;
 	switch (LLVMGetInstructionOpcode(instruction)) {
 	case LLVMPHI:
 	case LLVMLandingPad:
