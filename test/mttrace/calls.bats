@@ -118,5 +118,7 @@ tree() { mttrace calls --tree "$@" . | sed -En 's/^ *([0-9,]+)  /\1 /p'; }
 	traced_run waits.c -O1 --mt-trace=time
 
 	expect_rows true '.[0] | .self_work_ns < .self_ns / 2' calls --fn=nothing
+	expect_rows false '.[0].rough' calls --fn=spin
+	expect_rows true '.[0].rough' calls --fn=nothing
 	expect_rows true 'all(.self_work_ns + .self_wait_ns <= .self_ns + .calls * 10)' calls
 }

@@ -16,10 +16,12 @@
 	{"self_work_ns", NULL, COLUMN_DURATION}, \
 	{"total_work_ns", NULL, COLUMN_DURATION}, \
 	{"self_wait_ns", NULL, COLUMN_DURATION}, \
-	{"total_wait_ns", NULL, COLUMN_DURATION}
+	{"total_wait_ns", NULL, COLUMN_DURATION}, \
+	{"rough", NULL, COLUMN_BOOLEAN}
 /* clang-format on */
 
 static const char *as_tree;
+static bool has_rough_row;
 
 static bool
 is_timed(const struct session *session)
@@ -35,12 +37,24 @@ add_times(
 	table_number_if(table, known, total_work_ns(self, total));
 	table_number_if(table, known, self.wait_ns);
 	table_number_if(table, known, total.wait_ns);
+	table_number_if(table, known, work_is_rough(self));
+}
+
+static void
+add_timing(struct table *table, struct times self)
+{
+	has_rough_row |= work_is_rough(self);
+	if (work_is_rough(self))
+		table_text(table, "rough");
+	else
+		table_blank(table);
 }
 
 static const struct column flat_columns[] = {
     {"calls", "calls", COLUMN_COUNT},
     {NULL, "self work", COLUMN_DURATION},
     {NULL, "share", COLUMN_SHARE},
+    {NULL, "timing", COLUMN_TEXT},
     {NULL, "total work", COLUMN_DURATION},
     {NULL, "waiting", COLUMN_DURATION},
     {"self_ns", "self wall", COLUMN_DURATION},
@@ -60,6 +74,7 @@ add_function(struct table *table, const struct function_profile *function,
 	table_number(table, function->calls);
 	table_number_if(table, timed, times_work_ns(self));
 	table_ratio(table, times_work_ns(self), timed ? all_work : 0);
+	add_timing(table, self);
 	table_number_if(table, timed, total_work_ns(self, total));
 	table_number_if(table, self.wait_ns != 0, self.wait_ns);
 	table_number_if(table, timed, self.ns);
@@ -93,6 +108,7 @@ static const struct column tree_columns[] = {
     {"depth", NULL, COLUMN_NUMBER},
     {"calls", "calls", COLUMN_COUNT},
     {NULL, "self work", COLUMN_DURATION},
+    {NULL, "timing", COLUMN_TEXT},
     {NULL, "total work", COLUMN_DURATION},
     {NULL, "waiting", COLUMN_DURATION},
     {"self_ns", NULL, COLUMN_DURATION},
@@ -113,6 +129,7 @@ add_node(struct table *table, const struct call_node *node,
 	table_number(table, node->depth);
 	table_number(table, node->calls);
 	table_number_if(table, timed, times_work_ns(node->self));
+	add_timing(table, node->self);
 	table_number_if(table, timed, total_work_ns(node->self, node->total));
 	table_number_if(table, node->self.wait_ns != 0, node->self.wait_ns);
 	table_number_if(table, timed, node->self.ns);
@@ -193,6 +210,12 @@ run_calls(const struct request *request)
 			"Work is wall time less waiting and an estimate of the "
 			"cost of recording." :
 			"For times, rebuild with --mt-trace=+time.");
+	if (has_rough_row) {
+		answer_note(answer,
+		    "Rough work comes in pieces too short to time, and may be several times too high.");
+		answer_note(answer,
+		    "To count a function's in its callers, rebuild with --mt-rule='skip fn=NAME'.");
+	}
 	answer_end(answer);
 	if (as_tree == NULL && is_timed(session) && !was_timed)
 		notice(

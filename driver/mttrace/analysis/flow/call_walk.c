@@ -18,8 +18,8 @@ struct stream {
 	struct stream_clock clock;
 	size_t stretch; /* Of the filter at the clock's time, or 0. */
 	uint64_t costs[COST_COUNT];
-	GArray
-	    *open; /* Counts frames by function; NULL while there are none. */
+	/* Counts frames by function; NULL while there are none. */
+	GArray *open;
 };
 
 /* What the walk needs to know of a site, found when it is first met. */
@@ -149,7 +149,8 @@ pass_time(struct walk *walk, size_t depth, const struct span *span,
 		stream->costs[COST_NS] += interval.ns;
 		stream->costs[COST_RECORDER_PS] += interval.recorder_ps;
 		times_add(&note_at(walk, timed)->call.self,
-		    (struct times){interval.ns, interval.recorder_ps, 0});
+		    (struct times){interval.ns, interval.recorder_ps, 0,
+			interval.stamp_ps});
 	}
 	if (interval.may_be_wait && walk->visitor->wait != NULL)
 		suspect_wait(walk, interval, timed);

@@ -22,6 +22,7 @@ enum cost {
 /* Some time, and the parts of it that were not the program's work. */
 struct times {
 	uint64_t ns, recorder_ps, wait_ns;
+	uint64_t stamps_ps; /* Of self time: what its timestamps cost. */
 };
 
 static inline void
@@ -30,6 +31,7 @@ times_add(struct times *sum, struct times more)
 	sum->ns += more.ns;
 	sum->recorder_ps += more.recorder_ps;
 	sum->wait_ns += more.wait_ns;
+	sum->stamps_ps += more.stamps_ps;
 }
 
 static inline uint64_t
@@ -37,6 +39,18 @@ times_work_ns(struct times times)
 {
 	return times.ns -
 	    MIN(times.ns, times.recorder_ps / PS_PER_NS + times.wait_ns);
+}
+
+/*
+ * A timestamp also keeps the processor from overlapping the code around it, and
+ * the wait for a load may fall on either side. That adds about as much again as
+ * the timestamp's own cost, and cannot be measured. Work is rough if that could
+ * be a quarter of it or more.
+ */
+static inline bool
+work_is_rough(struct times self)
+{
+	return times_work_ns(self) < 4 * self.stamps_ps / PS_PER_NS;
 }
 
 /* The cost of recording is an estimate, and must not put a total below self. */

@@ -36,7 +36,7 @@ end_call(void *profiler, const struct call_step *step)
 	if (call->is_outermost)
 		times_add(&function->total,
 		    (struct times){call->costs[COST_NS],
-			call->costs[COST_RECORDER_PS], 0});
+			.recorder_ps = call->costs[COST_RECORDER_PS]});
 }
 
 static void

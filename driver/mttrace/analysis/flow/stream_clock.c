@@ -17,8 +17,10 @@ clock_advance(struct stream_clock *clock, const struct mt_event *event)
 	if (clock->is_in_recorder) {
 		interval.recorder_ps = interval.ns * PS_PER_NS;
 	} else {
-		interval.recorder_ps = FRAME_PS + clock->events * EVENT_PS +
-		    (clock->stamp_ps != 0 ? clock->stamp_ps : DEFAULT_STAMP_PS);
+		interval.stamp_ps =
+		    clock->stamp_ps != 0 ? clock->stamp_ps : DEFAULT_STAMP_PS;
+		interval.recorder_ps =
+		    interval.stamp_ps + FRAME_PS + clock->events * EVENT_PS;
 		interval.may_be_wait = interval.ns >= LEAST_WAIT_NS;
 	}
 	clock->time = MAX(clock->time, event->time);

@@ -28,8 +28,7 @@ enum wait_cause { WAIT_PREEMPTED, WAIT_UNTRACED_CALL, WAIT_BLOCKING_CALL };
 struct call_wait {
 	uint64_t ns;
 	enum wait_cause cause;
-	/* The rest is the caller's. `context` is NULL if it was not selected.
-	 */
+	/* These say whose it is. `context` is NULL if it was not selected. */
 	const struct context *context;
 	uint32_t function, site;
 	void *data;
@@ -42,8 +41,8 @@ struct stream_clock {
 	enum wait_cause cause; /* The likeliest since then. */
 
 	bool is_in_recorder;
-	uint64_t
-	    stamp_ps; /* What a timestamp costs, or 0 if it is not known. */
+	/* What a timestamp costs, or 0 if it is not known. */
+	uint64_t stamp_ps;
 	uint64_t reading_time, reading_cpu; /* Of the latest MT_CLOCK. */
 	GArray *long_intervals;		    /* Since then; or NULL. */
 };
@@ -51,6 +50,7 @@ struct stream_clock {
 struct elapsed {
 	uint64_t ns;
 	uint64_t recorder_ps; /* An estimate, which may exceed the whole. */
+	uint64_t stamp_ps;    /* The part of it that is for the timestamp. */
 	bool may_be_wait;
 	enum wait_cause cause;
 };
