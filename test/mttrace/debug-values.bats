@@ -13,16 +13,24 @@ setup_file() {
 # expect_as_gdb PROGRAM TAG: at the tagged line, gdb and then mttrace run the
 # commands on standard input, on the same run, and print the same.
 expect_as_gdb() {
-	{ printf '%s\n' "break $(line "$2")" run 'echo @\n' && cat && printf '%s\n' 'echo @\n'; } >commands
+	{ printf '%s\n' "break $(line "$2")" run 'echo @\n' && cat && printf '%s\n' 'echo @\n' delete; } >commands
 	MTCC_OUT=run.mtt launch gdb -nx -batch -iex 'set debuginfod enabled off' \
 		-iex 'set auto-load safe-path /' -x commands -ex continue "$BATS_FILE_TMPDIR/$1" >gdb.txt
 	mttrace debug run.mtt <commands >mttrace.txt 2>&1
 	same "ends of gdb's answers" "$(grep -cx @ gdb.txt)" 2
-	diff <(sed -n '/^@$/,/^@$/p' gdb.txt) <(sed -n '/^@$/,/^@$/p' mttrace.txt)
+	diff <(answers gdb.txt) <(answers mttrace.txt)
 }
+
+# It leaves out source, whose tabs mttrace expands, and the addresses of breakpoints.
+answers() { sed -n '/^[0-9]*\t/d; /^Breakpoint . at /d; /^@$/,/^@$/p' "$1"; }
 
 @test "every step has gdb's line, stack and locals, forwards and backwards" {
 	timeout 300 "$ROOT/test/tools/against-gdb" steps "$BATS_FILE_TMPDIR"/values{.plain,}
+}
+
+@test "a breakpoint on any line has gdb's hits, both ways" {
+	PLAIN=$BATS_FILE_TMPDIR/values.plain timeout 300 "$ROOT/test/tools/against-gdb" \
+		stops 200 1 "$BATS_FILE_TMPDIR/values"
 }
 
 @test "C expressions and types print as in gdb" {
@@ -90,6 +98,27 @@ expect_as_gdb() {
 		print owned->side
 		print (*owned).longest
 	END
+}
+
+@test "maps, sets, lists and their kin print as in gdb, however they are relinked" {
+	expect_as_gdb classes collected < <(
+		printf 'print %s\n' stock bare words queue 'two[1]' some nothing shared unowned \
+			found 'found->second' 'stock.size()' 'static_cast<long>(count)' 'sizeof(std::optional<int>)'
+		echo "break $(line shuffled)"
+		printf 'continue\nprint tree\nprint chain\nprint spare\n%.0s' {1..120}
+	)
+	debug "break $(line collected)" continue 'print stock["kkk"]' 'print found->first == "kk"' \
+		'print words[7][0]' 'print queue[68]' 'print count' 'print stock["x"]' 'print queue[70]'
+	expect_printed "805|true|115 's'|1|70"
+	shows 'no such key' 'only 70 elements'
+}
+
+@test "C++ opens in main, can skip the library, and stops at exceptions and untraced calls" {
+	record classes
+	debug 'skip -rfu ^std::' "tbreak $(line finished)" 'catch throw' continue backtrace continue \
+		step step 'break printf' reverse-continue 'why names[0][0]'
+	shows 'main () at' 'Catchpoint 2 (throw), checked (value=3)' 'Temporary breakpoint 1, main' \
+		'collect (count=70)' 'Breakpoint 3, main' '// finished' ' via classes.cc:' -D_GLIBCXX_ASSERTIONS
 }
 
 @test "methods, exceptions and containers can be debugged" {

@@ -16,6 +16,8 @@ against_gdb() {
 @test "cJSON's stacks and locals are gdb's at hundreds of stops, both ways" {
 	build_real cjson
 	against_gdb 300 1 ./cjson 1
+	"$ROOT/test/real/program" build cjson plain "$REFERENCE_CC" -O0
+	PLAIN=./plain against_gdb 300 2 ./cjson 1
 }
 
 @test "SQLite's stacks and locals are gdb's at hundreds of stops, both ways" {

@@ -8,8 +8,8 @@
 
 static const struct event_type {
 	const char *name, *title;
-	unsigned
-	    kinds; /* Any of these records it; 0 if it is always written. */
+	/* Any of these records it; 0 if it is always written. */
+	unsigned kinds;
 	size_t offset;
 } event_types[] = {
     {"Time", "Nanoseconds", MT_TRACE_TIME, COST(of[COST_NS])},

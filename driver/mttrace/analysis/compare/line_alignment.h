@@ -12,8 +12,8 @@ struct line_shape {
 	uint64_t features; /* A bit for each thing that the code does. */
 	uint64_t events;   /* How many it made. */
 	uint64_t text;	   /* A fingerprint, or 0 if the source is gone. */
-	const struct line_shape
-	    *twin; /* Of an old line; NULL if it has none. */
+	/* Of an old line; NULL if it has none. */
+	const struct line_shape *twin;
 };
 
 /* Sets the twins of the old lines. Both arrays are in order of number. */

@@ -11,13 +11,12 @@ struct graph_costs {
 };
 
 struct call_entry {
-	uint32_t function,
-	    site; /* The function is that which holds the site. */
-	uint32_t
-	    callee; /* A function plus one, or 0 for the site's own costs. */
+	uint32_t function; /* The one that holds the site. */
+	uint32_t site;
+	/* A function plus one, or 0 for the site's own costs. */
+	uint32_t callee;
 	uint64_t calls;
-	/* Of recursive calls only the outermost has any, so none counts twice.
-	 */
+	/* Of nested recursive calls, only the outermost adds to these. */
 	struct graph_costs costs;
 };
 

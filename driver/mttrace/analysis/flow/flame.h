@@ -27,14 +27,12 @@ struct flame_frame {
 /* The first unit that the program recorded. */
 enum flame_unit flame_unit(const struct mt_program *);
 
-/* With `folds_library`, a call into library headers shows no calls of theirs.
- */
+/* With `folds_library`, calls within library headers get no frames. */
 struct flame *flame_new(
     const struct mt_program *, enum flame_unit, bool folds_library);
 void flame_free(struct flame *);
 
-/* Has a flame of accesses estimate them from one in `period`, which is quick.
- */
+/* Saves time by counting only one access in `period`, and scaling that up. */
 void flame_sample(struct flame *, uint32_t period);
 
 struct analysis *flame_analysis(struct flame *);

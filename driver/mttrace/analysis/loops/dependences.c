@@ -17,8 +17,8 @@ struct stamp {
 /* How a store such as `i++` has behaved in the loop directly around it. */
 struct stepping {
 	struct record_key key;
-	uint64_t
-	    steps; /* Those that followed its own store of the last turn. */
+	/* Those that followed its own store of the last turn. */
+	uint64_t steps;
 	bool is_irregular;
 };
 

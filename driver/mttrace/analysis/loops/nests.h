@@ -16,9 +16,9 @@ struct loop {
 	const struct mt_loop *about;
 	struct loop *parent;
 	uint64_t entries;
-	uint64_t
-	    iterations;	  /* Without the last test of one tested at its top. */
-	uint64_t repeats; /* Turns after the first of each entry. */
+	/* Without the last test of one tested at its top. */
+	uint64_t iterations;
+	uint64_t repeats;      /* Turns after the first of each entry. */
 	uint64_t fewest, most; /* Iterations of one entry. */
 };
 

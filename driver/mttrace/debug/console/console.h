@@ -16,8 +16,8 @@ struct console {
 	enum direction direction; /* Of the commands that have no "reverse-". */
 	struct print_style style; /* What `set print` has chosen. */
 	GPtrArray *displays; /* Expressions, or NULL where one was deleted. */
-	const struct mt_position
-	    *listed; /* Gives the file that `list` is in. */
+	/* Gives the file that `list` is in. */
+	const struct mt_position *listed;
 	unsigned next_line;
 	uint64_t next_address; /* For `x`. */
 	GArray *findings;      /* NULL until they are asked for. */

@@ -1,6 +1,6 @@
 #include "debug/console/findings.h"
 
-#include "debug/console/reports.h"
+#include "base/text.h"
 #include "output/findings.h"
 
 static void
@@ -18,7 +18,7 @@ describe(const struct finding *finding)
 	if (finding->at.id != 0)
 		mt_event_name(
 		    finding->at.process, finding->at.id, described.event);
-	write_position(g_string_append(text, " at "), finding->position);
+	text_place(g_string_append(text, " at "), finding->position);
 	text_finding(g_string_append(text, ": "), finding);
 	described.text = g_string_free(text, false);
 	return described;

@@ -54,9 +54,9 @@ is_begun_by(const struct console_command *command, const char *word)
 bool
 console_has_command(const char *word)
 {
-	FOR_COMMANDS(command)
-	if (is_named(command, word))
-		return true;
+	FOR_COMMANDS (command)
+		if (is_named(command, word))
+			return true;
 	return false;
 }
 
@@ -68,8 +68,7 @@ find_command(const char *word, GError **error)
 	const struct console_command *found = NULL;
 	unsigned count = 0;
 
-	FOR_COMMANDS(command)
-	{
+	FOR_COMMANDS (command) {
 		if (is_named(command, word))
 			return command;
 		if (*word == '\0' || !is_begun_by(command, word))
@@ -100,7 +99,8 @@ write_help(GString *out, const struct console_command *command)
 	if (g_str_has_prefix(names[0], "info-"))
 		names[0][strlen("info")] = ' ';
 	g_string_append_printf(out, "  %s", names[0]);
-	for (char **name = names + 1; *name != NULL && **name != 'i'; name++)
+	for (char **name = names + 1;
+	    *name != NULL && !g_str_has_prefix(*name, "info-"); name++)
 		g_string_append_printf(out, ", %s", *name);
 	g_string_append_printf(out, " %s", command->usage);
 	if (out->len - start > 29)
@@ -120,8 +120,7 @@ run_help(const struct call *call)
 			write_help(call->out, found);
 		return found != NULL;
 	}
-	FOR_COMMANDS(command)
-	{
+	FOR_COMMANDS (command) {
 		if (command == groups[group].commands &&
 		    groups[group].heading != NULL)
 			g_string_append_printf(
@@ -192,8 +191,7 @@ offer_members(GHashTable *words, const struct declaration *type,
 		type = type_target(type);
 	if (!type_is_record(type) || depth > 4)
 		return;
-	FOR_CHILDREN(child, type_resolve(type))
-	{
+	FOR_CHILDREN (child, type_resolve(type)) {
 		offer_word(words, child->name, prefix);
 		if (*child->name == '\0')
 			offer_members(words, child->type, prefix, depth + 1);
@@ -277,11 +275,12 @@ console_complete(struct console *console, const char *line, size_t *start)
 	    (g_ascii_isalnum(line[*start - 1]) ||
 		strchr("_:", line[*start - 1]) != NULL);)
 		--*start;
-	FOR_COMMANDS(command)
-	if (g_str_has_prefix(command->names, "info-") ? is_info : is_first)
-		offer_word(words,
-		    command->names + (is_info ? strlen("info-") : 0),
-		    line + *start);
+	FOR_COMMANDS (command)
+		if (g_str_has_prefix(command->names, "info-") ? is_info :
+								is_first)
+			offer_word(words,
+			    command->names + (is_info ? strlen("info-") : 0),
+			    line + *start);
 	if (!is_first && !is_info &&
 	    !offer_members_after(console->debugger, words, line, *start))
 		offer_names(console->debugger, words, line + *start);

@@ -5,11 +5,6 @@
 #include "debug/console/reports.h"
 #include "debug/engine/locations.h"
 
-/*
- * A command's variant is an enum motion_kind, with this if it goes backwards.
- */
-#define REVERSED 0x100
-
 static enum direction
 direction_of(const struct call *call)
 {
@@ -54,11 +49,16 @@ run_continue(const struct call *call)
 
 	if (!call_number(call, call->text, &count))
 		return false;
-	do {
+	for (;; count--) {
 		stop = debugger_move(
 		    call->debugger, MOTION_CONTINUE, direction_of(call), NULL);
-	} while (--count > 0 && stop.error == NULL &&
-	    (stop.reason == STOP_BREAKPOINT || stop.reason == STOP_WATCHPOINT));
+		if (count <= 1 || stop.error != NULL ||
+		    (stop.reason != STOP_BREAKPOINT &&
+			stop.reason != STOP_WATCHPOINT))
+			break;
+		if (stop.breakpoint->is_temporary)
+			breakpoint_delete(call->debugger, stop.breakpoint);
+	}
 	report_stop(call->console, stop, &before);
 	return true;
 }
@@ -110,6 +110,33 @@ run_from_start(const struct call *call)
 	return true;
 }
 
+static bool
+run_skip(const struct call *call)
+{
+	const char *text = call->text;
+	g_autofree char *word = take_word(&text);
+	enum skip_kind kind = SKIP_FUNCTION;
+
+	if (strcmp(word, "delete") == 0) {
+		g_clear_pointer(&call->debugger->is_skipped, g_free);
+		return true;
+	}
+	if (strcmp(word, "file") == 0 || strcmp(word, "-gfi") == 0)
+		kind = SKIP_FILE;
+	else if (strcmp(word, "-rfu") == 0)
+		kind = SKIP_REGEX;
+	else if (strcmp(word, "function") != 0)
+		text = call->text;
+	if (*text == '\0' && kind == SKIP_FUNCTION)
+		text = debugger_frame(call->debugger)->name;
+	if (!location_skip(call->debugger, kind, text, call->error))
+		return false;
+	g_string_append_printf(call->out,
+	    "%s %s will be skipped when stepping.\n",
+	    kind == SKIP_FILE ? "File" : "Function", text);
+	return true;
+}
+
 const struct console_command moving_commands[] = {
     {"step s", "[N]", "Go to the next line, into calls.", run_step, MOTION_STEP,
 	true},
@@ -131,6 +158,8 @@ const struct console_command moving_commands[] = {
 	run_until, MOTION_UNTIL, true},
     {"advance", "LOCATION", "Go to a location, or to the frame's return.",
 	run_until, 0, false},
+    {"skip", "[FUNCTION | file GLOB | -rfu REGEX | delete]",
+	"Have `step` pass over some code.", run_skip, 0, false},
     {"run r", "", "Continue from the start.", run_from_start, false, false},
     {"start", "", "Go to the first line of main.", run_from_start, true, false},
     {0}};

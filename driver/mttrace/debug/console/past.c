@@ -3,15 +3,36 @@
 #include <string.h>
 
 #include "base/short_name.h"
+#include "base/text.h"
 #include "debug/console/commands.h"
 #include "debug/console/findings.h"
 #include "debug/console/reports.h"
 #include "debug/engine/listings.h"
 #include "debug/engine/why.h"
+#include "input/source_paths.h"
 #include "input/source_text.h"
 
 #define CAUSES_SHOWN 25
 #define CAUSES_MAX 2000
+
+/* For an event in a library's header, adds the user's nearest line. */
+static void
+write_own_line(
+    GString *out, struct debugger *debugger, const struct occurrence *event)
+{
+	g_autoptr(GArray) frames =
+	    g_array_new(false, false, sizeof(struct source_frame));
+
+	frames_append(
+	    frames, debugger->timeline, (struct instant){event->time, false});
+	for (unsigned i = 0; i < frames->len; i++) {
+		if (!position_is_library(frame_in(frames, i)->position)) {
+			text_place(g_string_append(out, " via "),
+			    frame_in(frames, i)->position);
+			return;
+		}
+	}
+}
 
 /* Writes "in f at a.c:7 [1:2:30c4]". */
 static void
@@ -24,9 +45,12 @@ write_event(GString *out, struct debugger *debugger,
 	    scope_function(debugger->symbols->sites[site].declaration);
 	char name[MT_NAME_SIZE];
 
-	g_string_append_printf(out, "in %s at ",
-	    function != NULL ? function->name : position->function);
-	write_position(out, position);
+	name_function(g_string_append(out, "in "),
+	    function != NULL ? function->name : position->function,
+	    MAX_NAME_WIDTH);
+	text_place(g_string_append(out, " at "), position);
+	if (position_is_library(position))
+		write_own_line(out, debugger, event);
 	if (debugger->process->threads > 1)
 		g_string_append_printf(out, ", thread %u", event->frame.thread);
 	g_string_append_printf(
@@ -115,6 +139,17 @@ write_cause(const struct call *call, const struct cause *cause, int indent)
 		g_string_append_printf(out, "%*s  ...\n", indent, "");
 }
 
+/* Whether any of the trails ends inside libstdc++'s own copy of std::string. */
+static bool
+ends_in_string_code(const struct cause *cause)
+{
+	for (unsigned i = 0; i < cause->causes->len; i++)
+		if (ends_in_string_code(cause->causes->pdata[i]))
+			return true;
+	return cause->writer.origin == ORIGIN_UNTRACED &&
+	    strstr(cause->writer.callee, "St7__cxx1112basic_string") != NULL;
+}
+
 static bool
 run_why(const struct call *call)
 {
@@ -131,6 +166,9 @@ run_why(const struct call *call)
 	if (cause == NULL)
 		return false;
 	write_cause(call, cause, 0);
+	if (ends_in_string_code(cause))
+		g_string_append(call->out,
+		    "To follow values through std::string, rebuild with -D_GLIBCXX_ASSERTIONS.\n");
 	cause_free(cause);
 	return true;
 }

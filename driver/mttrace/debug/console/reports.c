@@ -138,6 +138,11 @@ write_breakpoint(struct console *console, const struct stop *stop)
 	if (console->debugger->process->threads > 1)
 		g_string_append_printf(
 		    out, "Thread %u hit ", console->debugger->thread);
+	if (breakpoint->is_catchpoint) {
+		g_string_append_printf(out, "Catchpoint %u (%s), ",
+		    breakpoint->number, breakpoint->text);
+		return;
+	}
 	if (breakpoint->watch == NULL) {
 		g_string_append_printf(out, "%s %u, ",
 		    breakpoint->is_temporary ? "Temporary breakpoint" :

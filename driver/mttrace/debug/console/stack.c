@@ -121,9 +121,9 @@ apply_to_threads(const struct call *call, const char *command)
 	size_t selected = debugger->selected;
 	bool is_done = true;
 
-	if (g_str_has_prefix(command, "t") || g_str_has_prefix(command, "infe"))
+	if (strstr(command, "apply all") != NULL)
 		return debug_fail(call->error,
-		    "That command cannot be applied to each thread.");
+		    "`thread apply` cannot be applied to each thread.");
 	for (unsigned i = threads->len; is_done && i-- > 0;) {
 		uint32_t thread = g_array_index(threads, uint32_t, i);
 
@@ -131,6 +131,9 @@ apply_to_threads(const struct call *call, const char *command)
 		is_done =
 		    debugger_select_thread(debugger, thread, call->error) &&
 		    console_run(call->console, command, call->error);
+		/* The command may have gone to another process. */
+		if (call->console->debugger != debugger)
+			return is_done;
 	}
 	if (debugger_select_thread(debugger, current, NULL))
 		debugger->selected = MIN(selected, debugger->frames->len - 1);
@@ -229,8 +232,7 @@ choose_lines(const struct call *call, unsigned *first, unsigned *last)
 	guint64 line;
 
 	g_strchomp(ends[0]);
-	/* The line that was asked for may have no code, so it is found in two
-	 * steps. */
+	/* The line may have no code, so its file is found by way of line 1. */
 	if (g_ascii_string_to_unsigned(colon != NULL ? colon + 1 : ends[0], 10,
 		1, INT_MAX, &line, NULL)) {
 		g_autofree char *top = g_strdup_printf("%.*s1",

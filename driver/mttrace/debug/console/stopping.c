@@ -59,6 +59,33 @@ run_break(const struct call *call)
 }
 
 static bool
+run_catch(const struct call *call)
+{
+	static const char *const throwers[] = {
+	    "__cxa_throw", "__cxa_rethrow", "_ZSt*__throw_*", NULL};
+	static const char *const catchers[] = {"__cxa_begin_catch", NULL};
+	bool is_throw = strcmp(call->text, "throw") == 0;
+
+	if (!is_throw && strcmp(call->text, "catch") != 0)
+		return debug_fail(
+		    call->error, "Give `catch throw` or `catch catch`.");
+	GArray *sites =
+	    location_of_calls(call->debugger, is_throw ? throwers : catchers);
+
+	if (sites == NULL)
+		return debug_fail(call->error,
+		    "No code built with --mt-trace=+state has a `%s`.",
+		    call->text);
+	struct breakpoint *breakpoint =
+	    breakpoint_add(call->debugger, call->text, sites, NULL);
+
+	breakpoint->is_catchpoint = true;
+	g_string_append_printf(
+	    call->out, "Catchpoint %u (%s)\n", breakpoint->number, call->text);
+	return true;
+}
+
+static bool
 run_watch(const struct call *call)
 {
 	const char *text = call->text, *condition;
@@ -186,7 +213,7 @@ write_row(const struct call *call, const struct breakpoint *breakpoint)
 	    breakpoint->watch != NULL ? "watchpoint" : "breakpoint",
 	    breakpoint->is_temporary ? "del" : "keep",
 	    breakpoint->is_disabled ? "n" : "y");
-	if (breakpoint->watch != NULL)
+	if (breakpoint->watch != NULL || breakpoint->is_catchpoint)
 		g_string_append(out, breakpoint->text);
 	else
 		write_position(out, position_of(call->debugger, breakpoint));
@@ -225,6 +252,8 @@ const struct console_command stopping_commands[] = {
 	WATCH_READS, false},
     {"awatch", "EXPRESSION", "Stop when its memory is read or written.",
 	run_watch, WATCH_ACCESSES, false},
+    {"catch", "throw | catch", "Stop where an exception is thrown, or caught.",
+	run_catch, 0, false},
     {"condition cond", "N [CONDITION]",
 	"Set or remove a breakpoint's condition.", run_condition, 0, false},
     {"ignore", "N COUNT", "Pass over so many hits of a breakpoint.", run_ignore,

@@ -6,6 +6,7 @@
 #include "debug/console/commands.h"
 #include "debug/expression/operators.h"
 #include "debug/expression/quoting.h"
+#include "debug/expression/string_values.h"
 
 #define EXAMINED_MAX 65536
 
@@ -122,12 +123,12 @@ static uint64_t
 examine_string(
     const struct call *call, struct target *target, const struct value *first)
 {
-	uint8_t bytes[PRINT_ELEMENTS], certainties[PRINT_ELEMENTS];
+	g_autoptr(GString) text = g_string_new(NULL);
 
 	string_write(
 	    call->out, target, first, 0, STRING_TO_NUL, PRINT_ELEMENTS);
-	value_read(target, first, 0, PRINT_ELEMENTS, bytes, certainties);
-	return MIN(strnlen((char *)bytes, PRINT_ELEMENTS) + 1, PRINT_ELEMENTS);
+	string_read(target, *first, text, PRINT_ELEMENTS - 1);
+	return text->len + 1;
 }
 
 static bool

@@ -125,9 +125,10 @@ record_program(const struct exchange *exchange, const char *program)
 	}
 	g_ptr_array_add(argv, NULL);
 	if (variables != NULL) {
-		json_object_object_foreach(variables, name,
-		    value) if (json_object_is_type(value, json_type_string))
-		    setenv(name, json_object_get_string(value), true);
+		json_object_object_foreach (variables, name, value)
+			if (json_object_is_type(value, json_type_string))
+				setenv(
+				    name, json_object_get_string(value), true);
 	}
 	record_with_output(exchange->adapter, (char **)argv->pdata);
 	return (traces = traces_in(temporary_directory()))->len != 0 ||
@@ -165,9 +166,9 @@ find_trace(const struct exchange *exchange)
 static void
 add_source_map(json_object *map)
 {
-	json_object_object_foreach(map, from,
-	    to) if (json_object_is_type(to, json_type_string) && *from != '\0')
-	    source_map_add(from, json_object_get_string(to));
+	json_object_object_foreach (map, from, to)
+		if (json_object_is_type(to, json_type_string) && *from != '\0')
+			source_map_add(from, json_object_get_string(to));
 }
 
 static bool

@@ -4,11 +4,6 @@
 #include "debug/console/reports.h"
 #include "debug/dap/requests.h"
 
-/*
- * A request's variant is an enum motion_kind, with this if it goes backwards.
- */
-#define REVERSED 0x100
-
 struct stack_place {
 	unsigned first, count;
 };

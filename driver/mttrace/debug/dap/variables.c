@@ -3,10 +3,14 @@
 #include <string.h>
 
 #include "debug/dap/requests.h"
+#include "debug/expression/collections.h"
 #include "debug/expression/containers.h"
 
 /* An editor that wants more elements than this asks for them in pages. */
 #define ELEMENTS_MAX 1000
+
+/* Those of a map or a list are found in order, and no further than this. */
+#define NODES_MAX (1 << 18)
 
 struct child {
 	char *name, *expression;
@@ -49,9 +53,7 @@ has_elements(struct target *target, const struct value *value,
 	if (!type_is(value->type, DECLARED_ARRAY))
 		return container_of(target, value, elements) &&
 		    elements->certainty <= BYTE_LAST_SEEN;
-	*elements = (struct container){CONTAINER_VECTOR,
-	    value_part(value, type_target(value->type), 0),
-	    .length = type_resolve(value->type)->value};
+	*elements = container_of_array(value);
 	return true;
 }
 
@@ -98,8 +100,7 @@ add_members(GArray *children, struct target *target,
 	const char *sign =
 	    type_is(handle->value.type, DECLARED_POINTER) ? "->" : ".";
 
-	FOR_CHILDREN(member, type_resolve(record->type))
-	{
+	FOR_CHILDREN (member, type_resolve(record->type)) {
 		struct value value = value_child(target, record, member);
 		GString *name = g_string_new(member->name);
 
@@ -113,6 +114,27 @@ add_members(GArray *children, struct target *target,
 	}
 }
 
+/* A map is indexed by key, so an element's expression is made from its address.
+ */
+static void
+add_nodes(GArray *children, struct target *target,
+    const struct collection *collection, uint64_t start, uint64_t count)
+{
+	g_autoptr(GArray) elements = collection_elements(
+	    target, collection, start < NODES_MAX ? start + count : 0);
+
+	for (uint64_t i = start; i < elements->len; i++) {
+		struct value element = g_array_index(elements, struct value, i);
+		GString *expression = g_string_new("(*(");
+
+		type_write(expression, type_pointer_to(element.type), "");
+		g_string_append_printf(
+		    expression, ")0x%" PRIx64 ")", element.address);
+		add_child(children, g_strdup_printf("[%" PRIu64 "]", i),
+		    g_string_free(expression, false), element);
+	}
+}
+
 static GArray *
 children_of(struct target *target, const struct handle *handle, uint64_t start,
     uint64_t count)
@@ -120,6 +142,7 @@ children_of(struct target *target, const struct handle *handle, uint64_t start,
 	GArray *children = g_array_new(false, false, sizeof(struct child));
 	struct value value = look_through(target, handle->value);
 	struct container elements;
+	struct collection collection;
 
 	g_array_set_clear_func(children, clear_child);
 	if (handle->is_scope)
@@ -131,6 +154,8 @@ children_of(struct target *target, const struct handle *handle, uint64_t start,
 			    g_strdup_printf(
 				"%s[%" PRIu64 "]", handle->expression, i),
 			    container_element(&elements, i));
+	else if (collection_of(target, &value, &collection))
+		add_nodes(children, target, &collection, start, count);
 	else if (type_is_record(value.type))
 		add_members(children, target, handle, &value);
 	else
@@ -162,6 +187,7 @@ put_value(const struct exchange *exchange, json_object *object, const char *key,
 	    value_pointee(&target->target, &child->value) :
 	    child->value;
 	struct container elements;
+	struct collection collection;
 	int64_t reference = 0;
 
 	print_value(text, &target->target, &child->value,
@@ -177,6 +203,11 @@ put_value(const struct exchange *exchange, json_object *object, const char *key,
 	if (reference != 0 && has_elements(&target->target, &value, &elements))
 		put_number(object, "indexedVariables",
 		    (int64_t)MIN(elements.length, INT32_MAX));
+	else if (reference != 0 &&
+	    collection_of(&target->target, &value, &collection) &&
+	    collection.certainty <= BYTE_LAST_SEEN)
+		put_number(object, "indexedVariables",
+		    (int64_t)MIN(collection.length, NODES_MAX));
 }
 
 static bool

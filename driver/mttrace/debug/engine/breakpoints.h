@@ -12,6 +12,7 @@ struct breakpoint {
 	char *condition_text;
 	struct expression *condition;
 	bool is_disabled, is_temporary;
+	bool is_catchpoint;	/* Its sites throw or catch, as `text` says. */
 	uint64_t hits, ignored; /* So many more hits are to be passed over. */
 	/* If set, a hit calls this and does not stop. */
 	void (*log)(const struct breakpoint *, struct target *);

@@ -1,5 +1,6 @@
 #include "debug/engine/debugger.h"
 
+#include "debug/engine/locations.h"
 #include "debug/symbols/error.h"
 
 static bool
@@ -84,6 +85,33 @@ find_ends(struct debugger *debugger)
 	return true;
 }
 
+static bool
+may_reach(void *sites, const struct overview *overview)
+{
+	return overview_runs(overview, sites);
+}
+
+static bool
+reaches(void *sites, struct segment *segment, uint32_t index)
+{
+	return segment->steps[index].kind == MT_STATEMENT &&
+	    location_has(sites, segment->steps[index].site);
+}
+
+void
+debugger_go_to_main(struct debugger *debugger)
+{
+	g_autoptr(GArray) sites = location_find(debugger, "main", NULL);
+	struct occurrence found;
+
+	if (sites != NULL && debugger->process->complete &&
+	    timeline_search(debugger->timeline,
+		&(struct search){FORWARDS, debugger->start.time,
+		    debugger->end.time, may_reach, reaches, sites},
+		&found))
+		debugger_move_to(debugger, (struct instant){found.time, false});
+}
+
 struct debugger *
 debugger_open(
     struct session *session, const struct mt_process *process, GError **error)
@@ -119,6 +147,8 @@ debugger_open(
 	}
 	debugger_move_to(
 	    debugger, debugger->has_crash ? debugger->end : debugger->start);
+	if (!debugger->has_crash && session->request->window == NULL)
+		debugger_go_to_main(debugger);
 	debugger->is_unstarted = !debugger->has_crash;
 	timeline_read_ahead(debugger->timeline, session->request->jobs,
 	    debugger->has_crash ? BACKWARDS : FORWARDS);
@@ -131,6 +161,7 @@ debugger_close(struct debugger *debugger)
 	g_ptr_array_unref(debugger->breakpoints);
 	g_array_unref(debugger->frames);
 	g_array_unref(debugger->history);
+	g_free(debugger->is_skipped);
 	timeline_free(debugger->timeline);
 	symbols_free(debugger->symbols);
 	g_free(debugger);
@@ -176,12 +207,15 @@ open_streams(struct debugger *debugger)
 	return open;
 }
 
-static int
-compare_numbers(gconstpointer a, gconstpointer b)
+static void
+insert_once(GArray *sorted, uint32_t number)
 {
-	uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
+	unsigned at = sorted->len;
 
-	return (x > y) - (x < y);
+	while (at > 0 && g_array_index(sorted, uint32_t, at - 1) > number)
+		at--;
+	if (at == 0 || g_array_index(sorted, uint32_t, at - 1) != number)
+		g_array_insert_val(sorted, at, number);
 }
 
 GArray *
@@ -189,21 +223,13 @@ debugger_threads(struct debugger *debugger)
 {
 	g_autoptr(GArray) open = open_streams(debugger);
 	GArray *threads = g_array_new(false, false, sizeof(uint32_t));
-	uint32_t current =
-	    timeline_at(debugger->timeline, debugger->now.time).frame.thread;
-	unsigned kept = 0;
 
-	g_array_append_val(threads, current);
 	for (unsigned i = 0; i < open->len; i++)
-		g_array_append_val(
+		insert_once(
 		    threads, g_array_index(open, struct activation, i).thread);
-	g_array_sort(threads, compare_numbers);
-	uint32_t *all = (uint32_t *)threads->data;
-
-	for (unsigned i = 0; i < threads->len; i++)
-		if (kept == 0 || all[i] != all[kept - 1])
-			all[kept++] = all[i];
-	return g_array_set_size(threads, kept);
+	insert_once(threads,
+	    timeline_at(debugger->timeline, debugger->now.time).frame.thread);
+	return threads;
 }
 
 static bool

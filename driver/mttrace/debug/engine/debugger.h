@@ -17,13 +17,13 @@ struct debugger {
 	struct instant start, end; /* Of what --window selects. */
 	bool has_crash;		   /* The end is the signal that killed it. */
 	struct instant now;
-	bool is_unstarted; /* It is at the start, and nothing there has been
-			      hit. */
+	bool is_unstarted; /* A breakpoint at `now` is yet to be hit. */
 
 	uint32_t thread;
 	GArray *frames; /* Of that thread: struct source_frame, never empty. */
 	size_t selected;
 
+	bool *is_skipped; /* By site, or NULL: `step` does not stop there. */
 	GPtrArray *breakpoints;
 	unsigned last_number; /* Of a breakpoint. */
 	GArray *history;      /* The values that have been printed. */
@@ -31,7 +31,7 @@ struct debugger {
 
 /*
  * `process` may be NULL, for one that crashed or else the first that can be
- * debugged. It opens at the crash, or else at the start. Returns NULL on error.
+ * debugged. It opens at the crash, or else at main(). Returns NULL on error.
  */
 struct debugger *debugger_open(
     struct session *, const struct mt_process *, GError **);
@@ -39,6 +39,9 @@ void debugger_close(struct debugger *);
 
 /* Selects the instant's thread and its innermost frame. */
 void debugger_move_to(struct debugger *, struct instant);
+
+/* Goes to the first line of main(), if the trace has it. */
+void debugger_go_to_main(struct debugger *);
 
 /* Goes to just before the event that has a name. */
 bool debugger_go_to_event(struct debugger *, const char *name, GError **);

@@ -9,8 +9,8 @@
 struct source_frame {
 	/* NULL in the frame that stands for the call of a signal handler. */
 	const struct mt_position *position;
-	const struct declaration
-	    *scope; /* NULL in code built without `state`. */
+	/* NULL in code built without `state`. */
+	const struct declaration *scope;
 	const char *name;
 	struct activation activation;
 	unsigned inlined; /* How many inlined calls lead to it. */

@@ -103,13 +103,66 @@ names_function(const char *wanted, const char *name)
 {
 	size_t length = strlen(wanted);
 
-	for (const char *at = name; (at = strstr(at, wanted)) != NULL; at++)
+	for (const char *at = name;
+	    length != 0 && (at = strstr(at, wanted)) != NULL; at++)
 		if ((at == name || at[-1] == ':') &&
 		    (at[length] == '\0' ||
 			(at[length] == '<' && g_str_has_suffix(at, ">") &&
 			    strstr(at, ">::") == NULL)))
 			return true;
 	return false;
+}
+
+static const char *
+function_name(const struct debugger *debugger, uint32_t site)
+{
+	const struct declaration *function =
+	    scope_function(debugger->symbols->sites[site].declaration);
+
+	return function != NULL ? function->name : "";
+}
+
+static bool
+is_in_function(const struct debugger *debugger, uint32_t site, const char *name)
+{
+	const struct mt_position *position =
+	    debugger_site(debugger, site)->position;
+
+	return names_function(name, function_name(debugger, site)) ||
+	    function_matches(name, position->symbol, position->function);
+}
+
+static bool
+calls_any(const struct mt_site *site, const char *const *globs)
+{
+	for (; site->event_kind == MT_CALL && *globs != NULL; globs++)
+		if (*site->name != '\0' &&
+		    function_matches(*globs, site->name,
+			*site->text != '\0' ? site->text : site->name))
+			return true;
+	return false;
+}
+
+/* Every block of code that has a line begins with a statement. */
+GArray *
+location_of_calls(const struct debugger *debugger, const char *const *globs)
+{
+	g_autoptr(GArray) sites = g_array_new(false, false, sizeof(uint32_t));
+	uint32_t statement = 0;
+
+	for (uint32_t i = 1; i < debugger->session->program->site_count; i++) {
+		const struct mt_site *site = debugger_site(debugger, i);
+
+		if (site->event_kind == MT_STATEMENT) {
+			statement = i;
+		} else if (debugger_site(debugger, statement)->owner ==
+			site->owner &&
+		    calls_any(site, globs)) {
+			g_array_append_val(sites, statement);
+			statement = 0;
+		}
+	}
+	return sites->len != 0 ? g_steal_pointer(&sites) : NULL;
 }
 
 static GArray *
@@ -119,28 +172,57 @@ find_function(const struct debugger *debugger, struct file_pattern file,
 	g_autoptr(GArray) sites = g_array_new(false, false, sizeof(uint32_t));
 
 	for (uint32_t site = 0; site < debugger->session->program->site_count;
-	    site++) {
-		const struct mt_position *position =
-		    debugger_site(debugger, site)->position;
-
-		if (!has_flag(debugger, site, STATEMENT_BEGINS))
-			continue;
-		const struct declaration *function =
-		    scope_function(debugger->symbols->sites[site].declaration);
-
-		if (((function != NULL &&
-			 names_function(name, function->name)) ||
-			function_matches(
-			    name, position->symbol, position->function)) &&
-		    is_in_file(position, file))
+	    site++)
+		if (has_flag(debugger, site, STATEMENT_BEGINS) &&
+		    is_in_function(debugger, site, name) &&
+		    is_in_file(debugger_site(debugger, site)->position, file))
 			g_array_append_val(sites, site);
-	}
 	if (sites->len != 0)
 		return g_steal_pointer(&sites);
-	debug_set_error(error,
-	    "Function \"%s\" not defined in code built with --mt-trace=+state.",
-	    name);
-	return NULL;
+	GArray *calls = file.glob == NULL ?
+	    location_of_calls(debugger, (const char *[]){name, NULL}) :
+	    NULL;
+
+	if (calls == NULL)
+		debug_set_error(error,
+		    "Function \"%s\" not defined or called in code built with --mt-trace=+state.",
+		    name);
+	return calls;
+}
+
+static bool
+is_to_be_skipped(const struct debugger *debugger, uint32_t site,
+    enum skip_kind kind, const char *text, const GRegex *regex)
+{
+	if (kind == SKIP_REGEX)
+		return g_regex_match(
+		    regex, function_name(debugger, site), 0, NULL);
+	return kind == SKIP_FUNCTION ?
+	    is_in_function(debugger, site, text) :
+	    is_in_file(debugger_site(debugger, site)->position,
+		(struct file_pattern){NULL, text});
+}
+
+bool
+location_skip(struct debugger *debugger, enum skip_kind kind, const char *text,
+    GError **error)
+{
+	size_t count = debugger->session->program->site_count;
+	g_autoptr(GRegex) regex = NULL;
+	bool has_match = false;
+
+	if (kind == SKIP_REGEX &&
+	    (regex = g_regex_new(text, G_REGEX_RAW, 0, error)) == NULL)
+		return false;
+	if (debugger->is_skipped == NULL)
+		debugger->is_skipped = g_new0(bool, count);
+	for (uint32_t site = 0; site < count; site++)
+		if (debugger_site(debugger, site)->event_kind == MT_STATEMENT &&
+		    is_to_be_skipped(debugger, site, kind, text, regex))
+			debugger->is_skipped[site] = has_match = true;
+	return has_match ||
+	    debug_fail(error,
+		"No code built with --mt-trace=+state matches \"%s\".", text);
 }
 
 /* The colon after a file's name, or NULL. Two together are in a function's. */

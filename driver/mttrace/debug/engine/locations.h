@@ -16,6 +16,18 @@ GArray *location_find(const struct debugger *, const char *text, GError **);
 GArray *location_in_file(
     const struct debugger *, const char *path, unsigned line, GError **);
 
+/*
+ * The statements that lead straight to a call of a function, which need not be
+ * traced. The globs end in NULL. Returns NULL if there is no such call.
+ */
+GArray *location_of_calls(const struct debugger *, const char *const *globs);
+
+enum skip_kind { SKIP_FUNCTION, SKIP_REGEX, SKIP_FILE };
+
+/* Adds to the debugger's `is_skipped`. Fails if no statement matches. */
+bool location_skip(
+    struct debugger *, enum skip_kind, const char *text, GError **);
+
 bool location_has(const GArray *sites, uint32_t site);
 
 #endif

@@ -10,9 +10,7 @@ struct motion {
 	const GArray *goal;
 	GHashTable *by_site; /* Lists of the breakpoints that are enabled. */
 	GPtrArray *watchpoints;
-	/*
-	 * It stops in this frame or one further out. It moves out as they end.
-	 */
+	/* It stops no deeper than this frame, which moves out as frames end. */
 	struct activation frame;
 	unsigned inlined;
 	unsigned least_line; /* For MOTION_UNTIL. */
@@ -81,10 +79,12 @@ is_arrival(struct motion *motion, struct segment *segment, uint32_t index)
 {
 	const struct step *step = &segment->steps[index];
 	const struct activation *frame = segment_frame(segment, step->frame);
+	const bool *is_skipped = motion->debugger->is_skipped;
 
 	if (motion->kind == MOTION_STEP)
 		return step->kind == MT_STATEMENT &&
 		    frame->thread == motion->frame.thread &&
+		    (is_skipped == NULL || !is_skipped[step->site]) &&
 		    begins_line(motion, segment, index);
 	if (frame->stream != motion->frame.stream ||
 	    frame->depth > motion->frame.depth)
@@ -126,8 +126,7 @@ hits_breakpoint(struct motion *motion, struct segment *segment, uint32_t index)
 	for (unsigned i = 0; i < all->len; i++) {
 		struct breakpoint *breakpoint = all->pdata[i];
 
-		/* The prologue stores the arguments before they are in scope.
-		 */
+		/* Arguments are stored before they come into scope. */
 		if (breakpoint->watch != NULL &&
 		    segment_time(segment, index) < breakpoint->watch->body)
 			continue;
@@ -276,33 +275,6 @@ debugger_rewind(struct debugger *debugger)
 	return (struct stop){.reason = STOP_START, .direction = BACKWARDS};
 }
 
-static bool
-may_reach(void *sites, const struct overview *overview)
-{
-	return overview_runs(overview, sites);
-}
-
-static bool
-reaches(void *sites, struct segment *segment, uint32_t index)
-{
-	return segment->steps[index].kind == MT_STATEMENT &&
-	    location_has(sites, segment->steps[index].site);
-}
-
-void
-debugger_go_to_main(struct debugger *debugger)
-{
-	g_autoptr(GArray) sites = location_find(debugger, "main", NULL);
-	struct occurrence found;
-
-	if (sites != NULL && debugger->process->complete &&
-	    timeline_search(debugger->timeline,
-		&(struct search){FORWARDS, debugger->start.time,
-		    debugger->end.time, may_reach, reaches, sites},
-		&found))
-		debugger_move_to(debugger, (struct instant){found.time, false});
-}
-
 struct stop
 debugger_go_to_end(struct debugger *debugger)
 {
@@ -327,8 +299,7 @@ run_out(const struct motion *motion)
 		    .direction = motion->stop.direction};
 	if (is_forwards)
 		return debugger_go_to_end(debugger);
-	/* A breakpoint on the first line has just been reported, or been
-	 * passed. */
+	/* Unlike a rewind, this has passed any breakpoint on the first line. */
 	debugger_move_to(debugger, debugger->start);
 	return (struct stop){.reason = STOP_START, .direction = BACKWARDS};
 }

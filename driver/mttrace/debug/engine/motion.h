@@ -11,10 +11,12 @@ enum motion_kind {
 	MOTION_CONTINUE,
 	MOTION_STEP,
 	MOTION_NEXT,
-	MOTION_UNTIL, /* As MOTION_NEXT, but not to an earlier line of the
-			 frame. */
+	MOTION_UNTIL, /* As MOTION_NEXT, but never to an earlier line. */
 	MOTION_FINISH /* Out of the selected frame: backwards, to its call. */
 };
+
+/* A front end's table adds this to the kind of a motion that goes backwards. */
+#define REVERSED 0x100
 
 enum stop_reason {
 	STOP_ARRIVED,
@@ -47,9 +49,5 @@ struct stop debugger_move(
  */
 struct stop debugger_rewind(struct debugger *);
 struct stop debugger_go_to_end(struct debugger *);
-
-/* Goes to the first line of main(), if the trace has it. No breakpoint stops
- * it. */
-void debugger_go_to_main(struct debugger *);
 
 #endif

@@ -162,8 +162,10 @@ watch_new(struct debugger *debugger, const struct source_frame *frame,
 	return watch;
 }
 
-/* That a byte may be out of date is no change to it. Returns false if too
- * large. */
+/*
+ * Appends the bytes, and which of them are known. A byte that has only come
+ * into doubt has not changed. Returns false if there are too many to compare.
+ */
 static bool
 append_bytes(struct watch *watch, GByteArray *out, const struct value *value,
     uint64_t size)

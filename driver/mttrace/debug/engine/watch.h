@@ -18,8 +18,8 @@ struct watch {
 	 */
 	uint64_t first, last;
 	uint64_t body; /* That frame's first statement, if it is known; or 0. */
-	GArray
-	    *ranges; /* The memory that it depends on, at the time in hand. */
+	/* The memory that it depends on, at the time in hand. */
+	GArray *ranges;
 };
 
 /*

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/short_name.h"
 #include "debug/engine/places.h"
 #include "debug/expression/evaluate.h"
 #include "debug/expression/print.h"
@@ -146,6 +147,18 @@ add_reading(struct explainer *explainer, struct cause *parent,
 		    ->used_at = load->time;
 }
 
+/* The callee may be a symbol, and is empty for a call through a pointer. */
+static char *
+call_text(const char *callee)
+{
+	GString *text = g_string_new(*callee == '\0' ? "(*pointer)" : "");
+
+	text_callee(text, callee);
+	if (!g_str_has_prefix(callee, "_Z"))
+		g_string_append(text, "()");
+	return g_string_free(text, false);
+}
+
 static void
 add_result(struct explainer *explainer, struct cause *parent,
     const struct occurrence *exit)
@@ -158,11 +171,10 @@ add_result(struct explainer *explainer, struct cause *parent,
 	struct value value = {
 	    .type = function != NULL ? type_target(function->type) : NULL};
 	bool is_traced = exit->step.kind == MT_LEAVE;
-	const char *name = is_traced ?
-	    frame.name :
-	    debugger_site(debugger, exit->step.site)->name;
 	struct cause model = {
-	    g_strdup_printf("%s()", *name != '\0' ? name : "(*pointer)"),
+	    call_text(is_traced ?
+		    frame.name :
+		    debugger_site(debugger, exit->step.site)->name),
 	    .writer = {is_traced ? ORIGIN_RETURNED : ORIGIN_RETURNED_UNTRACED,
 		*exit, .callee = ""}};
 
@@ -302,8 +314,7 @@ add_sources(struct explainer *explainer, struct cause *parent, struct use use)
 			    explainer, parent, &use, &function->flows[i]);
 }
 
-/* Unoptimised code begins by storing its arguments. Those are shown at the
- * call. */
+/* Unoptimised code first stores its arguments, which are shown at the call. */
 static void
 relabel_argument(
     struct explainer *explainer, struct cause *cause, const struct use *use)

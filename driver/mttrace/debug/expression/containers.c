@@ -2,42 +2,35 @@
 
 #include <string.h>
 
-#define PARTS_SEARCHED_MAX 64
+#include "debug/expression/templates.h"
 
-/* Follows a path of members, and reads the number at its end. */
+#define READ(path, result) \
+	number_member_at(target, value, path, result, &container->certainty)
+
+/* Reads the member that points to the first element. */
 static bool
-read_member(struct target *target, struct container *container,
-    struct value value, const char *const *path, uint64_t *result)
+read_start(struct target *target, const struct value *value,
+    struct container *container, const char *path, uint64_t *start)
 {
-	for (; *path != NULL; path++)
-		if (!value_member(target, &value, *path, &value))
-			return false;
-	struct number number = value_number(target, &value);
+	struct value pointer;
 
-	container->certainty = MAX(container->certainty, number.certainty);
-	if (container->first.type == NULL)
-		container->first = value_pointee(target, &value);
-	*result = number.integer;
-	return type_is_number(value.type);
+	if (!value_member_at(target, value, path, &pointer))
+		return false;
+	container->first = value_pointee(target, &pointer);
+	return READ(path, start);
 }
-
-#define READ(result, ...)                      \
-	read_member(target, container, *value, \
-	    (const char *const[]){__VA_ARGS__, NULL}, result)
 
 static bool
 find_string(struct target *target, const struct value *value,
-    struct container *container)
+    struct container *container, const char *text, const char *length)
 {
-	uint64_t start;
+	g_autofree char *character =
+	    template_argument(type_resolve(value->type)->name, 0);
 
 	container->kind = CONTAINER_STRING;
-	if (g_str_has_prefix(
-		type_resolve(value->type)->name, "std::basic_string_view"))
-		return READ(&start, "_M_str") &&
-		    READ(&container->length, "_M_len");
-	return READ(&start, "_M_dataplus", "_M_p") &&
-	    READ(&container->length, "_M_string_length");
+	return strcmp(character, "char") == 0 &&
+	    read_start(target, value, container, text, &(uint64_t){0}) &&
+	    READ(length, &container->length);
 }
 
 static bool
@@ -46,12 +39,13 @@ find_bits(struct target *target, const struct value *value,
 {
 	uint64_t start, finish, extra, end;
 
-	container->kind = CONTAINER_BITS;
-	if (!READ(&start, "_M_impl", "_M_start", "_M_p") ||
-	    !READ(&finish, "_M_impl", "_M_finish", "_M_p") ||
-	    !READ(&extra, "_M_impl", "_M_finish", "_M_offset") ||
-	    !READ(&end, "_M_impl", "_M_end_of_storage"))
+	if (!read_start(
+		target, value, container, "_M_impl._M_start._M_p", &start) ||
+	    !READ("_M_impl._M_finish._M_p", &finish) ||
+	    !READ("_M_impl._M_finish._M_offset", &extra) ||
+	    !READ("_M_impl._M_end_of_storage", &end))
 		return false;
+	container->kind = CONTAINER_BITS;
 	container->length = 8 * (finish - start) + extra;
 	container->capacity = 8 * (end - start);
 	return true;
@@ -63,12 +57,12 @@ find_vector(struct target *target, const struct value *value,
 {
 	uint64_t start, finish, end, size;
 
-	container->kind = CONTAINER_VECTOR;
-	if (!READ(&start, "_M_impl", "_M_start") ||
-	    !READ(&finish, "_M_impl", "_M_finish") ||
-	    !READ(&end, "_M_impl", "_M_end_of_storage") ||
+	if (!read_start(target, value, container, "_M_impl._M_start", &start) ||
+	    !READ("_M_impl._M_finish", &finish) ||
+	    !READ("_M_impl._M_end_of_storage", &end) ||
 	    (size = type_size(container->first.type)) == 0)
 		return false;
+	container->kind = CONTAINER_VECTOR;
 	container->length = (finish - start) / size;
 	container->capacity = (end - start) / size;
 	return true;
@@ -78,21 +72,24 @@ bool
 container_of(struct target *target, const struct value *value,
     struct container *container)
 {
-	if (!type_is_record(value->type))
-		return false;
-	const char *name = type_resolve(value->type)->name;
-
 	*container = (struct container){0};
-	if (g_str_has_prefix(name, "std::__cxx11::basic_string<char,") ||
-	    g_str_has_prefix(name, "std::basic_string_view<char,"))
-		return g_str_has_suffix(name, ">") &&
-		    find_string(target, value, container);
-	if (!g_str_has_prefix(name, "std::vector<") ||
-	    !g_str_has_suffix(name, ">"))
-		return false;
-	return g_str_has_prefix(name, "std::vector<bool,") ?
-	    find_bits(target, value, container) :
-	    find_vector(target, value, container);
+	if (type_instantiates(value->type, "std::__cxx11::basic_string"))
+		return find_string(target, value, container, "_M_dataplus._M_p",
+		    "_M_string_length");
+	if (type_instantiates(value->type, "std::basic_string_view"))
+		return find_string(
+		    target, value, container, "_M_str", "_M_len");
+	return type_instantiates(value->type, "std::vector") &&
+	    (find_bits(target, value, container) ||
+		find_vector(target, value, container));
+}
+
+struct container
+container_of_array(const struct value *array)
+{
+	return (struct container){CONTAINER_VECTOR,
+	    value_part(array, type_target(array->type), 0),
+	    .length = type_resolve(array->type)->value};
 }
 
 struct value
@@ -109,37 +106,4 @@ container_element(const struct container *container, uint64_t index)
 	}
 	element.certainty = MAX(element.certainty, container->certainty);
 	return element;
-}
-
-/* The pointer to the object comes first, but for a pointer to a deleter. */
-static bool
-find_pointer(struct target *target, struct value *value, unsigned *effort)
-{
-	if (!type_is_record(value->type))
-		return type_is(value->type, DECLARED_POINTER) &&
-		    !type_is(type_target(value->type), DECLARED_SIGNATURE);
-	FOR_CHILDREN(child, type_resolve(value->type))
-	{
-		struct value part = value_child(target, value, child);
-
-		if (++*effort > PARTS_SEARCHED_MAX)
-			break;
-		if (find_pointer(target, &part, effort)) {
-			*value = part;
-			return true;
-		}
-	}
-	return false;
-}
-
-bool
-smart_pointer_unwrap(struct target *target, struct value *value)
-{
-	const char *name =
-	    type_is_record(value->type) ? type_resolve(value->type)->name : "";
-
-	return (g_str_has_prefix(name, "std::unique_ptr<") ||
-		   g_str_has_prefix(name, "std::shared_ptr<")) &&
-	    g_str_has_suffix(name, ">") &&
-	    find_pointer(target, value, &(unsigned){0});
 }

@@ -1,6 +1,4 @@
-/*
- * Finds the contents of the strings, vectors and smart pointers of libstdc++.
- */
+/* Finds the elements of arrays, and of the strings and vectors of libstdc++. */
 #ifndef DEBUG_CONTAINERS_H
 #define DEBUG_CONTAINERS_H
 
@@ -8,6 +6,7 @@
 
 enum container_kind { CONTAINER_STRING, CONTAINER_VECTOR, CONTAINER_BITS };
 
+/* Its elements are adjacent. For other containers, see collections.h. */
 struct container {
 	enum container_kind kind;
 	struct value first; /* An element, or for bits the word that has it. */
@@ -15,12 +14,10 @@ struct container {
 	enum certainty certainty; /* Of the length, and of where the rest is. */
 };
 
-/* Returns false for a value of any other type. */
+/* Returns false unless the value is a string or a vector. */
 bool container_of(struct target *, const struct value *, struct container *);
+struct container container_of_array(const struct value *);
 
 struct value container_element(const struct container *, uint64_t index);
-
-/* Replaces a std::unique_ptr or a std::shared_ptr by its pointer. */
-bool smart_pointer_unwrap(struct target *, struct value *);
 
 #endif

@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "debug/expression/collections.h"
 #include "debug/expression/containers.h"
 #include "debug/expression/operators.h"
+#include "debug/expression/string_values.h"
+#include "debug/expression/subscript.h"
+#include "debug/expression/wrappers.h"
 #include "debug/symbols/error.h"
 
-#define STRING_LENGTH_MAX 65536
-#define STRING_PART 64
 #define BASES_DEPTH_MAX 8
 
 static bool
@@ -69,14 +71,6 @@ find_name(struct target *target, const char *name, struct value *value)
 	else
 		return false;
 	return true;
-}
-
-bool
-name_has_value(struct target *target, const char *name)
-{
-	struct value value;
-
-	return find_name(target, name, &value);
 }
 
 /* In a method, any name may be that of a member. */
@@ -156,10 +150,11 @@ find_static_member(struct target *target, const struct declaration *type,
 
 	if (find_name(target, qualified, value))
 		return true;
-	FOR_CHILDREN(child, type_resolve(type))
-	if (child->kind == DECLARED_BASE_CLASS &&
-	    find_static_member(target, child->type, name, value, depth + 1))
-		return true;
+	FOR_CHILDREN (child, type_resolve(type))
+		if (child->kind == DECLARED_BASE_CLASS &&
+		    find_static_member(
+			target, child->type, name, value, depth + 1))
+			return true;
 	return false;
 }
 
@@ -175,7 +170,7 @@ evaluate_member(struct target *target, const struct expression *expression,
 		    "structure.");
 	if (value_member(target, value, expression->text, value))
 		return true;
-	if (smart_pointer_unwrap(target, value))
+	if (pointer_unwrap(target, value))
 		*value = value_pointee(target, value);
 	return value_member(target, value, expression->text, value) ||
 	    find_static_member(
@@ -183,100 +178,76 @@ evaluate_member(struct target *target, const struct expression *expression,
 	    debug_fail(error, "There is no member named %s.", expression->text);
 }
 
-/*
- * Reads a C string or a std::string, and makes `certainty` no better than it.
- */
-static bool
-read_string(struct target *target, const struct expression *expression,
-    GString *text, enum certainty *certainty, GError **error)
-{
-	uint8_t bytes[STRING_PART], certainties[STRING_PART];
-	struct container container = {.length = STRING_LENGTH_MAX};
-	struct value value;
-
-	if (expression == NULL)
-		return debug_fail(error, "Too few arguments in function call.");
-	if (!evaluate_operand(target, expression, &value, error))
-		return false;
-	if (type_is_record(value.type) &&
-	    container_of(target, &value, &container))
-		value = container_element(&container, 0);
-	else if (type_is(value.type, DECLARED_POINTER))
-		value = value_pointee(target, &value);
-	while (text->len < MIN(container.length, STRING_LENGTH_MAX)) {
-		size_t n = text->len % STRING_PART;
-
-		if (n == 0)
-			value_read(target, &value, text->len, STRING_PART,
-			    bytes, certainties);
-		if ((*certainty = MAX(*certainty, certainties[n])) >
-		    BYTE_LAST_SEEN)
-			return debug_fail(error,
-			    "A string that this needs is %s.",
-			    certainty_name(*certainty));
-		if (bytes[n] == '\0')
-			break;
-		g_string_append_c(text, (char)bytes[n]);
-	}
-	return true;
-}
-
 static bool
 call_on_strings(struct target *target, const struct expression *call,
     struct value *value, GError **error)
 {
-	g_autoptr(GString) first = g_string_new(NULL);
-	g_autoptr(GString) second = g_string_new(NULL);
-	enum certainty certainty = BYTE_KNOWN;
-	bool is_length = g_str_has_suffix(call->text, "strlen");
+	unsigned count = g_str_has_suffix(call->text, "strlen") ? 1 : 2;
+	struct value strings[2];
 
-	if (!read_string(target, call->operands[0], first, &certainty, error) ||
-	    (!is_length &&
-		!read_string(
-		    target, call->operands[1], second, &certainty, error)))
+	for (unsigned i = 0; i < count; i++) {
+		if (call->operands[i] == NULL)
+			return debug_fail(
+			    error, "Too few arguments in function call.");
+		if (!evaluate_operand(
+			target, call->operands[i], &strings[i], error))
+			return false;
+	}
+	if (count == 1)
+		return string_length(target, strings[0], value, error);
+	if (!string_order(target, strings[0], strings[1], value, error))
 		return false;
-	int order = strcmp(first->str, second->str);
-
-	if (is_length)
-		*value = value_of_integer(
-		    type_basic(TYPE_UNSIGNED_LONG), first->len);
-	else
-		*value = value_of_integer(type_basic(TYPE_INT),
-		    *call->text == '$' ? order == 0 :
-					 (order > 0) - (order < 0));
-	value->certainty = certainty;
+	if (*call->text == '$')
+		*value = value_of_number(value->type,
+		    (struct number){value_number(target, value).integer == 0,
+			.certainty = value->certainty});
 	return true;
 }
 
+/* Replaces a container by its length. Returns false for any other value. */
 static bool
-is_one_of(const char *name, const char *const *names)
+measure(struct target *target, struct value *value)
 {
-	return g_strv_contains(names, name);
+	struct container container;
+	struct collection collection;
+	struct number length;
+
+	adaptor_unwrap(target, value);
+	if (container_of(target, value, &container))
+		length = (struct number){
+		    container.length, .certainty = container.certainty};
+	else if (collection_of(target, value, &collection))
+		length = (struct number){
+		    collection.length, .certainty = collection.certainty};
+	else
+		return false;
+	*value = value_of_number(type_basic(TYPE_UNSIGNED_LONG), length);
+	return true;
 }
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define IS_ONE_OF(name, ...) \
+	g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, name)
 
 static bool
 evaluate_call(struct target *target, const struct expression *call,
     struct value *value, GError **error)
 {
-	struct container container;
-
-	if (is_one_of(
-		call->text, NAMES("$_streq", "$_strlen", "strcmp", "strlen")))
+	if (IS_ONE_OF(call->text, "$_streq", "$_strlen", "strcmp", "strlen"))
 		return call_on_strings(target, call, value, error);
 	if (call->operands[0] == NULL ||
-	    !is_one_of(call->text, NAMES("size", "length", "empty")) ||
+	    !IS_ONE_OF(call->text, "size", "length", "empty") ||
 	    !evaluate_object(target, call->operands[0], value, error) ||
-	    !container_of(target, value, &container))
+	    !measure(target, value))
 		return debug_fail(error,
 		    "A recorded run cannot call %s. These are built in: strlen, "
-		    "strcmp, $_streq, and size() and empty() of a string or a vector.",
+		    "strcmp, $_streq, and size() and empty() of a container.",
 		    call->text);
-	*value = *call->text == 'e' ?
-	    value_of_integer(type_basic(TYPE_BOOL), container.length == 0) :
-	    value_of_integer(type_basic(TYPE_UNSIGNED_LONG), container.length);
-	value->certainty = container.certainty;
+	if (*call->text == 'e') {
+		struct number length = value_number(target, value);
+
+		length.integer = length.integer == 0;
+		*value = value_of_number(type_basic(TYPE_BOOL), length);
+	}
 	return true;
 }
 
@@ -383,7 +354,7 @@ evaluate(struct target *target, const struct expression *expression,
 		return evaluate_operand(target, first, value, error) &&
 		    evaluate_operand(
 			target, expression->operands[1], &index, error) &&
-		    operator_index(target, value, index, error);
+		    subscript(target, value, index, error);
 	case EXPRESSION_CALL:
 		return evaluate_call(target, expression, value, error);
 	case EXPRESSION_UNARY:
@@ -436,7 +407,7 @@ evaluate_type(struct target *target, const char *text,
 	if (tree == NULL)
 		return false;
 	*is_named = tree->kind == EXPRESSION_NAME &&
-	    !name_has_value(target, tree->text) &&
+	    !find_name(target, tree->text, &(struct value){0}) &&
 	    (*type = symbols_find_type(
 		 target->symbols, target->scope, tree->text, false)) != NULL;
 	return *is_named || type_of(target, tree, type, error);

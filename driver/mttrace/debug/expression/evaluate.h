@@ -17,9 +17,6 @@ bool evaluate_condition(
 bool evaluate_type(struct target *, const char *, const struct declaration **,
     bool *is_named, GError **);
 
-/* Whether a name is that of a variable, a member of `this` or a constant. */
-bool name_has_value(struct target *, const char *name);
-
 /* Fails if the expression has a name that means nothing in the scope. */
 bool expression_check_names(const struct symbols *,
     const struct declaration *scope, const struct expression *, GError **);

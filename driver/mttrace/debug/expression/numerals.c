@@ -31,9 +31,10 @@ numeral_decimal(GString *out, __int128 number, bool is_signed)
 static bool
 is_flag_enum(const struct declaration *type)
 {
-	FOR_CHILDREN(item, type)
-	if ((int64_t)item->value < 0 || (item->value & (item->value - 1)) != 0)
-		return false;
+	FOR_CHILDREN (item, type)
+		if ((int64_t)item->value < 0 ||
+		    (item->value & (item->value - 1)) != 0)
+			return false;
 	return true;
 }
 
@@ -43,8 +44,7 @@ numeral_enum(GString *out, const struct declaration *type, __int128 number)
 	const char *separator = "(";
 	uint64_t left = number;
 
-	FOR_CHILDREN(item, type)
-	{
+	FOR_CHILDREN (item, type) {
 		if (item->value == left) {
 			g_string_append(out, item->name);
 			return;
@@ -54,8 +54,7 @@ numeral_enum(GString *out, const struct declaration *type, __int128 number)
 		numeral_decimal(out, number, true);
 		return;
 	}
-	FOR_CHILDREN(item, type)
-	{
+	FOR_CHILDREN (item, type) {
 		if ((left & item->value) == 0)
 			continue;
 		g_string_append_printf(out, "%s%s", separator, item->name);

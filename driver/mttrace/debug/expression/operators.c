@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "debug/expression/containers.h"
+#include "debug/expression/string_values.h"
+#include "debug/expression/wrappers.h"
 #include "debug/symbols/error.h"
 
 static bool
@@ -78,7 +79,7 @@ dereference(struct target *target, struct value *value, GError **error)
 {
 	struct number address;
 
-	smart_pointer_unwrap(target, value);
+	pointer_unwrap(target, value);
 	if (type_is(value->type, DECLARED_ARRAY)) {
 		*value = value_part(value, type_target(value->type), 0);
 		return true;
@@ -260,6 +261,12 @@ operator_binary(struct target *target, const char *sign, struct value *left,
 
 	if (*sign == '@')
 		return repeat(target, left, right, error);
+	if (is_comparison(sign) &&
+	    (value_is_string_object(target, left) ||
+		value_is_string_object(target, &right)))
+		return string_order(target, *left, right, left, error) &&
+		    operator_binary(target, sign, left,
+			value_of_integer(type_basic(TYPE_INT), 0), error);
 	if (!operand_read(target, left, a, error) ||
 	    !operand_read(target, &right, b, error))
 		return false;
@@ -291,34 +298,6 @@ operator_binary(struct target *target, const char *sign, struct value *left,
 	return true;
 }
 
-bool
-operator_index(struct target *target, struct value *base, struct value index,
-    GError **error)
-{
-	struct container container;
-	struct number number;
-
-	if (!operand_read(target, &index, &number, error))
-		return false;
-	if (!type_is_integer(index.type))
-		return debug_fail(error, "An index must be an integer.");
-	if (container_of(target, base, &container)) {
-		*base = container_element(&container, number.integer);
-	} else if (type_is(base->type, DECLARED_ARRAY)) {
-		*base = value_part(base, type_target(base->type),
-		    (uint64_t)number.integer *
-			type_size(type_target(base->type)));
-	} else if (type_is(base->type, DECLARED_POINTER)) {
-		return operator_binary(target, "+", base, index, error) &&
-		    dereference(target, base, error);
-	} else {
-		return debug_fail(error,
-		    "Only an array, a pointer or a vector can be indexed.");
-	}
-	base->certainty = MAX(base->certainty, number.certainty);
-	return true;
-}
-
 /* Finds how far into `derived` its base class is, if it has that one. */
 static bool
 find_base(const struct declaration *derived, const struct declaration *base,
@@ -328,8 +307,7 @@ find_base(const struct declaration *derived, const struct declaration *base,
 		return false;
 	if (strcmp(type_resolve(derived)->name, type_resolve(base)->name) == 0)
 		return true;
-	FOR_CHILDREN(child, type_resolve(derived))
-	{
+	FOR_CHILDREN (child, type_resolve(derived)) {
 		if (child->kind == DECLARED_BASE_CLASS && child->flags == 0 &&
 		    find_base(child->type, base, offset, depth + 1)) {
 			*offset += child->value / 8;

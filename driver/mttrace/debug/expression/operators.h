@@ -12,7 +12,6 @@ bool operator_unary(
     struct target *, const char *sign, struct value *, GError **);
 bool operator_binary(
     struct target *, const char *sign, struct value *, struct value, GError **);
-bool operator_index(struct target *, struct value *, struct value, GError **);
 bool operator_cast(
     struct target *, const struct declaration *type, struct value *, GError **);
 

@@ -237,6 +237,20 @@ parse_call(struct parser *parser, const char *name, struct expression *object)
 	return call;
 }
 
+/* Parses the rest of static_cast<TYPE>(EXPRESSION), or of its like. */
+static struct expression *
+parse_named_cast(struct parser *parser)
+{
+	expect(parser, "<");
+	struct expression *made = type_node(parser, EXPRESSION_CAST);
+
+	expect(parser, ">");
+	expect(parser, "(");
+	made->operands[0] = parse_expression(parser);
+	expect(parser, ")");
+	return made;
+}
+
 static struct expression *
 parse_primary(struct parser *parser)
 {
@@ -245,6 +259,9 @@ parse_primary(struct parser *parser)
 	if (take(parser, "(")) {
 		made = parse_expression(parser);
 		expect(parser, ")");
+	} else if (take(parser, "static_cast") ||
+	    take(parser, "reinterpret_cast") || take(parser, "const_cast")) {
+		made = parse_named_cast(parser);
 	} else if (parser->at->kind == TOKEN_CONSTANT) {
 		made = node(EXPRESSION_CONSTANT, "", NULL, NULL);
 		made->value = parser->at++->value;
@@ -347,7 +364,7 @@ struct expression *
 expression_parse(const char *text, const struct symbols *symbols,
     const struct declaration *scope, GError **error)
 {
-	g_autoptr(GArray) tokens = tokens_read(text, error);
+	g_autoptr(GArray) tokens = tokens_read(text, symbols, error);
 
 	if (tokens == NULL)
 		return NULL;

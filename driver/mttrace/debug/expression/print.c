@@ -3,24 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "debug/expression/containers.h"
 #include "debug/expression/numerals.h"
+#include "debug/expression/printer.h"
 #include "debug/expression/quoting.h"
 
 #define DEPTH_MAX 20
 #define TEXT_MAX (1 << 20)
 #define ELEMENT_BYTES_MAX 4096
 #define COMPARED_BYTES_MAX (1 << 20)
-
-struct printer {
-	GString *out;
-	struct target *target;
-	struct print_style style;
-	unsigned depth;
-	size_t end; /* The length of `out` at which to give up. */
-};
-
-static void write_value(struct printer *, const struct value *);
 
 void
 print_address(GString *out, const struct symbols *symbols, uint64_t address)
@@ -129,7 +119,7 @@ write_known(
 	}
 }
 
-static void
+void
 write_absence(struct printer *printer, enum certainty certainty)
 {
 	g_string_append_printf(printer->out, "<%s>", certainty_name(certainty));
@@ -189,7 +179,7 @@ count_repeats(struct printer *printer, const struct value *first, uint64_t most)
 	return count + 1;
 }
 
-static void
+void
 write_elements(
     struct printer *printer, const struct container *container, bool merges)
 {
@@ -219,9 +209,7 @@ write_elements(
 static void
 write_array(struct printer *printer, const struct value *value)
 {
-	struct container array = {CONTAINER_VECTOR,
-	    value_part(value, type_target(value->type), 0),
-	    .length = type_resolve(value->type)->value};
+	struct container array = container_of_array(value);
 
 	if (array.length == 0)
 		write_pointer(printer, value, value->address);
@@ -230,34 +218,6 @@ write_array(struct printer *printer, const struct value *value)
 		    array.length, STRING_ARRAY, printer->style.elements);
 	else
 		write_elements(printer, &array, true);
-}
-
-static void
-write_container(struct printer *printer, const struct container *container)
-{
-	struct value first = container_element(container, 0);
-
-	if (container->certainty > BYTE_LAST_SEEN) {
-		write_absence(printer, container->certainty);
-		return;
-	}
-	if (container->kind == CONTAINER_STRING) {
-		string_write(printer->out, printer->target, &first,
-		    container->length, STRING_COUNTED, printer->style.elements);
-		return;
-	}
-	g_string_append_printf(printer->out,
-	    "std::vector%s of length %" PRIu64 ", capacity %" PRIu64 "%s",
-	    container->kind == CONTAINER_BITS ? "<bool>" : "",
-	    container->length, container->capacity,
-	    container->certainty == BYTE_LAST_SEEN ? " when last seen" : "");
-	if (container->length == 0)
-		return;
-	g_string_append(printer->out, " = ");
-	if (printer->style.is_brief)
-		g_string_append(printer->out, "{...}");
-	else
-		write_elements(printer, container, false);
 }
 
 static void
@@ -282,8 +242,7 @@ write_record(struct printer *printer, const struct value *value)
 		return;
 	}
 	g_string_append_c(out, '{');
-	FOR_CHILDREN(child, type)
-	{
+	FOR_CHILDREN (child, type) {
 		struct value part = value_child(printer->target, value, child);
 
 		g_string_append(out, child != type->children ? "," : "");
@@ -308,29 +267,11 @@ write_record(struct printer *printer, const struct value *value)
 }
 
 static void
-write_smart_pointer(struct printer *printer, const struct value *value,
-    const struct value *pointer)
-{
-	const char *name = type_resolve(value->type)->name;
-
-	g_string_append_len(printer->out, name, (gssize)strcspn(name, "<") + 1);
-	type_write(printer->out, type_target(pointer->type), "");
-	g_string_append(printer->out, "> = {get() = ");
-	write_number(printer, pointer);
-	g_string_append_c(printer->out, '}');
-}
-
-static void
 write_aggregate(struct printer *printer, const struct value *value)
 {
-	struct container container;
-	struct value pointer = *value;
-
-	if (container_of(printer->target, value, &container))
-		write_container(printer, &container);
-	else if (smart_pointer_unwrap(printer->target, &pointer))
-		write_smart_pointer(printer, value, &pointer);
-	else if (printer->style.is_brief)
+	if (write_library_class(printer, value))
+		return;
+	if (printer->style.is_brief)
 		g_string_append(printer->out, "...");
 	else if (type_is_record(value->type))
 		write_record(printer, value);
@@ -338,7 +279,7 @@ write_aggregate(struct printer *printer, const struct value *value)
 		write_array(printer, value);
 }
 
-static void
+void
 write_value(struct printer *printer, const struct value *value)
 {
 	GString *out = printer->out;

@@ -7,6 +7,8 @@
 
 #include "debug/symbols/error.h"
 
+#define TEMPLATE_LENGTH_MAX 1024
+
 static const char *const signs[] = {"->", "<<", ">>",
     "<=", ">=", "==", "!=", "&&", "||", "++", "--", "+", "-", "*", "/", "%",
     "&", "|", "^", "~", "!", "<", ">", "(", ")", "[", "]", ".", "?", ":", "@",
@@ -174,8 +176,32 @@ read_token(const char *at, struct token *token, GError **error)
 	return end != at ? end : NULL;
 }
 
+/* Lengthens a name such as `Box` to `Box<int>`, if the program has that type.
+ */
+static const char *
+read_template_arguments(
+    const char *at, struct token *token, const struct symbols *symbols)
+{
+	const char *end = at + 1;
+	size_t depth = 1;
+
+	for (; depth != 0 && *end != '\0' && end - at < TEMPLATE_LENGTH_MAX;
+	    end++)
+		depth += (*end == '<') - (*end == '>');
+	if (depth != 0)
+		return at;
+	g_autofree char *typed =
+	    g_strndup(token->start, skip_name(end) - token->start);
+	const char *name = symbols_spell_type(symbols, typed);
+
+	if (name == NULL)
+		return at;
+	token->text = intern(name, strlen(name));
+	return skip_name(end);
+}
+
 GArray *
-tokens_read(const char *text, GError **error)
+tokens_read(const char *text, const struct symbols *symbols, GError **error)
 {
 	g_autoptr(GArray) tokens =
 	    g_array_new(false, false, sizeof(struct token));
@@ -184,6 +210,8 @@ tokens_read(const char *text, GError **error)
 	while (*(text += strspn(text, " \t\r\n")) != '\0') {
 		if ((text = read_token(text, &token, error)) == NULL)
 			return NULL;
+		if (token.kind == TOKEN_NAME && *text == '<')
+			text = read_template_arguments(text, &token, symbols);
 		g_array_append_val(tokens, token);
 	}
 	token = (struct token){TOKEN_END, text, "", {0}};

@@ -18,7 +18,10 @@ struct token {
 	struct value value;
 };
 
-/* Returns an array that ends with TOKEN_END, or NULL with an error. */
-GArray *tokens_read(const char *text, GError **);
+/*
+ * Returns an array that ends with TOKEN_END, or NULL with an error. The symbols
+ * say whether a `<` begins the arguments of a template.
+ */
+GArray *tokens_read(const char *text, const struct symbols *, GError **);
 
 #endif

@@ -256,16 +256,14 @@ find_member(
 {
 	if (!type_is_record(record->type) || depth > NESTING_MAX)
 		return false;
-	FOR_CHILDREN(child, type_resolve(record->type))
-	{
+	FOR_CHILDREN (child, type_resolve(record->type)) {
 		if (strcmp(child->name, search->name) == 0) {
 			*search->found =
 			    value_child(search->target, record, child);
 			return true;
 		}
 	}
-	FOR_CHILDREN(child, type_resolve(record->type))
-	{
+	FOR_CHILDREN (child, type_resolve(record->type)) {
 		if (*child->name != '\0' ||
 		    search->effort++ > MEMBERS_SEARCHED_MAX)
 			continue;

@@ -12,6 +12,7 @@ __attribute__((format(printf, 2, 3))) void debug_set_error(
 /* Sets the error, and is false. */
 #define debug_fail(...) debug_false((debug_set_error(__VA_ARGS__), false))
 
+/* A call, unlike a bare constant, may go unused without a warning. */
 static inline bool
 debug_false(bool value)
 {

@@ -160,9 +160,10 @@ const struct declaration *
 symbols_find_local(const struct declaration *scope, const char *name)
 {
 	for (; scope != NULL; scope = outer_scope(scope))
-		FOR_CHILDREN(child, scope)
-	if (declaration_is_variable(child) && strcmp(child->name, name) == 0)
-		return child;
+		FOR_CHILDREN (child, scope)
+			if (declaration_is_variable(child) &&
+			    strcmp(child->name, name) == 0)
+				return child;
 	return NULL;
 }
 
@@ -234,6 +235,32 @@ symbols_find_type(const struct symbols *symbols,
 	return find_qualified(symbols->types, scope, name, is_tagged);
 }
 
+static bool
+differ_only_in_spaces(const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		while (*a == ' ')
+			a++;
+		while (*b == ' ')
+			b++;
+		if (*a != *b || *a == '\0')
+			return *a == *b;
+	}
+}
+
+const char *
+symbols_spell_type(const struct symbols *symbols, const char *typed)
+{
+	GHashTableIter all;
+	void *name;
+
+	g_hash_table_iter_init(&all, symbols->types);
+	while (g_hash_table_iter_next(&all, &name, NULL))
+		if (differ_only_in_spaces(name, typed))
+			return name;
+	return NULL;
+}
+
 const struct declaration *
 symbols_at(const struct symbols *symbols, uint64_t address)
 {
@@ -268,11 +295,11 @@ static void
 add_variables(GPtrArray *list, const struct declaration *scope, bool arguments,
     bool statics)
 {
-	FOR_CHILDREN(child, scope)
-	if (declaration_is_variable(child) && *child->name != '\0' &&
-	    (child->argument != 0) == arguments &&
-	    (child->kind == DECLARED_GLOBAL) == statics)
-		g_ptr_array_add(list, (void *)child);
+	FOR_CHILDREN (child, scope)
+		if (declaration_is_variable(child) && *child->name != '\0' &&
+		    (child->argument != 0) == arguments &&
+		    (child->kind == DECLARED_GLOBAL) == statics)
+			g_ptr_array_add(list, (void *)child);
 }
 
 /* As in gdb, a scope's static variables come before its others. */

@@ -35,6 +35,9 @@ const struct declaration *symbols_find_global(
 const struct declaration *symbols_find_type(const struct symbols *,
     const struct declaration *scope, const char *name, bool is_tagged);
 
+/* The name of the type that has the same characters but for spaces. */
+const char *symbols_spell_type(const struct symbols *, const char *typed);
+
 /* The global or the function that holds an address. */
 const struct declaration *symbols_at(const struct symbols *, uint64_t address);
 

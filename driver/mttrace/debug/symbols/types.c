@@ -190,8 +190,7 @@ write_parameters(struct writer *writer, const struct declaration *signature)
 	GString *text = writer->declarator;
 
 	g_string_append(text, signature->children != NULL ? "(" : "(void");
-	FOR_CHILDREN(parameter, signature)
-	{
+	FOR_CHILDREN (parameter, signature) {
 		if (parameter->type == NULL || text->len > NAME_LENGTH_MAX)
 			g_string_append(text, "...");
 		else
@@ -255,8 +254,7 @@ write_enumerators(GString *out, const struct declaration *type)
 	uint64_t expected = 0;
 
 	g_string_append_c(out, '{');
-	FOR_CHILDREN(item, type)
-	{
+	FOR_CHILDREN (item, type) {
 		g_string_append(out, item->name);
 		if (item->value != expected)
 			g_string_append_printf(
@@ -274,8 +272,7 @@ write_members(
 {
 	const char *separator = ": ";
 
-	FOR_CHILDREN(base, type)
-	{
+	FOR_CHILDREN (base, type) {
 		if (base->kind != DECLARED_BASE_CLASS)
 			continue;
 		declare(g_string_append(out, separator), base->type, "",
@@ -285,8 +282,7 @@ write_members(
 	g_string_append(out, *separator == ',' ? " {\n" : "{\n");
 	if (type->flags & DECLARED_INCOMPLETE)
 		g_string_append(out, "    <incomplete type>\n");
-	FOR_CHILDREN(member, type)
-	{
+	FOR_CHILDREN (member, type) {
 		bool is_anonymous = type_is_record(member->type) &&
 		    *member->type->name == '\0' &&
 		    member->type == type_resolve(member->type);
@@ -364,8 +360,7 @@ type_write_body(GString *out, const struct declaration *type)
 static const struct declaration *
 member_holding(const struct declaration *record, uint64_t offset, uint64_t size)
 {
-	FOR_CHILDREN(member, record)
-	{
+	FOR_CHILDREN (member, record) {
 		uint64_t within = offset - member->value / 8;
 
 		if (member->size == 0 && member->flags == 0 &&

@@ -17,8 +17,8 @@ struct reading {
 	uint64_t endings; /* A bit for each byte that may end a string. */
 	uint8_t bytes[READING_SIZE], certainties[READING_SIZE];
 	uint64_t times[READING_SIZE]; /* Of the event that gave each byte. */
-	uint64_t
-	    doubts[READING_SIZE]; /* When it may last have changed unseen. */
+	/* When it may last have changed unseen. */
+	uint64_t doubts[READING_SIZE];
 };
 
 /* What an event says about a range. */
@@ -146,8 +146,7 @@ offer_summary(
 		offer_span(reading, &kept->span, key);
 }
 
-/* Doubts the object at an address, if the summaries say that it was handed
- * over. */
+/* Doubts an object if an earlier segment handed it to untraced code. */
 static void
 doubt_earlier_object(struct timeline *timeline, struct reading *reading,
     uint64_t key, struct lifetime object)

@@ -9,6 +9,8 @@
 #define BOUND_STREAM_SHIFT 45
 #define BOUND_VALUE_BITS 5
 
+#define EXPOSED_BYTES_MAX (UINT64_C(1) << 40)
+
 static uint64_t
 bound_frame_address(uint32_t stream, uint32_t depth)
 {
@@ -236,6 +238,9 @@ add_contents(struct segment *segment, struct step *step,
 	size_t count = mt_state_bytes(batch, event, &bytes);
 
 	if (count == 0) {
+		/* Earlier recorders took the length of a half-made string. */
+		if (step->size >= EXPOSED_BYTES_MAX)
+			return;
 		add_span(segment, step->size != 0 ? SPAN_EXPOSED : SPAN_HANDED,
 		    step->address, MAX(step->size, 1), 0);
 	} else if (count == step->size) {

@@ -90,8 +90,8 @@ struct segment {
 	 */
 	bool is_brief;
 	uint32_t step_count; /* If it is not brief, the same as `count`. */
-	uint64_t
-	    *statements; /* If it is brief, a bit for each site that ran. */
+	/* If it is brief, a bit for each site that ran. */
+	uint64_t *statements;
 
 	struct memory_index *index; /* Made by memory.c when it needs one. */
 	GDestroyNotify free_index;

@@ -15,8 +15,7 @@
 #define SLICE_BYTES_WITH_THREADS (4 << 20)
 #define SLICES_MAX ((1 << 22) - 2)
 
-/* Finding where a slice begins costs as much as outlining it, hence stretches.
- */
+/* Seeking to a slice costs as much as outlining it, so outlines are longer. */
 #define STRETCH_BYTES (16 << 20)
 
 /* Past this, slices are summarised without being outlined first. */

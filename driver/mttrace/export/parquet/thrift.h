@@ -13,8 +13,7 @@ enum thrift_type {
 	THRIFT_STRUCT = 12
 };
 
-/* A structure being written. Its fields must come in order, and under 16 apart.
- */
+/* A structure being written. Field numbers must rise, by at most 15 at once. */
 struct thrift {
 	GString *out;
 	int last_field;

@@ -1,8 +1,15 @@
 // Classes, references, and the containers that have their own printers.
+#include <array>
 #include <cstdio>
+#include <deque>
+#include <list>
+#include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace geometry
@@ -67,6 +74,51 @@ checked(int value)
 	return value;
 }
 
+// libstdc++.so relinks the nodes of the set and the list, and is not traced.
+static void
+shuffle(unsigned seed)
+{
+	std::set<int> tree;
+	std::list<int> chain, spare;
+
+	for (int turn = 0; turn < 120; turn++) {
+		int key = (int)((seed = seed * 1103515245 + 12345) >> 16) % 32;
+
+		if (!tree.insert(key).second)
+			tree.erase(key);
+		chain.insert(
+		    std::next(chain.begin(), key % (int)(chain.size() + 1)),
+		    key);
+		if (key % 5 == 0)
+			chain.reverse();
+		if (key % 7 == 0)
+			chain.swap(spare);
+		if (chain.size() > 6)
+			spare.splice(spare.begin(), chain, chain.begin());
+		if (spare.size() > 6)
+			spare.pop_back();
+		seed += turn; // shuffled
+	}
+}
+
+static void
+collect(int count)
+{
+	std::map<std::string, int> stock, bare;
+	std::unordered_map<int, const char *> words = {{7, "seven"}};
+	std::deque<long> queue;
+	std::array<int, 2> two = {5, 6};
+	std::optional<int> some = 4, nothing;
+	std::shared_ptr<int> shared = std::make_shared<int>(9), unowned;
+
+	for (int i = 0; i < count; i++)
+		stock[std::string(1 + i % 3, 'k')] += i, queue.push_front(i);
+	auto found = stock.find("kk");
+
+	(void)nothing;
+	shuffle(found->second); // collected
+}
+
 int
 main()
 {
@@ -91,4 +143,5 @@ main()
 		sum = -sum; // caught
 	}
 	std::printf("%d %s\n", sum, names[0].c_str()); // finished
+	collect(70);
 } // closing

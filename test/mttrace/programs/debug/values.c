@@ -160,6 +160,7 @@ main(int argc, char **argv)
 		list = push(list, key * 10);
 		total += list->key; /* total */
 	}
+	(void)list->key; /* This makes no code, so it is no stop. */
 	while (list->next != NULL)
 		list = list->next;
 	zeros[150] = grid[1][2];
