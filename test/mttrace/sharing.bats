@@ -42,11 +42,20 @@ expect_verdicts() {
 	expect_answer '["settings.progress","settings.limit"]' '.rows[0] | [.writers, .victims]' sharing
 }
 
+@test "fields that every thread updates are shared only truly, since padding would not help" {
+	expect_verdicts totals 'true: totals.bytes, totals.items'
+}
+
+@test "among thousands of lines, the frequent uses count exactly and the rare ones not at all" {
+	expect_verdicts records 'false: record.hits[]'
+	expect_answer '[2000,160000]' '.rows[0] | [.cache_lines, .accesses]' sharing --line-size=64
+}
+
 @test "locking a mutex writes to the line that holds it" {
 	program neighbours
 	trace ./neighbours locks
-	expect_answer '[true,"gate.limit"]' \
-		'.rows[] | select(.sharing == "false") | [(.writers | startswith("gate.lock")), .victims]' sharing --line-size=64
+	expect_answer '["gate.lock","gate.limit"]' \
+		'.rows[] | select(.sharing == "false") | [.writers, .victims]' sharing --line-size=64
 }
 
 @test "processes contend in a shared mapping, and not in their own copies" {

@@ -1,12 +1,10 @@
 /* mttrace sharing: which cache lines do threads contend for, and why? */
 #include "analysis/cache/sharing/shared_lines.h"
 #include "base/message.h"
-#include "base/text.h"
 #include "cli/cache_options.h"
 #include "cli/command.h"
 #include "output/advice.h"
 #include "output/answer.h"
-#include "state/calls/own_code.h"
 
 #define MAX_SHOWN 4 /* Items of a list, in text. */
 
@@ -15,32 +13,6 @@ static const char *line_size_text;
 static const struct command_option options[] = {
     LINE_SIZE_OPTION(&line_size_text), {0}};
 
-/* Text has the busiest few lines of the user's own code, with short paths. */
-static void
-add_places(struct table *table, const struct contention *row)
-{
-	g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *text = NULL;
-
-	for (unsigned n = 0; n < row->sites->len && places->len <= MAX_SHOWN;
-	    n++) {
-		const struct mt_site *site = row->sites->pdata[n];
-		const struct mt_position *own =
-		    position_in_own_code(site->position);
-		g_autoptr(GString) place = g_string_new(NULL);
-
-		text_place(place, own != NULL ? own : site->position);
-		if (!g_ptr_array_find_with_equal_func(
-			places, place->str, g_str_equal, NULL))
-			g_ptr_array_add(places,
-			    g_strdup(
-				places->len < MAX_SHOWN ? place->str : "..."));
-	}
-	g_ptr_array_add(places, NULL);
-	text = g_strjoinv(", ", (char **)places->pdata);
-	table_text(table, text);
-}
-
 static struct table *
 row_table(const GPtrArray *rows, size_t max_items)
 {
@@ -48,8 +20,8 @@ row_table(const GPtrArray *rows, size_t max_items)
 	    {"sharing", "sharing", COLUMN_TEXT},
 	    {"accesses", "accesses", COLUMN_COUNT},
 	    {"interleaved", "interleaved", COLUMN_BOOLEAN},
-	    {"address", "cache line", COLUMN_ADDRESS},
-	    {"cache_lines", "lines", COLUMN_COUNT},
+	    {"address", NULL, COLUMN_ADDRESS},
+	    {"cache_lines", "cache lines", COLUMN_COUNT},
 	    {"threads", "threads", COLUMN_TEXT}, {"fields", NULL, COLUMN_TEXT},
 	    {"writers", "written", COLUMN_TEXT},
 	    {"victims", "victims", COLUMN_TEXT}, {"places", NULL, COLUMN_TEXT},
@@ -71,7 +43,6 @@ row_table(const GPtrArray *rows, size_t max_items)
 
 			table_text(table, items);
 		}
-		add_places(table, row);
 	}
 	table_sort(table, "accesses");
 	return table;

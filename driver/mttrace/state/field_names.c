@@ -326,6 +326,14 @@ widen(struct field *field, uint64_t start, const struct question *q,
 		*field = (struct field){.low = start, .high = start + size};
 }
 
+/* The C library's locks, conditions and semaphores have no fields for users. */
+static bool
+is_opaque(const struct mt_type *type)
+{
+	return has_overlaps(type) &&
+	    strcmp(type->members[type->member_count - 1].name, "__align") == 0;
+}
+
 static void
 find_path(struct path *path, struct question q, struct field *field)
 {
@@ -342,7 +350,7 @@ find_path(struct path *path, struct question q, struct field *field)
 			    q.offset >=
 				q.type->members[q.type->member_count - 1]
 				    .offset;
-			if (!enter_member(path, &q))
+			if (is_opaque(q.type) || !enter_member(path, &q))
 				return;
 			continue;
 		}

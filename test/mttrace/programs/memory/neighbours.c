@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE = 64, ROUNDS = 20, STEPS = 20000 };
+enum { LINE = 64, ROUNDS = 20, STEPS = 20000, RECORDS = 2000 };
 
 struct slot {
 	volatile long count;
@@ -22,6 +22,16 @@ struct gate {
 	alignas(LINE) pthread_mutex_t lock;
 	volatile long limit;
 } gate = {PTHREAD_MUTEX_INITIALIZER, 1};
+
+struct totals {
+	alignas(LINE) volatile long items;
+	volatile long bytes;
+} totals;
+
+struct record {
+	alignas(LINE) volatile long hits[2];
+	volatile long stamp;
+} records[RECORDS];
 
 static const char *pattern;
 static struct slot *slots;
@@ -62,6 +72,26 @@ lock_beside_data(long self)
 }
 
 static void
+update_both_totals(long self)
+{
+	totals.items++;
+	totals.bytes += self;
+}
+
+/* In each round, one hit on each record. A stamp is written only twice. */
+static void
+visit_records(long self)
+{
+	static _Thread_local long steps;
+	long round = steps / STEPS, n = steps++ % STEPS;
+
+	if (n < RECORDS)
+		records[n].hits[self]++;
+	if (n < RECORDS && round % 10 == 0)
+		records[n].stamp = round;
+}
+
+static void
 use_own_memory(long self)
 {
 	volatile long local = self;
@@ -96,6 +126,10 @@ work(void *argument)
 		step = read_beside_writer;
 	else if (strcmp(pattern, "locks") == 0)
 		step = lock_beside_data;
+	else if (strcmp(pattern, "totals") == 0)
+		step = update_both_totals;
+	else if (strcmp(pattern, "records") == 0)
+		step = visit_records;
 	else if (strcmp(pattern, "own-in-turn") == 0)
 		step = use_own_memory;
 	else if (strcmp(pattern, "halves-in-turn") == 0)

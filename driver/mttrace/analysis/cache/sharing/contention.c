@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+#include "state/calls/own_code.h"
+
 /* Only the busiest are compared with all others, which bounds the work. */
 #define MAX_RIVALS 256
 
@@ -75,26 +78,84 @@ compare_uses(const void *left, const void *right)
 	return (a->accesses < b->accesses) - (a->accesses > b->accesses);
 }
 
-struct rivalry {
-	uint64_t accesses;
-	bool has_writer;
+/* The bytes that a use's thread also touches, at least half as often. */
+struct habits {
+	uint64_t used, written;
 };
 
-/* Sums up those rivals of a use that share in the verdict's way. */
-static struct rivalry
-find_rivals(const GPtrArray *uses, const struct line_use *use,
-    struct contention *verdict)
+/* The uses of one line, busiest first, and the habits of each. */
+struct line {
+	const GPtrArray *uses;
+	struct habits *habits;
+};
+
+static struct habits
+habits_of(const GPtrArray *uses, const struct line_use *use)
 {
-	struct rivalry rivalry = {0};
+	struct habits habits = {0};
 
 	for (unsigned n = 0; n < MIN(uses->len, MAX_RIVALS); n++) {
 		const struct line_use *other = uses->pdata[n];
 
-		if (((use->bytes & other->bytes) != 0) == verdict->is_true &&
-		    are_rivals(use, other)) {
+		if (2 * other->accesses < use->accesses)
+			break;
+		if (other->thread == use->thread &&
+		    other->process == use->process) {
+			habits.used |= other->bytes;
+			habits.written |= other->is_write ? other->bytes : 0;
+		}
+	}
+	return habits;
+}
+
+/*
+ * Whether moving a writer's bytes to another line would help the victim. It
+ * would not if the writer's thread contends for the victim's bytes as well, as
+ * when every thread updates the same two counters.
+ */
+static bool
+would_padding_help(const struct line *line, unsigned writer, unsigned victim)
+{
+	const struct line_use *by = line->uses->pdata[writer];
+	const struct line_use *of = line->uses->pdata[victim];
+	struct habits habits = line->habits[writer];
+
+	return by->is_write &&
+	    (of->bytes & ~(of->is_write ? habits.used : habits.written)) != 0;
+}
+
+static bool
+share_in_this_way(const struct line *line, unsigned a, unsigned b, bool is_true)
+{
+	const struct line_use *first = line->uses->pdata[a];
+	const struct line_use *second = line->uses->pdata[b];
+
+	if ((first->bytes & second->bytes) != 0)
+		return is_true;
+	return !is_true &&
+	    (would_padding_help(line, a, b) || would_padding_help(line, b, a));
+}
+
+struct rivalry {
+	uint64_t accesses;
+	bool has_writer, is_interleaved;
+};
+
+/* Sums up those rivals of the nth use that share truly, or falsely. */
+static struct rivalry
+find_rivals(const struct line *line, unsigned nth, bool is_true)
+{
+	const struct line_use *use = line->uses->pdata[nth];
+	struct rivalry rivalry = {0};
+
+	for (unsigned n = 0; n < MIN(line->uses->len, MAX_RIVALS); n++) {
+		const struct line_use *other = line->uses->pdata[n];
+
+		if (are_rivals(use, other) &&
+		    share_in_this_way(line, nth, n, is_true)) {
 			rivalry.accesses += other->accesses;
 			rivalry.has_writer |= other->is_write;
-			verdict->is_interleaved |= are_interleaved(use, other);
+			rivalry.is_interleaved |= are_interleaved(use, other);
 		}
 	}
 	return rivalry;
@@ -146,15 +207,26 @@ list_site(struct contention *contention, const struct mt_site *site)
 }
 
 static void
+list_places(struct contention *contention, const struct mt_position *at)
+{
+	const struct mt_position *own = position_in_own_code(at);
+	g_autoptr(GString) place = g_string_new(NULL);
+
+	g_string_printf(place, "%s:%u", at->file, at->line);
+	list_once(contention, LIST_PLACES, place->str);
+	text_place(g_string_truncate(place, 0), own != NULL ? own : at);
+	list_once(contention, LIST_OWN_PLACES, place->str);
+}
+
+static void
 list_use(struct contention *contention, const struct mt_program *program,
     const struct line_use *use, bool is_victim)
 {
-	const struct mt_position *at = program->sites[use->site]->position;
+	const struct mt_site *site = program->sites[use->site];
 	g_autofree char *thread =
 	    use->data->object->is_shared && program->process_count > 1 ?
 	    g_strdup_printf("%u/%u", use->process->pid, use->thread) :
 	    g_strdup_printf("%u", use->thread);
-	g_autofree char *place = g_strdup_printf("%s:%u", at->file, at->line);
 
 	list_once(contention, LIST_THREADS, thread);
 	list_once(contention, LIST_FIELDS, object_field_name(use->data));
@@ -164,10 +236,11 @@ list_use(struct contention *contention, const struct mt_program *program,
 	if (is_victim)
 		list_once(
 		    contention, LIST_VICTIMS, object_field_name(use->data));
-	list_once(contention, LIST_PLACES, place);
+	if (!g_hash_table_contains(contention->listed_sites, site))
+		list_places(contention, site->position);
 	list_once(contention, LIST_OBJECTS, use->data->object->name);
 	list_once(contention, LIST_BRIEFS, use->data->object->brief);
-	list_site(contention, program->sites[use->site]);
+	list_site(contention, site);
 }
 
 /* Numbers, and the lines of a file, come out in numerical order. */
@@ -237,36 +310,52 @@ add_verdict(struct contentions *contentions, const struct contention *verdict,
 
 /* Most suspects turn out to have no rivals, so a verdict is made at need. */
 static void
-judge(struct contentions *contentions, const GPtrArray *uses, bool is_true)
+judge(struct contentions *contentions, const struct line *line, bool is_true)
 {
-	struct contention found = {.is_true = is_true}, *verdict = NULL;
+	struct contention *verdict = NULL;
 
-	for (unsigned n = 0; n < uses->len; n++) {
-		const struct line_use *use = uses->pdata[n];
-		struct rivalry rivals;
+	for (unsigned n = 0; n < line->uses->len; n++) {
+		const struct line_use *use = line->uses->pdata[n];
+		struct rivalry rivals = find_rivals(line, n, is_true);
 
-		if (use->accesses < MIN_INTERLEAVED)
-			break;
-		if ((rivals = find_rivals(uses, use, &found)).accesses == 0)
+		if (rivals.accesses == 0)
 			continue;
 		if (verdict == NULL)
 			verdict = new_contention(is_true);
 		list_use(verdict, contentions->program, use, rivals.has_writer);
 		verdict->accesses += MIN(use->passed, rivals.accesses);
-		verdict->is_interleaved = found.is_interleaved;
+		verdict->is_interleaved |= rivals.is_interleaved;
 	}
 	if (verdict != NULL && verdict->accesses > 0)
 		add_verdict(contentions, verdict,
-		    ((struct line_use *)uses->pdata[0])->address);
+		    ((struct line_use *)line->uses->pdata[0])->address);
 	g_clear_pointer(&verdict, free_contention);
+}
+
+static void
+drop_rare_uses(GPtrArray *uses)
+{
+	unsigned count = 0;
+
+	for (unsigned n = 0; n < uses->len; n++)
+		if (((struct line_use *)uses->pdata[n])->accesses >=
+		    MIN_INTERLEAVED)
+			uses->pdata[count++] = uses->pdata[n];
+	g_ptr_array_set_size(uses, (int)count);
 }
 
 void
 contentions_add(struct contentions *contentions, GPtrArray *uses)
 {
+	struct line line = {uses, g_new(struct habits, uses->len)};
+
+	drop_rare_uses(uses);
 	g_ptr_array_sort(uses, compare_uses);
-	judge(contentions, uses, false);
-	judge(contentions, uses, true);
+	for (unsigned n = 0; n < uses->len; n++)
+		line.habits[n] = habits_of(uses, uses->pdata[n]);
+	judge(contentions, &line, false);
+	judge(contentions, &line, true);
+	g_free(line.habits);
 }
 
 struct contentions *

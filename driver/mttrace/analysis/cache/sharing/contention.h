@@ -38,7 +38,8 @@ enum {
 	LIST_VICTIMS, /* The fields whose accesses must then fetch it again. */
 	LIST_PLACES,
 	LIST_OBJECTS,
-	LIST_BRIEFS, /* The objects again, by their short names. */
+	LIST_BRIEFS,	 /* The objects again, by their short names. */
+	LIST_OWN_PLACES, /* The user's nearest lines, with short paths. */
 	LIST_COUNT
 };
 
@@ -68,7 +69,7 @@ struct contentions {
 struct contentions *contentions_new(const struct mt_program *);
 void contentions_free(struct contentions *);
 
-/* Takes all the uses (struct line_use) of one line, and reorders them. */
+/* Takes all the uses (struct line_use) of one line, and changes the array. */
 void contentions_add(struct contentions *, GPtrArray *uses);
 
 /* The first `max` items of a list, sorted and joined. The caller frees it. */

@@ -1,18 +1,25 @@
 #include "analysis/cache/sharing/shared_lines.h"
 
+#include "analysis/cache/sharing/use_filter.h"
 #include "base/fingerprint.h"
 #include "state/extent.h"
 #include "state/maps/shadow_memory.h"
 
-enum { PAGE_SHIFT = 5, FILTER_BITS = 1 << 18, RECENT_BITS = 12, WORD = 64 };
+enum { PAGE_SHIFT = 5, RECENT_BITS = 12, WORD = 64 };
 
 /* So many of a line's latest uses are checked for blocks that have gone. */
 enum { MAX_CHECKED = 256 };
 
+struct watched_line {
+	GPtrArray *uses; /* NULL unless the line is a suspect. */
+	/* No block with a serial up to this one has replaced a used block. */
+	uint64_t checked_serial;
+};
+
 /* The uses of some suspects. */
 struct watched_lines {
 	const GArray *numbers;	     /* NULL if there are none. */
-	struct shadow_memory *lines; /* For a suspect, a GPtrArray of uses. */
+	struct shadow_memory *lines; /* Of struct watched_line. */
 	struct keyed_records *uses;
 	void **recent; /* Of the uses, by a hash of their keys. */
 };
@@ -21,23 +28,48 @@ struct shared_lines {
 	struct analysis analysis;
 	const struct suspects *suspects;
 	struct contentions *contentions;
-	/* A bit for the hash of each process's own suspects. */
-	uint64_t filter[FILTER_BITS / WORD];
+	struct use_filter *filter;
 	struct watched_lines own; /* Of the process that is being read. */
 	struct watched_lines common;
 };
-
-static uint64_t
-filter_bit(uint64_t line)
-{
-	return (line ^ line / FILTER_BITS) % FILTER_BITS;
-}
 
 /* A scan only reads the filter, so the analysis serves as every part. */
 static void *
 new_part(const struct analysis *analysis)
 {
 	return (void *)analysis;
+}
+
+/* Returns a bit for each event, of at most 64, that may touch a suspect. */
+static inline uint64_t
+find_suspects(
+    const struct use_filter *filter, const struct mt_event *start, size_t count)
+{
+	const unsigned shift = filter->shift;
+	uint64_t bits = 0;
+
+	for (const struct mt_event *event = start + count; event-- != start;)
+		bits = 2 * bits +
+		    (is_access(event) &
+			(use_filter_has_line(filter, event->address >> shift) |
+			    !is_within_line(event, shift)));
+	return bits;
+}
+
+/* An access of several lines is kept, and note_use() tests each of them. */
+static inline uint64_t
+without_rare_uses(const struct use_filter *filter, const struct mt_batch *batch,
+    const struct mt_event *start, uint64_t bits)
+{
+	for (uint64_t rest = bits; rest != 0; rest &= rest - 1) {
+		const struct mt_event *access = &start[__builtin_ctzll(rest)];
+
+		if (is_within_line(access, filter->shift) &&
+		    !use_filter_is_busy(filter, batch, access,
+			access->address >> filter->shift))
+			bits &= ~(rest & -rest);
+	}
+	return bits;
 }
 
 static void
@@ -48,26 +80,19 @@ scan(void *part, const struct span *span, uint64_t *picks)
 	struct address_range mapped = shared_mappings_bounds(
 	    shared->common.numbers != NULL ? shared->suspects->mappings : NULL,
 	    process);
-	unsigned shift = shared->suspects->shift;
 
 	if (shared->suspects->by_process[process->index] == NULL &&
 	    mapped.first > mapped.last)
 		return;
 	for (size_t first = 0; first < span->count; first += WORD) {
 		const struct mt_event *start = &span->events[first];
-		const struct mt_event *event =
-		    start + MIN(span->count - first, WORD);
-		uint64_t bits = 0;
+		uint64_t bits = find_suspects(
+		    shared->filter, start, MIN(span->count - first, WORD));
 
-		while (event-- != start) {
-			uint64_t bit = filter_bit(event->address >> shift);
-
-			bits = 2 * bits +
-			    (is_access(event) &
-				(shared->filter[bit / WORD] >> bit % WORD |
-				    !is_within_line(event, shift)));
-		}
-		picks[first / WORD] = bits;
+		picks[first / WORD] = shared->filter->counts != NULL ?
+		    without_rare_uses(
+			shared->filter, span->batch, start, bits) :
+		    bits;
 	}
 	for (size_t n = 0; mapped.first <= mapped.last && n < span->count; n++)
 		if (is_access(&span->events[n]) &&
@@ -115,19 +140,25 @@ find_use(struct watched_lines *watched, GPtrArray *of_line,
 	return use;
 }
 
-/* When a use begins, notes which of other threads' blocks have gone. */
+/*
+ * Notes which of the blocks that a line's earlier uses touched have gone. That
+ * matters only to a use of a newer block, so it is done once for each.
+ */
 static void
-note_freed_blocks(const GPtrArray *of_line, struct object_map *objects)
+note_freed_blocks(struct watched_line *line, struct object_map *objects)
 {
-	const struct line_use *newest = of_line->pdata[of_line->len - 1];
+	const GPtrArray *uses = line->uses;
+	const struct line_use *newest = uses->pdata[uses->len - 1];
 	struct place place;
 
-	for (unsigned back = 2; back <= of_line->len && back < MAX_CHECKED;
+	if (uses->len > 1 && newest->first_serial <= line->checked_serial)
+		return;
+	line->checked_serial = blocks_next_serial(object_map_blocks(objects));
+	for (unsigned back = 2; back <= uses->len && back < MAX_CHECKED;
 	    back++) {
-		struct line_use *use = of_line->pdata[of_line->len - back];
+		struct line_use *use = uses->pdata[uses->len - back];
 
-		if (use->thread == newest->thread ||
-		    use->process != newest->process || use->is_freed)
+		if (use->process != newest->process || use->is_freed)
 			continue;
 		object_map_find(objects, use->last_address, &place);
 		use->is_freed = place.serial != use->serial;
@@ -143,19 +174,21 @@ note_use(struct shared_lines *shared, const struct span *span,
 	    shared_mappings_line(suspects->mappings, state->process, line);
 	struct watched_lines *watched =
 	    number >= FIRST_COMMON_LINE ? &shared->common : &shared->own;
-	GPtrArray *of_line = watched->numbers != NULL ?
-	    *(GPtrArray **)shadow_at(watched->lines, number) :
-	    NULL;
+	struct watched_line *of_line =
+	    watched->numbers != NULL ? shadow_at(watched->lines, number) : NULL;
 	struct line_use *use;
 	struct place place;
 
-	if (of_line == NULL)
+	if (of_line == NULL || of_line->uses == NULL)
+		return;
+	if (watched == &shared->own &&
+	    !use_filter_is_busy(shared->filter, span->batch, access, line))
 		return;
 	object_map_find(state->objects, access->address, &place);
 	/* A private block may have taken the address of a shared mapping. */
 	if (watched == &shared->common && !place.object->is_shared)
 		return;
-	use = find_use(watched, of_line, span->batch, access,
+	use = find_use(watched, of_line->uses, span->batch, access,
 	    object_map_resolve(state->objects, access));
 	use->address = line << suspects->shift;
 	if (use->accesses == 1) {
@@ -187,8 +220,8 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 			    shared, span, &span->events[i], lines.first, state);
 }
 
-static GPtrArray **
-uses_of_nth(struct watched_lines *watched, unsigned n)
+static struct watched_line *
+nth_line(struct watched_lines *watched, unsigned n)
 {
 	return shadow_at(
 	    watched->lines, g_array_index(watched->numbers, uint64_t, n));
@@ -199,11 +232,11 @@ begin_watching(struct watched_lines *watched, const GArray *numbers)
 {
 	if ((watched->numbers = numbers) == NULL)
 		return;
-	watched->lines = shadow_new(sizeof(GPtrArray *), PAGE_SHIFT);
+	watched->lines = shadow_new(sizeof(struct watched_line), PAGE_SHIFT);
 	watched->uses = records_new(sizeof(struct line_use));
 	watched->recent = g_new0(void *, 1 << RECENT_BITS);
 	for (unsigned n = 0; n < numbers->len; n++)
-		*uses_of_nth(watched, n) = g_ptr_array_new();
+		nth_line(watched, n)->uses = g_ptr_array_new();
 }
 
 static void
@@ -212,7 +245,7 @@ end_watching(struct watched_lines *watched, struct contentions *contentions)
 	if (watched->numbers == NULL)
 		return;
 	for (unsigned n = 0; n < watched->numbers->len; n++) {
-		g_autoptr(GPtrArray) uses = *uses_of_nth(watched, n);
+		g_autoptr(GPtrArray) uses = nth_line(watched, n)->uses;
 
 		contentions_add(contentions, uses);
 	}
@@ -250,25 +283,15 @@ shared_lines_find(struct session *session, const struct suspects *suspects)
 	g_autoptr(GArray) common = suspects_in_common(suspects);
 	struct shared_lines shared = {.analysis = {.methods = &methods,
 					  .events = MT_WANT_ACCESSES,
-					  .state = STATE_OBJECTS,
-					  .is_done = common == NULL},
+					  .state = STATE_OBJECTS},
 	    .suspects = suspects,
-	    .contentions = contentions_new(session->program)};
+	    .contentions = contentions_new(session->program),
+	    .filter = use_filter_new(session, suspects)};
 
-	for (size_t i = 0; i < session->program->process_count; i++) {
-		const GArray *lines = suspects->by_process[i];
-
-		for (unsigned n = 0; lines != NULL && n < lines->len; n++) {
-			uint64_t bit =
-			    filter_bit(g_array_index(lines, uint64_t, n));
-
-			pick_event(shared.filter, bit);
-			shared.analysis.is_done = false;
-		}
-	}
 	begin_watching(&shared.common, common);
-	if (!shared.analysis.is_done)
+	if (common != NULL || shared.filter->suspect_count != 0)
 		analysis_run(session, &shared.analysis);
+	use_filter_free(shared.filter);
 	end_watching(&shared.common, shared.contentions);
 	return shared.contentions;
 }

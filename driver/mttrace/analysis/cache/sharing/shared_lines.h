@@ -9,7 +9,8 @@
 #include "analysis/cache/sharing/suspects.h"
 
 /*
- * Makes the second pass, if the first found any suspect. The caller frees the
+ * Makes the second pass, if the first found any suspect, and before it the one
+ * of use_filter.h, if there are many. The caller frees the
  * result with contentions_free().
  */
 struct contentions *shared_lines_find(

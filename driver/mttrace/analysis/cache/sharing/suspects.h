@@ -1,5 +1,4 @@
-/* Finds, cheaply, the cache lines that threads or processes might contend for.
- */
+/* Cheaply finds the cache lines that threads or processes might contend for. */
 #ifndef ANALYSIS_CACHE_SUSPECTS_H
 #define ANALYSIS_CACHE_SUSPECTS_H
 
