@@ -470,6 +470,7 @@ struct mt_process {
 	bool has_skipped_calls;
 	/* Whether calls of malloc() and free() by untraced code are events. */
 	bool sees_inner_blocks;
+	bool is_window;	 /* It is a part of the run that mttrace asked for. */
 	uint32_t format; /* The version of the trace's format, from 1. */
 };
 

@@ -21,10 +21,9 @@ function placeItem(place, sources) {
  */
 function findingCard({topic, severity, title, detail, places, command, share}, sources) {
 	const card = element("article", `finding ${severity}`,
-		[element("h3", "", [element("span", "topic", [topic]), " ", title])]);
+		[element("h3", "", [element("span", "topic", [topic]), " ", title,
+			element("span", "label", [share < 1 ? ` (in ${percent(share)} of the run)` : ""])])]);
 
-	if (share < 1)
-		card.append(note(`This is from ${percent(share)} of the run.`));
 	if (places.length > 0)
 		card.append(element("ul", "", places.map(at => placeItem(at, sources))));
 	if (detail)

@@ -152,7 +152,7 @@ function timeAxis(heat, most, period) {
 	return element("div", "axis", [
 		element("span", "", ["start"]),
 		element("span", "", [whole(period), ramp, `${brief(most * period)} in a cell`]),
-		element("span", "", [`${brief(heat.touches * period)} accesses`]),
+		element("span", "", [`${brief(heat.touches * period)} touches of cache lines`]),
 	]);
 }
 

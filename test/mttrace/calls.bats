@@ -29,7 +29,7 @@ tree() { mttrace calls --tree "$@" . | sed -En 's/^ *([0-9,]+)  /\1 /p'; }
 		traced_run known.c --mt-trace="$kinds"
 		expect_rows '[["classify",20,null,null],["fib",15,null,null],["fill",1,null,null],["half",1,null,null],["main",1,null,null]]' \
 			"$TIMES" calls
-		expect_line 'rebuild with --mt-trace=\+time' mttrace calls .
+		expect_line 'rebuild with --mt-trace=call,time' mttrace calls .
 	done
 }
 

@@ -22,7 +22,7 @@ parts() { holds '[.difference, .rows[].function] | join(" ")' "$1 $2 $2"; }
 		trace b 201
 		run -1 mttrace diff --fn=lookup_direct a.mtt b.mtt
 		shows 'differ in address' a.mtt 'table + 17' "$(place 'The leak')" \
-			'by main' b.mtt 'table + 201' 'by main'
+			'by main' b.mtt 'table + 201' 'by main' 'add --paths'
 		run -0 mttrace diff --fn=lookup_masked a.mtt b.mtt
 		shows 'The runs are the same'
 	done

@@ -75,7 +75,7 @@ ask() {
 	cp "$ROOT/test/samples/1/counts.mtt" newer.mtt
 	mapfile -t suggestions < <(mttrace --file='b*.c' 'my run.mtt' | grep -o '  mttrace .*')
 	same suggested "$(printf '%s\n' "${suggestions[@]}" | awk '{ printf "%s ", $2 }')" \
-		'check cache sharing locks heap calls annotate report '
+		'check cache layout sharing locks heap calls annotate report '
 	touch report.html
 	for suggestion in "${suggestions[@]}"; do
 		eval "$suggestion" >answer 2>notices || [ $? = 1 ]

@@ -39,8 +39,26 @@ load ../lib/flow
 	MTCC_OUT=new.mtt ./a.out
 
 	run -0 --separate-stderr mttrace
-	[[ $stderr == *new.mtt*1* ]]
+	[[ $stderr == *'new.mtt, the newest of 2 '* ]]
 	[[ $output == *'mttrace annotate'* ]]
+
+	mttrace record -o later -- ./a.out
+	expect_notice 0 'a newer trace in later/'
+	forget_traces
+	expect_notice 2 'there is in later/'
+}
+
+@test "with no command it suggests what suits the operands" {
+	printf '%s\n' 'struct { volatile int a, b; } pair;' 'int main(void) { pair.a = pair.b; }' >pair.c
+	mtcc -O1 -g -o pair pair.c
+	mttrace record -o a -- ./pair
+	cp -r a b
+
+	mttrace a b | sed -nE 's/.*  (mttrace .*)/\1/p' >suggested
+	same commands "$(cut -d' ' -f2 suggested | xargs)" \
+		'compare diff check cache layout calls annotate report'
+	run -1 grep -E 'mttrace (compare|diff|record)' <(mttrace a)
+	expect_line 'mttrace record -o run -- \./pair$' mttrace -- ./pair
 }
 
 @test "a program after -- prints to stderr and leaves nothing behind" {

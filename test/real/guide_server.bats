@@ -8,7 +8,7 @@ teardown() { kill "${client-}" "${server-}" 2>/dev/null || true; }
 
 @test "a window of Redis names the fields that miss, and the callers of zmalloc" {
 	run_examples share/doc/guide-study-a-server.md
-	same commands "$commands_run" 12
+	same commands "$commands_run" 13
 	same complete "$(mttrace stats --format=json window | jq .complete)" true
 	# Text starts a block's name at the caller of the wrappers, unlike JSON.
 	mttrace cache --by=object --top=0 window >objects

@@ -35,13 +35,18 @@ expect_requests() {
 	for n in 1 2 3; do
 		window record -o $n
 		expect_requests $n
-		same window "$(mttrace stats --format=json $n | jq -c '[.complete, .threads]')" '[true,2]'
+		same window "$(mttrace stats --format=json $n | jq -c '[.complete, .window, .threads]')" '[true,true,2]'
 	done
+	same "held before the window" "$(mttrace heap --format=json --fn=make_items 3 |
+		jq -c '[.allocations, (.unrecorded | map([.allocations, .bytes]))]')" '[0,[[2000,128000]]]'
+	run -0 mttrace 3
+	[[ $output == *'mttrace heap 3'* && $output != *'mttrace check'* ]]
 	expect_items_named window objects
 	kill "$SERVER"
 	wait "$SERVER" || true
 	expect_stat stores 0
 	expect_stat complete true
+	expect_stat window false
 	same "standard error" "$(cat errors)" ""
 }
 

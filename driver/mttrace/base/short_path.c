@@ -28,7 +28,10 @@ shortest_ending(const char *path)
 	return longer_ending(path, path + strlen(path) + 1);
 }
 
-/* Clang's paths to the C++ library's headers are full of "..". */
+/*
+ * Clang's paths to the C++ library's headers are full of "..", and those to
+ * headers beside the source begin with "./".
+ */
 static const char *
 note(const char *given)
 {
@@ -42,7 +45,10 @@ note(const char *given)
 	}
 	if ((path = g_hash_table_lookup(tidy_paths, given)) != NULL)
 		return path;
-	direct = *given == '/' ? g_canonicalize_filename(given, NULL) : NULL;
+	if (*given == '/')
+		direct = g_canonicalize_filename(given, NULL);
+	else if (g_str_has_prefix(given, "./"))
+		direct = g_strdup(given + strspn(given + 1, "/") + 1);
 	path = g_intern_string(direct != NULL ? direct : given);
 	g_hash_table_insert(tidy_paths, g_strdup(given), (void *)path);
 	for (const char *ending = shortest_ending(path); ending != NULL;

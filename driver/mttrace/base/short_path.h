@@ -11,7 +11,7 @@ void short_path_note(const char *path);
 /*
  * The path from the current directory, if the file is under it. Otherwise the
  * fewest last components that no other noted file ends with. A relative path
- * stays as it is. The result is never freed.
+ * only loses a leading "./". The result is never freed.
  */
 const char *short_path(const char *);
 

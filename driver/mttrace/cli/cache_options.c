@@ -5,7 +5,8 @@
 #include "base/message.h"
 #include "cli/argument.h"
 
-struct cache_geometry
+/* SIZE,WAYS,LINE. */
+static struct cache_geometry
 argument_geometry(const char *option, const char *text)
 {
 	g_auto(GStrv) parts = g_strsplit(text, ",", 0);

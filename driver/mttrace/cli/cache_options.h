@@ -26,9 +26,6 @@ unsigned argument_miss_keys(const char *text);
 /* ENTRIES,WAYS,PAGE, as a cache whose lines are pages. */
 struct cache_geometry argument_tlb(const char *text);
 
-/* SIZE,WAYS,LINE. */
-struct cache_geometry argument_geometry(const char *option, const char *text);
-
 /* The argument of --line-size, or this machine's if that is NULL. */
 uint64_t argument_line_size(const char *text);
 

@@ -20,7 +20,7 @@ struct command_option {
 struct command {
 	const char *name;
 	const char *summary;		      /* One line, for --help. */
-	const struct command_option *options; /* Ends in a row of zeros. */
+	const struct command_option *options; /* NULL, or ends in zeros. */
 	unsigned formats; /* What --format may name; 0 if there is no choice. */
 	size_t top;	  /* The default of --top; 0 if it has no tables. */
 	/* It takes -o for a directory, and neither traces nor filters. */

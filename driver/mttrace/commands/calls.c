@@ -209,7 +209,7 @@ run_calls(const struct request *request)
 		    is_timed(session) ?
 			"Work is wall time less waiting and an estimate of the "
 			"cost of recording." :
-			"For times, rebuild with --mt-trace=+time.");
+			"For times, rebuild with --mt-trace=call,time.");
 	if (has_rough_row) {
 		answer_note(answer,
 		    "Rough work comes in pieces too short to time, and may be several times too high.");

@@ -67,13 +67,6 @@ print_rows(const struct request *request, const GPtrArray *findings)
 	table_free(table);
 }
 
-static bool
-is_filtered(const struct request *request)
-{
-	return request->functions != NULL || request->files != NULL ||
-	    request->thread != 0 || request_limits_time(request);
-}
-
 /* A clean result counts only if all of the run was seen. */
 static int
 conclude(const struct session *session, const struct check_result *result,
@@ -91,7 +84,7 @@ conclude(const struct session *session, const struct check_result *result,
 	if (has_crashed)
 		notice(
 		    "the program died of a signal, and no check explains it; 'mttrace history --crash' looks further");
-	else if (is_complete && is_filtered(session->request))
+	else if (is_complete && request_is_filtered(session->request))
 		session_explain_empty(session, "problems", 0);
 	else if (is_complete)
 		notice("no problems found%s",

@@ -1,4 +1,6 @@
 /* mttrace diff: where do two runs first differ? */
+#include <string.h>
+
 #include "analysis/diff/first_difference.h"
 #include "base/message.h"
 #include "base/output_file.h"
@@ -58,13 +60,33 @@ append_events(GString *out, uint64_t count, const char *adjective)
 	    out, " %sevent%s", adjective, count == 1 ? "" : "s");
 }
 
+static bool
+differs_in_size(const struct comparison *comparison)
+{
+	return comparison->difference == DIFFERENCE_ADDRESS &&
+	    comparison->at[0].event.size != comparison->at[1].event.size;
+}
+
+/* Other arguments soon show in an access, which may tell the user nothing. */
+static bool
+is_explained_by_input(const struct comparison *comparison)
+{
+	const struct snapshot *at = comparison->at;
+
+	return comparison->difference == DIFFERENCE_ADDRESS &&
+	    at[0].process != NULL && at[1].process != NULL &&
+	    strcmp(at[0].process->command, at[1].process->command) != 0;
+}
+
 static void
 show_difference(GString *out, const struct diff *diff)
 {
 	const struct comparison *comparison = &diff->comparison;
 
 	g_string_append_printf(out, "The runs differ in %s, after ",
-	    difference_names[comparison->difference]);
+	    differs_in_size(comparison) ?
+		"the size of an access" :
+		difference_names[comparison->difference]);
 	append_events(out, comparison->equal_steps, "equal ");
 	g_string_append(out, ".\n");
 	for (int i = 0; i < 2; i++) {
@@ -89,6 +111,9 @@ show_difference(GString *out, const struct diff *diff)
 	if (comparison->after_pause)
 		g_string_append(
 		    out, "\nThey may have differed earlier, during a pause.\n");
+	if (is_explained_by_input(comparison))
+		g_string_append(out,
+		    "\nThe runs had different command lines. To find where their control flow first differs, add --paths.\n");
 	if (comparison->may_be_aslr)
 		g_string_append_printf(out, "\n%s\n", aslr_advice);
 }

@@ -4,6 +4,7 @@
 #include "base/short_name.h"
 #include "cli/argument.h"
 #include "cli/command.h"
+#include "input/sample.h"
 #include "input/site_groups.h"
 #include "output/advice.h"
 #include "output/answer.h"
@@ -28,14 +29,14 @@ fact_table(const struct heap_totals *totals)
 {
 	static const struct column columns[] = {
 	    {"allocations", "allocations", COLUMN_COUNT},
-	    {"temporary", "freed at once", COLUMN_COUNT},
-	    {"bytes", "allocated", COLUMN_BYTES},
+	    {"temporary", "temporary (freed at once)", COLUMN_COUNT},
+	    {"bytes", "bytes", COLUMN_BYTES},
 	    {"peak_bytes", "peak", COLUMN_BYTES},
-	    {"leaked_bytes", "never freed", COLUMN_BYTES},
+	    {"leaked_bytes", "leaked (never freed)", COLUMN_BYTES},
 	    {"leaked_blocks", NULL, COLUMN_COUNT},
 	    {"kept_bytes", "kept by libraries", COLUMN_BYTES},
-	    {"untouched_bytes", "never touched", COLUMN_BYTES},
-	    {"unread_bytes", "written, never read", COLUMN_BYTES}};
+	    {"untouched_bytes", "untouched", COLUMN_BYTES},
+	    {"unread_bytes", "unread (only written)", COLUMN_BYTES}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 	const struct heap_row *sum = &totals->sum;
 
@@ -75,7 +76,7 @@ object_table(const struct heap_profile *heap, const char *order)
 	static const struct column columns[] = {
 	    {"peak_bytes", "peak", COLUMN_BYTES},
 	    {"bytes_at_peak", NULL, COLUMN_BYTES},
-	    {"allocations", "blocks", COLUMN_COUNT},
+	    {"allocations", "allocations", COLUMN_COUNT},
 	    {"bytes", "bytes", COLUMN_BYTES},
 	    {"leaked_bytes", "leaked", COLUMN_BYTES},
 	    {"leaked_blocks", NULL, COLUMN_COUNT},
@@ -84,7 +85,7 @@ object_table(const struct heap_profile *heap, const char *order)
 	    {"untouched_bytes", "untouched", COLUMN_BYTES},
 	    {"unread_bytes", "unread", COLUMN_BYTES}, OBJECT_COLUMNS};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	g_autoptr(GArray) rows = heap_rows(heap, false);
+	g_autoptr(GArray) rows = heap_rows(heap, HEAP_BLOCKS);
 	bool knows_waste = heap_totals(heap)->knows_waste;
 
 	for (unsigned n = 0; n < rows->len; n++) {
@@ -108,14 +109,16 @@ object_table(const struct heap_profile *heap, const char *order)
 	return table;
 }
 
+/* For the parts of which only the number and the size are known. */
 static struct table *
-mapping_table(const struct heap_profile *heap)
+size_table(const struct heap_profile *heap, enum heap_part part)
 {
-	static const struct column columns[] = {
-	    {"bytes", "bytes", COLUMN_BYTES},
-	    {"allocations", "mappings", COLUMN_COUNT}, OBJECT_COLUMNS};
+	const struct column columns[] = {{"bytes", "bytes", COLUMN_BYTES},
+	    {"allocations", part == HEAP_MAPPINGS ? "mappings" : "blocks",
+		COLUMN_COUNT},
+	    OBJECT_COLUMNS};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
-	g_autoptr(GArray) rows = heap_rows(heap, true);
+	g_autoptr(GArray) rows = heap_rows(heap, part);
 
 	for (unsigned n = 0; n < rows->len; n++) {
 		const struct heap_row *row =
@@ -159,20 +162,25 @@ print_answer(const struct request *request, const struct heap_profile *heap,
 {
 	struct table *facts = fact_table(heap_totals(heap));
 	struct table *objects = object_table(heap, order_keys[order]);
-	struct table *mappings = mapping_table(heap);
+	struct table *mappings = size_table(heap, HEAP_MAPPINGS);
+	struct table *unrecorded = size_table(heap, HEAP_UNRECORDED);
 	struct table *periods = period_table(heap_totals(heap));
 	struct answer *answer = answer_begin(request);
 
-	answer_facts(answer, facts);
+	if (table_rows(objects) != 0 || request->format != FORMAT_TEXT)
+		answer_facts(answer, facts);
 	answer_table(answer, "rows", NULL, objects);
-	if (table_rows(mappings) != 0 || request->format != FORMAT_TEXT)
-		answer_table(answer, "mappings",
-		    "Mapped memory, which is not counted above", mappings);
+	answer_table(answer, "mappings",
+	    "Mapped memory, which the totals leave out", mappings);
 	answer_whole_table(answer, "timeline", "Live bytes over time", periods);
+	answer_table(answer, "unrecorded",
+	    "Already held when recording began or resumed, which the totals leave out",
+	    unrecorded);
 	answer_end(answer);
 	table_free(facts);
 	table_free(objects);
 	table_free(mappings);
+	table_free(unrecorded);
 	table_free(periods);
 }
 
@@ -198,10 +206,10 @@ advise_on_waste(const struct heap_totals *totals)
 }
 
 static bool
-is_partial(const struct request *request, const struct heap_totals *totals)
+is_partial(const struct session *session, const struct heap_totals *totals)
 {
-	return totals->has_gaps || request->pid != 0 ||
-	    request->window_ends[1].kind != END_OPEN;
+	return totals->has_gaps || program_has_window(session->program) ||
+	    session->request->window_ends[1].kind != END_OPEN;
 }
 
 static void
@@ -213,7 +221,7 @@ advise(const struct session *session, const struct heap_profile *heap)
 		session_explain_empty(session, "allocations", MT_TRACE_ALLOC);
 		return;
 	}
-	if (is_partial(session->request, totals))
+	if (is_partial(session, totals))
 		notice("this is only part of the run, so blocks that count as "
 		       "leaked or wasted may be freed or used in the rest");
 	advise_on_waste(totals);

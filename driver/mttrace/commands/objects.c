@@ -4,15 +4,13 @@
 #include "output/advice.h"
 #include "output/answer.h"
 
-#define TRAFFIC_COLUMNS                             \
-	{"accesses", "accesses", COLUMN_COUNT},     \
-	    {"share", "share", COLUMN_SHARE},       \
-	    {"reads", "reads", COLUMN_COUNT},       \
-	    {"writes", "writes", COLUMN_COUNT},     \
-	    {"bytes_read", NULL, COLUMN_BYTES},     \
-	{                                           \
-		"bytes_written", NULL, COLUMN_BYTES \
-	}
+/* The columns that add_traffic() fills. */
+/* clang-format off */
+#define TRAFFIC_COLUMNS \
+	{"accesses", "accesses", COLUMN_COUNT}, {"share", "share", COLUMN_SHARE}, \
+	{"reads", "reads", COLUMN_COUNT}, {"writes", "writes", COLUMN_COUNT}, \
+	{"bytes_read", NULL, COLUMN_BYTES}, {"bytes_written", NULL, COLUMN_BYTES}
+/* clang-format on */
 
 static void
 add_traffic(struct table *table, const struct traffic_row *row, uint64_t total)
@@ -25,15 +23,6 @@ add_traffic(struct table *table, const struct traffic_row *row, uint64_t total)
 	table_number(table, row->accesses[MT_STORE]);
 	table_number(table, row->bytes[MT_LOAD]);
 	table_number(table, row->bytes[MT_STORE]);
-}
-
-static void
-add_number_if(struct table *table, bool is_known, uint64_t number)
-{
-	if (is_known)
-		table_number(table, number);
-	else
-		table_blank(table);
 }
 
 static struct table *
@@ -54,9 +43,9 @@ object_table(const struct traffic *traffic)
 		const struct object *object = row->object;
 
 		add_traffic(table, row, total);
-		add_number_if(
+		table_number_if(
 		    table, object->kind != OBJECT_UNKNOWN, object->bytes);
-		add_number_if(
+		table_number_if(
 		    table, object->kind == OBJECT_HEAP, object->allocations);
 		table_text(table, object_kind_name(object->kind));
 		table_text(table, object->name);
@@ -134,7 +123,6 @@ run(const struct request *request)
 
 const struct command objects_command = {.name = "objects",
     .summary = "Which globals, frames, allocations and fields are used most?",
-    .options = (const struct command_option[]){{0}},
     .formats = FORMATS_TABLE,
     .top = DEFAULT_TOP,
     .run = run};

@@ -15,8 +15,8 @@ fact_table(const struct reuse *reuse, uint64_t line_size)
 {
 	static const struct column columns[] = {
 	    {"line_size", "line size", COLUMN_BYTES},
-	    {"touches", "lines touched", COLUMN_COUNT},
-	    {"cold", "for the first time", COLUMN_COUNT},
+	    {"touches", "touches of lines", COLUMN_COUNT},
+	    {"cold", "first touches", COLUMN_COUNT},
 	    {"footprint", "footprint", COLUMN_BYTES}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 

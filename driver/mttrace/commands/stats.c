@@ -18,36 +18,39 @@ count_if_any(struct table *table, const struct request *request, uint64_t n)
 	table_number_if(table, n != 0 || request->format != FORMAT_TEXT, n);
 }
 
+static const struct column fact_columns[] = {
+    {"command", "command", COLUMN_TEXT},
+    {"kinds", "recorded", COLUMN_TEXT},
+    {"processes", "processes", COLUMN_COUNT},
+    {"threads", "threads", COLUMN_COUNT},
+    {NULL, "instructions", COLUMN_COUNT},
+    {"loads", "loads", COLUMN_COUNT},
+    {"stores", "stores", COLUMN_COUNT},
+    {"branches", "branches", COLUMN_COUNT},
+    {"calls", "calls", COLUMN_COUNT},
+    {"allocs", "allocations", COLUMN_COUNT},
+    {"frees", "frees", COLUMN_COUNT},
+    {"selects", "selects", COLUMN_COUNT},
+    {"ops", "operations", COLUMN_COUNT},
+    {"duration_ns", "duration", COLUMN_DURATION},
+    {"bytes", "size", COLUMN_BYTES},
+    {"complete", "complete", COLUMN_BOOLEAN},
+    {"signal", NULL, COLUMN_NUMBER},
+    {NULL, "killed by", COLUMN_TEXT},
+    {"instructions", NULL, COLUMN_COUNT},
+    {"sampled", "sampled", COLUMN_SHARE},
+    {"window", "window", COLUMN_BOOLEAN},
+};
+
 static void
 print_facts(struct answer *answer, const struct session *session,
     const struct totals *totals)
 {
-	static const struct column columns[] = {
-	    {"command", "command", COLUMN_TEXT},
-	    {"kinds", "recorded", COLUMN_TEXT},
-	    {"processes", "processes", COLUMN_COUNT},
-	    {"threads", "threads", COLUMN_COUNT},
-	    {NULL, "instructions", COLUMN_COUNT},
-	    {"loads", "loads", COLUMN_COUNT},
-	    {"stores", "stores", COLUMN_COUNT},
-	    {"branches", "branches", COLUMN_COUNT},
-	    {"calls", "calls", COLUMN_COUNT},
-	    {"allocs", "allocations", COLUMN_COUNT},
-	    {"frees", "frees", COLUMN_COUNT},
-	    {"selects", "selects", COLUMN_COUNT},
-	    {"ops", "operations", COLUMN_COUNT},
-	    {"duration_ns", "duration", COLUMN_DURATION},
-	    {"bytes", "size", COLUMN_BYTES},
-	    {"complete", "complete", COLUMN_BOOLEAN},
-	    {"signal", NULL, COLUMN_NUMBER},
-	    {NULL, "killed by", COLUMN_TEXT},
-	    {"instructions", NULL, COLUMN_COUNT},
-	    {"sampled", "sampled", COLUMN_SHARE},
-	};
 	const struct mt_program *program = session->program;
 	const uint64_t *events = totals->events.of;
 	bool has_instructions = instructions_are_known(program);
-	struct table *facts = table_new(columns, G_N_ELEMENTS(columns));
+	struct table *facts =
+	    table_new(fact_columns, G_N_ELEMENTS(fact_columns));
 
 	table_text(facts, program->processes[0]->command);
 	table_text(facts, trace_kind_names(program->kinds));
@@ -77,6 +80,7 @@ print_facts(struct answer *answer, const struct session *session,
 		table_real(facts, sample_share());
 	else
 		table_blank(facts);
+	count_if_any(facts, session->request, program_has_window(program));
 	answer_has_share(answer);
 	answer_facts(answer, facts);
 	table_free(facts);
@@ -143,7 +147,8 @@ print_modules(struct answer *answer, const struct mt_program *program)
 }
 
 static void
-print_functions(struct answer *answer, const struct totals *totals)
+print_functions(struct answer *answer, const struct request *request,
+    const struct totals *totals)
 {
 	static const struct column columns[] = {
 	    {"events", NULL, COLUMN_COUNT},
@@ -165,23 +170,12 @@ print_functions(struct answer *answer, const struct totals *totals)
 		table_number(table, events->of[MT_LOAD]);
 		table_number(table, events->of[MT_STORE]);
 		table_number(table, events->of[MT_BRANCH]);
-		table_number(table, events->of[MT_ENTER]);
+		count_if_any(table, request, events->of[MT_ENTER]);
 		table_text(table, totals->functions->positions[i]->function);
 		table_place(table, totals->functions->positions[i]);
 	}
 	table_sort(table, "events");
 	answer_table(answer, "functions", NULL, table);
-	table_free(table);
-}
-
-static void
-print_suggestions(struct answer *answer, const struct session *session,
-    const struct totals *totals)
-{
-	struct table *table = next_command_table(session, totals);
-
-	answer_whole_table(answer, "suggestions", NULL, table);
-	answer_note(answer, "'mttrace --help' lists all the commands.");
 	table_free(table);
 }
 
@@ -199,9 +193,9 @@ run_stats(const struct request *request)
 		print_processes(answer, session->program);
 	if (!for_people || session->program->kinds & MT_TRACE_PC)
 		print_modules(answer, session->program);
-	print_functions(answer, totals);
+	print_functions(answer, request, totals);
 	if (for_people && request->command == &summary_command)
-		print_suggestions(answer, session, totals);
+		answer_suggestions(answer, session, totals);
 	answer_end(answer);
 	if (events_in(&totals->events) == 0)
 		session_explain_empty(session, "events", 0);

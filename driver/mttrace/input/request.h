@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "input/kinds.h"
+
 enum format {
 	FORMAT_TEXT = 1 << 0,
 	FORMAT_CSV = 1 << 1,
@@ -15,10 +17,6 @@ enum format {
 };
 
 #define FORMATS_TABLE (FORMAT_TEXT | FORMAT_CSV | FORMAT_JSON)
-
-/* The kinds of event that users see. */
-#define NAMED_KINDS \
-	((MT_WANT(MT_GAP + 1) - 1) | MT_WANT(MT_SYNC) | MT_WANT(MT_EXTERNAL))
 
 struct window_end {
 	enum { END_OPEN, END_AT_NAME, END_AT_SHARE, END_AT_TIME } kind;
@@ -49,12 +47,31 @@ struct request {
 	const char *refuses_samples;
 };
 
+/* Each file or directory is one run, and so is a program or a process. */
+static inline size_t
+request_run_count(const struct request *request)
+{
+	size_t count = request->program != NULL || request->pid != 0;
+
+	for (char **trace = request->traces; *trace != NULL; trace++)
+		count++;
+	return count;
+}
+
 /* Whether only some times of the run are asked about. */
 static inline bool
 request_limits_time(const struct request *request)
 {
 	return request->first_mark != NULL || request->under != NULL ||
 	    request->window != NULL;
+}
+
+/* Whether any filter was given. */
+static inline bool
+request_is_filtered(const struct request *request)
+{
+	return request->functions != NULL || request->files != NULL ||
+	    request->thread != 0 || request_limits_time(request);
 }
 
 #endif

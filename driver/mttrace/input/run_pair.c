@@ -8,9 +8,7 @@ run_pair_open(
 {
 	char **traces = request->traces;
 
-	if (g_strv_length(traces) +
-		(request->program != NULL || request->pid != 0) !=
-	    2)
+	if (request_run_count(request) != 2)
 		fail("%s needs two runs: 'mttrace %s A.mtt B.mtt', or "
 		     "'mttrace %s A.mtt -- PROGRAM'",
 		    command, command, command);

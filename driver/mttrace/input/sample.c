@@ -8,6 +8,15 @@
 
 static double least_share = 1;
 
+bool
+program_has_window(const struct mt_program *program)
+{
+	for (size_t i = 0; i < program->process_count; i++)
+		if (program->processes[i]->is_window)
+			return true;
+	return false;
+}
+
 /* Each process counts by its length of time. */
 double
 program_sampled(const struct mt_program *program)

@@ -1,9 +1,12 @@
-/* What to say of traces that were recorded under MTCC_SAMPLE. */
+/* Traces of a part of a run: windows, and samples taken under MTCC_SAMPLE. */
 #ifndef INPUT_SAMPLE_H
 #define INPUT_SAMPLE_H
 
 #include "input/request.h"
 #include "mttrace.h"
+
+/* Whether any of the traces is a window that --pid recorded. */
+bool program_has_window(const struct mt_program *);
 
 /* The share of the run that the traces have, from 0 to 1. */
 double program_sampled(const struct mt_program *);

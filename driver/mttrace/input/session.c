@@ -14,7 +14,6 @@
 #include "input/live.h"
 #include "input/sample.h"
 #include "input/source_paths.h"
-#include "input/source_text.h"
 #include "input/trace_files.h"
 
 #define MAX_WARNINGS 5
@@ -263,61 +262,14 @@ session_next_round(struct session *session)
 	return true;
 }
 
-static void
-warn_of_shortfalls(const struct mt_program *program)
-{
-	size_t incomplete = 0;
-	bool has_skipped_calls = false;
-
-	for (size_t i = 0; i < program->process_count; i++) {
-		const struct mt_process *process = program->processes[i];
-
-		has_skipped_calls |= process->has_skipped_calls;
-		if (!process->complete && incomplete++ < MAX_WARNINGS)
-			notice("warning: %s is incomplete: %s", process->path,
-			    mt_shortfall(process));
-	}
-	if (has_skipped_calls)
-		notice(
-		    "a debugger or code generation called traced code, and "
-		    "those calls are not in the trace; see CAVEATS in mtcc(1)");
-	if (incomplete > MAX_WARNINGS)
-		notice("warning: %zu more traces are incomplete",
-		    incomplete - MAX_WARNINGS);
-}
-
-/* Derived counts rest on each frame having stopped at a call, as abort() is. */
-static void
-warn_of_torn_counts(const struct mt_program *program)
-{
-	for (size_t i = 0; i < program->process_count; i++) {
-		const struct mt_process *process = program->processes[i];
-
-		if (process->signal != 0 && process->signal != SIGABRT) {
-			notice(
-			    "warning: a signal killed process %u, so `counts` "
-			    "may be off by one in the function that was running",
-			    process->pid);
-			return;
-		}
-	}
-}
-
 void
 session_close(struct session *session)
 {
-	g_autofree char *sample = sample_explain(session->program);
-
 	g_clear_pointer(&session->early_tally, g_free);
 	while (session_next_round(session))
 		continue;
 	progress_clear();
-	if (sample != NULL)
-		notice("%s", sample);
-	warn_of_shortfalls(session->program);
-	source_warn_of_changes(session->program);
-	if (session->program->kinds & MT_TRACE_COUNTS)
-		warn_of_torn_counts(session->program);
+	session_warn(session);
 	g_array_unref(session->owned);
 	g_array_unref(session->window);
 	g_array_unref(session->plan);

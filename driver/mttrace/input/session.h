@@ -34,15 +34,6 @@ struct session {
 	bool has_lost_start;   /* Earlier rounds are gone. */
 };
 
-/* The words of --mt-trace for a set of enum mt_trace_kind. Never freed. */
-const char *trace_kind_names(unsigned kinds);
-
-/* What code must be built with, for there to be events of a set of kinds. */
-unsigned trace_kinds_for(unsigned wanted);
-
-/* Those of NAMED_KINDS that are listed when the user does not choose. */
-unsigned default_kinds(const struct mt_program *);
-
 /* Opens the operands, the newest trace here, or `-- PROGRAM` or --pid. */
 struct session *session_open(const struct request *);
 
@@ -64,7 +55,10 @@ bool session_next_round(struct session *);
 /* Opens one file or directory, whatever the operands. */
 struct session *session_open_path(const struct request *, const char *path);
 
-/* Warns of incomplete traces. Descriptions of the program go with it. */
+/* Warns of incomplete or sampled traces, and of source that has changed. */
+void session_warn(const struct session *);
+
+/* Calls session_warn(), and frees the session with its program. */
 void session_close(struct session *);
 
 /* Whether no events are missing. Reading may find damage, so ask afterwards. */
@@ -83,13 +77,6 @@ static inline size_t
 site_capacity(const struct mt_program *program)
 {
 	return program->is_live ? LIVE_SITES_MAX : program->site_count;
-}
-
-/* A set of kinds, with MT_WANT_ALL spelled out so that flags can be added. */
-static inline unsigned
-kinds_meant(unsigned wanted)
-{
-	return wanted >> 31 != 0 ? wanted & (MT_WANT(MT_CALL) - 1) : wanted;
 }
 
 /*

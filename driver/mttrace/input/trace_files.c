@@ -39,31 +39,94 @@ traces_in(const char *directory)
 	return paths;
 }
 
+struct newest {
+	char *path; /* NULL if there is none. */
+	struct timespec time;
+};
+
+/* Returns whether the file is now the newest. */
+static bool
+consider(struct newest *newest, const char *path)
+{
+	struct stat file;
+
+	if (stat(path, &file) != 0 ||
+	    timespeccmp(&file.st_mtim, &newest->time, <))
+		return false;
+	g_free(newest->path);
+	*newest = (struct newest){g_strdup(path), file.st_mtim};
+	return true;
+}
+
+/* Only a directory that has changed since can have gained a newer trace. */
+static bool
+may_have_newer(const char *name, const struct newest *newest)
+{
+	struct stat directory;
+
+	return *name != '.' && stat(name, &directory) == 0 &&
+	    S_ISDIR(directory.st_mode) &&
+	    timespeccmp(&directory.st_mtim, &newest->time, >=);
+}
+
+/*
+ * The directory here that has the newest trace of all, as `mttrace record`
+ * leaves it, or NULL. One that cannot be read is passed over.
+ */
+static char *
+directory_with_newer(struct timespec time)
+{
+	g_autoptr(GDir) here = g_dir_open(".", 0, NULL);
+	struct newest newest = {.time = time};
+	const char *name, *file;
+	char *found = NULL;
+
+	while (here != NULL && (name = g_dir_read_name(here)) != NULL) {
+		g_autoptr(GDir) inner = may_have_newer(name, &newest) ?
+		    g_dir_open(name, 0, NULL) :
+		    NULL;
+
+		while (
+		    inner != NULL && (file = g_dir_read_name(inner)) != NULL) {
+			g_autofree char *path =
+			    g_build_filename(name, file, NULL);
+
+			if (is_trace_name(file) && consider(&newest, path)) {
+				g_free(found);
+				found = g_strdup(name);
+			}
+		}
+	}
+	g_free(newest.path);
+	return found;
+}
+
 char *
 newest_trace(void)
 {
 	g_autoptr(GPtrArray) paths = traces_in(".");
-	const char *newest = NULL;
-	struct timespec latest = {0};
+	g_autofree char *directory = NULL;
+	struct newest newest = {0};
 
-	for (size_t i = 0; i < paths->len; i++) {
-		struct stat file;
-
-		if (stat(paths->pdata[i], &file) == 0 &&
-		    (newest == NULL ||
-			timespeccmp(&file.st_mtim, &latest, >=))) {
-			newest = paths->pdata[i];
-			latest = file.st_mtim;
-		}
-	}
-	if (newest == NULL)
+	for (size_t i = 0; i < paths->len; i++)
+		consider(&newest, paths->pdata[i]);
+	directory = directory_with_newer(newest.time);
+	if (newest.path == NULL && directory != NULL)
+		fail(
+		    "no trace (*.mtt) here, but there is in %s/; name that directory to read it",
+		    directory);
+	if (newest.path == NULL)
 		fail("no trace (*.mtt) here; build a program with mtcc and run "
 		     "it, or see 'mttrace --help'");
 	if (paths->len == 1)
-		notice("reading %s", newest);
+		notice("reading %s", newest.path);
 	else
-		notice("reading %s, the newest; left %u older (name '.' to "
-		       "read all %u)",
-		    newest, paths->len - 1, paths->len);
-	return g_strdup(newest);
+		notice(
+		    "reading %s, the newest of %u traces here; name '.' to read them all",
+		    newest.path, paths->len);
+	if (directory != NULL)
+		notice(
+		    "there is a newer trace in %s/; name that directory to read it",
+		    directory);
+	return newest.path;
 }

@@ -66,8 +66,8 @@ advise_on_coverage(const struct mt_program *program,
 		    object_brief(found.pool));
 }
 
-static bool
-has_types(const struct mt_program *program)
+bool
+program_has_types(const struct mt_program *program)
 {
 	for (size_t n = 0; n < program->site_count; n++)
 		if (program->sites[n]->type != NULL)
@@ -87,7 +87,7 @@ has_types(const struct mt_program *program)
 void
 advise_on_fields(const struct mt_program *program)
 {
-	if (!has_types(program))
+	if (!program_has_types(program))
 		notice(
 		    "the trace describes no structures; to name their fields, "
 		    "build with -g");

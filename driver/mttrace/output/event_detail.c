@@ -52,25 +52,32 @@ text_function_at(GString *out, const struct mt_position *at)
 	g_string_append_c(out, ')');
 }
 
-static void
-append_object(GString *out, const struct snapshot *at)
+/* The field of an element of an array of locks is its whole name: "forks[2]".
+ */
+static bool
+names_an_element(const struct snapshot *at)
 {
-	g_string_append(out, " (");
+	size_t length = strlen(at->object);
+
+	return g_str_has_prefix(at->field, at->object) &&
+	    at->field[length] == '[' && g_ascii_isdigit(at->field[length + 1]);
+}
+
+/* The field if it is known, then `between`, then the object and the offset. */
+static void
+append_data(GString *out, const struct snapshot *at, const char *between)
+{
 	if (at->field != NULL && strcmp(at->field, at->object) != 0) {
 		text_plain(out, at->field);
-		/* An element of an array of locks, such as "forks[2]". */
-		if (g_str_has_prefix(at->field, at->object) &&
-		    at->field[strlen(at->object)] == '[' &&
-		    g_ascii_isdigit(at->field[strlen(at->object) + 1]))
+		if (names_an_element(at))
 			return;
-		g_string_append(out, ", ");
+		g_string_append(out, between);
 	}
 	text_plain(out, at->object);
 	if (at->offset != 0) {
 		g_string_append(out, " + ");
 		text_decimal(out, at->offset);
 	}
-	g_string_append_c(out, ')');
 }
 
 static void
@@ -81,8 +88,10 @@ append_extent(GString *out, const struct snapshot *at)
 		g_string_append(out, " at ");
 	}
 	text_hex(out, at->event.address);
-	if (at->object != NULL && is_access(&at->event))
-		append_object(out, at);
+	if (at->object != NULL && is_access(&at->event)) {
+		append_data(g_string_append(out, " ("), at, ", ");
+		g_string_append_c(out, ')');
+	}
 }
 
 /* What an event without an extent has to say for itself. */
@@ -206,19 +215,10 @@ text_own_callers(GString *out, const struct snapshot *at)
 void
 text_lock(GString *out, const struct snapshot *at)
 {
-	if (at->object == NULL) {
+	if (at->object != NULL)
+		append_data(out, at, " in ");
+	else
 		text_hex(out, at->event.address);
-		return;
-	}
-	if (at->field != NULL && strcmp(at->field, at->object) != 0) {
-		text_plain(out, at->field);
-		g_string_append(out, " in ");
-	}
-	text_plain(out, at->object);
-	if (at->offset != 0) {
-		g_string_append(out, " + ");
-		text_decimal(out, at->offset);
-	}
 }
 
 void

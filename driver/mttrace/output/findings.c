@@ -169,5 +169,5 @@ findings_warn(const struct check_result *result, unsigned problems)
 		    "warning: leaks were not looked for, since the program's memory was not searched at exit; run it with MTCC_LEAKS=1T, or use 'mttrace check -- PROGRAM'");
 	if (result->has_gaps)
 		notice(
-		    "warning: the trace has gaps, and no check looks across one; record the whole run to check it all");
+		    "warning: the trace is a window or has gaps, and no check looks beyond what was recorded; record the whole run to check it all");
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "input/sample.h"
+#include "output/advice.h"
 
 #define SAFE_IN_SHELL G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_"
 
@@ -48,10 +49,9 @@ text_filters(GString *out, const struct request *request)
 		append_word(out, "--window=", request->window);
 }
 
-void
-text_operands(GString *out, const struct request *request)
+static void
+append_live_operands(GString *out, const struct request *request)
 {
-	append_words(out, "", request->traces);
 	if (request->program != NULL)
 		append_words(g_string_append(out, " --"), "", request->program);
 	if (request->pid != 0)
@@ -59,42 +59,60 @@ text_operands(GString *out, const struct request *request)
 		    request->pid, (double)request->duration / 1e9);
 }
 
+void
+text_operands(GString *out, const struct request *request)
+{
+	append_words(out, "", request->traces);
+	append_live_operands(out, request);
+}
+
 static void
-add_questions(struct table *table, const struct mt_program *program,
+add_questions(struct table *table, const struct session *session,
     const struct totals *totals, const char *arguments)
 {
-	const uint64_t *events = totals->events.of;
-	bool has_accesses = program->kinds & MT_TRACE_MEM;
-	bool has_counts = program->kinds & MT_TRACE_COUNTS;
+	const struct mt_program *program = session->program;
+	const unsigned kinds = program->kinds;
+	bool has_accesses = kinds & MT_TRACE_MEM;
+	bool has_counts = kinds & MT_TRACE_COUNTS;
 	bool has_threads = totals->threads > program->process_count;
 	bool has_every_event = program_sampled(program) == 1;
 	bool has_crashed = totals->killed != NULL;
+	bool is_window = program_has_window(program);
+	bool is_pair =
+	    has_every_event && request_run_count(session->request) == 2;
 	const struct {
 		bool applies;
 		const char *question, *command;
 	} rows[] = {
 	    {has_every_event && has_accesses && has_crashed, "why it crashed",
 		"history --crash"},
-	    {has_every_event && has_accesses, "whether it has bugs", "check"},
-	    {has_every_event && program->kinds & MT_TRACE_STATE,
+	    {is_pair, "how the two differ in cost", "compare"},
+	    {is_pair && !has_counts && !is_window, "where the two first differ",
+		"diff"},
+	    {has_every_event && has_accesses && !is_window,
+		"whether it has bugs", "check"},
+	    {has_every_event && kinds & MT_TRACE_STATE,
 		"how it got to any moment", "debug"},
-	    {program->kinds != MT_TRACE_COUNTS &&
+	    {kinds != MT_TRACE_COUNTS &&
 		    (has_crashed || !totals->complete || !has_accesses),
 		"what happened last", "dump --tail=20"},
 	    {has_accesses, "what misses the cache", "cache --by=line,field"},
+	    {has_accesses && program_has_types(program),
+		"how to arrange structures", "layout"},
 	    {has_accesses && has_threads, "what threads contend for",
 		"sharing"},
-	    {has_every_event && has_threads && program->kinds & MT_TRACE_SYNC,
+	    {has_every_event && has_threads && kinds & MT_TRACE_SYNC,
 		"who waits for whom", "locks"},
-	    {has_every_event && events[MT_ALLOC] != 0, "who holds memory",
-		"heap"},
-	    {has_counts || program->kinds & MT_TRACE_CALL,
-		program->kinds & MT_TRACE_TIME ? "where the time goes" :
-						 "what is called most",
+	    {has_every_event && kinds & MT_TRACE_ALLOC &&
+		    (is_window || totals->events.of[MT_ALLOC] != 0),
+		"who holds memory", "heap"},
+	    {has_counts || kinds & MT_TRACE_CALL,
+		kinds & MT_TRACE_TIME ? "where the time goes" :
+					"what is called most",
 		"calls"},
-	    {!has_accesses && (has_counts || program->kinds & MT_TRACE_BRANCH),
+	    {!has_accesses && (has_counts || kinds & MT_TRACE_BRANCH),
 		"which way branches go", "edges"},
-	    {true, "how often each line runs", "annotate"},
+	    {true, "which lines run most", "annotate --top=10"},
 	    {has_accesses, "everything, on one page", "report -o report.html"},
 	};
 
@@ -109,22 +127,37 @@ add_questions(struct table *table, const struct mt_program *program,
 	}
 }
 
-struct table *
-next_command_table(const struct session *session, const struct totals *totals)
+/* The trace that was just read is gone, unless it was one of the operands. */
+static void
+suggest_recording(struct answer *answer, const struct request *request)
 {
-	static const struct column columns[][2] = {
-	    {{NULL, "to find out", COLUMN_TEXT}, {NULL, "run", COLUMN_TEXT}},
-	    {{NULL, "to find out", COLUMN_TEXT},
-		{NULL, "run, with the same arguments", COLUMN_TEXT}}};
+	g_autoptr(GString) command = g_string_new("mttrace record -o run");
+
+	if (request->program == NULL && request->pid == 0)
+		return;
+	append_live_operands(command, request);
+	answer_note(answer, "Each of those records anew. To record once: %s",
+	    command->str);
+}
+
+void
+answer_suggestions(struct answer *answer, const struct session *session,
+    const struct totals *totals)
+{
 	g_autoptr(GString) arguments = g_string_new(NULL);
-	struct table *table;
-	bool is_long;
 
 	text_filters(arguments, session->request);
 	text_operands(arguments, session->request);
-	is_long = arguments->len > MAX_ARGUMENTS_WIDTH;
-	table = table_new(columns[is_long], G_N_ELEMENTS(columns[0]));
-	add_questions(
-	    table, session->program, totals, is_long ? "" : arguments->str);
-	return table;
+
+	bool is_long = arguments->len > MAX_ARGUMENTS_WIDTH;
+	const struct column columns[] = {{NULL, "to find out", COLUMN_TEXT},
+	    {NULL, is_long ? "run, with the same arguments" : "run",
+		COLUMN_TEXT}};
+	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
+
+	add_questions(table, session, totals, is_long ? "" : arguments->str);
+	answer_whole_table(answer, "suggestions", NULL, table);
+	suggest_recording(answer, session->request);
+	answer_note(answer, "'mttrace --help' lists all the commands.");
+	table_free(table);
 }

@@ -1,10 +1,9 @@
-/* Spells out the commands that an answer suggests, ready to paste in a shell.
- */
+/* The commands that an answer suggests, ready to paste in a shell. */
 #ifndef OUTPUT_NEXT_COMMAND_H
 #define OUTPUT_NEXT_COMMAND_H
 
 #include "analysis/flow/totals.h"
-#include "output/table.h"
+#include "output/answer.h"
 
 /* Appends a space and the word, which is quoted only if a shell needs that. */
 void text_shell_word(GString *, const char *word);
@@ -18,7 +17,8 @@ void text_filters(GString *, const struct request *);
  */
 void text_operands(GString *, const struct request *);
 
-/* The questions that are worth asking of a run, and the command for each. */
-struct table *next_command_table(const struct session *, const struct totals *);
+/* Adds the questions that are worth asking of a run, each with its command. */
+void answer_suggestions(
+    struct answer *, const struct session *, const struct totals *);
 
 #endif

@@ -97,7 +97,7 @@ void
 find_heap_use(struct cards *cards, const struct report_analyses *analyses)
 {
 	const struct heap_row *sum = &heap_totals(analyses->heap)->sum;
-	g_autoptr(GArray) rows = heap_rows(analyses->heap, false);
+	g_autoptr(GArray) rows = heap_rows(analyses->heap, HEAP_BLOCKS);
 
 	if (is_much(sum->temporary, sum->allocations, LEAST_TEMPORARIES))
 		add_temporaries(cards, rows, sum);

@@ -77,6 +77,9 @@ report_warnings(GString *out, const struct report_analyses *analyses)
 
 	if (sample != NULL)
 		add_warning(table, "%s", sample);
+	if (program_has_window(session->program))
+		add_warning(table,
+		    "This is a window of a running process. The caches are empty when it opens, so a short one overstates the misses in the last level.");
 	for (size_t i = 0; i < session->program->process_count; i++) {
 		const struct mt_process *process =
 		    session->program->processes[i];

@@ -55,6 +55,7 @@ trace_describe_process(struct trace *trace)
 	process->sampled = header->sampled_part < header->sampled_whole ?
 	    (double)header->sampled_part / (double)header->sampled_whole :
 	    1;
+	process->is_window = (header->state & FILE_IS_WINDOW) != 0;
 	process->has_skipped_calls = header->state & FILE_SKIPPED_CALLS;
 	process->complete = find_shortfall(trace) == NULL;
 }

@@ -7,7 +7,7 @@
 enum { HANDED_MAX = 8 };
 
 struct tally {
-	struct heap_row row;
+	struct heap_row row, unrecorded;
 	uint64_t live_bytes;
 	uint64_t peaks_seen; /* When `bytes_at_peak` was last right. */
 };
@@ -48,7 +48,7 @@ tally_of(struct heap_profile *heap, const struct object *object)
 	if (object->index >= heap->tallies->len)
 		g_array_set_size(heap->tallies, object->index + 1);
 	tally = &g_array_index(heap->tallies, struct tally, object->index);
-	tally->row.object = object;
+	tally->row.object = tally->unrecorded.object = object;
 	if (tally->peaks_seen != heap->peaks)
 		tally->row.bytes_at_peak = tally->live_bytes;
 	tally->peaks_seen = heap->peaks;
@@ -231,6 +231,21 @@ take_block(struct heap_profile *heap, const struct span *span,
 	}
 }
 
+static void
+take_unrecorded_block(struct heap_profile *heap, const struct span *span,
+    const struct mt_event *event, const struct state *state)
+{
+	const struct range *block = object_map_newest(state->objects);
+
+	if (event->size == 0 || block == NULL ||
+	    !passes(span, event, block, state))
+		return;
+	struct heap_row *row = &tally_of(heap, block->object)->unrecorded;
+
+	row->allocations++;
+	row->bytes += block->requested;
+}
+
 /* Only the next event tells whether the callee is traced. */
 static void
 take_region(struct heap_profile *heap, const struct mt_event *event)
@@ -291,6 +306,8 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 
 		if (event->kind == MT_ALLOC || event->kind == MT_FREE)
 			take_block(heap, span, event, state);
+		else if (event->kind == MT_BLOCK)
+			take_unrecorded_block(heap, span, event, state);
 		else if (event->kind == MT_GAP)
 			heap->totals.has_gaps = true;
 		else if (!heap->totals.knows_waste)
@@ -397,7 +414,8 @@ heap_profile_new(const struct mt_program *program)
 
 	heap->analysis = (struct analysis){.methods = &methods,
 	    .events = MT_WANT_ACCESSES | MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) |
-		MT_WANT(MT_REGION) | MT_WANT(MT_EXTERNAL) | MT_WANT(MT_GAP),
+		MT_WANT(MT_REGION) | MT_WANT(MT_EXTERNAL) | MT_WANT(MT_GAP) |
+		MT_WANT(MT_BLOCK),
 	    .state = STATE_OBJECTS};
 	heap->program = program;
 	heap->tallies = g_array_new(false, true, sizeof(struct tally));
@@ -438,16 +456,19 @@ heap_totals(const struct heap_profile *heap)
 }
 
 GArray *
-heap_rows(const struct heap_profile *heap, bool of_mappings)
+heap_rows(const struct heap_profile *heap, enum heap_part part)
 {
 	GArray *rows = g_array_new(false, false, sizeof(struct heap_row));
 
 	for (unsigned n = 0; n < heap->tallies->len; n++) {
+		const struct tally *tally =
+		    &g_array_index(heap->tallies, struct tally, n);
 		const struct heap_row *row =
-		    &g_array_index(heap->tallies, struct tally, n).row;
+		    part == HEAP_UNRECORDED ? &tally->unrecorded : &tally->row;
 
 		if (row->allocations != 0 &&
-		    row->object->is_mapping == of_mappings)
+		    (part == HEAP_UNRECORDED ||
+			row->object->is_mapping == (part == HEAP_MAPPINGS)))
 			g_array_append_vals(rows, row, 1);
 	}
 	return rows;

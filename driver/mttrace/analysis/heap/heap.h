@@ -46,11 +46,18 @@ void heap_ignore_accesses(struct heap_profile *);
 
 const struct heap_totals *heap_totals(const struct heap_profile *);
 
+enum heap_part {
+	HEAP_BLOCKS,
+	HEAP_MAPPINGS,
+	HEAP_UNRECORDED /* Blocks that were live when recording began or
+			   resumed. */
+};
+
 /*
- * A struct heap_row for each object that allocated, or that mapped memory.
- * Those of mappings have only the first three members. Free with
+ * A struct heap_row for each object that has any of the part. Only those of
+ * HEAP_BLOCKS have more than the first three members. Free with
  * g_array_unref().
  */
-GArray *heap_rows(const struct heap_profile *, bool of_mappings);
+GArray *heap_rows(const struct heap_profile *, enum heap_part);
 
 #endif

@@ -15,7 +15,7 @@ enum { OPEN_LINES = 1 << 11 };
 /* The scan looks at these, besides accesses. */
 #define NOTED_KINDS                                                  \
 	(MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) | MT_WANT(MT_REGION) | \
-	    MT_WANT(MT_EXTERNAL) | MT_WANT(MT_GAP))
+	    MT_WANT(MT_EXTERNAL) | MT_WANT(MT_GAP) | MT_WANT(MT_BLOCK))
 
 struct use {
 	enum {
@@ -169,6 +169,7 @@ add_event(struct heap_scan *scan, const struct mt_event *event)
 		list_dirty_lines(scan);
 		list_use(scan, (struct use){.kind = USE_BLOCK_EVENT});
 		return true;
+	case MT_BLOCK:
 	case MT_GAP:
 		return true;
 	case MT_EXTERNAL:

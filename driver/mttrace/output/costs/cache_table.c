@@ -143,18 +143,14 @@ new_row_table(const struct cache_view *view)
 	    {SHOWN_IF(code, "function"),
 		SHOWN_IF(keys & MISS_BY_FUNCTION && !stack, "function"),
 		COLUMN_FUNCTION},
-	    {SHOWN_IF(object, "kind"), SHOWN_IF(object, "kind"), COLUMN_TEXT},
-	    {SHOWN_IF(object, "object"), NULL, COLUMN_TEXT},
-	    {NULL, SHOWN_IF(object, "object"), COLUMN_TEXT},
-	    {SHOWN_IF(stack, "stack"), NULL, COLUMN_TEXT},
-	    {NULL, SHOWN_IF(stack, "stack"), COLUMN_TEXT},
+	    OBJECT_AND_STACK_COLUMNS(object, stack),
 	    {NULL, SHOWN_IF(line && !object && !stack, "source"), COLUMN_TEXT}};
 
 	return table_new(columns, G_N_ELEMENTS(columns));
 }
 
-void
-table_stack(struct table *table, const GPtrArray *positions, unsigned keys,
+static void
+add_stack(struct table *table, const GPtrArray *positions, unsigned keys,
     bool is_for_people)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -179,6 +175,19 @@ table_stack(struct table *table, const GPtrArray *positions, unsigned keys,
 		    at->line);
 	}
 	table_text(table, text->str);
+}
+
+void
+table_stack(struct table *table, const struct mt_program *program,
+    const struct context *context, uint32_t site, unsigned keys)
+{
+	g_autoptr(GPtrArray) positions = keys & MISS_BY_STACK ?
+	    context_innermost_positions(
+		program, context, site, MISS_STACK_LINES + 1) :
+	    NULL;
+
+	add_stack(table, positions, keys, false);
+	add_stack(table, positions, keys, true);
 }
 
 static void
@@ -206,10 +215,6 @@ add_keys(struct table *table, const struct cache_view *view,
     const struct miss_row *row)
 {
 	const struct mt_position *at = row->position;
-	g_autoptr(GPtrArray) stack = view->keys & MISS_BY_STACK ?
-	    context_innermost_positions(
-		view->program, row->context, row->site, MISS_STACK_LINES + 1) :
-	    NULL;
 
 	table_text(table, row->field != NULL ? row->field : "");
 	table_place(table, at);
@@ -219,8 +224,7 @@ add_keys(struct table *table, const struct cache_view *view,
 	    row->object != NULL ? object_kind_name(row->object->kind) : "");
 	table_text(table, row->object != NULL ? row->object->name : "");
 	table_text(table, row->object != NULL ? row->object->label : "");
-	table_stack(table, stack, view->keys, false);
-	table_stack(table, stack, view->keys, true);
+	table_stack(table, view->program, row->context, row->site, view->keys);
 	table_text(table, at != NULL ? source_line(at) : "");
 }
 

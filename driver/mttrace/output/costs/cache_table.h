@@ -31,11 +31,21 @@ struct table *cache_tlb_table(const struct cache_view *);
 /* A row for each struct miss_row. */
 struct table *cache_row_table(const struct cache_view *, const GArray *rows);
 
+/* An object and a stack each have a whole form, and a short one for text. */
+/* clang-format off */
+#define OBJECT_AND_STACK_COLUMNS(has_object, has_stack) \
+	{SHOWN_IF(has_object, "kind"), SHOWN_IF(has_object, "kind"), COLUMN_TEXT}, \
+	{SHOWN_IF(has_object, "object"), NULL, COLUMN_TEXT}, \
+	{NULL, SHOWN_IF(has_object, "object"), COLUMN_TEXT}, \
+	{SHOWN_IF(has_stack, "stack"), NULL, COLUMN_TEXT}, \
+	{NULL, SHOWN_IF(has_stack, "stack"), COLUMN_TEXT}
+/* clang-format on */
+
 /*
- * Fills a cell with a stack of positions, which may be NULL. For people it is
- * short, and has only the lines that `keys` charge.
+ * Fills those two cells of a stack, which stay empty unless `keys` has
+ * MISS_BY_STACK. The short form has only the lines that `keys` charge.
  */
-void table_stack(struct table *, const GPtrArray *positions, unsigned keys,
-    bool is_for_people);
+void table_stack(struct table *, const struct mt_program *,
+    const struct context *, uint32_t site, unsigned keys);
 
 #endif

@@ -85,11 +85,7 @@ new_row_table(unsigned keys)
 	    {SHOWN_IF(code && !line, "file"), NULL, COLUMN_TEXT},
 	    {SHOWN_IF(code, "function"), SHOWN_IF(code && !stack, "function"),
 		COLUMN_FUNCTION},
-	    {SHOWN_IF(object, "kind"), SHOWN_IF(object, "kind"), COLUMN_TEXT},
-	    {SHOWN_IF(object, "object"), NULL, COLUMN_TEXT},
-	    {NULL, SHOWN_IF(object, "object"), COLUMN_TEXT},
-	    {SHOWN_IF(stack, "stack"), NULL, COLUMN_TEXT},
-	    {NULL, SHOWN_IF(stack, "stack"), COLUMN_TEXT},
+	    OBJECT_AND_STACK_COLUMNS(object, stack),
 	    {NULL, SHOWN_IF(line && !object && !stack, "source"), COLUMN_TEXT},
 	    MEASURE_COLUMNS("before"), MEASURE_COLUMNS("after")};
 
@@ -119,10 +115,6 @@ add_keys(struct table *table, const struct change_view *view,
 	const struct mt_position *at = place->position;
 	const struct mt_position *old = change->places[RUN_BEFORE].position;
 	const struct object *object = place->object;
-	g_autoptr(GPtrArray) stack = view->keys & MISS_BY_STACK ?
-	    context_innermost_positions(view->programs[run], place->context,
-		place->site, MISS_STACK_LINES + 1) :
-	    NULL;
 
 	table_text(table, place->field);
 	table_place(table, at);
@@ -133,8 +125,8 @@ add_keys(struct table *table, const struct change_view *view,
 	    table, object != NULL ? object_kind_name(object->kind) : NULL);
 	table_text(table, object != NULL ? object->name : NULL);
 	table_text(table, object != NULL ? object->label : NULL);
-	table_stack(table, stack, view->keys, false);
-	table_stack(table, stack, view->keys, true);
+	table_stack(table, view->programs[run], place->context, place->site,
+	    view->keys);
 	table_text(table, source_text(at, run));
 }
 

@@ -182,7 +182,7 @@ member_table(
     const struct layout_advice *all, const struct structure_advice *advice)
 {
 	static const struct column columns[] = {{NULL, "offset", COLUMN_NUMBER},
-	    {NULL, "size", COLUMN_NUMBER}, {NULL, "line", COLUMN_TEXT},
+	    {NULL, "size", COLUMN_NUMBER}, {NULL, "cache line", COLUMN_TEXT},
 	    {NULL, "reads", COLUMN_COUNT}, {NULL, "writes", COLUMN_COUNT},
 	    {NULL, "L1 misses", COLUMN_COUNT}, {NULL, "share", COLUMN_SHARE},
 	    {NULL, "member", COLUMN_TEXT}};

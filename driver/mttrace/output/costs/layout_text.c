@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { MAX_VISIT_KINDS = 5, MAX_NAMES = 12 };
+enum { MAX_VISIT_KINDS = 5, MAX_NAMES = 12, LEAST_PERCENT_SHOWN = 1 };
 
 GPtrArray *
 names_in_order(const struct structure *structure,
@@ -192,6 +192,10 @@ text_together(GString *out, const struct candidate *candidate)
 	uint64_t visits =
 	    by_home[IN_ARRAY] + by_home[IN_OWN_BLOCK] + by_home[IN_OTHER];
 
+	while (kinds->len > 1 &&
+	    percent(((struct visit_kind *)kinds->pdata[kinds->len - 1])->count,
+		visits) < LEAST_PERCENT_SHOWN)
+		g_ptr_array_set_size(kinds, (int)kinds->len - 1);
 	for (unsigned n = 0; n < kinds->len; n++) {
 		const struct visit_kind *kind = kinds->pdata[n];
 
@@ -303,6 +307,8 @@ text_structure_advice(GString *out, const struct layout_advice *all,
 		    has_other ? "Keep its order" : "Nothing is worth changing",
 		    100 * LEAST_GAIN);
 	text_other_changes(out, all, advice);
+	if (advice->order == NULL && !has_other)
+		return;
 	for (unsigned n = 0; n < warnings->len; n++) {
 		text_plain(
 		    g_string_append(out, "Warning: "), warnings->pdata[n]);

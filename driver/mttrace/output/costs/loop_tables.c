@@ -179,16 +179,29 @@ dependence_table(const GPtrArray *loops, size_t count)
 	return table;
 }
 
+/* Unrolling makes several accesses of one, which text cannot tell apart. */
+static bool
+looks_the_same(const struct stride *a, const struct stride *b)
+{
+	return a->data == b->data && a->site->kind == b->site->kind &&
+	    a->site->position->line == b->site->position->line &&
+	    a->bytes == b->bytes && a->count == b->count;
+}
+
 static void
 add_strides(struct table *table, const struct source_loop *loop)
 {
+	const struct stride *last = NULL;
+
 	for (unsigned i = 0, shown = 0;
 	    i < loop->strides->len && shown < SHOWN_FOR_A_LOOP; i++) {
 		const struct stride *item = loop->strides->pdata[i];
 		bool is_regular = stride_is_regular(item);
 
-		if (item->moves == 0 || (is_regular && item->bytes == 0))
+		if (item->moves == 0 || (is_regular && item->bytes == 0) ||
+		    (last != NULL && looks_the_same(item, last)))
 			continue;
+		last = item;
 		g_autofree char *bytes =
 		    g_strdup_printf("%+" PRId64 " bytes", item->bytes);
 

@@ -1,58 +1,12 @@
-/* Works out why an answer is empty. */
-#include <glib.h>
+/* What a session says of its traces: why an answer is empty or incomplete. */
 #include <string.h>
 
 #include "base/message.h"
+#include "input/sample.h"
 #include "input/session.h"
-#include "names/trace_kinds.h"
+#include "input/source_text.h"
 
-const char *
-trace_kind_names(unsigned kinds)
-{
-#define KIND_WORD(word, bit, implied) [__builtin_ctz(bit)] = (word),
-	static const char *const names[] = {TRACE_KINDS(KIND_WORD)};
-	g_autoptr(GString) list = g_string_new(NULL);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-		if (kinds & 1u << i)
-			g_string_append_printf(
-			    list, "%s%s", list->len != 0 ? "," : "", names[i]);
-	return g_intern_string(list->str);
-}
-
-/* Calls into untraced code go with `call`, and format 1 did not list them. */
-unsigned
-default_kinds(const struct mt_program *program)
-{
-	bool has_calls = (program->kinds & MT_TRACE_CALL) != 0;
-
-	for (size_t n = 0; n < program->process_count; n++)
-		has_calls &= program->processes[n]->format > 1;
-	return has_calls ? NAMED_KINDS : NAMED_KINDS & ~MT_WANT(MT_EXTERNAL);
-}
-
-unsigned
-trace_kinds_for(unsigned wanted)
-{
-	static const unsigned needs[] = {[MT_LOAD] = MT_TRACE_MEM,
-	    [MT_STORE] = MT_TRACE_MEM,
-	    [MT_BRANCH] = MT_TRACE_BRANCH,
-	    [MT_ENTER] = MT_TRACE_CALL,
-	    [MT_LEAVE] = MT_TRACE_CALL,
-	    [MT_ALLOC] = MT_TRACE_ALLOC,
-	    [MT_FREE] = MT_TRACE_ALLOC,
-	    [MT_SYNC] = MT_TRACE_SYNC,
-	    [MT_OP] = MT_TRACE_OPERANDS,
-	    [MT_SELECT] = MT_TRACE_SELECT};
-	unsigned needed = 0;
-
-	if ((wanted | MT_WANT(MT_EXTERNAL)) == NAMED_KINDS)
-		return MT_TRACE_MEM | MT_TRACE_BRANCH | MT_TRACE_CALL;
-	for (size_t kind = 0; kind < G_N_ELEMENTS(needs); kind++)
-		if (wanted & MT_WANT(kind))
-			needed |= needs[kind];
-	return needed;
-}
+#define MAX_WARNINGS 5
 
 static uint32_t
 max_threads(const struct mt_program *program)
@@ -135,9 +89,13 @@ remedy(const struct session *session, unsigned needed)
 		return g_strdup_printf(
 		    "--window=%s is empty or lies past the end of the run; 'mttrace stats' gives its duration",
 		    request->window);
-	if (by_name || request->thread != 0 || request_limits_time(request))
+	if (request_is_filtered(request))
 		return g_strdup("none passed the filters; try wider ones");
-	return g_strdup("none were recorded; 'mttrace stats' shows what was");
+	if (program_has_window(session->program))
+		return g_strdup(
+		    "the window has none; record a longer one, or a busier time");
+	return g_strdup(
+	    "the trace has none; 'mttrace stats' shows what it has");
 }
 
 void
@@ -147,4 +105,57 @@ session_explain_empty(
 	g_autofree char *advice = remedy(session, needed);
 
 	notice("no %s: %s", things, advice);
+}
+
+static void
+warn_of_shortfalls(const struct mt_program *program)
+{
+	size_t incomplete = 0;
+	bool has_skipped_calls = false;
+
+	for (size_t i = 0; i < program->process_count; i++) {
+		const struct mt_process *process = program->processes[i];
+
+		has_skipped_calls |= process->has_skipped_calls;
+		if (!process->complete && incomplete++ < MAX_WARNINGS)
+			notice("warning: %s is incomplete: %s", process->path,
+			    mt_shortfall(process));
+	}
+	if (has_skipped_calls)
+		notice(
+		    "a debugger or code generation called traced code, and "
+		    "those calls are not in the trace; see CAVEATS in mtcc(1)");
+	if (incomplete > MAX_WARNINGS)
+		notice("warning: %zu more traces are incomplete",
+		    incomplete - MAX_WARNINGS);
+}
+
+/* Derived counts rest on each frame having stopped at a call, as abort() is. */
+static void
+warn_of_torn_counts(const struct mt_program *program)
+{
+	for (size_t i = 0; i < program->process_count; i++) {
+		const struct mt_process *process = program->processes[i];
+
+		if (process->signal != 0 && process->signal != SIGABRT) {
+			notice(
+			    "warning: a signal killed process %u, so `counts` "
+			    "may be off by one in the function that was running",
+			    process->pid);
+			return;
+		}
+	}
+}
+
+void
+session_warn(const struct session *session)
+{
+	g_autofree char *sample = sample_explain(session->program);
+
+	if (sample != NULL)
+		notice("%s", sample);
+	warn_of_shortfalls(session->program);
+	source_warn_of_changes(session->program);
+	if (session->program->kinds & MT_TRACE_COUNTS)
+		warn_of_torn_counts(session->program);
 }
