@@ -21,7 +21,17 @@ is_silent() {
 @test "check is silent on SQLite" { is_silent sqlite; }
 @test "check is silent on LevelDB" { is_silent leveldb; }
 @test "check is silent on Redis with libc's malloc" { is_silent redis-libc; }
-@test "check is silent on Redis with jemalloc" { is_silent redis; }
+
+# The loop in jemalloc's bitmap_ffu() loads the word after its array, and only
+# then tests the index. The optimiser moves that load after the test.
+@test "check finds only one true overrun in Redis with jemalloc" {
+	program build redis a.out "$BUILD/bin/mtcc" -O0
+	run -1 program run redis 3 mttrace check --format=json -o rows.json -- ./a.out
+	same problems "$(jq -r '.rows | map(.problem, .function) | join(" ")' rows.json)" \
+		'overrun bitmap_ffu'
+	program build redis a.out "$BUILD/bin/mtcc"
+	(program run redis 3 mttrace check -- ./a.out)
+}
 
 @test "check is silent on googletest's samples" {
 	local source=/usr/src/googletest/googletest level
