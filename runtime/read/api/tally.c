@@ -7,6 +7,7 @@
 struct tally {
 	struct mt_reader *reader;
 	uint32_t thread;
+	unsigned kinds;
 	struct mt_moment from, to;
 	uint64_t *counts;
 };
@@ -84,7 +85,7 @@ count_items(
 {
 	struct mt_reader *reader = tally->reader;
 
-	mt_seek(reader, kinds_of_steps(), &from, &to);
+	mt_seek(reader, tally->kinds, &from, &to);
 	reader->selection.thread = tally->thread;
 	reader->batch.tally = tally->counts;
 	while (reader_open_next(reader))
@@ -99,7 +100,7 @@ count_events(
 	struct mt_reader *reader = tally->reader;
 	const struct mt_batch *batch = &reader->batch.about;
 
-	mt_seek(reader, kinds_of_steps() | (MT_WANT_STACK & ~MT_WANT(MT_POP)),
+	mt_seek(reader, tally->kinds | (MT_WANT_STACK & ~MT_WANT(MT_POP)),
 	    &from, &to);
 	reader->selection.thread = tally->thread;
 	while (reader_find_batch(reader))
@@ -139,24 +140,38 @@ count_all(void *argument)
 		count_events(tally, last, tally->to);
 }
 
+static bool
+run_tally(struct tally *tally, uint64_t *counts)
+{
+	bool is_counted;
+
+	tally->counts = counts;
+	is_counted = reader_attempt(tally->reader, count_all, tally);
+	tally->reader->batch.tally = NULL;
+	return is_counted;
+}
+
 bool
 mt_tally_between(struct mt_reader *reader, uint32_t thread,
     const struct mt_moment *from, const struct mt_moment *to, uint64_t *counts)
 {
 	struct tally tally = {.reader = reader,
 	    .thread = thread,
+	    .kinds = kinds_of_steps(),
 	    .from = from != NULL ? *from : (struct mt_moment){.id = 0},
 	    .to = to != NULL ? *to : mt_end(reader)};
-	bool is_counted;
 
-	tally.counts = counts;
-	is_counted = reader_attempt(reader, count_all, &tally);
-	reader->batch.tally = NULL;
-	return is_counted;
+	return run_tally(&tally, counts);
 }
 
+/* A client of the first release expects the events that MT_WANT_ALL gives. */
 bool
 mt_tally(struct mt_reader *reader, uint32_t thread, uint64_t *counts)
 {
-	return mt_tally_between(reader, thread, NULL, NULL, counts);
+	struct tally tally = {.reader = reader,
+	    .thread = thread,
+	    .kinds = kinds_of_steps() & FIRST_KINDS,
+	    .to = mt_end(reader)};
+
+	return run_tally(&tally, counts);
 }

@@ -98,27 +98,43 @@ check_subset(
 			    mt_kind_name(kind), wanted);
 }
 
+static bool
+tally_all_kinds(struct mt_reader *reader, uint32_t thread, uint64_t *counts)
+{
+	return mt_tally_between(reader, thread, NULL, NULL, counts);
+}
+
+/* Reads the wanted kinds, and requires that the tally counts just those. */
+static struct digest
+read_and_tally(struct mt_reader *reader, unsigned wanted,
+    bool (*take_tally)(struct mt_reader *, uint32_t, uint64_t *))
+{
+	uint64_t *counts = calloc(program->site_count, sizeof(*counts));
+	uint64_t *tally = calloc(program->site_count, sizeof(*tally));
+	struct digest digest = read_all(reader, wanted, counts);
+
+	if (!take_tally(reader, 0, tally) ||
+	    memcmp(counts, tally, program->site_count * sizeof(*tally)) != 0)
+		errx(1, "the tally differs from the events of %#x", wanted);
+	free(counts);
+	free(tally);
+	return digest;
+}
+
 int
 main(int argc, char **argv)
 {
 	struct mt_reader *reader = mt_open();
-	uint64_t *counts, *tally;
 	struct digest all;
 
 	if (argc != 2 || !mt_add(reader, argv[1]))
 		errx(2, "%s", mt_error(reader));
 	program = mt_program(reader);
-	counts = calloc(program->site_count, sizeof(*counts));
-	tally = calloc(program->site_count, sizeof(*tally));
-	all = read_all(reader, MT_WANT_KNOWN, counts);
+	all = read_and_tally(reader, MT_WANT_KNOWN, tally_all_kinds);
+	read_and_tally(reader, MT_WANT_ALL, mt_tally);
 	check_subset(reader, &all, MT_WANT(MT_STORE) | MT_WANT(MT_ENTER));
-	if (!mt_tally(reader, 0, tally) ||
-	    memcmp(counts, tally, program->site_count * sizeof(*tally)) != 0)
-		errx(1, "the tally differs from the events");
 	printf("%" PRIu64 " events, %" PRIu64 " gaps, %016" PRIx64 "\n",
 	    all.events, all.gaps, all.without_addresses);
-	free(counts);
-	free(tally);
 	mt_close(reader);
 	return 0;
 }

@@ -81,8 +81,9 @@ static uint64_t
 hash_tally(struct mt_reader *reader, unsigned thread)
 {
 	uint64_t *counts = calloc(mt_program(reader)->site_count, 8);
+	bool is_counted = mt_tally_between(reader, thread, NULL, NULL, counts);
 
-	return mix_counts(mt_tally(reader, thread, counts), reader, counts);
+	return mix_counts(is_counted, reader, counts);
 }
 
 /* Returns a hash of the lines that miss. A long access touches only its end. */
