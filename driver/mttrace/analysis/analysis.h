@@ -86,7 +86,9 @@ struct analysis {
 	 */
 	unsigned repeat_shift;
 	uint64_t repeat_mask;
-	bool is_done; /* It sets this when it needs no more events. */
+	size_t
+	    part_events; /* If not 0, its parts are merged at least so often. */
+	bool is_done;	 /* It sets this when it needs no more events. */
 	/* The runner sets these. The map is NULL without STATE_OBJECTS. */
 	size_t frame_offset;
 	const struct object_map *objects;

@@ -52,6 +52,7 @@ struct slice {
 struct runner {
 	struct pass pass;
 	unsigned jobs;
+	size_t part_events;
 	/* If the filter has memory, the scans wait for it, and use these two.
 	 */
 	struct scanner *late_scanner;
@@ -144,7 +145,8 @@ fill_piece(
 	if (!slice->is_started)
 		reader_seek(slice->reader, &runner->pass, interval);
 	slice->is_started = true;
-	while (slice->scanner == NULL || slice->scanner->events < PART_EVENTS) {
+	while (slice->scanner == NULL ||
+	    slice->scanner->events < runner->part_events) {
 		int result = slice->batch != NULL ?
 		    1 :
 		    mt_next(slice->reader->cursor, &slice->batch);
@@ -188,7 +190,7 @@ read_piece(struct runner *runner, struct slice *slice)
 	slice->is_busy = false;
 	slice->is_read = !has_more;
 	if (slice->scanner != NULL &&
-	    (!has_more || slice->scanner->events >= PART_EVENTS))
+	    (!has_more || slice->scanner->events >= runner->part_events))
 		queued->scanner = g_steal_pointer(&slice->scanner);
 	if (!has_more)
 		g_ptr_array_add(
@@ -218,7 +220,7 @@ filter_and_take(struct runner *runner, const struct piece *piece,
 			piece_empty(runner->late_piece);
 		}
 	}
-	if (is_last || runner->late_scanner->events >= PART_EVENTS)
+	if (is_last || runner->late_scanner->events >= runner->part_events)
 		scanner_merge(pass, runner->late_scanner);
 }
 
@@ -374,6 +376,11 @@ runner_begin(struct runner *runner, struct session *session,
 	g_mutex_init(&runner->lock);
 	g_cond_init(&runner->changed);
 	pass_begin(&runner->pass, session, analyses);
+	runner->part_events = PART_EVENTS;
+	for (size_t n = 0; analyses[n] != NULL; n++)
+		if (analyses[n]->part_events != 0)
+			runner->part_events =
+			    MIN(runner->part_events, analyses[n]->part_events);
 	if (filter_has_memory(session->filter)) {
 		runner->late_scanner = scanner_new(&runner->pass);
 		runner->late_piece = piece_new();

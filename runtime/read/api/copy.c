@@ -3,7 +3,16 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "batch_ids.h"
 #include "exec/batch.h"
+
+const uint64_t *
+mt_batch_ids(const struct mt_batch *about)
+{
+	const struct batch *batch = (const struct batch *)about;
+
+	return batch->ids.items + (about->events - batch->events.items);
+}
 
 static size_t
 ids_size(const struct batch *batch, size_t count)
@@ -26,8 +35,7 @@ mt_copy_batch(void *memory, const struct mt_batch *about,
     const uint32_t *indexes, size_t count)
 {
 	const struct batch *batch = (const struct batch *)about;
-	const uint64_t *old_ids =
-	    batch->ids.items + (about->events - batch->events.items);
+	const uint64_t *old_ids = mt_batch_ids(about);
 	struct batch *copy = memory;
 	struct mt_event *events = (struct mt_event *)(copy + 1);
 	uint64_t *ids = (uint64_t *)(events + count);
