@@ -42,6 +42,10 @@ finds_all() {
 @test "uninitialised values" { finds_all values.c -O0 -O2; }
 @test "races, lock orders and deadlocks" { finds_all threads.c -O0 -O2; }
 @test "hand-overs through the kernel and the C library" { finds_all handovers.c -O0 -O2; }
+@test "blocks of a parent, remade locks, and one cause on several lines" {
+	finds_all identity.c -O0 -O2
+}
+
 @test "mistakes in C++" { finds_all library.cc -O2; }
 
 @test "races in OpenMP" {
@@ -77,6 +81,8 @@ finds_all() {
 	shows 'It had been freed, by release'
 	run -0 mttrace check --problems=leak,race t.mtt
 	run -2 mttrace check --problems=leek t.mtt
+	run -0 mttrace check --fn=zeros t.mtt
+	shows 'no problems found in what the filters select'
 }
 
 @test "a trace that is cut short, or lacks kinds, is not called clean" {

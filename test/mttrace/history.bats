@@ -134,6 +134,10 @@ crash_shows() {
 	history --address="$(jq -r '.rows[-2].address' <<<"$output")+8" --format=json \
 		--before="$(jq -r '.rows[-2].event' <<<"$output")"
 	holds '.rows | map(select(.kind == "store").line)' "[$(line first)]"
+	trace t through-a-pointer
+	history --at="$(place reading)" --format=json
+	holds '.rows | map(select(.kind == "store").line)' \
+		"[$(line copying),$(line first),$(line second)]"
 }
 
 @test "random writes are those that the program says it made" {

@@ -84,10 +84,11 @@ conclude(const struct session *session, const struct check_result *result,
 	if (has_crashed)
 		notice(
 		    "the program died of a signal, and no check explains it; 'mttrace history --crash' looks further");
-	else if (is_complete && request_is_filtered(session->request))
-		session_explain_empty(session, "problems", 0);
 	else if (is_complete)
-		notice("no problems found%s",
+		notice("no problems found%s%s",
+		    request_is_filtered(session->request) ?
+			" in what the filters select" :
+			"",
 		    is_partial ? " by the checks that could be made" : "");
 	if (!is_complete)
 		notice(

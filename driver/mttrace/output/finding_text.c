@@ -82,6 +82,20 @@ append_sized_name(GString *out, const struct finding *finding)
 }
 
 static void
+append_member(GString *out, const struct finding *finding)
+{
+	if (finding->field != NULL) {
+		append_sized_name(out, finding);
+		g_string_append(out, ", which is a member of a structure");
+		return;
+	}
+	g_string_append(out, "an array of ");
+	text_byte_count(out, finding->size);
+	g_string_append(out, " that is a member of a structure in ");
+	append_name(out, finding);
+}
+
+static void
 append_overrun(GString *out, const struct finding *finding)
 {
 	const struct mt_event *access = &finding->at.event;
@@ -106,9 +120,9 @@ append_overrun(GString *out, const struct finding *finding)
 		g_string_append(out,
 		    is_before ? " before the start of " : " past the end of ");
 	}
-	append_sized_name(out, finding);
-	if (finding->cause == CAUSE_OUT_OF_MEMBER)
-		g_string_append(out, ", which is a member of a structure");
+	(finding->cause == CAUSE_OUT_OF_MEMBER ?
+		append_member :
+		append_sized_name)(out, finding);
 }
 
 static void

@@ -21,7 +21,7 @@ report_overrun_of(
 	const struct block *block = heap_block_of(checker, inside);
 	struct place place;
 
-	object_map_find(checker->state->objects, inside, &place);
+	object_map_find(checker_objects(checker), inside, &place);
 	report_overrun(checker, event, CAUSE_OUT_OF_OBJECT,
 	    block != NULL ? block->base : place.base,
 	    block != NULL ? block->size : place.size);
@@ -97,7 +97,7 @@ walks_within_object(struct checker *checker, const struct mt_event *event,
 		return true;
 	struct place place;
 
-	object_map_find(checker->state->objects, previous, &place);
+	object_map_find(checker_objects(checker), previous, &place);
 	if (place.object->kind == OBJECT_UNKNOWN)
 		return true;
 	report_overrun_of(checker, event, previous);
@@ -111,9 +111,9 @@ access_obeys_bounds(struct checker *checker, const struct mt_event *event)
 	struct bound *bound = NULL;
 
 	if (facts->provenance & MT_BOUNDED)
-		bound = &checker->stream->access;
+		bound = &checker->stream->bounds[MT_BOUND_OF_ACCESS];
 	else if (facts->base_slot != NO_SLOT &&
-	    (checker->frame->mask & MASK_OF_SLOT(facts->base_slot)))
+	    (checker->frame->traits & TRAIT_OF_SLOT(facts->base_slot)))
 		bound = &checker->frame->bounds[facts->base_slot];
 	if (bound != NULL && bound->site != 0)
 		return bound_holds(bound, event) ||
@@ -161,13 +161,13 @@ report_freed(struct checker *checker, const struct mt_event *event,
 		block != NULL && block->was_moved ? CAUSE_MOVED : CAUSE_FREED,
 		&model))
 		return;
-	object_map_find(checker->state->objects, 0, &nowhere);
-	model.field = object_map_field(checker->state->objects, &nowhere,
+	object_map_find(checker_objects(checker), 0, &nowhere);
+	model.field = object_map_field(checker_objects(checker), &nowhere,
 	    MIN(event->size, MAX_STRAY), event->site);
 	key.parts[0] = line_key(model.position);
 	if (block != NULL) {
-		struct snapshot free = snapshot_of_ref(
-		    checker->state, &block->release, (struct mt_event){0});
+		struct snapshot free = snapshot_of_ref(checker_state(checker),
+		    &block->release, (struct mt_event){0});
 
 		model.object = block->object;
 		model.start = block->base;
@@ -224,8 +224,7 @@ is_plain_index(const struct checker *checker, const struct mt_event *event)
 
 	return site->type == NULL && site->name[0] != '\0' &&
 	    strcmp(site->name, mt_kind_name(event->kind)) == 0 &&
-	    !(checker->stream->is_unordered &&
-		checker->state->process->threads > 1);
+	    !(checker->stream->is_unordered && checker->process->threads > 1);
 }
 
 static void

@@ -19,11 +19,9 @@ walk_takes_short_step(
 
 	if (facts->walk_frame == checker->frame->serial &&
 	    distance - 1 < MAX_STRIDE &&
-	    (distance > sizeof(uint64_t) ||
-		low % STATE_PAGE_SIZE + distance > STATE_PAGE_SIZE ||
-		(state_word(byte_states_at(checker->states, low)) &
-		    EACH_BYTE(BYTE_LAST))
-		    << (64 - 8 * distance)))
+	    (low % STATE_PAGE_SIZE + distance > STATE_PAGE_SIZE ||
+		(states_merged(byte_states_at(checker->states, low), distance) &
+		    EACH_BYTE(BYTE_LAST))))
 		return false;
 	facts->walk_frame = checker->frame->serial;
 	facts->walk_address = address;

@@ -53,7 +53,7 @@ check_unknown(
 	const struct block *holder = heap_block_of(checker, event->address);
 	struct place place;
 
-	object_map_find(checker->state->objects, event->address, &place);
+	object_map_find(checker_objects(checker), event->address, &place);
 	if (holder != NULL && !holder->is_freed &&
 	    (holder->family == MT_POOL) == is_pool)
 		report(checker, event, CAUSE_INTERIOR_FREE, holder);
@@ -63,8 +63,7 @@ check_unknown(
 	    place.object->kind == OBJECT_STACK)
 		report(checker, event, CAUSE_WILD_FREE, NULL);
 	else
-		snapshot_take(&checker->heap->unknown_free, checker->state,
-		    checker->span->batch, event);
+		checker_snapshot(checker, &checker->heap->unknown_free, event);
 }
 
 bool

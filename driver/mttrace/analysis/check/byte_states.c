@@ -20,6 +20,7 @@ byte_states_new(void)
 	for (size_t i = 0; i < RECENT_STATE_PAGES; i++)
 		states->recent[i].number = UINT64_MAX;
 	states->pages = shadow_new(sizeof(struct page_record), RECORDS_SHIFT);
+	states->pool = record_pool_make(sizeof(struct state_page));
 	states->exposed = g_ptr_array_new();
 	return states;
 }
@@ -27,39 +28,28 @@ byte_states_new(void)
 void
 byte_states_free(struct byte_states *states)
 {
-	uint64_t number;
-
-	for (size_t i = 0; i < shadow_count(states->pages); i++)
-		g_free((
-		    (struct page_record *)shadow_nth(states->pages, i, &number))
-			->page);
-	for (size_t i = 0; i < G_N_ELEMENTS(states->uniform); i++)
-		g_free(states->uniform[i]);
+	record_pool_clear(&states->pool);
 	shadow_free(states->pages);
 	g_ptr_array_unref(states->exposed);
 	g_free(states);
 }
 
 static struct state_page *
-page_new(uint8_t state)
+page_new(struct byte_states *states, uint8_t state)
 {
 	return memset(
-	    g_new(struct state_page, 1), state, sizeof(struct state_page));
-}
-
-static struct recent_states *
-recent_of(struct byte_states *states, uint64_t number)
-{
-	return &states->recent[number % RECENT_STATE_PAGES];
+	    record_pool_take(&states->pool), state, sizeof(struct state_page));
 }
 
 static struct page_record *
 record_of(struct byte_states *states, uint64_t address)
 {
 	uint64_t number = address >> STATE_PAGE_SHIFT;
-	struct page_record *record = recent_of(states, number)->record;
+	struct page_record *record =
+	    states->recent_own[number % RECENT_STATE_PAGES];
 
-	if (recent_of(states, number)->number == number)
+	if (record != NULL &&
+	    states->recent[number % RECENT_STATE_PAGES].number == number)
 		return record;
 	record = shadow_at(states->pages, number);
 	record->number = number;
@@ -73,15 +63,18 @@ byte_states_load(struct byte_states *states, uint64_t page_number)
 	    record_of(states, page_number << STATE_PAGE_SHIFT);
 
 	if (record->page == NULL && (record->state & BYTE_UNSET))
-		record->page = page_new(record->state);
+		record->page = page_new(states, record->state);
 	struct state_page *page = record->page;
 
 	if (page == NULL && states->uniform[record->state] == NULL)
-		states->uniform[record->state] = page_new(record->state);
+		states->uniform[record->state] =
+		    page_new(states, record->state);
 	if (page == NULL)
 		page = states->uniform[record->state];
-	*recent_of(states, page_number) =
-	    (struct recent_states){page_number, record, page->bytes};
+	states->recent[page_number % RECENT_STATE_PAGES] =
+	    (struct recent_states){page_number, page->bytes};
+	states->recent_own[page_number % RECENT_STATE_PAGES] =
+	    record->page != NULL ? record : NULL;
 }
 
 static uint8_t *
@@ -89,7 +82,7 @@ writable(
     struct byte_states *states, struct page_record *record, uint64_t address)
 {
 	if (record->page == NULL) {
-		record->page = page_new(record->state);
+		record->page = page_new(states, record->state);
 		byte_states_load(states, record->number);
 	}
 	return record->page->bytes + address % STATE_PAGE_SIZE;
@@ -99,18 +92,15 @@ static void
 make_uniform(
     struct byte_states *states, struct page_record *record, uint8_t state)
 {
-	g_clear_pointer(&record->page, g_free);
-	record->state = state;
-	if (recent_of(states, record->number)->record == record)
-		recent_of(states, record->number)->number = UINT64_MAX;
-}
+	struct recent_states *recent =
+	    &states->recent[record->number % RECENT_STATE_PAGES];
 
-static void
-expose(struct byte_states *states, struct page_record *record)
-{
-	if (!record->is_exposed)
-		g_ptr_array_add(states->exposed, record);
-	record->is_exposed = true;
+	if (record->page != NULL)
+		record_pool_return(
+		    &states->pool, g_steal_pointer(&record->page));
+	record->state = state;
+	if (recent->number == record->number)
+		recent->number = UINT64_MAX;
 }
 
 static void
@@ -142,7 +132,7 @@ byte_states_change(struct byte_states *states, uint64_t address, uint64_t size,
 		uint8_t state = (record->state & kept) | added;
 
 		if (added & BYTE_UNSET)
-			expose(states, record);
+			byte_states_expose(states, record, address, piece);
 		if (record->page == NULL && state == record->state)
 			continue;
 		if (piece == STATE_PAGE_SIZE &&
@@ -170,7 +160,7 @@ byte_states_write_pages(struct byte_states *states, uint64_t address,
 		memcpy(writable(states, record, address), from, piece);
 		from += piece;
 		if (is_exposed)
-			expose(states, record);
+			byte_states_expose(states, record, address, piece);
 	}
 }
 
@@ -199,7 +189,7 @@ copy_piece(
 			bytes[i] =
 			    (bytes[i] & ~BYTE_UNSET) | (next[i] & BYTE_UNSET);
 		next += piece;
-		expose(states, record);
+		byte_states_expose(states, record, to, piece);
 	}
 }
 
@@ -291,11 +281,13 @@ byte_states_assume_set(struct byte_states *states)
 	for (unsigned n = 0; n < states->exposed->len; n++) {
 		struct page_record *record = states->exposed->pdata[n];
 		struct state_page *page = record->page;
+		size_t end = record->exposed_to;
 
-		record->is_exposed = false;
+		record->exposed_to = 0;
 		if (page == NULL && !(record->state & BYTE_PRIVATE))
 			record->state &= ~BYTE_UNSET;
-		for (size_t i = 0; page != NULL && i < STATE_PAGE_SIZE; i++)
+		for (size_t i = record->exposed_from; page != NULL && i < end;
+		    i++)
 			page->bytes[i] &= page->bytes[i] >> 5 | ~BYTE_UNSET;
 	}
 	states->exposed->len = 0;

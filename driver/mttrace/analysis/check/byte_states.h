@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "analysis/check/record_pool.h"
 #include "state/maps/shadow_memory.h"
 
 /* A byte that nothing is known of has none of these, and may be used freely. */
@@ -22,6 +23,12 @@ enum byte_state {
 	BYTE_FIRST = 1 << 7    /* Of a block, live or freed. */
 };
 
+/*
+ * A lock is never private, so the same bit can mark the first byte of one. The
+ * mark goes when the lock is made anew, as a block of bytes.
+ */
+#define BYTE_LOCK BYTE_PRIVATE
+
 #define BYTE_FORBIDDEN (BYTE_FREED | BYTE_RED)
 
 /* Repeats a state in each byte of a word. */
@@ -30,27 +37,31 @@ enum byte_state {
 #define STATE_PAGE_SHIFT 12
 #define STATE_PAGE_SIZE (1u << STATE_PAGE_SHIFT)
 #define RECENT_STATE_PAGES 4096
+#define CACHE_LINE 64
 
 struct state_page {
 	/* The spare ones let a word be read at any offset. */
-	uint8_t bytes[STATE_PAGE_SIZE + sizeof(uint64_t)];
+	uint8_t bytes[STATE_PAGE_SIZE + CACHE_LINE];
 };
 
 struct page_record {
 	struct state_page *page; /* NULL if all its bytes have `state`. */
 	uint64_t number;
 	uint8_t state;
-	bool is_exposed;
+	/* These offsets may be unset and not private. None are if `to` is 0. */
+	uint16_t exposed_from, exposed_to;
 };
 
 struct byte_states {
 	struct recent_states {
 		uint64_t number;
-		struct page_record *record;
 		/* It may be written only if it has BYTE_UNSET. */
 		uint8_t *bytes;
 	} recent[RECENT_STATE_PAGES];
+	/* The records of those, or NULL for one that is uniform. */
+	struct page_record *recent_own[RECENT_STATE_PAGES];
 	struct shadow_memory *pages;
+	struct record_pool pool; /* Of struct state_page. */
 	/* The pages that may have unset bytes which are not private. */
 	GPtrArray *exposed;
 	struct state_page *uniform[UINT8_MAX + 1];
@@ -75,15 +86,15 @@ byte_states_at(struct byte_states *states, uint64_t address)
 	return recent->bytes + address % STATE_PAGE_SIZE;
 }
 
-/* Starts to bring a byte's state into the cache, if its page is recent. */
-static inline void
-byte_states_prefetch(const struct byte_states *states, uint64_t address)
+/* For a prefetch. It is no state at all unless the byte's page is recent. */
+static inline const void *
+byte_states_guess(const struct byte_states *states, uint64_t address)
 {
-	const struct recent_states *recent =
-	    &states->recent[(address >> STATE_PAGE_SHIFT) % RECENT_STATE_PAGES];
-
-	__builtin_prefetch((const void *)((uintptr_t)recent->bytes +
-	    address % STATE_PAGE_SIZE));
+	return (const void *)((uintptr_t)states
+				  ->recent[(address >> STATE_PAGE_SHIFT) %
+				      RECENT_STATE_PAGES]
+				  .bytes +
+	    address % STATE_PAGE_SIZE);
 }
 
 static inline uint64_t
@@ -95,20 +106,45 @@ state_word(const uint8_t *bytes)
 	return word;
 }
 
-/* The record of a recent page with bytes of its own that holds a whole range,
- * or NULL. */
-static inline struct page_record *
-byte_states_own_page(
-    struct byte_states *states, uint64_t address, uint64_t size)
+/* ORs the states of one or more bytes of a page into the bytes of a word. */
+static inline uint64_t
+states_merged(const uint8_t *bytes, uint64_t size)
+{
+	uint64_t word = 0;
+
+	for (; size > sizeof(word); size -= sizeof(word), bytes += sizeof(word))
+		word |= state_word(bytes);
+	return word | state_word(bytes) << (64 - 8 * size);
+}
+
+/* A range's states, if one recent page with bytes of its own has them. Or NULL.
+ */
+static inline uint8_t *
+byte_states_own(struct byte_states *states, uint64_t address, uint64_t size)
 {
 	uint64_t number = address >> STATE_PAGE_SHIFT;
-	const struct recent_states *recent =
-	    &states->recent[number % RECENT_STATE_PAGES];
+	size_t index = number % RECENT_STATE_PAGES;
 
-	return recent->number == number && recent->record->page != NULL &&
+	return states->recent[index].number == number &&
+		states->recent_own[index] != NULL &&
 		size < STATE_PAGE_SIZE - address % STATE_PAGE_SIZE ?
-	    recent->record :
+	    states->recent[index].bytes + address % STATE_PAGE_SIZE :
 	    NULL;
+}
+
+/* Notes that a range within a record's page may be unset and not private. */
+static inline void
+byte_states_expose(struct byte_states *states, struct page_record *record,
+    uint64_t address, uint64_t size)
+{
+	unsigned offset = address % STATE_PAGE_SIZE;
+
+	if (record->exposed_to == 0) {
+		g_ptr_array_add(states->exposed, record);
+		record->exposed_from = offset;
+	}
+	record->exposed_from = MIN(record->exposed_from, offset);
+	record->exposed_to = MAX(record->exposed_to, offset + size);
 }
 
 /* Gives each byte of a range the state `(old & kept) | added`. */
@@ -119,14 +155,34 @@ static inline void
 byte_states_set(
     struct byte_states *states, uint64_t address, uint64_t size, unsigned state)
 {
-	struct page_record *record =
-	    byte_states_own_page(states, address, size);
+	uint8_t *bytes = byte_states_own(states, address, size);
 
-	if (record != NULL && !(state & BYTE_UNSET))
-		memset(record->page->bytes + address % STATE_PAGE_SIZE,
-		    (int)state, size);
+	if (bytes != NULL && !(state & BYTE_UNSET))
+		memset(bytes, (int)state, size);
 	else
 		byte_states_change(states, address, size, 0, state);
+}
+
+/* Takes BYTE_UNSET from a range of one or more bytes. */
+static inline void
+byte_states_initialise(
+    struct byte_states *states, uint64_t address, uint64_t size)
+{
+	uint8_t *bytes = byte_states_own(states, address, size);
+
+	if (bytes == NULL) {
+		byte_states_change(states, address, size, ~BYTE_UNSET, 0);
+		return;
+	}
+	uint64_t word;
+
+	for (; size > sizeof(word);
+	    size -= sizeof(word), bytes += sizeof(word)) {
+		word = state_word(bytes) & ~EACH_BYTE(BYTE_UNSET);
+		memcpy(bytes, &word, sizeof(word));
+	}
+	word = state_word(bytes) & ~(EACH_BYTE(BYTE_UNSET) >> (64 - 8 * size));
+	memcpy(bytes, &word, sizeof(word));
 }
 
 /* Only byte_states_write() calls this. */
@@ -138,15 +194,19 @@ static inline void
 byte_states_write(struct byte_states *states, uint64_t address,
     const uint8_t *from, size_t size, bool is_exposed)
 {
-	struct page_record *record =
-	    byte_states_own_page(states, address, size);
+	uint8_t *bytes = byte_states_own(states, address, size);
 
-	if (record != NULL && record->is_exposed >= is_exposed)
-		memcpy(record->page->bytes + address % STATE_PAGE_SIZE, from,
-		    size);
-	else
+	if (bytes == NULL) {
 		byte_states_write_pages(
 		    states, address, from, size, is_exposed);
+		return;
+	}
+	if (is_exposed)
+		byte_states_expose(states,
+		    states->recent_own[(address >> STATE_PAGE_SHIFT) %
+			RECENT_STATE_PAGES],
+		    address, size);
+	memcpy(bytes, from, size);
 }
 
 /* Copies BYTE_UNSET alone. The ranges may overlap. */

@@ -1,7 +1,8 @@
 #include "analysis/check/checker.h"
 
-/* After so many, the faults at a site are taken to have its last one's cause.
- */
+#include "state/extent.h"
+
+/* After so many faults at a site, the rest are counted with the last. */
 #define MAX_DIAGNOSES 32
 
 /* An allocator's own calls are seldom nested more deeply than this. */
@@ -11,8 +12,8 @@
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
 static struct context *
-context_of_call(
-    struct checker *checker, struct context *parent, const struct frame *frame)
+context_of_call(struct checker *checker, struct context *parent,
+    const struct frame_checks *frame)
 {
 	uint64_t key =
 	    (uintptr_t)parent ^ (uint64_t)frame->caller << 32 ^ frame->site;
@@ -23,26 +24,53 @@ context_of_call(
 	if (call->parent != parent || call->site != frame->site ||
 	    call->caller != frame->caller || call->child == NULL)
 		*call = (struct recent_call){parent, frame->site, frame->caller,
-		    context_child(checker->state->stacks->contexts, parent,
-			frame->site, frame->caller)};
+		    context_child(checker->lagging_state->stacks->contexts,
+			parent, frame->site, frame->caller)};
 	return call->child;
 }
 
 const struct context *
 checker_context(struct checker *checker)
 {
-	const struct stack *stack = checker->state->stack;
-	size_t known = stack->depth;
+	struct frame_checks *frame = checker->frame;
 
-	while (known > 0 && stack->frames[known - 1].context == NULL)
-		known--;
-	struct context *context =
-	    known == 0 ? NULL : stack->frames[known - 1].context;
+	while (frame->context == NULL && frame != checker->stream->frames)
+		frame--;
+	for (; frame != checker->frame; frame++)
+		frame[1].context =
+		    context_of_call(checker, frame->context, &frame[1]);
+	return frame->context;
+}
 
-	for (; known < stack->depth; known++)
-		stack->frames[known].context = context =
-		    context_of_call(checker, context, &stack->frames[known]);
-	return context;
+void
+checker_catch_up(struct checker *checker)
+{
+	const struct stream_checks *stream = checker->stream;
+	struct state *state = checker->lagging_state;
+
+	while (state->stack->depth < stream->depth)
+		state_before(
+		    state, stream->frames[state->stack->depth + 1].entry);
+}
+
+void
+checker_snapshot(struct checker *checker, struct snapshot *snapshot,
+    const struct mt_event *event)
+{
+	struct state *state = checker_state(checker);
+
+	if (event != &checker->unpacked.event) {
+		snapshot_take(snapshot, state, checker->span->batch, event);
+		return;
+	}
+	struct event_ref ref = checker_ref(checker, event);
+
+	*snapshot = snapshot_of_ref(state, &ref, *event);
+	snapshot->moment = checker->unpacked.span_start;
+	snapshot->moment.id = ref.id;
+	snapshot->stream = checker->span->batch->stream;
+	if (is_access(event))
+		snapshot->local = local_serial(state, event->address);
 }
 
 bool
@@ -67,7 +95,7 @@ checker_begin_finding(struct checker *checker, const struct mt_event *event,
 	}
 	facts->diagnoses += facts->diagnoses < MAX_DIAGNOSES;
 	*model = (struct finding){.problem = problem, .cause = cause};
-	snapshot_take(&model->at, checker->state, checker->span->batch, event);
+	checker_snapshot(checker, &model->at, event);
 	model->position = snapshot_own_position(&model->at);
 	return true;
 }
@@ -88,7 +116,7 @@ void
 checker_name(struct checker *checker, struct finding *model, uint64_t address,
     uint64_t size)
 {
-	struct object_map *objects = checker->state->objects;
+	struct object_map *objects = checker_objects(checker);
 	struct mt_event access = model->at.event;
 	struct place place;
 
@@ -105,14 +133,13 @@ bool
 checker_is_in_allocator(
     const struct checker *checker, const struct mt_event *event)
 {
-	const struct stack *stack = checker->state->stack;
-
 	if (g_hash_table_size(checker->sites.allocators) == 0)
 		return false;
 	if (site_is_in_allocator(&checker->sites, event->site))
 		return true;
-	for (size_t n = 1; n <= MIN(stack->depth, ALLOCATOR_DEPTH); n++) {
-		const struct frame *frame = &stack->frames[stack->depth - n];
+	for (size_t n = 0; n < MIN(checker->stream->depth, ALLOCATOR_DEPTH);
+	    n++) {
+		const struct frame_checks *frame = checker->frame - n;
 
 		if (site_is_in_allocator(&checker->sites, frame->site) ||
 		    site_is_in_allocator(&checker->sites, frame->caller))

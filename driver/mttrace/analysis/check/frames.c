@@ -6,8 +6,7 @@
 #define MAX_PATTERN (UINT64_C(16) << 10)
 #define MAX_FRAME (UINT64_C(1) << 30)
 
-/* Names that start with an underscore may be the linker's, with no true size.
- */
+/* A name that starts with _ may be the linker's, and have no true size. */
 void
 globals_mark(struct checker *checker, const struct mt_process *process)
 {
@@ -48,8 +47,7 @@ draw_local(struct frame_pattern *pattern, uint64_t offset, uint64_t size,
 	    !is_shared || bytes[size - 1] == 0 || (bytes[size - 1] & BYTE_LAST);
 
 	for (uint64_t i = 0; i < size; i++) {
-		/* BYTE_LIVE stands for "taken" until the pattern is finished.
-		 */
+		/* Until the pattern is finished, BYTE_LIVE means taken. */
 		bytes[i] = bytes[i] != 0 ? bytes[i] & (state | BYTE_LIVE) :
 					   state | BYTE_LIVE;
 	}
@@ -90,8 +88,7 @@ measure_frame(struct checker *checker, struct function_facts *facts,
 	uint64_t low = UINT64_MAX, high = 0;
 
 	g_free(facts->pattern.bytes);
-	facts->pattern =
-	    (struct frame_pattern){.process = checker->state->process};
+	facts->pattern = (struct frame_pattern){.process = checker->process};
 	for (size_t n = 0; n < function->local_count; n++) {
 		uint64_t address =
 		    mt_local_address(checker->span->batch, entry, n);
@@ -113,10 +110,9 @@ measure_frame(struct checker *checker, struct function_facts *facts,
 }
 
 static void
-mark_large_frame(struct checker *checker, const struct mt_event *entry)
+mark_large_frame(struct checker *checker, const struct function_facts *facts,
+    const struct mt_event *entry)
 {
-	const struct function_facts *facts = checker->frame->function;
-
 	byte_states_set(
 	    checker->states, checker->frame->locals, facts->pattern.size, 0);
 	for (size_t n = 0; n < facts->function->local_count; n++) {
@@ -130,29 +126,30 @@ mark_large_frame(struct checker *checker, const struct mt_event *entry)
 	}
 }
 
-static void
-mark_locals(struct checker *checker, const struct mt_event *entry)
+void
+frame_mark_locals(struct checker *checker, const struct mt_event *entry)
 {
-	struct function_facts *facts = checker->frame->function;
+	struct function_facts *facts = frame_function(checker);
 	const struct frame_pattern *pattern = &facts->pattern;
 
-	if (pattern->process != checker->state->process)
+	if (pattern->process != checker->process)
 		measure_frame(checker, facts, entry);
 	if (pattern->size == 0)
 		return;
 	checker->frame->locals = entry->address + pattern->offset;
+	checker->frame->locals_size = pattern->size;
 	if (pattern->bytes != NULL)
 		byte_states_write(checker->states, checker->frame->locals,
 		    pattern->bytes, pattern->size, pattern->is_exposed);
 	else
-		mark_large_frame(checker, entry);
+		mark_large_frame(checker, facts, entry);
 }
 
 static void
 set_bound(struct frame_checks *frame, unsigned slot, struct bound bound)
 {
 	frame->bounds[slot] = bound;
-	frame->mask |= MASK_OF_SLOT(slot);
+	frame->traits |= TRAIT_OF_SLOT(slot);
 }
 
 /* NULL if the caller knows of none. */
@@ -163,14 +160,14 @@ passed_bound(const struct checker *checker, const struct frame_checks *caller,
 	unsigned slot = flow->from;
 
 	if (flow->source == MT_FROM_SITE) {
-		if (checker->stream->arguments[flow->index].site == flow->from)
-			return &checker->stream->arguments[flow->index];
+		if (checker->stream->bounds[flow->index].site == flow->from)
+			return &checker->stream->bounds[flow->index];
 		slot = checker->sites.facts[flow->from].own_slot;
 	} else if (flow->source != MT_FROM_ARGUMENT ||
 	    slot >= MT_BOUND_ARGUMENTS) {
 		return NULL;
 	}
-	return slot != NO_SLOT && (caller->mask & MASK_OF_SLOT(slot)) ?
+	return slot != NO_SLOT && (caller->traits & TRAIT_OF_SLOT(slot)) ?
 	    &caller->bounds[slot] :
 	    NULL;
 }
@@ -180,16 +177,15 @@ static bool
 is_direct(const struct checker *checker, const struct frame_checks *caller,
     uint32_t call)
 {
-	const struct mt_site *site = checker_site(checker, call);
+	const struct site_facts *facts = &checker->sites.facts[call];
 
-	return checker->sites.facts[call].callee == 0 && *site->name != '\0' &&
-	    site->owner == caller->function->function;
+	return facts->callee == 0 && facts->direct_from == caller->site;
 }
 
 static void
-pass_arguments(
-    struct checker *checker, struct frame_checks *caller, uint32_t call)
+pass_arguments(struct checker *checker, struct frame_checks *caller)
 {
+	uint32_t call = checker->frame->caller;
 	const struct site_facts *facts = &checker->sites.facts[call];
 	bool passes = is_direct(checker, caller, call);
 
@@ -205,8 +201,8 @@ pass_arguments(
 			set_bound(checker->frame, flow->index, *bound);
 	}
 	if (facts->own_slot != NO_SLOT)
-		caller->mask &= ~MASK_OF_SLOT(facts->own_slot);
-	if (caller->mask & checker->sites.masks[call] & MASK_OF_VALUES)
+		caller->traits &= ~TRAIT_OF_SLOT(facts->own_slot);
+	if (caller->values & checker->sites.values[call])
 		values_enter(checker, caller, call, passes);
 }
 
@@ -223,12 +219,11 @@ mark_alloca(struct checker *checker, const struct mt_event *bound)
 {
 	struct frame_checks *frame = checker->frame;
 
-	if (bound->size > MAX_FRAME || frame->function == NULL ||
+	if (bound->size > MAX_FRAME || checker->stream->depth == 0 ||
 	    !(checker->problems & PROBLEM_BIT(PROBLEM_UNINITIALISED)))
 		return;
-	if (frame->allocas_end - bound->address > MAX_FRAME) {
+	if (frame->allocas_end - bound->address > MAX_FRAME)
 		forget_allocas(checker, frame);
-	}
 	frame->allocas = MIN(frame->allocas - 1, bound->address - 1) + 1;
 	frame->allocas_end =
 	    MAX(frame->allocas_end, bound->address + bound->size);
@@ -247,35 +242,26 @@ frame_note_region(struct checker *checker, const struct mt_event *event)
 }
 
 void
-frame_enter(struct checker *checker, const struct mt_event *event,
-    struct frame_checks *caller)
+frames_grow(struct stream_checks *stream)
 {
-	struct frame_checks *frame = checker->frame;
-	struct function_facts *facts =
-	    checker->sites.facts[event->site].function;
+	stream->capacity = MAX(4, 2 * stream->capacity);
+	stream->frames =
+	    g_renew(struct frame_checks, stream->frames, stream->capacity);
+}
 
-	if (G_UNLIKELY(facts == NULL))
-		facts = site_table_add(
-		    &checker->sites, checker_site(checker, event->site)->owner);
-	frame->mask = MASK_ALWAYS;
-	frame->serial = ++checker->serial;
-	frame->function = facts;
-	frame->ignores_races =
-	    facts->is_malloc || (caller != NULL && caller->ignores_races);
-	frame->locals = frame->allocas = frame->allocas_end = 0;
-	frame->first_value = checker->stream->values->len;
-	if (event->kind != MT_ENTER)
-		return;
-	/* An array of variable length gives its stack back at its scope's end.
-	 */
-	if (caller != NULL && G_UNLIKELY(caller->allocas != 0) &&
-	    event->address > caller->allocas)
+void
+frame_take_from_caller(struct checker *checker, const struct mt_event *entry)
+{
+	struct frame_checks *caller = checker->frame - 1;
+
+	/* A variable-length array gives its stack back when its scope ends. */
+	if (G_UNLIKELY(caller->allocas != 0) &&
+	    entry->address > caller->allocas)
 		forget_allocas(checker, caller);
-	if (event->address != 0 && !facts->is_opaque)
-		mark_locals(checker, event);
-	if (caller != NULL &&
-	    (caller->mask & checker->sites.masks[event->caller]))
-		pass_arguments(checker, caller, event->caller);
+	if (checker->stream->depth > 1 &&
+	    ((caller->traits & checker->sites.traits[entry->caller]) ||
+		(caller->values & checker->sites.values[entry->caller])))
+		pass_arguments(checker, caller);
 }
 
 /* A function's own variables end with it, so only blocks are returned. */
@@ -287,34 +273,26 @@ pass_result(struct checker *checker, const struct mt_event *event,
 	unsigned to = checker->sites.facts[call].own_slot;
 
 	if (from != NO_SLOT && to != NO_SLOT &&
-	    (checker->frame->mask & MASK_OF_SLOT(from)) &&
+	    (checker->frame->traits & TRAIT_OF_SLOT(from)) &&
 	    checker_site(checker, checker->frame->bounds[from].site)->kind ==
 		MT_ALLOC)
 		set_bound(caller, to, checker->frame->bounds[from]);
 }
 
 void
-frame_leave(struct checker *checker, const struct mt_event *event,
-    struct frame_checks *caller, uint32_t call)
+frame_give_to_caller(struct checker *checker, const struct mt_event *leave)
 {
-	struct frame_checks *frame = checker->frame;
+	struct frame_checks *frame = checker->frame, *caller = frame - 1;
 
-	if (frame->locals != 0)
-		byte_states_set(checker->states, frame->locals,
-		    frame->function->pattern.size, 0);
 	if (G_UNLIKELY(frame->allocas != 0))
 		forget_allocas(checker, frame);
-	if (frame->mask == MASK_ALWAYS)
-		return;
-	if (caller != NULL &&
-	    (event->kind != MT_LEAVE ||
-		!(frame->mask & checker->sites.masks[event->site]) ||
-		!is_direct(checker, caller, call)))
+	if (checker->stream->depth == 1 || leave->kind != MT_LEAVE ||
+	    !is_direct(checker, caller, frame->caller))
 		caller = NULL;
 	if (caller != NULL)
-		pass_result(checker, event, caller, call);
-	if (frame->mask & MASK_OF_VALUES)
-		values_leave(checker, event, caller, call);
+		pass_result(checker, leave, caller, frame->caller);
+	if (frame->values != 0)
+		values_leave(checker, leave, caller, frame->caller);
 }
 
 void
@@ -329,10 +307,8 @@ frame_take_bound(struct checker *checker, const struct mt_event *event)
 		set_bound(checker->frame, slot, bound);
 	else if (event->kind != MT_BOUND)
 		return;
-	else if (event->code < MT_BOUND_ARGUMENTS)
-		checker->stream->arguments[event->code] = bound;
-	else if (event->code == MT_BOUND_OF_ACCESS)
-		checker->stream->access = bound;
+	else if (event->code <= MT_BOUND_OF_ACCESS)
+		checker->stream->bounds[event->code] = bound;
 	else if (event->code == MT_BOUND_OF_MALLOC)
 		checker->stream->calls_malloc = true;
 }

@@ -23,8 +23,9 @@ heap_new(bool is_complete)
 {
 	struct heap *heap = g_new0(struct heap, 1);
 
-	heap->blocks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	heap->pool_blocks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	heap->blocks = g_hash_table_new(NULL, NULL);
+	heap->pool_blocks = g_hash_table_new(NULL, NULL);
+	heap->records = record_pool_make(sizeof(struct block));
 	heap->is_complete = is_complete;
 	return heap;
 }
@@ -34,6 +35,7 @@ heap_free(struct heap *heap)
 {
 	g_hash_table_unref(heap->blocks);
 	g_hash_table_unref(heap->pool_blocks);
+	record_pool_clear(&heap->records);
 	g_free(heap);
 }
 
@@ -229,40 +231,48 @@ fill_block(struct checker *checker, const struct block *block,
 		surround_block(checker, block);
 }
 
+/* It replaces any earlier block at its address. */
+static struct block *
+put_block(struct heap *heap, struct block model)
+{
+	GHashTable *table = heap_table(heap, model.family == MT_POOL);
+	struct block *block = g_hash_table_lookup(table, (void *)model.base);
+
+	if (block == NULL) {
+		block = record_pool_take(&heap->records);
+		g_hash_table_insert(table, (void *)model.base, block);
+	}
+	*block = model;
+	return block;
+}
+
 static struct block *
 add_block(struct checker *checker, const struct mt_event *event,
     enum mt_family family)
 {
-	GHashTable *table = heap_table(checker->heap, family == MT_POOL);
-	struct block *block =
-	    g_hash_table_lookup(table, (void *)event->address);
-	const struct range *range = object_map_newest(checker->state->objects);
+	const struct range *range = object_map_newest(checker_objects(checker));
 
-	if (block == NULL) {
-		block = g_new(struct block, 1);
-		g_hash_table_insert(table, (void *)event->address, block);
-	}
-	*block = (struct block){.base = event->address,
-	    .size = event->size,
-	    .object = range != NULL ? range->object : NULL,
-	    .serial = range != NULL ? range->serial : 0,
-	    .family = family,
-	    .passes = checker->span->passes[event->site],
-	    .allocation = checker_ref(checker, event),
-	    .opaque_calls = checker->opaque_calls};
-	return block;
+	return put_block(checker->heap,
+	    (struct block){.base = event->address,
+		.size = event->size,
+		.object = range != NULL ? range->object : NULL,
+		.serial = range != NULL ? range->serial : 0,
+		.family = family,
+		.passes = checker->span->passes[event->site],
+		.allocation = checker_ref(checker, event),
+		.opaque_calls = checker->opaque_calls});
 }
 
 /* Only glibc's own malloc() is known to put headers between its blocks. */
 static bool
-has_no_headers(struct checker *checker, const struct mt_event *event)
+has_no_headers(struct checker *checker, uint32_t site, uint64_t address)
 {
-	const char *name = checker_site(checker, event->site)->name;
+	const char *name = checker_site(checker, site)->name;
 
-	return event->address % CHUNK_ALIGNMENT != 0 ||
+	return address % CHUNK_ALIGNMENT != 0 ||
 	    g_str_has_prefix(name, "je_") || g_str_has_prefix(name, "tc_") ||
 	    g_str_has_prefix(name, "mi_") || checker->sites.has_own_malloc ||
-	    (*byte_states_at(checker->states, event->address - 1) & BYTE_LAST);
+	    (*byte_states_at(checker->states, address - 1) & BYTE_LAST);
 }
 
 void
@@ -279,10 +289,46 @@ heap_allocate(struct checker *checker, const struct mt_event *event)
 	    event->address + event->size < event->address)
 		return;
 	if (family != MT_POOL && family != MT_MAPPING && !heap->is_packed)
-		heap->is_packed = has_no_headers(checker, event);
+		heap->is_packed =
+		    has_no_headers(checker, event->site, event->address);
 	fill_block(checker, add_block(checker, event, family),
 	    old.base != 0 ? &old : NULL, site);
 	checker->stream->calls_malloc = false;
+}
+
+/* Its bytes are taken to be set, and only its allocation's site is known. */
+static void
+inherit_block(void *context, const struct range *range)
+{
+	struct checker *checker = context;
+
+	if (!range->is_inherited || range->is_carved || range->has_children ||
+	    range->size > MAX_BLOCK ||
+	    (range->family != MT_MALLOC && range->family != MT_NEW &&
+		range->family != MT_NEW_ARRAY))
+		return;
+	const struct block *block = put_block(checker->heap,
+	    (struct block){.base = range->base,
+		.size = range->is_empty ? 0 : range->size,
+		.object = range->object,
+		.serial = range->serial,
+		.family = range->family,
+		.is_inherited = true,
+		.allocation = {.site = range->site, .thread = 1},
+		.opaque_calls = checker->opaque_calls});
+
+	checker->heap->is_packed |=
+	    has_no_headers(checker, range->site, block->base);
+	byte_states_set(checker->states, block->base, block->size, BYTE_LIVE);
+	mark_ends(checker, block);
+	surround_block(checker, block);
+}
+
+void
+heap_inherit(struct checker *checker)
+{
+	blocks_visit(object_map_blocks(checker_objects(checker)), inherit_block,
+	    checker);
 }
 
 void
@@ -306,6 +352,7 @@ heap_release(
 	if (family == MT_MAPPING && event->size != 0 &&
 	    event->size < block->size) {
 		g_hash_table_remove(heap->blocks, (void *)event->address);
+		record_pool_return(&heap->records, block);
 		return;
 	}
 	block->is_freed = true;
@@ -353,7 +400,7 @@ heap_block_of(struct checker *checker, uint64_t address)
 
 	if (!(state & (BYTE_LIVE | BYTE_FREED | BYTE_POOL)))
 		return NULL;
-	object_map_find(checker->state->objects, address, &place);
+	object_map_find(checker_objects(checker), address, &place);
 	struct block *block = state & BYTE_FREED ?
 	    NULL :
 	    g_hash_table_lookup(table, (void *)place.base);
@@ -391,11 +438,11 @@ finding_relate_block(
 	struct mt_event event = {
 	    .address = block->base, .size = block->size, .kind = MT_FREE};
 	struct snapshot at =
-	    snapshot_of_ref(checker->state, &block->release, event);
+	    snapshot_of_ref(checker_state(checker), &block->release, event);
 
 	if (block->is_freed)
 		finding_relate(finding, RELATED_FREE, &at);
 	event.kind = MT_ALLOC;
-	at = snapshot_of_ref(checker->state, &block->allocation, event);
+	at = snapshot_of_ref(checker_state(checker), &block->allocation, event);
 	finding_relate(finding, RELATED_ALLOCATION, &at);
 }

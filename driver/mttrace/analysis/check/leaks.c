@@ -10,6 +10,8 @@
 #define CHUNK_ALIGNMENT 16
 
 struct node {
+	uint64_t base,
+	    size; /* Copies, so that a search need not visit blocks. */
 	const struct block *block;
 	struct node *leader; /* The lost block that leads to this one. */
 	bool is_reached;
@@ -23,15 +25,7 @@ struct search {
 	GArray *dead_stacks; /* Their handles, in order. */
 };
 
-static int
-compare_nodes(const void *left, const void *right)
-{
-	const struct node *a = left, *b = right;
-
-	return (a->block->base > b->block->base) -
-	    (a->block->base < b->block->base);
-}
-
+/* It also orders rows that start with a word. */
 static int
 compare_words(const void *left, const void *right)
 {
@@ -52,34 +46,15 @@ list_live_blocks(struct checker *checker, bool is_pool)
 	while (g_hash_table_iter_next(&blocks, NULL, (void **)&node.block)) {
 		if (node.block->is_freed || node.block->family == MT_MAPPING)
 			continue;
+		node.base = node.block->base;
+		node.size = node.block->size;
 		if (!is_pool ||
-		    blocks_has(object_map_blocks(checker->state->objects),
+		    blocks_has(object_map_blocks(checker_objects(checker)),
 			node.block->base, MT_POOL, node.block->size))
 			g_array_append_val(nodes, node);
 	}
-	g_array_sort(nodes, compare_nodes);
+	g_array_sort(nodes, compare_words);
 	return nodes;
-}
-
-static struct node *
-node_at(const GArray *nodes, uint64_t address)
-{
-	struct node *all = (struct node *)nodes->data;
-	size_t low = 0, high = nodes->len;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (all[middle].block->base <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low != 0 &&
-		address - all[low - 1].block->base <
-		    MAX(all[low - 1].block->size, 1) ?
-	    &all[low - 1] :
-	    NULL;
 }
 
 /* Of rows that start with a word, the first whose word is not below `key`. */
@@ -97,6 +72,18 @@ lower_bound(const GArray *rows, size_t row_size, uint64_t key)
 			high = middle;
 	}
 	return low;
+}
+
+static struct node *
+node_at(const GArray *nodes, uint64_t address)
+{
+	size_t next = lower_bound(nodes, sizeof(struct node), address + 1);
+	struct node *node =
+	    next != 0 ? &g_array_index(nodes, struct node, next - 1) : NULL;
+
+	return node != NULL && address - node->base < MAX(node->size, 1) ?
+	    node :
+	    NULL;
 }
 
 /* With no leader, the node is reachable. */
@@ -149,7 +136,7 @@ scan_pending(struct search *search, struct node *leader)
 static bool
 is_on_dead_stack(const struct search *search, uint64_t address)
 {
-	uint64_t stack_start = search->checker->state->process->stack_start;
+	uint64_t stack_start = search->checker->process->stack_start;
 	size_t next =
 	    lower_bound(search->dead_stacks, sizeof(uint64_t), address + 1);
 
@@ -172,7 +159,7 @@ is_chunk_pointer(const struct search *search, struct reference word)
 	    word.value + sizeof(uint64_t) <
 		target->block->base + target->block->size)
 		return false;
-	object_map_find(search->checker->state->objects, word.address, &place);
+	object_map_find(checker_objects(search->checker), word.address, &place);
 	return place.object->kind == OBJECT_UNKNOWN;
 }
 
@@ -215,14 +202,15 @@ must_be_freed(const struct search *search, const struct block *block)
 	const struct mt_site *site =
 	    checker_site(checker, block->allocation.site);
 
-	if (site->owner == NULL || (site->effects & MT_KEPT) ||
+	if (site->owner == NULL || block->is_inherited ||
+	    (site->effects & MT_KEPT) ||
 	    ((site->effects & MT_USED_INSIDE) &&
 		!(libc_effects(site->name) & LIBC_HANDS_OVER)) ||
 	    may_be_in_registers(search, block))
 		return false;
 	if (block->family == MT_POOL)
 		return checker->sites.frees_from_pools;
-	return checker->state->process->sees_inner_blocks ||
+	return checker->process->sees_inner_blocks ||
 	    block->opaque_calls == checker->opaque_calls;
 }
 
@@ -285,7 +273,8 @@ report(struct search *search, struct node *node)
 		return;
 	struct finding model = {.problem = PROBLEM_LEAK,
 	    .cause = CAUSE_UNREACHABLE,
-	    .at = snapshot_of_ref(search->checker->state, &lost->allocation,
+	    .at = snapshot_of_ref(checker_state(search->checker),
+		&lost->allocation,
 		(struct mt_event){.address = lost->base,
 		    .size = lost->size,
 		    .kind = MT_ALLOC}),

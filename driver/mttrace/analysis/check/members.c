@@ -88,7 +88,7 @@ member_array_at(struct checker *checker, struct mt_event access,
 	struct place place;
 
 	access.address = address;
-	object_map_find_access(checker->state->objects, &access, &place);
+	object_map_find_access(checker_objects(checker), &access, &place);
 	return member_array_find(
 	    type_of_place(&place, checker_site(checker, access.site)),
 	    place.offset, array);

@@ -2,14 +2,38 @@
 
 #include "analysis/check/heap.h"
 
-/* A load of what an overrun stored past a block's end has the same cause. */
+/* How far past a block's end its later overruns are taken to have one cause. */
+#define SMALL_SPILL 8
+
+/*
+ * A block that is a little too short is overrun by each line that uses it. And
+ * to load what an overrun has stored, however far out, is no new mistake.
+ */
 static bool
-reads_spill(const struct block *block, const struct mt_event *event)
+follows_overrun(const struct block *block, const struct mt_event *event)
 {
-	return block != NULL && block->spill != NULL &&
-	    block->spill->count != 0 && event->kind == MT_LOAD &&
-	    event->address >= block->base &&
-	    event->address + event->size <= block->spill_end;
+	const struct finding *first = block != NULL ? block->spill : NULL;
+	uint64_t end = event->address + event->size;
+
+	if (first == NULL || first->count == 0 ||
+	    first->at.event.site == event->site || event->address < block->base)
+		return false;
+	if (event->kind == MT_LOAD)
+		return end <= MAX(block->spill_end,
+				  block->base + block->size + SMALL_SPILL);
+	return first->at.event.kind == MT_STORE &&
+	    end <= block->base + block->size + SMALL_SPILL;
+}
+
+static void
+note_spill(
+    struct block *block, const struct mt_event *event, struct finding *finding)
+{
+	if (event->kind == MT_STORE || block->spill == NULL)
+		block->spill = finding;
+	if (event->kind == MT_STORE)
+		block->spill_end =
+		    MAX(block->spill_end, event->address + event->size);
 }
 
 void
@@ -20,10 +44,8 @@ report_overrun(struct checker *checker, const struct mt_event *event,
 	struct block *block = heap_block_of(checker, start);
 	struct finding model;
 
-	if (cause == CAUSE_OUT_OF_OBJECT && reads_spill(block, event)) {
-		block->spill->count++;
+	if (cause == CAUSE_OUT_OF_OBJECT && follows_overrun(block, event))
 		return;
-	}
 	if (checker_begin_finding(
 		checker, event, PROBLEM_OVERRUN, cause, &model)) {
 		model.start = start;
@@ -37,10 +59,7 @@ report_overrun(struct checker *checker, const struct mt_event *event,
 			&model),
 		    block);
 	}
-	if (block != NULL && event->kind == MT_STORE &&
-	    cause == CAUSE_OUT_OF_OBJECT) {
-		block->spill = facts->finding;
-		block->spill_end =
-		    MAX(block->spill_end, event->address + event->size);
-	}
+	if (block != NULL && cause == CAUSE_OUT_OF_OBJECT &&
+	    event->address >= block->base)
+		note_spill(block, event, facts->finding);
 }

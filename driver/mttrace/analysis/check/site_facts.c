@@ -9,7 +9,8 @@ site_table_init(
     struct site_table *table, const struct mt_program *program, size_t capacity)
 {
 	*table = (struct site_table){.program = program,
-	    .masks = g_new0(uint64_t, capacity),
+	    .traits = g_new0(uint16_t, capacity),
+	    .values = g_new0(uint64_t, capacity),
 	    .facts = g_new0(struct site_facts, capacity),
 	    .functions = g_ptr_array_new(),
 	    .allocators = g_hash_table_new(g_str_hash, g_str_equal),
@@ -29,7 +30,8 @@ site_table_clear(struct site_table *table)
 	}
 	g_ptr_array_unref(table->functions);
 	g_hash_table_unref(table->allocators);
-	g_free(table->masks);
+	g_free(table->traits);
+	g_free(table->values);
 	g_free(table->facts);
 }
 
@@ -77,24 +79,46 @@ role_of_read(const char *name)
 static enum access_role
 role_of(const struct mt_site *site)
 {
-	if (site->kind != MT_LOAD && site->kind != MT_STORE)
+	if (site->family == MT_THREAD_LOCAL)
+		return ROLE_THREAD_LOCAL;
+	if ((site->kind != MT_LOAD && site->kind != MT_STORE &&
+		site->event_kind != MT_SYNC) ||
+	    strcmp(site->name, "load") == 0 || strcmp(site->name, "store") == 0)
 		return ROLE_PLAIN;
-	if (strcmp(site->name, "load") == 0 || strcmp(site->name, "store") == 0)
-		return ROLE_PLAIN;
+	if (site->event_kind == MT_SYNC)
+		return strcmp(site->name, "cmpxchg") == 0 ? ROLE_MAY_WRITE :
+							    ROLE_UPDATES;
 	if (is_block_copy(site->name))
 		return site->kind == MT_LOAD ? ROLE_COPIES_FROM :
 					       ROLE_COPIES_TO;
 	return site->kind == MT_LOAD ? role_of_read(site->name) : ROLE_PLAIN;
 }
 
-/* An output's bytes are logged after the call, which may have woken a thread.
- */
+/* An output's bytes are logged after its call, which may wake a thread. */
 static bool
 cannot_race(const struct mt_site *site)
 {
 	return (site->provenance & (MT_PRIVATE | MT_SPECULATED)) != 0 ||
 	    (site->kind == MT_LOAD && strcmp(site->name, "load") != 0 &&
 		(libc_effects(site->name) & LIBC_WAKES));
+}
+
+static unsigned
+traits_of_access(const struct mt_site *site, enum access_role role)
+{
+	unsigned traits = cannot_race(site) ? ACCESS_CANNOT_RACE : 0;
+
+	if (site->provenance & MT_WALKS)
+		traits |= strcmp(site->name, "store") == 0 ?
+		    ACCESS_WALKS | ACCESS_MAKES_RUNS :
+		    ACCESS_WALKS;
+	if (site->provenance & MT_BOUNDED)
+		traits |= ACCESS_IS_BOUNDED;
+	if (site->provenance & MT_OPEN_ENDED)
+		traits |= ACCESS_NEEDS_ALL_CHECKS;
+	if (role == ROLE_COPIES_FROM || role == ROLE_COPIES_TO)
+		traits |= ACCESS_COPIES;
+	return traits;
 }
 
 static void
@@ -106,21 +130,18 @@ add_site(
 
 	*facts = (struct site_facts){.role = role_of(site),
 	    .provenance = site->provenance,
+	    .order = site->order,
 	    .base_slot = NO_SLOT,
 	    .own_slot = NO_SLOT,
-	    .makes_runs = (site->provenance & MT_WALKS) &&
-		strcmp(site->name, "store") == 0};
+	    .direct_from = *site->name != '\0' ? site->owner->site : 0};
 	if (site->kind == MT_LOAD || site->event_kind == MT_CALL)
-		table->masks[index] =
+		table->values[index] =
 		    mask_of_value(value_key(MT_FROM_SITE, index));
-	if (facts->role >= ROLE_COPIES_FROM ||
-	    (site->event_kind != MT_BOUND &&
-		(site->provenance & (MT_WALKS | MT_BOUNDED | MT_OPEN_ENDED))))
-		table->masks[index] |= MASK_ALWAYS;
-	if (cannot_race(site))
-		table->masks[index] |= MASK_RACE_FREE;
-	facts->has_only_bounds =
-	    facts->role == ROLE_PLAIN && !(site->provenance & MT_OPEN_ENDED);
+	if (site->kind == MT_LOAD || site->kind == MT_STORE)
+		table->traits[index] = traits_of_access(site, facts->role);
+	if (site->event_kind == MT_BOUND && site->code <= MT_BOUND_OF_ACCESS &&
+	    !(site->provenance & MT_NO_BOUND))
+		table->traits[index] = BOUND_IS_ORDINARY;
 	if ((site->provenance & MT_PRIVATE) && site->local != NULL)
 		function->is_private[site->local - site->owner->locals] = true;
 	if (site->family == MT_POOL &&
@@ -141,10 +162,15 @@ slot_of_source(
 	if (flow->source != MT_FROM_SITE)
 		return NO_SLOT;
 	struct site_facts *from = &table->facts[flow->from];
+	enum mt_kind kind = table->program->sites[flow->from]->event_kind;
 
 	if (from->own_slot == NO_SLOT && *next_slot < BOUND_SLOTS) {
 		from->own_slot = (*next_slot)++;
-		table->masks[flow->from] |= MASK_OF_SLOT(from->own_slot);
+		if (kind == MT_BOUND)
+			table->traits[flow->from] = 0;
+		else if (kind == MT_CALL)
+			table->traits[flow->from] |=
+			    TRAIT_OF_SLOT(from->own_slot);
 	}
 	return from->own_slot;
 }
@@ -160,17 +186,19 @@ add_flow(
 	if (flow->way > MT_MASKED)
 		return;
 	if (flow->use < MT_FLOW_BASE) {
-		table->masks[flow->site] |=
+		table->values[flow->site] |=
 		    mask_of_value(value_key(flow->source, flow->from));
 	} else if (flow_is_from_argument_bound(table->program, flow)) {
-		table->masks[flow->site] |= MASK_ALWAYS;
+		table->traits[flow->site] |= CALL_HAS_BOUNDS;
 	} else {
 		unsigned slot = slot_of_source(table, flow, next_slot);
 
-		if (slot != NO_SLOT)
-			table->masks[flow->site] |= MASK_OF_SLOT(slot);
-		if (flow->use != MT_FLOW_ARGUMENT_BASE)
+		if (flow->use != MT_FLOW_ARGUMENT_BASE) {
 			facts->base_slot = slot;
+			table->traits[flow->site] &= ~TRAITS_OF_SLOTS;
+		}
+		if (slot != NO_SLOT)
+			table->traits[flow->site] |= TRAIT_OF_SLOT(slot);
 	}
 }
 
@@ -196,7 +224,7 @@ link_edges(struct site_table *table, const struct mt_function *function)
 	for (size_t i = 0; i < function->edge_count; i++) {
 		const struct mt_edge *edge = &function->edges[i];
 
-		table->masks[edge->site] |=
+		table->values[edge->site] |=
 		    tested[edge->from - function->blocks] |
 		    merged[edge->to - function->blocks];
 	}
@@ -213,10 +241,8 @@ watch_pool_stores(struct site_table *table, const struct mt_function *function)
 	    i < program->site_count && program->sites[i]->owner == function;
 	    i++)
 		if (program->sites[i]->kind == MT_STORE &&
-		    site_is_in_allocator(table, i)) {
-			table->masks[i] |= MASK_ALWAYS;
-			table->facts[i].has_only_bounds = false;
-		}
+		    site_is_in_allocator(table, i))
+			table->traits[i] |= ACCESS_NEEDS_ALL_CHECKS;
 }
 
 static bool
@@ -254,6 +280,8 @@ site_table_add(struct site_table *table, const struct mt_function *function)
 		table->replaces_new |= !facts->is_malloc;
 		table->has_own_malloc |= facts->is_malloc;
 	}
+	if (!facts->is_opaque && !facts->is_malloc)
+		table->traits[function->site] = ENTRY_IS_ORDINARY;
 	table->common_kinds &= function->kinds;
 	g_ptr_array_add(table->functions, facts);
 	return table->facts[function->site].function = facts;

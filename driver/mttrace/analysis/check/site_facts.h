@@ -2,29 +2,51 @@
  * What the checks have worked out about each site, when its function was first
  * entered.
  *
- * Most events concern nothing that is being followed. To find that out quickly,
- * a site has a mask of what it depends on, and a frame has a mask of what it is
- * following. Only an event whose two masks meet takes the slow path.
+ * Most events need nothing but their bytes' states. To find that out quickly, a
+ * site has a few bits of traits in a dense table, and a frame has the traits
+ * that matter in it. In the same way, a site has a mask of the values that it
+ * uses, and a frame has a mask of the uninitialised values that it holds.
  */
 #ifndef ANALYSIS_CHECK_SITE_FACTS_H
 #define ANALYSIS_CHECK_SITE_FACTS_H
 
 #include "analysis/check/finding.h"
 
-/* A frame's bounds: those of its arguments, then of blocks that it was given.
- */
+/* A frame has the bounds of its arguments, and of some blocks that it got. */
 #define BOUND_SLOTS (MT_BOUND_ARGUMENTS + 4)
 #define NO_SLOT UINT8_MAX
 
-#define VALUE_BITS 48
-#define MASK_OF_VALUES ((UINT64_C(1) << VALUE_BITS) - 1)
-#define MASK_OF_SLOT(slot) (UINT64_C(1) << (VALUE_BITS + (slot)))
-#define MASK_ALWAYS (UINT64_C(1) << 63)
-#define MASK_RACE_FREE (UINT64_C(1) << 62) /* Only sites have this. */
+/* The lowest traits are the slots of the bounds that a site uses or sets. */
+#define TRAIT_OF_SLOT(slot) (1u << (slot))
+#define TRAITS_OF_SLOTS (TRAIT_OF_SLOT(BOUND_SLOTS) - 1)
 
-_Static_assert(MASK_OF_SLOT(BOUND_SLOTS) <= MASK_RACE_FREE, "too many slots");
+/* What the others mean depends on the kind of site. */
+enum site_trait {
+	ACCESS_WALKS = 1 << BOUND_SLOTS,
+	ACCESS_MAKES_RUNS = ACCESS_WALKS << 1, /* See struct store_run. */
+	ACCESS_IS_BOUNDED = ACCESS_WALKS << 2,
+	ACCESS_COPIES = ACCESS_WALKS << 3,
+	ACCESS_NEEDS_ALL_CHECKS = ACCESS_WALKS << 4,
+	ACCESS_CANNOT_RACE = ACCESS_WALKS << 5,
 
-/* What an access does with the bytes, if it is not a plain load or store. */
+	CALL_HAS_BOUNDS = ACCESS_WALKS, /* They are the events before it. */
+	/* It has gone to untraced code that may write or synchronise. */
+	CALL_WAS_UNTRACED = ACCESS_CANNOT_RACE,
+	CALL_IS_HARMLESS = ACCESS_MAKES_RUNS, /* Its callee has no traits. */
+
+	/* The function has its facts, and is neither opaque nor malloc(). */
+	ENTRY_IS_ORDINARY = ACCESS_WALKS,
+
+	/* It only waits for the access or the call that follows it. */
+	BOUND_IS_ORDINARY = ACCESS_WALKS
+};
+
+/* These matter in every frame. */
+#define COMMON_TRAITS (ACCESS_CANNOT_RACE - ACCESS_WALKS)
+
+_Static_assert(ACCESS_CANNOT_RACE <= UINT16_MAX, "there are too many slots");
+
+/* What a site does with its bytes, if it is not a plain load or store. */
 enum access_role {
 	ROLE_PLAIN,
 	ROLE_INSPECTS, /* It need not depend on all of them. */
@@ -32,7 +54,10 @@ enum access_role {
 	ROLE_COMPARES, /* The first does. */
 	ROLE_OUTPUTS,
 	ROLE_COPIES_FROM,
-	ROLE_COPIES_TO
+	ROLE_COPIES_TO,
+	ROLE_UPDATES,	  /* An atomic operation that both reads and writes. */
+	ROLE_MAY_WRITE,	  /* A compare-and-exchange. */
+	ROLE_THREAD_LOCAL /* The MT_REGION of such a variable. */
 };
 
 /* What untraced code may do, beyond what the trace shows. */
@@ -81,9 +106,10 @@ struct site_facts {
 	uint8_t base_slot; /* The bound that its address or result must obey. */
 	uint8_t own_slot;  /* The bound that it sets. */
 	uint16_t callee; /* enum callee_trait, once it has left traced code. */
-	uint8_t diagnoses;    /* How many times a fault here was looked into. */
-	bool makes_runs;      /* It stores through a moving pointer. */
-	bool has_only_bounds; /* Nothing else puts MASK_ALWAYS in its mask. */
+	uint8_t order;	 /* enum mt_order. */
+	uint8_t diagnoses; /* How many times a fault here was looked into. */
+	/* Of a call: the entry site of its owner, if it names its callee. */
+	uint32_t direct_from;
 	union {
 		struct function_facts *function; /* Of an entry. */
 		struct finding *finding;	 /* The latest that was here. */
@@ -96,7 +122,8 @@ struct site_facts {
 
 struct site_table {
 	const struct mt_program *program;
-	uint64_t *masks;
+	uint16_t *traits; /* By site, as are the next two. */
+	uint64_t *values;
 	struct site_facts *facts;
 	GPtrArray *functions;	/* Of struct function_facts. */
 	GHashTable *allocators; /* Names of the functions that run a pool. */
@@ -137,7 +164,7 @@ value_key(enum mt_flow_source source, uint32_t number)
 static inline uint64_t
 mask_of_value(uint64_t key)
 {
-	return UINT64_C(1) << ((key >> 2) + key % 4 * 17) % VALUE_BITS;
+	return UINT64_C(1) << ((key >> 2) + key % 4 * 17) % 64;
 }
 
 #endif

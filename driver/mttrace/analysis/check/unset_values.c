@@ -32,14 +32,14 @@ forget(struct checker *checker, struct frame_checks *frame, uint64_t key,
 {
 	GArray *values = checker->stream->values;
 
-	frame->mask &= ~MASK_OF_VALUES;
+	frame->values = 0;
 	for (size_t n = values->len; n-- > frame->first_value;) {
 		const struct unset_value *value = value_at(checker, n);
 
 		if (block != NULL ? value->block == block : value->key == key)
 			g_array_remove_index_fast(values, n);
 		else
-			frame->mask |= mask_of_value(value->key);
+			frame->values |= mask_of_value(value->key);
 	}
 }
 
@@ -51,7 +51,7 @@ remember(struct checker *checker, struct frame_checks *frame,
 	    MAX_FRAME_VALUES)
 		return;
 	g_array_append_val(checker->stream->values, value);
-	frame->mask |= mask_of_value(value.key);
+	frame->values |= mask_of_value(value.key);
 }
 
 /* Arithmetic on a value that is only partly unset may not need that part. */
@@ -78,7 +78,7 @@ find_used(const struct checker *checker, uint32_t site, enum mt_flow_use use,
 {
 	const struct site_facts *facts = &checker->sites.facts[site];
 
-	if (!(checker->frame->mask & MASK_OF_VALUES))
+	if (checker->frame->values == 0)
 		return false;
 	for (uint32_t i = 0; i < facts->flow_count; i++)
 		if (facts->flows[i].use == use &&
@@ -119,10 +119,11 @@ static void
 relate_past(struct checker *checker, struct finding *finding,
     const struct unset_value *value, const GPtrArray *copies, uint64_t origin)
 {
-	struct snapshot at = snapshot_of_ref(checker->state, &value->read,
-	    (struct mt_event){.address = value->address,
-		.size = value->size,
-		.kind = MT_LOAD});
+	struct snapshot at =
+	    snapshot_of_ref(checker_state(checker), &value->read,
+		(struct mt_event){.address = value->address,
+		    .size = value->size,
+		    .kind = MT_LOAD});
 	const struct block *block = heap_block_of(checker, origin);
 
 	if (value->read.id != finding->at.id &&
@@ -132,7 +133,7 @@ relate_past(struct checker *checker, struct finding *finding,
 	    i < copies->len; i++) {
 		const struct copy *copy = copies->pdata[i];
 
-		at = snapshot_of_ref(checker->state, &copy->at,
+		at = snapshot_of_ref(checker_state(checker), &copy->at,
 		    (struct mt_event){.address = copy->to,
 			.size = copy->size,
 			.kind = MT_STORE});
@@ -161,7 +162,8 @@ report(struct checker *checker, const struct mt_event *event, enum cause cause,
 	checker_name(checker, &model, origin, value->size);
 	if (model.object == NULL)
 		checker_name(checker, &model, value->address, value->size);
-	if (model.field == NULL && local != NULL && *local->name != '\0')
+	if (model.field == NULL && local != NULL && *local->name != '\0' &&
+	    (model.object == NULL || model.object->kind == OBJECT_STACK))
 		model.field = local->name;
 	model.start = value->address;
 	model.size = value->size;

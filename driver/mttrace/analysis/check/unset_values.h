@@ -7,6 +7,14 @@
 
 #include "analysis/check/checker.h"
 
+/* If this is false, the site concerns none of the frame's unset values. */
+static inline bool
+uses_unset_value(const struct checker *checker, uint32_t site)
+{
+	return checker->frame->values != 0 &&
+	    (checker->frame->values & checker->sites.values[site]) != 0;
+}
+
 /* Checks an access's address, and forgets what its site last loaded. */
 void values_before_access(struct checker *, const struct mt_event *);
 

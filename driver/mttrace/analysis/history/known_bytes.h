@@ -37,14 +37,17 @@ range_of(const struct mt_event *event)
 	    event->address, last < event->address ? UINT64_MAX : last};
 }
 
-/* Whether a free or an allocation is half of a resize. Format 1 has only names.
+/*
+ * Whether a free or an allocation may be half of a resize. Format 1 has only
+ * names, and a call through a pointer does not even have that.
  */
 static inline bool
 site_may_resize(const struct mt_site *site)
 {
-	return site->family != MT_NO_FAMILY ?
-	    (site->effects & MT_RESIZES) != 0 :
-	    strstr(site->name, "realloc") != NULL;
+	if (site->family == MT_NO_FAMILY)
+		return strstr(site->name, "realloc") != NULL;
+	return (site->effects & MT_RESIZES) ||
+	    ((site->effects & MT_INNER) && *site->name == '\0');
 }
 
 static inline bool

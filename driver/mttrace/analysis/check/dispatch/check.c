@@ -1,20 +1,24 @@
 #include "analysis/check/check.h"
 
-#include "analysis/check/deadlocks.h"
 #include "analysis/check/dispatch/take_events.h"
+#include "analysis/check/dispatch/take_steps.h"
 #include "analysis/check/heap.h"
+#include "analysis/check/threads/deadlocks.h"
+
+/* Parts of this size are still in the cache when they are taken. */
+#define PART_EVENTS (1 << 15)
 
 static void
 on_acquired(void *context, struct lock_thread *thread, struct hold *hold,
     const struct wait *wait)
 {
 	struct check *check = context;
-	const struct checker *checker = &check->checker;
+	struct checker *checker = &check->checker;
 
 	if (wait != NULL && !wait->has_limit && hold->count == 1 &&
 	    (checker->problems & PROBLEM_BIT(PROBLEM_LOCK_ORDER)) &&
 	    checker->span->passes[hold->at.site])
-		lock_order_add(check->lock_order, checker->state, thread);
+		lock_order_add(check->lock_order, checker, thread);
 }
 
 static void
@@ -22,8 +26,10 @@ stream_free(void *data)
 {
 	struct stream_checks *stream = data;
 
-	if (stream != NULL)
-		g_array_unref(stream->values);
+	if (stream == NULL)
+		return;
+	g_array_unref(stream->values);
+	g_free(stream->frames);
 	g_free(stream);
 }
 
@@ -64,7 +70,7 @@ static void
 end_process(struct analysis *analysis, struct state *shared)
 {
 	struct check *check = (struct check *)analysis;
-	struct state *state = check->checker.state;
+	struct state *state = check->checker.lagging_state;
 	unsigned problems = check->checker.problems;
 
 	if (state->process == shared->process && !check->is_cut_short &&
@@ -84,6 +90,40 @@ end_process(struct analysis *analysis, struct state *shared)
 	g_array_unref(check->exit.references);
 }
 
+static void *
+new_part(const struct analysis *analysis)
+{
+	return packer_new(
+	    &((struct check *)analysis)->packer_memory, analysis->events);
+}
+
+/* It picks nothing, since merge() takes all the events from the part. */
+static void
+scan(void *part, const struct span *span, uint64_t *picks)
+{
+	(void)picks;
+	packer_add(part, span);
+}
+
+static void
+merge(struct analysis *analysis, void *part)
+{
+	struct check *check = (struct check *)analysis;
+	struct packer *packer = part;
+
+	for (const struct packed_span *span = packer->first;
+	    span != NULL && !check->is_cut_short; span = span->next)
+		take_steps(check, span);
+	packer_empty(packer);
+}
+
+static void
+end_part(struct analysis *analysis, void *part)
+{
+	(void)analysis;
+	packer_free(part);
+}
+
 static unsigned
 events_for(unsigned problems)
 {
@@ -93,8 +133,10 @@ events_for(unsigned problems)
 
 	if (problems & (PROBLEMS_OF_MEMORY | PROBLEM_BIT(PROBLEM_RACE)))
 		events |= MT_WANT_ACCESSES;
+	if (problems & PROBLEM_BIT(PROBLEM_LOCK_ORDER))
+		events |= MT_WANT(MT_STORE);
 	if (problems & PROBLEM_BIT(PROBLEM_UNINITIALISED))
-		events |= MT_WANT(MT_BRANCH) | MT_WANT(MT_JUMP);
+		events |= EDGE_KINDS;
 	if (problems & PROBLEM_BIT(PROBLEM_LEAK))
 		events |= MT_WANT(MT_REFERENCE);
 	return events;
@@ -103,7 +145,10 @@ events_for(unsigned problems)
 struct check *
 check_new(const struct session *session, unsigned problems)
 {
-	static const struct analysis_methods methods = {.take = check_take,
+	static const struct analysis_methods methods = {.scan = scan,
+	    .new_part = new_part,
+	    .merge = merge,
+	    .end_part = end_part,
 	    .begin_process = begin_process,
 	    .end_process = end_process};
 	struct check *check = g_new0(struct check, 1);
@@ -111,16 +156,15 @@ check_new(const struct session *session, unsigned problems)
 
 	check->analysis = (struct analysis){.methods = &methods,
 	    .events = events_for(problems) | state_wanted(state),
-	    .needs_past = true};
-	check->frame_offset =
-	    stacks_reserve(state->stacks, sizeof(struct frame_checks));
-	check->checker.state = state;
+	    .needs_past = true,
+	    .part_events = PART_EVENTS};
+	check->checker.lagging_state = state;
 	check->session = session;
 	check->checker.findings = &check->findings;
 	check->checker.problems = problems;
-	check->no_frame.mask = MASK_ALWAYS;
 	site_table_init(&check->checker.sites, session->program,
 	    site_capacity(session->program));
+	packer_memory_init(&check->packer_memory);
 	findings_init(&check->findings);
 	check->result.findings = check->findings.all;
 	check->result.waits =
@@ -132,9 +176,10 @@ void
 check_free(struct check *check)
 {
 	site_table_clear(&check->checker.sites);
+	packer_memory_clear(&check->packer_memory);
 	findings_clear(&check->findings);
 	g_array_unref(check->result.waits);
-	state_free(check->checker.state);
+	state_free(check->checker.lagging_state);
 	g_free(check);
 }
 

@@ -10,17 +10,9 @@
 
 #define MAX_SHORT 128 /* Up to here, states are read a word at a time. */
 
-#define LOOK_AHEAD 24 /* How many events early their data is fetched. */
-
-/* The states that an access of up to a word's size cannot simply pass over. */
-#define FIRST_BYTES(size) (UINT64_MAX >> (64 - 8 * (size)))
-#define WATCHED(size)                                                   \
-	((FIRST_BYTES(size) & EACH_BYTE(BYTE_FORBIDDEN | BYTE_UNSET)) | \
-	    (FIRST_BYTES(size) >> 8 & EACH_BYTE(BYTE_LAST)))
-
 /* The states of an access's bytes. Its own last byte may be an object's last.
  */
-static unsigned
+static inline unsigned
 states_under(struct byte_states *states, uint64_t address, uint64_t size)
 {
 	if (size > MAX_SHORT ||
@@ -28,15 +20,34 @@ states_under(struct byte_states *states, uint64_t address, uint64_t size)
 		return byte_states_union(states, address, size - 1) |
 		    (*byte_states_at(states, address + size - 1) & ~BYTE_LAST);
 	const uint8_t *bytes = byte_states_at(states, address);
-	uint64_t word = 0;
+	uint64_t word = bytes[size - 1] & ~BYTE_LAST;
 
-	for (; size > sizeof(word); size -= sizeof(word), bytes += sizeof(word))
-		word |= state_word(bytes);
-	word |=
-	    state_word(bytes) << (64 - 8 * size) & ~((uint64_t)BYTE_LAST << 56);
+	if (size > 1)
+		word |= states_merged(bytes, size - 1);
 	word |= word >> 32;
 	word |= word >> 16;
 	return (uint8_t)(word | word >> 8);
+}
+
+static inline void
+forget_locks(struct checker *checker, const struct mt_event *store,
+    uint64_t size, unsigned states)
+{
+	if ((states & BYTE_LOCK) && !(store->flags & MT_ATOMIC) &&
+	    !(checker->sites.facts[store->site].provenance & MT_PRIVATE))
+		byte_states_change(
+		    checker->states, store->address, size, ~BYTE_LOCK, 0);
+}
+
+static inline void
+initialise(struct checker *checker, const struct mt_event *store, uint64_t size,
+    unsigned states)
+{
+	checker->recent_stores[checker->store_count++ % RECENT_STORES] =
+	    store->address;
+	if (states & BYTE_UNSET)
+		byte_states_initialise(checker->states, store->address, size);
+	forget_locks(checker, store, size, states);
 }
 
 static void
@@ -48,21 +59,26 @@ apply_store(struct checker *checker, const struct mt_event *event,
 	if (checker->sites.facts[event->site].role == ROLE_COPIES_TO &&
 	    stream->is_copy_unset && stream->copy_source.size == event->size) {
 		stream->is_copy_unset = false;
+		forget_locks(checker, event, size, states);
 		values_copy(checker, event, size);
 		return;
 	}
-	checker->recent_stores[checker->store_count++ % RECENT_STORES] =
-	    event->address;
-	if (states & BYTE_UNSET)
-		byte_states_change(
-		    checker->states, event->address, size, ~BYTE_UNSET, 0);
-	if (checker->frame->mask & checker->sites.masks[event->site] &
-	    MASK_OF_VALUES)
+	initialise(checker, event, size, states);
+	if (uses_unset_value(checker, event->site))
 		values_store(checker, event);
 }
 
-static __attribute__((noinline)) void
-take_access_slowly(
+static void
+check_for_races(struct checker *checker, struct races *races,
+    const struct mt_event *event, uint64_t size)
+{
+	if (races->thread != NULL && !(event->flags & MT_ATOMIC) &&
+	    !(checker->sites.traits[event->site] & ACCESS_CANNOT_RACE))
+		races_take_access(races, event, size);
+}
+
+void
+take_access(
     struct checker *checker, struct races *races, const struct mt_event *event)
 {
 	const struct site_facts *facts = &checker->sites.facts[event->site];
@@ -71,8 +87,7 @@ take_access_slowly(
 
 	if (size == 0 || event->address + size < event->address)
 		return;
-	if (checker->frame->mask & checker->sites.masks[event->site] &
-	    MASK_OF_VALUES)
+	if (uses_unset_value(checker, event->site))
 		values_before_access(checker, event);
 	bool is_sound = access_obeys_bounds(checker, event);
 	unsigned states = states_under(checker->states, event->address, size);
@@ -83,7 +98,8 @@ take_access_slowly(
 		access_diagnose_fault(checker, event);
 	else if (is_sound && (facts->provenance & MT_OPEN_ENDED))
 		members_check_range(checker, event);
-	else if (is_sound && facts->makes_runs)
+	else if (is_sound &&
+	    (checker->sites.traits[event->site] & ACCESS_MAKES_RUNS))
 		members_check_run(checker, event);
 	is_sound &= !(states & (BYTE_FORBIDDEN | BYTE_LAST));
 	if (facts->role == ROLE_COPIES_FROM) {
@@ -94,101 +110,25 @@ take_access_slowly(
 		apply_store(checker, event, size, states);
 	else if (is_sound && (states & BYTE_UNSET))
 		values_read_unset(checker, event, size);
-	if (races->thread != NULL && is_sound && !(event->flags & MT_ATOMIC) &&
-	    !(checker->sites.masks[event->site] & MASK_RACE_FREE))
-		races_take_access(races, event, size,
-		    event->kind == MT_STORE ? ACCESS_WRITES : 0);
+	if (is_sound)
+		check_for_races(checker, races, event, size);
 }
 
-/* Whether an access whose masks met needs no more than an ordinary one. */
-static inline __attribute__((always_inline)) bool
-is_plainly_within_bounds(
-    struct checker *checker, const struct mt_event *event, uint64_t met)
+void
+take_bounded_access(
+    struct checker *checker, struct races *races, const struct mt_event *event)
 {
-	struct site_facts *facts = &checker->sites.facts[event->site];
+	unsigned states =
+	    states_under(checker->states, event->address, event->size);
+	bool is_store = event->kind == MT_STORE;
 
-	if ((met & MASK_OF_VALUES) || !facts->has_only_bounds ||
-	    (facts->makes_runs &&
-		!store_run_goes_on(&facts->run, checker->frame->serial, event)))
-		return false;
-	if (facts->provenance & MT_BOUNDED)
-		return bound_holds(&checker->stream->access, event);
-	if (met != MASK_ALWAYS)
-		return facts->base_slot != NO_SLOT &&
-		    bound_holds(
-			&checker->frame->bounds[facts->base_slot], event);
-	return walk_takes_short_step(checker, facts, event->address);
-}
-
-/* Returns false, and changes nothing, unless one word of states settles it. */
-static inline bool
-take_access_quickly(struct byte_states *states, const struct mt_event *event)
-{
-	uint64_t address = event->address, size = event->size;
-
-	if (G_UNLIKELY(size - 1 >= sizeof(uint64_t) ||
-		address % STATE_PAGE_SIZE + size > STATE_PAGE_SIZE ||
-		(event->flags & MT_UNCERTAIN)))
-		return false;
-	static const uint64_t watched[] = {WATCHED(1), WATCHED(2), WATCHED(3),
-	    WATCHED(4), WATCHED(5), WATCHED(6), WATCHED(7), WATCHED(8)};
-	uint8_t *bytes = byte_states_at(states, address);
-	uint64_t word = state_word(bytes), found = word & watched[size - 1];
-
-	if (G_LIKELY(found == 0))
-		return true;
-	if ((found & ~EACH_BYTE(BYTE_UNSET)) != 0 || event->kind == MT_LOAD)
-		return false;
-	word ^= found;
-	memcpy(bytes, &word, sizeof(word));
-	return true;
-}
-
-/* The event may be of any kind, since to ask would cost more than a useless
- * fetch. */
-static inline void
-prefetch_for(const struct checker *checker, const struct races *races,
-    const struct mt_event *event)
-{
-	__builtin_prefetch(&checker->sites.masks[event->site]);
-	byte_states_prefetch(checker->states, event->address);
-	word_history_prefetch(races->words, event->address / RACE_WORD);
-}
-
-static inline __attribute__((always_inline)) const struct mt_event *
-take_steps_of(struct checker *checker, struct races *races, unsigned kinds,
-    const struct mt_event *event, const struct mt_event *end, bool has_threads)
-{
-	const uint64_t *masks = checker->sites.masks;
-	const struct frame_checks *frame = checker->frame;
-	struct byte_states *states = checker->states;
-
-	for (; event != end && (kinds >> event->kind & 1); event++) {
-		uint64_t mask = masks[event->site], met = mask & frame->mask;
-
-		if (has_threads && end - event > LOOK_AHEAD)
-			prefetch_for(checker, races, &event[LOOK_AHEAD]);
-		if (!is_access(event)) {
-			if (G_UNLIKELY(met != 0))
-				values_take_edge(checker, event);
-		} else if ((met != 0 &&
-			       !is_plainly_within_bounds(
-				   checker, event, met)) ||
-		    !take_access_quickly(states, event)) {
-			take_access_slowly(checker, races, event);
-		} else if (has_threads && !(event->flags & MT_ATOMIC) &&
-		    !(mask & MASK_RACE_FREE)) {
-			races_take_plain(races, event);
-		}
+	if ((states &
+		(BYTE_FORBIDDEN | BYTE_LAST | (is_store ? 0 : BYTE_UNSET))) ||
+	    checker->stream->is_copy_unset) {
+		take_access(checker, races, event);
+		return;
 	}
-	return event;
-}
-
-const struct mt_event *
-take_steps(struct checker *checker, struct races *races, unsigned kinds,
-    const struct mt_event *event, const struct mt_event *end)
-{
-	if (races->thread != NULL && !checker->frame->ignores_races)
-		return take_steps_of(checker, races, kinds, event, end, true);
-	return take_steps_of(checker, races, kinds, event, end, false);
+	if (is_store)
+		initialise(checker, event, event->size, states);
+	check_for_races(checker, races, event, event->size);
 }

@@ -1,16 +1,17 @@
-/* Checks loads, stores and edges, which are most of the events. */
+/* Checks a load or a store that one word of states has not settled. */
 #ifndef ANALYSIS_CHECK_DISPATCH_TAKE_ACCESS_H
 #define ANALYSIS_CHECK_DISPATCH_TAKE_ACCESS_H
 
-#include "analysis/check/races.h"
+#include "analysis/check/threads/races.h"
 
-#define STEP_KINDS (MT_WANT_ACCESSES | MT_WANT(MT_BRANCH) | MT_WANT(MT_JUMP))
+/* Makes every check. */
+void take_access(struct checker *, struct races *, const struct mt_event *);
 
 /*
- * Takes events for as long as they are of `kinds`, which are among STEP_KINDS.
- * Returns the first that is not, or `end`.
+ * The same, for an access that is known to be certain, to obey its bounds and
+ * to use no uninitialised value.
  */
-const struct mt_event *take_steps(struct checker *, struct races *,
-    unsigned kinds, const struct mt_event *, const struct mt_event *end);
+void take_bounded_access(
+    struct checker *, struct races *, const struct mt_event *);
 
 #endif

@@ -4,7 +4,11 @@
 
 #include "analysis/check/dispatch/check_state.h"
 
-void check_take(struct analysis *, const struct span *, struct state *);
+/* Turns to a span's thread. The kinds here are those of steps: see packing.h.
+ */
+void begin_span(struct check *, const struct span *, unsigned first_kind);
+
+void take_event(struct check *, const struct mt_event *, unsigned next_kind);
 
 /* `is_complete` is whether every block will be seen. */
 void check_begin_memory(struct check *, bool is_complete);

@@ -1,5 +1,7 @@
 #include "analysis/check/dispatch/unseen_order.h"
 
+#include "analysis/check/frames.h"
+
 bool
 follows_plain_code(const struct check *check, const struct mt_event *outermost)
 {
@@ -7,7 +9,7 @@ follows_plain_code(const struct check *check, const struct mt_event *outermost)
 
 	return check->has_resumed && outermost->kind == MT_ENTER &&
 	    thread != NULL && thread->is_foreign &&
-	    !check->checker.frame->function->is_main;
+	    !frame_function(&check->checker)->is_main;
 }
 
 void
@@ -29,7 +31,7 @@ may_be_exit_handler(struct check *check)
 
 	return check->has_first_thread_quit &&
 	    (checker->stream->is_ending ||
-		lock_state_thread(check->locks, checker->state->stack->thread)
+		lock_state_thread(check->locks, checker->span->batch->thread)
 		    ->has_ended);
 }
 

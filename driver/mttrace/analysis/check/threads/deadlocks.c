@@ -1,6 +1,6 @@
-#include "analysis/check/deadlocks.h"
+#include "analysis/check/threads/deadlocks.h"
 
-#include "analysis/check/lock_order.h"
+#include "analysis/check/threads/lock_order.h"
 
 struct inspection {
 	struct lock_state *locks;

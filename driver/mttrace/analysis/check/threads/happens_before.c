@@ -1,4 +1,4 @@
-#include "analysis/locks/happens_before.h"
+#include "analysis/check/threads/happens_before.h"
 
 #include <string.h>
 
@@ -30,6 +30,16 @@ clock_join(struct clock *to, const struct clock *from)
 		to->epochs[i] = MAX(to->epochs[i], from->epochs[i]);
 }
 
+static bool
+clock_covers_all(const struct clock *clock, const struct clock *other)
+{
+	for (uint32_t i = 0; i < other->length; i++)
+		if (other->epochs[i] != 0 &&
+		    !clock_covers(clock, i, other->epochs[i]))
+			return false;
+	return true;
+}
+
 static void
 clock_clear(struct clock *clock)
 {
@@ -50,6 +60,16 @@ release(struct ordered_thread *thread, struct clock *to)
 	clock_join(to, &thread->clock);
 	thread->clock.epochs[thread->slot] +=
 	    ordered_epoch(thread) != UINT32_MAX;
+}
+
+/* An atomic read may acquire from more than atomics, such as a static's guard.
+ */
+static void
+publish(struct happens_before *order, struct ordered_thread *thread,
+    struct clock *to)
+{
+	clock_join(&order->published, &thread->clock);
+	release(thread, to);
 }
 
 static void
@@ -101,6 +121,7 @@ happens_before_free(struct happens_before *order)
 	g_hash_table_unref(order->by_handle);
 	g_hash_table_unref(order->births);
 	clock_clear(&order->unlocked);
+	clock_clear(&order->published);
 	clock_clear(&order->channels);
 	clock_clear(&order->untraced);
 	clock_clear(&order->team_starts);
@@ -300,11 +321,10 @@ arrive(struct happens_before *order, struct ordered_thread *thread,
 	if (barrier->arrived == NULL)
 		barrier->arrived = g_ptr_array_new();
 	g_ptr_array_add(barrier->arrived, thread);
-	release(thread, &barrier->clock);
+	publish(order, thread, &barrier->clock);
 }
 
-/* OpenMP's tasks and reductions use the `readers` of the object at address 0.
- */
+/* OpenMP's tasks and reductions use the `readers` of the object at 0. */
 static struct clock *
 clock_at(struct happens_before *order, uint64_t address)
 {
@@ -321,16 +341,14 @@ apply_lock(struct happens_before *order, struct ordered_thread *thread,
 
 	if (event->code == MT_SYNC_UNLOCK) {
 		clock_join(&order->unlocked, &thread->clock);
-		/* Untraced code may have taken it, for reading or for writing.
-		 */
+		/* Untraced code may have taken it, in either way. */
 		release(thread,
 		    lock->holder != NULL || lock->holds == 0 ? &lock->clock :
 							       &lock->readers);
 		lock->holds -= lock->holds != 0;
 		return;
 	}
-	/* If it still seems held, untraced code or its holder's exit released
-	 * it. */
+	/* A lock that still seems held was released in some unseen way. */
 	if (lock->holds != 0 && lock->holder != thread &&
 	    (lock->holder != NULL || event->code == MT_SYNC_LOCK)) {
 		happens_before_catch_up(order, thread);
@@ -345,31 +363,48 @@ apply_lock(struct happens_before *order, struct ordered_thread *thread,
 		clock_join(&thread->clock, &lock->readers);
 }
 
+/* A thread that knows all that any atomic has published need not look. */
+static void
+read_atomic(struct happens_before *order, struct ordered_thread *thread,
+    uint64_t address, bool acquires)
+{
+	const struct sync_object *object =
+	    clock_covers_all(&thread->clock, &order->published) ?
+	    NULL :
+	    g_hash_table_lookup(order->objects, (void *)address);
+
+	if (object != NULL)
+		clock_join(acquires ? &thread->clock : &thread->pending,
+		    &object->clock);
+}
+
+static void
+write_atomic(struct happens_before *order, struct ordered_thread *thread,
+    uint64_t address, bool releases)
+{
+	if (releases) {
+		publish(order, thread, &object_at(order, address)->clock);
+	} else if (thread->fenced.length != 0) {
+		clock_join(&order->published, &thread->fenced);
+		clock_join(&object_at(order, address)->clock, &thread->fenced);
+	}
+}
+
 static void
 apply_atomic(struct happens_before *order, struct ordered_thread *thread,
     const struct mt_event *event, enum mt_order strength)
 {
 	bool acquires = strength == MT_ACQUIRE || strength >= MT_ACQ_REL;
 	bool releases = strength >= MT_RELEASE;
-	const struct sync_object *object;
 
-	if (event->code == MT_SYNC_FENCE) {
-		if (acquires)
-			clock_join(&thread->clock, &thread->pending);
-		if (releases)
-			release(thread, &thread->fenced);
-	} else if (event->code == MT_SYNC_ATOMIC_READ) {
-		object =
-		    g_hash_table_lookup(order->objects, (void *)event->address);
-		if (object != NULL)
-			clock_join(acquires ? &thread->clock : &thread->pending,
-			    &object->clock);
-	} else if (releases) {
-		release(thread, &object_at(order, event->address)->clock);
-	} else if (thread->fenced.length != 0) {
-		clock_join(
-		    &object_at(order, event->address)->clock, &thread->fenced);
-	}
+	if (event->code == MT_SYNC_ATOMIC_READ)
+		read_atomic(order, thread, event->address, acquires);
+	if (event->code == MT_SYNC_ATOMIC_WRITE)
+		write_atomic(order, thread, event->address, releases);
+	if (event->code == MT_SYNC_FENCE && acquires)
+		clock_join(&thread->clock, &thread->pending);
+	if (event->code == MT_SYNC_FENCE && releases)
+		release(thread, &thread->fenced);
 }
 
 /* Another thread may return before the initialiser's own return is logged. */
@@ -381,7 +416,7 @@ end_once(struct happens_before *order, struct ordered_thread *thread,
 
 	thread->once = 0;
 	if (once->holder != NULL)
-		release(once->holder, &once->clock);
+		publish(order, once->holder, &once->clock);
 	if (once->holder == thread)
 		once->holder = NULL;
 	clock_join(&thread->clock, &once->clock);
@@ -455,7 +490,7 @@ happens_before_apply(struct happens_before *order,
 		break;
 	case MT_SYNC_SIGNAL:
 	case MT_SYNC_RELEASE:
-		release(thread, clock_at(order, event->address));
+		publish(order, thread, clock_at(order, event->address));
 		break;
 	case MT_SYNC_WAKE:
 	case MT_SYNC_ACQUIRE:

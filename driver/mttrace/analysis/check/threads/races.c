@@ -1,6 +1,9 @@
-#include "analysis/check/races.h"
+#include "analysis/check/threads/races.h"
 
 #define FIRST_CAPACITY 3 /* Of a list of accesses. */
+
+/* The generation is in the bits of a tag that no address reaches. */
+#define GENERATION_STEP (UINT64_C(1) << 48)
 
 /* Recursion can have as many contexts as calls. Past this, stacks are cut. */
 #define MAX_CONTEXTS (1u << 20)
@@ -8,12 +11,12 @@
 struct races *
 races_new(struct checker *checker)
 {
-	struct races *races = g_new(struct races, 1);
+	struct races *races = g_new0(struct races, 1);
 
-	*races = (struct races){.checker = checker,
-	    .order = happens_before_new(),
-	    .words = word_histories_new(),
-	    .pairs = g_hash_table_new(NULL, NULL)};
+	races->checker = checker;
+	races->order = happens_before_new();
+	races->words = word_histories_new();
+	races->pairs = g_hash_table_new(NULL, NULL);
 	return races;
 }
 
@@ -45,7 +48,8 @@ races_begin_span(struct races *races)
 			return;
 		races->is_active = true;
 		races->thread = ordered_thread_find(races->order, number,
-		    first->kind == MT_SYNC && first->code == MT_SYNC_START ?
+		    span->count != 0 && first->kind == MT_SYNC &&
+			    first->code == MT_SYNC_START ?
 			first->address :
 			0);
 	}
@@ -158,18 +162,16 @@ meet_word(const struct meeting *meeting, struct word_history *history)
 static inline void
 note_path(struct checker *checker, struct past_access *now)
 {
-	const struct state *state = checker->state;
-	const struct stack *stack = state->stack;
-	const struct frame *top =
-	    stack->depth != 0 ? &stack->frames[stack->depth - 1] : NULL;
+	const struct frame_checks *top = checker->frame;
 
-	if (top != NULL && top->context != NULL) {
+	if (top->context != NULL) {
 		now->path = top->context->index;
-	} else if (top != NULL &&
-	    state->stacks->contexts->nodes->len < MAX_CONTEXTS) {
+	} else if (checker->stream->depth != 0 &&
+	    checker->lagging_state->stacks->contexts->nodes->len <
+		MAX_CONTEXTS) {
 		now->path = checker_context(checker)->index;
 	} else {
-		now->path = top != NULL ? top->caller : 0;
+		now->path = top->caller;
 		now->flags |= ACCESS_CALLER;
 	}
 }
@@ -212,10 +214,25 @@ is_unused(const struct past_access past[2])
 		   (past[1].flags & ACCESS_LIST)) == 0;
 }
 
+/* Whether this thread has made such an access since its last release. */
+static inline bool
+access_repeats(const struct past_access *past, const struct past_access *now)
+{
+	return past->epoch == now->epoch && past->slot == now->slot &&
+	    (now->bytes & ~past->bytes) == 0 &&
+	    !(now->flags & ~past->flags & ACCESS_WRITES) &&
+	    !(past->flags & ~now->flags & ACCESS_ATOMIC);
+}
+
 static inline __attribute__((always_inline)) void
 add_access(struct races *races, const struct mt_event *event, uint64_t word,
-    struct word_history *history, struct past_access now)
+    struct past_access now)
 {
+	struct word_history *history = word_history_at(races->words, word);
+
+	if (access_repeats(&history->accesses[0], &now) ||
+	    access_repeats(&history->accesses[1], &now))
+		return;
 	note_path(races->checker, &now);
 	if (is_unused(history->accesses))
 		history->accesses[0] = now;
@@ -224,36 +241,66 @@ add_access(struct races *races, const struct mt_event *event, uint64_t word,
 }
 
 void
-races_take_word(struct races *races, const struct mt_event *event,
-    struct word_history *history, unsigned bytes)
+races_forget_recent(struct races *races)
 {
-	struct past_access now = access_of(
-	    races, event, event->kind == MT_STORE ? ACCESS_WRITES : 0);
+	struct recent_words *recent = &races->recent;
 
-	now.bytes = bytes;
-	add_access(races, event, event->address / RACE_WORD, history, now);
+	recent->thread = races->thread;
+	recent->epoch = ordered_epoch(races->thread);
+	if ((recent->generation += GENERATION_STEP) == 0) {
+		memset(recent->entries, 0, sizeof(recent->entries));
+		recent->generation = GENERATION_STEP;
+	}
 }
 
 void
-races_take_access(struct races *races, const struct mt_event *event,
-    uint64_t size, unsigned flags)
+races_take_word(struct races *races, const struct mt_event *event,
+    uint64_t word, unsigned bytes)
 {
-	struct past_access now = access_of(races, event, flags);
+	uint64_t *entry = &races->recent.entries[word % RECENT_WORDS];
+	uint64_t tag = recent_word_tag(&races->recent, word);
+	bool writes = event->kind == MT_STORE;
+	struct past_access now =
+	    access_of(races, event, writes ? ACCESS_WRITES : 0);
+
+	*entry = ((*entry ^ tag) >> USE_BITS == 0 ?
+			 *entry :
+			 tag | NOT_READ(UINT8_MAX) | NOT_WRITTEN(UINT8_MAX)) &
+	    ~(uint64_t)(NOT_READ(bytes) | (writes ? NOT_WRITTEN(bytes) : 0));
+	now.bytes = bytes;
+	add_access(races, event, word, now);
+}
+
+void
+races_take_access(
+    struct races *races, const struct mt_event *event, uint64_t size)
+{
 	uint64_t word = event->address / RACE_WORD;
 
 	if (races->checker->frame->ignores_races)
 		return;
+	races_follow_epoch(races);
 	for (uint64_t offset = event->address % RACE_WORD, piece; size != 0;
 	    size -= piece, offset = 0, word++) {
-		struct word_history *history =
-		    word_history_at(races->words, word);
-
 		piece = MIN(size, RACE_WORD - offset);
-		now.bytes = ((1u << piece) - 1) << offset;
-		if (!access_repeats(&history->accesses[0], &now) &&
-		    !access_repeats(&history->accesses[1], &now))
-			add_access(races, event, word, history, now);
+		unsigned bytes = ((1u << piece) - 1) << offset;
+
+		if (!races_is_repeat(races, word,
+			event->kind == MT_STORE ? WRITE_TEST(bytes) :
+						  READ_TEST(bytes)))
+			races_take_word(races, event, word, bytes);
 	}
+}
+
+/* The event has no size, so its first byte stands for the variable. */
+static void
+take_atomic(struct races *races, const struct mt_event *event, unsigned flags)
+{
+	struct past_access now = access_of(races, event, ACCESS_ATOMIC | flags);
+
+	now.bytes = 1u << event->address % RACE_WORD;
+	if (event->address != 0 && !races->checker->frame->ignores_races)
+		add_access(races, event, event->address / RACE_WORD, now);
 }
 
 /* If this is false, no access by the thread can race with the word's past. */
@@ -281,6 +328,8 @@ races_take_block(
 	    event->site != 0;
 
 	meeting.now.bytes = UINT8_MAX;
+	for (uint64_t n = 0; n < MIN(end - meeting.word, RECENT_WORDS); n++)
+		races->recent.entries[(meeting.word + n) % RECENT_WORDS] = 0;
 	while (meeting.word < end) {
 		uint64_t page = meeting.word / HISTORY_PAGE_WORDS;
 		uint64_t stop = MIN(end, (page + 1) * HISTORY_PAGE_WORDS);
@@ -308,7 +357,8 @@ races_take_block(
 void
 races_take_sync(struct races *races, const struct mt_event *event)
 {
-	const struct mt_site *site = checker_site(races->checker, event->site);
+	const struct site_facts *facts =
+	    &races->checker->sites.facts[event->site];
 
 	if (!races->is_active &&
 	    (event->code == MT_SYNC_CREATE ||
@@ -319,17 +369,14 @@ races_take_sync(struct races *races, const struct mt_event *event)
 	}
 	if (races->thread == NULL)
 		return;
-	if (event->code == MT_SYNC_ATOMIC_WRITE && event->address != 0)
-		races_take_access(races, event, 1,
-		    strcmp(site->name, "cmpxchg") == 0 ?
-			ACCESS_ATOMIC :
-			ACCESS_ATOMIC | ACCESS_WRITES);
+	if (event->code == MT_SYNC_ATOMIC_WRITE)
+		take_atomic(races, event,
+		    facts->role == ROLE_MAY_WRITE ? 0 : ACCESS_WRITES);
 	races->thread->follows_untraced &=
 	    event->code == MT_SYNC_ATOMIC_WRITE || event->code == MT_SYNC_RESET;
-	happens_before_apply(races->order, races->thread, event, site->order);
-	if (event->code == MT_SYNC_ATOMIC_READ && event->address != 0 &&
-	    strcmp(site->name, "load") == 0)
-		races_take_access(races, event, 1, ACCESS_ATOMIC);
+	happens_before_apply(races->order, races->thread, event, facts->order);
+	if (event->code == MT_SYNC_ATOMIC_READ && facts->role == ROLE_PLAIN)
+		take_atomic(races, event, 0);
 }
 
 void

@@ -3,8 +3,8 @@
  * vector clocks. Where the trace leaves a doubt, an order is assumed, which may
  * hide a race but never invents one.
  */
-#ifndef ANALYSIS_LOCKS_HAPPENS_BEFORE_H
-#define ANALYSIS_LOCKS_HAPPENS_BEFORE_H
+#ifndef ANALYSIS_CHECK_THREADS_HAPPENS_BEFORE_H
+#define ANALYSIS_CHECK_THREADS_HAPPENS_BEFORE_H
 
 #include <glib.h>
 
@@ -45,7 +45,8 @@ struct happens_before {
 	GPtrArray *slots;   /* Each one's latest thread. */
 	GPtrArray *creators;
 	GHashTable *objects, *by_handle, *births;
-	struct clock unlocked; /* All that came before any unlock. */
+	struct clock unlocked;	/* All that came before any unlock. */
+	struct clock published; /* It covers every object but locks. */
 	struct clock channels, untraced, team_starts, team_ends;
 	unsigned teams;
 };

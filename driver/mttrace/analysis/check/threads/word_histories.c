@@ -1,9 +1,7 @@
-#include "analysis/locks/word_histories.h"
+#include "analysis/check/threads/word_histories.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-#define CHUNK_BYTES ((size_t)2 << 20) /* The size of a huge page. */
 #define PAGE_BYTES (HISTORY_PAGE_WORDS * sizeof(struct word_history))
 
 struct word_histories *
@@ -16,8 +14,7 @@ word_histories_new(void)
 		histories->recent[i] =
 		    (struct history_page){UINT64_MAX, no_page};
 	histories->pages = g_hash_table_new(NULL, NULL);
-	histories->chunks = g_ptr_array_new_with_free_func(g_aligned_free);
-	histories->spare = histories->spare_end = NULL;
+	histories->pool = record_pool_make(PAGE_BYTES);
 	return histories;
 }
 
@@ -33,7 +30,7 @@ word_histories_free(struct word_histories *histories)
 			if (words[i].accesses[1].flags & ACCESS_LIST)
 				word_history_clear(&words[i]);
 	g_hash_table_unref(histories->pages);
-	g_ptr_array_unref(histories->chunks);
+	record_pool_clear(&histories->pool);
 	g_free(histories);
 }
 
@@ -48,31 +45,14 @@ word_histories_find(struct word_histories *histories, uint64_t page)
 	return g_hash_table_lookup(histories->pages, (void *)page);
 }
 
-/* The first chunk has small pages, since a short run would not fill it. */
-static struct word_history *
-page_new(struct word_histories *histories)
-{
-	if (histories->spare == histories->spare_end) {
-		histories->spare = g_aligned_alloc(1, CHUNK_BYTES, CHUNK_BYTES);
-		histories->spare_end = histories->spare +
-		    CHUNK_BYTES / sizeof(struct word_history);
-		if (histories->chunks->len != 0)
-			madvise(histories->spare, CHUNK_BYTES, MADV_HUGEPAGE);
-		g_ptr_array_add(histories->chunks, histories->spare);
-	}
-	struct word_history *words = histories->spare;
-
-	histories->spare += HISTORY_PAGE_WORDS;
-	return memset(words, 0, PAGE_BYTES);
-}
-
 struct word_history *
 word_histories_load(struct word_histories *histories, uint64_t page)
 {
 	struct word_history *words = word_histories_find(histories, page);
 
 	if (words == NULL) {
-		words = page_new(histories);
+		words =
+		    memset(record_pool_take(&histories->pool), 0, PAGE_BYTES);
 		g_hash_table_insert(histories->pages, (void *)page, words);
 	}
 	histories->recent[page % RECENT_HISTORY_PAGES] =

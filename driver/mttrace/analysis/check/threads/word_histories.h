@@ -1,13 +1,13 @@
 /*
- * The past accesses to each word of the program's memory. Nearly every access
- * of a threaded program looks here, so the records never straddle cache lines,
- * and lie in huge pages, which need fewer faults and address translations.
+ * The past accesses to each word of the program's memory. Two fit in half of
+ * a cache line, and any more go in a list.
  */
-#ifndef ANALYSIS_LOCKS_WORD_HISTORIES_H
-#define ANALYSIS_LOCKS_WORD_HISTORIES_H
+#ifndef ANALYSIS_CHECK_THREADS_WORD_HISTORIES_H
+#define ANALYSIS_CHECK_THREADS_WORD_HISTORIES_H
 
-#include <glib.h>
 #include <stdint.h>
+
+#include "analysis/check/record_pool.h"
 
 #define RACE_WORD 8
 
@@ -15,9 +15,8 @@ enum access_flag {
 	ACCESS_WRITES = 1 << 0,
 	ACCESS_ATOMIC = 1 << 1,
 	ACCESS_UNORDERED = 1 << 2, /* Its thread had `follows_untraced`. */
-	ACCESS_CALLER =
-	    1 << 3,	     /* Its `path` is a call's site, and no context. */
-	ACCESS_LIST = 1 << 4 /* It stands for a list of accesses. */
+	ACCESS_CALLER = 1 << 3,	   /* Its `path` is only the site of a call. */
+	ACCESS_LIST = 1 << 4	   /* It stands for a list of accesses. */
 };
 
 struct past_access {
@@ -50,9 +49,8 @@ struct word_histories {
 		uint64_t number;
 		struct word_history *words;
 	} recent[RECENT_HISTORY_PAGES];
-	GHashTable *pages; /* Their words, by number. */
-	GPtrArray *chunks; /* The memory that pages are cut from. */
-	struct word_history *spare, *spare_end;
+	GHashTable *pages;	 /* Their words, by number. */
+	struct record_pool pool; /* Of pages. */
 };
 
 struct word_histories *word_histories_new(void);
@@ -79,15 +77,14 @@ word_history_at(struct word_histories *histories, uint64_t word)
 	    word % HISTORY_PAGE_WORDS;
 }
 
-/* Starts to bring a word's history into the cache, if its page is recent. */
-static inline void
-word_history_prefetch(const struct word_histories *histories, uint64_t word)
+/* For a prefetch. It is some other word's history unless its page is recent. */
+static inline const struct word_history *
+word_history_guess(const struct word_histories *histories, uint64_t word)
 {
-	const struct history_page *page =
-	    &histories
-		 ->recent[word / HISTORY_PAGE_WORDS % RECENT_HISTORY_PAGES];
-
-	__builtin_prefetch(page->words + word % HISTORY_PAGE_WORDS);
+	return histories
+		   ->recent[word / HISTORY_PAGE_WORDS % RECENT_HISTORY_PAGES]
+		   .words +
+	    word % HISTORY_PAGE_WORDS;
 }
 
 static inline void

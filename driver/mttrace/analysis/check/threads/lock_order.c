@@ -1,4 +1,4 @@
-#include "analysis/check/lock_order.h"
+#include "analysis/check/threads/lock_order.h"
 
 #include "base/wide_key.h"
 
@@ -15,8 +15,7 @@ struct node {
 	uint64_t serial;
 	uint32_t resets, index;
 	GPtrArray *edges;
-	unsigned entries; /* Edges that lead here from nodes that may be in a
-			     cycle. */
+	unsigned entries; /* Edges to it from nodes that are not excluded. */
 	bool is_excluded;
 };
 
@@ -31,7 +30,7 @@ struct edge {
 	struct held holds[MAX_HELD];
 	unsigned hold_count;
 	struct event_ref held_at, taken_at;
-	bool is_of_several; /* Threads. */
+	bool is_of_several; /* More than one thread has made it. */
 	struct edge *variant;
 };
 
@@ -75,18 +74,26 @@ lock_order_free(struct lock_order *order)
 	g_free(order);
 }
 
-/* A std::mutex is neither initialised nor destroyed by a call. */
+/*
+ * A std::mutex is neither initialised nor destroyed by a call. It is a new one
+ * if its object is, or if its bytes have been filled again.
+ */
 static struct node *
-node_of(struct lock_order *order, struct state *state, const struct hold *hold)
+node_of(
+    struct lock_order *order, struct checker *checker, const struct hold *hold)
 {
+	struct state *state = checker_state(checker);
 	struct lock *lock = hold->lock;
 	struct node *node = lock->data;
 	struct place place;
 
 	object_map_find(state->objects, lock->address, &place);
 	if (node != NULL && node->serial == place.serial &&
-	    node->resets == lock->resets)
+	    node->resets == lock->resets &&
+	    (*byte_states_at(checker->states, lock->address) & BYTE_LOCK))
 		return node;
+	byte_states_change(
+	    checker->states, lock->address, 1, ~BYTE_UNSET, BYTE_LOCK);
 	node = lock->data = g_new(struct node, 1);
 	*node = (struct node){.name = snapshot_of_ref(state, &hold->at,
 				  (struct mt_event){.address = lock->address,
@@ -112,8 +119,7 @@ find_held(const struct edge *edge, const struct node *node)
 	return NULL;
 }
 
-/* An edge with fewer locks around it is in every cycle that `new` could be in.
- */
+/* An edge with fewer locks around it is in any cycle that `new` is in. */
 static bool
 covers(const struct edge *old, const struct edge *new)
 {
@@ -146,7 +152,7 @@ add_edge(struct lock_order *order, struct edge *new)
 }
 
 void
-lock_order_add(struct lock_order *order, struct state *state,
+lock_order_add(struct lock_order *order, struct checker *checker,
     const struct lock_thread *thread)
 {
 	const struct hold *holds = (const struct hold *)thread->holds->data;
@@ -154,16 +160,15 @@ lock_order_add(struct lock_order *order, struct state *state,
 	struct edge edge = {
 	    .hold_count = MIN(count, MAX_HELD), .taken_at = holds[count].at};
 
-	/* With more, an outer lock that rules a deadlock out might be missed.
-	 */
+	/* With more, an outer lock that prevents a cycle might be missed. */
 	if (count == 0 || count > MAX_HELD)
 		return;
-	order->state = state;
+	order->state = checker_state(checker);
 	edge.to = (struct held){
-	    node_of(order, state, &holds[count]), holds[count].is_shared};
+	    node_of(order, checker, &holds[count]), holds[count].is_shared};
 	for (unsigned i = 0; i < count; i++)
 		edge.holds[i] = (struct held){
-		    node_of(order, state, &holds[i]), holds[i].is_shared};
+		    node_of(order, checker, &holds[i]), holds[i].is_shared};
 	for (unsigned i = 0; i < count; i++) {
 		edge.from = edge.holds[i];
 		edge.held_at = holds[i].at;
@@ -282,8 +287,8 @@ extend(struct search *search, const struct node *start, const struct node *node,
 	return false;
 }
 
-/* A node that nothing leads to is in no cycle, and then nor may its successors
- * be. */
+/* Excludes each node that no edge leads to, and its edges, until none is left.
+ */
 static void
 exclude_acyclic(const struct lock_order *order)
 {

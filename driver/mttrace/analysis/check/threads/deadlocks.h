@@ -1,6 +1,6 @@
 /* The waits that could never have ended, at the end of a process's trace. */
-#ifndef ANALYSIS_CHECK_DEADLOCKS_H
-#define ANALYSIS_CHECK_DEADLOCKS_H
+#ifndef ANALYSIS_CHECK_THREADS_DEADLOCKS_H
+#define ANALYSIS_CHECK_THREADS_DEADLOCKS_H
 
 #include "analysis/check/finding.h"
 #include "analysis/locks/lock_state.h"

@@ -1,6 +1,6 @@
 /* Turns two accesses that race into a finding. */
 #include "analysis/check/heap.h"
-#include "analysis/check/races.h"
+#include "analysis/check/threads/races.h"
 
 /* How far a thread's own stack and thread-local variables are from its handle.
  */
@@ -11,7 +11,7 @@
 static struct snapshot
 snapshot_of_past(const struct meeting *meeting, const struct past_access *past)
 {
-	struct state *state = meeting->races->checker->state;
+	struct state *state = checker_state(meeting->races->checker);
 	struct context_tree *contexts = state->stacks->contexts;
 	const struct mt_site *site = state->program->sites[past->site];
 	struct event_ref ref = {.site = past->site,
@@ -37,7 +37,8 @@ static bool
 is_inherited_stack(const struct meeting *meeting, const struct snapshot *other)
 {
 	const struct ordered_thread *thread = meeting->races->thread;
-	const struct stack *stack = meeting->races->checker->state->stack;
+	const struct stack *stack =
+	    checker_state(meeting->races->checker)->stack;
 	uint64_t address = meeting->word * RACE_WORD;
 	uint64_t frame =
 	    stack->depth != 0 ? stack->frames[stack->depth - 1].address : 0;
@@ -61,8 +62,7 @@ add_finding(const struct meeting *meeting, const struct snapshot *other)
 	    .problem = PROBLEM_RACE, .cause = CAUSE_UNORDERED};
 	const void *lines[] = {NULL, line_key(snapshot_own_position(other))};
 
-	snapshot_take(
-	    &model.at, checker->state, checker->span->batch, meeting->event);
+	checker_snapshot(checker, &model.at, meeting->event);
 	lines[0] = line_key(snapshot_own_position(&model.at));
 	if (model.at.event.kind == MT_SYNC) {
 		model.at.event.kind =
@@ -70,7 +70,7 @@ add_finding(const struct meeting *meeting, const struct snapshot *other)
 		model.at.event.flags = MT_ATOMIC;
 		model.at.event.size = other->event.size;
 	}
-	snapshot_name(&model.at, checker->state);
+	snapshot_name(&model.at, checker_state(checker));
 	checker_name(checker, &model, other->event.address, other->event.size);
 	if (model.at.field != NULL && model.at.event.size <= RACE_WORD)
 		model.field = model.at.field;
