@@ -1,7 +1,7 @@
 /*
  * False sharing beside true. Each thread has a counter of its own, but both
- * lie in one cache line. Both threads also add to `total`, which is shared in
- * earnest.
+ * lie in one cache line. Both threads also add to `total`, which is truly
+ * shared.
  *
  *	mtcc -O2 -g -pthread -o counters counters.c
  *	mttrace sharing -- ./counters

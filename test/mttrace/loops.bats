@@ -47,6 +47,7 @@ SUMMARY='.rows | sort_by(.line) | .[] | [.function, .depth, .entries, .iteration
 	trace ./a.out
 	run -0 --separate-stderr mttrace loops run.mtt
 	[[ $stderr == *'unrolled or vectorised'* ]]
+	same "repeated strides" "$(grep ' bytes ' <<<"$output" | uniq -d)" ''
 }
 
 @test "loops reads a trace of format 1, and does not judge its loops" {

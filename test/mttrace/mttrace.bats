@@ -188,3 +188,13 @@ load ../lib/flow
 
 	expect_rows '[[1,5]]' 'map([.calls, .line])' calls --fn=add
 }
+
+@test "text names an element of an array of locks once, and a header without ./" {
+	printf '%s\n' '#include <pthread.h>' 'static pthread_mutex_t locks[4];' \
+		'static void take(int n) { pthread_mutex_lock(&locks[n]); }' >locks.h
+	printf '%s\n' '#include "./locks.h"' 'int main(void) { take(2); }' >locks.c
+	mtcc -g -pthread locks.c
+	./a.out
+
+	expect_line ' locks\[2\] +0x[0-9a-f]+ +take +locks\.h:3 ' mttrace locks .
+}

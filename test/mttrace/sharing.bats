@@ -82,6 +82,9 @@ expect_verdicts() {
 @test "threads that happened to run in turn are marked so" {
 	expect_verdicts slots-in-turn 'false: slot.count'
 	expect_answer false '.rows[0].interleaved' sharing
+	run -0 mttrace sharing --line-size=64 run.mtt
+	shows 'false sharing: 1,600,000 accesses to 1 cache line, by threads that ran one after another' \
+		'threads  2, 3' 'written  slot.count' 'victims  slot.count' 'at       neighbours.c:'
 }
 
 @test "a stack or a block that passes to a later thread is not shared" {

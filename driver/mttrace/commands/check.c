@@ -9,6 +9,7 @@
 #include "output/event_detail.h"
 #include "output/findings.h"
 #include "output/next_command.h"
+#include "output/table_format.h"
 
 #define EXIT_FOUND 1
 
@@ -46,9 +47,8 @@ print_text(const struct request *request, const GPtrArray *findings)
 		append_command(out, request, findings->pdata[i]);
 	}
 	if (findings->len > request->top)
-		g_string_append_printf(out,
-		    "\n(and %zu more; --top=0 shows all)\n",
-		    findings->len - request->top);
+		text_rows_left_out(
+		    g_string_append_c(out, '\n'), findings->len - request->top);
 	if (findings->len != 0 &&
 	    (request->program != NULL || request->pid != 0))
 		g_string_append(out,

@@ -59,9 +59,7 @@ print_answer(const struct request *request, const struct layout_advice *advice)
 		    n < MIN(advice->structures->len, request->top); n++)
 			print_structure(
 			    answer, advice, advice->structures->pdata[n]);
-		if (advice->structures->len > request->top)
-			answer_note(answer,
-			    "More structures match; --top=0 shows them all.");
+		answer_beyond_top(answer, advice->structures->len);
 	} else {
 		struct table *table = layout_table(advice);
 

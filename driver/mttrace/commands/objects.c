@@ -30,7 +30,7 @@ object_table(const struct traffic *traffic)
 {
 	static const struct column columns[] = {TRAFFIC_COLUMNS,
 	    {"size", "size", COLUMN_BYTES},
-	    {"allocations", "blocks", COLUMN_COUNT},
+	    {"allocations", "allocations", COLUMN_COUNT},
 	    {"kind", "kind", COLUMN_TEXT}, {"object", NULL, COLUMN_TEXT},
 	    {NULL, "object", COLUMN_TEXT}, {"", NULL, COLUMN_PLACE}};
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));

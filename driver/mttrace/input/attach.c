@@ -207,7 +207,7 @@ has_begun(const struct attachment *to)
 	return lseek(to->fd, 0, SEEK_END) > 0;
 }
 
-/* Returns a signal that we are to die of, or 0. */
+/* Returns a signal that mttrace must raise again after cleaning up, or 0. */
 static int
 await_closing(const struct attachment *to, const sigset_t *signals)
 {

@@ -67,7 +67,7 @@ remedy(const struct session *session, unsigned needed)
 		    request->files == NULL	   ? "--fn" :
 			request->functions == NULL ? "--file" :
 						     "both --fn and --file");
-	/* Counts serve in place of the other kinds, where they serve at all. */
+	/* A command that accepts counts needs no other kind beside them. */
 	if ((needed & kinds & MT_TRACE_COUNTS) == 0 &&
 	    (needed & ~kinds & ~MT_TRACE_COUNTS) != 0)
 		return rebuild_remedy(
@@ -130,7 +130,10 @@ warn_of_shortfalls(const struct mt_program *program)
 		    incomplete - MAX_WARNINGS);
 }
 
-/* Derived counts rest on each frame having stopped at a call, as abort() is. */
+/*
+ * Most counts are derived from others, which assumes that every frame stopped
+ * at a call. That holds after abort(), but not after other fatal signals.
+ */
 static void
 warn_of_torn_counts(const struct mt_program *program)
 {

@@ -17,7 +17,7 @@ program_has_window(const struct mt_program *program)
 	return false;
 }
 
-/* Each process counts by its length of time. */
+/* Each process's share is weighted by how long it ran. */
 double
 program_sampled(const struct mt_program *program)
 {

@@ -18,7 +18,7 @@
 
 #define MAX_WARNINGS 5
 
-/* Less of a trace is read sooner than another thread can start on it. */
+/* A smaller trace is read in less time than a second thread takes to start. */
 #define MIN_BYTES_FOR_A_JOB (16 << 10)
 
 struct owned {
@@ -232,7 +232,10 @@ session_open_for_one_pass(const struct request *request)
 	return session_ready(session);
 }
 
-/* A filter with a memory cannot follow two passes at once. */
+/*
+ * A live pass and its tally advance together. A filter that depends on earlier
+ * events has only one state, so it cannot serve both.
+ */
 struct session *
 session_open_for_pass_and_tally(const struct request *request)
 {

@@ -30,7 +30,7 @@ function_is_continuation(const struct mt_function *function)
 	return false;
 }
 
-/* A function's body may take lines from other files, and is still one. */
+/* A function is one group even if its body includes lines of other files. */
 static const struct mt_position *
 position_for(const struct mt_site *site, enum grouping grouping)
 {

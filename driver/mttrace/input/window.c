@@ -4,7 +4,7 @@
 
 #define WANT_FLAGS (WANT_PAST_OBJECTS | WANT_WARMING | WANT_PAST)
 
-/* These are most of a run, and say nothing of which objects exist. */
+/* These kinds are most of a run's events, and create or end no object. */
 #define FREQUENT_KINDS                                                  \
 	(MT_WANT_ACCESSES | MT_WANT(MT_PREFETCH) | MT_WANT(MT_BRANCH) | \
 	    MT_WANT(MT_JUMP) | MT_WANT(MT_SELECT) | MT_WANT(MT_OP))

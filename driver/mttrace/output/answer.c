@@ -158,3 +158,13 @@ answer_note(struct answer *answer, const char *format, ...)
 	g_string_append_c(answer->out, '\n');
 	output_write(answer->out);
 }
+
+void
+answer_beyond_top(struct answer *answer, size_t count)
+{
+	if (answer->request->format != FORMAT_TEXT ||
+	    count <= answer->request->top)
+		return;
+	text_rows_left_out(begin_part(answer), count - answer->request->top);
+	output_write(answer->out);
+}

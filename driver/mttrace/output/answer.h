@@ -40,6 +40,9 @@ void answer_stream(struct answer *, struct table *);
 /* Adds whole lines, which only text shows. The caller has escaped them. */
 void answer_lines(struct answer *, const char *lines);
 
+/* In text, says how many of `count` paragraphs --top has left out, if any. */
+void answer_beyond_top(struct answer *, size_t count);
+
 /* Adds a paragraph of one line, which only text shows. */
 __attribute__((format(printf, 2, 3))) void answer_note(
     struct answer *, const char *format, ...);

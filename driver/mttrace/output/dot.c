@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "input/source_text.h"
 
-#define MAX_LINES 5 /* Of source, in a block. */
+#define MAX_LINES 5 /* Lines of source shown in a block. */
 #define MAX_SOURCE_WIDTH 56
 #define MAX_HEADING_WIDTH 80
 #define MAX_LABEL_WIDTH 24

@@ -94,7 +94,7 @@ append_extent(GString *out, const struct snapshot *at)
 	}
 }
 
-/* What an event without an extent has to say for itself. */
+/* Describes an event that has no address and size. */
 static void
 append_detail(GString *out, const struct snapshot *at)
 {

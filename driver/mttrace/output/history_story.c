@@ -119,7 +119,8 @@ advice_on(const struct story *story)
 	return NULL;
 }
 
-void
+/* "./prog (pid 7) died of SIGSEGV at address 0x8". */
+static void
 text_death(GString *out, const struct crash *crash)
 {
 	const struct snapshot *signal = &crash->signal;

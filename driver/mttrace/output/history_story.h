@@ -7,7 +7,4 @@
 
 void history_tell_stories(struct history_listing *, const struct inquiry *);
 
-/* "./prog (pid 7) died of SIGSEGV at address 0x8". */
-void text_death(GString *, const struct crash *);
-
 #endif

@@ -131,6 +131,14 @@ show_row(GString *out, const struct table *table, const size_t *widths,
 }
 
 void
+text_rows_left_out(GString *out, size_t count)
+{
+	text_literal(out, "(and ");
+	text_count(out, count);
+	text_literal(out, " more; --top=0 shows all)\n");
+}
+
+void
 table_show(const struct table *table, size_t top, GString *out)
 {
 	size_t rows = MIN(top, table_rows(table));
@@ -141,11 +149,8 @@ table_show(const struct table *table, size_t top, GString *out)
 	show_row(out, table, widths, NULL);
 	for (size_t row = 0; row < rows; row++)
 		show_row(out, table, widths, table_row(table, row));
-	if (rows < table_rows(table)) {
-		text_literal(out, "(and ");
-		text_count(out, table_rows(table) - rows);
-		text_literal(out, " more; --top=0 shows all)\n");
-	}
+	if (rows < table_rows(table))
+		text_rows_left_out(out, table_rows(table) - rows);
 }
 
 void

@@ -24,4 +24,7 @@ void table_json_rows(
 /* JSON: the cells of the first row, as members of an open object. */
 void table_json_members(const struct table *, GString *);
 
+/* The line that says how many rows --top has cut from a text. */
+void text_rows_left_out(GString *, size_t count);
+
 #endif

@@ -56,15 +56,6 @@ add_contention(struct cards *cards, const struct contention *contention)
 	link_uses(card, contention, MT_LOAD, "read at");
 }
 
-static int
-more_contended_first(const void *first, const void *second)
-{
-	const struct contention *a = *(void *const *)first,
-				*b = *(void *const *)second;
-
-	return (a->accesses < b->accesses) - (a->accesses > b->accesses);
-}
-
 void
 find_sharing(struct cards *cards, const struct report_analyses *analyses)
 {
@@ -77,7 +68,6 @@ find_sharing(struct cards *cards, const struct report_analyses *analyses)
 	if (suspects->has_rivals)
 		analysis_run(analyses->session, &suspects->analysis);
 	found = shared_lines_find(analyses->session, suspects);
-	g_ptr_array_sort(found->rows, more_contended_first);
 	for (size_t i = 0; i < MIN(found->rows->len, MAX_CARDS); i++) {
 		const struct contention *contention = found->rows->pdata[i];
 

@@ -172,7 +172,7 @@ text_structure_heading(GString *out, const struct layout_advice *all,
 	    percent(advice->candidate.misses, all->misses));
 }
 
-/* Takes the list. */
+/* Appends the first `max` names, and frees the list. */
 static void
 text_names(GString *out, GPtrArray *names, unsigned max)
 {

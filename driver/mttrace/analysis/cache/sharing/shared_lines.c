@@ -272,6 +272,15 @@ end_process(struct analysis *analysis, struct state *state)
 	end_watching(&shared->own, shared->contentions);
 }
 
+static int
+more_contended_first(const void *first, const void *second)
+{
+	const struct contention *a = *(void *const *)first,
+				*b = *(void *const *)second;
+
+	return (a->accesses < b->accesses) - (a->accesses > b->accesses);
+}
+
 struct contentions *
 shared_lines_find(struct session *session, const struct suspects *suspects)
 {
@@ -293,5 +302,6 @@ shared_lines_find(struct session *session, const struct suspects *suspects)
 		analysis_run(session, &shared.analysis);
 	use_filter_free(shared.filter);
 	end_watching(&shared.common, shared.contentions);
+	g_ptr_array_sort(shared.contentions->rows, more_contended_first);
 	return shared.contentions;
 }

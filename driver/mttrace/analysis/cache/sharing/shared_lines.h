@@ -10,8 +10,8 @@
 
 /*
  * Makes the second pass, if the first found any suspect, and before it the one
- * of use_filter.h, if there are many. The caller frees the
- * result with contentions_free().
+ * of use_filter.h, if there are many. The rows come busiest first. The caller
+ * frees the result with contentions_free().
  */
 struct contentions *shared_lines_find(
     struct session *, const struct suspects *);
