@@ -30,8 +30,18 @@ shortest_ending(const char *path)
 
 /*
  * Clang's paths to the C++ library's headers are full of "..", and those to
- * headers beside the source begin with "./".
+ * headers beside the source begin with "./". The caller frees the result.
  */
+static char *
+tidy(const char *path)
+{
+	if (*path == '/')
+		return g_canonicalize_filename(path, NULL);
+	while (g_str_has_prefix(path, "./"))
+		path += 1 + strspn(path + 1, "/");
+	return g_strdup(path);
+}
+
 static const char *
 note(const char *given)
 {
@@ -45,11 +55,8 @@ note(const char *given)
 	}
 	if ((path = g_hash_table_lookup(tidy_paths, given)) != NULL)
 		return path;
-	if (*given == '/')
-		direct = g_canonicalize_filename(given, NULL);
-	else if (g_str_has_prefix(given, "./"))
-		direct = g_strdup(given + strspn(given + 1, "/") + 1);
-	path = g_intern_string(direct != NULL ? direct : given);
+	direct = tidy(given);
+	path = g_intern_string(direct);
 	g_hash_table_insert(tidy_paths, g_strdup(given), (void *)path);
 	for (const char *ending = shortest_ending(path); ending != NULL;
 	    ending = longer_ending(path, ending)) {
