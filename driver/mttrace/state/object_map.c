@@ -35,6 +35,7 @@ object_map_new(const struct mt_program *program, struct stacks *stacks)
 	map->lookup = lookup_new(program);
 	map->regions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	map->layouts = g_new0(struct frame_layout *, site_capacity(program));
+	map->allocators = g_new0(uint32_t, site_capacity(program));
 	map->frame_offset =
 	    stacks_reserve(stacks, sizeof(struct frame_objects));
 	map->by_stream = g_hash_table_new_full(NULL, NULL, NULL, free_stream);
@@ -58,6 +59,7 @@ void
 object_map_free(struct object_map *map)
 {
 	free_layouts(map);
+	g_free(map->allocators);
 	g_clear_pointer(&map->globals, ranges_free);
 	g_ptr_array_unref(map->waiting);
 	g_hash_table_unref(map->by_stream);
@@ -250,11 +252,16 @@ add_block(struct object_map *map, const struct range *model)
 
 /* mtcc_alloc() is called by the allocator, and other sites name it. */
 static uint32_t
-allocator_of(const struct mt_site *site)
+allocator_of(struct object_map *map, uint32_t number)
 {
-	return g_str_hash(strcmp(site->name, "mtcc_alloc") == 0 ?
-		site->position->symbol :
-		site->name);
+	const struct mt_site *site = map->program->sites[number];
+
+	if (map->allocators[number] == 0)
+		map->allocators[number] =
+		    g_str_hash(strcmp(site->name, "mtcc_alloc") == 0 ?
+			    site->position->symbol :
+			    site->name);
+	return map->allocators[number];
 }
 
 static struct object *
@@ -291,7 +298,7 @@ allocate(struct object_map *map, const struct mt_event *event,
 		block.repeats =
 		    type_repetition(block.type, block.size, is_array);
 	if (is_pool) {
-		block.allocator = allocator_of(site);
+		block.allocator = allocator_of(map, event->site);
 		note_carved_variable(map, block.base);
 	} else if (block.size == 0) {
 		block.size = 1;

@@ -20,6 +20,7 @@ struct object_map {
 	struct lookup *lookup;
 	GHashTable *regions; /* Maps a site to its struct mt_variable. */
 	struct frame_layout **layouts; /* By the site of a function's entry. */
+	uint32_t *allocators; /* By site: a hash of a pool's name, or 0. */
 	size_t frame_offset;
 	struct range *newest;
 

@@ -3,7 +3,7 @@
  * sorted list of those that start in its kilobyte, and a node has a bit for
  * each child under which any starts. The range that holds an address can only
  * be the last that starts at or before it, and the bits lead straight to that
- * one.
+ * one. In most leaves, another word of bits gives its place in the list.
  *
  * A small table remembers the lowest node for recent addresses, and the range
  * that reached into it from before. That memory is never withdrawn: a removed
@@ -12,12 +12,14 @@
 #include "state/maps/range_map.h"
 
 #include <glib.h>
+#include <stdalign.h>
 #include <string.h>
 
 enum {
 	FAN_SHIFT = 6,
 	FAN = 1 << FAN_SHIFT,
 	LEAF_SHIFT = 10,
+	GRANULE_SHIFT = LEAF_SHIFT - FAN_SHIFT,
 	BOTTOM_SHIFT = LEAF_SHIFT + FAN_SHIFT,
 	ROOT_SHIFT = 64 - FAN_SHIFT,
 	RECENT_COUNT = 1 << 11
@@ -29,8 +31,18 @@ struct entry {
 };
 
 struct leaf {
-	uint32_t count, capacity;
+	uint16_t count, capacity;
+	bool is_crowded; /* Two ranges have started in one of its granules. */
 	struct entry entries[];
+};
+
+struct child {
+	union {
+		struct node *node;
+		struct leaf *leaf;
+	};
+	/* Unless the leaf is crowded, the granules in which a range starts. */
+	uint64_t granules;
 };
 
 /* Its children are leaves if `shift` is LEAF_SHIFT, and else nodes. */
@@ -38,7 +50,7 @@ struct node {
 	uint64_t occupied;
 	struct node *parent;
 	unsigned shift; /* From an address to the number of its child. */
-	void *children[FAN];
+	alignas(sizeof(struct child)) struct child children[FAN];
 };
 
 struct recent {
@@ -73,9 +85,9 @@ free_node(struct node *node)
 {
 	for (size_t n = 0; n < FAN; n++) {
 		if (node->shift == LEAF_SHIFT)
-			g_free(node->children[n]);
-		else if (node->children[n] != NULL)
-			free_node(node->children[n]);
+			g_free(node->children[n].leaf);
+		else if (node->children[n].node != NULL)
+			free_node(node->children[n].node);
 	}
 	g_free(node);
 }
@@ -108,19 +120,35 @@ child_index(const struct node *node, uint64_t address)
 	return address >> node->shift & (FAN - 1);
 }
 
-/* How many of a leaf's ranges start at or before an address. */
-static inline size_t
-count_up_to(const struct leaf *leaf, uint64_t address)
+static inline uint64_t
+granule_bit(uint64_t address)
+{
+	return UINT64_C(1) << (address >> GRANULE_SHIFT) % FAN;
+}
+
+static size_t
+count_in_crowd(const struct leaf *leaf, uint64_t address)
 {
 	const struct entry *low = leaf->entries;
 
-	if (leaf->count == 0)
-		return 0;
 	for (size_t left = leaf->count; left > 1; left -= left / 2)
 		low += __builtin_unpredictable(low[left / 2].base <= address) ?
 		    left / 2 :
 		    0;
 	return low - leaf->entries + (low->base <= address);
+}
+
+/* How many of a leaf's ranges start at or before an address. */
+static inline size_t
+count_up_to(const struct child *child, uint64_t address)
+{
+	const struct leaf *leaf = child->leaf;
+	size_t count = __builtin_popcountll(
+	    child->granules & (2 * granule_bit(address) - 1));
+
+	if (leaf->is_crowded)
+		return count_in_crowd(leaf, address);
+	return count - (count != 0 && leaf->entries[count - 1].base > address);
 }
 
 /* The last range under a node that starts at or before an address, or NULL. */
@@ -135,14 +163,15 @@ last_under(const struct node *node, uint64_t address)
 		uint64_t limit = n == index ? address : UINT64_MAX;
 
 		if (node->shift == LEAF_SHIFT) {
-			const struct leaf *leaf = node->children[n];
-			size_t count = count_up_to(leaf, limit);
+			size_t count = count_up_to(&node->children[n], limit);
 
 			if (count != 0)
-				return leaf->entries[count - 1].range;
+				return node->children[n]
+				    .leaf->entries[count - 1]
+				    .range;
 		} else {
 			struct range *range =
-			    last_under(node->children[n], limit);
+			    last_under(node->children[n].node, limit);
 
 			if (range != NULL)
 				return range;
@@ -162,7 +191,7 @@ recent_for(struct ranges *ranges, uint64_t address)
 		struct node *node = ranges->root;
 
 		while (node != NULL && node->shift != LEAF_SHIFT)
-			node = node->children[child_index(node, address)];
+			node = node->children[child_index(node, address)].node;
 		*recent = (struct recent){~number, node, NULL, 0};
 	}
 	return recent;
@@ -171,11 +200,14 @@ recent_for(struct ranges *ranges, uint64_t address)
 struct range *
 ranges_last_from(struct ranges *ranges, uint64_t address)
 {
-	struct recent *recent = recent_for(ranges, address);
-	struct range *range =
-	    recent->bottom != NULL ? last_under(recent->bottom, address) : NULL;
+	struct recent *recent;
+	struct range *range;
 
-	if (range != NULL)
+	if (address < ranges->low)
+		return NULL;
+	recent = recent_for(ranges, address);
+	if (recent->bottom != NULL &&
+	    (range = last_under(recent->bottom, address)) != NULL)
 		return range;
 	if (recent->earlier == NULL || !range_holds(recent->earlier, address)) {
 		recent->earlier = last_under(ranges->root, address);
@@ -209,7 +241,8 @@ make_bottom(struct ranges *ranges, uint64_t address)
 	    recent->bottom != NULL ? recent->bottom : ranges->root;
 
 	while (node->shift != LEAF_SHIFT) {
-		void **child = &node->children[child_index(node, address)];
+		struct node **child =
+		    &node->children[child_index(node, address)].node;
 
 		if (*child == NULL)
 			*child = new_node(node, node->shift - FAN_SHIFT);
@@ -222,12 +255,13 @@ make_bottom(struct ranges *ranges, uint64_t address)
 static struct leaf *
 make_room(struct leaf *leaf)
 {
-	uint32_t count = leaf != NULL ? leaf->count : 0;
+	struct leaf head = leaf != NULL ? *leaf : (struct leaf){0};
 
-	if (leaf == NULL || count == leaf->capacity) {
-		leaf = g_realloc(leaf,
-		    sizeof(*leaf) + (2 * count + 1) * sizeof(struct entry));
-		*leaf = (struct leaf){count, 2 * count + 1};
+	if (head.count == head.capacity) {
+		head.capacity = 2 * head.count + 1;
+		leaf = g_realloc(
+		    leaf, sizeof(*leaf) + head.capacity * sizeof(struct entry));
+		*leaf = head;
 	}
 	return leaf;
 }
@@ -236,10 +270,12 @@ static void
 insert(struct ranges *ranges, struct range *range)
 {
 	struct node *node = make_bottom(ranges, range->base);
-	void **child = &node->children[child_index(node, range->base)];
-	struct leaf *leaf = *child = make_room(*child);
-	size_t at = count_up_to(leaf, range->base);
+	struct child *child = &node->children[child_index(node, range->base)];
+	struct leaf *leaf = child->leaf = make_room(child->leaf);
+	size_t at = count_up_to(child, range->base);
 
+	leaf->is_crowded |= (child->granules & granule_bit(range->base)) != 0;
+	child->granules |= granule_bit(range->base);
 	memmove(&leaf->entries[at + 1], &leaf->entries[at],
 	    (leaf->count++ - at) * sizeof(struct entry));
 	leaf->entries[at] = (struct entry){range->base, range};
@@ -254,11 +290,14 @@ static void
 retire(struct ranges *ranges, struct range *range)
 {
 	struct node *node = recent_for(ranges, range->base)->bottom;
-	struct leaf *leaf = node->children[child_index(node, range->base)];
-	size_t after = count_up_to(leaf, range->base);
+	struct child *child = &node->children[child_index(node, range->base)];
+	struct leaf *leaf = child->leaf;
+	size_t after = count_up_to(child, range->base);
 
 	memmove(&leaf->entries[after - 1], &leaf->entries[after],
 	    (leaf->count-- - after) * sizeof(struct entry));
+	leaf->is_crowded &= leaf->count != 0;
+	child->granules &= ~granule_bit(range->base);
 	for (bool is_empty = leaf->count == 0; is_empty && node != NULL;
 	    node = node->parent) {
 		node->occupied ^= UINT64_C(1) << child_index(node, range->base);
