@@ -15,7 +15,9 @@ enum { MAX_SCANNERS = 16 };
 
 struct member {
 	struct analysis *analysis;
-	pickers bit; /* 0 if it does not scan. */
+	pickers bit;	/* 0 if it does not scan. */
+	unsigned kinds; /* If it does not, those that it wants; or else 0. */
+	bool takes_moments; /* Its take() needs the runner to move the state. */
 };
 
 struct pass {
@@ -34,13 +36,13 @@ struct pass {
 struct scanner {
 	void **parts;
 	size_t events; /* Scanned since the last merge. */
-	GArray *kinds, *picks, *indexes;
+	GArray *kinds, *picks, *picked_by, *indexes;
 };
 
 /* The events that a span leaves to be taken, with all that they refer to. */
 struct kept_span {
 	struct span span;
-	const pickers *picked_by; /* For each event. */
+	const pickers *picked_by; /* For each event, or NULL if none scans. */
 };
 
 /* Consecutive spans of one process. */

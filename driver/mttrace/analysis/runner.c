@@ -17,12 +17,19 @@
 /* A part is merged after so many events, which bounds its memory. */
 #define PART_EVENTS (1 << 18)
 
-/* These limit how far reading gets ahead, in pieces that wait to be taken. */
+/*
+ * These limit how far reading gets ahead, in pieces that wait to be taken. A
+ * thread that scans needs room for a whole slice, or it would soon be idle.
+ * If all accesses are kept, no slice fits, and a short queue stays in cache.
+ */
 enum {
 	AHEAD_IN_OLDEST_SLICE = 12,
-	AHEAD_FOR_EACH_THREAD = 64,
+	AHEAD_FOR_EACH_THREAD = 128,
 	PIECES_FOR_A_PART = 6
 };
+
+/* Waking a thread is slow, so one that waits for room is left until this. */
+enum { ROOM_WORTH_WAKING = AHEAD_IN_OLDEST_SLICE / 2 };
 
 /* A piece, and what is to be done after it has been taken. */
 struct queued_piece {
@@ -33,8 +40,8 @@ struct queued_piece {
 
 struct reader {
 	struct mt_reader *cursor;
-	uint64_t
-	    *repeats[2]; /* By `is_selected` and site, if they are dropped. */
+	/* The repeats that it dropped, by `is_selected` and site; or NULL. */
+	uint64_t *repeats[2];
 };
 
 struct slice {
@@ -51,10 +58,8 @@ struct slice {
 
 struct runner {
 	struct pass pass;
-	unsigned jobs;
 	size_t part_events;
-	/* If the filter has memory, the scans wait for it, and use these two.
-	 */
+	/* If the filter has memory, the scans follow it in the take. */
 	struct scanner *late_scanner;
 	struct piece *late_piece;
 	uint64_t late_position; /* To them, the whole pass is one slice. */
@@ -63,7 +68,7 @@ struct runner {
 	GCond changed;
 	struct slicer slicer;
 	GQueue slices; /* Begun and not yet all taken; oldest first. */
-	unsigned weight;
+	unsigned weight, most_ahead;
 	bool is_taking, is_over;
 	char *error;
 	GPtrArray *spare_readers, *spare_scanners, *spare_pieces;
@@ -169,8 +174,7 @@ fill_piece(
 	return true;
 }
 
-/* This and the other tasks are called with the lock, and let go of it to work.
- */
+/* This and take_piece() are called with the lock, and release it to work. */
 static void
 read_piece(struct runner *runner, struct slice *slice)
 {
@@ -277,10 +281,21 @@ take_piece(struct runner *runner, struct slice *slice)
 	runner->is_over = runner->error != NULL || pass_is_done(&runner->pass);
 }
 
+/* Whether a slice other than the oldest could be read for so many pieces. */
 static bool
-may_read_ahead(const struct runner *runner)
+has_room_ahead(const struct runner *runner, unsigned pieces)
 {
-	return runner->weight < AHEAD_FOR_EACH_THREAD * (runner->jobs - 1);
+	return runner->weight + pieces <= runner->most_ahead;
+}
+
+static bool
+is_worth_waking(const struct runner *runner)
+{
+	const GList *oldest = runner->slices.head;
+
+	return oldest == NULL || has_room_ahead(runner, ROOM_WORTH_WAKING) ||
+	    ((struct slice *)oldest->data)->weight + ROOM_WORTH_WAKING <=
+	    AHEAD_IN_OLDEST_SLICE;
 }
 
 static struct slice *
@@ -310,10 +325,10 @@ slice_to_read(struct runner *runner)
 		    link->prev == NULL && slice->weight < AHEAD_IN_OLDEST_SLICE;
 
 		if (!slice->is_busy && !slice->is_read &&
-		    (is_urgent || may_read_ahead(runner)))
+		    (is_urgent || has_room_ahead(runner, 1)))
 			return slice;
 	}
-	return g_queue_is_empty(&runner->slices) || may_read_ahead(runner) ?
+	return g_queue_is_empty(&runner->slices) || has_room_ahead(runner, 1) ?
 	    begin_slice(runner) :
 	    NULL;
 }
@@ -330,6 +345,8 @@ work(void *argument)
 		if (slice != NULL && !runner->is_taking &&
 		    !g_queue_is_empty(&slice->queue)) {
 			take_piece(runner, slice);
+			if (!is_worth_waking(runner))
+				continue;
 		} else if ((slice = slice_to_read(runner)) != NULL) {
 			read_piece(runner, slice);
 		} else if (!g_queue_is_empty(&runner->slices)) {
@@ -344,19 +361,29 @@ work(void *argument)
 	return NULL;
 }
 
+static bool
+keeps_accesses(const struct runner *runner)
+{
+	return runner->late_scanner != NULL ||
+	    runner->pass.unscanned_kinds & MT_WANT_ACCESSES;
+}
+
 /* Reads intervals, until they end or the analyses need no more. */
 static void
 run_intervals(struct runner *runner, const GArray *intervals)
 {
 	struct session *session = runner->pass.session;
+	unsigned jobs = session_jobs(session);
 
 	runner->slicer = (struct slicer){.reader = session->reader,
 	    .intervals = intervals,
 	    .bytes = SLICE_BYTES};
-	runner->jobs = session_jobs(session);
+	runner->most_ahead = (jobs - 1) *
+	    (keeps_accesses(runner) ? AHEAD_IN_OLDEST_SLICE :
+				      AHEAD_FOR_EACH_THREAD);
 	runner->is_over = pass_is_done(&runner->pass);
 	pass_add_sites(&runner->pass);
-	workers_run(runner->jobs, work, runner);
+	workers_run(jobs, work, runner);
 	while (!g_queue_is_empty(&runner->slices))
 		drop_oldest_slice(runner);
 	if (runner->error != NULL)

@@ -5,7 +5,10 @@
 #include "analysis/event_bits.h"
 #include "analysis/pass.h"
 
-/* A piece of this size stays in the cache of the core that fills it. */
+/*
+ * A piece is full at this size. It has as much again to spare, since how much
+ * of a span is kept is not known until it has been scanned.
+ */
 #define PIECE_BYTES ((size_t)256 << 10)
 
 struct scanner *
@@ -16,6 +19,7 @@ scanner_new(const struct pass *pass)
 	*scanner = (struct scanner){.parts = g_new0(void *, pass->count),
 	    .kinds = g_array_new(false, false, sizeof(uint8_t)),
 	    .picks = g_array_new(false, false, sizeof(uint64_t)),
+	    .picked_by = g_array_new(false, false, sizeof(pickers)),
 	    .indexes = g_array_new(false, false, sizeof(uint32_t))};
 	for (size_t n = 0; n < pass->count; n++) {
 		const struct analysis *analysis = pass->members[n].analysis;
@@ -52,6 +56,7 @@ scanner_end(struct pass *pass, struct scanner *scanner)
 	g_free(scanner->parts);
 	g_array_unref(scanner->kinds);
 	g_array_unref(scanner->picks);
+	g_array_unref(scanner->picked_by);
 	g_array_unref(scanner->indexes);
 	g_free(scanner);
 }
@@ -63,8 +68,8 @@ piece_new(void)
 
 	*piece = (struct piece){
 	    .spans = g_array_new(false, false, sizeof(struct kept_span)),
-	    .memory = g_malloc(PIECE_BYTES),
-	    .size = PIECE_BYTES};
+	    .memory = g_malloc(2 * PIECE_BYTES),
+	    .size = 2 * PIECE_BYTES};
 	return piece;
 }
 
@@ -100,7 +105,8 @@ bool
 piece_has_room(const struct piece *piece, const struct span *span)
 {
 	return piece->used == 0 ||
-	    piece->used + most_needed(span) <= piece->size;
+	    (piece->used < PIECE_BYTES &&
+		piece->used + most_needed(span) <= piece->size);
 }
 
 /* The last word is filled up with a number that is no kind's. */
@@ -192,59 +198,67 @@ choose_events(const struct pass *pass, const struct span *span,
 	return count;
 }
 
-/* Returns how many events are needed. `*indexes` stays NULL if all are. */
-static size_t
-scan_span(const struct pass *pass, struct scanner *scanner, struct span span,
-    pickers *picked_by, uint32_t **indexes)
+/* What a span leaves to be taken. Its arrays are the scanner's, or NULL. */
+struct choice {
+	size_t count;
+	const uint32_t *indexes; /* In the batch. NULL stands for all. */
+	const pickers *picked_by;
+};
+
+static struct choice
+scan_span(const struct pass *pass, struct scanner *scanner, struct span span)
 {
-	const struct request *request = pass->session->request;
 	size_t words = span.count / WORD_EVENTS + 1, count = span.count;
 	size_t offset = span.events - span.batch->events;
 	bool keeps_all = pass->unscanned_kinds & MT_WANT_ACCESSES &&
 	    span.selected && offset == 0;
 	const uint64_t *picks;
+	pickers *picked_by;
+	uint32_t *indexes;
 
 	scanner->events += count;
 	if (keeps_all && pass->scanner_count == 0)
-		return count;
+		return (struct choice){.count = count};
 	span.kinds = list_kinds(scanner, &span);
-	span.passes_all = span.selected && request->functions == NULL &&
-	    request->files == NULL;
 	picks = run_scans(pass, scanner, &span, words);
-	note_pickers(pass, picks, words, picked_by);
+	picked_by =
+	    (pickers *)g_array_set_size(scanner->picked_by, count + 1)->data;
+	note_pickers(pass, picks, words,
+	    memset(picked_by, 0, count * sizeof(*picked_by)));
 	if (keeps_all)
-		return count;
-	*indexes = (uint32_t *)g_array_set_size(scanner->indexes, count)->data;
+		return (struct choice){count, NULL, picked_by};
+	indexes = (uint32_t *)g_array_set_size(scanner->indexes, count)->data;
 	count = choose_events(
-	    pass, &span, &picks[pass->count * words], picked_by, *indexes);
+	    pass, &span, &picks[pass->count * words], picked_by, indexes);
 	for (size_t n = 0; offset != 0 && n < count; n++)
-		(*indexes)[n] += offset;
-	return count;
+		indexes[n] += offset;
+	return (struct choice){count, indexes, picked_by};
 }
 
 void
 piece_add(struct piece *piece, const struct pass *pass, struct scanner *scanner,
     const struct span *span)
 {
+	struct choice choice = scanner != NULL ?
+	    scan_span(pass, scanner, *span) :
+	    (struct choice){.count = span->count};
 	struct kept_span kept = {.span = *span};
-	uint32_t *indexes = NULL;
-	pickers *picked_by;
 
+	/* Even an empty span tells that its process has begun. */
+	if (choice.count == 0 && piece->used != 0)
+		return;
 	if (piece->used == 0 && piece->size < most_needed(span))
 		piece->memory =
 		    g_realloc(piece->memory, piece->size = most_needed(span));
-	kept.picked_by = picked_by = (pickers *)(piece->memory + piece->used);
-	memset(picked_by, 0, span->count * sizeof(*picked_by));
-	if (scanner != NULL)
-		kept.span.count =
-		    scan_span(pass, scanner, *span, picked_by, &indexes);
-	/* Even an empty span tells that its process has begun. */
-	if (kept.span.count == 0 && piece->used != 0)
-		return;
-	piece->used += pickers_size(kept.span.count);
-	kept.span.batch = mt_copy_batch(
-	    piece->memory + piece->used, span->batch, indexes, kept.span.count);
+	if (choice.picked_by != NULL) {
+		kept.picked_by = memcpy(piece->memory + piece->used,
+		    choice.picked_by, choice.count * sizeof(pickers));
+		piece->used += pickers_size(choice.count);
+	}
+	kept.span.batch = mt_copy_batch(piece->memory + piece->used,
+	    span->batch, choice.indexes, choice.count);
 	kept.span.events = kept.span.batch->events;
-	piece->used += mt_copy_size(span->batch, kept.span.count);
+	kept.span.count = choice.count;
+	piece->used += mt_copy_size(span->batch, choice.count);
 	g_array_append_val(piece->spans, kept);
 }

@@ -19,6 +19,20 @@ find_dropper(const struct session *session, struct analysis *const *analyses)
 	return found;
 }
 
+static struct member
+member_for(struct pass *pass, struct analysis *analysis)
+{
+	struct member member = {analysis,
+	    .takes_moments = analysis->methods->take != NULL &&
+		analysis->state != 0 && !analysis->moves_state};
+
+	if (analysis->methods->scan != NULL)
+		member.bit = 1u << pass->scanner_count++;
+	else
+		member.kinds = kinds_meant(analysis->events) & MT_WANT_KNOWN;
+	return member;
+}
+
 void
 pass_begin(struct pass *pass, struct session *session,
     struct analysis *const *analyses)
@@ -41,8 +55,7 @@ pass_begin(struct pass *pass, struct session *session,
 	pass->wanted = state_wanted(pass->state);
 	pass->members = g_new0(struct member, pass->count);
 	for (size_t n = 0; n < pass->count; n++) {
-		struct analysis *analysis = pass->members[n].analysis =
-		    analyses[n];
+		struct analysis *analysis = analyses[n];
 
 		analysis->objects = pass->state->objects;
 		analysis->frame_offset =
@@ -50,11 +63,8 @@ pass_begin(struct pass *pass, struct session *session,
 		pass->wanted |= kinds_meant(analysis->events) |
 		    (analysis->needs_past ? WANT_PAST : 0) |
 		    (analysis->needs_warming ? WANT_WARMING : 0);
-		if (analysis->methods->scan != NULL)
-			pass->members[n].bit = 1u << pass->scanner_count++;
-		else
-			pass->unscanned_kinds |=
-			    kinds_meant(analysis->events) & MT_WANT_KNOWN;
+		pass->members[n] = member_for(pass, analysis);
+		pass->unscanned_kinds |= pass->members[n].kinds;
 	}
 	g_assert(pass->scanner_count <= MAX_SCANNERS);
 }
@@ -120,50 +130,60 @@ give(const struct member *member, const struct kept_span *kept,
 	}
 }
 
-/* Returns the end of the events from `first` for which one state holds. */
-static inline size_t
-end_of_moment(const struct state *state, const struct span *span, size_t first)
-{
-	const unsigned changes = state_kinds(state);
-	size_t end =
-	    first + ((MT_WANT(span->events[first].kind) & state->opening) != 0);
+/* Consecutive events for which one state holds. */
+struct moment {
+	size_t end;
+	unsigned kinds; /* Of all its events. */
+	pickers pickers;
+};
 
-	while (end < span->count &&
-	    (MT_WANT(span->events[end].kind) & changes) == 0)
-		end++;
-	return end +
-	    (end < span->count &&
-		MT_WANT(span->events[end].kind) & state->closing);
+static inline void
+extend_moment(struct moment *moment, const struct kept_span *kept)
+{
+	moment->kinds |= MT_WANT(kept->span.events[moment->end].kind);
+	if (kept->picked_by != NULL)
+		moment->pickers |= kept->picked_by[moment->end];
+	moment->end++;
 }
 
-static bool
-takes(const struct member *member, bool with_state)
+/* An event that only the state needs is a moment by itself. */
+static inline struct moment
+moment_from(const struct pass *pass, const struct kept_span *kept, size_t first)
 {
-	return member->analysis->methods->take != NULL &&
-	    (member->analysis->state != 0 && !member->analysis->moves_state) ==
-	    with_state;
+	const struct state *state = pass->state;
+	const struct mt_event *events = kept->span.events;
+	struct moment moment = {.end = first};
+
+	extend_moment(&moment, kept);
+	if (moment.pickers == 0 && (moment.kinds & pass->unscanned_kinds) == 0)
+		return moment;
+	while (moment.end < kept->span.count &&
+	    (moment.kinds & state->closing) == 0 &&
+	    (MT_WANT(events[moment.end].kind) & state->opening) == 0)
+		extend_moment(&moment, kept);
+	return moment;
 }
 
 static void
-take_with_state(struct pass *pass, const struct kept_span *kept)
+take_moments(struct pass *pass, const struct kept_span *kept)
 {
-	const struct mt_event *events = kept->span.events;
-	const unsigned state_only =
-	    state_kinds(pass->state) & ~pass->unscanned_kinds;
+	const struct member *end = pass->members + pass->count;
 	struct state *state = pass->state;
+	struct moment moment;
 
-	for (size_t first = 0, end; first < kept->span.count; first = end) {
-		state_before(state, &events[first]);
-		end = first + 1;
-		if ((MT_WANT(events[first].kind) & state_only) == 0 ||
-		    kept->picked_by[first] != 0) {
-			end = end_of_moment(state, &kept->span, first);
-			for (size_t n = 0; n < pass->count; n++)
-				if (takes(&pass->members[n], true))
-					give(&pass->members[n], kept, state,
-					    first, end);
-		}
-		state_after(state, &events[end - 1]);
+	for (size_t first = 0; first < kept->span.count; first = moment.end) {
+		moment = moment_from(pass, kept, first);
+		state_before(state, &kept->span.events[first]);
+		for (const struct member *member = pass->members;
+		    (moment.pickers | (moment.kinds & pass->unscanned_kinds)) !=
+			0 &&
+		    member != end;
+		    member++)
+			if (((member->bit & moment.pickers) |
+				(member->kinds & moment.kinds)) != 0 &&
+			    member->takes_moments)
+				give(member, kept, state, first, moment.end);
+		state_after(state, &kept->span.events[moment.end - 1]);
 	}
 }
 
@@ -178,10 +198,11 @@ piece_take(struct pass *pass, const struct piece *piece)
 			change_process(pass, kept->span.batch->process);
 		state_begin(pass->state, kept->span.batch);
 		for (size_t n = 0; n < pass->count; n++)
-			if (takes(&pass->members[n], false))
+			if (pass->members[n].analysis->methods->take != NULL &&
+			    !pass->members[n].takes_moments)
 				give(&pass->members[n], kept, pass->state, 0,
 				    kept->span.count);
 		if (pass->moves_state)
-			take_with_state(pass, kept);
+			take_moments(pass, kept);
 	}
 }

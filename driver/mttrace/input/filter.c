@@ -130,7 +130,9 @@ filter_whole(const struct filter *filter, const struct mt_batch *batch,
 	    (thread == 0 || thread == batch->thread);
 
 	return (struct span){batch, batch->events, batch->count, selected,
-	    selected ? filter->site_passes : filter->none, .stretch = 1};
+	    selected ? filter->site_passes : filter->none, .stretch = 1,
+	    .passes_all = selected && filter->request->functions == NULL &&
+		filter->request->files == NULL};
 }
 
 /* Returns whether the mark is selected, as both that bound a stretch are. */

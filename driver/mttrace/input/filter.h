@@ -22,11 +22,11 @@ struct span {
 	 * if the stream was selected all the time between them.
 	 */
 	size_t stretch;
+	bool passes_all; /* If so, `passes` need not be looked at. */
 
 	/* The rest are only for a scan: see analysis/analysis.h. */
 	uint64_t position;    /* The events before it in its slice. */
 	const uint8_t *kinds; /* For event_bits(). */
-	bool passes_all;      /* So `passes` need not be looked at. */
 };
 
 /* Whether --fn and --file let a position through. */

@@ -417,7 +417,7 @@ object_map_count(struct state *state, const struct span *span)
 	struct object_map *map = state->objects;
 	const struct locals *locals = &map->stream->locals;
 	struct site_memo *memos = map->lookup->memos.by_site;
-	const bool *passes = span->passes;
+	const bool *passes = span->passes, passes_all = span->passes_all;
 
 	for (; event != end; event++) {
 		struct site_memo *memo = &memos[event->site];
@@ -429,7 +429,7 @@ object_map_count(struct state *state, const struct span *span)
 		if (!is_access(event)) {
 			state_before(state, event);
 			state_after(state, event);
-		} else if (G_UNLIKELY(!passes[event->site])) {
+		} else if (G_UNLIKELY(!passes_all) && !passes[event->site]) {
 			object_map_resolve(map, event);
 		} else if (!site_memo_covers(memo, event, is_on_stack)) {
 			count_anew(map, event, is_on_stack);

@@ -6,6 +6,8 @@
 #include "batch_ids.h"
 #include "exec/batch.h"
 
+#define AHEAD_BYTES 2048
+
 const uint64_t *
 mt_batch_ids(const struct mt_batch *about)
 {
@@ -30,6 +32,19 @@ mt_copy_size(const struct mt_batch *about, size_t count)
 	    roundup(batch->details.count, sizeof(uint64_t));
 }
 
+/*
+ * Another core mostly has the destination in its cache. Asking for it early
+ * makes this much quicker than memcpy().
+ */
+static void
+copy_events(struct mt_event *to, const struct mt_event *from, size_t count)
+{
+	for (size_t n = 0; n < count; n++) {
+		__builtin_prefetch((char *)&to[n] + AHEAD_BYTES, true);
+		to[n] = from[n];
+	}
+}
+
 const struct mt_batch *
 mt_copy_batch(void *memory, const struct mt_batch *about,
     const uint32_t *indexes, size_t count)
@@ -49,7 +64,7 @@ mt_copy_batch(void *memory, const struct mt_batch *about,
 		memcpy(copy->details.items, batch->details.items,
 		    batch->details.count);
 	if (indexes == NULL)
-		memcpy(events, about->events, count * sizeof(*events));
+		copy_events(events, about->events, count);
 	for (size_t n = 0; indexes != NULL && n < count; n++)
 		events[n] = about->events[indexes[n]];
 	for (size_t n = 0; batch->wanted & MT_WANT_IDS && n < count; n++)

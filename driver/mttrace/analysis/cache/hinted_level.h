@@ -40,23 +40,26 @@ hinted_level_hint(struct hinted_level *level, uint64_t line)
 	return &level->hints[(line + line / HINT_COUNT) % HINT_COUNT];
 }
 
-/* Does the same if the line's hint is right. Otherwise it returns false. */
+/*
+ * Does the same if the line's hint is right, and otherwise returns false. The
+ * caller keeps the clock, so that a loop can have it in a register.
+ */
 static inline bool
-hinted_level_try(struct hinted_level *level, uint64_t line)
+hinted_level_try(struct hinted_level *level, uint64_t line, uint64_t *clock)
 {
 	struct hinted_slot *slot =
 	    &level->slots[*hinted_level_hint(level, line)];
 
 	if (G_UNLIKELY(slot->tag != ~line))
 		return false;
-	slot->time = ++level->clock;
+	slot->time = ++*clock;
 	return true;
 }
 
 static inline bool
 hinted_level_touch(struct hinted_level *level, uint64_t line)
 {
-	return hinted_level_try(level, line) ||
+	return hinted_level_try(level, line, &level->clock) ||
 	    hinted_level_search(level, line);
 }
 

@@ -131,33 +131,52 @@ touch_lines(struct part_misses *part, struct hinted_level *level,
 	return is_counted && run != NULL;
 }
 
+/*
+ * Takes a word's events, from the lowest of `bits`, while they are accesses
+ * within one line whose hint is right. Returns the bits of the rest.
+ */
+static inline __attribute__((always_inline)) uint64_t
+take_hits(struct hinted_level *level, unsigned shift,
+    const struct mt_event *events, uint64_t bits, const bool *passes,
+    uint64_t *restrict touches)
+{
+	uint64_t clock = level->clock;
+
+	for (; bits != 0; bits &= bits - 1) {
+		const struct mt_event *event = &events[__builtin_ctzll(bits)];
+
+		if (G_UNLIKELY(!is_access(event)) ||
+		    G_UNLIKELY(!is_within_line(event, shift)) ||
+		    !hinted_level_try(level, event->address >> shift, &clock))
+			break;
+		touches[event->site] += passes == NULL || passes[event->site];
+	}
+	level->clock = clock;
+	return bits;
+}
+
+/* `passes` is the span's, or NULL if all pass. */
 static inline __attribute__((always_inline)) void
-scan(struct part_misses *part, unsigned shift, bool passes_all,
-    const struct span *span, uint64_t *restrict touches,
-    uint64_t *restrict picks)
+scan(struct part_misses *part, unsigned shift, const bool *passes,
+    const struct span *span, uint64_t *touches, uint64_t *picks)
 {
 	struct hinted_level *level = turn_to(part, span->batch);
-	const bool *passes = span->passes;
 
 	for (size_t first = 0; first < span->count;
 	    first += WORD_EVENTS, picks++) {
 		const struct mt_event *events = &span->events[first];
+		uint64_t bits = event_bits(
+		    span, first, MT_WANT_ACCESSES | MT_WANT(MT_PREFETCH));
 
-		for (uint64_t bits = event_bits(
-			 span, first, MT_WANT_ACCESSES | MT_WANT(MT_PREFETCH));
-		    bits != 0; bits &= bits - 1) {
+		for (; (bits = take_hits(
+			    level, shift, events, bits, passes, touches)) != 0;
+		    bits &= bits - 1) {
 			const struct mt_event *event =
 			    &events[__builtin_ctzll(bits)];
-			uint32_t site = event->site;
+			bool is_picked = touch_lines(part, level, event,
+			    passes == NULL || passes[event->site], touches);
 
-			if (G_LIKELY(is_access(event)) &&
-			    G_LIKELY(is_within_line(event, shift)) &&
-			    hinted_level_try(level, event->address >> shift))
-				touches[site] += passes_all || passes[site];
-			else
-				*picks |= bits & -bits &
-				    -(uint64_t)touch_lines(part, level, event,
-					passes[site], touches);
+			*picks |= bits & -bits & -(uint64_t)is_picked;
 		}
 	}
 }
@@ -167,9 +186,9 @@ part_misses_scan(struct part_misses *part, const struct span *span,
     uint64_t *touches, uint64_t *picks)
 {
 	if (part->shift == USUAL_SHIFT && span->passes_all)
-		scan(part, USUAL_SHIFT, true, span, touches, picks);
+		scan(part, USUAL_SHIFT, NULL, span, touches, picks);
 	else
-		scan(part, part->shift, false, span, touches, picks);
+		scan(part, part->shift, span->passes, span, touches, picks);
 }
 
 static inline void
