@@ -10,8 +10,10 @@ setup_file() {
 
 # engines_agree TRACE...: see programs/engines.c.
 engines_agree() {
+	local repeats entries unwanted
 	run -0 "$BATS_FILE_TMPDIR/engines" "$@"
-	[[ $(uname -m) != x86_64 ]] || ((${output% *} > 100 && ${output#* } > 10))
+	read -r repeats entries unwanted <<<"$output"
+	[[ $(uname -m) != x86_64 ]] || ((repeats > 100 && entries > 10 && unwanted > 100))
 }
 
 @test "the engines agree on calls, jumps, threads, signals and a crash" {

@@ -29,6 +29,7 @@
 #define ANALYSIS_ANALYSIS_H
 
 #include "input/session.h"
+#include "line_filter.h"
 #include "state/state.h"
 
 struct analysis;
@@ -81,14 +82,16 @@ struct analysis {
 	bool needs_past;
 	bool needs_warming; /* It wants the events shortly before one. */
 	/*
-	 * If the shift is not 0, these are for mt_drop_repeats(), which the
-	 * runner uses if no other analysis or filter needs every access.
+	 * These let the reader drop accesses, if no other analysis or filter
+	 * needs them. A shift that is not 0 is for mt_drop_repeats(), and a
+	 * filter that is not NULL for mt_filter_lines().
 	 */
 	unsigned repeat_shift;
 	uint64_t repeat_mask;
-	size_t
-	    part_events; /* If not 0, its parts are merged at least so often. */
-	bool is_done;	 /* It sets this when it needs no more events. */
+	const struct line_filter *line_filter;
+	/* If this is not 0, its parts are merged after so many events. */
+	size_t part_events;
+	bool is_done; /* It sets this when it needs no more events. */
 	/* The runner sets these. The map is NULL without STATE_OBJECTS. */
 	size_t frame_offset;
 	const struct object_map *objects;

@@ -30,6 +30,7 @@ struct pass {
 	unsigned wanted;  /* For session_plan(). */
 	unsigned unscanned_kinds; /* Wanted by the members that do not scan. */
 	struct analysis *dropper; /* Whose repeats may be dropped, or NULL. */
+	const struct line_filter *line_filter; /* For the readers, or NULL. */
 };
 
 /* A part for each member that scans, and room for the scans' work. */

@@ -104,6 +104,7 @@ reader_new(const struct pass *pass)
 
 	reader->cursor = session_cursor(pass->session);
 	mt_drop_empty_frames(reader->cursor, !needs_empty_frames(pass));
+	mt_filter_lines(reader->cursor, pass->line_filter);
 	for (int n = 0; pass->dropper != NULL && n < 2; n++)
 		reader->repeats[n] =
 		    g_new0(uint64_t, site_capacity(pass->session->program));

@@ -1,22 +1,31 @@
 /* The second step of a pass: from pieces to the state and the analyses. */
 #include "analysis/pass.h"
 
-/* The reader counts the repeats by site, so it suits only filters by site. */
+/* Returns NULL unless just one of the analyses wants accesses. */
 static struct analysis *
-find_dropper(const struct session *session, struct analysis *const *analyses)
+sole_user_of_accesses(struct analysis *const *analyses)
 {
 	struct analysis *found = NULL;
 
-	if (filter_has_memory(session->filter) || session->request->thread != 0)
-		return NULL;
 	for (; *analyses != NULL; analyses++) {
 		if (((*analyses)->events & MT_WANT_ACCESSES) == 0)
 			continue;
-		if (found != NULL || (*analyses)->repeat_shift == 0)
+		if (found != NULL)
 			return NULL;
 		found = *analyses;
 	}
 	return found;
+}
+
+/* The reader counts the repeats by site, so it suits only filters by site. */
+static void
+allow_dropping(struct pass *pass, struct analysis *analysis)
+{
+	if (analysis == NULL || filter_has_memory(pass->session->filter))
+		return;
+	pass->line_filter = analysis->line_filter;
+	if (analysis->repeat_shift != 0 && pass->session->request->thread == 0)
+		pass->dropper = analysis;
 }
 
 static struct member
@@ -39,8 +48,8 @@ pass_begin(struct pass *pass, struct session *session,
 {
 	unsigned parts = 0;
 
-	*pass = (struct pass){
-	    .session = session, .dropper = find_dropper(session, analyses)};
+	*pass = (struct pass){.session = session};
+	allow_dropping(pass, sole_user_of_accesses(analyses));
 	for (; analyses[pass->count] != NULL; pass->count++) {
 		const struct analysis *analysis = analyses[pass->count];
 

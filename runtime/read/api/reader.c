@@ -285,6 +285,12 @@ mt_drop_repeats(struct mt_reader *reader, unsigned line_shift,
 }
 
 void
+mt_filter_lines(struct mt_reader *reader, const struct line_filter *filter)
+{
+	reader->batch.line_filter = filter;
+}
+
+void
 mt_drop_empty_frames(struct mt_reader *reader, bool may_drop)
 {
 	reader->batch.drops_empty_frames = may_drop;

@@ -4,6 +4,7 @@
 
 #include "base/event_id.h"
 #include "file/trace.h"
+#include "line_filter.h"
 
 /*
  * A batch is full at these sizes. It fits in a processor's second-level cache,
@@ -39,6 +40,7 @@ struct batch {
 	struct repeat_geometry repeats;
 	uint64_t *dropped;	/* By site. */
 	const bool *is_counted; /* See mt_state_count_sites(); or NULL. */
+	const struct line_filter *line_filter; /* Or NULL. */
 	bool drops_empty_frames;
 	uint64_t ticks;	  /* Its stream's time when it began. */
 	uint64_t next_id; /* Of the next event that no step makes. */

@@ -46,6 +46,7 @@ code_cache_serves(const struct code_cache *cache, const struct batch *batch)
 	    cache->is_tally == (batch->tally != NULL) &&
 	    cache->is_counted == batch->is_counted &&
 	    cache->drops_empty_frames == drops_empty_frames(batch) &&
+	    cache->line_filter == batch->line_filter &&
 	    cache->repeats.line == batch->repeats.line &&
 	    cache->repeats.sets == batch->repeats.sets;
 }
@@ -63,6 +64,7 @@ code_cache_open(struct code_cache *cache, const struct batch *batch)
 	cache->is_tally = batch->tally != NULL;
 	cache->is_counted = batch->is_counted;
 	cache->repeats = batch->repeats;
+	cache->line_filter = batch->line_filter;
 	cache->drops_empty_frames = drops_empty_frames(batch);
 	cache->id_count = trace->id_count;
 	cache->may_have_faulted = trace->about.signal != 0;

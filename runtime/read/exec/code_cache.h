@@ -37,6 +37,7 @@ struct code_cache {
 	const bool *is_counted; /* So are those at these sites; or NULL. */
 	bool may_have_faulted, drops_empty_frames;
 	struct repeat_geometry repeats;
+	const struct line_filter *line_filter;
 	uint64_t hot_hits;  /* For each new path. */
 	size_t most_events; /* That one path can make. */
 	struct path *newest;

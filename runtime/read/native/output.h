@@ -83,6 +83,7 @@ struct routines {
 	label forget_lines;
 	label nanoseconds; /* Converts RAX from ticks, and changes RCX. */
 	label keep_access; /* See repeats.c. */
+	label keep_wanted; /* See wanted_lines.c. */
 };
 
 /* What a counter in the data adds to: a path's hits, or else a site's count. */
@@ -101,8 +102,9 @@ struct native {
 	size_t section_size;
 	uint8_t *data;
 	uint32_t data_size;
-	uint32_t functions; /* A table with the way into each image. */
-	uint32_t lines;	    /* The line that each set touched last. */
+	uint32_t functions;    /* A table with the way into each image. */
+	uint32_t lines;	       /* The line that each set touched last. */
+	uint32_t wanted_lines; /* A table for the line filter, or 0. */
 	struct routines routines;
 	VECTOR(struct path *) paths; /* By their numbers. */
 	VECTOR(struct counter) counters;

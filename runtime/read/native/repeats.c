@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "event_kinds.h"
+#include "native/writer.h"
 
 /* What the routine that keeps an access is told about it. */
 struct kept_access {
@@ -108,13 +109,7 @@ make_keep_access(struct native *native)
 
 	native->routines.keep_access = code->at;
 	x86_arithmetic(code, ADD, WIDE, RAX, entry);
-	for (int half = 0; half < 32; half += 16) {
-		x86_op(code, LOAD_VECTOR, XMM0, at_index(DATA, RDX, 0, half));
-		x86_op(code, STORE_VECTOR, XMM0, at_offset(OUT, half));
-	}
-	x86_op(code, STORE | WIDE, RAX, at_offset(OUT, 0));
-	x86_with_constant(
-	    code, ADD, WIDE, in_register(OUT), sizeof(struct mt_event));
+	add_modelled_access(code);
 	x86_unary(code, INCREMENT, WIDE,
 	    at_index(DATA, RDX, 0, offsetof(struct kept_access, count)));
 	x86_op(code, STORE | WIDE, RAX, entry);
@@ -148,18 +143,8 @@ repeats_prepare(struct native *native)
 bool
 repeats_may_drop(const struct native *native, const struct instruction *code)
 {
-	const struct mt_event *model = &code->event.model;
-
 	return native->lines != 0 && !native_wants_ids(native) &&
-	    code->run == run_event && kind_is_access(model->kind) &&
-	    model->flags == 0 && model->size <= native->cache->repeats.line;
-}
-
-static void
-shift_out(struct section *code, int32_t distance)
-{
-	if (distance != 0)
-		x86_with_constant(code, ADD, WIDE, in_register(OUT), distance);
+	    is_plain_access(code, native->cache->repeats.line);
 }
 
 /* The number that were dropped is the path's hits, less those kept. */
@@ -169,7 +154,7 @@ repeats_compile(struct native *native, const struct mt_event *model,
 {
 	struct repeat_geometry geometry = native->cache->repeats;
 	uint32_t kept = output_data(native, sizeof(struct kept_access));
-	struct section *hot = &native->hot, *warm = &native->warm;
+	struct section *hot = &native->hot;
 
 	memcpy(native->data + kept, model, sizeof(*model));
 	VECTOR_PUSH(
@@ -184,10 +169,6 @@ repeats_compile(struct native *native, const struct mt_event *model,
 	    hot, SUB, WIDE, RAX, at_index(DATA, RCX, 0, native->lines));
 	x86_with_constant(hot, CMP, WIDE, in_register(RAX),
 	    (int64_t)(geometry.line - model->size));
-	x86_jump(hot, IF_ABOVE, warm->at);
-	x86_set(warm, RDX, kept);
-	shift_out(warm, offset);
-	x86_call(warm, native->routines.keep_access);
-	shift_out(warm, -offset);
-	x86_jump(warm, ALWAYS, hot->at);
+	keep_access_if(
+	    native, IF_ABOVE, native->routines.keep_access, kept, offset);
 }

@@ -4,6 +4,7 @@
 #include "native/inner.h"
 #include "native/repeats.h"
 #include "native/restarts.h"
+#include "native/wanted_lines.h"
 
 #define ROUTINES_SIZE_MAX 4096
 
@@ -153,5 +154,6 @@ routines_make(struct native *native)
 	inner_prepare(native);
 	restarts_prepare(native);
 	make_nanoseconds(native);
+	wanted_lines_prepare(native);
 	return true;
 }

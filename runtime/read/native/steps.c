@@ -3,7 +3,14 @@
 #include "event_kinds.h"
 #include "native/repeats.h"
 #include "native/values.h"
+#include "native/wanted_lines.h"
 #include "native/writer.h"
+
+static struct term
+address_of(const struct instruction *code)
+{
+	return (struct term){code->event.model.address, code->event.address};
+}
 
 static void
 store_term(struct writer *writer, struct values *values, struct operand to,
@@ -20,7 +27,7 @@ static void
 store_event(struct writer *writer, struct values *values)
 {
 	const struct instruction *now = values->now;
-	struct term address = {now->event.model.address, now->event.address};
+	struct term address = address_of(now);
 	struct term size = {now->event.model.size, now->event.size};
 	struct mt_event model = now->event.model;
 
@@ -65,7 +72,7 @@ compile_checked_event(struct writer *writer, struct values *values)
 	const struct mt_event *model = &now->event.model;
 	struct term needed = kind_has(model->kind, KIND_NEEDS_SIZE) ?
 	    (struct term){model->size, now->event.size} :
-	    (struct term){model->address, now->event.address};
+	    address_of(now);
 
 	if (!writer->native->cache->is_tally) {
 		store_event(writer, values);
@@ -149,11 +156,13 @@ compile_step(struct writer *writer, struct values *values, struct path *path)
 	} else if (repeats_may_drop(writer->native, now)) {
 		if (writer->hits == 0)
 			count_hits(writer, path);
-		values_load(values, RAX,
-		    (struct term){
-			now->event.model.address, now->event.address});
+		values_load(values, RAX, address_of(now));
 		repeats_compile(writer->native, &now->event.model,
 		    writer->offset, writer->hits);
+	} else if (wanted_lines_may_drop(writer->native, now)) {
+		values_load(values, RAX, address_of(now));
+		wanted_lines_compile(
+		    writer->native, &now->event.model, writer->offset);
 	} else {
 		store_event(writer, values);
 		if (now->run == run_event_with_value)

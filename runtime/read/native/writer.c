@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "event_kinds.h"
+
 void
 move_out(struct writer *writer)
 {
@@ -94,4 +96,45 @@ store_id(struct writer *writer)
 	}
 	x86_op(writer->code, STORE | WIDE, RAX,
 	    at_offset(IDS, writer->offset / 4));
+}
+
+bool
+is_plain_access(const struct instruction *code, uint64_t most_bytes)
+{
+	const struct mt_event *model = &code->event.model;
+
+	return code->run == run_event && kind_is_access(model->kind) &&
+	    model->flags == 0 && model->size <= most_bytes;
+}
+
+static void
+shift_out(struct section *code, int32_t distance)
+{
+	if (distance != 0)
+		x86_with_constant(code, ADD, WIDE, in_register(OUT), distance);
+}
+
+void
+keep_access_if(struct native *native, enum x86_condition condition,
+    label routine, uint32_t model, int32_t offset)
+{
+	struct section *hot = &native->hot, *warm = &native->warm;
+
+	x86_jump(hot, condition, warm->at);
+	x86_set(warm, RDX, model);
+	shift_out(warm, offset);
+	x86_call(warm, routine);
+	shift_out(warm, -offset);
+	x86_jump(warm, ALWAYS, hot->at);
+}
+
+void
+add_modelled_access(struct section *code)
+{
+	for (int half = 0; half < EVENT_SIZE; half += EVENT_SIZE / 2) {
+		x86_op(code, LOAD_VECTOR, XMM0, at_index(DATA, RDX, 0, half));
+		x86_op(code, STORE_VECTOR, XMM0, at_offset(OUT, half));
+	}
+	x86_op(code, STORE | WIDE, RAX, at_offset(OUT, 0));
+	x86_with_constant(code, ADD, WIDE, in_register(OUT), EVENT_SIZE);
 }

@@ -48,4 +48,20 @@ void find_id(struct writer *, uint64_t within);
 /* Gives the next event the id in RAX. */
 void store_id(struct writer *);
 
+/* Whether a step makes an access that needs only its address to be computed. */
+bool is_plain_access(const struct instruction *, uint64_t most_bytes);
+
+/*
+ * Goes aside on a condition, to call a routine that keeps an access. It gets
+ * `model` in RDX, and OUT is `offset` bytes further on during the call.
+ */
+void keep_access_if(struct native *, enum x86_condition, label routine,
+    uint32_t model, int32_t offset);
+
+/*
+ * For such a routine: stores at OUT the event that is at offset RDX in the
+ * data, with the address in RAX, and moves OUT past it.
+ */
+void add_modelled_access(struct section *);
+
 #endif

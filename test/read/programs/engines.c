@@ -3,9 +3,9 @@
  *
  * Checks that machine code gives what the interpreter does, whether paths are
  * compiled at once or late. It compares events, ids, values and tallies, and
- * the misses of a cache from which repeats are dropped, and the call stacks of
- * events when empty frames are. Prints how many accesses and how many entries
- * were dropped, which only machine code does.
+ * the misses of a cache from which repeats are dropped, the call stacks of
+ * events when empty frames are, and the accesses to some lines when the rest
+ * are. Prints how many of each were dropped, which only machine code does.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -14,10 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "line_filter.h"
+
 enum { LINE_SHIFT = 5, SETS = 8, WAYS = 2, STREAMS = 256, DEPTH = 1024 };
 
 static const char *path;
-static uint64_t dropped_in_all, entries_dropped;
+static uint64_t dropped_in_all, entries_dropped, unwanted_dropped;
 
 static uint64_t
 mix(uint64_t hash, uint64_t value)
@@ -179,6 +181,39 @@ hash_stacks(struct mt_reader *reader, unsigned wanted)
 	return hash;
 }
 
+static bool
+is_unwanted(const struct line_filter *filter, const struct mt_event *event)
+{
+	uint64_t last = event->address + event->size - 1;
+
+	return event->kind <= MT_STORE && event->size <= 1 << LINE_SHIFT &&
+	    !filter->is_wanted[(event->address >> LINE_SHIFT) %
+		LINE_FILTER_SIZE] &&
+	    !filter->is_wanted[(last >> LINE_SHIFT) % LINE_FILTER_SIZE];
+}
+
+static uint64_t
+hash_wanted_lines(struct mt_reader *reader, unsigned wanted)
+{
+	static struct line_filter filter = {.shift = LINE_SHIFT};
+	const struct mt_batch *batch;
+	uint64_t hash = 0;
+
+	for (size_t n = 0; n < LINE_FILTER_SIZE; n += 5)
+		filter.is_wanted[n] = true;
+	mt_start(reader, wanted);
+	while (mt_next(reader, &batch) == 1)
+		unwanted_dropped += batch->count;
+	mt_filter_lines(reader, &filter);
+	mt_start(reader, wanted);
+	for (; mt_next(reader, &batch) == 1; unwanted_dropped -= batch->count)
+		for (size_t i = 0; i < batch->count; i++)
+			if (!is_unwanted(&filter, &batch->events[i]))
+				hash =
+				    mix_event(hash, batch, &batch->events[i]);
+	return hash;
+}
+
 static uint64_t
 run(uint64_t (*way)(struct mt_reader *, unsigned), unsigned argument,
     const char *runs)
@@ -218,7 +253,10 @@ main(int argc, char **argv)
 		compare("tallies", hash_tally, 0);
 		compare(
 		    "misses", hash_misses, MT_WANT_ACCESSES | MT_WANT_STACK);
+		compare("wanted lines", hash_wanted_lines,
+		    MT_WANT_ACCESSES | MT_WANT_STACK);
 	}
-	printf("%" PRIu64 " %" PRIu64 "\n", dropped_in_all, entries_dropped);
+	printf("%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", dropped_in_all,
+	    entries_dropped, unwanted_dropped);
 	return 0;
 }
