@@ -28,7 +28,8 @@ struct line_use {
 	bool is_freed;	/* Its last place had gone when another's use began. */
 	uint64_t bytes; /* A bit for each 64th of the line, or each byte. */
 	uint64_t accesses, passed;
-	uint64_t first_time, last_time; /* Of its first and last batches. */
+	/* Of its first and last accesses. Equal if they were in one turn. */
+	uint64_t first_time, last_time;
 };
 
 enum {

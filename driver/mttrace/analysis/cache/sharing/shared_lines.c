@@ -1,11 +1,12 @@
 #include "analysis/cache/sharing/shared_lines.h"
 
 #include "analysis/cache/sharing/use_filter.h"
+#include "analysis/event_bits.h"
 #include "base/fingerprint.h"
 #include "state/extent.h"
 #include "state/maps/shadow_memory.h"
 
-enum { PAGE_SHIFT = 5, RECENT_BITS = 12, WORD = 64 };
+enum { PAGE_SHIFT = 5, RECENT_BITS = 12 };
 
 /* So many of a line's latest uses are checked for blocks that have gone. */
 enum { MAX_CHECKED = 256 };
@@ -31,6 +32,8 @@ struct shared_lines {
 	struct use_filter *filter;
 	struct watched_lines own; /* Of the process that is being read. */
 	struct watched_lines common;
+	uint32_t thread; /* Of the latest access to an own line, */
+	uint64_t turns;	 /* and how often that has changed. */
 };
 
 /* A scan only reads the filter, so the analysis serves as every part. */
@@ -40,33 +43,19 @@ new_part(const struct analysis *analysis)
 	return (void *)analysis;
 }
 
-/* Returns a bit for each event, of at most 64, that may touch a suspect. */
-static inline uint64_t
-find_suspects(
-    const struct use_filter *filter, const struct mt_event *start, size_t count)
-{
-	const unsigned shift = filter->shift;
-	uint64_t bits = 0;
-
-	for (const struct mt_event *event = start + count; event-- != start;)
-		bits = 2 * bits +
-		    (is_access(event) &
-			(use_filter_has_line(filter, event->address >> shift) |
-			    !is_within_line(event, shift)));
-	return bits;
-}
-
 /* An access of several lines is kept, and note_use() tests each of them. */
 static inline uint64_t
 without_rare_uses(const struct use_filter *filter, const struct mt_batch *batch,
     const struct mt_event *start, uint64_t bits)
 {
+	const unsigned shift = filter->lines.shift;
+
 	for (uint64_t rest = bits; rest != 0; rest &= rest - 1) {
 		const struct mt_event *access = &start[__builtin_ctzll(rest)];
 
-		if (is_within_line(access, filter->shift) &&
-		    !use_filter_is_busy(filter, batch, access,
-			access->address >> filter->shift))
+		if (is_within_line(access, shift) &&
+		    !use_filter_passes(
+			filter, batch, access, access->address >> shift))
 			bits &= ~(rest & -rest);
 	}
 	return bits;
@@ -84,16 +73,12 @@ scan(void *part, const struct span *span, uint64_t *picks)
 	if (shared->suspects->by_process[process->index] == NULL &&
 	    mapped.first > mapped.last)
 		return;
-	for (size_t first = 0; first < span->count; first += WORD) {
-		const struct mt_event *start = &span->events[first];
-		uint64_t bits = find_suspects(
-		    shared->filter, start, MIN(span->count - first, WORD));
-
-		picks[first / WORD] = shared->filter->counts != NULL ?
-		    without_rare_uses(
-			shared->filter, span->batch, start, bits) :
-		    bits;
-	}
+	use_filter_pick(shared->filter, span, picks);
+	for (size_t n = 0;
+	    shared->filter->counts != NULL && n * WORD_EVENTS < span->count;
+	    n++)
+		picks[n] = without_rare_uses(shared->filter, span->batch,
+		    &span->events[n * WORD_EVENTS], picks[n]);
 	for (size_t n = 0; mapped.first <= mapped.last && n < span->count; n++)
 		if (is_access(&span->events[n]) &&
 		    span->events[n].address >= mapped.first &&
@@ -134,7 +119,6 @@ find_use(struct watched_lines *watched, GPtrArray *of_line,
 		use->thread = batch->thread;
 		use->site = access->site;
 		use->is_write = access->kind == MT_STORE;
-		use->first_time = batch->time;
 		g_ptr_array_add(of_line, use);
 	}
 	return use;
@@ -165,6 +149,21 @@ note_freed_blocks(struct watched_line *line, struct object_map *objects)
 	}
 }
 
+/*
+ * Within a process, time is counted in turns, because where batches end varies
+ * with --jobs. Processes are read one by one, so only the clock orders them.
+ */
+static uint64_t
+time_of(struct shared_lines *shared, const struct watched_lines *watched,
+    const struct mt_batch *batch)
+{
+	if (watched == &shared->common)
+		return batch->time;
+	shared->turns += batch->thread != shared->thread;
+	shared->thread = batch->thread;
+	return shared->turns;
+}
+
 static void
 note_use(struct shared_lines *shared, const struct span *span,
     const struct mt_event *access, uint64_t line, struct state *state)
@@ -182,7 +181,7 @@ note_use(struct shared_lines *shared, const struct span *span,
 	if (of_line == NULL || of_line->uses == NULL)
 		return;
 	if (watched == &shared->own &&
-	    !use_filter_is_busy(shared->filter, span->batch, access, line))
+	    !use_filter_passes(shared->filter, span->batch, access, line))
 		return;
 	object_map_find(state->objects, access->address, &place);
 	/* A private block may have taken the address of a shared mapping. */
@@ -191,7 +190,9 @@ note_use(struct shared_lines *shared, const struct span *span,
 	use = find_use(watched, of_line->uses, span->batch, access,
 	    object_map_resolve(state->objects, access));
 	use->address = line << suspects->shift;
+	use->last_time = time_of(shared, watched, span->batch);
 	if (use->accesses == 1) {
+		use->first_time = use->last_time;
 		use->first_serial = place.serial;
 		use->is_thread_local = place.range != NULL &&
 		    place.range->family == MT_THREAD_LOCAL;
@@ -204,7 +205,6 @@ note_use(struct shared_lines *shared, const struct span *span,
 	use->is_freed = false;
 	use->bytes |= byte_mask(access, line, suspects->shift);
 	use->passed += span->passes[access->site];
-	use->last_time = span->batch->time;
 }
 
 static void
@@ -298,7 +298,9 @@ shared_lines_find(struct session *session, const struct suspects *suspects)
 	    .filter = use_filter_new(session, suspects)};
 
 	begin_watching(&shared.common, common);
-	if (common != NULL || shared.filter->suspect_count != 0)
+	if (common == NULL)
+		shared.analysis.line_filter = &shared.filter->lines;
+	if (common != NULL || shared.filter->has_lines)
 		analysis_run(session, &shared.analysis);
 	use_filter_free(shared.filter);
 	end_watching(&shared.common, shared.contentions);

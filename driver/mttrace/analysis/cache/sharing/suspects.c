@@ -25,11 +25,14 @@ struct usage {
 	bool has_third_thread : 1;
 };
 
+#define A_STORE (UINT64_C(1) << 32)
+
 /* Accesses to one line, with none by another thread between them. */
 struct visit {
 	uint64_t line;
-	/* A part has too few events to overflow these. */
-	uint32_t accesses, stores;
+	/* Accesses, and stores times A_STORE. A part has too few to overflow.
+	 */
+	uint64_t counts;
 };
 
 /* The visits up to `end` are of this thread. */
@@ -42,9 +45,8 @@ struct part {
 	const struct suspects *suspects;
 	bool has_accesses;
 	uint32_t thread;
-	GArray *visits, *turns; /* Those that have ended. */
-	struct visit
-	    open[OPEN_VISITS]; /* By line. An unused one has no accesses. */
+	GArray *visits, *turns;		/* Those that have ended. */
+	struct visit open[OPEN_VISITS]; /* By line. */
 	uint16_t used[OPEN_VISITS];
 	size_t used_count;
 };
@@ -68,7 +70,7 @@ new_part(const struct analysis *analysis)
 static __attribute__((noinline)) void
 begin_visit(struct part *part, struct visit *visit, uint64_t line)
 {
-	if (visit->accesses != 0)
+	if (visit->counts != 0)
 		g_array_append_vals(part->visits, visit, 1);
 	else
 		part->used[part->used_count++] = visit - part->open;
@@ -76,14 +78,13 @@ begin_visit(struct part *part, struct visit *visit, uint64_t line)
 }
 
 static inline void
-visit_line(struct part *part, uint64_t line, bool is_write)
+visit_line(struct part *part, uint64_t line, enum mt_kind kind)
 {
 	struct visit *visit = &part->open[line % OPEN_VISITS];
 
 	if (G_UNLIKELY(visit->line != line))
 		begin_visit(part, visit, line);
-	visit->accesses++;
-	visit->stores += is_write;
+	visit->counts += 1 + kind * A_STORE;
 }
 
 static void
@@ -115,7 +116,7 @@ visit_lines(struct part *part, const struct mt_event *access)
 {
 	for (struct extent lines = extent_of(access, part->suspects->shift);
 	    lines.first <= lines.last; lines.first++)
-		visit_line(part, lines.first, access->kind == MT_STORE);
+		visit_line(part, lines.first, access->kind);
 }
 
 static inline __attribute__((always_inline)) void
@@ -131,7 +132,7 @@ visit_all(struct part *part, unsigned shift, const struct span *span)
 
 			if (G_LIKELY(is_within_line(access, shift)))
 				visit_line(part, access->address >> shift,
-				    access->kind == MT_STORE);
+				    access->kind);
 			else
 				visit_lines(part, access);
 		}
@@ -194,8 +195,9 @@ add_visit(struct suspects *suspects, uint32_t thread, const struct visit *visit)
 	usage->handovers +=
 	    usage->handovers < MIN_HANDOVERS && usage->thread != thread;
 	usage->thread = thread;
-	*accesses = MIN(*accesses + visit->accesses, 2 * MIN_IN_TURN);
-	usage->stores = MIN(usage->stores + visit->stores, MIN_IN_TURN);
+	*accesses = MIN(*accesses + visit->counts % A_STORE, 2 * MIN_IN_TURN);
+	usage->stores =
+	    MIN(usage->stores + visit->counts / A_STORE, MIN_IN_TURN);
 }
 
 static void

@@ -1,59 +1,105 @@
 /*
  * In a server, each thread touches each of many records a few times from many
  * sites. Following all those uses would take gigabytes, and none of them could
- * count as contention, so a pass that only counts them comes first.
+ * count as contention. So a pass that only counts them comes first. It also
+ * clears the lines on which no two busy uses could be rivals, which is most.
  */
 #include "analysis/cache/sharing/use_filter.h"
 
+#include "analysis/event_bits.h"
 #include "state/extent.h"
 
 /* Fewer suspects are followed sooner than their uses can be counted. */
 #define MANY_SUSPECTS 1024
 
-#define MAX_COUNTS (64 << 20)
+/* More suspects than this share blocks of counts. */
+#define MAX_BLOCKS (1 << 17)
 
-/* The counts are atomic, so the analysis serves as every part. */
+/* A line's counts are fetched so many accesses early. */
+enum { AHEAD = 8 };
+
+/* What is known of the uses of a line that have MIN_INTERLEAVED accesses. */
+struct busy_uses {
+	uint32_t first_thread; /* Or 0. */
+	bool has_other_thread, has_store;
+};
+
+struct counter {
+	struct analysis analysis;
+	struct use_filter *filter;
+	struct busy_uses lines[LINE_FILTER_SIZE];
+};
+
+void
+use_filter_pick(
+    const struct use_filter *filter, const struct span *span, uint64_t *picks)
+{
+	const unsigned shift = filter->lines.shift;
+
+	for (size_t first = 0; first < span->count; first += WORD_EVENTS) {
+		const struct mt_event *start = &span->events[first];
+		const struct mt_event *event =
+		    start + MIN(span->count - first, WORD_EVENTS);
+		uint64_t bits = 0;
+
+		while (event-- != start)
+			bits = 2 * bits +
+			    ((int)use_filter_has_line(
+				 filter, event->address >> shift) |
+				!is_within_line(event, shift));
+		*picks++ = bits & event_bits(span, first, MT_WANT_ACCESSES);
+	}
+}
+
+/* A scan only reads the filter's lines, so the filter serves as every part. */
 static void *
 new_part(const struct analysis *analysis)
 {
-	return (void *)analysis;
-}
-
-static inline void
-count_use(const struct use_filter *filter, const struct mt_batch *batch,
-    const struct mt_event *access, uint64_t line)
-{
-	uint8_t *count, seen;
-
-	if (!use_filter_has_line(filter, line))
-		return;
-	count = use_filter_count(filter, batch, access, line);
-	seen = __atomic_load_n(count, __ATOMIC_RELAXED);
-	while (seen < MIN_INTERLEAVED &&
-	    !__atomic_compare_exchange_n(count, &seen, seen + 1, true,
-		__ATOMIC_RELAXED, __ATOMIC_RELAXED))
-		continue;
+	return ((const struct counter *)analysis)->filter;
 }
 
 static void
 scan(void *part, const struct span *span, uint64_t *picks)
 {
-	const struct use_filter *filter = part;
+	use_filter_pick(part, span, picks);
+}
 
-	(void)picks;
+/* Uses may share a count, so every access that finds it full is noted. */
+static inline void
+count_use(struct counter *counter, const struct mt_batch *batch,
+    const struct mt_event *access, uint64_t line)
+{
+	uint8_t *count = use_filter_count(counter->filter, batch, access, line);
+	struct busy_uses *busy = &counter->lines[line % LINE_FILTER_SIZE];
+	uint32_t thread = thread_among_processes(batch->process, batch->thread);
+
+	if ((*count += *count < MIN_INTERLEAVED) < MIN_INTERLEAVED)
+		return;
+	if (busy->first_thread == 0)
+		busy->first_thread = thread;
+	busy->has_other_thread |= thread != busy->first_thread;
+	busy->has_store |= access->kind == MT_STORE;
+}
+
+static void
+take(struct analysis *analysis, const struct span *span, struct state *state)
+{
+	struct counter *counter = (struct counter *)analysis;
+	const struct use_filter *filter = counter->filter;
+	const unsigned shift = filter->lines.shift;
+
+	(void)state;
 	for (size_t n = 0; n < span->count; n++) {
-		const struct mt_event *event = &span->events[n];
+		const struct mt_event *access = &span->events[n];
 
-		if (!is_access(event))
-			continue;
-		if (G_LIKELY(is_within_line(event, filter->shift))) {
-			count_use(filter, span->batch, event,
-			    event->address >> filter->shift);
-			continue;
-		}
-		for (struct extent lines = extent_of(event, filter->shift);
+		if (n + AHEAD < span->count)
+			__builtin_prefetch(use_filter_count(filter, span->batch,
+			    access + AHEAD, access[AHEAD].address >> shift));
+		for (struct extent lines = extent_of(access, shift);
 		    lines.first <= lines.last; lines.first++)
-			count_use(filter, span->batch, event, lines.first);
+			if (use_filter_has_line(filter, lines.first))
+				count_use(
+				    counter, span->batch, access, lines.first);
 	}
 }
 
@@ -61,37 +107,44 @@ static void
 count_uses(struct use_filter *filter, struct session *session)
 {
 	static const struct analysis_methods methods = {
-	    .scan = scan, .new_part = new_part};
-	size_t size = COUNTS_FOR_A_LINE;
+	    .take = take, .scan = scan, .new_part = new_part};
+	g_autofree struct counter *counter = g_new0(struct counter, 1);
+	uint32_t next = 0;
 
-	while (
-	    size < MIN(MAX_COUNTS, filter->suspect_count * COUNTS_FOR_A_LINE))
-		size *= 2;
-	filter->counts = g_malloc0(size);
-	filter->count_mask = size - 1;
-	filter->analysis =
-	    (struct analysis){.methods = &methods, .events = MT_WANT_ACCESSES};
-	analysis_run(session, &filter->analysis);
+	for (size_t n = 0; n < LINE_FILTER_SIZE; n++)
+		if (filter->lines.is_wanted[n])
+			filter->blocks[n] = next++ % MAX_BLOCKS;
+	filter->counts = g_new0(count_block, MIN(next, MAX_BLOCKS));
+	counter->analysis = (struct analysis){.methods = &methods,
+	    .events = MT_WANT_ACCESSES,
+	    .line_filter = &filter->lines};
+	counter->filter = filter;
+	analysis_run(session, &counter->analysis);
+	filter->has_lines = false;
+	for (size_t n = 0; n < LINE_FILTER_SIZE; n++)
+		filter->has_lines |= filter->lines.is_wanted[n] =
+		    counter->lines[n].has_other_thread &&
+		    counter->lines[n].has_store;
 }
 
 struct use_filter *
 use_filter_new(struct session *session, const struct suspects *suspects)
 {
 	struct use_filter *filter = g_new0(struct use_filter, 1);
+	size_t count = 0;
 
-	filter->shift = suspects->shift;
+	filter->lines.shift = suspects->shift;
 	for (size_t i = 0; i < session->program->process_count; i++) {
 		const GArray *lines = suspects->by_process[i];
 
-		for (unsigned n = 0; lines != NULL && n < lines->len; n++) {
-			uint64_t bit =
-			    use_filter_bit(g_array_index(lines, uint64_t, n));
-
-			filter->lines[bit / 64] |= UINT64_C(1) << bit % 64;
-			filter->suspect_count++;
-		}
+		for (unsigned n = 0; lines != NULL && n < lines->len;
+		    n++, count++)
+			filter->lines
+			    .is_wanted[g_array_index(lines, uint64_t, n) %
+				LINE_FILTER_SIZE] = true;
 	}
-	if (filter->suspect_count >= MANY_SUSPECTS)
+	filter->has_lines = count != 0;
+	if (count >= MANY_SUSPECTS)
 		count_uses(filter, session);
 	return filter;
 }

@@ -1,7 +1,7 @@
 /*
- * Tells cheaply which accesses to a process's own memory might contend. The
- * line must be a suspect, and the thread must use it often from that site. Both
- * tests are by hashes, so they may pass too much but never too little.
+ * Tells cheaply which accesses to a process's own memory might contend. Two
+ * threads must use the line often, and this thread must do so from this site.
+ * Both tests are by hashes, so they may pass too much but never too little.
  */
 #ifndef ANALYSIS_CACHE_USE_FILTER_H
 #define ANALYSIS_CACHE_USE_FILTER_H
@@ -10,56 +10,59 @@
 #include "analysis/cache/sharing/suspects.h"
 #include "base/fingerprint.h"
 
-enum { LINE_FILTER_BITS = 1 << 18, COUNTS_FOR_A_LINE = 512 };
+/*
+ * A suspect has a block of counts. Loads and stores have different ones, and so
+ * have neighbouring threads, lest a rare use seem busy through another's count.
+ */
+enum { LOAD_COUNTS = 96, STORE_COUNTS = 32, THREAD_GROUPS = 4 };
+
+typedef uint8_t count_block[THREAD_GROUPS][LOAD_COUNTS + STORE_COUNTS];
 
 struct use_filter {
-	struct analysis analysis;
-	unsigned shift;
-	size_t suspect_count;
-	uint64_t lines[LINE_FILTER_BITS / 64]; /* A bit for each suspect. */
+	struct line_filter lines;
+	bool has_lines;
 	/* Accesses, up to MIN_INTERLEAVED. NULL if there are few suspects. */
-	uint8_t *counts;
-	uint64_t count_mask;
+	count_block *counts;
+	uint32_t blocks[LINE_FILTER_SIZE]; /* Where in `counts` a line's are. */
 };
 
 /* Makes a pass if there are many suspects. */
 struct use_filter *use_filter_new(struct session *, const struct suspects *);
 void use_filter_free(struct use_filter *);
 
-static inline uint64_t
-use_filter_bit(uint64_t line)
-{
-	return (line ^ line / LINE_FILTER_BITS) % LINE_FILTER_BITS;
-}
+/* For a scan: picks the accesses that may touch one of its lines. */
+void use_filter_pick(
+    const struct use_filter *, const struct span *, uint64_t *picks);
 
-/* Returns 0 or 1, so that a scan can use it without a branch. */
-static inline uint64_t
+static inline bool
 use_filter_has_line(const struct use_filter *filter, uint64_t line)
 {
-	uint64_t bit = use_filter_bit(line);
-
-	return filter->lines[bit / 64] >> bit % 64 & 1;
+	return filter->lines.is_wanted[line % LINE_FILTER_SIZE];
 }
 
-/* The counts of one line lie together, since they are used together. */
 static inline uint8_t *
 use_filter_count(const struct use_filter *filter, const struct mt_batch *batch,
     const struct mt_event *access, uint64_t line)
 {
-	uint64_t first = fingerprint_pair(line, batch->process->index);
-	uint64_t within = fingerprint_pair(access->site, batch->thread);
+	uint64_t hash = (uint32_t)fingerprint_pair(access->site,
+	    thread_among_processes(batch->process, batch->thread));
+	size_t load = hash * LOAD_COUNTS >> 32;
+	size_t store = LOAD_COUNTS + hash % STORE_COUNTS;
 
-	return &filter->counts[(first + within % COUNTS_FOR_A_LINE) &
-	    filter->count_mask];
+	return &filter->counts[filter->blocks[line % LINE_FILTER_SIZE]]
+			      [batch->thread % THREAD_GROUPS]
+			      [access->kind == MT_STORE ? store : load];
 }
 
-/* Ask this only of a line that the filter has. */
+/* `line` is one of those that the access touches. */
 static inline bool
-use_filter_is_busy(const struct use_filter *filter,
-    const struct mt_batch *batch, const struct mt_event *access, uint64_t line)
+use_filter_passes(const struct use_filter *filter, const struct mt_batch *batch,
+    const struct mt_event *access, uint64_t line)
 {
-	return filter->counts == NULL ||
-	    *use_filter_count(filter, batch, access, line) >= MIN_INTERLEAVED;
+	return use_filter_has_line(filter, line) &&
+	    (filter->counts == NULL ||
+		*use_filter_count(filter, batch, access, line) >=
+		    MIN_INTERLEAVED);
 }
 
 #endif
