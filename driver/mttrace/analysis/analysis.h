@@ -18,12 +18,11 @@
  * It counts what it can, and picks the few events that it cannot settle alone.
  * The slices are then merged in the order of the run: take() is given the
  * picked events, with the state, and merge() is given the part. For example,
- * the cache model counts and drops each access to the line that a set used
- * last, and picks the rest, among them the first access to each set in the
- * slice.
+ * the cache model runs each part through an empty cache and picks its misses,
+ * some of which the real cache then finds to be hits.
  *
- * The answer should not depend on where the slices and spans are cut. They are
- * the same for every --jobs, but which part scans a slice is not.
+ * The slices are the same for every --jobs. Where spans and parts end is not,
+ * so the answer must not depend on that, nor on the time of a batch.
  */
 #ifndef ANALYSIS_ANALYSIS_H
 #define ANALYSIS_ANALYSIS_H

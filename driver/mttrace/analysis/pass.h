@@ -33,6 +33,13 @@ struct pass {
 	const struct line_filter *line_filter; /* For the readers, or NULL. */
 };
 
+/* A cursor that serves one slice at a time. */
+struct reader {
+	struct mt_reader *cursor;
+	/* The repeats that it dropped, by `is_selected` and site; or NULL. */
+	uint64_t *repeats[2];
+};
+
 /* A part for each member that scans, and room for the scans' work. */
 struct scanner {
 	void **parts;
@@ -59,6 +66,11 @@ bool pass_is_done(const struct pass *);
 
 /* Tells the analyses that a running program has added sites. */
 void pass_add_sites(struct pass *);
+
+struct reader *reader_new(const struct pass *);
+void reader_seek(struct reader *, const struct pass *, const struct interval *);
+/* Gives the dropper its counts, and frees the reader. */
+void reader_end(struct reader *, const struct pass *);
 
 struct scanner *scanner_new(const struct pass *);
 /* This is a step of taking. It follows the last piece that was scanned. */

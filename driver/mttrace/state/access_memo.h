@@ -35,12 +35,10 @@ struct site_memo {
 	const uint64_t *key; /* The holder's, or NULL if it is unused. */
 	uint64_t known_key;
 	struct object_field *data;
-	/* In any holder of this shape, it covers `reach` offsets from `offset`.
-	 */
+	/* It covers `reach` offsets from `offset` in any holder of `shape`. */
 	uint64_t shape, offset;
 	uint32_t reach;
-	uint32_t
-	    hits; /* Counted accesses that are yet to be added to `data`. */
+	uint32_t hits; /* These are yet to be added to `data`. */
 };
 
 struct shape_memo {

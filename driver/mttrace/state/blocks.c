@@ -29,8 +29,7 @@ struct fork {
 };
 
 struct blocks {
-	struct ranges
-	    *levels[LEVELS]; /* The inner ones are made when needed. */
+	struct ranges *levels[LEVELS]; /* Inner ones are made at need. */
 	uint64_t serial;
 	block_listener *listener;
 	void *listener_data;

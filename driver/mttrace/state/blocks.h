@@ -63,8 +63,7 @@ void blocks_visit(struct blocks *, block_listener *, void *data);
 /* The family of an MT_ALLOC or MT_FREE site, in a trace of any format. */
 enum mt_family site_family(const struct mt_site *);
 
-/* Whether the family's blocks are allocations, and not mappings or variables.
- */
+/* Whether its blocks are allocations, and not mappings or variables. */
 static inline bool
 family_is_heap(enum mt_family family)
 {

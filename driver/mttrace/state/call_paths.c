@@ -29,8 +29,7 @@ struct site_memo {
 	bool is_counted;
 	/* Its inlined positions and itself, up to the first in a library. */
 	uint8_t own_levels, levels;
-	bool
-	    is_in_allocator; /* Its own function matched an `allocator` rule. */
+	bool is_in_allocator; /* Its function matched an `allocator` rule. */
 };
 
 /* The path of the calls that led to a frame. */

@@ -12,8 +12,7 @@ struct call_path {
 	struct call_path *outer;
 	const struct mt_position *position;
 	const char *function; /* Its position_key(). */
-	/* The owner's, for what was last allocated here. They start as zeros.
-	 */
+	/* The owner may note here what was last allocated. */
 	struct object *object;
 	unsigned wrappers;
 };

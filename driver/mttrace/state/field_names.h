@@ -37,7 +37,6 @@ field_covers(const struct field *field, uint64_t offset, uint64_t size)
 struct fields *fields_new(void);
 void fields_free(struct fields *);
 
-struct field field_of_site(struct fields *, struct field_query);
 struct field field_of_variable(
     struct fields *, const struct mt_variable *, struct field_query);
 

@@ -6,16 +6,13 @@
 #include "input/session.h"
 #include "state/access_memo.h"
 #include "state/extent.h"
-#include "state/maps/keyed_records.h"
 #include "state/object_state.h"
+#include "state/object_uses.h"
 #include "state/state.h"
 
 enum {
-	RECENT_BITS = 13,
 	AHEAD_BYTES = 1024, /* Another core wrote the events. */
-	AHEAD = 8,	    /* A site's memo is fetched so many events early. */
-	/* A block this large looks like a pool if it holds several types. */
-	POOL_SIZE_MIN = 16 << 10
+	AHEAD = 8	    /* A site's memo is fetched so many events early. */
 };
 
 /* The last field that a site was found to touch. */
@@ -24,19 +21,11 @@ struct field_memo {
 	struct field field;
 };
 
-/* By an object and a field. */
-struct use {
-	struct record_key key;
-	struct object_field data;
-	const char *foreign_type; /* An access had it, but its block did not. */
-};
-
 struct lookup {
 	struct access_memos memos;
 	struct fields *fields;
-	struct keyed_records *uses;
+	struct uses *uses;
 	struct field_memo *by_site;
-	void *recent[1 << RECENT_BITS]; /* Of the uses. */
 };
 
 static struct object unknown = {OBJECT_UNKNOWN, "(unknown)", "(unknown)",
@@ -51,7 +40,7 @@ lookup_new(const struct mt_program *program)
 	struct lookup *lookup = g_new0(struct lookup, 1);
 
 	lookup->fields = fields_new();
-	lookup->uses = records_new(sizeof(struct use));
+	lookup->uses = uses_new();
 	lookup->by_site = g_new0(struct field_memo, site_capacity(program));
 	memos_init(&lookup->memos, site_capacity(program));
 	return lookup;
@@ -61,7 +50,7 @@ void
 lookup_free(struct lookup *lookup)
 {
 	fields_free(lookup->fields);
-	records_free(lookup->uses);
+	uses_free(lookup->uses);
 	memos_clear(&lookup->memos);
 	g_free(lookup->by_site);
 	g_free(lookup);
@@ -257,20 +246,6 @@ object_map_field(struct object_map *map, const struct place *place,
 	    ->name;
 }
 
-static void
-describe_use(struct object_map *map, struct use *use, const struct range *range,
-    uint32_t site)
-{
-	const struct mt_type *type = map->program->sites[site]->type;
-
-	use->data = (struct object_field){use->key.data, use->key.detail,
-	    .index = map->lookup->uses->records->len - 1};
-	if (type != NULL && range->size >= POOL_SIZE_MIN &&
-	    range->object->kind == OBJECT_HEAP &&
-	    (range->type == NULL || range->repeats == REPEATS_NOT))
-		use->foreign_type = g_intern_string(type->name);
-}
-
 /* The answer for an access, as it would be for any range of this shape. */
 static struct shape_memo
 work_out(struct object_map *map, const struct range *range,
@@ -278,16 +253,11 @@ work_out(struct object_map *map, const struct range *range,
 {
 	const struct field *field = find_field(map, range,
 	    access->address - range->base, access->size, access->site);
-	uint64_t hash =
-	    fingerprint_pair((uintptr_t)range->object, (uintptr_t)field->name);
-	struct use *use = records_find_near(map->lookup->uses,
-	    (struct record_key){NULL, range->object, field->name},
-	    &map->lookup->recent[hash >> (64 - RECENT_BITS)]);
 
-	if (use->data.object == NULL)
-		describe_use(map, use, range, access->site);
-	return (struct shape_memo){
-	    .count = UINT64_MAX, .field = *field, .data = &use->data};
+	return (struct shape_memo){.count = UINT64_MAX,
+	    .field = *field,
+	    .data = uses_find(map->lookup->uses, range, field->name,
+		map->program->sites[access->site])};
 }
 
 static inline struct holder
@@ -448,55 +418,11 @@ object_map_end_count(struct object_map *map)
 const struct object_field *
 object_map_nth_field(const struct object_map *map, size_t n)
 {
-	const GPtrArray *all = map->lookup->uses->records;
-
-	return n < all->len ? &((struct use *)all->pdata[n])->data : NULL;
-}
-
-/* By an object. */
-struct object_uses {
-	struct record_key key;
-	uint64_t count;
-	const char *first_type;
-	bool is_mixed;
-};
-
-static bool
-looks_like_pool(const struct object *object, const struct object_uses *uses)
-{
-	return object->is_mapping ? object->mapped_file == NULL :
-				    uses->is_mixed;
+	return uses_nth(map->lookup->uses, n);
 }
 
 struct coverage
 object_map_coverage(const struct object_map *map)
 {
-	const GPtrArray *all = map->lookup->uses->records;
-	struct keyed_records *sums = records_new(sizeof(struct object_uses));
-	struct coverage coverage = {0};
-
-	for (unsigned n = 0; n < all->len; n++) {
-		const struct use *use = all->pdata[n];
-		const struct object *object = use->data.object;
-		uint64_t count = use->data.uses +
-		    use->data.counted[MT_LOAD].accesses +
-		    use->data.counted[MT_STORE].accesses;
-		struct object_uses *sum =
-		    records_find(sums, (struct record_key){.data = object});
-
-		coverage.total += count;
-		coverage.unknown += object == &unknown ? count : 0;
-		sum->count += count;
-		if (sum->first_type == NULL)
-			sum->first_type = use->foreign_type;
-		sum->is_mixed |= use->foreign_type != NULL &&
-		    use->foreign_type != sum->first_type;
-		if (looks_like_pool(object, sum) &&
-		    sum->count > coverage.in_pool) {
-			coverage.pool = object;
-			coverage.in_pool = sum->count;
-		}
-	}
-	records_free(sums);
-	return coverage;
+	return uses_coverage(map->lookup->uses);
 }

@@ -24,8 +24,7 @@ struct traffic_count {
 	uint64_t accesses, bytes;
 };
 
-/* An object and a field of it. Equal ones are one pointer, as long as the map.
- */
+/* An object and a field of it. A map has just one of these for each pair. */
 struct object_field {
 	const struct object *object; /* Never NULL. */
 	const char *field;	     /* As from object_map_field(). */

@@ -16,10 +16,9 @@ struct origin {
 	struct object object;
 	/* Of a global: the last process, from 1, and its count of this name. */
 	uint32_t last_process, namesakes;
-	/* Of blocks: the path's call at the site, and all that share the brief.
-	 */
-	const struct call_path *site;
-	const GPtrArray *lookalikes;
+	/* These two are only for the objects of blocks. */
+	const struct call_path *site; /* The path's call that chose the size. */
+	const GPtrArray *lookalikes;  /* All that have the same brief. */
 };
 
 struct origins {

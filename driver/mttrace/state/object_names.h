@@ -12,11 +12,9 @@ enum object_kind { OBJECT_UNKNOWN, OBJECT_GLOBAL, OBJECT_STACK, OBJECT_HEAP };
  */
 struct object {
 	enum object_kind kind;
-	/* "table", "main", or "xmalloc (x.c:3) < make (a.c:7) < main (a.c:20)".
-	 */
+	/* As in "table", "main", or "make (a.c:7) < main (a.c:20)". */
 	const char *name;
-	/* The same for people: it starts at the site, and C++ names are short.
-	 */
+	/* For people: it starts at the site, and C++ names are short. */
 	const char *label;
 	const char *brief; /* See object_brief(). */
 	/* Of the function, or of the call that chose the size; else NULL. */

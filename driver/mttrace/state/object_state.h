@@ -1,4 +1,7 @@
-/* The private state that object_map.c changes and object_lookup.c reads. */
+/*
+ * The private state of the object map. object_map.c and block_events.c change
+ * it, and object_lookup.c reads it.
+ */
 #ifndef STATE_OBJECT_STATE_H
 #define STATE_OBJECT_STATE_H
 
@@ -10,6 +13,12 @@
 struct stream_objects {
 	struct locals locals;
 	struct mapped next_mapping;
+};
+
+/* What it keeps for each frame. */
+struct frame_objects {
+	/* The blocks between these go with it: its allocas, and its pools'. */
+	uint64_t low, high;
 };
 
 struct object_map {
@@ -30,14 +39,22 @@ struct object_map {
 	size_t global_count;
 	struct range arguments; /* And the environment. */
 	GHashTable *by_stream;
-	GPtrArray
-	    *waiting; /* The other streams' locals, where they have any. */
+	GPtrArray *waiting; /* The locals of the other streams that have any. */
 
 	/* Of the batch. */
 	const struct mt_batch *batch;
 	struct stack *stack;
 	struct stream_objects *stream;
 };
+
+static inline struct frame_objects *
+frame_objects(const struct object_map *map, size_t n)
+{
+	return frame_data(map->stack, n, map->frame_offset);
+}
+
+/* Passes over any event that is not about a block or a region. */
+void block_event_apply(struct object_map *, const struct mt_event *);
 
 struct lookup *lookup_new(const struct mt_program *);
 void lookup_free(struct lookup *);

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/heap/handed.h"
 #include "analysis/heap/waste.h"
-
-enum { HANDED_MAX = 8 };
 
 struct tally {
 	struct heap_row row, unrecorded;
@@ -15,10 +14,7 @@ struct tally {
 struct thread_tally {
 	uint64_t newest;  /* The mark of the block that it allocated last. */
 	uint64_t resized; /* The size of the block that it is resizing. */
-	/* The pointers that its latest call was given, and the call's place. */
-	uint64_t handed[HANDED_MAX];
-	size_t handed_count;
-	const struct mt_position *handed_at;
+	struct handed handed;
 };
 
 struct heap_profile {
@@ -28,13 +24,13 @@ struct heap_profile {
 	GArray *tallies; /* By the index of an object. */
 	uint64_t peaks;	 /* How often the heap has reached a new height. */
 
-	/* Of the current process. A block's `mark` is the clock at its start.
-	 */
+	/* Of the current process. */
 	struct waste_queue *waste;
 	const struct range *freed; /* By the event that is being taken. */
 	GArray *threads;	   /* By stream. */
 	struct heap_timeline timeline;
-	uint64_t clock, live_bytes;
+	uint64_t clock; /* A block's `mark` is the value at its allocation. */
+	uint64_t live_bytes;
 	bool holds_peak, has_pool_frees;
 	struct thread_tally *thread;
 };
@@ -246,42 +242,16 @@ take_unrecorded_block(struct heap_profile *heap, const struct span *span,
 	row->bytes += block->requested;
 }
 
-/* Only the next event tells whether the callee is traced. */
-static void
-take_region(struct heap_profile *heap, const struct mt_event *event)
-{
-	const struct mt_site *site = heap->program->sites[event->site];
-	struct thread_tally *thread = heap->thread;
-
-	if (thread->handed_at != site->position)
-		thread->handed_count = 0;
-	thread->handed_at = site->position;
-	thread->handed[thread->handed_count++ % HANDED_MAX] = event->address;
-}
-
 static void
 take_external(struct heap_profile *heap, const struct mt_event *event,
     struct state *state)
 {
 	const struct mt_site *call = heap->program->sites[event->site];
-	struct thread_tally *thread = heap->thread;
-	size_t count = thread->handed_at == call->position ?
-	    MIN(thread->handed_count, HANDED_MAX) :
-	    0;
 
-	thread->handed_count = 0;
-	if (!(call->effects & MT_LOGS_POINTERS)) {
-		if (heap->totals.unfollowed_call == NULL)
-			heap->totals.unfollowed_call = call;
-		return;
-	}
-	while (count-- > 0) {
-		struct range *block = blocks_find(
-		    object_map_blocks(state->objects), thread->handed[count]);
-
-		if (block != NULL)
-			block->is_handed = true;
-	}
+	if (!handed_mark(&heap->thread->handed, call,
+		object_map_blocks(state->objects)) &&
+	    heap->totals.unfollowed_call == NULL)
+		heap->totals.unfollowed_call = call;
 }
 
 static void
@@ -313,7 +283,8 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 		else if (!heap->totals.knows_waste)
 			continue;
 		else if (event->kind == MT_REGION)
-			take_region(heap, event);
+			handed_add(&heap->thread->handed,
+			    heap->program->sites[event->site], event->address);
 		else if (event->kind == MT_EXTERNAL)
 			take_external(heap, event, state);
 	}

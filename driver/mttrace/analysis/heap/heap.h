@@ -24,7 +24,9 @@ struct heap_row {
 struct heap_totals {
 	/* Its sizes leave out the blocks that were carved from other blocks. */
 	struct heap_row sum;
-	/* Not freed, but no leaks: the C library's, and those of unknown frees.
+	/*
+	 * These were not freed, but are not leaks: the C library keeps the
+	 * first, and the second came from an allocator with no known free.
 	 */
 	uint64_t kept_bytes, untracked_bytes;
 	bool has_gaps;	  /* Part of the run was not recorded. */

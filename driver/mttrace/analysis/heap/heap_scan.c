@@ -24,9 +24,8 @@ struct use {
 		USE_WRITTEN_RANGE,
 		USE_BLOCK_EVENT
 	} kind;
-	uint64_t place; /* A line's number, or a range's address. */
-	uint64_t
-	    bits[2]; /* By MT_LOAD and MT_STORE. A range has its size first. */
+	uint64_t place;	  /* A line's number, or a range's address. */
+	uint64_t bits[2]; /* By MT_LOAD and MT_STORE; or a range's size. */
 };
 
 enum callee { CALLEE_NEW, CALLEE_DESCRIBED, CALLEE_OPAQUE };

@@ -27,7 +27,9 @@ void usage_mark(
 void usage_mark_line(
     struct shadow_memory *, uint64_t number, const uint64_t bits[2]);
 
-/* Starts afresh. The block that a carved one is part of still counts the past.
+/*
+ * Forgets the past uses of a new block. If it is carved from another, they
+ * still count for that one.
  */
 void usage_reset(
     struct shadow_memory *, uint64_t address, uint64_t size, bool is_carved);

@@ -30,7 +30,9 @@ enum ending {
 
 void waste_end_block(struct waste_queue *, const struct range *, enum ending);
 
-/* Tells the listener of the blocks that ended. `scan` is NULL after the last.
+/*
+ * Tells the listener of the blocks that ended during a scan. At the end of a
+ * process, call it once more with NULL.
  */
 void waste_settle(struct waste_queue *, struct heap_scan *scan);
 

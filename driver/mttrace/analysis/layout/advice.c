@@ -10,7 +10,9 @@
 #include "analysis/layout/usage.h"
 #include "input/source_paths.h"
 
-/* With no glob: so many structures, and beyond the first only those that miss.
+/*
+ * Unless the user names types, at most this many structures are examined. All
+ * but the first must have enough misses, or contention.
  */
 #define USUAL_STRUCTURES 5
 

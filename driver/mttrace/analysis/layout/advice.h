@@ -28,8 +28,7 @@ struct structure_advice {
 };
 
 struct layout_advice {
-	GPtrArray
-	    *structures; /* Of struct structure_advice, best gain first. */
+	GPtrArray *structures;	   /* Of struct structure_advice, best first. */
 	uint64_t misses, accesses; /* Of the whole run, in L1. */
 	uint64_t line_size;
 	char *error; /* What is wrong with the user's order, or NULL. */

@@ -45,8 +45,7 @@ struct candidate {
 	struct member_use *members;
 	uint64_t misses;
 	struct keyed_records *visits; /* Of struct visit_kind. */
-	/* The visits that missed, by which sixteenth of a line they began in.
-	 */
+	/* The visits that missed, by where in a line the instance began. */
 	uint64_t phases[PHASES];
 	uint64_t visits_by_home[IN_OTHER + 1];
 

@@ -24,8 +24,7 @@ struct heap_shift {
 	uint32_t *sums; /* A Fenwick tree of the blocks that are present. */
 	uint64_t block_size, granule;
 	bool is_glibc;
-	/* For recent addresses >> RECENT_SHIFT, the blocks that start before.
-	 */
+	/* How many blocks start before some recent stretches of memory. */
 	struct {
 		uint64_t tag;
 		size_t before;

@@ -2,8 +2,7 @@
 
 #include <fnmatch.h>
 
-/* An allocator's header or a container's links may share an instance's block.
- */
+/* An instance's block may also hold a header, or a container's links. */
 #define MAX_BLOCK_OVERHEAD 32
 
 enum { RECENT_INSTANCES = 1024 };
@@ -13,8 +12,7 @@ struct site_view {
 		SITE_UNSEEN,
 		SITE_UNTYPED,
 		SITE_EXACT,
-		SITE_INDEXED, /* In an array member, at an index that may vary.
-			       */
+		SITE_INDEXED, /* In an array member, at a varying index. */
 		SITE_OTHER_TYPE
 	} relation;
 	bool is_embedded; /* The site's type has the structure inside it. */
@@ -26,8 +24,8 @@ struct site_view {
 struct habit {
 	uint64_t first; /* The least offset of one. */
 	bool repeats;
-	bool
-	    is_mixed; /* They keep to no stride, or have other types between. */
+	/* They keep to no stride, or have other types between them. */
+	bool is_mixed;
 };
 
 struct instances {
@@ -68,7 +66,8 @@ instances_outside_uses(const struct instances *instances)
 	return &instances->outside;
 }
 
-bool
+/* Whether a site is a library call that moves bytes to or from outside. */
+static bool
 site_is_transfer(const struct mt_site *site)
 {
 	static const char *const calls[] = {"read", "write", "*[fp]read*",
@@ -207,7 +206,9 @@ is_recent(
 	    instances->recent[recent_index(base)].serial == place->serial;
 }
 
-/* An indexed access is believed if the block's habit, or a plain array's, fits.
+/*
+ * The site's own offset is unsure for an indexed access. A guess is believed if
+ * it lands in the same member, by the block's habit or as in a plain array.
  */
 static void
 find_typed(struct instances *instances, const struct mt_event *access,

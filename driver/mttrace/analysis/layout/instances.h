@@ -22,9 +22,8 @@ struct instance {
 
 /* Signs that a layout is not the program's alone to choose. */
 struct outside_uses {
-	const struct mt_site
-	    *transfer;		    /* A call that reads or writes a file. */
-	const struct mt_site *cast; /* An access as an unrelated type. */
+	const struct mt_site *transfer; /* A call that does input or output. */
+	const struct mt_site *cast;	/* An access as an unrelated type. */
 	/* An untyped access to several members, but not to all. */
 	const struct mt_site *partial_copy;
 	bool is_mapped; /* It lies in shared memory. */
@@ -41,8 +40,5 @@ bool instances_find(struct instances *, const struct mt_event *access,
     const struct place *, struct instance *);
 
 const struct outside_uses *instances_outside_uses(const struct instances *);
-
-/* Whether a site is a library call that moves bytes to or from outside. */
-bool site_is_transfer(const struct mt_site *);
 
 #endif

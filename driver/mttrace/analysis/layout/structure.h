@@ -22,11 +22,9 @@ struct structure {
 	unsigned
 	    implicit_count; /* Base classes and the like, which come first. */
 	uint64_t size, alignment;
-	bool has_tail; /* The last member is an array that may run past the end.
-			*/
+	bool has_tail; /* It ends in an array that may be longer. */
 	bool is_packed;
-	/* arrange() gives its true layout, and so can be trusted with others.
-	 */
+	/* arrange() reproduces its layout, so it can predict other orders. */
 	bool is_understood;
 };
 
@@ -40,8 +38,7 @@ bool types_are_same(const struct mt_type *, const struct mt_type *);
 struct mt_position type_definition(const struct mt_type *);
 bool type_is_library(const struct mt_type *);
 
-/* The last of its members, if it has any, that starts at or before an offset.
- */
+/* The last member that starts at or before an offset. It must have some. */
 size_t type_member_at(const struct mt_type *, uint64_t offset);
 
 struct structure *structure_new(const struct mt_type *);

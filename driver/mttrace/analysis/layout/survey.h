@@ -1,5 +1,4 @@
-/* Finds the structures that a run accessed, and ranks them and their members.
- */
+/* Finds and ranks the structures that a run accessed, and their members. */
 #ifndef ANALYSIS_LAYOUT_SURVEY_H
 #define ANALYSIS_LAYOUT_SURVEY_H
 

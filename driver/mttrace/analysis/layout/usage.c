@@ -81,8 +81,7 @@ visit_of(struct usage *usage, unsigned n, const struct instance *instance,
 	return visit;
 }
 
-/* An access counts for each member that it overlaps, and misses in the first.
- */
+/* An access counts for each member that it overlaps; its misses, for one. */
 static void
 count_access(struct candidate *candidate, struct visit *visit,
     const struct mt_event *access, uint64_t misses)

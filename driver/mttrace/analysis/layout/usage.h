@@ -1,5 +1,4 @@
-/* The pass that learns how each candidate's members are used, and with which.
- */
+/* The pass that learns which members of each candidate are used together. */
 #ifndef ANALYSIS_LAYOUT_USAGE_H
 #define ANALYSIS_LAYOUT_USAGE_H
 

@@ -54,8 +54,7 @@ stack_push(struct stack *stack, const struct mt_event *entry)
 
 	if (stack->depth == stack->capacity)
 		stack_grow(stack);
-	/* A compound literal would be copied through the stack, which stalls.
-	 */
+	/* A compound literal would stall, being copied through memory. */
 	frame = memset(&stack->frames[stack->depth++], 0, sizeof(*frame));
 	frame->site = entry->site;
 	frame->caller = entry->caller;

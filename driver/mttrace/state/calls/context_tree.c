@@ -1,5 +1,7 @@
 #include "state/calls/context_tree.h"
 
+#include "state/maps/keyed_records.h"
+
 static unsigned
 hash_context(const void *key)
 {
@@ -23,16 +25,16 @@ context_tree_new(size_t data_size)
 {
 	struct context_tree *tree = g_new(struct context_tree, 1);
 
-	*tree = (struct context_tree){g_ptr_array_new_with_free_func(g_free),
-	    g_hash_table_new(hash_context, contexts_equal), data_size};
+	tree->table = records_new_keyed(
+	    sizeof(struct context) + data_size, hash_context, contexts_equal);
+	tree->nodes = tree->table->records;
 	return tree;
 }
 
 void
 context_tree_free(struct context_tree *tree)
 {
-	g_hash_table_unref(tree->index);
-	g_ptr_array_unref(tree->nodes);
+	records_free(tree->table);
 	g_free(tree);
 }
 
@@ -44,7 +46,7 @@ context_find(struct context_tree *tree, struct context *parent, uint32_t site,
 
 	if (child != NULL && child->site == site && child->caller == caller)
 		return child;
-	child = g_hash_table_lookup(tree->index,
+	child = records_look_up(tree->table,
 	    &(struct context){
 		.parent = parent, .site = site, .caller = caller});
 	if (parent != NULL)
@@ -60,10 +62,8 @@ context_child(struct context_tree *tree, struct context *parent, uint32_t site,
 
 	if (child != NULL)
 		return child;
-	child = g_malloc0(sizeof(*child) + tree->data_size);
-	*child = (struct context){parent, site, caller, tree->nodes->len,
-	    parent != NULL ? parent->depth + 1 : 0, NULL};
-	g_hash_table_add(tree->index, child);
-	g_ptr_array_add(tree->nodes, child);
-	return child;
+	return records_add(tree->table,
+	    &(struct context){parent, site, caller, tree->nodes->len,
+		parent != NULL ? parent->depth + 1 : 0, NULL},
+	    sizeof(struct context));
 }

@@ -21,8 +21,7 @@ struct context {
 
 struct context_tree {
 	GPtrArray *nodes; /* In order of creation, so parents come first. */
-	GHashTable *index;
-	size_t data_size;
+	struct keyed_records *table; /* It owns them. */
 };
 
 struct context_tree *context_tree_new(size_t data_size);

@@ -22,13 +22,19 @@ keys_equal(const void *a, const void *b)
 }
 
 struct keyed_records *
-records_new(size_t record_size)
+records_new_keyed(size_t record_size, GHashFunc hash, GEqualFunc equal)
 {
 	struct keyed_records *table = g_new(struct keyed_records, 1);
 
 	*table = (struct keyed_records){g_ptr_array_new_with_free_func(g_free),
-	    g_hash_table_new(hash_key, keys_equal), record_size};
+	    g_hash_table_new(hash, equal), record_size};
 	return table;
+}
+
+struct keyed_records *
+records_new(size_t record_size)
+{
+	return records_new_keyed(record_size, hash_key, keys_equal);
 }
 
 void
@@ -40,15 +46,19 @@ records_free(struct keyed_records *table)
 }
 
 void *
+records_add(struct keyed_records *table, const void *head, size_t size)
+{
+	void *record = memcpy(g_malloc0(table->record_size), head, size);
+
+	g_hash_table_add(table->index, record);
+	g_ptr_array_add(table->records, record);
+	return record;
+}
+
+void *
 records_find(struct keyed_records *table, struct record_key key)
 {
-	struct record_key *record = g_hash_table_lookup(table->index, &key);
+	void *record = records_look_up(table, &key);
 
-	if (record == NULL) {
-		record = g_malloc0(table->record_size);
-		*record = key;
-		g_hash_table_add(table->index, record);
-		g_ptr_array_add(table->records, record);
-	}
-	return record;
+	return record != NULL ? record : records_add(table, &key, sizeof(key));
 }

@@ -18,6 +18,20 @@ struct keyed_records {
 struct keyed_records *records_new(size_t record_size);
 void records_free(struct keyed_records *);
 
+/* The same, for records that begin with a key of another form. */
+struct keyed_records *records_new_keyed(
+    size_t record_size, GHashFunc, GEqualFunc);
+
+/* Adds a record that begins with a copy of `head`, whose key must be new. */
+void *records_add(struct keyed_records *, const void *head, size_t size);
+
+/* Returns the record that has the same key as `head`, or NULL. */
+static inline void *
+records_look_up(const struct keyed_records *table, const void *head)
+{
+	return g_hash_table_lookup(table->index, head);
+}
+
 /* Returns the key's record, which it makes if need be. Records never move. */
 void *records_find(struct keyed_records *, struct record_key);
 

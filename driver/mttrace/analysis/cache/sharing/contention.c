@@ -27,8 +27,7 @@ is_main_local(const struct line_use *use)
 	return use->thread == 1 && use->data->object->kind == OBJECT_STACK;
 }
 
-/* Whether `b` used only blocks that came after the one that `a` used had gone.
- */
+/* Whether all the blocks of `b` came after the last of `a` had gone. */
 static bool
 gave_way(const struct line_use *a, const struct line_use *b)
 {

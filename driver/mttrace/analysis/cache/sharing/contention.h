@@ -51,8 +51,7 @@ enum {
 struct contention {
 	bool is_true;	     /* The threads use the same bytes. */
 	bool is_interleaved; /* If not, they were only seen to take turns. */
-	/* The accesses that could have had to fetch a line from another thread.
-	 */
+	/* Those that could have had to fetch a line from another thread. */
 	uint64_t accesses;
 	uint64_t line_count;
 	uint64_t worst_address, worst_accesses;

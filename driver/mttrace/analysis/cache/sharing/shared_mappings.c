@@ -10,7 +10,9 @@ struct process_mappings {
 	struct address_range bounds; /* With its ancestors'. Empty at first. */
 };
 
-/* A trace has no offsets, so mappings of a file are one if their sizes agree.
+/*
+ * A trace has no offsets into files, so two mappings of a file are taken to be
+ * of the same bytes if their sizes agree.
  */
 struct mapped_file {
 	struct record_key key;
@@ -73,7 +75,9 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 	    (struct address_range){place.base, place.base + place.size - 1});
 }
 
-/* A process that ran another program has two traces, and the later shares none.
+/*
+ * A process that called exec has two traces, and only the first inherits its
+ * parent's mappings.
  */
 static void
 link_parents(struct shared_mappings *shared, const struct mt_program *program)

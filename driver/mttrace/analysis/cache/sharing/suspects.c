@@ -30,8 +30,7 @@ struct usage {
 /* Accesses to one line, with none by another thread between them. */
 struct visit {
 	uint64_t line;
-	/* Accesses, and stores times A_STORE. A part has too few to overflow.
-	 */
+	/* Accesses + A_STORE * stores. A part has too few to overflow. */
 	uint64_t counts;
 };
 
