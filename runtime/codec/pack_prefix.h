@@ -24,13 +24,15 @@ enum { SAMPLE_WEIGHT = 8 };
 /* A part is coded only if that saves this many sixteenths. */
 enum { LEAST_SAVING = 3 };
 
-/* Logs change slowly, so a choice that a sample led to serves more of them. */
-enum { REUSES = 5 };
+/*
+ * Logs change slowly, so a choice serves this many more parts. A code can do so
+ * only if it was made from a sample, since only then has every value a code.
+ */
+enum { REUSES = 7 };
 
 #define FLOAT_EXPONENT 0x7f800000u
 
-/* With one histogram, each count in a run of one value would wait for the last.
- */
+/* In a single histogram, each count of a repeated value awaits the last. */
 static void
 count_bytes(
     uint32_t histograms[][CODE_VALUES], const uint8_t *bytes, uint32_t count)
@@ -232,7 +234,8 @@ choose_code(struct code *code, const uint8_t *bytes, uint32_t count)
 	if (code->is_worthwhile)
 		make_code(code);
 	atomic_signal_fence(memory_order_seq_cst);
-	code->reuses = count >= SMALLEST_SAMPLED ? REUSES : 0;
+	code->reuses =
+	    count >= SMALLEST_SAMPLED || !code->is_worthwhile ? REUSES : 0;
 }
 
 /* Returns the size, or 0 if the part is better stored as it is. */
@@ -241,9 +244,6 @@ try_coding(uint8_t *to, struct code *code, const uint8_t *bytes, uint32_t count)
 {
 	if (count <= 2 * CODE_LENGTHS_SIZE)
 		return 0;
-	if (count < SMALLEST_SAMPLED)
-		code->reuses = 0;
-	atomic_signal_fence(memory_order_seq_cst);
 	if (code->reuses == 0)
 		choose_code(code, bytes, count);
 	else

@@ -26,8 +26,10 @@ row_differences(const uint8_t *one, const uint8_t *other)
 	return mask.bits;
 }
 
-/* Writes the bytes that a mask names, and up to a row in all. `to` may be
- * `row`. */
+/*
+ * Writes the bytes that a mask names. It may write up to a whole row, and `to`
+ * may be `row`.
+ */
 static inline uint8_t *
 row_gather(uint8_t *to, const uint8_t *row, uint32_t mask)
 {

@@ -57,8 +57,7 @@ row_of_ones(size_t size)
 	return (const uint8_t *)edge + ROW_SIZE - size;
 }
 
-/* Whether a row at `at`, which is not the first, may have its source so far
- * back. */
+/* Whether a row at `at`, past the first, may have its source so far back. */
 static inline bool
 is_distance(size_t distance, size_t at)
 {
