@@ -2,7 +2,7 @@
 
 #include "base/sys.h"
 
-enum { JOBS_MAX = 64 };
+enum { JOBS_MAX = 96 };
 
 enum job_state {
 	JOB_FREE,

@@ -14,7 +14,15 @@
 #include "state/settings.h"
 #include "state/thread.h"
 
-enum { ZEROS_SIZE = 64 * KIB, PARTS_MAX = 18 };
+enum { ZEROS_SIZE = 64 * KIB, PARTS_MAX = 3 * OUTPUT_BATCH_MAX };
+
+/* Gathers bytes for the end of the file, to write them in few system calls. */
+struct gather {
+	long fd, error;
+	uint64_t start, end; /* Of the parts, in the file. */
+	int count;
+	struct iovec parts[PARTS_MAX];
+};
 
 _Atomic(struct file_header *) output_headers[OUTPUT_COUNT], output_header;
 
@@ -160,53 +168,79 @@ write_all(long fd, struct iovec *parts, int count, uint64_t offset)
 	return 0;
 }
 
+static void
+gather_flush(struct gather *gather)
+{
+	if (gather->error == 0)
+		gather->error = write_all(
+		    gather->fd, gather->parts, gather->count, gather->start);
+	gather->start = gather->end;
+	gather->count = 0;
+}
+
+static void
+gather_add(struct gather *gather, const void *bytes, size_t size)
+{
+	if (size == 0)
+		return;
+	if (gather->count == PARTS_MAX)
+		gather_flush(gather);
+	gather->parts[gather->count++] = (struct iovec){(void *)bytes, size};
+	gather->end += size;
+}
+
 /* Zeros are written too: a store to a hole is fatal once the disk is full. */
-static long
-write_chunk(long fd, struct chunk *chunk, const void *body)
+static void
+gather_chunk(struct gather *gather, struct new_chunk *new)
 {
 	static char zeros[ZEROS_SIZE];
-	struct iovec parts[PARTS_MAX] = {{chunk, sizeof(*chunk)},
-	    {(void *)body, body == NULL ? 0 : chunk->size}};
-	uint64_t start = file_size, end = start + chunk_extent(chunk->size);
-	uint64_t at = start + sizeof(*chunk) + parts[1].iov_len;
-	long error;
+	uint64_t end = gather->end + chunk_extent(new->chunk.size);
 
-	for (int count = 2;; count = 0, start = at) {
-		for (; at < end && count < PARTS_MAX;
-		    at += parts[count++].iov_len)
-			parts[count] =
-			    (struct iovec){zeros, MIN(end - at, sizeof(zeros))};
-		if ((error = write_all(fd, parts, count, start)) < 0 ||
-		    at == end)
-			return error;
-	}
+	new->chunk.magic = CHUNK_MAGIC;
+	new->chunk.frame_checksum = chunk_frame_checksum(&new->chunk);
+	gather_add(gather, &new->chunk, sizeof(new->chunk));
+	if (new->body != NULL)
+		gather_add(gather, new->body, new->chunk.size);
+	while (gather->end < end)
+		gather_add(
+		    gather, zeros, MIN(end - gather->end, sizeof(zeros)));
 }
 
 /* Returns the descriptor, or -1. */
 static long
-append(struct chunk *chunk, const void *body)
+append(struct new_chunk *chunks, size_t count)
 {
-	long fd = make_room(chunk_extent(chunk->size)), error;
+	struct gather gather = {.start = file_size, .end = file_size};
+	uint64_t size = 0;
 
-	if (fd < 0)
+	for (size_t i = 0; i < count; i++)
+		size += chunk_extent(chunks[i].chunk.size);
+	if ((gather.fd = make_room(size)) < 0)
 		return -1;
-	chunk->magic = CHUNK_MAGIC;
-	chunk->frame_checksum = chunk_frame_checksum(chunk);
-	if ((error = write_chunk(fd, chunk, body)) < 0) {
-		SYSCALL(SYS_ftruncate, fd, file_size);
-		output_fail(error);
+	for (size_t i = 0; i < count; i++)
+		gather_chunk(&gather, &chunks[i]);
+	gather_flush(&gather);
+	if (gather.error < 0) {
+		SYSCALL(SYS_ftruncate, gather.fd, file_size);
+		output_fail(gather.error);
 		return -1;
 	}
-	file_size += chunk_extent(chunk->size);
+	file_size += size;
 	__atomic_store_n(&output_header->size, file_size, __ATOMIC_RELEASE);
 	output_note_time();
-	return fd;
+	return gather.fd;
+}
+
+bool
+output_append_batch(struct new_chunk *chunks, size_t count)
+{
+	return append(chunks, count) >= 0;
 }
 
 bool
 output_append(struct chunk chunk, const void *body)
 {
-	return append(&chunk, body) >= 0;
+	return output_append_batch(&(struct new_chunk){chunk, body}, 1);
 }
 
 bool
@@ -239,7 +273,7 @@ output_map(struct chunk chunk, void *address)
 	long fd, mapped;
 
 	if ((address != NULL && !pad_to_match(address)) ||
-	    (fd = append(&chunk, NULL)) < 0)
+	    (fd = append(&(struct new_chunk){chunk, NULL}, 1)) < 0)
 		return NULL;
 	if ((mapped = mapping_add(fd, file_size - extent, extent, address)) <
 	    0) {

@@ -16,10 +16,15 @@
 enum { SMALL_FILLS = 8, MEDIUM_FILLS = 32, RING_PARTS = 8 };
 
 /* A stream is busy once this many buffers have each filled this quickly. */
-enum { BUSY_FILLS = 8, BUSY_MICROSECONDS = 3300, BUSY_BUFFERS = 4 };
+enum { BUSY_FILLS = 8, BUSY_MICROSECONDS = 3300 };
 
-/* Waking the compressor is slow, above all in a virtual machine. */
-enum { BUFFERS_PER_WAKE = 2 };
+/*
+ * Waking the compressor is slow, above all in a virtual machine, and the kernel
+ * takes nearly twice as long for each byte of a write that has only one buffer.
+ * So a busy stream has two batches of buffers, and one fills while the other is
+ * compressed.
+ */
+enum { BATCH_BUFFERS = 3, BUSY_BUFFERS = 2 * BATCH_BUFFERS };
 
 _Atomic uint64_t rings_latest, rings_start;
 
@@ -61,11 +66,18 @@ add_buffer(struct buffers *buffers, uint32_t capacity)
 }
 
 /* A reader of the running program checks `sequence` after it has copied. */
-void
-buffer_clear(struct buffer *buffer)
+static void
+retire(struct buffer *buffer)
 {
 	buffer->chunk->sequence = 0;
 	atomic_thread_fence(memory_order_release);
+	buffer->state = BUFFER_RETIRED;
+}
+
+void
+buffer_clear(struct buffer *buffer)
+{
+	retire(buffer);
 	memset(buffer->chunk + 1, 0, buffer->log_size);
 	buffer->state = BUFFER_IDLE;
 }
@@ -94,18 +106,42 @@ pack(struct buffer *buffer)
 	return thread->packed;
 }
 
-static bool
-write_out(const struct buffers *buffers, struct buffer *buffer)
+/*
+ * Returns the buffer compressed, if that takes no waiting. The thread does the
+ * work only while the batch is short.
+ */
+static const struct packed *
+pack_for_batch(struct buffer *buffer, size_t batch_size)
 {
-	const struct packed *packed = pack(buffer);
+	if (buffer->state != BUFFER_CLOSED || buffer->job == NULL)
+		return NULL;
+	if (batch_size < BATCH_BUFFERS)
+		job_try(buffer->job, self.thread->packer);
+	return job_is_done(buffer->job) ? job_withdraw(buffer->job) : NULL;
+}
+
+/* Appends a closed buffer to the file, with those after it that are ready. */
+static bool
+write_out(const struct buffers *buffers, struct buffer *first)
+{
+	struct new_chunk batch[OUTPUT_BATCH_MAX];
+	const struct packed *packed = pack(first);
+	struct buffer *buffer = first;
+	size_t count = 0;
 	bool is_written;
 
+	do {
+		batch[count++] =
+		    (struct new_chunk){packed->chunk, packed->body};
+		buffer = buffer->next;
+	} while (buffer != first && count < OUTPUT_BATCH_MAX &&
+	    (packed = pack_for_batch(buffer, count)) != NULL);
 	recording_lock();
 	is_written = buffers->generation == recording.generation &&
-	    output_append(packed->chunk, packed->body);
+	    output_append_batch(batch, count);
 	recording_unlock();
-	if (is_written)
-		buffer_clear(buffer);
+	for (buffer = first; is_written && count-- > 0; buffer = buffer->next)
+		retire(buffer);
 	return is_written;
 }
 
@@ -116,6 +152,8 @@ next_in_ring(struct buffers *buffers)
 	struct buffer *oldest = buffers->newest ? buffers->newest->next : NULL;
 	uint64_t largest = MIN(settings.ring / RING_PARTS, BUFFER_LARGE);
 
+	if (oldest != NULL && oldest->state == BUFFER_RETIRED)
+		buffer_clear(oldest);
 	if (oldest != NULL && oldest->state == BUFFER_IDLE)
 		return oldest;
 	if (oldest == NULL || oldest == buffers->newest ||
@@ -167,6 +205,8 @@ next_to_reuse(struct buffers *buffers)
 		return add_buffer(buffers, BUFFER_SMALL);
 	if (oldest->state == BUFFER_CLOSED && !write_out(buffers, oldest))
 		return NULL;
+	if (oldest->state == BUFFER_RETIRED)
+		buffer_clear(oldest);
 	if (buffers->capacity == BUFFER_SMALL && buffers->fills >= SMALL_FILLS)
 		return start_over(buffers, BUFFER_MEDIUM);
 	if (buffers->capacity == BUFFER_MEDIUM &&
@@ -207,7 +247,7 @@ buffers_close(struct buffers *buffers, uint32_t log_size)
 		buffers->fills++;
 	if (buffer->job != NULL && buffers->is_busy) {
 		job_post(buffer->job, buffer->chunk, log_size);
-		if (buffers->fills % BUFFERS_PER_WAKE == 0)
+		if (buffers->fills % BATCH_BUFFERS == 0)
 			compressor_wake();
 	}
 	if (is_ring())

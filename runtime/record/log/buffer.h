@@ -18,7 +18,16 @@
 #define BUFFER_SMALL 8192
 #define BUFFER_LARGE (PACK_LOG_MAX - ABI_SLACK)
 
-enum buffer_state { BUFFER_IDLE, BUFFER_OPEN, BUFFER_CLOSED };
+enum buffer_state {
+	BUFFER_IDLE, /* All zeros. */
+	BUFFER_OPEN,
+	BUFFER_CLOSED,
+	/*
+	 * Its log has been written out. It is cleared just before it is opened,
+	 * which also brings it into the cache.
+	 */
+	BUFFER_RETIRED
+};
 
 struct buffer {
 	struct chunk *chunk;
