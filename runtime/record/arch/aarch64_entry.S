@@ -54,6 +54,14 @@
 	end	\name
 .endm
 
+/* For C code that is ARCH_KEEPS_REGISTERS. */
+.macro	direct_entry name, function
+	.variant_pcs \name
+	begin	\name
+	b	\function
+	end	\name
+.endm
+
 	.text
 /* These two leave the vector registers alone. memcpy() copies upwards. */
 	begin	memcpy
@@ -90,9 +98,9 @@
 	end	memset
 
 	entry	__mtcc_restart, restart_log
-	entry	__mtcc_stamp, stamp_log
-	entry	__mtcc_order, order_log
 	entry	__mtcc_counters, counters_find
+	direct_entry __mtcc_stamp, stamp_log
+	direct_entry __mtcc_order, order_log
 
 /* Of the vector registers, preserve_all covers the low halves of 8 to 31. */
 .macro	move_vectors instruction, base

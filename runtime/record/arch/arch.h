@@ -17,6 +17,12 @@
 #endif
 
 /*
+ * Marks a function that saves whichever general registers it uses. That is
+ * quicker than an entry point that saves them all.
+ */
+#define ARCH_KEEPS_REGISTERS __attribute__((preserve_most))
+
+/*
  * Runs a task on another stack, which is aligned to 64 bytes, and preserves the
  * vector registers. The stack can be unwound from the task to the caller.
  */

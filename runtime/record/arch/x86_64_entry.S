@@ -40,6 +40,13 @@
 	end	\name
 .endm
 
+/* For C code that is ARCH_KEEPS_REGISTERS. */
+.macro	direct_entry name, function
+	begin	\name
+	jmp	\function
+	end	\name
+.endm
+
 	.text
 	begin	memcpy
 	mov	%rdi, %rax
@@ -58,9 +65,9 @@
 	end	memset
 
 	entry	__mtcc_restart, restart_log
-	entry	__mtcc_stamp, stamp_log
-	entry	__mtcc_order, order_log
 	entry	__mtcc_counters, counters_find
+	direct_entry __mtcc_stamp, stamp_log
+	direct_entry __mtcc_order, order_log
 
 /* The x87, SSE, AVX and AVX-512 registers, and where XSAVE puts them. */
 #define COMPONENTS 0xe7

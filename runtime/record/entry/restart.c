@@ -362,26 +362,6 @@ restart_log(uint8_t *cursor, struct abi_function *function,
 	return at;
 }
 
-uint8_t *
-stamp_log(uint8_t *cursor)
-{
-	struct log_stamp stamp = {.tag = TAG_STAMP};
-
-	if (!recording.is_threaded || cursor >= __mtcc_thread.limit)
-		return cursor;
-	stamp.ticks = thread_ticks();
-	return log_put(cursor, &stamp, sizeof(stamp));
-}
-
-uint8_t *
-order_log(uint8_t *cursor)
-{
-	if (!recording.is_threaded || cursor >= __mtcc_thread.limit ||
-	    ordering_is_alone(1))
-		return cursor;
-	return stamp_log(cursor);
-}
-
 static void
 add_counters(void *function)
 {

@@ -13,6 +13,13 @@
 
 #include "state/thread.h"
 
+/*
+ * A stream declares itself alone after logging this many times. It then logs a
+ * few more, which come after any reading of the clock by a thread that just
+ * missed the declaration.
+ */
+enum { TIMES_BEFORE_ALONE = 2048, TIMES_OF_GRACE = 8 };
+
 struct ordering {
 	_Alignas(64) _Atomic(struct stream *) alone; /* Or NULL. */
 };
@@ -32,11 +39,31 @@ thread_ticks(void)
 	return self.last_ticks;
 }
 
+/* Whether this stream is alone, and has logged its times of grace. */
+static inline bool
+ordering_has_long_been_alone(void)
+{
+	return ordering.alone == self.stream && self.grace_left == 0;
+}
+
 /*
- * Whether this stream is alone. Each call that finds that it is not brings its
- * next declaration nearer, by the worth of `stamps` times. The caller must then
- * log thread_ticks(), unless it has just done so.
+ * Whether this stream may leave a time out. Each call that finds that it may
+ * not brings its next declaration nearer, by the worth of `stamps` times. The
+ * caller must then log thread_ticks(), unless it has just done so.
  */
-bool ordering_is_alone(unsigned stamps);
+static inline bool
+ordering_is_alone(unsigned stamps)
+{
+	if (ordering.alone == self.stream) {
+		if (self.grace_left == 0)
+			return true;
+		self.grace_left--;
+	} else if ((self.times_logged += stamps) >= TIMES_BEFORE_ALONE) {
+		self.times_logged = 0;
+		self.grace_left = TIMES_OF_GRACE;
+		ordering.alone = self.stream;
+	}
+	return false;
+}
 
 #endif

@@ -30,7 +30,8 @@ struct self {
 	struct stream *stream; /* NULL until this code, or handler, logs. */
 	uint64_t last_ticks;   /* The time that it logged last. */
 	uint32_t notices;
-	bool has_started; /* The log has its MT_SYNC_START. */
+	uint32_t times_logged, grace_left; /* See ordering.h. */
+	bool has_started;		   /* The log has its MT_SYNC_START. */
 	volatile bool is_on_slow_path;
 	bool
 	    is_stand_in; /* The C library has yet to make the real variables. */
