@@ -12,6 +12,7 @@
 #include "command/listing.h"
 #include "compile/ccache.h"
 #include "compile/compile.h"
+#include "compile/shortcut.h"
 #include "compile/stages.h"
 #include "link/link.h"
 #include "pass/load.h"
@@ -227,6 +228,8 @@ run_listed_jobs(const struct options *options)
 int
 run_command(const struct options *options)
 {
+	if (shortcut_compile(options, wants_colour(options)))
+		return 0;
 	int status = runs_no_jobs(options) ?
 	    process_run(options->clang, (struct process_setup){0}) :
 	    run_listed_jobs(options);

@@ -100,6 +100,30 @@ start_stuck_link() {
 	done
 }
 
+# An option that mtcc has not heard of keeps it from guessing the job.
+@test "a plain compilation starts clang once, and makes the object that listing the jobs would" {
+	use library.c exception.cc
+	for command in 'mtcc library.c' 'mtcc -O2 -g -MD -MF deps -I . -Wall library.c' \
+		'mtc++ -O1 -g --mt-standby exception.cc'; do
+		# shellcheck disable=SC2086
+		LD_DEBUG=libs LD_DEBUG_OUTPUT=started $command -c -o guessed.o
+		same "$command" "$(cat started.* | grep -c 'initialize program: .*/clang')" 1
+		rm started.*
+		$command -c -o listed.o -fno-ident -fident
+		cmp guessed.o listed.o
+	done
+	grep -q '^listed.o: library.c' deps
+}
+
+@test "a wrong guess at the job is found out" {
+	use library.c
+	mtcc -O2 -g -c library.c -o expected.o
+	mtcc -O2 -c library.c -o unwanted.o
+	CCC_OVERRIDE_OPTIONS='# +-g' mtcc -O2 -c library.c -o actual.o
+	cmp actual.o expected.o
+	run ! cmp -s actual.o unwanted.o
+}
+
 @test "CC_PRINT_OPTIONS_FILE gets clang's jobs" {
 	use empty.c
 	export CC_PRINT_OPTIONS=1

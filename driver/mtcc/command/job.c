@@ -3,8 +3,6 @@
 #include "base/words.h"
 #include "command/job.h"
 
-#define INPUT_WORDS 3
-
 static const char *const code_actions[] = {
     "-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc", NULL};
 

@@ -18,6 +18,8 @@ const char *job_output(const GPtrArray *);
 bool job_is_configure_test(const GPtrArray *);
 
 /* The rest apply to the compiler, whose last words are "-x LANGUAGE INPUT". */
+#define INPUT_WORDS 3
+
 const char *job_input(const GPtrArray *);
 bool job_reads_ir(const GPtrArray *);
 

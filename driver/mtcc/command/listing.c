@@ -14,15 +14,19 @@
 #include "command/listing.h"
 
 static char **
+ask_for_log(char **environment, int log)
+{
+	return g_environ_setenv(
+	    g_environ_setenv(environment, "CC_PRINT_OPTIONS", "1", true),
+	    "CC_PRINT_OPTIONS_FILE", memfile_path(log), true);
+}
+
+static char **
 logging_environment(int log)
 {
-	char **environment = g_get_environ();
+	char **environment = ask_for_log(g_get_environ(), log);
 	const char *directory = cleanup_directory();
 
-	environment =
-	    g_environ_setenv(environment, "CC_PRINT_OPTIONS", "1", true);
-	environment = g_environ_setenv(
-	    environment, "CC_PRINT_OPTIONS_FILE", memfile_path(log), true);
 	/*
 	 * Clang deletes its temporary files when it exits, so they are named in
 	 * a directory that mtcc cleans up.
@@ -151,6 +155,21 @@ listing_finish(struct listing *listing)
 	database_finish(&listing->database);
 	pass_on_log(log);
 	return status;
+}
+
+GPtrArray *
+listing_run(GPtrArray *command, struct process_setup setup)
+{
+	g_autoptr(GString) shown = g_string_new(NULL);
+	int log = memfile_new();
+
+	setup.environment = ask_for_log(setup.environment, log);
+	GPtrArray *jobs = parse_log(
+	    process_run(command, setup) == 0 ? memfile_read(log)->str : "",
+	    shown);
+
+	close(log);
+	return jobs;
 }
 
 void

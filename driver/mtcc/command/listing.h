@@ -9,6 +9,7 @@
 
 #include <stdbool.h>
 
+#include "base/process.h"
 #include "command/database.h"
 
 struct listing {
@@ -25,6 +26,12 @@ void listing_start(struct listing *, const struct options *);
 
 /* Returns clang's status. Unless that is 0, no job should run. */
 int listing_finish(struct listing *);
+
+/*
+ * Has clang run a command's jobs itself, and returns them, or none if it fails.
+ * The setup must have an environment, which this takes over.
+ */
+GPtrArray *listing_run(GPtrArray *command, struct process_setup);
 
 /* Prints a job as "clang -v" does, for the build tools that read that. */
 void listing_print_job(const GPtrArray *job);

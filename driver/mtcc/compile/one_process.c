@@ -9,6 +9,8 @@
 #include "compile/stages.h"
 #include "pass/load.h"
 
+#define DISCARDS_NAMES "-discard-value-names"
+
 /*
  * With these options, clang changes or copies the code after the plug-in has
  * run.
@@ -34,6 +36,9 @@ static const char *const late_warnings[] = {"-Wpass-failed", "-Winline-asm",
     "-Wattribute-warning", "-Wbackend-plugin", "-Wframe-larger-than",
     "-Wsource-mgr", NULL};
 
+/* A job that failed with the plug-in must not be given it a second time. */
+static bool has_failed;
+
 /* A job that is run again must find its input, and write its output, afresh. */
 static bool
 can_run_twice(const GPtrArray *job)
@@ -49,10 +54,11 @@ can_run_twice(const GPtrArray *job)
  * A job with rules is split, because the plug-in could not read them again if
  * they came from a pipe.
  */
-static bool
-suits_plugin(const struct options *options, const GPtrArray *job)
+bool
+one_process_suits(const struct options *options, const GPtrArray *job)
 {
-	return options->rule_texts->len == 0 && !options->explain &&
+	return !has_failed && options->rule_texts->len == 0 &&
+	    !options->explain &&
 	    strcmp(word_at(job, job_code_action(job)), "-emit-obj") == 0 &&
 	    !job_reads_ir(job) && words_find(job, later_work) == 0 &&
 	    words_find(job, reports) == 0 && can_run_twice(job);
@@ -86,28 +92,51 @@ has_late_warning(const char *messages)
 	return false;
 }
 
+GPtrArray *
+one_process_flags(const struct options *options, GPtrArray *job)
+{
+	GPtrArray *changed = words_copy(job);
+
+	words_drop(changed, LIST(DISCARDS_NAMES));
+	unsigned first = changed->len - INPUT_WORDS;
+
+	stage_keep_positions(changed);
+	if (pass_needs_variables(options))
+		stage_keep_variables(changed);
+	g_ptr_array_set_size(changed, changed->len - INPUT_WORDS);
+	g_ptr_array_remove_range(changed, 0, first);
+	g_ptr_array_add(changed,
+	    g_strconcat("-fpass-plugin=", installed_path(PLUGIN_PATH), NULL));
+	return changed;
+}
+
+struct process_setup
+one_process_begin(const struct options *options, const GPtrArray *job)
+{
+	return (struct process_setup){.errors = memfile_new(),
+	    .environment = plugin_environment(options, job)};
+}
+
+bool
+one_process_end(struct process_setup setup, bool has_succeeded)
+{
+	has_failed =
+	    !has_succeeded || has_late_warning(memfile_read(setup.errors)->str);
+	if (!has_failed)
+		memfile_print(setup.errors);
+	close(setup.errors);
+	return !has_failed;
+}
+
 bool
 one_process_compile(const struct options *options, GPtrArray *job)
 {
-	if (!suits_plugin(options, job))
+	if (!one_process_suits(options, job))
 		return false;
-	GPtrArray *stage = words_copy(job);
-	int messages = memfile_new();
+	struct process_setup setup = one_process_begin(options, job);
+	GPtrArray *changed = words_copy(job);
 
-	stage_keep_positions(stage);
-	if (pass_needs_variables(options))
-		stage_keep_variables(stage);
-	job_add(stage,
-	    LIST(g_strconcat(
-		"-fpass-plugin=", installed_path(PLUGIN_PATH), NULL)));
-	bool is_done =
-	    process_run(stage,
-		(struct process_setup){.errors = messages,
-		    .environment = plugin_environment(options, job)}) == 0 &&
-	    !has_late_warning(memfile_read(messages)->str);
-
-	if (is_done)
-		memfile_print(messages);
-	close(messages);
-	return is_done;
+	words_drop(changed, LIST(DISCARDS_NAMES));
+	job_add(changed, words_list(one_process_flags(options, job)));
+	return one_process_end(setup, process_run(changed, setup) == 0);
 }
