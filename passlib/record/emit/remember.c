@@ -9,11 +9,15 @@
 
 #define HELPER_MARK "mtcc-remembers"
 
-/* Builds a function that passes its arguments on, if the switch is set. */
+/*
+ * Builds a function that passes its arguments on, if the switch is set. In a
+ * standby program it nearly always is.
+ */
 static LLVMValueRef
-add_helper(
-    struct ir *ir, const char *name, LLVMValueRef *arguments, unsigned count)
+add_helper(const struct unit *unit, const char *name, LLVMValueRef *arguments,
+    unsigned count)
 {
+	struct ir *ir = unit->ir;
 	g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count);
 	g_autofree LLVMValueRef *parameters = g_new(LLVMValueRef, count);
 
@@ -23,13 +27,18 @@ add_helper(
 
 	function_mark(ir, helper, HELPER_MARK);
 	function_begin_body(ir, helper);
-	LLVMBasicBlockRef rare =
+	LLVMBasicBlockRef wanted =
 	    LLVMAppendBasicBlockInContext(ir->context, helper, "");
 	LLVMBasicBlockRef done =
 	    LLVMAppendBasicBlockInContext(ir->context, helper, "");
 
-	ir_branch_rarely(ir, SWITCH_IS(ir, remembers_blocks, true), rare, done);
-	LLVMPositionBuilderAtEnd(ir->builder, rare);
+	if (unit->options->stands_by)
+		ir_branch_rarely(
+		    ir, SWITCH_IS(ir, remembers_blocks, false), done, wanted);
+	else
+		ir_branch_rarely(
+		    ir, SWITCH_IS(ir, remembers_blocks, true), wanted, done);
+	LLVMPositionBuilderAtEnd(ir->builder, wanted);
 	LLVMGetParams(helper, parameters);
 	ir_call_runtime(ir, name, ir->void_type, parameters, count);
 	LLVMBuildBr(ir->builder, done);
@@ -46,7 +55,7 @@ call_if_wanted(struct traced_function *traced, LLVMValueRef before,
 	LLVMValueRef helper = g_hash_table_lookup(traced->unit->helpers, name);
 
 	if (helper == NULL) {
-		helper = add_helper(ir, name, arguments, count);
+		helper = add_helper(traced->unit, name, arguments, count);
 		g_hash_table_insert(
 		    traced->unit->helpers, (char *)name, helper);
 	}

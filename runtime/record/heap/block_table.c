@@ -154,7 +154,7 @@ add_to_shadow(
 	set_word(leaf, index, word | low_part(address));
 }
 
-void
+__attribute__((noinline)) void
 block_table_add(uint64_t address, uint64_t size, uint32_t site, bool is_logged)
 {
 	uint64_t word = MIN(size, WORD_SIZE_MAX) | (uint64_t)site << SITE_SHIFT;
@@ -165,6 +165,34 @@ block_table_add(uint64_t address, uint64_t size, uint32_t site, bool is_logged)
 		add_to_shadow(&small, address, word, is_logged);
 	else
 		add_to_shadow(&large, address, word, is_logged);
+}
+
+/* Returns the leaf for a small block, if a change to it needs no journal. */
+static inline struct leaf *
+find_usual_leaf(uint64_t address)
+{
+	return address >> ADDRESS_BITS != 0 || journal.changes != NULL ?
+	    NULL :
+	    find_leaf(&small, address >> SMALL_SHIFT);
+}
+
+void
+block_table_add_unlogged(uint64_t address, uint64_t size, uint32_t site)
+{
+	const uint8_t flags = RUN_HAS_BLOCKS | RUN_IS_DIRTY;
+	size_t index = (address >> SMALL_SHIFT) % LEAF_WORDS;
+	struct leaf *leaf;
+
+	if (size - 1 >= (1 << LARGE_SHIFT) - 1 ||
+	    (leaf = find_usual_leaf(address)) == NULL) {
+		block_table_add(address, size, site, false);
+		return;
+	}
+	STORE(&leaf->words[index],
+	    size | low_part(address) | (uint64_t)site << SITE_SHIFT |
+		WORD_IS_DIRTY | (LOAD(&leaf->words[index]) & WORD_IS_KNOWN));
+	if (LOAD(&leaf->runs[index / RUN_WORDS]) != flags)
+		flag_run(leaf, index, flags);
 }
 
 static inline bool
@@ -268,12 +296,25 @@ remove_large(uint64_t address, bool is_logged)
 	}
 }
 
-void
+__attribute__((noinline)) void
 block_table_remove(uint64_t address, bool is_logged)
 {
 	if (address >> ADDRESS_BITS == 0 &&
 	    remove_one(&small, address, is_logged) == 0)
 		remove_large(address, is_logged);
+}
+
+void
+block_table_remove_unlogged(uint64_t address)
+{
+	struct leaf *leaf = find_usual_leaf(address);
+	size_t index = (address >> SMALL_SHIFT) % LEAF_WORDS;
+	uint64_t word = leaf == NULL ? 0 : LOAD(&leaf->words[index]);
+
+	if ((word & WORD_IS_KNOWN) == 0 && is_block_at(word, address))
+		STORE(&leaf->words[index], 0);
+	else
+		block_table_remove(address, false);
 }
 
 enum search { FIND_FREED, FIND_DIRTY, FIND_ALL };

@@ -30,6 +30,13 @@ void block_table_add(
     uint64_t address, uint64_t size, uint32_t site, bool is_logged);
 void block_table_remove(uint64_t address, bool is_logged);
 
+/*
+ * The same for a change that is not logged. A standby program calls these at
+ * every allocation, so they have a short path for small blocks.
+ */
+void block_table_add_unlogged(uint64_t address, uint64_t size, uint32_t site);
+void block_table_remove_unlogged(uint64_t address);
+
 /* Gives a block another site. A trace that has the block keeps the old one. */
 void block_table_set_site(uint64_t address, uint32_t site);
 
