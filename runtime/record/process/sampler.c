@@ -17,6 +17,20 @@
 #define BURST_MAX MIB
 #define GROWTH_DIVISOR 16
 
+/*
+ * A timed burst also ends after this much CPU time. Otherwise one burst could
+ * cover all of a phase that logs little, such as a copy of large blocks, and
+ * the phase would count for many times its share.
+ */
+#define BURST_MICROSECONDS 400
+#define BURST_NANOSECONDS (BURST_MICROSECONDS * UINT64_C(1000))
+
+/*
+ * About this much of a typical burst's time goes on logging, and little code is
+ * slowed more than so many times.
+ */
+enum { LOGGING_PERCENT = 60, SLOWDOWN_MAX = 4 };
+
 /* A gap with less than this left is not worth setting the timer for. */
 #define TIMER_MIN (SECOND / 5000)
 #define TIMER_MAX SECOND
@@ -25,12 +39,16 @@
 
 static struct sampler {
 	_Atomic uint64_t bytes, due; /* The burst or the gap ends at `due`. */
+	_Atomic uint64_t due_ticks;  /* When to check a timed burst's length. */
 	atomic_bool is_in_burst, is_timed;
+	uint64_t bytes_before; /* Before this burst. */
 	uint64_t recorded_bytes, random;
 
 	/* In bytes of log, or if `is_timed`, in nanoseconds of CPU time. */
 	uint64_t start, burst_start, recorded, gap_end;
 	uint64_t start_by_wall_clock;
+	/* Totals of the bursts: see weigh_burst(). */
+	uint64_t logged, plain_time, weight;
 	bool is_resuming;
 } sampler;
 
@@ -46,7 +64,8 @@ sampler_is_due(uint64_t bytes)
 {
 	if (sampler.is_timed && !sampler.is_in_burst)
 		return !timer_is_running();
-	return (sampler.bytes += bytes) >= sampler.due;
+	return (sampler.bytes += bytes) >= sampler.due ||
+	    (sampler.is_timed && arch_ticks_unordered() >= sampler.due_ticks);
 }
 
 bool
@@ -67,7 +86,7 @@ measure_by(bool is_timed)
 	sampler.is_timed = is_timed;
 	sampler.start = now();
 	sampler.start_by_wall_clock = sys_nanoseconds();
-	sampler.recorded = 0;
+	sampler.recorded = sampler.weight = 0;
 }
 
 /*
@@ -84,14 +103,42 @@ burst_size(void)
 }
 
 static void
+check_burst_later(void)
+{
+	sampler.due_ticks = arch_ticks() + arch_ticks_in(BURST_MICROSECONDS);
+}
+
+static void
 begin_burst(void)
 {
 	uint64_t size = MAX(burst_size(), BURST_FIRST);
 
 	sampler.recorded_bytes += size;
-	sampler.due = sampler.bytes + size;
+	sampler.bytes_before = sampler.bytes;
+	sampler.due = sampler.bytes_before + size;
 	sampler.burst_start = now();
+	check_burst_later();
 	sampler.is_in_burst = sampler.is_resuming = true;
+}
+
+/*
+ * Returns the length that a timed burst counts for. Code that logs much is
+ * slowed most, so less of its work fits in a burst, and it must be sampled more
+ * often to make up for that. The plain time of a burst is estimated by taking
+ * out a cost for each byte, and is then scaled to the bursts' real total.
+ */
+static uint64_t
+weigh_burst(uint64_t time, uint64_t bytes)
+{
+	uint64_t time_per_kib, cost, plain_time;
+
+	sampler.logged += bytes;
+	time_per_kib = sampler.recorded / (1 + sampler.logged / KIB);
+	cost = time_per_kib * (bytes / KIB) * LOGGING_PERCENT / 100;
+	plain_time = MAX(time - MIN(time, cost), time / SLOWDOWN_MAX);
+	sampler.plain_time += plain_time;
+	return plain_time *
+	    (sampler.recorded / (1 + sampler.plain_time / KIB)) / KIB;
 }
 
 /*
@@ -105,8 +152,8 @@ gap_after(uint64_t burst)
 	uint64_t usual =
 	    burst * (SAMPLE_WHOLE - settings.sample) / settings.sample;
 	uint64_t end = sampler.start +
-	    sampler.recorded / settings.sample * SAMPLE_WHOLE +
-	    sampler.recorded % settings.sample * SAMPLE_WHOLE / settings.sample;
+	    sampler.weight / settings.sample * SAMPLE_WHOLE +
+	    sampler.weight % settings.sample * SAMPLE_WHOLE / settings.sample;
 	uint64_t gap = MIN(MAX(end - MIN(end, now()), usual / 2), 2 * usual);
 
 	sampler.random = sampler.random * RANDOM_FACTOR + arch_ticks();
@@ -133,19 +180,36 @@ extend_gap(void)
 	    set_timer(sampler.gap_end - time);
 }
 
+/*
+ * The program may have slept during the burst, too. Ticks are only a rough
+ * measure of time, so half of the burst's CPU time is enough.
+ */
+static bool
+extend_burst(void)
+{
+	check_burst_later();
+	return sampler.bytes < sampler.due &&
+	    now() - sampler.burst_start < BURST_NANOSECONDS / 2;
+}
+
 static void
 end_burst(void)
 {
 	uint64_t burst = now() - sampler.burst_start;
-	uint64_t gap;
+	uint64_t weight = burst, gap;
 
 	sampler.recorded += burst;
-	gap = gap_after(MIN(burst, SECOND));
+	if (sampler.is_timed)
+		weight =
+		    weigh_burst(burst, sampler.bytes - sampler.bytes_before);
+	sampler.weight += weight;
+	gap = gap_after(MIN(weight, SECOND));
 	sampler.gap_end = sampler.burst_start + burst + gap;
 	if (sampler.is_timed && !set_timer(gap)) {
 		measure_by(false);
 		sampler.start -= BURST_FIRST;
-		gap = gap_after(sampler.recorded = BURST_FIRST);
+		gap =
+		    gap_after(sampler.recorded = sampler.weight = BURST_FIRST);
 	}
 	sampler.due = sampler.bytes + gap;
 	sampler.is_in_burst = sampler.is_resuming = false;
@@ -158,10 +222,12 @@ sampler_advance(bool is_standby)
 		measure_by(is_standby);
 	else if (!sampler_is_due(0))
 		return;
-	if (sampler.is_in_burst)
+	if (!sampler.is_in_burst) {
+		if (!extend_gap())
+			begin_burst();
+	} else if (!extend_burst()) {
 		end_burst();
-	else if (!extend_gap())
-		begin_burst();
+	}
 }
 
 /* The time that it took to write the heap's blocks is no part of the run. */
@@ -176,6 +242,7 @@ sampler_note_resumed(void)
 	delay = now() - sampler.burst_start;
 	sampler.burst_start += delay;
 	sampler.start += delay;
+	check_burst_later();
 }
 
 void
