@@ -16,8 +16,8 @@ argument_at(LLVMValueRef call_or_function, unsigned number)
 	return LLVMGetOperand(call_or_function, number - 1);
 }
 
-bool
-argument_has_attribute(
+LLVMAttributeRef
+argument_attribute(
     LLVMValueRef call_or_function, unsigned number, const char *name)
 {
 	unsigned kind = ir_attribute_kind(name);
@@ -26,4 +26,11 @@ argument_has_attribute(
 		return LLVMGetEnumAttributeAtIndex(
 		    call_or_function, number, kind);
 	return LLVMGetCallSiteEnumAttribute(call_or_function, number, kind);
+}
+
+bool
+argument_has_attribute(
+    LLVMValueRef call_or_function, unsigned number, const char *name)
+{
+	return argument_attribute(call_or_function, number, name) != NULL;
 }

@@ -11,6 +11,8 @@ unsigned argument_count(LLVMValueRef call_or_function);
 LLVMValueRef argument_at(LLVMValueRef call_or_function, unsigned number);
 
 /* Number 0 stands for the result. A call's callee is not consulted. */
+LLVMAttributeRef argument_attribute(
+    LLVMValueRef call_or_function, unsigned number, const char *name);
 bool argument_has_attribute(
     LLVMValueRef call_or_function, unsigned number, const char *name);
 

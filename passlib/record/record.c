@@ -85,14 +85,6 @@ can_record(LLVMValueRef function)
 }
 
 static unsigned
-kinds_of_entry(const struct unit *unit, LLVMValueRef function)
-{
-	return rules_kinds(unit->options->rules,
-	    position_of_function(unit->positions, function), "",
-	    unit->options->kinds);
-}
-
-static unsigned
 kinds_within(const struct unit *unit, LLVMValueRef function)
 {
 	unsigned kinds = 0;
@@ -183,7 +175,7 @@ traced_init(
 	    .ir = unit->ir,
 	    .plan = unit->plan,
 	    .function = function,
-	    .kinds = kinds_of_entry(unit, function),
+	    .kinds = unit_kinds_of_entry(unit, function),
 	    .locals = g_ptr_array_new(),
 	    .globals = g_ptr_array_new(),
 	    .symbols = g_hash_table_new(NULL, NULL),
@@ -210,8 +202,7 @@ traced_dispose(struct traced_function *traced)
 static bool
 has_alias(LLVMValueRef function)
 {
-	for (LLVMUseRef use = LLVMGetFirstUse(function); use != NULL;
-	    use = LLVMGetNextUse(use))
+	FOR_USES (use, function)
 		if (LLVMIsAGlobalAlias(LLVMGetUser(use)))
 			return true;
 	return false;
@@ -311,7 +302,7 @@ record_functions(struct unit *unit)
 		if (!can_record(function) ||
 		    g_hash_table_contains(early, function))
 			continue;
-		unsigned kinds = kinds_of_entry(unit, function) |
+		unsigned kinds = unit_kinds_of_entry(unit, function) |
 		    kinds_within(unit, function);
 
 		if ((kinds & ~MT_TRACE_PC) != 0)

@@ -215,7 +215,9 @@ member_of_symbol(const struct ir *ir, const struct pointer_use *use)
 	    size != 0 ? use->pointer : NULL, size, MT_MEMBER_BOUND};
 }
 
-/* An element of an array whose place in a structure the optimiser has hidden.
+/*
+ * Bounds an access to an element of an array that is a member of a structure,
+ * where the optimiser has hidden which member it is.
  */
 static struct bound
 hidden_member(struct base_finder *finder, const struct pointer_use *use)

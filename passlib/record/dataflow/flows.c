@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "access/foreign.h"
+#include "ir/arguments.h"
 #include "libc/libc_call.h"
 #include "record/dataflow/bounds.h"
 #include "record/dataflow/flows.h"
@@ -120,7 +121,10 @@ handles_strings(const char *name)
 	    strstr(name, "puts") != NULL;
 }
 
-/* Merged stores have a constant length, and a stream's copies a moving start.
+/*
+ * Whether a range could run on past its member by mistake. A memcpy() of a
+ * constant length may be stores that were merged, and one with a moving start
+ * is likely to be filling a stream, so neither counts.
  */
 static bool
 is_open_ended(const struct pointer_use *use, const char *name)
@@ -183,16 +187,6 @@ is_access(const struct flow_writer *writer, const struct action *action)
 	return kind == MT_LOAD || kind == MT_STORE;
 }
 
-/* The callee is then given a copy of what the pointer leads to. */
-static bool
-is_passed_by_value(LLVMValueRef call, unsigned n)
-{
-	static const char name[] = "byval";
-
-	return LLVMGetCallSiteEnumAttribute(call, n + 1,
-		   LLVMGetEnumAttributeKindForName(name, strlen(name))) != NULL;
-}
-
 static void
 describe_argument(
     struct flow_writer *writer, LLVMValueRef call, uint32_t site, unsigned n)
@@ -206,7 +200,8 @@ describe_argument(
 	if (n >= MT_BOUND_ARGUMENTS ||
 	    LLVMTypeOf(argument) != writer->traced->ir->ptr ||
 	    *ir_callee_name(call) == '\0' || libc_row_of(call) != NULL ||
-	    is_passed_by_value(call, n) || foreign_is_error_slot(call, n))
+	    argument_has_attribute(call, n + 1, "byval") ||
+	    foreign_is_error_slot(call, n))
 		return;
 	struct pointer_base base = base_find(&writer->bases, argument);
 	struct bound bound = bound_find(&writer->bases, writer->traced,
@@ -239,7 +234,9 @@ may_write_unseen(const struct ir *ir, LLVMValueRef call)
 	return false;
 }
 
-/* Of the blocks that a call through a pointer gives, only malloc()'s are unset.
+/*
+ * A call through a pointer may allocate. Its block is uninitialised only if the
+ * callee turns out to be malloc(), so the code compares the two.
  */
 static void
 note_if_malloc(struct flow_writer *writer, LLVMValueRef call)

@@ -78,8 +78,7 @@ is_harmless_call(LLVMValueRef user)
 static bool
 stays_private(const struct ir *ir, LLVMValueRef pointer, unsigned depth)
 {
-	for (LLVMUseRef use = LLVMGetFirstUse(pointer); use != NULL;
-	    use = LLVMGetNextUse(use)) {
+	FOR_USES (use, pointer) {
 		LLVMValueRef user = LLVMGetUser(use);
 
 		if (LLVMIsALoadInst(user) || ir_is_own(ir, user) ||
@@ -97,8 +96,7 @@ stays_private(const struct ir *ir, LLVMValueRef pointer, unsigned depth)
 static bool
 list_stores(const struct ir *ir, LLVMValueRef alloca, struct variable *variable)
 {
-	for (LLVMUseRef use = LLVMGetFirstUse(alloca); use != NULL;
-	    use = LLVMGetNextUse(use)) {
+	FOR_USES (use, alloca) {
 		LLVMValueRef user = LLVMGetUser(use);
 
 		if (LLVMIsALoadInst(user) || is_harmless_call(user) ||

@@ -146,8 +146,7 @@ may_be_unneeded(LLVMValueRef value, unsigned depth)
 {
 	unsigned count = 0;
 
-	for (LLVMUseRef use = LLVMGetFirstUse(value); use != NULL;
-	    use = LLVMGetNextUse(use)) {
+	FOR_USES (use, value) {
 		LLVMValueRef user = LLVMGetUser(use);
 		bool computes = LLVMIsABinaryOperator(user) ||
 		    LLVMIsACastInst(user) || LLVMIsACmpInst(user) ||

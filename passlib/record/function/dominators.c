@@ -14,7 +14,9 @@ common_dominator(const uint32_t *dominators, uint32_t a, uint32_t b)
 	return b;
 }
 
-/* Latest first, so that a chain of blocks with one exit is climbed only once.
+/*
+ * The entries are taken latest first, so that a chain of blocks which all lead
+ * here is climbed only once.
  */
 static uint32_t
 dominator_of_entries(const uint32_t *dominators, const struct block *block)

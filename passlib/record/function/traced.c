@@ -11,6 +11,24 @@ unit_kinds_of(const struct unit *unit, LLVMValueRef instruction)
 	    printer_opcode_of(instruction), unit->options->kinds);
 }
 
+unsigned
+unit_kinds_of_entry(const struct unit *unit, LLVMValueRef function)
+{
+	return rules_kinds(unit->options->rules,
+	    position_of_function(unit->positions, function), "",
+	    unit->options->kinds);
+}
+
+bool
+unit_may_not_record(
+    const struct unit *unit, LLVMValueRef function, unsigned kinds)
+{
+	return LLVMGetIntrinsicID(function) == 0 &&
+	    (LLVMIsDeclaration(function) ||
+		LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage ||
+		(unit_kinds_of_entry(unit, function) & kinds) == 0);
+}
+
 struct plan_site
 traced_site(
     struct traced_function *traced, enum mt_kind kind, LLVMValueRef instruction)

@@ -25,8 +25,7 @@ struct unit {
 	struct types *types;
 	const struct record_options *options;
 	struct plan_writer *plan;
-	GHashTable
-	    *globals; /* Maps each to its row in PLAN_GLOBALS, plus one. */
+	GHashTable *globals; /* Maps each to its PLAN_GLOBALS row, plus one. */
 	GHashTable *helpers; /* The cursor checks built so far, by signature. */
 	bool records_blocks; /* Whether any function has the kind `alloc`. */
 	LLVMValueRef descriptor, counter_finder;
@@ -65,6 +64,14 @@ struct access_type {
 
 /* Returns what is to be recorded of an instruction, as enum mt_trace_kind. */
 unsigned unit_kinds_of(const struct unit *, LLVMValueRef instruction);
+unsigned unit_kinds_of_entry(const struct unit *, LLVMValueRef function);
+
+/*
+ * Whether a call of the function may run code that records none of these kinds.
+ * Only the link decides whether a function of another unit is traced.
+ */
+bool unit_may_not_record(
+    const struct unit *, LLVMValueRef function, unsigned kinds);
 
 /*
  * Returns a row for a site at an instruction, or at the function's entry if

@@ -13,7 +13,9 @@ struct plan_writer;
 struct plan_writer *plan_writer_new(void);
 void plan_writer_free(struct plan_writer *);
 
-/* In a function's table, these three count from the current function's start.
+/*
+ * In a table that has rows for each function, these three number the rows from
+ * the first one of the current function.
  */
 uint32_t plan_add(struct plan_writer *, enum plan_table, const void *row);
 uint32_t plan_count(const struct plan_writer *, enum plan_table);

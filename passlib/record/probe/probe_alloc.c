@@ -53,7 +53,9 @@ source_of_size(const struct probe *probe, const struct libc_block *block)
 	LLVMValueRef size = libc_argument(call, block->size);
 	LLVMValueRef count = libc_argument(call, block->count);
 
-	/* calloc(1, size) passes a size on, but calloc(count, 8) chooses one.
+	/*
+	 * The size of calloc(1, size) comes from `size`, but that of
+	 * calloc(count, 8) comes from `count`.
 	 */
 	if (count != NULL && LLVMIsAConstantInt(size) &&
 	    LLVMConstIntGetZExtValue(size) == 1)
@@ -234,7 +236,9 @@ note_allocation(const struct probe *probe, const struct allocator *allocator)
 	}
 	if (old_block(call, block) != NULL)
 		note_resized(probe, block, new);
-	/* The function that a pool or a declaration wraps has logged the time.
+	/*
+	 * A pool, or a declared allocator, needs no stamp: the allocator that
+	 * it wraps has logged the time.
 	 */
 	if (old_block(call, block) != NULL)
 		note_stamp(probe->traced, probe->next, STAMP_ORDER);

@@ -71,7 +71,6 @@ is_of_mtcc(const char *name)
 	    g_str_has_prefix(name, "mtcc_");
 }
 
-/* Only the link decides whether a function of another unit is traced. */
 static bool
 may_be_untraced(const struct unit *unit, LLVMValueRef call)
 {
@@ -79,14 +78,8 @@ may_be_untraced(const struct unit *unit, LLVMValueRef call)
 
 	if (callee == NULL)
 		return !LLVMIsAInlineAsm(LLVMGetCalledValue(call));
-	if (LLVMGetIntrinsicID(callee) != 0 || is_of_mtcc(ir_name(callee)))
-		return false;
-	return LLVMIsDeclaration(callee) ||
-	    LLVMGetLinkage(callee) == LLVMAvailableExternallyLinkage ||
-	    (rules_kinds(unit->options->rules,
-		 position_of_function(unit->positions, callee), "",
-		 unit->options->kinds) &
-		~MT_TRACE_PC) == 0;
+	return !is_of_mtcc(ir_name(callee)) &&
+	    unit_may_not_record(unit, callee, ~MT_TRACE_PC);
 }
 
 static bool

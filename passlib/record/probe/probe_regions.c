@@ -107,8 +107,7 @@ note_thread_local(const struct probe *probe)
 static bool
 may_be_dereferenced(LLVMValueRef pointer)
 {
-	for (LLVMUseRef use = LLVMGetFirstUse(pointer); use != NULL;
-	    use = LLVMGetNextUse(use))
+	FOR_USES (use, pointer)
 		if (!ir_is_call(LLVMGetUser(use)) ||
 		    libc_row_of(LLVMGetUser(use)) == NULL)
 			return true;

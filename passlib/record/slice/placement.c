@@ -12,7 +12,9 @@
 /* A term whose needs are further away than this, in blocks, is not deferred. */
 #define BLOCKS_PER_NEED 256
 
-/* A block on the dominator tree, between one term's definition and its needs.
+/*
+ * A block where a term could be placed: on the dominator tree, between its
+ * definition and the blocks that need it.
  */
 struct candidate {
 	double cost; /* Of the best places at or below it. */
@@ -170,7 +172,9 @@ may_be_computed(const struct term *term)
 	return term->choice == CHOICE_COMPUTED || term->choice == CHOICE_OPEN;
 }
 
-/* The parts of a longer address are computed together, at the whole's places.
+/*
+ * An address that takes several steps is computed all at once, so the operands
+ * of every step are needed where the whole is placed.
  */
 static void
 pass_needs_to_operands(const struct term *whole)

@@ -28,11 +28,10 @@ globals_list(struct ir *ir)
 {
 	GPtrArray *list = g_ptr_array_new();
 
-	for (LLVMValueRef global = LLVMGetFirstGlobal(ir->module);
-	    global != NULL; global = LLVMGetNextGlobal(global))
-		if (can_be_listed(ir, global) && !LLVMIsDeclaration(global) &&
-		    !LLVMIsThreadLocal(global))
-			g_ptr_array_add(list, global);
+	FOR_GLOBALS(global, ir->module)
+	if (can_be_listed(ir, global) && !LLVMIsDeclaration(global) &&
+	    !LLVMIsThreadLocal(global))
+		g_ptr_array_add(list, global);
 	FOR_FUNCTIONS (function, ir->module)
 		if (can_be_listed(ir, function) &&
 		    function_is_address_taken(function))

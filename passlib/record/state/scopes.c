@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VARIABLE_SCOPE = 0, BLOCK_SCOPE = 1, SUBPROGRAM_VARIABLES = 7 };
+enum { VARIABLE_SCOPE = 0, SUBPROGRAM_VARIABLES = 7 };
 
 /* A scope or a variable, within the inlined call at a location, if any. */
 struct instance {
@@ -78,7 +78,7 @@ scope_row(struct function_state *state, struct instance scope)
 	} else {
 		row.parent = scope_row(state,
 		    (struct instance){
-			metadata_operand(ir, scope.node, BLOCK_SCOPE),
+			metadata_operand(ir, scope.node, SCOPE_PARENT),
 			scope.call});
 	}
 	number = add_row(state, scope, row);

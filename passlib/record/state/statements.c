@@ -32,7 +32,9 @@ is_constant_offset(LLVMValueRef element)
 	return true;
 }
 
-/* Even unoptimised code leaves out a value that nothing uses, as in `(void)x`.
+/*
+ * Code generation leaves out a value that nothing uses, as in `(void)x`, even
+ * at -O0.
  */
 static bool
 is_unused(LLVMValueRef value, unsigned depth)

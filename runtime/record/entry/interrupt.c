@@ -49,7 +49,9 @@ interrupt_end(const struct interrupted *saved)
 	struct stream *own, *stream = saved->stream;
 
 	__mtcc_peek_afresh();
-	/* After a fork, the interrupted code must not write the parent's file.
+	/*
+	 * After a fork, the interrupted code must not write to the parent's
+	 * file.
 	 */
 	if (!this_process.is_current && stream != NULL)
 		process_ensure_started();

@@ -7,7 +7,9 @@
 /* No red-black tree that fits in memory is deeper. */
 #define TREE_DEPTH_MAX 96
 
-/* A tree's header is such a node too. It and the root are each other's parent.
+/*
+ * A tree's header is such a node too. The header and the root are each other's
+ * parent.
  */
 struct tree_node {
 	int is_black;

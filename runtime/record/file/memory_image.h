@@ -11,7 +11,9 @@
 /* Has all the units written again, for a new trace. */
 void memory_image_start(void);
 
-/* Writes the units that are new. `add_unit` gives a unit its plan and its id.
+/*
+ * Writes the initial memory of the units that are new. It calls `add_unit` to
+ * put the plan of each in the trace, and to give it an id.
  */
 void memory_image_write(bool (*add_unit)(struct abi_unit *));
 

@@ -4,8 +4,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/param.h>
-#include <sys/uio.h>
 
 #include "base/text.h"
 #include "file/mapping.h"
@@ -13,16 +11,6 @@
 #include "file/quota.h"
 #include "state/settings.h"
 #include "state/thread.h"
-
-enum { ZEROS_SIZE = 64 * KIB, PARTS_MAX = 3 * OUTPUT_BATCH_MAX };
-
-/* Gathers bytes for the end of the file, to write them in few system calls. */
-struct gather {
-	long fd, error;
-	uint64_t start, end; /* Of the parts, in the file. */
-	int count;
-	struct iovec parts[PARTS_MAX];
-};
 
 _Atomic(struct file_header *) output_headers[OUTPUT_COUNT], output_header;
 
@@ -149,86 +137,26 @@ make_room(uint64_t size)
 	return -1;
 }
 
-static long
-write_all(long fd, struct iovec *parts, int count, uint64_t offset)
-{
-	while (count > 0) {
-		long written = sys_write(fd, parts, count, offset);
-
-		if (written <= 0)
-			return written == 0 ? -EIO : written;
-		offset += written;
-		for (; count > 0 && (size_t)written >= parts->iov_len; count--)
-			written -= parts++->iov_len;
-		if (count > 0) {
-			parts->iov_base = (char *)parts->iov_base + written;
-			parts->iov_len -= written;
-		}
-	}
-	return 0;
-}
-
-static void
-gather_flush(struct gather *gather)
-{
-	if (gather->error == 0)
-		gather->error = write_all(
-		    gather->fd, gather->parts, gather->count, gather->start);
-	gather->start = gather->end;
-	gather->count = 0;
-}
-
-static void
-gather_add(struct gather *gather, const void *bytes, size_t size)
-{
-	if (size == 0)
-		return;
-	if (gather->count == PARTS_MAX)
-		gather_flush(gather);
-	gather->parts[gather->count++] = (struct iovec){(void *)bytes, size};
-	gather->end += size;
-}
-
-/* Zeros are written too: a store to a hole is fatal once the disk is full. */
-static void
-gather_chunk(struct gather *gather, struct new_chunk *new)
-{
-	static char zeros[ZEROS_SIZE];
-	uint64_t end = gather->end + chunk_extent(new->chunk.size);
-
-	new->chunk.magic = CHUNK_MAGIC;
-	new->chunk.frame_checksum = chunk_frame_checksum(&new->chunk);
-	gather_add(gather, &new->chunk, sizeof(new->chunk));
-	if (new->body != NULL)
-		gather_add(gather, new->body, new->chunk.size);
-	while (gather->end < end)
-		gather_add(
-		    gather, zeros, MIN(end - gather->end, sizeof(zeros)));
-}
-
 /* Returns the descriptor, or -1. */
 static long
 append(struct new_chunk *chunks, size_t count)
 {
-	struct gather gather = {.start = file_size, .end = file_size};
 	uint64_t size = 0;
+	long fd, error;
 
 	for (size_t i = 0; i < count; i++)
 		size += chunk_extent(chunks[i].chunk.size);
-	if ((gather.fd = make_room(size)) < 0)
+	if ((fd = make_room(size)) < 0)
 		return -1;
-	for (size_t i = 0; i < count; i++)
-		gather_chunk(&gather, &chunks[i]);
-	gather_flush(&gather);
-	if (gather.error < 0) {
-		SYSCALL(SYS_ftruncate, gather.fd, file_size);
-		output_fail(gather.error);
+	if ((error = write_chunks(fd, file_size, chunks, count)) < 0) {
+		SYSCALL(SYS_ftruncate, fd, file_size);
+		output_fail(error);
 		return -1;
 	}
 	file_size += size;
 	__atomic_store_n(&output_header->size, file_size, __ATOMIC_RELEASE);
 	output_note_time();
-	return gather.fd;
+	return fd;
 }
 
 bool
@@ -303,7 +231,7 @@ start_file(long fd, uint32_t state)
 	memcpy(header.magic, FILE_MAGIC, FILE_MAGIC_SIZE);
 	header.latest = header.start;
 	memcpy(header.command, settings.command, sizeof(header.command));
-	error = write_all(fd, &(struct iovec){&header, sizeof(header)}, 1, 0);
+	error = write_bytes(fd, 0, &header, sizeof(header));
 	if (error < 0 || (error = mapping_add(fd, 0, sizeof(header), NULL)) < 0)
 		return error;
 	output_header = output_headers[recording.output] = (void *)error;

@@ -5,7 +5,7 @@
 #ifndef RECORD_OUTPUT_H
 #define RECORD_OUTPUT_H
 
-#include "file.h"
+#include "file/write.h"
 #include "state/recording.h"
 
 /*
@@ -33,14 +33,6 @@ bool output_has_reader(void);
 
 /* Appends a chunk. The caller has set its body's checksum, if it needs one. */
 bool output_append(struct chunk, const void *body);
-
-struct new_chunk {
-	struct chunk chunk;
-	const void *body; /* NULL for zeros. */
-};
-
-/* So many chunks take one system call. */
-#define OUTPUT_BATCH_MAX 6
 
 /* Appends all of the chunks, or none. */
 bool output_append_batch(struct new_chunk *, size_t count);

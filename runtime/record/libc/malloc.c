@@ -176,7 +176,9 @@ int posix_memalign(void **, size_t, size_t);
 INTERPOSE_WITH(watch_free) void free(void *);
 /* NOLINTEND(readability-redundant-declaration) */
 
-/* An executable that takes a function's address has a stub that stands for it.
+/*
+ * An executable that takes a function's address may have a stub that stands for
+ * the function, so one address that differs proves nothing.
  */
 bool
 host_sees_blocks(void)

@@ -124,7 +124,7 @@ pack_for_batch(struct buffer *buffer, size_t batch_size)
 static bool
 write_out(const struct buffers *buffers, struct buffer *first)
 {
-	struct new_chunk batch[OUTPUT_BATCH_MAX];
+	struct new_chunk batch[WRITE_BATCH_MAX];
 	const struct packed *packed = pack(first);
 	struct buffer *buffer = first;
 	size_t count = 0;
@@ -134,7 +134,7 @@ write_out(const struct buffers *buffers, struct buffer *first)
 		batch[count++] =
 		    (struct new_chunk){packed->chunk, packed->body};
 		buffer = buffer->next;
-	} while (buffer != first && count < OUTPUT_BATCH_MAX &&
+	} while (buffer != first && count < WRITE_BATCH_MAX &&
 	    (packed = pack_for_batch(buffer, count)) != NULL);
 	recording_lock();
 	is_written = buffers->generation == recording.generation &&

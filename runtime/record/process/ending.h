@@ -4,8 +4,7 @@
 
 #include <stdint.h>
 
-/* Finishes the traces, and adds flags to them. It is safe in a signal handler.
- */
+/* Finishes the traces, and adds flags to them. A signal handler may call it. */
 void ending_note(uint32_t flags);
 
 void ending_stop_helpers(void);

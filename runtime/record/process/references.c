@@ -188,7 +188,9 @@ references_log(void)
 	    settings.is_under_valgrind || recording.is_paused ||
 	    recording.state != RECORDING_STARTED)
 		return;
-	/* The recorder's own note of the last block must not keep it reachable.
+	/*
+	 * The recorder has the address of the last block, which must not count
+	 * as a reference to it.
 	 */
 	__mtcc_heap.address = 0;
 	/* This puts the registers that callers rely on in the frame. */

@@ -19,8 +19,7 @@ void window_close_if_due(void);
 /* Makes a window the output, if one is asked for and `is_paused`. */
 void window_open_if_asked(bool is_paused);
 
-/* Tells mttrace what came of its request. Call it when recording has resumed.
- */
+/* Tells mttrace the outcome of its request, once recording has resumed. */
 void window_answer(void);
 
 #endif

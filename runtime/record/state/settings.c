@@ -153,7 +153,9 @@ read_command(const struct launch *launch)
 
 	if (*own == '\0' && launch->path != NULL)
 		own = last_part(launch->path);
-	/* A login shell's dash would make the trace's name look like an option.
+	/*
+	 * A login shell's name starts with a dash, which would make the trace's
+	 * name look like an option.
 	 */
 	while (*own == '-')
 		own++;
