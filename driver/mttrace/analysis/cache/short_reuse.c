@@ -413,9 +413,17 @@ scan(struct short_reuse *reuse, unsigned shift, bool passes_all,
 
 	for (size_t first = 0; first < span->count; first += WORD_EVENTS) {
 		const struct mt_event *events = &span->events[first];
+		uint64_t bits = event_bits(span, first, MT_WANT_ACCESSES);
 
-		for (uint64_t bits = event_bits(span, first, MT_WANT_ACCESSES);
-		    bits != 0; bits &= bits - 1) {
+		/* In a pass of its own, it is given nothing but accesses. */
+		if (bits == UINT64_MAX) {
+#pragma clang loop unroll_count(2)
+			for (size_t n = 0; n < WORD_EVENTS; n++)
+				now = take_access(reuse, shift, now, &events[n],
+				    passes_all || passes[events[n].site]);
+			continue;
+		}
+		for (; bits != 0; bits &= bits - 1) {
 			const struct mt_event *event =
 			    &events[__builtin_ctzll(bits)];
 
