@@ -90,6 +90,11 @@ struct analysis {
 	const struct line_filter *line_filter;
 	/* If this is not 0, its parts are merged after so many events. */
 	size_t part_events;
+	/*
+	 * The state gets an MT_ALLOC, MT_FREE or MT_REGION only if its scan
+	 * picks it. No other analysis of the pass may need the state.
+	 */
+	bool picks_blocks;
 	bool is_done; /* It sets this when it needs no more events. */
 	/* The runner sets these. The map is NULL without STATE_OBJECTS. */
 	size_t frame_offset;

@@ -29,6 +29,8 @@ struct pass {
 	bool moves_state; /* There is a state, and no analysis does that. */
 	unsigned wanted;  /* For session_plan(). */
 	unsigned unscanned_kinds; /* Wanted by the members that do not scan. */
+	unsigned
+	    optional_kinds; /* The state gets only those that are picked. */
 	struct analysis *dropper; /* Whose repeats may be dropped, or NULL. */
 	const struct line_filter *line_filter; /* For the readers, or NULL. */
 };

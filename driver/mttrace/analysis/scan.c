@@ -171,8 +171,8 @@ choose_events(const struct pass *pass, const struct span *span,
     const uint64_t *picked, pickers *restrict picked_by,
     uint32_t *restrict indexes)
 {
-	const unsigned kinds =
-	    (pass->unscanned_kinds | state_kinds(pass->state));
+	const unsigned kinds = pass->unscanned_kinds |
+	    (state_kinds(pass->state) & ~pass->optional_kinds);
 	const unsigned opening = FRAME_OPENING & ~pass->unscanned_kinds;
 	const unsigned closing = FRAME_CLOSING & ~pass->unscanned_kinds;
 	size_t count = 0, empty_frames = 0;

@@ -74,6 +74,9 @@ pass_begin(struct pass *pass, struct session *session,
 		    (analysis->needs_warming ? WANT_WARMING : 0);
 		pass->members[n] = member_for(pass, analysis);
 		pass->unscanned_kinds |= pass->members[n].kinds;
+		if (analysis->picks_blocks)
+			pass->optional_kinds = MT_WANT(MT_ALLOC) |
+			    MT_WANT(MT_FREE) | MT_WANT(MT_REGION);
 	}
 	g_assert(pass->scanner_count <= MAX_SCANNERS);
 }

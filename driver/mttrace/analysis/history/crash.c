@@ -14,8 +14,7 @@
 #define FIELD_REACH COMMON_VALUES
 #define HEADER_REACH 64
 
-/* So many of the last integers are tried as indexes, of elements up to this
- * size. */
+/* The last integers that were loaded are tried as indexes of an array. */
 #define RECENT_INTEGERS 8
 #define MAX_ELEMENT_SIZE 256
 
@@ -62,8 +61,7 @@ visit_signal(void *context, const struct seen_event *seen)
 	return seen_keep(seen, &crash->signal);
 }
 
-/* The stream's last access or free is the culprit, if it is where the signal
- * was. */
+/* The culprit is the stream's last access or free, if the signal came there. */
 static bool
 visit_culprit(void *context, const struct seen_event *seen)
 {
@@ -149,8 +147,7 @@ load_explains(const struct snapshot *load, const struct crash *crash)
 	return snapshot_value(load, &value) && value_explains(&value, crash);
 }
 
-/* A search that goes back a slice must not replace what it found in a later
- * one. */
+/* What an earlier slice has must not replace what a later one had. */
 static bool
 keep_latest(const struct seen_event *seen, struct snapshot *suspect)
 {

@@ -2,8 +2,7 @@
 
 #include "analysis/history/last_reads.h"
 
-/* Checking every access takes longer than a history, so only short runs get it.
- */
+/* To check every access takes longer than a history, so only short runs do. */
 #define MAX_CHECKED_BYTES (UINT64_C(4) << 20)
 
 #define MAX_SPILL 4096 /* How far one overrun is taken to go. */
@@ -160,8 +159,7 @@ inquiry_add_crash(struct inquiry *inquiry, const struct mt_process *process)
 	return true;
 }
 
-/* Untraced code, a free or a new frame may have come after the write that was
- * followed. */
+/* Untraced code, a free or a new frame may have undone the trail's write. */
 static bool
 ends_trail(const struct chapter *chapter, const struct chapter *next)
 {
@@ -204,8 +202,7 @@ is_same_overrun(const struct finding *error, const struct snapshot *write)
 	    write->event.address - error->at.event.address < MAX_SPILL;
 }
 
-/* Whether an error spoiled the bytes of a chapter, or was the access that ends
- * it. */
+/* Whether an error spoiled a chapter's bytes, or is the access that ends it. */
 static bool
 explains_chapter(const struct finding *error, const struct chapter *chapter)
 {
@@ -255,8 +252,7 @@ conclude(struct story *story, const GPtrArray *findings)
 			    &error->at.moment, &story->error->at.moment) < 0))
 			story->error = error;
 	}
-	/* The allocator tripped on that damage, and not on the pointer that it
-	 * was given. */
+	/* The allocator failed on that damage, and not on its argument. */
 	for (unsigned i = 0;
 	    story->error != NULL && story->crash.is_in_allocator &&
 	    story->error->at.event.kind == MT_STORE && i < chapters->len;

@@ -31,8 +31,7 @@ struct chapter {
 /* The story of a crash, or of what was read. */
 struct story {
 	struct crash crash; /* Its signal has no process if there was none. */
-	const struct finding
-	    *error; /* The one that led to the crash, or NULL. */
+	const struct finding *error; /* What led to the crash, or NULL. */
 	GPtrArray *chapters;
 	size_t origins;
 	bool is_cut_short; /* There were more than MAX_COPIES. */
@@ -45,8 +44,7 @@ struct inquiry {
 	GPtrArray *stories;
 	struct check *check;
 	const GArray *waits; /* As in struct check_result, or NULL. */
-	bool
-	    is_unchecked; /* The run was too long to look for errors unasked. */
+	bool is_unchecked;   /* The run was too long to look for errors. */
 };
 
 struct inquiry *inquiry_new(struct session *, size_t max_stores);

@@ -10,8 +10,7 @@
 struct looker {
 	struct session *session;
 	struct mt_reader *cursor;
-	struct mt_reader
-	    *skimmer; /* It keeps its code for reading no stacks. */
+	struct mt_reader *skimmer; /* It reads no stacks, so has other code. */
 	struct state *state;
 };
 

@@ -29,8 +29,7 @@ struct search_back {
 	 */
 	bool (*visit)(void *context, const struct seen_event *);
 	void *context;
-	/* If it is set, a slice with no such event in the range is passed over.
-	 */
+	/* Unless it is NULL, a slice that does not touch it is skipped. */
 	const struct address_range *range;
 };
 

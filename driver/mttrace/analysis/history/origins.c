@@ -143,8 +143,7 @@ copy_flow(const struct mt_program *program, uint32_t site, enum mt_flow_use use,
 	return NULL;
 }
 
-/* Follows a stored value to a load in its frame or, by arguments, in a
- * caller's. */
+/* Follows a stored value back to a load, through any arguments. */
 static bool
 find_source_site(struct source_search *search)
 {
@@ -261,8 +260,7 @@ visit_pointer(void *context, const struct seen_event *seen)
 	return true;
 }
 
-/* With neither values nor a flow, guesses through the variables of unoptimised
- * code. */
+/* With no value and no flow, guesses from the locals of unoptimised code. */
 static bool
 origin_by_line(struct looker *looker, struct source_search *search)
 {

@@ -2,32 +2,28 @@
 
 #include <string.h>
 
+#include "analysis/history/watch_scan.h"
 #include "state/extent.h"
 
 /* After a thread's last timestamp, any later event might have come first. */
 #define MAX_UNORDERED 3
 
+#define WATCHED_KINDS                                               \
+	(MT_WANT(MT_STORE) | MT_WANT(MT_ALLOC) | MT_WANT(MT_FREE) | \
+	    MT_WANT(MT_GAP) | MT_WANT(MT_SIGNAL) | MT_WANT_IDS)
+
 /* In place of a stream's number. */
 enum { NO_WRITER = -1, MANY_WRITERS = -2 };
 
 struct watcher {
-	struct analysis analysis;
+	struct watch_analysis base;
 	struct session *session;
-	GPtrArray *watches;
 
 	/* Of the event that is being taken. */
 	const struct span *span;
 	struct state *state;
 	const struct mt_event *event;
 };
-
-static const struct address_range *
-range_in(const struct watch *watch, const struct mt_process *process)
-{
-	if (watch->ranges != NULL)
-		return watch->ranges[process->index];
-	return process == watch->end.process ? &watch->range : NULL;
-}
 
 static bool
 is_end(const struct watch *watch, const struct mt_batch *batch,
@@ -38,45 +34,6 @@ is_end(const struct watch *watch, const struct mt_batch *batch,
 	    mt_event_id(batch, event) == watch->end.id;
 }
 
-/* A free has no size, so any that starts low enough may cover the range. */
-static bool
-may_concern(
-    const struct mt_event *event, struct address_range range, unsigned kinds)
-{
-	if (!(MT_WANT(event->kind) & kinds))
-		return false;
-	if (event->kind == MT_FREE)
-		return event->address <= range.last;
-	return event->kind == MT_GAP || ranges_overlap(range_of(event), range);
-}
-
-static void
-scan(void *part, const struct span *span, uint64_t *picks)
-{
-	const struct watcher *watcher = part;
-	unsigned kinds = watcher->analysis.events & ~MT_WANT(MT_SIGNAL);
-
-	for (unsigned n = 0; n < watcher->watches->len; n++) {
-		const struct watch *watch = watcher->watches->pdata[n];
-		const struct address_range *range =
-		    range_in(watch, span->batch->process);
-		unsigned own =
-		    watch->writers != NULL ? kinds : kinds & ~MT_WANT(MT_LOAD);
-
-		for (size_t i = 0; range != NULL && i < span->count; i++)
-			if (may_concern(&span->events[i], *range, own) ||
-			    is_end(watch, span->batch, &span->events[i]))
-				pick_event(picks, i);
-	}
-}
-
-/* A scan changes nothing, so all the parts can be the analysis itself. */
-static void *
-new_part(const struct analysis *analysis)
-{
-	return (void *)analysis;
-}
-
 /*
  * Only within a stream is the order exact, so a surprising value proves
  * nothing if another stream ever writes there.
@@ -85,21 +42,21 @@ static void
 note_writers(
     struct analysis *analysis, const struct span *span, struct state *state)
 {
-	const struct watcher *watcher = (const struct watcher *)analysis;
+	const GPtrArray *watches = ((struct watch_analysis *)analysis)->watches;
 	const struct mt_batch *batch = span->batch;
 
 	(void)state;
-	for (unsigned n = 0; n < watcher->watches->len; n++) {
-		const struct watch *watch = watcher->watches->pdata[n];
+	for (unsigned n = 0; n < watches->len; n++) {
+		const struct watch *watch = watches->pdata[n];
 		const struct address_range *range =
-		    range_in(watch, batch->process);
+		    watch_range_in(watch, batch->process);
 		int64_t *writer = &watch->writers[batch->process->index];
 
 		for (size_t i = 0; range != NULL && *writer != batch->stream &&
 		    i < span->count;
 		    i++)
-			if (may_concern(
-				&span->events[i], *range, MT_WANT(MT_STORE)))
+			if (span->events[i].kind == MT_STORE &&
+			    ranges_overlap(range_of(&span->events[i]), *range))
 				*writer = *writer == NO_WRITER ?
 				    (int64_t)batch->stream :
 				    MANY_WRITERS;
@@ -109,13 +66,15 @@ note_writers(
 static void
 find_writers(struct session *session, GPtrArray *watches)
 {
-	static const struct analysis_methods methods = {
-	    .take = note_writers, .scan = scan, .new_part = new_part};
+	static const struct analysis_methods methods = {.take = note_writers,
+	    .scan = watch_scan,
+	    .new_part = watch_new_part,
+	    .end_part = watch_end_part};
 	size_t count = session->program->process_count;
-	struct watcher watcher = {
-	    .analysis = {&methods, .events = MT_WANT(MT_STORE) | MT_WANT_IDS,
+	struct watch_analysis search = {
+	    {&methods, .events = MT_WANT(MT_STORE) | MT_WANT_IDS,
 		.needs_past = true},
-	    .watches = watches};
+	    session->program, watches};
 
 	for (unsigned n = 0; n < watches->len; n++) {
 		struct watch *watch = watches->pdata[n];
@@ -124,7 +83,7 @@ find_writers(struct session *session, GPtrArray *watches)
 		for (size_t i = 0; i < count; i++)
 			watch->writers[i] = NO_WRITER;
 	}
-	analysis_run(session, &watcher.analysis);
+	analysis_run(session, &search.analysis);
 }
 
 static bool
@@ -205,27 +164,33 @@ note_latest(struct watch *watch, const struct entry *entry)
 	*latest_of(&watch->outcome, entry) = entry->at;
 }
 
+/* The entry needs only its role and its snapshot, with no name. */
 static void
-tell(struct watcher *watcher, struct watch *watch, enum entry_role role)
+add_entry(struct watcher *watcher, struct watch *watch, struct entry entry)
 {
-	struct entry entry = {.role = role};
-	bool has_end = watch->ranges == NULL;
-
-	snapshot_take(
-	    &entry.at, watcher->state, watcher->span->batch, watcher->event);
 	snapshot_name(&entry.at, watcher->state);
 	entry.at.ordinal = ++watch->ordinal;
 	if (entry.at.event.kind == MT_ALLOC &&
 	    is_resized_in_place(watch, &entry.at))
 		watch->outcome.release = (struct snapshot){0};
-	else if (role <= ENTRY_UNTRACED)
+	else if (entry.role <= ENTRY_UNTRACED)
 		note_latest(watch, &entry);
-	if (role != ENTRY_READ && !passes(watcher, watch))
+	if (entry.role != ENTRY_READ && !passes(watcher, watch))
 		return;
-	if (has_end)
+	if (watch->ranges == NULL)
 		keep(watch, &entry);
 	else
 		watch->tell(watch->listener, &entry);
+}
+
+static void
+tell(struct watcher *watcher, struct watch *watch, enum entry_role role)
+{
+	struct entry entry = {.role = role};
+
+	snapshot_take(
+	    &entry.at, watcher->state, watcher->span->batch, watcher->event);
+	add_entry(watcher, watch, entry);
 }
 
 /* The size of a free is that of its block, if the block is still live. */
@@ -291,7 +256,8 @@ observe(struct watcher *watcher, struct watch *watch,
 		tell(watcher, watch, ENTRY_PLAIN);
 		return;
 	}
-	if (!touches(watcher, *range))
+	if (!touches(watcher, *range) ||
+	    (kind == MT_LOAD && watch->writers == NULL))
 		return;
 	if (watch->ranges == NULL)
 		follow_frames(watcher, watch);
@@ -316,11 +282,32 @@ observe_unordered(struct watcher *watcher, struct watch *watch)
 	}
 }
 
+/*
+ * The end itself may not be read, since loads are most of a trace. Any moment
+ * between the wanted events before and after it has the same objects.
+ */
+static void
+reach_end(struct watcher *watcher, struct watch *watch)
+{
+	struct snapshot *end = &watch->end;
+
+	if (is_access(&end->event))
+		end->local = local_serial(watcher->state, end->event.address);
+	if (end->event.kind == MT_LOAD && !(end->event.flags & MT_FAULTED)) {
+		follow_frames(watcher, watch);
+		add_entry(watcher, watch, (struct entry){ENTRY_READ, *end});
+	}
+	snapshot_name(end, watcher->state);
+	watch->has_ended = true;
+	watch->is_done = end->process->threads == 1;
+}
+
 static void
 take_for(struct watcher *watcher, struct watch *watch)
 {
 	const struct mt_batch *batch = watcher->span->batch;
-	const struct address_range *range = range_in(watch, batch->process);
+	const struct address_range *range =
+	    watch_range_in(watch, batch->process);
 	const struct mt_event *event = watcher->event;
 
 	if (range == NULL || watch->is_done)
@@ -328,23 +315,19 @@ take_for(struct watcher *watcher, struct watch *watch)
 	if (watch->before != NULL) {
 		struct mt_moment now = mt_moment_of(batch, event);
 
-		watch->is_done = mt_compare(&now, watch->before) >= 0;
+		if ((watch->is_done = mt_compare(&now, watch->before) >= 0))
+			return;
 	}
-	if (watch->has_ended) {
+	if (!watch->has_ended && watch_is_ended_by(watch, batch, event)) {
+		if (is_end(watch, batch, event) &&
+		    (event->kind == MT_LOAD || event->kind == MT_FREE))
+			observe(watcher, watch, range);
+		reach_end(watcher, watch);
+	}
+	if (!watch->has_ended)
+		observe(watcher, watch, range);
+	else if (!watch->is_done)
 		observe_unordered(watcher, watch);
-	} else if (!is_end(watch, batch, event)) {
-		if (!watch->is_done)
-			observe(watcher, watch, range);
-	} else {
-		if (event->kind == MT_LOAD || event->kind == MT_FREE)
-			observe(watcher, watch, range);
-		snapshot_take(&watch->end, watcher->state, batch, event);
-		snapshot_name(&watch->end, watcher->state);
-		if (event->kind == MT_LOAD && !(event->flags & MT_FAULTED))
-			tell(watcher, watch, ENTRY_READ);
-		watch->has_ended = true;
-		watch->is_done = batch->process->threads == 1;
-	}
 }
 
 static void
@@ -355,8 +338,8 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 	watcher->span = span;
 	watcher->state = state;
 	analysis->is_done = true;
-	for (unsigned n = 0; n < watcher->watches->len; n++) {
-		struct watch *watch = watcher->watches->pdata[n];
+	for (unsigned n = 0; n < watcher->base.watches->len; n++) {
+		struct watch *watch = watcher->base.watches->pdata[n];
 
 		for (size_t i = 0; i < span->count; i++) {
 			watcher->event = &span->events[i];
@@ -369,11 +352,26 @@ take(struct analysis *analysis, const struct span *span, struct state *state)
 static void
 begin_process(struct analysis *analysis, const struct mt_process *process)
 {
-	const GPtrArray *watches = ((struct watcher *)analysis)->watches;
+	const GPtrArray *watches = ((struct watch_analysis *)analysis)->watches;
 
 	for (unsigned n = 0; n < watches->len; n++)
-		forget_values(
-		    watches->pdata[n], range_in(watches->pdata[n], process));
+		forget_values(watches->pdata[n],
+		    watch_range_in(watches->pdata[n], process));
+}
+
+/* A process that was killed may have no wanted event after a watch's end. */
+static void
+end_process(struct analysis *analysis, struct state *state)
+{
+	struct watcher *watcher = (struct watcher *)analysis;
+
+	watcher->state = state;
+	for (unsigned n = 0; n < watcher->base.watches->len; n++) {
+		struct watch *watch = watcher->base.watches->pdata[n];
+
+		if (watch->end.process == state->process && !watch->has_ended)
+			reach_end(watcher, watch);
+	}
 }
 
 void
@@ -381,29 +379,26 @@ watches_run(struct session *session, GPtrArray *watches, struct analysis *other)
 {
 	static const struct analysis_methods methods = {.take = take,
 	    .begin_process = begin_process,
-	    .scan = scan,
-	    .new_part = new_part};
-	bool has_values = session->program->kinds & MT_TRACE_VALUE;
+	    .end_process = end_process,
+	    .scan = watch_scan,
+	    .new_part = watch_new_part,
+	    .merge = watch_merge,
+	    .end_part = watch_end_part};
+	const struct mt_program *program = session->program;
 	struct watcher watcher = {
-	    .analysis = {&methods,
-		.events = MT_WANT(MT_STORE) | MT_WANT(MT_ALLOC) |
-		    MT_WANT(MT_FREE) | MT_WANT(MT_GAP) | MT_WANT(MT_SIGNAL) |
-		    MT_WANT_IDS,
-		.state = STATE_OBJECTS, .needs_past = true},
-	    .session = session,
-	    .watches = watches};
+	    .base = {{&methods, .events = WATCHED_KINDS, .state = STATE_OBJECTS,
+			 .needs_past = true},
+		program, watches},
+	    .session = session};
+	struct analysis *analysis = &watcher.base.analysis;
 
-	for (unsigned n = 0; n < watches->len; n++) {
-		const struct watch *watch = watches->pdata[n];
-
-		if (has_values ||
-		    (watch->ranges == NULL && watch->end.event.kind == MT_LOAD))
-			watcher.analysis.events |= MT_WANT(MT_LOAD);
-	}
-	if (has_values)
+	/* A child's watches need blocks that its parent allocated. */
+	analysis->picks_blocks = program->process_count == 1;
+	if (program->kinds & MT_TRACE_VALUE) {
+		analysis->events |= MT_WANT(MT_LOAD);
 		find_writers(session, watches);
-	analyses_run(
-	    session, (struct analysis *[]){&watcher.analysis, other, NULL});
+	}
+	analyses_run(session, (struct analysis *[]){analysis, other, NULL});
 }
 
 void
