@@ -15,15 +15,20 @@
 
 static const char *problems_option;
 
-/* Names the command that shows the moment. A run's own trace is not kept. */
+static bool
+keeps_trace(const struct request *request)
+{
+	return request->program == NULL && request->pid == 0;
+}
+
+/* Names the command that shows the moment. */
 static void
 append_command(
     GString *out, const struct request *request, const struct finding *finding)
 {
 	g_autoptr(GString) traces = g_string_new(NULL);
 
-	if (request->program != NULL || request->pid != 0 ||
-	    finding->at.id == 0)
+	if (!keeps_trace(request) || finding->at.id == 0)
 		return;
 	g_string_append(out,
 	    "  to see what led to it: mttrace dump --tail=20 --source --window=..");
@@ -49,8 +54,7 @@ print_text(const struct request *request, const GPtrArray *findings)
 	if (findings->len > request->top)
 		text_rows_left_out(
 		    g_string_append_c(out, '\n'), findings->len - request->top);
-	if (findings->len != 0 &&
-	    (request->program != NULL || request->pid != 0))
+	if (findings->len != 0 && !keeps_trace(request))
 		g_string_append(out,
 		    "\nTo look at these moments, keep the trace with 'mttrace record', and check that.\n");
 	output_write(out);
@@ -108,6 +112,8 @@ run(const struct request *request)
 	struct session *session = session_open_for_one_pass(request);
 	struct check *check = check_new(session, problems);
 
+	if (request->format == FORMAT_TEXT && !keeps_trace(request))
+		check_omit_ids(check);
 	analysis_run(session, check_analysis(check));
 	const struct check_result *result = check_result(check);
 

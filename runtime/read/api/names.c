@@ -25,6 +25,8 @@ mt_event_id(const struct mt_batch *about, const struct mt_event *event)
 {
 	const struct batch *batch = (const struct batch *)about;
 
+	if ((batch->wanted & MT_WANT_IDS) == 0)
+		return 0;
 	return batch->ids.items[event - batch->events.items];
 }
 

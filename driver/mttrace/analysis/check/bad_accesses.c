@@ -67,8 +67,7 @@ report_if_astray(
 	return true;
 }
 
-/* Code that knows of a pool may go through all its blocks, but as structures.
- */
+/* Code may walk through all the blocks of a pool, if they are structures. */
 static bool
 may_sweep_pool(
     struct checker *checker, const struct mt_event *event, uint64_t last)

@@ -117,8 +117,7 @@ states_merged(const uint8_t *bytes, uint64_t size)
 	return word | state_word(bytes) << (64 - 8 * size);
 }
 
-/* A range's states, if one recent page with bytes of its own has them. Or NULL.
- */
+/* A range's states, or NULL unless they are in one recent page's own bytes. */
 static inline uint8_t *
 byte_states_own(struct byte_states *states, uint64_t address, uint64_t size)
 {

@@ -10,8 +10,7 @@
 
 struct check_result {
 	GPtrArray *findings; /* Of struct finding, worst first. */
-	GArray
-	    *waits; /* Of struct snapshot: where threads were left waiting. */
+	GArray *waits; /* Of struct snapshot: where threads were waiting. */
 	unsigned common_kinds; /* What all the code that ran records. */
 	bool has_flows;	       /* The plans say how values flow. */
 	bool has_gaps;
@@ -22,6 +21,9 @@ struct check_result {
 /* `problems` is a set of PROBLEM_BIT(). */
 struct check *check_new(const struct session *, unsigned problems);
 void check_free(struct check *);
+
+/* Makes the pass quicker. The ids of the findings' events will be 0. */
+void check_omit_ids(struct check *);
 
 struct analysis *check_analysis(struct check *);
 

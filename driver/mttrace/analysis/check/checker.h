@@ -63,8 +63,7 @@ struct stream_checks {
 	bool calls_malloc; /* Through a pointer. */
 	bool is_ending;	   /* It has called pthread_exit() or exit(). */
 	bool is_after_gap;
-	/* Untraced code may have waited, so its place in the order is unsure.
-	 */
+	/* Untraced code may have waited, so it may be merged too early. */
 	bool is_unordered;
 	uint64_t resized_bytes; /* Of a block whose new place is yet to come. */
 };
@@ -152,12 +151,18 @@ checker_objects(struct checker *checker)
 /* As state_context(), but quicker for calls that have been seen lately. */
 const struct context *checker_context(struct checker *);
 
+static inline uint64_t
+unpacked_id(const struct unpacked_event *unpacked)
+{
+	return unpacked->ids != NULL ? unpacked->ids[*unpacked->index] : 0;
+}
+
 static inline struct event_ref
 checker_ref(struct checker *checker, const struct mt_event *event)
 {
 	const struct unpacked_event *unpacked = &checker->unpacked;
 	uint64_t id = event == &unpacked->event ?
-	    unpacked->ids[*unpacked->index] :
+	    unpacked_id(unpacked) :
 	    mt_event_id(checker->span->batch, event);
 
 	return (struct event_ref){id, checker_context(checker), event->site,

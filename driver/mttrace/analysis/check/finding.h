@@ -19,6 +19,8 @@ enum problem {
 
 #define PROBLEM_BIT(problem) (1u << (problem))
 #define PROBLEMS_ALL (PROBLEM_BIT(PROBLEM_COUNT) - 1)
+#define PROBLEMS_OF_LOCKS \
+	(PROBLEM_BIT(PROBLEM_DEADLOCK) | PROBLEM_BIT(PROBLEM_LOCK_ORDER))
 #define PROBLEMS_OF_MEMORY                                                    \
 	(PROBLEM_BIT(PROBLEM_OVERRUN) | PROBLEM_BIT(PROBLEM_USE_AFTER_FREE) | \
 	    PROBLEM_BIT(PROBLEM_BAD_FREE) |                                   \
@@ -69,10 +71,9 @@ struct finding {
 	enum problem problem;
 	enum cause cause;
 	struct snapshot at;
-	const struct mt_position
-	    *position;		     /* The line that it is charged to. */
-	const struct object *object; /* NULL if it is not known. */
-	const char *field;	     /* Likewise. */
+	const struct mt_position *position; /* The line that is blamed. */
+	const struct object *object;	    /* NULL if it is not known. */
+	const char *field;		    /* Likewise. */
 	/* The object or member that was misused; for a leak, the bytes lost. */
 	uint64_t start, size;
 	uint64_t count;

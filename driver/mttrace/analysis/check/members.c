@@ -104,8 +104,7 @@ members_check_range(struct checker *checker, const struct mt_event *event)
 	if (!member_array_at(checker, *event, event->address, &array) ||
 	    event->size <= array.size - array.offset)
 		return;
-	/* A block copy may be meant for the structure, or for the rest of it.
-	 */
+	/* A block copy may be meant for all of the structure, or its rest. */
 	if (is_string ? array.stride == 1 :
 			array.offset == 0 && !array.is_first &&
 		    event->size < array.rest)

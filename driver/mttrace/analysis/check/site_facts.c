@@ -185,6 +185,10 @@ add_flow(
 		facts->flows = flow;
 	if (flow->way > MT_MASKED)
 		return;
+	if (flow->source == MT_FROM_SITE && flow->way == MT_COPIED &&
+	    flow->use < MT_FLOW_BASE && flow->use != MT_FLOW_ADDRESS &&
+	    flow->use != MT_FLOW_CONDITION)
+		table->facts[flow->from].is_handed_on = true;
 	if (flow->use < MT_FLOW_BASE) {
 		table->values[flow->site] |=
 		    mask_of_value(value_key(flow->source, flow->from));

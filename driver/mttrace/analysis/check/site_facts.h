@@ -106,7 +106,8 @@ struct site_facts {
 	uint8_t base_slot; /* The bound that its address or result must obey. */
 	uint8_t own_slot;  /* The bound that it sets. */
 	uint16_t callee; /* enum callee_trait, once it has left traced code. */
-	uint8_t order;	 /* enum mt_order. */
+	bool is_handed_on; /* Its value is stored, passed or merged as it is. */
+	uint8_t order;	   /* enum mt_order. */
 	uint8_t diagnoses; /* How many times a fault here was looked into. */
 	/* Of a call: the entry site of its owner, if it names its callee. */
 	uint32_t direct_from;

@@ -96,8 +96,7 @@ note_copy(struct checker *checker, const struct mt_event *store, uint64_t from,
 		store->address, from, size, checker_ref(checker, store)};
 }
 
-/* Lists the recent copies that brought the byte there, and returns its origin.
- */
+/* Lists the recent copies that brought a byte there, and returns its origin. */
 static uint64_t
 trace_copies(const struct checker *checker, uint64_t address, GPtrArray *copies)
 {
@@ -126,7 +125,7 @@ relate_past(struct checker *checker, struct finding *finding,
 		    .kind = MT_LOAD});
 	const struct block *block = heap_block_of(checker, origin);
 
-	if (value->read.id != finding->at.id &&
+	if (value->read.site != finding->at.event.site &&
 	    line_key(snapshot_own_position(&at)) != line_key(finding->position))
 		finding_relate(finding, RELATED_READ, &at);
 	for (unsigned i = copies->len - MIN(copies->len, MAX_COPIES_SHOWN);
@@ -189,21 +188,27 @@ values_before_access(struct checker *checker, const struct mt_event *event)
 		    value_key(MT_FROM_SITE, event->site), NULL);
 }
 
+/* A value that is partly set is not reported, so it matters only if copied. */
 static void
 load_unset(struct checker *checker, const struct mt_event *event)
 {
-	struct unset_value value = {.key = value_key(MT_FROM_SITE, event->site),
-	    .read = checker_ref(checker, event),
-	    .address = event->address,
-	    .size = event->size};
+	uint64_t bytes = 0;
 
 	for (uint64_t i = 0; i < event->size; i++)
 		if (*byte_states_at(checker->states, event->address + i) &
 		    BYTE_UNSET)
-			value.bytes |= UINT64_C(1) << i;
-	value.is_whole =
-	    value.bytes == UINT64_MAX >> (MAX_VALUE_SIZE - event->size);
-	remember(checker, checker->frame, value);
+			bytes |= UINT64_C(1) << i;
+	bool is_whole = bytes == UINT64_MAX >> (MAX_VALUE_SIZE - event->size);
+
+	if (is_whole || checker->sites.facts[event->site].is_handed_on)
+		remember(checker, checker->frame,
+		    (struct unset_value){
+			.key = value_key(MT_FROM_SITE, event->site),
+			.bytes = bytes,
+			.is_whole = is_whole,
+			.read = checker_ref(checker, event),
+			.address = event->address,
+			.size = event->size});
 }
 
 void

@@ -49,8 +49,7 @@ struct lock_listener {
 	    void *, struct lock_thread *, struct hold *, const struct wait *);
 	void (*released)(
 	    void *, struct lock_thread *, const struct hold *, uint64_t now);
-	/* Any wait has ended. It is contended if another thread prolonged it.
-	 */
+	/* A wait has ended. It is contended if another thread prolonged it. */
 	void (*waited)(void *, struct lock_thread *, const struct wait *,
 	    uint64_t now, bool is_contended);
 };

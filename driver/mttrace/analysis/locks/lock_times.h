@@ -31,8 +31,7 @@ struct lock_interval {
 
 struct lock_times {
 	struct analysis analysis;
-	/* Of struct lock_row, longest wait first once lock_times_sort() has
-	 * run. */
+	/* Of struct lock_row. lock_times_sort() puts the longest wait first. */
 	GPtrArray *by_lock, *by_stack;
 
 	/* If it is set, this is told of each interval as it ends. */

@@ -33,7 +33,7 @@ static const char *const thread_exits[] = {
 static const char *const character_outputs[] = {
     "putchar*", "putc*", "fputc*", "_ZNSolsE?", "_ZNSo9_M_insert*", NULL};
 
-/* A stream may be flushed to a pipe by any output. */
+/* These may end another thread's wait, as may any output, to a pipe. */
 static const char *const senders[] = {"epoll_ctl", "connect", "dup2", "dup3",
     "raise", "killpg", "tgkill", "*sigqueue", "alarm", "setitimer",
     "timer*_settime", NULL};

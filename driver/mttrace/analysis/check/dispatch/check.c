@@ -127,9 +127,8 @@ end_part(struct analysis *analysis, void *part)
 static unsigned
 events_for(unsigned problems)
 {
-	unsigned events = MT_WANT_IDS | MT_WANT(MT_EXTERNAL) |
-	    MT_WANT(MT_SYNC) | MT_WANT(MT_GAP) | MT_WANT(MT_SIGNAL) |
-	    MT_WANT(MT_BOUND);
+	unsigned events = MT_WANT(MT_EXTERNAL) | MT_WANT(MT_SYNC) |
+	    MT_WANT(MT_GAP) | MT_WANT(MT_SIGNAL) | MT_WANT(MT_BOUND);
 
 	if (problems & (PROBLEMS_OF_MEMORY | PROBLEM_BIT(PROBLEM_RACE)))
 		events |= MT_WANT_ACCESSES;
@@ -155,7 +154,7 @@ check_new(const struct session *session, unsigned problems)
 	struct state *state = state_new(session->program, STATE_OBJECTS);
 
 	check->analysis = (struct analysis){.methods = &methods,
-	    .events = events_for(problems) | state_wanted(state),
+	    .events = events_for(problems) | state_wanted(state) | MT_WANT_IDS,
 	    .needs_past = true,
 	    .part_events = PART_EVENTS};
 	check->checker.lagging_state = state;
@@ -181,6 +180,12 @@ check_free(struct check *check)
 	g_array_unref(check->result.waits);
 	state_free(check->checker.lagging_state);
 	g_free(check);
+}
+
+void
+check_omit_ids(struct check *check)
+{
+	check->analysis.events &= ~MT_WANT_IDS;
 }
 
 struct analysis *

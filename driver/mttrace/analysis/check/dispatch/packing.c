@@ -212,11 +212,36 @@ mark_cold(struct packed_span *span)
 	}
 }
 
+static const uint64_t *
+keep_ids(struct packer *packer, const struct span *span)
+{
+	size_t size = span->count * sizeof(uint64_t);
+
+	if (!(packer->kinds & MT_WANT_IDS))
+		return NULL;
+	return memcpy(allocate(packer, size),
+	    mt_batch_ids(span->batch) + (span->events - span->batch->events),
+	    size);
+}
+
+static void
+keep_whole(struct packer *packer, const struct packing *packing,
+    struct packed_span *packed)
+{
+	struct span *whole = &packed->whole;
+
+	whole->count = packing->whole_count;
+	packed->whole_size = mt_copy_size(whole->batch, whole->count);
+	whole->batch = mt_copy_batch(allocate(packer, packed->whole_size),
+	    whole->batch, packing->whole, whole->count);
+	whole->events = whole->batch->events;
+	whole->kinds = NULL;
+}
+
 static void
 pack(struct packer *packer, const struct span *span)
 {
 	struct packed_span *packed = allocate(packer, sizeof(*packed));
-	uint64_t *ids = allocate(packer, span->count * sizeof(*ids));
 	struct packing packing;
 
 	packing.events = span->events;
@@ -230,19 +255,13 @@ pack(struct packer *packer, const struct span *span)
 	give_back(
 	    packer, (span->count - packing.step_count) * sizeof(struct step));
 	*packed = (struct packed_span){.whole = *span,
-	    .whole_size = mt_copy_size(span->batch, packing.whole_count),
 	    .start = mt_moment_of(span->batch, span->events),
 	    .steps = packing.steps,
 	    .step_count = packing.step_count,
-	    .indexes = packing.indexes,
-	    .sites = keep_sites(packer, span),
-	    .ids = memcpy(ids, mt_batch_ids(span->batch) + packing.offset,
-		span->count * sizeof(*ids))};
-	packed->whole.batch =
-	    mt_copy_batch(allocate(packer, packed->whole_size), span->batch,
-		packing.whole, packing.whole_count);
-	packed->whole.events = packed->whole.batch->events;
-	packed->whole.count = packing.whole_count;
+	    .indexes = packing.indexes};
+	packed->sites = keep_sites(packer, span);
+	packed->ids = keep_ids(packer, span);
+	keep_whole(packer, &packing, packed);
 	/* With no word histories, the misses cost less than this would. */
 	if (span->batch->process->threads > 1)
 		mark_cold(packed);

@@ -19,8 +19,7 @@
 /* A longer span is packed in pieces. */
 #define MAX_PACKED_EVENTS 4096
 
-/* A line of the cache has the word histories of this much of the program's
- * memory. */
+/* One cache line has the word histories of a granule of memory. */
 #define GRANULE_SHIFT 4
 
 /* Kinds of step, besides those of enum mt_kind. */
@@ -43,11 +42,10 @@ struct packed_span {
 	struct mt_moment start;
 	const struct step *steps;
 	size_t step_count; /* Without STEP_END. */
-	/* Of each step's event among all of the span's, which the next two
-	 * list. */
+	/* By step, the index of its event. The next two are by that index. */
 	const uint16_t *indexes;
 	const uint32_t *sites;
-	const uint64_t *ids;
+	const uint64_t *ids; /* NULL if they are not wanted. */
 	/* A bit for each step whose records are unlikely to be in the cache. */
 	uint64_t cold[MAX_PACKED_EVENTS / 64];
 };

@@ -10,8 +10,7 @@
 
 #define MAX_SHORT 128 /* Up to here, states are read a word at a time. */
 
-/* The states of an access's bytes. Its own last byte may be an object's last.
- */
+/* The states of an access's bytes, but for BYTE_LAST on its last byte. */
 static inline unsigned
 states_under(struct byte_states *states, uint64_t address, uint64_t size)
 {

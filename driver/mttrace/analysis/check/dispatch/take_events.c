@@ -145,12 +145,11 @@ take_object(struct check *check, const struct mt_event *event)
 		heap_note_region(checker, event);
 		frame_note_region(checker, event);
 	} else if (event->kind == MT_BLOCK) {
-		/* A window of a running program starts with these, and no gap.
-		 */
+		/* A late window starts with these, and with no gap. */
 		check->result.has_gaps = check->has_resumed = true;
 		checker->heap->is_complete = false;
 		activate_races(check);
-	} else {
+	} else if (checker->problems & ~PROBLEMS_OF_LOCKS) {
 		take_block(check, event);
 	}
 	state_after(state, event);

@@ -4,10 +4,11 @@
 
 #include "analysis/check/dispatch/check_state.h"
 
-/* Turns to a span's thread. The kinds here are those of steps: see packing.h.
+/*
+ * Each is told whether the event that comes next is an MT_ALLOC, an MT_FREE, or
+ * not yet known (STEP_END). Any other kind stands for the rest.
  */
 void begin_span(struct check *, const struct span *, unsigned first_kind);
-
 void take_event(struct check *, const struct mt_event *, unsigned next_kind);
 
 /* `is_complete` is whether every block will be seen. */

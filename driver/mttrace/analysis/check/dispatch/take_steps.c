@@ -69,8 +69,7 @@ unpack(struct checker *checker, const struct step *step, const uint16_t *index)
 	return event;
 }
 
-/* Whether an access plainly does what its traits ask. If not, it may still be
- * sound. */
+/* If this is false, the access needs a closer look, but may be sound. */
 ALWAYS_INLINE bool
 plainly_obeys(struct checker *checker, const struct step *step, unsigned traits)
 {
@@ -152,8 +151,7 @@ take_plain_access(const struct cursor *at, bool may_race)
 	return true;
 }
 
-/* Takes the commonest whole events. Returns false, and does nothing, for
- * others. */
+/* Takes the commonest whole events. For any other it only returns false. */
 ALWAYS_INLINE bool
 take_ordinary(const struct cursor *at)
 {
@@ -263,7 +261,7 @@ advance(struct cursor *at)
 	} while (checker->frame->values != 0);
 }
 
-/* Only the heap needs to know, so an edge may stand for any other kind. */
+/* As take_event() wants it. */
 static unsigned
 next_kind(const struct cursor *at)
 {

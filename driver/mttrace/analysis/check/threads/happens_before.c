@@ -1,7 +1,5 @@
 #include "analysis/check/threads/happens_before.h"
 
-#include <string.h>
-
 /* Whatever a program synchronises on at one address. */
 struct sync_object {
 	struct clock clock;
@@ -12,64 +10,19 @@ struct sync_object {
 };
 
 static void
-clock_grow(struct clock *clock, uint32_t length)
-{
-	if (length <= clock->length)
-		return;
-	clock->epochs = g_renew(uint32_t, clock->epochs, length);
-	memset(clock->epochs + clock->length, 0,
-	    (length - clock->length) * sizeof(uint32_t));
-	clock->length = length;
-}
-
-static void
-clock_join(struct clock *to, const struct clock *from)
-{
-	clock_grow(to, from->length);
-	for (uint32_t i = 0; i < from->length; i++)
-		to->epochs[i] = MAX(to->epochs[i], from->epochs[i]);
-}
-
-static bool
-clock_covers_all(const struct clock *clock, const struct clock *other)
-{
-	for (uint32_t i = 0; i < other->length; i++)
-		if (other->epochs[i] != 0 &&
-		    !clock_covers(clock, i, other->epochs[i]))
-			return false;
-	return true;
-}
-
-static void
-clock_clear(struct clock *clock)
-{
-	g_clear_pointer(&clock->epochs, g_free);
-	clock->length = 0;
-}
-
-static void
 clock_free(void *clock)
 {
 	clock_clear(clock);
 	g_free(clock);
 }
 
-static void
-release(struct ordered_thread *thread, struct clock *to)
-{
-	clock_join(to, &thread->clock);
-	thread->clock.epochs[thread->slot] +=
-	    ordered_epoch(thread) != UINT32_MAX;
-}
-
-/* An atomic read may acquire from more than atomics, such as a static's guard.
- */
+/* An atomic read may acquire from other objects too, such as a C++ guard. */
 static void
 publish(struct happens_before *order, struct ordered_thread *thread,
     struct clock *to)
 {
 	clock_join(&order->published, &thread->clock);
-	release(thread, to);
+	ordered_release(thread, to);
 }
 
 static void
@@ -94,6 +47,7 @@ thread_free(void *data)
 	clock_clear(&thread->fenced);
 	clock_clear(&thread->pending);
 	clock_clear(&thread->gift);
+	g_clear_pointer(&thread->doubts, g_hash_table_unref);
 	g_free(thread);
 }
 
@@ -140,148 +94,6 @@ object_at(struct happens_before *order, uint64_t address)
 		g_hash_table_insert(order->objects, (void *)address, object);
 	}
 	return object;
-}
-
-/*
- * A thread may start before its creator has learnt its handle. One that
- * untraced code created follows all that has happened; OpenMP's learn their
- * order later.
- */
-static void
-inherit(struct happens_before *order, struct ordered_thread *thread)
-{
-	const struct clock *birth =
-	    g_hash_table_lookup(order->births, (void *)thread->handle);
-
-	if (birth != NULL) {
-		clock_join(&thread->clock, birth);
-		g_hash_table_remove(order->births, (void *)thread->handle);
-		return;
-	}
-	for (unsigned i = 0; i < order->creators->len; i++)
-		clock_join(&thread->clock,
-		    &((struct ordered_thread *)order->creators->pdata[i])
-			->gift);
-	if (order->teams != 0)
-		clock_join(&thread->clock, &order->team_starts);
-	if (order->creators->len != 0 || order->teams != 0)
-		return;
-	thread->is_foreign = true;
-	for (unsigned i = 0; i < order->slots->len; i++)
-		release(order->slots->pdata[i], &thread->clock);
-}
-
-static bool
-take_slot(struct happens_before *order, struct ordered_thread *thread)
-{
-	for (thread->slot = 0; thread->slot < order->slots->len;
-	    thread->slot++) {
-		struct ordered_thread *last = order->slots->pdata[thread->slot];
-
-		if (last->is_joined &&
-		    clock_covers(
-			&thread->clock, last->slot, ordered_epoch(last))) {
-			clock_clear(&last->clock);
-			break;
-		}
-	}
-	if (thread->slot == MAX_SLOTS)
-		return false;
-	g_ptr_array_set_size(
-	    order->slots, MAX(order->slots->len, thread->slot + 1));
-	order->slots->pdata[thread->slot] = thread;
-	clock_grow(&thread->clock, thread->slot + 1);
-	thread->first_epoch = ++thread->clock.epochs[thread->slot];
-	return true;
-}
-
-struct ordered_thread *
-ordered_thread_find(
-    struct happens_before *order, uint32_t number, uint64_t handle)
-{
-	if (number >= order->threads->len)
-		g_ptr_array_set_size(order->threads, number + 1);
-	struct ordered_thread *thread = order->threads->pdata[number];
-
-	if (thread != NULL)
-		return thread->clock.length != 0 ? thread : NULL;
-	thread = order->threads->pdata[number] =
-	    g_new0(struct ordered_thread, 1);
-	thread->number = number;
-	thread->handle = handle;
-	inherit(order, thread);
-	if (!take_slot(order, thread)) {
-		clock_clear(&thread->clock);
-		return NULL;
-	}
-	g_hash_table_insert(order->by_handle, (void *)handle, thread);
-	return thread;
-}
-
-uint32_t
-happens_before_thread(
-    const struct happens_before *order, uint32_t slot, uint32_t epoch)
-{
-	const struct ordered_thread *found = NULL;
-
-	for (unsigned i = 0; i < order->threads->len; i++) {
-		const struct ordered_thread *thread = order->threads->pdata[i];
-
-		if (thread != NULL && thread->slot == slot &&
-		    thread->first_epoch <= epoch &&
-		    (found == NULL || thread->first_epoch > found->first_epoch))
-			found = thread;
-	}
-	return found != NULL ? found->number : 0;
-}
-
-static void
-begin_creating(struct happens_before *order, struct ordered_thread *thread)
-{
-	clock_clear(&thread->gift);
-	release(thread, &thread->gift);
-	if (!thread->is_creating)
-		g_ptr_array_add(order->creators, thread);
-	thread->is_creating = true;
-}
-
-/* If the new thread has already started, nothing looks for its birth. */
-static void
-end_creating(struct happens_before *order, struct ordered_thread *thread,
-    uint64_t handle)
-{
-	const struct ordered_thread *known =
-	    g_hash_table_lookup(order->by_handle, (void *)handle);
-	bool has_started = known != NULL && !known->is_joined &&
-	    thread->slot < thread->gift.length &&
-	    clock_covers(
-		&known->clock, thread->slot, thread->gift.epochs[thread->slot]);
-
-	g_ptr_array_remove_fast(order->creators, thread);
-	thread->is_creating = false;
-	if (has_started)
-		return;
-	g_hash_table_insert(order->births, (void *)handle,
-	    g_memdup2(&thread->gift, sizeof(thread->gift)));
-	thread->gift = (struct clock){0};
-}
-
-static void
-join(struct happens_before *order, struct ordered_thread *thread,
-    uint64_t handle)
-{
-	struct ordered_thread *ended =
-	    g_hash_table_lookup(order->by_handle, (void *)handle);
-
-	/* The first thread's handle is not logged. */
-	if (ended == NULL &&
-	    !g_hash_table_remove(order->births, (void *)handle))
-		ended = g_hash_table_lookup(order->by_handle, NULL);
-	if (ended == NULL || ended == thread)
-		return;
-	clock_join(&thread->clock, &ended->clock);
-	ended->is_joined = ended->handle == handle;
-	g_hash_table_remove(order->by_handle, (void *)ended->handle);
 }
 
 /*
@@ -342,7 +154,7 @@ apply_lock(struct happens_before *order, struct ordered_thread *thread,
 	if (event->code == MT_SYNC_UNLOCK) {
 		clock_join(&order->unlocked, &thread->clock);
 		/* Untraced code may have taken it, in either way. */
-		release(thread,
+		ordered_release(thread,
 		    lock->holder != NULL || lock->holds == 0 ? &lock->clock :
 							       &lock->readers);
 		lock->holds -= lock->holds != 0;
@@ -353,7 +165,7 @@ apply_lock(struct happens_before *order, struct ordered_thread *thread,
 	    (lock->holder != NULL || event->code == MT_SYNC_LOCK)) {
 		happens_before_catch_up(order, thread);
 		if (lock->holder != NULL && lock->holder->clock.length != 0)
-			release(lock->holder, &thread->clock);
+			ordered_release(lock->holder, &thread->clock);
 		lock->holds = 0;
 	}
 	lock->holds++;
@@ -404,7 +216,7 @@ apply_atomic(struct happens_before *order, struct ordered_thread *thread,
 	if (event->code == MT_SYNC_FENCE && acquires)
 		clock_join(&thread->clock, &thread->pending);
 	if (event->code == MT_SYNC_FENCE && releases)
-		release(thread, &thread->fenced);
+		ordered_release(thread, &thread->fenced);
 }
 
 /* Another thread may return before the initialiser's own return is logged. */
@@ -436,11 +248,11 @@ apply_team(struct happens_before *order, struct ordered_thread *thread,
 {
 	if (op == MT_SYNC_TEAM_FORK) {
 		order->teams++;
-		release(thread, &order->team_starts);
+		ordered_release(thread, &order->team_starts);
 	} else if (op == MT_SYNC_TEAM_START) {
 		clock_join(&thread->clock, &order->team_starts);
 	} else if (op == MT_SYNC_TEAM_END) {
-		release(thread, &order->team_ends);
+		ordered_release(thread, &order->team_ends);
 	} else {
 		order->teams -= order->teams != 0;
 		clock_join(&thread->clock, &order->team_ends);
@@ -451,7 +263,7 @@ apply_team(struct happens_before *order, struct ordered_thread *thread,
 void
 happens_before_send(struct happens_before *order, struct ordered_thread *thread)
 {
-	release(thread, &order->channels);
+	ordered_release(thread, &order->channels);
 }
 
 void
@@ -475,13 +287,13 @@ happens_before_apply(struct happens_before *order,
 {
 	switch (event->code) {
 	case MT_SYNC_CREATE:
-		begin_creating(order, thread);
+		ordered_thread_create(order, thread);
 		break;
 	case MT_SYNC_CREATED:
-		end_creating(order, thread, event->address);
+		ordered_thread_created(order, thread, event->address);
 		break;
 	case MT_SYNC_JOIN:
-		join(order, thread, event->address);
+		ordered_thread_join(order, thread, event->address);
 		break;
 	case MT_SYNC_LOCK:
 	case MT_SYNC_READ_LOCK:
@@ -543,7 +355,7 @@ happens_before_call_untraced(
 {
 	if (may_lock)
 		clock_join(&thread->clock, &order->unlocked);
-	release(thread, &order->untraced);
+	ordered_release(thread, &order->untraced);
 	happens_before_catch_up(order, thread);
 	thread->follows_untraced = true;
 }
@@ -557,7 +369,7 @@ happens_before_meet_all(
 
 		if (other == thread)
 			continue;
-		release(other, &thread->clock);
-		release(thread, &other->clock);
+		ordered_release(other, &thread->clock);
+		ordered_release(thread, &other->clock);
 	}
 }

@@ -8,17 +8,11 @@
 
 #include <glib.h>
 
+#include "analysis/check/threads/clock.h"
 #include "mttrace.h"
 
-/* Each thread has a slot, which a thread that starts after its join may reuse.
- */
+/* The slot of a thread that has been joined may be given to a new one. */
 #define MAX_SLOTS UINT16_MAX
-
-/* For each slot, the latest epoch that is known to have happened. */
-struct clock {
-	uint32_t *epochs;
-	uint32_t length;
-};
 
 struct ordered_thread {
 	uint32_t number, slot;
@@ -27,17 +21,15 @@ struct ordered_thread {
 	struct clock clock;
 	struct clock fenced;  /* Its clock at its last release fence. */
 	struct clock pending; /* What its next acquire fence will bring. */
-	struct clock
-	    gift;      /* For the thread it is creating, or from a barrier. */
+	struct clock gift;    /* For a new thread, or from a barrier. */
 	uint64_t once; /* The address of the pthread_once() that it is in. */
 	bool is_creating, has_gift, is_joined;
-	bool has_entered; /* Its first function has been called. */
-	bool
-	    releases_at_exit; /* Untraced code will then publish what it did. */
-	bool is_foreign;      /* No traced code was seen to create it. */
+	bool has_entered;      /* Its first function has been called. */
+	bool releases_at_exit; /* Untraced code then publishes its work. */
+	bool is_foreign;       /* No traced code was seen to create it. */
 	/* Untraced code may have waited since the time was last logged. */
 	bool follows_untraced;
-	void *data; /* The owner's. */
+	GHashTable *doubts; /* For the race check: see race_report.c. */
 };
 
 struct happens_before {
@@ -57,6 +49,13 @@ void happens_before_free(struct happens_before *);
 /* `handle` is that of its MT_SYNC_START, or 0. NULL if there are too many. */
 struct ordered_thread *ordered_thread_find(
     struct happens_before *, uint32_t number, uint64_t handle);
+
+/* Only happens_before_apply() calls these three. */
+void ordered_thread_create(struct happens_before *, struct ordered_thread *);
+void ordered_thread_created(
+    struct happens_before *, struct ordered_thread *, uint64_t handle);
+void ordered_thread_join(
+    struct happens_before *, struct ordered_thread *, uint64_t handle);
 
 /* Applies an MT_SYNC. */
 void happens_before_apply(struct happens_before *, struct ordered_thread *,
@@ -78,8 +77,7 @@ void happens_before_receive(struct happens_before *, struct ordered_thread *);
 void happens_before_acquire(
     struct happens_before *, struct ordered_thread *, uint64_t address);
 
-/* Assumes that a thread has synchronised with every other, in both directions.
- */
+/* Assumes that a thread has synchronised with every other, both ways. */
 void happens_before_meet_all(struct happens_before *, struct ordered_thread *);
 
 /* A thread that enters a function inside pthread_once() is its initialiser. */
@@ -95,10 +93,13 @@ ordered_epoch(const struct ordered_thread *thread)
 	return thread->clock.epochs[thread->slot];
 }
 
-static inline bool
-clock_covers(const struct clock *clock, uint32_t slot, uint32_t epoch)
+/* Gives a clock all that the thread has done, and begins its next epoch. */
+static inline void
+ordered_release(struct ordered_thread *thread, struct clock *to)
 {
-	return slot < clock->length && epoch <= clock->epochs[slot];
+	clock_join(to, &thread->clock);
+	thread->clock.epochs[thread->slot] +=
+	    ordered_epoch(thread) != UINT32_MAX;
 }
 
 #endif

@@ -287,8 +287,7 @@ extend(struct search *search, const struct node *start, const struct node *node,
 	return false;
 }
 
-/* Excludes each node that no edge leads to, and its edges, until none is left.
- */
+/* Excludes each node that no edge leads to, until there is none such. */
 static void
 exclude_acyclic(const struct lock_order *order)
 {

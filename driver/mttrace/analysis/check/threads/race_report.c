@@ -2,8 +2,7 @@
 #include "analysis/check/heap.h"
 #include "analysis/check/threads/races.h"
 
-/* How far a thread's own stack and thread-local variables are from its handle.
- */
+/* A thread's stack and thread-local variables are so near to its handle. */
 #define OWN_MEMORY (UINT64_C(256) << 10)
 
 #define HANDLE_SIZE 4096
@@ -97,11 +96,11 @@ add_finding(const struct meeting *meeting, const struct snapshot *other)
 static void
 hold_in_doubt(struct ordered_thread *thread, struct finding *finding)
 {
-	if (thread->data == NULL)
-		thread->data = g_hash_table_new(NULL, NULL);
-	g_hash_table_insert(thread->data, finding,
+	if (thread->doubts == NULL)
+		thread->doubts = g_hash_table_new(NULL, NULL);
+	g_hash_table_insert(thread->doubts, finding,
 	    GSIZE_TO_POINTER(
-		GPOINTER_TO_SIZE(g_hash_table_lookup(thread->data, finding)) +
+		GPOINTER_TO_SIZE(g_hash_table_lookup(thread->doubts, finding)) +
 		1));
 }
 

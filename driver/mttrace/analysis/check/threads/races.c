@@ -23,12 +23,6 @@ races_new(struct checker *checker)
 void
 races_free(struct races *races)
 {
-	for (unsigned i = 0; i < races->order->threads->len; i++) {
-		struct ordered_thread *thread = races->order->threads->pdata[i];
-
-		if (thread != NULL && thread->data != NULL)
-			g_hash_table_unref(thread->data);
-	}
 	happens_before_free(races->order);
 	word_histories_free(races->words);
 	g_hash_table_unref(races->pairs);
@@ -389,10 +383,10 @@ races_call_untraced(struct races *races, bool may_lock)
 	if (thread == NULL)
 		return;
 	happens_before_call_untraced(races->order, thread, may_lock);
-	if (thread->data == NULL)
+	if (thread->doubts == NULL)
 		return;
-	g_hash_table_iter_init(&doubts, thread->data);
+	g_hash_table_iter_init(&doubts, thread->doubts);
 	while (g_hash_table_iter_next(&doubts, &finding, &count))
 		((struct finding *)finding)->count -= GPOINTER_TO_SIZE(count);
-	g_clear_pointer(&thread->data, g_hash_table_unref);
+	g_clear_pointer(&thread->doubts, g_hash_table_unref);
 }
