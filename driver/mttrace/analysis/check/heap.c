@@ -265,14 +265,14 @@ add_block(struct checker *checker, const struct mt_event *event,
 
 /* Only glibc's own malloc() is known to put headers between its blocks. */
 static bool
-has_no_headers(struct checker *checker, uint32_t site, uint64_t address)
+has_no_headers(struct checker *checker, const struct mt_event *event)
 {
-	const char *name = checker_site(checker, site)->name;
+	const char *name = checker_site(checker, event->site)->name;
 
-	return address % CHUNK_ALIGNMENT != 0 ||
+	return event->address % CHUNK_ALIGNMENT != 0 ||
 	    g_str_has_prefix(name, "je_") || g_str_has_prefix(name, "tc_") ||
 	    g_str_has_prefix(name, "mi_") || checker->sites.has_own_malloc ||
-	    (*byte_states_at(checker->states, address - 1) & BYTE_LAST);
+	    (*byte_states_at(checker->states, event->address - 1) & BYTE_LAST);
 }
 
 void
@@ -289,8 +289,7 @@ heap_allocate(struct checker *checker, const struct mt_event *event)
 	    event->address + event->size < event->address)
 		return;
 	if (family != MT_POOL && family != MT_MAPPING && !heap->is_packed)
-		heap->is_packed =
-		    has_no_headers(checker, event->site, event->address);
+		heap->is_packed = has_no_headers(checker, event);
 	fill_block(checker, add_block(checker, event, family),
 	    old.base != 0 ? &old : NULL, site);
 	checker->stream->calls_malloc = false;
@@ -317,16 +316,15 @@ inherit_block(void *context, const struct range *range)
 		.allocation = {.site = range->site, .thread = 1},
 		.opaque_calls = checker->opaque_calls});
 
-	checker->heap->is_packed |=
-	    has_no_headers(checker, range->site, block->base);
 	byte_states_set(checker->states, block->base, block->size, BYTE_LIVE);
 	mark_ends(checker, block);
 	surround_block(checker, block);
 }
 
 void
-heap_inherit(struct checker *checker)
+heap_inherit(struct checker *checker, bool is_packed)
 {
+	checker->heap->is_packed = is_packed;
 	blocks_visit(object_map_blocks(checker_objects(checker)), inherit_block,
 	    checker);
 }

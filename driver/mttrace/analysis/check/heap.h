@@ -43,7 +43,7 @@ void heap_allocate(struct checker *, const struct mt_event *);
 void heap_release(struct checker *, const struct mt_event *, bool is_sound);
 
 /* Gives a forked child the blocks that the object map says it has inherited. */
-void heap_inherit(struct checker *);
+void heap_inherit(struct checker *, bool is_packed);
 
 /* Applies an MT_REGION. */
 void heap_note_region(struct checker *, const struct mt_event *);

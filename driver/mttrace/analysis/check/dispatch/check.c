@@ -83,6 +83,7 @@ end_process(struct analysis *analysis, struct state *shared)
 	check->result.unsearched += !check->is_searched &&
 	    (check->exit.has_main_returned || check->has_called_exit) &&
 	    has_live_block(check->checker.heap);
+	check->has_packed_heap |= check->checker.heap->is_packed;
 	check_end_memory(check);
 	g_ptr_array_unref(check->streams);
 	lock_state_free(check->locks);

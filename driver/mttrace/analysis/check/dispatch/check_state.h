@@ -15,6 +15,7 @@ struct check {
 	struct check_result result;
 	const struct session *session;
 	struct packer_memory packer_memory;
+	bool has_packed_heap; /* Some earlier process had one. */
 
 	/* Of the current process. */
 	GPtrArray *streams;

@@ -120,7 +120,7 @@ enter_outermost(struct check *check, const struct mt_event *event)
 	    checker->process->parent_pid != 0) {
 		checker->heap->is_complete = false;
 		if (knows_heap_at_fork(check))
-			heap_inherit(checker);
+			heap_inherit(checker, check->has_packed_heap);
 	}
 	check->has_begun = true;
 	cross_outermost_frame(check);
