@@ -4,6 +4,7 @@
 
 #include "analysis/history/global_lookup.h"
 #include "analysis/history/last_reads.h"
+#include "analysis/history/watch_pass.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/argument.h"

@@ -1,6 +1,7 @@
 #include "analysis/history/inquiry.h"
 
 #include "analysis/history/last_reads.h"
+#include "analysis/history/watch_pass.h"
 
 /* To check every access takes longer than a history, so only short runs do. */
 #define MAX_CHECKED_BYTES (UINT64_C(4) << 20)

@@ -61,12 +61,4 @@ struct watch {
 	bool has_ended, is_done;
 };
 
-void watch_clear(struct watch *);
-
-/*
- * Makes one pass for all the watches, and for `other` unless that is NULL. With
- * values, a quick pass for the stores comes first.
- */
-void watches_run(struct session *, GPtrArray *watches, struct analysis *other);
-
 #endif

@@ -1,4 +1,4 @@
-#include "analysis/history/watch.h"
+#include "analysis/history/watch_pass.h"
 
 #include <string.h>
 
