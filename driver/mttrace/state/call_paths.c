@@ -5,7 +5,7 @@
 #include "input/session.h"
 #include "input/site_groups.h"
 #include "input/source_paths.h"
-#include "state/field_names.h"
+#include "state/field_paths.h"
 #include "state/maps/keyed_records.h"
 
 /* No allocator has more frames of wrappers than this. */

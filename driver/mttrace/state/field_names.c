@@ -12,8 +12,6 @@
 #include <glib.h>
 #include <string.h>
 
-#include "state/field_paths.h"
-
 static const char anonymous[] = "(anonymous)";
 
 static const char *

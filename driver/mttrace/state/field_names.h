@@ -2,7 +2,7 @@
 #ifndef STATE_FIELD_NAMES_H
 #define STATE_FIELD_NAMES_H
 
-#include "mttrace.h"
+#include "state/field_paths.h"
 
 /* Whether a block is an array of its type. */
 enum repetition {
@@ -17,26 +17,6 @@ struct field_query {
 	const struct mt_site *site;
 };
 
-/* A name, and the other accesses by the same site that would get it too. */
-struct field {
-	const char *name;   /* As from object_map_field(). */
-	uint64_t low, high; /* They lie within these offsets, */
-	uint64_t size;	    /* and have this size, unless it is 0. */
-	uint64_t period;    /* Offsets are taken modulo this, unless it is 0. */
-};
-
-static inline bool
-field_covers(const struct field *field, uint64_t offset, uint64_t size)
-{
-	if (field->period != 0)
-		offset %= field->period;
-	return offset >= field->low && offset + size <= field->high &&
-	    (field->size == 0 || field->size == size);
-}
-
-struct fields *fields_new(void);
-void fields_free(struct fields *);
-
 struct field field_of_variable(
     struct fields *, const struct mt_variable *, struct field_query);
 
@@ -47,9 +27,5 @@ struct field field_of_block(struct fields *, const struct mt_type *type,
 /* For a block of `size` bytes, which may have been asked for as an array. */
 enum repetition type_repetition(
     const struct mt_type *, uint64_t size, bool is_array);
-
-/* Whether the byte at `offset` in a type belongs to an `inner`. */
-bool type_encloses(
-    const struct mt_type *, uint64_t offset, const struct mt_type *inner);
 
 #endif

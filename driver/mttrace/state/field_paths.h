@@ -5,7 +5,27 @@
 #ifndef STATE_FIELD_PATHS_H
 #define STATE_FIELD_PATHS_H
 
-#include "state/field_names.h"
+#include "mttrace.h"
+
+/* A name, and the other accesses by the same site that would get it too. */
+struct field {
+	const char *name;   /* As from object_map_field(). */
+	uint64_t low, high; /* They lie within these offsets, */
+	uint64_t size;	    /* and have this size, unless it is 0. */
+	uint64_t period;    /* Offsets are taken modulo this, unless it is 0. */
+};
+
+static inline bool
+field_covers(const struct field *field, uint64_t offset, uint64_t size)
+{
+	if (field->period != 0)
+		offset %= field->period;
+	return offset >= field->low && offset + size <= field->high &&
+	    (field->size == 0 || field->size == size);
+}
+
+struct fields *fields_new(void);
+void fields_free(struct fields *);
 
 struct question {
 	const struct mt_type *type;
@@ -22,6 +42,10 @@ bool type_is_same(const struct mt_type *, const struct mt_type *);
 
 /* Whether it ends in an array of unknown length, or in a stand-in for one. */
 bool type_is_open(const struct mt_type *);
+
+/* Whether the byte at `offset` in a type belongs to an `inner`. */
+bool type_encloses(
+    const struct mt_type *, uint64_t offset, const struct mt_type *inner);
 
 #define NOWHERE UINT64_MAX
 
