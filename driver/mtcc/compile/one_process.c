@@ -9,6 +9,13 @@
 #include "compile/stages.h"
 #include "pass/load.h"
 
+/*
+ * LLVM spends much time in malloc() and in page faults. A larger cache of free
+ * blocks, and huge pages, save some of that for a few more megabytes.
+ */
+#define MALLOC_TUNING \
+	"glibc.malloc.tcache_count=1000:glibc.malloc.top_pad=8388608:glibc.malloc.hugetlb=1"
+
 #define DISCARDS_NAMES "-discard-value-names"
 
 /*
@@ -70,6 +77,7 @@ plugin_environment(const struct options *options, const GPtrArray *job)
 	static const char *const logging[] = {[MTPASS_SLICED] = "",
 	    [MTPASS_PLAIN] = "--mt-plain",
 	    [MTPASS_CHECKED] = "--mt-check"};
+	char **environment = g_get_environ();
 	GString *flags = g_string_new(logging[options->logging]);
 
 	if (options->stands_by)
@@ -77,9 +85,11 @@ plugin_environment(const struct options *options, const GPtrArray *job)
 	for (unsigned i = 0; i < options->trace_lists->len; i++)
 		g_string_append_printf(flags, " --mt-trace=%s",
 		    g_shell_quote(word_at(options->trace_lists, i)));
-	return g_environ_setenv(
-	    g_environ_setenv(g_get_environ(), "MTCC_FLAGS", flags->str, true),
-	    DRIVER_VARIABLE,
+	environment =
+	    g_environ_setenv(environment, "MTCC_FLAGS", flags->str, true);
+	environment = g_environ_setenv(
+	    environment, "GLIBC_TUNABLES", MALLOC_TUNING, false);
+	return g_environ_setenv(environment, DRIVER_VARIABLE,
 	    stage_wants_debug_info(job) ? "keep" : DRIVER_STRIPS, true);
 }
 
