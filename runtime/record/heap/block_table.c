@@ -1,5 +1,6 @@
 #include "heap/block_table.h"
 
+#include <assert.h>
 #include <sys/param.h>
 
 #include "base/sys.h"
@@ -319,30 +320,50 @@ block_table_remove_unlogged(uint64_t address)
 
 enum search { FIND_FREED, FIND_DIRTY, FIND_ALL };
 
+static inline bool
+is_sought(uint64_t word, enum search search)
+{
+	if (search == FIND_FREED)
+		return (word & (WORD_IS_DIRTY | WORD_SIZE_MAX)) ==
+		    WORD_IS_DIRTY;
+	return (word & (search == FIND_ALL ? UINT64_MAX : WORD_IS_DIRTY)) != 0;
+}
+
+static void
+visit_word(const struct shadow *shadow, struct leaf *leaf, size_t index,
+    enum search search, void (*visit)(struct block))
+{
+	uint64_t word = LOAD(&leaf->words[index]);
+	struct block block = {(leaf->first + index) << shift_of(shadow) |
+		(word & WORD_LOW_MASK) >> SIZE_BITS,
+	    word & WORD_SIZE_MAX, (word >> SITE_SHIFT) % BLOCK_SITES_MAX};
+
+	/* Another thread may have changed the word since it was chosen. */
+	if (!is_sought(word, search))
+		return;
+	if (block.size != 0 || search != FIND_ALL)
+		visit(block);
+	if (word & WORD_IS_DIRTY)
+		__atomic_compare_exchange_n(&leaf->words[index], &word,
+		    block.size == 0 ? 0 :
+				      (word & ~WORD_IS_DIRTY) | WORD_IS_KNOWN,
+		    false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+/* It chooses the words first, since a branch on each would be mispredicted. */
 static void
 search_run(const struct shadow *shadow, struct leaf *leaf, size_t first,
     enum search search, void (*visit)(struct block))
 {
-	for (size_t i = first; i < first + RUN_WORDS; i++) {
-		uint64_t word = LOAD(&leaf->words[i]);
-		struct block block = {(leaf->first + i) << shift_of(shadow) |
-			(word & WORD_LOW_MASK) >> SIZE_BITS,
-		    word & WORD_SIZE_MAX,
-		    (word >> SITE_SHIFT) % BLOCK_SITES_MAX};
+	uint64_t chosen = 0;
 
-		if (search == FIND_ALL ? word == 0 :
-					 (word & WORD_IS_DIRTY) == 0 ||
-			    (search == FIND_FREED && block.size != 0))
-			continue;
-		if (block.size != 0 || search != FIND_ALL)
-			visit(block);
-		if (word & WORD_IS_DIRTY)
-			__atomic_compare_exchange_n(&leaf->words[i], &word,
-			    block.size == 0 ?
-				0 :
-				(word & ~WORD_IS_DIRTY) | WORD_IS_KNOWN,
-			    false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-	}
+	static_assert(RUN_WORDS == 64, "a bit for each word");
+	for (size_t i = RUN_WORDS; i-- > 0;)
+		chosen = chosen << 1 |
+		    is_sought(LOAD(&leaf->words[first + i]), search);
+	for (; chosen != 0; chosen &= chosen - 1)
+		visit_word(shadow, leaf, first + __builtin_ctzll(chosen),
+		    search, visit);
 }
 
 static void

@@ -22,7 +22,7 @@
  * cover all of a phase that logs little, such as a copy of large blocks, and
  * the phase would count for many times its share.
  */
-#define BURST_MICROSECONDS 400
+#define BURST_MICROSECONDS 800
 #define BURST_NANOSECONDS (BURST_MICROSECONDS * UINT64_C(1000))
 
 /*
