@@ -94,9 +94,9 @@ setup_file() {
 @test "threads have their own stacks, and a step stays in its thread" {
 	record scenes threads
 	debug "break $(line add) if step == 100" continue 'info threads' 'thread 1' 'backtrace' \
-		'thread 3' next next next 'print step' 'print i' 'values counter'
+		'print lock.__data.__owner' 'thread 3' next next next 'print step' 'print i' 'values counter'
 	shows 'Thread 3 hit Breakpoint 1' '  1    threads ()' '* 3    count (argument=0x64)' '#1  main'
-	expect_printed '100|1'
+	expect_printed '<unknown>|100|1'
 	same writes "$(grep -c "at scenes.c:$(line add), thread [23]" <<<"$output")" 6
 	[[ $(tail -n 1 <<<"$output") == '303  in count'* ]]
 }

@@ -2,6 +2,8 @@
 # says that it does not know a value, gdb may show anything. Such lines are
 # counted as withheld.
 
+BEGIN { for (byte = 128; byte < 256; byte++) escape[sprintf("%c", byte)] = sprintf("\\%o", byte) }
+
 FNR == 1 { side++; is_inside = 0 }
 /^@stop/ { stop = ++stops[side]; is_inside = 1; next }
 /^@end/ { is_inside = 0 }
@@ -23,6 +25,9 @@ is_inside {
 		sub(/\[/, ".", symbol)
 		$0 = substr($0, 1, RSTART - 1) symbol substr($0, RSTART + RLENGTH)
 	}
+	# gdb prints some invisible characters as they are, and mttrace escapes them.
+	while (match($0, /[\200-\377]/))
+		$0 = substr($0, 1, RSTART - 1) escape[substr($0, RSTART, 1)] substr($0, RSTART + 1)
 	if (masks)
 		gsub(/0x[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]+/, "ADDRESS")
 	text[side, stop, ++lines[side, stop]] = $0

@@ -227,6 +227,22 @@ virtual_base(struct target *target, const struct value *record,
 	return part;
 }
 
+/*
+ * Each of the C library's locks, conditions and semaphores is a union with a
+ * member "__align". The library changes them without the recorder's knowledge.
+ */
+static bool
+is_kept_by_libc(const struct declaration *member)
+{
+	if (!g_str_has_prefix(member->name, "__") || member->parent == NULL ||
+	    member->parent->kind != DECLARED_UNION)
+		return false;
+	FOR_CHILDREN (sibling, member->parent)
+		if (strcmp(sibling->name, "__align") == 0)
+			return true;
+	return false;
+}
+
 struct value
 value_child(struct target *target, const struct value *record,
     const struct declaration *child)
@@ -236,6 +252,8 @@ value_child(struct target *target, const struct value *record,
 		return virtual_base(target, record, child);
 	struct value part = value_part(record, child->type, child->value / 8);
 
+	if (is_kept_by_libc(child))
+		part.certainty = MAX(part.certainty, BYTE_UNKNOWN);
 	if (child->size != 0 && type_is_integer(child->type)) {
 		part.bit_offset = child->value % 8;
 		part.bit_count = MIN(child->size, 120);
