@@ -14,7 +14,7 @@
 #include "cli/mistakes.h"
 #include "cli/parse.h"
 #include "commands/commands.h"
-#include "input/trace_files.h"
+#include "input/traces/trace_files.h"
 
 /* Each row has a heading or a command. */
 static const struct {

@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "cli/command.h"
 #include "debug/dap/adapter.h"
+#include "debug/engine/opening.h"
 #include "debug/terminal/terminal.h"
 
 static const char *dap_option;

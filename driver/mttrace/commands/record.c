@@ -7,9 +7,9 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "input/attach.h"
-#include "input/launch.h"
-#include "input/trace_files.h"
+#include "input/traces/attach.h"
+#include "input/traces/launch.h"
+#include "input/traces/trace_files.h"
 #include "output/next_command.h"
 
 struct contents {

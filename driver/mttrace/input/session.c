@@ -8,13 +8,13 @@
 
 #include "base/message.h"
 #include "base/output_file.h"
-#include "input/attach.h"
 #include "input/filter.h"
-#include "input/launch.h"
-#include "input/live.h"
 #include "input/sample.h"
 #include "input/source_paths.h"
-#include "input/trace_files.h"
+#include "input/traces/attach.h"
+#include "input/traces/launch.h"
+#include "input/traces/live.h"
+#include "input/traces/trace_files.h"
 
 #define MAX_WARNINGS 5
 

@@ -1,4 +1,5 @@
 #include "debug/console/console.h"
+#include "debug/engine/opening.h"
 
 #define FLUSH_SIZE 4096
 

@@ -6,9 +6,10 @@
 
 #include "base/output_file.h"
 #include "debug/dap/requests.h"
-#include "input/launch.h"
+#include "debug/engine/opening.h"
 #include "input/source_paths.h"
-#include "input/trace_files.h"
+#include "input/traces/launch.h"
+#include "input/traces/trace_files.h"
 
 #define OUTPUT_BYTES_MAX (1 << 20)
 

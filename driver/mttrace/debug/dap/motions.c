@@ -3,6 +3,7 @@
 
 #include "debug/console/reports.h"
 #include "debug/dap/requests.h"
+#include "debug/engine/opening.h"
 
 struct stack_place {
 	unsigned first, count;

@@ -29,19 +29,8 @@ struct debugger {
 	GArray *history;      /* The values that have been printed. */
 };
 
-/*
- * `process` may be NULL, for one that crashed or else the first that can be
- * debugged. It opens at the crash, or else at main(). Returns NULL on error.
- */
-struct debugger *debugger_open(
-    struct session *, const struct mt_process *, GError **);
-void debugger_close(struct debugger *);
-
 /* Selects the instant's thread and its innermost frame. */
 void debugger_move_to(struct debugger *, struct instant);
-
-/* Goes to the first line of main(), if the trace has it. */
-void debugger_go_to_main(struct debugger *);
 
 /* Goes to just before the event that has a name. */
 bool debugger_go_to_event(struct debugger *, const char *name, GError **);

@@ -3,7 +3,7 @@
 #define DEBUG_PRINTER_H
 
 #include "debug/expression/containers.h"
-#include "debug/expression/print.h"
+#include "debug/expression/print_style.h"
 
 struct printer {
 	GString *out;

@@ -1,4 +1,4 @@
-#include "input/run_marks.h"
+#include "input/traces/run_marks.h"
 
 #include <fcntl.h>
 #include <stdbool.h>

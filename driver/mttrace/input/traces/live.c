@@ -1,4 +1,4 @@
-#include "input/live.h"
+#include "input/traces/live.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 
 #include "base/message.h"
 #include "format/file.h"
-#include "input/launch.h"
+#include "input/traces/launch.h"
 
 /* A wake may come just before the wait that it was meant for. */
 #define WAIT_NANOSECONDS 10000000

@@ -1,4 +1,4 @@
-#include "input/trace_files.h"
+#include "input/traces/trace_files.h"
 
 #include <dirent.h>
 #include <errno.h>

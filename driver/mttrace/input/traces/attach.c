@@ -1,4 +1,4 @@
-#include "input/attach.h"
+#include "input/traces/attach.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "input/launch.h"
+#include "input/traces/launch.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -14,8 +14,8 @@
 
 #include "base/message.h"
 #include "base/output_file.h"
-#include "input/run_marks.h"
-#include "input/trace_files.h"
+#include "input/traces/run_marks.h"
+#include "input/traces/trace_files.h"
 
 #define SIGNAL_STATUS 128
 
