@@ -100,7 +100,7 @@ function addPointMarker(chart, points, caption) {
 }
 
 /** @param {Report} report */
-function drawCurve({curve, levels}) {
+function drawCurve({curve, levels, facts: [{line_period}]}) {
 	const least = curve[0].bytes, most = curve[curve.length - 1].bytes;
 	const ceiling = ceilingOf(curve[0].ratio);
 	const left = 12 + LABEL_DIGIT_WIDTH *
@@ -125,5 +125,7 @@ function drawCurve({curve, levels}) {
 
 	makeFocusable(chart, "Miss ratio by cache size");
 	addPointMarker(chart, points, caption);
-	return [note("For one fully associative, least-recently-used cache."), chart, caption];
+	return [note("For one fully associative, least-recently-used cache." + (line_period > 1 ?
+		` Estimated from one cache line in ${line_period}; mttrace reuse is exact.` : "")),
+	chart, caption];
 }

@@ -31,6 +31,7 @@
  * @property {number} footprint
  * @property {number} bytes
  * @property {number} first_touches Of cache lines.
+ * @property {number} line_period The curve, footprint and first touches follow one line in this many.
  * @property {number} period The heat map and flame graph have one access in this many.
  */
 

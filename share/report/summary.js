@@ -19,8 +19,9 @@ function figure(title, value, tip, remark = "") {
  * avoid the miss of a line's first touch.
  * @param {Level[]} levels
  * @param {number} firstTouches
+ * @param {boolean} isEstimate
  */
-function missFigures([first, ...outer], firstTouches) {
+function missFigures([first, ...outer], firstTouches, isEstimate) {
 	return [
 		figure(`${first.name} miss rate`, percent(missesOf(first) / accessesOf(first)),
 			`${whole(missesOf(first))} misses in a cache of ${byteSize(first.size)}`),
@@ -30,7 +31,7 @@ function missFigures([first, ...outer], firstTouches) {
 
 			return figure(`${level.name} misses`, brief(misses),
 				`${whole(misses)} misses in a cache of ${byteSize(level.size)}`,
-				misses > 0 ? `${share} first touches` : "");
+				misses > 0 ? `${isEstimate ? "about " : ""}${share} first touches` : "");
 		}),
 	];
 }
@@ -55,8 +56,9 @@ function showSummary({facts: [facts], warnings, levels}) {
 	byId("summary").append(...counts.filter(([, count]) => count > 0)
 		.map(([title, count]) => figure(title, brief(count), whole(count))));
 	if (facts.footprint > 0)
-		byId("summary").append(figure("footprint", byteSize(facts.footprint),
-			"The size of all the cache lines that were touched"));
+		byId("summary").append(figure(facts.line_period > 1 ? "footprint, about" : "footprint",
+			byteSize(facts.footprint), "The size of all the cache lines that were touched"));
 	if (accessesOf(levels[0]) > 0)
-		byId("summary").append(...missFigures(levels, facts.first_touches));
+		byId("summary").append(...missFigures(levels, facts.first_touches,
+			facts.line_period > 1));
 }

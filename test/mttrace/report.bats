@@ -279,9 +279,23 @@ finds() {
 	report
 	holds '.findings | map(select(.severity == "error") | [.topic, .share < 0.25])' \
 		'[["Use after free",true]]'
+	holds '.facts[0].line_period' 1
 	holds '.omissions[0] | [(.text | test("^Only the first")), .command]' \
 		'[true,"mttrace check t.mtt"]'
 	report --thorough
 	holds '[.omissions, (.findings | map(select(.severity == "error").topic))]' \
 		'[[],["Use after free","Leak"]]'
+}
+
+@test "a long run's curve and footprint are estimated closely, and the page says so" {
+	compile "$ROOT/test/bench/chase.c" -O2
+	trace t 8
+	exact=$(mttrace reuse --line-size=64 --format=json t.mtt)
+	report --l1=32k,8,64
+	holds '.facts[0].line_period' 8
+	holds "[(.curve[] | . as \$point | $exact.rows[] | select(.cache_size == \$point.bytes) |
+		\$point.ratio / .miss_ratio), .facts[0].footprint / $exact.footprint] |
+		[length > 8, min > 0.9, max < 1.1]" '[true,true,true]'
+	browse
+	[[ $output == *'Estimated from one cache line in 8'* ]]
 }

@@ -9,6 +9,10 @@
 #define LONG_ACCESSES 20000000
 #define LONG_BYTES (10 << 20)
 
+/* In a long run, reuse distances are found for one line in so many. */
+#define LONG_LINE_PERIOD 8
+#define MIN_SAMPLED_FOOTPRINT (32 << 10)
+
 static void
 measure_length(struct report_analyses *all)
 {
@@ -47,6 +51,19 @@ make_passes(struct report_analyses *all)
 	lock_times_sort(all->locks);
 }
 
+/* A run that touches few lines leaves too small a sample of them. */
+static void
+mend_small_sample(struct report_analyses *all)
+{
+	if (all->line_period == 1 ||
+	    reuse_footprint(all->reuse) >= MIN_SAMPLED_FOOTPRINT)
+		return;
+	reuse_free(all->reuse);
+	all->reuse = reuse_new(all->geometry[CACHE_L1].line);
+	all->line_period = 1;
+	analysis_run(all->session, reuse_analysis(all->reuse));
+}
+
 struct report_analyses *
 report_analyses_run(struct session *session,
     const struct cache_geometry geometry[CACHE_LEVELS], bool is_thorough)
@@ -64,6 +81,8 @@ report_analyses_run(struct session *session,
 	all->misses = misses_new(
 	    program, geometry, MISS_BY_FIELD | MISS_BY_LINE | MISS_IN_OWN_CODE);
 	all->reuse = reuse_new(geometry[CACHE_L1].line);
+	all->line_period = all->is_long ? LONG_LINE_PERIOD : 1;
+	reuse_sample(all->reuse, all->line_period);
 	all->heat = heat_new(program, all->period);
 	all->flame = flame_new(program, flame_unit(program), true);
 	if (flame_unit(program) == FLAME_ACCESSES && all->period > 1)
@@ -73,6 +92,7 @@ report_analyses_run(struct session *session,
 		heap_ignore_accesses(all->heap);
 	all->locks = lock_times_new(session);
 	make_passes(all);
+	mend_small_sample(all);
 	all->line_misses =
 	    misses_rows(all->misses, MISS_BY_LINE | MISS_IN_OWN_CODE);
 	return all;

@@ -22,6 +22,7 @@ struct report_analyses {
 	struct misses *misses; /* By field, and in the user's own code. */
 	GArray *line_misses;   /* Its rows by line. */
 	struct reuse *reuse;   /* In lines of L1. */
+	uint32_t line_period;  /* It follows one line in so many. */
 	uint32_t period;       /* These two sample one access in so many. */
 	struct heat *heat;
 	struct flame *flame;

@@ -6,6 +6,9 @@
 /* The curve spans these cache sizes at least, with so many points an octave. */
 #define FIRST_CACHE 1024
 #define MIN_LAST_CACHE (64 << 10)
+
+/* A sample says too little about a cache that holds fewer of its lines. */
+#define MIN_SAMPLED_LINES 32
 #define POINTS_PER_OCTAVE 8
 
 /* A narrower frame is too thin to see, even after zooming. */
@@ -119,17 +122,16 @@ report_curve(GString *out, const struct report_analyses *analyses)
 	struct table *table = table_new(columns, G_N_ELEMENTS(columns));
 	struct reuse_totals totals = reuse_totals(analyses->reuse);
 	uint64_t line_size = analyses->geometry[CACHE_L1].line;
-	uint64_t most =
-	    MAX(2 * totals.distance_limit, MIN_LAST_CACHE / line_size);
-	uint64_t misses = totals.touches, counted = 0;
+	uint64_t period = analyses->line_period;
+	uint64_t least = period > 1 ? MIN_SAMPLED_LINES * period :
+				      MAX(1, FIRST_CACHE / line_size);
+	uint64_t most = MAX(2 * MAX(totals.distance_limit * period, least),
+	    MIN_LAST_CACHE / line_size);
 
-	for (uint64_t lines = MAX(1, FIRST_CACHE / line_size);
-	    totals.touches != 0 && lines <= most;
+	for (uint64_t lines = least; totals.touches != 0 && lines <= most;
 	    lines = next_cache_size(lines)) {
-		misses -= reuse_count(analyses->reuse, counted, lines);
-		counted = lines;
 		table_number(table, lines * line_size);
-		table_ratio(table, misses, totals.touches);
+		table_real(table, reuse_miss_ratio(analyses->reuse, lines));
 	}
 	report_table(out, table, SIZE_MAX);
 }

@@ -32,6 +32,7 @@ report_facts(GString *out, const struct report_analyses *analyses)
 	    {"bytes", NULL, COLUMN_BYTES},
 	    {"first_touches", NULL, COLUMN_COUNT},
 	    {"period", NULL, COLUMN_COUNT},
+	    {"line_period", NULL, COLUMN_COUNT},
 	};
 	const struct mt_program *program = analyses->session->program;
 	const uint64_t *events = analyses->totals->events.of;
@@ -47,10 +48,13 @@ report_facts(GString *out, const struct report_analyses *analyses)
 	table_number(table, events[MT_BRANCH]);
 	table_number(table, events[MT_ENTER]);
 	table_number(table, events[MT_ALLOC]);
-	table_number(table, reuse_footprint(analyses->reuse));
+	table_number(
+	    table, reuse_footprint(analyses->reuse) * analyses->line_period);
 	table_number(table, analyses->totals->bytes);
-	table_number(table, reuse_totals(analyses->reuse).cold);
+	table_number(
+	    table, reuse_totals(analyses->reuse).cold * analyses->line_period);
 	table_number(table, analyses->period);
+	table_number(table, analyses->line_period);
 	report_table(out, table, SIZE_MAX);
 }
 

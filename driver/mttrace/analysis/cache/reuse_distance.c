@@ -25,7 +25,8 @@ struct line {
 
 struct reuse {
 	struct analysis analysis;
-	unsigned shift;
+	unsigned shift, period;
+	uint64_t unfollowed; /* The touches of lines outside the sample. */
 	struct shadow_memory *lines;
 	struct recency recency;
 	struct line *by_slot[BLOCK_SLOTS]; /* For the block being merged. */
@@ -175,7 +176,9 @@ begin_process(struct analysis *analysis, const struct mt_process *process)
 static void *
 new_part(const struct analysis *analysis)
 {
-	return short_reuse_new(((const struct reuse *)analysis)->shift);
+	const struct reuse *reuse = (const struct reuse *)analysis;
+
+	return short_reuse_new(reuse->shift, reuse->period);
 }
 
 static void
@@ -194,11 +197,13 @@ merge(struct analysis *analysis, void *part)
 static void
 end_part(struct analysis *analysis, void *part)
 {
+	struct reuse *reuse = (struct reuse *)analysis;
 	const uint64_t *counts = short_reuse_counts(part);
 
 	for (size_t n = 0; n < BLOCK_LINES; n++)
 		if (counts[n] != 0)
-			count_distance((struct reuse *)analysis, n, counts[n]);
+			count_distance(reuse, n, counts[n]);
+	reuse->unfollowed += short_reuse_unfollowed(part);
 	short_reuse_free(part);
 }
 
@@ -217,6 +222,7 @@ reuse_new(uint64_t line_size)
 	    .events = MT_WANT_ACCESSES,
 	    .needs_warming = true};
 	reuse->shift = __builtin_ctzll(line_size);
+	reuse->period = 1;
 	reuse->by_distance = g_array_new(false, true, sizeof(uint64_t));
 	return reuse;
 }
@@ -236,6 +242,12 @@ reuse_analysis(struct reuse *reuse)
 	return &reuse->analysis;
 }
 
+void
+reuse_sample(struct reuse *reuse, unsigned period)
+{
+	reuse->period = period;
+}
+
 struct reuse_totals
 reuse_totals(const struct reuse *reuse)
 {
@@ -251,6 +263,20 @@ reuse_count(const struct reuse *reuse, uint64_t least, uint64_t limit)
 	    n++)
 		count += g_array_index(reuse->by_distance, uint64_t, n);
 	return count;
+}
+
+/*
+ * The sample's misses are scaled, and its touches are not, because a few busy
+ * lines make most of the touches and hardly any of the misses.
+ */
+double
+reuse_miss_ratio(const struct reuse *reuse, uint64_t lines)
+{
+	uint64_t touches = reuse->totals.touches + reuse->unfollowed;
+	uint64_t misses = reuse->totals.touches -
+	    reuse_count(reuse, 0, lines / reuse->period);
+
+	return MIN(1, (double)misses * reuse->period / (double)MAX(touches, 1));
 }
 
 uint64_t

@@ -32,6 +32,16 @@ void reuse_free(struct reuse *);
 
 struct analysis *reuse_analysis(struct reuse *);
 
+/*
+ * Follows only one line in `period`, a power of two, which is quicker. All the
+ * counts and distances below are then those among the lines of that sample,
+ * except that reuse_miss_ratio() estimates the whole. Call it before the pass.
+ */
+void reuse_sample(struct reuse *, unsigned period);
+
+/* The share of the touches that miss in a cache of so many lines. */
+double reuse_miss_ratio(const struct reuse *, uint64_t lines);
+
 struct reuse_totals reuse_totals(const struct reuse *);
 
 /* The touches whose distance is at least `least` and less than `limit`. */

@@ -92,6 +92,8 @@ struct short_reuse {
 	uint32_t near_counts[COUNTERS][NEAR + 1];
 	uint64_t by_distance[BLOCK_LINES];
 	unsigned shift;
+	uint64_t greatest_hash; /* Of a line that is followed. */
+	uint64_t unfollowed;
 	struct reuse_block block;
 	GArray *blocks; /* The finished ones, and then spare ones. */
 	size_t finished;
@@ -115,12 +117,13 @@ new_block(void)
 }
 
 struct short_reuse *
-short_reuse_new(unsigned shift)
+short_reuse_new(unsigned shift, unsigned period)
 {
 	struct short_reuse *reuse =
 	    g_aligned_alloc0(1, sizeof(*reuse), FAN * sizeof(uint16_t));
 
 	reuse->shift = shift;
+	reuse->greatest_hash = UINT64_MAX / period;
 	reuse->block = new_block();
 	reuse->blocks = g_array_new(false, false, sizeof(struct reuse_block));
 	g_array_set_clear_func(reuse->blocks, free_block);
@@ -342,6 +345,13 @@ home_of(uint64_t line)
 	    line % NEIGHBOURS;
 }
 
+/* This hash spreads the sample evenly over an array, whatever the stride. */
+static inline bool
+is_followed(const struct short_reuse *reuse, uint64_t line)
+{
+	return line * UINT64_C(0x6a09e667f3bcc909) <= reuse->greatest_hash;
+}
+
 static inline void
 note_touch(struct short_reuse *reuse, size_t now, size_t slot, bool is_counted)
 {
@@ -384,7 +394,10 @@ touch_lines(struct short_reuse *reuse, size_t now,
 
 	reuse->block.touch_count = now;
 	for (; lines.first <= lines.last; lines.first++)
-		touch(reuse, lines.first, is_counted);
+		if (is_followed(reuse, lines.first))
+			touch(reuse, lines.first, is_counted);
+		else
+			reuse->unfollowed += is_counted;
 	return reuse->block.touch_count;
 }
 
@@ -404,6 +417,27 @@ take_access(struct short_reuse *reuse, unsigned shift, size_t now,
 	return now + 1;
 }
 
+/* Of some accesses, returns those that may touch a line that is followed. */
+static inline __attribute__((always_inline)) uint64_t
+sample(struct short_reuse *reuse, unsigned shift, const bool *passes,
+    const struct mt_event *events, uint64_t accesses)
+{
+	uint64_t kept = 0, unfollowed = 0;
+
+	for (; accesses != 0; accesses &= accesses - 1) {
+		const struct mt_event *event =
+		    &events[__builtin_ctzll(accesses)];
+		uint64_t is_kept = !is_within_line(event, shift);
+
+		is_kept |= is_followed(reuse, event->address >> shift);
+		kept |= accesses & -accesses & -is_kept;
+		unfollowed +=
+		    (passes == NULL || passes[event->site]) & ~is_kept;
+	}
+	reuse->unfollowed += unfollowed;
+	return kept;
+}
+
 static inline __attribute__((always_inline)) void
 scan(struct short_reuse *reuse, unsigned shift, bool passes_all,
     const struct span *span)
@@ -415,6 +449,9 @@ scan(struct short_reuse *reuse, unsigned shift, bool passes_all,
 		const struct mt_event *events = &span->events[first];
 		uint64_t bits = event_bits(span, first, MT_WANT_ACCESSES);
 
+		if (reuse->greatest_hash != UINT64_MAX)
+			bits = sample(reuse, shift, passes_all ? NULL : passes,
+			    events, bits);
 		/* In a pass of its own, it is given nothing but accesses. */
 		if (bits == UINT64_MAX) {
 #pragma clang loop unroll_count(2)
@@ -458,4 +495,10 @@ const uint64_t *
 short_reuse_counts(const struct short_reuse *reuse)
 {
 	return reuse->by_distance;
+}
+
+uint64_t
+short_reuse_unfollowed(const struct short_reuse *reuse)
+{
+	return reuse->unfollowed;
 }

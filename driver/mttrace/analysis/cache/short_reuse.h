@@ -26,8 +26,11 @@ struct reuse_block {
 	size_t line_count, counted_count, touch_count;
 };
 
-/* Lines have 2^shift bytes. */
-struct short_reuse *short_reuse_new(unsigned shift);
+/*
+ * Lines have 2^shift bytes. One line in `period`, a power of two, is followed,
+ * and the touches of the others are only counted.
+ */
+struct short_reuse *short_reuse_new(unsigned shift, unsigned period);
 void short_reuse_free(struct short_reuse *);
 
 void short_reuse_scan(struct short_reuse *, const struct span *);
@@ -38,5 +41,8 @@ void short_reuse_flush(struct short_reuse *,
 
 /* For each distance below BLOCK_LINES, the counted touches that had it. */
 const uint64_t *short_reuse_counts(const struct short_reuse *);
+
+/* The touches that passed the filters, of lines that are not followed. */
+uint64_t short_reuse_unfollowed(const struct short_reuse *);
 
 #endif
