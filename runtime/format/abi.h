@@ -90,6 +90,9 @@ uint64_t *__mtcc_counters(struct abi_function *);
 
 void __mtcc_notice(enum abi_notice);
 
+/* Code calls this just before exit(), to show which pointers it still holds. */
+void __mtcc_exiting(void);
+
 /*
  * The variable __mtcc_switches. Another process may change it at any moment.
  * Code must reach it through the global offset table.

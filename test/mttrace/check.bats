@@ -144,3 +144,19 @@ finds_all() {
 		select(contains("queue"))]' '["wait for queue.lock in queue + 8"]'
 	holds '[.traceEvents[] | select(.name == "hold quiet" and .ph == "b")] | length' 100
 }
+
+@test "a block that only a register points to at exit() is no leak" {
+	cat >quit.c <<-'END'
+		#include <stdio.h>
+		#include <stdlib.h>
+		__attribute__((noinline)) void quit(int now) { if (now) exit(0); }
+		int main(int argc, char **argv) {
+			char *held = calloc(1, 100);
+			quit(argc);
+			return puts(held);
+		}
+	END
+	mtcc -O2 -g quit.c
+	run -0 mttrace check -- ./a.out
+	[[ $output == *'no problems found' ]]
+}

@@ -155,6 +155,14 @@ notice_of(LLVMValueRef call)
 	return -1;
 }
 
+static void
+note_exit(struct ir *ir, LLVMValueRef call)
+{
+	ir_before(ir, call);
+	ir_call(
+	    ir, ir_declare(ir, "__mtcc_exiting", ir->void_type, NULL, 0), NULL);
+}
+
 void
 calls_add_notices(struct ir *ir, LLVMValueRef function)
 {
@@ -162,6 +170,9 @@ calls_add_notices(struct ir *ir, LLVMValueRef function)
 		FOR_INSTRUCTIONS (call, block) {
 			int notice = ir_is_call(call) ? notice_of(call) : -1;
 
+			if (ir_is_call(call) &&
+			    (libc_effects_of(call) & LIBC_EXITS))
+				note_exit(ir, call);
 			if (notice == -1)
 				continue;
 			ir_before(ir, call);

@@ -102,6 +102,24 @@
 	direct_entry __mtcc_stamp, stamp_log
 	direct_entry __mtcc_order, order_log
 
+	.pushsection .bss
+	.globl	arch_exit_registers
+	.hidden	arch_exit_registers
+	.p2align 3
+arch_exit_registers:
+	.zero	12 * 8
+	.popsection
+
+	begin	__mtcc_exiting
+	adrp	x0, arch_exit_registers
+	add	x0, x0, :lo12:arch_exit_registers
+	mov	x1, sp
+	.irp	register, x1, x19, x20, x21, x22, x23, x24, x25, x26, x27, x28, x29
+	str	\register, [x0], 8
+	.endr
+	ret
+	end	__mtcc_exiting
+
 /* Of the vector registers, preserve_all covers the low halves of 8 to 31. */
 .macro	move_vectors instruction, base
 	\instruction {v8.2d - v11.2d}, [\base], 64

@@ -28,6 +28,12 @@
  */
 void arch_call_preserving(void (*task)(void *), void *argument, void *stack);
 
+/*
+ * The stack pointer of the caller of __mtcc_exiting(), or 0 if there was none,
+ * and then the registers that a callee must preserve.
+ */
+extern uintptr_t arch_exit_registers[];
+
 /* As the system call. The child runs the task on `stack`, and exits. */
 long arch_clone(uint64_t flags, void *stack, void (*task)(void), void *tid);
 

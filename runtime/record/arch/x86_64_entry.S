@@ -69,6 +69,23 @@
 	direct_entry __mtcc_stamp, stamp_log
 	direct_entry __mtcc_order, order_log
 
+	.pushsection .bss
+	.globl	arch_exit_registers
+	.hidden	arch_exit_registers
+	.p2align 3
+arch_exit_registers:
+	.zero	7 * 8
+	.popsection
+
+	begin	__mtcc_exiting
+	lea	arch_exit_registers(%rip), %rax
+	.irp	register, rsp, rbx, rbp, r12, r13, r14, r15
+	mov	%\register, (%rax)
+	add	$8, %rax
+	.endr
+	ret
+	end	__mtcc_exiting
+
 /* The x87, SSE, AVX and AVX-512 registers, and where XSAVE puts them. */
 #define COMPONENTS 0xe7
 #define AREA_SIZE 2688

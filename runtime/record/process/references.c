@@ -195,5 +195,11 @@ references_log(void)
 	__mtcc_heap.address = 0;
 	/* This puts the registers that callers rely on in the frame. */
 	__builtin_unwind_init();
-	slow_path(log_all, &stack_top);
+	/*
+	 * The frames of exit() have unused words, which may be stale pointers.
+	 * They are left out if the caller's registers were saved before it.
+	 */
+	slow_path(log_all,
+	    arch_exit_registers[0] != 0 ? (void *)arch_exit_registers[0] :
+					  &stack_top);
 }
