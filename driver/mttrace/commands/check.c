@@ -88,7 +88,8 @@ conclude(const struct session *session, const struct check_result *result,
 	if (has_crashed)
 		notice(
 		    "the program died of a signal, and no check explains it; 'mttrace history --crash' looks further");
-	else if (is_complete)
+	else if (is_complete &&
+	    !session_explain_filters(session, "nothing was checked"))
 		notice("no problems found%s%s",
 		    request_is_filtered(session->request) ?
 			" in what the filters select" :

@@ -48,30 +48,20 @@ rebuild_remedy(unsigned kinds, unsigned missing)
 	    "rebuild with --mt-trace=+%s", trace_kind_names(missing));
 }
 
+/* Says which filter can select nothing at all, or returns NULL. */
 static char *
-remedy(const struct session *session, unsigned needed)
+filter_remedy(const struct session *session)
 {
 	const struct request *request = session->request;
 	bool by_name = request->functions != NULL || request->files != NULL;
 	unsigned kinds;
-	bool any_code = chosen_kinds(session, &kinds);
 
-	if (!any_code && !by_name && !session->program->processes[0]->complete)
-		return g_strdup(
-		    "the part of the trace that could be read has none");
-	if (!any_code && !by_name)
-		return g_strdup("no traced code ran while recording was on");
-	if (!any_code)
+	if (by_name && !chosen_kinds(session, &kinds))
 		return g_strdup_printf("no traced code matches %s; 'mttrace "
 				       "calls' lists what ran",
 		    request->files == NULL	   ? "--fn" :
 			request->functions == NULL ? "--file" :
 						     "both --fn and --file");
-	/* A command that accepts counts needs no other kind beside them. */
-	if ((needed & kinds & MT_TRACE_COUNTS) == 0 &&
-	    (needed & ~kinds & ~MT_TRACE_COUNTS) != 0)
-		return rebuild_remedy(
-		    kinds, needed & ~kinds & ~MT_TRACE_COUNTS);
 	if (request->thread > max_threads(session->program))
 		return g_strdup_printf(
 		    "--thread=%u is past the last thread, %u", request->thread,
@@ -89,6 +79,33 @@ remedy(const struct session *session, unsigned needed)
 		return g_strdup_printf(
 		    "--window=%s is empty or lies past the end of the run; 'mttrace stats' gives its duration",
 		    request->window);
+	return NULL;
+}
+
+static char *
+remedy(const struct session *session, unsigned needed)
+{
+	const struct request *request = session->request;
+	bool by_name = request->functions != NULL || request->files != NULL;
+	unsigned kinds;
+	bool any_code = chosen_kinds(session, &kinds);
+
+	if (!any_code && !by_name && !session->program->processes[0]->complete)
+		return g_strdup(
+		    "the part of the trace that could be read has none");
+	if (!any_code && !by_name)
+		return g_strdup("no traced code ran while recording was on");
+	if (!any_code)
+		return filter_remedy(session);
+	/* A command that accepts counts needs no other kind beside them. */
+	if ((needed & kinds & MT_TRACE_COUNTS) == 0 &&
+	    (needed & ~kinds & ~MT_TRACE_COUNTS) != 0)
+		return rebuild_remedy(
+		    kinds, needed & ~kinds & ~MT_TRACE_COUNTS);
+	char *of_filter = filter_remedy(session);
+
+	if (of_filter != NULL)
+		return of_filter;
 	if (request_is_filtered(request))
 		return g_strdup("none passed the filters; try wider ones");
 	if (program_has_window(session->program))
@@ -105,6 +122,16 @@ session_explain_empty(
 	g_autofree char *advice = remedy(session, needed);
 
 	notice("no %s: %s", things, advice);
+}
+
+bool
+session_explain_filters(const struct session *session, const char *outcome)
+{
+	g_autofree char *advice = filter_remedy(session);
+
+	if (advice != NULL)
+		notice("%s: %s", outcome, advice);
+	return advice != NULL;
 }
 
 static void

@@ -129,4 +129,7 @@ void session_tally_round(struct session *, uint64_t *counts);
 void session_explain_empty(
     const struct session *, const char *things, unsigned needed);
 
+/* If some filter can select nothing at all, says so and returns true. */
+bool session_explain_filters(const struct session *, const char *outcome);
+
 #endif
