@@ -12,6 +12,6 @@ teardown() { kill "${client-}" "${server-}" 2>/dev/null || true; }
 	same complete "$(mttrace stats --format=json window | jq .complete)" true
 	# Text starts a block's name at the caller of the wrappers, unlike JSON.
 	mttrace cache --by=object --top=0 window >objects
-	grep -q 'heap  dictAddRaw ' objects
+	grep -q 'heap  *dictAddRaw ' objects
 	awk '$5 == "unknown" || $6 ~ /^z[a-z_]*alloc/ { percent += $2 } END { exit percent >= 5 }' objects
 }
