@@ -47,6 +47,9 @@ function fits(ours, theirs,    parts, count, n, at) {
 	sub(/<last seen.*/, "\001", ours)
 	# Uninitialised structures are all alike, where gdb's differ.
 	sub(/\001\}+ <repeats.*/, "\001", ours)
+	# gdb may fold structures that are withheld whole, and that mttrace lists.
+	while (gsub(/\{([A-Za-z0-9_]+ = \001(, )?)+\}/, "\001", ours))
+		continue
 	# gdb counts a string's NUL among any unwritten zeros that follow it.
 	gsub(/(\\000)?", \001/, "\001", ours)
 	gsub(/\001, "/, "\001", ours)
