@@ -40,7 +40,11 @@ expect_agreement() {
 		#include <stdio.h>
 		static const char *const names[] = {"none", "one", "two", "three"};
 		__attribute__((noinline)) const char *name_of(int n) { return names[n]; }
-		int main(int argc, char **argv) { return puts(name_of(argc)) < *argv[0] - 999; }
+		_Atomic int count;
+		int main(int argc, char **argv) {
+			count = argc;
+			return puts(name_of(argc)) < *argv[0] - 999;
+		}
 	EOF
 	mtcc -O2 "${FLAGS[@]}" table.c -o traced
 	watch_run

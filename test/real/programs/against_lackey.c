@@ -168,6 +168,15 @@ read_variables(const char *path, uint64_t load_address)
 
 enum verdict { MATCHED, COVERED, OUT_OF_SCOPE, MISCOUNTED, MISSED, VERDICTS };
 
+/* On x86-64 an atomic store may be an exchange, which also reads. */
+static bool
+is_part_of_atomic_store(const struct row *row)
+{
+	const struct row *store = find_row(row->pc, row->address, true, false);
+
+	return store != NULL && store->is_atomic;
+}
+
 static enum verdict
 judge(const struct row *row)
 {
@@ -176,6 +185,8 @@ judge(const struct row *row)
 			(row->is_atomic && row->seen > row->traced) ?
 		    MATCHED :
 		    MISCOUNTED;
+	if (is_part_of_atomic_store(row))
+		return COVERED;
 	if (!has_byte(BYTES_IN_SCOPE, row->address, false))
 		return OUT_OF_SCOPE;
 	for (uint64_t i = 0; i < row->size; i++)
