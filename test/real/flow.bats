@@ -44,7 +44,9 @@ agree_at_level() {
 		record "$1" "$kinds" "$2"
 	done
 	for command in calls edges; do
-		mttrace "$command" --format=json mem,branch,call.mtt >traced.json
+		# Predicting branches needs their order, which counts do not have.
+		mttrace "$command" --format=json mem,branch,call.mtt |
+			sed -E 's/("mispredictions": )[0-9]+/\1null/' >traced.json
 		mttrace "$command" --format=json counts.mtt >counted.json
 		agree traced.json counted.json
 	done
