@@ -7,7 +7,7 @@ function(add_recorder_objects name)
 		${XXHASH_INCLUDE_DIRS})
 	target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden
 		-fno-stack-protector -fno-sanitize=all -fno-lto
-		-fno-profile-instr-generate -U_FORTIFY_SOURCE)
+		-fno-profile-instr-generate -fno-builtin-wcslen -U_FORTIFY_SOURCE)
 	if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
 		# Otherwise atomics would call libgcc, which asks libc what to use.
 		target_compile_options(${name} PRIVATE -mno-outline-atomics)
