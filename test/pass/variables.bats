@@ -15,7 +15,8 @@ load ../lib/hooks
 @test "each value that is worked out is the one that a random program had" {
 	for seed in 5 6; do
 		csmith --seed $seed --max-funcs 4 --float >random.c
-		trace_program -w -I/usr/include/csmith --mt-trace=+value --mt-check random.c -lm
+		trace_program -w -Wno-incompatible-pointer-types -I/usr/include/csmith \
+			--mt-trace=+value --mt-check random.c -lm
 		expect_query '*' gap length 0
 		(($(statistic loads) > 100))
 	done

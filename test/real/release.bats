@@ -55,6 +55,8 @@ expect_suites_pass() {
 	micromamba create -q -y -p "$PWD/llvm" -c conda-forge {llvmdev,clang,clangxx}=21
 	# These would have clang use conda's C library in place of the system's.
 	rm llvm/bin/*.cfg
-	build_clone -DLLVM_CONFIG="$PWD/llvm/bin/llvm-config"
+	# This clang's target is not Debian's, so CMake must be told where libraries are.
+	build_clone -DLLVM_CONFIG="$PWD/llvm/bin/llvm-config" \
+		-DCMAKE_LIBRARY_PATH="/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
 	expect_suites_pass "$PWD/llvm/bin/clang" pass/{intrinsics,standby}.bats mttrace/objects.bats
 }

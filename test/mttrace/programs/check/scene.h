@@ -42,7 +42,7 @@ add_scene(const char *name, const char *problem, void (*run)(void))
 }
 
 /* The optimiser must assume that the memory is used, and has changed. */
-APART static void
+APART __attribute__((optnone)) static void
 keep(const volatile void *memory)
 {
 	escaped = (void *)memory;
