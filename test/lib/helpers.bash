@@ -156,6 +156,9 @@ expect_arrivals() {
 	expect_query "$1" branch "map(select(.to_line == $line)) | length" "$4"
 }
 
+# From LLVM 22 on, the optimiser merges a member's offset with an index into it.
+folds_members() { (($(mtcc -dumpversion | cut -d . -f 1) >= 22)); }
+
 # Debian can install only one LLVM's OpenMP runtime at a time.
 need_openmp() {
 	[ -f "$(dirname "$(mtcc -print-prog-name=clang)")/../lib/libomp.so" ] ||

@@ -9,6 +9,7 @@ MISSED=' heap_far_by_pointer freed_and_reused local_after_return local_after_sco
 	unset_bit_field unset_flags constructor_omits '
 declare -gA MISSED_AT=([-O0]=' stack_by_pointer global_by_pointer '
 	[-O2]=' member_in_callee member_first_memcpy unset_register ')
+! folds_members || MISSED_AT[-O2]+='member_index member_loop '
 
 # scenes FILE LEVEL: makes ./a.out, once for all the tests.
 scenes() {

@@ -71,7 +71,9 @@ expect_fields() {
 		trace ./a.out
 		expect_fields arena_node node.text=1000
 		expect_fields arena_text =88000
-		expect_fields trailing 'row.nodes[].next=1000 word.letters[]=1000'
+		element='row.nodes[]'
+		[ $level = -O0 ] || ! folds_members || element=node
+		expect_fields trailing "$element.next=1000 word.letters[]=1000"
 		expect_answer '[]' '[.rows[].field | select(startswith("blob"))]' objects --fn=cast
 		expect_answer '[]' '[.rows[].field | select(contains("kind"))]' objects --fn=by_offset
 		expect_answer '["node.next"]' \

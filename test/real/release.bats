@@ -53,10 +53,10 @@ expect_suites_pass() {
 @test "LLVM 21 builds mtcc, which reads its debug information" {
 	command -v micromamba || skip "needs micromamba, to install LLVM 21 from conda-forge"
 	micromamba create -q -y -p "$PWD/llvm" -c conda-forge {llvmdev,clang,clangxx}=21
-	# These would have clang use conda's C library in place of the system's.
+	# By default this clang uses conda's target and C library, and not the system's.
 	rm llvm/bin/*.cfg
-	# This clang's target is not Debian's, so CMake must be told where libraries are.
-	build_clone -DLLVM_CONFIG="$PWD/llvm/bin/llvm-config" \
-		-DCMAKE_LIBRARY_PATH="/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
+	echo "--target=$(dpkg-architecture -qDEB_HOST_GNU_TYPE) --sysroot=/ --gcc-toolchain=/usr" |
+		tee llvm/bin/clang{,++}.cfg
+	build_clone -DLLVM_CONFIG="$PWD/llvm/bin/llvm-config"
 	expect_suites_pass "$PWD/llvm/bin/clang" pass/{intrinsics,standby}.bats mttrace/objects.bats
 }
