@@ -93,9 +93,14 @@ setup_file() {
 
 @test "threads have their own stacks, and a step stays in its thread" {
 	record scenes threads
+	# Threads are numbered as they begin to run, so either worker may be thread 2.
+	debug "break $(line add) if step == 100" continue
+	[[ $output =~ Thread\ ([23])\ hit ]]
+	worker=${BASH_REMATCH[1]}
 	debug "break $(line add) if step == 100" continue 'info threads' 'thread 1' 'backtrace' \
-		'print lock.__data.__owner' 'thread 3' next next next 'print step' 'print i' 'values counter'
-	shows 'Thread 3 hit Breakpoint 1' '  1    threads ()' '* 3    count (argument=0x64)' '#1  main'
+		'print lock.__data.__owner' "thread $worker" next next next 'print step' 'print i' 'values counter'
+	shows "Thread $worker hit Breakpoint 1" '  1    threads ()' \
+		"* $worker    count (argument=0x64)" '#1  main'
 	expect_printed '<unknown>|100|1'
 	same writes "$(grep -c "at scenes.c:$(line add), thread [23]" <<<"$output")" 6
 	[[ $(tail -n 1 <<<"$output") == '303  in count'* ]]
